@@ -1,0 +1,1 @@
+stencilc_library(stencilc_ir ir)

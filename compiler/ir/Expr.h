@@ -1,0 +1,168 @@
+// Expressions with C's types and conversions explicit, in the source's order.
+#ifndef STENCILC_IR_EXPR_H
+#define STENCILC_IR_EXPR_H
+
+#include <array>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace stencilc::ir {
+
+constexpr int MaxAxes = 3;
+
+enum class Type { I8, U8, I16, U16, I32, U32, I64, U64, F32, F64, Pointer };
+
+bool isReal(Type T);
+bool isInteger(Type T);
+bool isSigned(Type T);
+int sizeOf(Type T);
+/// The type as C spells it without any header.
+const char *spelling(Type T);
+
+struct Node;
+/// Nodes are immutable and interned, so equal expressions are equal pointers
+/// and a value used twice is one node. Null stands for "none".
+using Expr = const Node *;
+
+/// Where an access falls along one axis, for the point at counter `x`.
+struct Index {
+  enum class Form {
+    Plain,   ///< x + Offset
+    Clamped, ///< x + Offset, moved to the nearest of [Lo, Hi)
+    Wrapped, ///< x + Offset, plus or minus one period Hi - Lo, into [Lo, Hi)
+    Fixed,   ///< Lo, whatever x is
+  };
+  Form Kind = Form::Plain;
+  int64_t Offset = 0;
+  Expr Lo = nullptr; ///< Invariant, I64.
+  Expr Hi = nullptr; ///< Invariant, I64.
+  bool operator==(const Index &) const = default;
+};
+
+/// An element of a buffer. Axes that the buffer lacks keep a default Index.
+struct Access {
+  int Buffer = 0;
+  std::array<Index, MaxAxes> At{};
+  /// In a buffer that is indexed by time, the level is Step + StepOffset.
+  int64_t StepOffset = 0;
+  bool operator==(const Access &) const = default;
+};
+
+enum class Op {
+  // Leaves. `Number` holds the value, the axis, or the place in the region's
+  // list.
+  Integer,
+  Real,
+  Parameter,
+  Counter, ///< I64: the point's coordinate along an axis.
+  Step,    ///< I64: steps since the parameters were read, from 0.
+  Item,    ///< I64: the place in a sparse stage's list, from 0.
+  Carried, ///< A carried scalar at the top of this step.
+  Reduced, ///< A reduction's result in this step.
+  Load,
+  /// Reads the table in buffer `Number` at a byte offset (I64) that may depend
+  /// on anything.
+  Lookup,
+  // C's operators. The operands of a binary one have one type, but for the
+  // count of a shift and for Pointer + I64, which adds bytes. Not and the
+  // comparisons give an I32 of 0 or 1.
+  Convert,
+  Negate,
+  Not,
+  Complement,
+  Add,
+  Subtract,
+  Multiply,
+  Divide,
+  Remainder,
+  ShiftLeft,
+  ShiftRight,
+  BitAnd,
+  BitOr,
+  BitXor,
+  Less,
+  LessEqual,
+  Greater,
+  GreaterEqual,
+  Equal,
+  NotEqual,
+  /// `c ? a : b` for any arithmetic `c`. Only the chosen arm is evaluated.
+  Select,
+  /// A pure function that the C compiler knows as `__builtin_` + Callee.
+  Call,
+};
+
+/// What an expression's value changes with, as a set of bits.
+enum Varies : unsigned {
+  WithAxis0 = 1,
+  WithAnyAxis = 7,
+  WithStep = 8,
+  WithItem = 16,
+  WithCarried = 32,
+  WithReduced = 64,
+  /// It holds a Load or a Lookup, whose buffer decides the rest: see
+  /// `variation` in Region.h.
+  WithMemory = 128,
+};
+
+struct Node {
+  Op Kind = Op::Integer;
+  Type ValueType = Type::I64;
+  std::vector<Expr> Operands{};
+  int64_t Number = 0;
+  double RealValue = 0;
+  std::string Callee{};
+  Access Element{};
+  unsigned Variation = 0; ///< Of `Varies`.
+  unsigned Id = 0;        ///< Order of creation; greater than any operand's.
+};
+
+/// Orders expressions the same way on every run.
+struct ById {
+  bool operator()(Expr A, Expr B) const { return A->Id < B->Id; }
+};
+
+// The builders fold integer constants as C would, and integer identities such
+// as x + 0. Real arithmetic is never changed.
+Expr integer(int64_t Value, Type T = Type::I64);
+Expr real(double Value, Type T = Type::F64);
+Expr parameter(int Number, Type T);
+Expr counter(int Axis);
+Expr step();
+Expr item();
+Expr carried(int Number, Type T);
+Expr reduced(int Number, Type T);
+Expr load(const Access &Element, Type T);
+Expr lookup(int Buffer, Expr ByteOffset, Type T);
+Expr convert(Expr Value, Type T);
+Expr unary(Op Kind, Expr Value);
+Expr binary(Op Kind, Expr Left, Expr Right);
+Expr select(Expr Condition, Expr IfTrue, Expr IfFalse);
+Expr call(std::string Callee, std::vector<Expr> Arguments, Type T);
+/// C's `&&` and `||`, as selections.
+Expr both(Expr Left, Expr Right);
+Expr either(Expr Left, Expr Right);
+
+bool isComparison(Op Kind);
+/// The C token of a unary or binary operator.
+const char *spelling(Op Kind);
+/// The value of an Integer node.
+std::optional<int64_t> constantOf(Expr E);
+
+/// `E` with other operands, folded again.
+Expr withOperands(Expr E, std::vector<Expr> Operands);
+
+/// Every node under the roots once, operands first. Null roots are skipped,
+/// and the bounds inside an Index are not entered.
+std::vector<Expr> nodesOf(const std::vector<Expr> &Roots);
+
+/// Rebuilds `E` from the leaves up. `Change` gets each node with its operands
+/// already rebuilt, and returns it or its replacement.
+Expr rewrite(Expr E, const std::function<Expr(Expr)> &Change);
+
+} // namespace stencilc::ir
+
+#endif

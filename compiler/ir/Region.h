@@ -1,0 +1,191 @@
+// The model of a time loop: what its steps do to storage. It knows nothing of
+// Clang, of isl, or of the C that is generated from it.
+//
+// A region describes the steps that follow the top of some step, at which the
+// user's loop reads the parameters and calls the generated entry. That step is
+// number 0, and is known to run. The entry runs the stages of steps 0 to k - 1
+// and returns k and the exit values; for k = 0 the loop runs a step as written.
+//
+// "Invariant" means made of constants, parameters, and loads from buffers that
+// have no strides. Coordinates, bounds and strides are true integers in I64.
+#ifndef STENCILC_IR_REGION_H
+#define STENCILC_IR_REGION_H
+
+#include "ir/Diagnostic.h"
+#include "ir/Expr.h"
+
+namespace stencilc::ir {
+
+struct Parameter {
+  std::string Name; ///< For people: "n", "f->rows".
+  Type ValueType = Type::I64;
+};
+
+/// An array in the role that it has at the top of a step. Element (x0, x1, x2)
+/// lies at Base + sum(x * Stride) bytes. Buffers are taken to be disjoint where
+/// one is written, and different coordinates of a written buffer to be
+/// different elements. The runtime checks both, and that no stage is empty.
+struct Buffer {
+  std::string Name; ///< For people: "u", "c[2]".
+  Type Element = Type::F64;
+  Expr Base = nullptr; ///< Invariant Pointer: the storage in step 0.
+  /// Invariant, in bytes; null along an axis that the buffer lacks.
+  std::array<Expr, MaxAxes> Stride{};
+  /// The first `TableAxes` axes index tables of pointers, as in `double **`:
+  /// after adding x * Stride, the address is replaced by the pointer there.
+  int TableAxes = 0;
+  /// Bytes from the start of a table's row to its element 0.
+  int64_t RowOffset = 0;
+  Expr StepStride = nullptr;  ///< Set if it is indexed by time.
+  Expr ItemStride = nullptr;  ///< Set if it is indexed by a sparse list.
+  Expr LookupBytes = nullptr; ///< Set if Lookup reads it: its invariant size.
+  /// In the next step this role has the storage that buffer `Successor` has in
+  /// this one; -1 if it keeps its own. A pointer swap and `t % k` both become
+  /// this. Buffers in one cycle differ only in Name, Base and Successor.
+  int Successor = -1;
+};
+
+/// Start + PerStep * Step.
+struct Bound {
+  Expr Start = nullptr; ///< Invariant.
+  int64_t PerStep = 0;
+};
+
+/// [Lo, Hi). An edge is a range whose Hi.Start is Lo.Start + 1.
+struct Range {
+  Bound Lo, Hi;
+};
+
+/// Keeps the points where sum(PerAxis * x) + PerStep * Step + Constant is a
+/// multiple of Modulus: one colour of red-black, or a loop with a stride.
+struct Congruence {
+  std::array<int64_t, MaxAxes> PerAxis{};
+  int64_t PerStep = 0;
+  Expr Constant = nullptr; ///< Invariant.
+  int64_t Modulus = 2;
+};
+
+/// One loop of a stage's nest in the source.
+struct Loop {
+  int Axis = 0;
+  bool Descending = false;
+};
+
+struct Store {
+  Access Element;           ///< Every index is Plain.
+  Expr Value = nullptr;     ///< Of the buffer's element type.
+  Expr Condition = nullptr; ///< If set and zero, Value is not evaluated.
+};
+
+/// Folds a value from each point into a reduction.
+struct Contribution {
+  int Reduction = 0;
+  Expr Value = nullptr; ///< Of the reduction's type.
+  Expr Condition = nullptr;
+};
+
+/// The points of a sparse stage, visited in order of Item.
+struct PointList {
+  Expr Count = nullptr; ///< Invariant.
+  /// Of Item, invariants, and loads from unwritten buffers with no axes.
+  std::array<Expr, MaxAxes> Coordinate{};
+};
+
+/// One loop nest. At each point every load sees memory as it was before that
+/// point's stores, which then happen in order. An edge update, a copy-back and
+/// a single point source are stages too. A stage never uses Reduced.
+struct Stage {
+  Location Where;
+  std::array<Range, MaxAxes> Domain{}; ///< Unused in a sparse stage.
+  std::vector<Congruence> Congruences{};
+  std::vector<Loop> Order{}; ///< Outermost first; names each axis once.
+  std::optional<PointList> Points{};
+  std::vector<Store> Stores{};
+  std::vector<Contribution> Contributions{};
+};
+
+/// A scalar that is set to Initial in each step, then folded over stages.
+struct Reduction {
+  enum class Fold {
+    Sum,
+    Maximum, ///< r = v > r ? v : r
+    Minimum, ///< r = v < r ? v : r
+  };
+  std::string Name;
+  Type ValueType = Type::F64;
+  Fold Kind = Fold::Sum;
+  Expr Initial = nullptr; ///< Of invariants, Step and Carried.
+  /// The source treats a NaN, or zeros of two signs, otherwise than Fold says,
+  /// so the result can differ unless the values are ordered.
+  bool NeedsOrderedValues = false;
+};
+
+/// A scalar that passes from step to step and has no closed form in Step, such
+/// as `time += dt`.
+struct CarriedScalar {
+  std::string Name;
+  Type ValueType = Type::F64;
+  Expr Initial = nullptr; ///< Invariant.
+  Expr Next = nullptr;    ///< Of invariants, Step, Carried and Reduced.
+};
+
+/// A reason to hand control back to the user's loop: a host statement that
+/// fires, a `break`, or a loop test that `Region::Steps` does not express.
+struct Pause {
+  enum class Moment {
+    /// The stages of such a step run as written. When does not use Reduced.
+    BeforeStages,
+    /// The stages of such a step are the last that the entry runs.
+    AfterStages,
+  };
+  Moment At = Moment::AfterStages;
+  Expr When = nullptr; ///< Of invariants, Step, Carried and Reduced.
+  Location Where;
+  std::string What; ///< For people: "the call to 'snapshot'".
+};
+
+/// A fact that the model assumes. Guards are evaluated in order, before
+/// anything else but `Region::Steps`, so one may protect a later division or
+/// load. One that uses Step is tested at the first and the last step only.
+struct Guard {
+  Expr Holds = nullptr;
+  std::string Reason; ///< One word for the log: "index-overflow".
+};
+
+struct Region {
+  /// The C name of the entry; see `stencilc_entry` in stencilc/kernel.h.
+  std::string Symbol;
+  Location Where;
+  /// Axes are in the order of storage: the last has the smallest stride.
+  int Axes = 1;
+  std::vector<Parameter> Parameters;
+  std::vector<Buffer> Buffers;
+  std::vector<Stage> Stages;
+  std::vector<Reduction> Reductions;
+  std::vector<CarriedScalar> Carried;
+  /// Invariant I64, at least 1 and always safe to evaluate: the steps that
+  /// remain unless a pause comes first. Null if only a pause ends the loop.
+  Expr Steps = nullptr;
+  std::vector<Pause> Pauses;
+  std::vector<Guard> Guards;
+  /// Values for the call site, such as counters and swapped pointers. Each is
+  /// evaluated for the last step that ran, with its Step, Carried and Reduced.
+  std::vector<Expr> ExitValues;
+};
+
+/// The steps after which every buffer has its own storage again.
+int rotationPeriod(const Region &R);
+/// The buffer whose step-0 storage `Buffer` has in step `Step`.
+int storageAt(const Region &R, int Buffer, int64_t Step);
+/// Whether any stage stores to the buffer or to one in its cycle.
+bool isWritten(const Region &R, int Buffer);
+/// `E->Variation`, and what the loads in `E` vary with.
+unsigned variation(const Region &R, Expr E);
+/// The values and conditions of a stage's stores and contributions.
+std::vector<Expr> expressionsOf(const Stage &S);
+/// The distinct elements that a stage loads.
+std::vector<Access> loadsOf(const Stage &S);
+
+} // namespace stencilc::ir
+
+#endif

@@ -1,0 +1,44 @@
+// What the user asks of one region, by option or by pragma clause.
+#ifndef STENCILC_PLAN_OPTIONS_H
+#define STENCILC_PLAN_OPTIONS_H
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+namespace stencilc::plan {
+
+/// In the order of `enum stencilc_strategy`.
+enum class Strategy {
+  Original,
+  Sweep,
+  Rect,
+  PartialDiamond,
+  Diamond,
+  Mwd,
+  Nonconvex,
+  Fft,
+  Chebyshev,
+};
+
+constexpr std::array StrategyNames = {
+    "original", "sweep",     "rect", "partial-diamond", "diamond",
+    "mwd",      "nonconvex", "fft",  "chebyshev"};
+
+inline const char *nameOf(Strategy S) {
+  return StrategyNames[static_cast<int>(S)];
+}
+
+struct Options {
+  bool Exact = false;
+  bool NoFastForward = false;
+  bool Steady = false;
+  std::optional<Strategy> Forced;
+  /// Time, then the axes from the outermost; those left off are predicted.
+  std::vector<int64_t> Tile;
+};
+
+} // namespace stencilc::plan
+
+#endif

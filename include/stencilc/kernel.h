@@ -1,0 +1,106 @@
+/* The interface between generated kernels and the runtime. It follows the
+ * user's text in a generated file, so it includes no system header and every
+ * file-scope name has a prefix. Structures only ever grow at their ends. */
+#ifndef STENCILC_KERNEL_H
+#define STENCILC_KERNEL_H
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define STENCILC_KERNEL_VERSION 1
+#define STENCILC_MAX_AXES 3
+
+enum stencilc_strategy {
+  STENCILC_ORIGINAL,
+  STENCILC_SWEEP,
+  STENCILC_RECT,
+  STENCILC_PARTIAL_DIAMOND,
+  STENCILC_DIAMOND,
+  STENCILC_MWD,
+  STENCILC_NONCONVEX,
+  STENCILC_FFT,
+  STENCILC_CHEBYSHEV
+};
+
+/* A scalar: any integer converted to `i`, a float or a double in `f`, a pointer
+ * in `p`. A call site declares a union of its own with these members. */
+typedef union __attribute__((__may_alias__)) stencilc_value {
+  long long i;
+  double f;
+  void *p;
+} stencilc_value;
+
+/* What a call site calls at the top of a step. `visit` is an array of
+ * STENCILC_VISIT_WORDS `long long`, zero when the loop is entered and passed to
+ * `stencilc_leave` when it is left. `parameters` and `exit_values` are arrays
+ * of values. Returns the number of steps whose stages it ran; after 0 nothing
+ * has changed, and the step must run as written. Once word 0 of the visit is
+ * not zero every call returns 0, so the call site may skip it. */
+typedef long long stencilc_entry(void *visit, const void *parameters,
+                                 void *exit_values);
+#define STENCILC_VISIT_WORDS 4
+void stencilc_leave(void *visit);
+
+/* The points with lo[a] <= x[a] < hi[a] on each of the region's axes. */
+struct stencilc_box {
+  long long lo[STENCILC_MAX_AXES], hi[STENCILC_MAX_AXES];
+};
+
+/* Where a buffer's elements lie. Strides are in bytes, and 0 where absent. */
+struct stencilc_array {
+  char *base;
+  long long stride[STENCILC_MAX_AXES], step_stride, item_stride;
+};
+
+/* Everything that a kernel reads, apart from the arrays' contents. */
+struct stencilc_block {
+  const stencilc_value *parameters;
+  /* Buffer b in step t is arrays[t % period * buffer_count + b]. */
+  const struct stencilc_array *arrays;
+  /* Each stage's domain in step 0. */
+  const struct stencilc_box *domains;
+  /* Scalar c at the top of step t is carried[t * carried_count + c]. */
+  const stencilc_value *carried;
+};
+
+/* Calls work(context) on a team of at most `threads` threads, the caller among
+ * them, and waits. The team may be smaller, down to the caller alone. */
+typedef void stencilc_team(int threads, void (*work)(void *), void *context);
+
+/* An offer to skip steps, from the runtime to a region's `stencilc_skipper`. */
+struct stencilc_skip {
+  const struct stencilc_block *block;
+  /* Steps 0 to steps - 1 are on offer. Only a pause that tests a reduction can
+   * come in them, and then `stops` is set. At least one more step follows. */
+  long long steps;
+  int steady;                    /* Stand for infinitely many steps. */
+  enum stencilc_strategy forced; /* Use it at any cost; or STENCILC_ORIGINAL. */
+  double step_seconds;           /* The predicted cost of computing one step. */
+  int threads;
+  stencilc_team *team;
+  /* Computes steps first to first + count - 1 on `block`, which may name other
+   * arrays of the same shape. If `reduced` is not null, it gets the last step's
+   * reductions. */
+  void (*compute)(const struct stencilc_skip *, const struct stencilc_block *,
+                  long long first, long long count, stencilc_value *reduced);
+  /* Whether the loop pauses after a step that has these reductions. */
+  int (*stops)(const struct stencilc_block *, long long step,
+               const stencilc_value *reduced);
+  /* The skipper's to set, and kept until the region is left. */
+  void *cache;
+  void (*release)(void *cache);
+  /* The skipper's answer for the log: what it used, or one word for why not. */
+  enum stencilc_strategy used;
+  const char *reason;
+};
+
+/* Returns k, from 0 to `steps`, with every array as k steps leave it and no
+ * pause among them. The runtime computes the rest. */
+typedef long long stencilc_skipper(struct stencilc_skip *);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
