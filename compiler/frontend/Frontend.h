@@ -1,0 +1,88 @@
+// From source text to regions, and back to the user's text with call sites.
+#ifndef STENCILC_FRONTEND_FRONTEND_H
+#define STENCILC_FRONTEND_FRONTEND_H
+
+#include "ir/Diagnostic.h"
+#include "ir/Region.h"
+
+#include <string>
+#include <vector>
+
+namespace stencilc::frontend {
+
+struct Source {
+  std::string Path; ///< As diagnostics, `#line` and `__FILE__` are to show it.
+  /// For Clang's driver, without the compiler's name, inputs or outputs. Those
+  /// that Clang does not know are ignored.
+  std::vector<std::string> Flags{};
+  std::string Directory{}; ///< Of relative paths; empty for the current one.
+};
+
+struct Request {
+  Source Main;
+  /// Sources whose functions may be inlined. They are parsed only when a loop
+  /// calls a function that `Main` does not define. A `with(FILE, ...)` clause
+  /// adds to them, with Main's flags and relative to Main's folder.
+  std::vector<Source> Further{};
+  bool ColorDiagnostics = false;
+  /// Also try the loops that have no pragma, and fill `ParsedFile::Suggested`.
+  bool Suggest = false;
+};
+
+/// `name` or `name(argument, ...)`. An argument is its tokens' text without the
+/// spaces, as in "partial-diamond". Macros that stand for numbers are expanded,
+/// and a string literal loses its quotes.
+struct Clause {
+  std::string Name;
+  std::vector<std::string> Arguments{};
+  ir::Location Where{};
+};
+
+/// Replaces `Length` bytes of the main file.
+struct Edit {
+  size_t Offset = 0;
+  size_t Length = 0;
+  std::string Text{};
+};
+
+struct MarkedLoop {
+  ir::Location Where; ///< Of the loop's keyword.
+  std::vector<Clause> Clauses{};
+  /// Usually one. There are several when the loop is specialised for values
+  /// known only at run time, or when its sweeps are taken one by one. The call
+  /// sites name them all, so each needs an entry. Empty if refused.
+  std::vector<ir::Region> Regions{};
+  std::optional<ir::Refusal> Refused{};
+  std::vector<Edit> Edits{}; ///< What `rewrite` does if it is accepted.
+};
+
+struct ParsedFile {
+  /// Clang rejected the file, or a pragma is malformed. There are no loops.
+  bool Failed = false;
+  /// Whether the cause is one of our pragmas, which no compiler would report.
+  bool BadPragma = false;
+  std::string Diagnostics; ///< The errors, as Clang prints them.
+  std::string Path;
+  std::string Text; ///< The main file's bytes.
+  bool IsCxx = false;
+  std::vector<MarkedLoop> Loops;     ///< In the order of the source.
+  std::vector<MarkedLoop> Suggested; ///< Unmarked loops that have regions.
+  /// The macros that the user's files or flags leave defined, but for reserved
+  /// names. They must be undefined before kernels are appended.
+  std::vector<std::string> Macros;
+  /// The further sources that were inlined from, and their own headers.
+  std::vector<std::string> InlinedFiles;
+  /// What `rewrite` always does: it hides our pragmas from the compiler.
+  std::vector<Edit> Edits;
+};
+
+ParsedFile parse(const Request &Input);
+
+/// The user's text with call sites in the loops `Loops[i]` where `Accepted[i]`.
+/// It keeps every line's number and file name, ends with a newline, and
+/// declares the entries and `stencilc_leave` itself, with C linkage.
+std::string rewrite(const ParsedFile &File, const std::vector<bool> &Accepted);
+
+} // namespace stencilc::frontend
+
+#endif
