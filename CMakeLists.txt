@@ -1,23 +1,41 @@
 cmake_minimum_required(VERSION 3.25)
-project(stencilc VERSION 0.1.0 LANGUAGES C CXX)
+project(stencilc VERSION 0.1.0 LANGUAGES C CXX
+        DESCRIPTION "A compiler for stencil loops in C and C++")
+
+option(STENCILC_BUILD_COMPILER "Build the compiler, which needs LLVM 19" ON)
+option(STENCILC_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(STENCILC_WERROR "Treat warnings as errors" ${PROJECT_IS_TOP_LEVEL})
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
-set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
-set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
-if(NOT CMAKE_BUILD_TYPE)
-  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
-endif()
+set(CMAKE_COMPILE_WARNING_AS_ERROR ${STENCILC_WERROR})
 add_compile_options(-Wall -Wextra)
 
-# A static library of the C++ sources in one folder.
-function(stencilc_library name folder)
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+# The build tree has the layout of an installed prefix.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+
+# stencilc_library(NAME FOLDER...): a static library of the folders' sources.
+function(stencilc_library name)
+  list(TRANSFORM ARGN APPEND /*.cpp OUTPUT_VARIABLE patterns)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${patterns})
+  if(NOT sources)
+    set(sources ${PROJECT_BINARY_DIR}/empty.c)
+    file(CONFIGURE OUTPUT ${sources} CONTENT "")
+  endif()
   add_library(${name} STATIC ${sources})
   target_include_directories(${name} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}
                                             ${PROJECT_SOURCE_DIR}/include)
 endfunction()
 
-add_subdirectory(compiler)
+include(cmake/Dependencies.cmake)
+add_subdirectory(runtime)
+if(STENCILC_BUILD_COMPILER)
+  add_subdirectory(compiler)
+  if(STENCILC_BUILD_TESTS)
+    enable_testing()
+    add_subdirectory(test)
+  endif()
+endif()
