@@ -243,6 +243,16 @@ Expr call(std::string Callee, std::vector<Expr> Arguments, Type T) {
                  .Callee = std::move(Callee)});
 }
 
+Expr storage(int Buffer) {
+  return leaf(Op::Storage, Type::Pointer, Buffer, WithStep);
+}
+
+Expr indirect(Expr Address) {
+  return intern({.Kind = Op::Indirect,
+                 .ValueType = Type::Pointer,
+                 .Operands = {Address}});
+}
+
 Expr both(Expr Left, Expr Right) {
   return select(Left, truthOf(Right), integer(0, Type::I32));
 }
@@ -257,6 +267,8 @@ Expr withOperands(Expr E, std::vector<Expr> Operands) {
   switch (E->Kind) {
   case Op::Lookup:
     return lookup(E->Number, Operands[0], E->ValueType);
+  case Op::Indirect:
+    return indirect(Operands[0]);
   case Op::Convert:
     return convert(Operands[0], E->ValueType);
   case Op::Select:

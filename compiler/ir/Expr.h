@@ -93,6 +93,9 @@ enum class Op {
   Select,
   /// A pure function that the C compiler knows as `__builtin_` + Callee.
   Call,
+  // Addresses, which only code generation makes.
+  Storage,  ///< Pointer: the base that buffer `Number` has in this step.
+  Indirect, ///< Pointer: the pointer that is stored at the operand.
 };
 
 /// What an expression's value changes with, as a set of bits.
@@ -142,6 +145,8 @@ Expr unary(Op Kind, Expr Value);
 Expr binary(Op Kind, Expr Left, Expr Right);
 Expr select(Expr Condition, Expr IfTrue, Expr IfFalse);
 Expr call(std::string Callee, std::vector<Expr> Arguments, Type T);
+Expr storage(int Buffer);
+Expr indirect(Expr Address);
 /// C's `&&` and `||`, as selections.
 Expr both(Expr Left, Expr Right);
 Expr either(Expr Left, Expr Right);

@@ -82,6 +82,9 @@ struct Contribution {
   int Reduction = 0;
   Expr Value = nullptr; ///< Of the reduction's type.
   Expr Condition = nullptr;
+  /// Where the reduction NeedsOrderedValues: the source's own update, with
+  /// Reduced standing for the running value.
+  Expr Update = nullptr;
 };
 
 /// The points of a sparse stage, visited in order of Item.
@@ -93,7 +96,7 @@ struct PointList {
 
 /// One loop nest. At each point every load sees memory as it was before that
 /// point's stores, which then happen in order. An edge update, a copy-back and
-/// a single point source are stages too. A stage never uses Reduced.
+/// a single point source are stages too. Only an Update uses Reduced.
 struct Stage {
   Location Where;
   std::array<Range, MaxAxes> Domain{}; ///< Unused in a sparse stage.

@@ -31,6 +31,9 @@ typedef union __attribute__((__may_alias__)) stencilc_value {
   void *p;
 } stencilc_value;
 
+/* An entry in a table of rows, whatever it points to. */
+typedef char *__attribute__((__may_alias__)) stencilc_row;
+
 /* What a call site calls at the top of a step. `visit` is an array of
  * STENCILC_VISIT_WORDS `long long`, zero when the loop is entered and passed to
  * `stencilc_leave` when it is left. `parameters` and `exit_values` are arrays

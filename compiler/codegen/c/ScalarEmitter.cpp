@@ -1,0 +1,322 @@
+#include "codegen/c/ScalarEmitter.h"
+
+#include "codegen/c/Address.h"
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+
+namespace stencilc::codegen {
+
+using namespace ir;
+
+const char *memberFor(Type T) {
+  return T == Type::Pointer ? "p" : isReal(T) ? "f" : "i";
+}
+
+std::string identifierFrom(const std::string &Name) {
+  constexpr size_t Longest = 24;
+  std::string Word;
+  for (const unsigned char Letter : Name.substr(0, Longest))
+    if (Letter < 128 && std::isalnum(Letter))
+      Word += static_cast<char>(Letter);
+    else if (!Word.empty() && Word.back() != '_')
+      Word += '_';
+  return Word;
+}
+
+static std::string integerLiteral(Expr E) {
+  if (E->Number == INT64_MIN && E->ValueType == Type::I64)
+    return "(-9223372036854775807LL - 1)";
+  if (E->ValueType == Type::U64)
+    return cat(static_cast<uint64_t>(E->Number), "ULL");
+  if (E->ValueType == Type::U32)
+    return cat(E->Number, "U");
+  if (E->ValueType == Type::I64)
+    return E->Number < 0 ? cat("(", E->Number, "LL)") : cat(E->Number, "LL");
+  if (E->ValueType == Type::I32 && E->Number >= 0)
+    return cat(E->Number);
+  return cat("((", spelling(E->ValueType), ")", E->Number, ")");
+}
+
+static std::string realLiteral(Expr E) {
+  const bool Single = E->ValueType == Type::F32;
+  const char *Suffix = Single ? "f" : "";
+  const double Size = std::fabs(E->RealValue);
+  std::string Text = cat("__builtin_inf", Suffix, "()");
+  if (std::isnan(Size)) {
+    Text = cat("__builtin_nan", Suffix, "(\"\")");
+  } else if (std::isfinite(Size)) {
+    char Digits[32];
+    Text.assign(Digits,
+                Single ? std::to_chars(Digits, std::end(Digits),
+                                       static_cast<float>(Size))
+                             .ptr
+                       : std::to_chars(Digits, std::end(Digits), Size).ptr);
+    Text += cat(Text.find_first_of(".e") == Text.npos ? ".0" : "", Suffix);
+  }
+  return std::signbit(E->RealValue) ? cat("(-", Text, ")") : Text;
+}
+
+ScalarEmitter::ScalarEmitter(Writer &Out, const Region &R) : Out(Out), R(R) {}
+
+std::vector<Expr> ScalarEmitter::inputsOf(Expr E) const {
+  if (E->Kind == Op::Lookup)
+    return {E->Operands[0], storage(E->Number)};
+  if (E->Kind != Op::Load)
+    return E->Operands;
+  const Address At = addressOf(R, E->Element);
+  if (!At.Column)
+    return {At.Row};
+  return {At.Row, At.Column};
+}
+
+unsigned ScalarEmitter::variationOf(Expr E) const {
+  unsigned Bits = E->Variation;
+  if (E->Kind == Op::Load)
+    for (Expr Input : inputsOf(E))
+      Bits |= Input->Variation;
+  return Bits;
+}
+
+bool ScalarEmitter::canTrap(Expr E) const {
+  switch (E->Kind) {
+  case Op::Load:
+    return !Harmless.contains(E);
+  case Op::Lookup:
+  case Op::Indirect:
+    return true;
+  case Op::Divide:
+  case Op::Remainder:
+  case Op::ShiftLeft:
+  case Op::ShiftRight:
+    return isInteger(E->ValueType) &&
+           constantOf(E->Operands[1]).value_or(0) <= 0;
+  case Op::Convert:
+    return isInteger(E->ValueType) && isReal(E->Operands[0]->ValueType);
+  case Op::Call: // It may set errno, and is too slow to run in vain.
+    return !E->Callee.starts_with("fabs") && !E->Callee.starts_with("fmax") &&
+           !E->Callee.starts_with("fmin");
+  default:
+    return false;
+  }
+}
+
+std::string ScalarEmitter::typeOf(Expr E) { return spelling(E->ValueType); }
+
+std::string ScalarEmitter::freshName() { return cat("v", Temporaries++); }
+
+std::string ScalarEmitter::declare(const std::string &Type,
+                                   const std::string &Text) {
+  std::string Name = freshName();
+  if (Type.ends_with('*'))
+    Out.line(Type, "const ", Name, " = ", Text, ";");
+  else
+    Out.line("const ", Type, " ", Name, " = ", Text, ";");
+  return Name;
+}
+
+std::string ScalarEmitter::spell(Expr E) {
+  const char *T = spelling(E->ValueType);
+  std::vector<std::string> Of;
+  for (Expr Input : inputsOf(E))
+    Of.push_back(Texts.at(Input));
+  auto Slot = [&](const std::string &Value) {
+    return cat("((", T, ")", Value, ".", memberFor(E->ValueType), ")");
+  };
+  // Compilers warn about a product or a shift that is used as a truth value.
+  auto Truth = [&] {
+    return isComparison(E->Operands[0]->Kind) ? Of[0]
+                                              : cat("(", Of[0], " != 0)");
+  };
+  switch (E->Kind) {
+  case Op::Integer:
+    return integerLiteral(E);
+  case Op::Real:
+    return realLiteral(E);
+  case Op::Parameter:
+    return Slot(cat("block->parameters[", E->Number, " /* ",
+                    identifierFrom(R.Parameters[E->Number].Name), " */]"));
+  case Op::Counter:
+    return cat("x", E->Number);
+  case Op::Step:
+    return "step";
+  case Op::Item:
+    return "item";
+  case Op::Carried:
+    return Slot(
+        cat("block->carried[step * ", R.Carried.size(), " + ", E->Number, "]"));
+  case Op::Reduced:
+    return Slot(cat("reduced[", E->Number, "]"));
+  case Op::Storage:
+    return cat(
+        "block->arrays[",
+        R.Buffers[E->Number].Successor < 0
+            ? ""
+            : cat("step % ", rotationPeriod(R), " * ", R.Buffers.size(), " + "),
+        E->Number, " /* ", identifierFrom(R.Buffers[E->Number].Name),
+        " */].base");
+  case Op::Indirect:
+    return cat("(*(stencilc_row const *)", Of[0], ")");
+  case Op::Load:
+    return cat("((", T, " *)", Of[0], ")[", Of.size() > 1 ? Of[1] : "0", "]");
+  case Op::Lookup:
+    return cat("(*(", T, " *)(", Of[1], " + ", Of[0], "))");
+  case Op::Convert:
+    return cat("((", T, ")", Of[0], ")");
+  case Op::Not:
+    return cat("(!", Truth(), ")");
+  case Op::Select:
+    return cat("(", Truth(), " ? ", Of[1], " : ", Of[2], ")");
+  case Op::Call:
+    return cat("__builtin_", E->Callee, "(", join(Of), ")");
+  default:
+    return Of.size() == 1
+               ? cat("(", spelling(E->Kind), Of[0], ")")
+               : cat("(", Of[0], " ", spelling(E->Kind), " ", Of[1], ")");
+  }
+}
+
+std::string ScalarEmitter::emitLocally(Expr E) {
+  auto Outer = Texts;
+  std::string Text = emit(E);
+  Texts = std::move(Outer);
+  return Text;
+}
+
+std::string ScalarEmitter::branch(Expr E) {
+  std::string Name = freshName();
+  Out.line(typeOf(E), " ", Name, ";");
+  {
+    auto Then = Out.block("if (", Texts.at(E->Operands[0]), " != 0)");
+    Out.line(Name, " = ", emitLocally(E->Operands[1]), ";");
+  }
+  auto Else = Out.block("else");
+  Out.line(Name, " = ", emitLocally(E->Operands[2]), ";");
+  return Name;
+}
+
+/// The nodes without a text, each just before its first use, which keeps few
+/// values alive at once.
+std::vector<Expr>
+ScalarEmitter::pendingNodes(const std::vector<Expr> &Roots) const {
+  std::vector<Expr> Order;
+  std::set<Expr, ById> Seen;
+  const std::function<void(Expr)> Visit = [&](Expr E) {
+    if (!E || Texts.contains(E) || !Seen.insert(E).second)
+      return;
+    for (Expr Input : inputsOf(E))
+      Visit(Input);
+    Order.push_back(E);
+  };
+  std::ranges::for_each(Roots, Visit);
+  return Order;
+}
+
+/// The pending nodes that the roots evaluate whichever arms are chosen.
+std::set<Expr, ById>
+ScalarEmitter::surelyEvaluated(const std::vector<Expr> &Roots) const {
+  using Set = std::set<Expr, ById>;
+  std::map<Expr, std::vector<Expr>, ById> InBothArms;
+  const std::function<void(Expr, Set &)> Collect = [&](Expr E, Set &Into) {
+    if (Texts.contains(E) || !Into.insert(E).second)
+      return;
+    if (E->Kind != Op::Select) {
+      for (Expr Input : inputsOf(E))
+        Collect(Input, Into);
+      return;
+    }
+    Collect(E->Operands[0], Into);
+    if (!InBothArms.contains(E)) {
+      Set IfTrue, IfFalse;
+      Collect(E->Operands[1], IfTrue);
+      Collect(E->Operands[2], IfFalse);
+      std::ranges::set_intersection(IfTrue, IfFalse,
+                                    std::back_inserter(InBothArms[E]), ById());
+    }
+    Into.insert(InBothArms[E].begin(), InBothArms[E].end());
+  };
+  Set Sure;
+  for (Expr Root : Roots)
+    Collect(Root, Sure);
+  return Sure;
+}
+
+void ScalarEmitter::declareNodes(const std::vector<Expr> &Sure,
+                                 const std::vector<Expr> &Possible,
+                                 unsigned Later) {
+  std::vector<Expr> Roots = Sure;
+  Roots.insert(Roots.end(), Possible.begin(), Possible.end());
+  const std::vector<Expr> Pending = pendingNodes(Roots);
+  const std::set<Expr, ById> Evaluated = surelyEvaluated(Sure);
+
+  // A node is ready if it may be computed here. A selection that is sure to be
+  // evaluated is ready even if its arms are not.
+  std::map<Expr, unsigned, ById> Varies;
+  std::set<Expr, ById> Ready;
+  auto IsReady = [&](Expr E) { return Texts.contains(E) || Ready.contains(E); };
+  for (Expr E : Pending) {
+    const std::vector<Expr> Inputs = inputsOf(E);
+    const bool Stored =
+        E->Kind == Op::Load && Changing.contains(E->Element.Buffer);
+    Varies[E] = variationOf(E) | (Stored ? WithAnyAxis | WithItem : 0);
+    for (Expr Input : Inputs)
+      Varies[E] |= Varies[Input];
+    if (!(Varies[E] & Later) &&
+        (Evaluated.contains(E) ||
+         (!canTrap(E) && std::ranges::all_of(Inputs, IsReady))))
+      Ready.insert(E);
+  }
+
+  // What is used twice, or later, gets a name. The rest stays inside its user,
+  // so that the C compiler may fuse a product and a sum as it would have.
+  std::map<Expr, int, ById> Uses;
+  for (Expr Root : Roots)
+    if (Root)
+      Uses[Root] += Later ? 2 : 1;
+  for (Expr E : Pending)
+    for (Expr Input : inputsOf(E))
+      Uses[Input] += Ready.contains(E) ? 1 : 2;
+
+  constexpr size_t LongestInline = 200;
+  for (Expr E : Pending) {
+    if (!Ready.contains(E))
+      continue;
+    if (!std::ranges::all_of(inputsOf(E), IsReady)) {
+      Texts[E] = branch(E);
+      continue;
+    }
+    const std::string Text = spell(E);
+    const bool Trivial = E->Kind == Op::Integer || E->Kind == Op::Real ||
+                         E->Kind == Op::Counter || E->Kind == Op::Step ||
+                         (E->Kind == Op::Add && constantOf(E->Operands[1]) &&
+                          E->Operands[0]->Kind == Op::Counter);
+    const bool Named =
+        Uses[E] > 1 || (Text.size() > LongestInline && E->Kind != Op::Multiply);
+    Texts[E] = Named && !Trivial ? declare(typeOf(E), Text) : Text;
+  }
+}
+
+void ScalarEmitter::hoist(const std::vector<Expr> &Sure,
+                          const std::vector<Expr> &Possible, unsigned Later) {
+  declareNodes(Sure, Possible, Later);
+}
+
+std::vector<std::string> ScalarEmitter::emit(const std::vector<Expr> &Roots) {
+  declareNodes(Roots, {}, 0);
+  std::vector<std::string> Result;
+  Result.reserve(Roots.size());
+  for (Expr Root : Roots)
+    Result.push_back(Texts.at(Root));
+  return Result;
+}
+
+std::string ScalarEmitter::emit(Expr E) { return emit(std::vector{E})[0]; }
+
+std::string ScalarEmitter::place(const Access &Element) {
+  Expr Load = load(Element, R.Buffers[Element.Buffer].Element);
+  emit(inputsOf(Load));
+  return ScalarEmitter::spell(Load);
+}
+
+} // namespace stencilc::codegen

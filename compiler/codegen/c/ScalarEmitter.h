@@ -1,0 +1,86 @@
+// C text for expressions, one value at a time.
+#ifndef STENCILC_CODEGEN_C_SCALAREMITTER_H
+#define STENCILC_CODEGEN_C_SCALAREMITTER_H
+
+#include "codegen/c/Writer.h"
+#include "ir/Region.h"
+
+#include <map>
+#include <set>
+
+namespace stencilc::codegen {
+
+/// Declares what expressions share, and returns their text. The text uses
+/// these names, as far as an expression needs them: `block` (a `const struct
+/// stencilc_block *`), `step`, `x0`, `x1`, `x2` and `item` (`long long`), and
+/// `reduced` (`const stencilc_value *`).
+///
+/// An emitter remembers what it has declared. For an inner block of C, use a
+/// copy and drop it at the closing brace. Nothing that can trap is evaluated
+/// unless the expression itself would evaluate it.
+class ScalarEmitter {
+public:
+  ScalarEmitter(Writer &Out, const ir::Region &R);
+  virtual ~ScalarEmitter() = default;
+
+  std::string emit(ir::Expr E);
+  /// For expressions that are all evaluated.
+  std::vector<std::string> emit(const std::vector<ir::Expr> &Roots);
+
+  /// Declares now, for loops that follow, the parts of the expressions that
+  /// vary with nothing in `Later` (of ir::Varies). `Sure` are evaluated in
+  /// those loops, and `Possible` may be.
+  void hoist(const std::vector<ir::Expr> &Sure,
+             const std::vector<ir::Expr> &Possible, unsigned Later);
+
+  /// Makes `Text` stand for `E` from here on.
+  void bind(ir::Expr E, std::string Text) { Texts[E] = std::move(Text); }
+
+  /// The element as an lvalue.
+  std::string place(const ir::Access &Element);
+
+  /// Loads that do no harm where the source skips them.
+  std::set<ir::Expr, ir::ById> Harmless;
+  /// Buffers that the loops being written store to, whose loads stay in place.
+  std::set<int> Changing;
+
+protected:
+  /// The operands, and for a load the parts of its address.
+  std::vector<ir::Expr> inputsOf(ir::Expr E) const;
+  unsigned variationOf(ir::Expr E) const;
+  std::string freshName();
+  /// Declares a constant, and returns its name.
+  std::string declare(const std::string &Type, const std::string &Text);
+  /// Emits inside an inner block, and forgets what was declared for it.
+  std::string emitLocally(ir::Expr E);
+
+  virtual std::string typeOf(ir::Expr E);
+  /// The text of a node whose inputs all have texts.
+  virtual std::string spell(ir::Expr E);
+  /// The text of a selection with an arm that must wait for its condition.
+  virtual std::string branch(ir::Expr E);
+  virtual bool canTrap(ir::Expr E) const;
+
+  Writer &Out;
+  const ir::Region &R;
+  std::map<ir::Expr, std::string, ir::ById> Texts;
+
+private:
+  std::vector<ir::Expr> pendingNodes(const std::vector<ir::Expr> &Roots) const;
+  std::set<ir::Expr, ir::ById>
+  surelyEvaluated(const std::vector<ir::Expr> &Roots) const;
+  void declareNodes(const std::vector<ir::Expr> &Sure,
+                    const std::vector<ir::Expr> &Possible, unsigned Later);
+
+  int Temporaries = 0;
+};
+
+/// The member of a `stencilc_value` that holds a type.
+const char *memberFor(ir::Type T);
+
+/// A name from the source, made fit for an identifier or a comment.
+std::string identifierFrom(const std::string &Name);
+
+} // namespace stencilc::codegen
+
+#endif

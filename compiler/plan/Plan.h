@@ -1,0 +1,40 @@
+// The applicability filter: which strategies apply to a region, and why the
+// others do not (Algorithm 1 of Nesterenko et al., PMAM 2022).
+#ifndef STENCILC_PLAN_PLAN_H
+#define STENCILC_PLAN_PLAN_H
+
+#include "analysis/Properties.h"
+#include "ir/Region.h"
+#include "plan/Options.h"
+
+#include <memory>
+
+namespace stencilc::plan {
+
+struct Verdict {
+  Strategy Subject = Strategy::Original;
+  std::optional<ir::Obstacle> Excluded; ///< Unset if the strategy applies.
+};
+
+/// What the analyses found, for the code generators: see plan/Findings.h.
+struct Findings;
+
+struct Plan {
+  ir::Region Region;
+  Options Asked;
+  analysis::Properties Traits;
+  std::vector<Verdict> Verdicts; ///< For each strategy but `original`.
+  std::shared_ptr<const Findings> Found;
+
+  const std::optional<ir::Obstacle> &obstacleTo(Strategy S) const;
+};
+
+/// Applies the filter's half that looks at the code. The half that looks at the
+/// hardware runs where the program does, and `explain` shows it for this
+/// machine. Fails only past a limit of the analysis. The caller reports a
+/// forced strategy that does not apply.
+ir::Result<Plan> makePlan(const ir::Region &R, const Options &Asked);
+
+} // namespace stencilc::plan
+
+#endif
