@@ -1,0 +1,162 @@
+/* Many steps of a linear stencil at once; see docs/c-interface.md. It follows
+ * the user's text in a generated file, so it includes no system header and
+ * every file-scope name has a prefix. A structure that starts with `size` only
+ * ever grows at its end: set `size` to its sizeof, and leave the rest zero
+ * unless you need it. */
+#ifndef STENCILC_SPECTRAL_H
+#define STENCILC_SPECTRAL_H
+
+#include "kernel.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* After any status but STENCILC_OK the arrays are unchanged. */
+enum stencilc_status {
+  STENCILC_OK,
+  STENCILC_INVALID,       /* The arguments break a rule of this header. */
+  STENCILC_NO_METHOD,     /* No method suits these weights and walls. */
+  STENCILC_STEPPING_WINS, /* Computing the steps is predicted to be cheaper. */
+  STENCILC_UNSTABLE,      /* The step makes some pattern grow. */
+  STENCILC_NOT_FINITE,    /* A weight or a cell is NaN or infinite. */
+  STENCILC_INACCURATE,    /* The error bound cannot be assured. */
+  STENCILC_NO_LIMIT,      /* The steps do not tend to a steady state. */
+  STENCILC_OUT_OF_MEMORY,
+  STENCILC_TOO_CLOSE /* Rounding decides which step is the last. */
+};
+
+/* One word for a status, as the log prints it. */
+const char *stencilc_status_name(enum stencilc_status);
+
+/* What a read finds at distance d = 1, 2, ... before the first point u[0] of an
+ * axis of n points; likewise after the last. Only a fixed wall has cells. */
+enum stencilc_wall {
+  STENCILC_WALL_FIXED,   /* The cell u[-d], which steps do not compute. */
+  STENCILC_WALL_COPY,    /* u[d - 1]: insulated half a cell out. */
+  STENCILC_WALL_MIRROR,  /* u[d]: insulated at the first point. */
+  STENCILC_WALL_PERIODIC /* u[n - d]. Both ends of the axis must say so. */
+};
+
+/* weight * u[x + offset], of the current level (age 0) or of the one before it
+ * (age 1, with a zero offset). */
+struct stencilc_tap {
+  int offset[STENCILC_MAX_AXES];
+  int age;
+  long double weight;
+};
+
+/* An array whose element x lies at base + sum(x[a] * stride[a]) bytes. */
+struct stencilc_field {
+  void *base;
+  long long stride[STENCILC_MAX_AXES];
+  int element_size; /* sizeof(double) or sizeof(float). */
+  /* As for `double **`: after each of this many first axes the address is
+   * replaced by the pointer there, and `row_offset` is added to the last. */
+  int table_axes;
+  long long row_offset;
+};
+
+/* The step new[x] = sum of the taps + source, for every x in `interior`.
+ * Callbacks get the state's `context`. They must be pure, since they are called
+ * in any order and from several threads; no answer is kept between calls. */
+struct stencilc_problem {
+  unsigned long long size;
+  int axes;
+  struct stencilc_box interior;
+  enum stencilc_wall walls[STENCILC_MAX_AXES][2]; /* The low end first. */
+  int tap_count;
+  const struct stencilc_tap *taps;
+  long double source;
+  /* If set, its value at each point is added to `source`. */
+  double (*source_at)(void *context, const long long *point);
+  /* If set, it stores every tap's weight at a point, in place of `weight`. */
+  void (*weights_at)(void *context, const long long *point,
+                     long double *weights);
+  /* If set, it stores the values of the fixed walls that `step` reads into
+   * `cells`, an array of doubles that reaches as far beyond the interior as the
+   * largest offset. A cell that it never stores has its value in the state. */
+  void (*drive)(void *context, long long step,
+                const struct stencilc_field *cells);
+  /* STENCILC_FFT or STENCILC_CHEBYSHEV to allow only that. */
+  enum stencilc_strategy method;
+  int threads;
+  stencilc_team *team; /* Null for the calling thread alone. */
+};
+
+/* The arrays at the top of some step. Only interiors are ever written. */
+struct stencilc_state {
+  unsigned long long size;
+  struct stencilc_field current;
+  struct stencilc_field previous; /* Needed if a tap has age 1. */
+  /* The number of that step, for `drive` and `walls`. */
+  long long step;
+  /* Step t reads its fixed walls from walls[t % wall_count], as when a loop
+   * swaps arrays whose walls differ. At most 4; with 0, from `current`. */
+  int wall_count;
+  const struct stencilc_field *walls;
+  void *context;
+  /* If positive, the cost of computing one step, which a method must beat. */
+  double step_seconds;
+};
+
+/* A plan serves any number of states, but one thread at a time. */
+struct stencilc_plan;
+
+/* Copies the problem. Stores a null plan unless it returns STENCILC_OK. */
+enum stencilc_status stencilc_plan_create(const struct stencilc_problem *,
+                                          struct stencilc_plan **plan);
+
+/* Replaces the state by the one `steps` steps later, to within 1e-11 (double)
+ * or 1e-5 (float) of its largest value. It does not change `step`. */
+enum stencilc_status stencilc_plan_advance(struct stencilc_plan *,
+                                           const struct stencilc_state *,
+                                           long long steps);
+
+/* The same for infinitely many turns of the state's walls. */
+enum stencilc_status stencilc_plan_steady(struct stencilc_plan *,
+                                          const struct stencilc_state *);
+
+/* Stores how many of the next `most` steps change some cell by more than
+ * `limit`. They are the first ones. The state is only read. */
+enum stencilc_status stencilc_plan_count(struct stencilc_plan *,
+                                         const struct stencilc_state *,
+                                         double limit, long long most,
+                                         long long *steps);
+
+/* STENCILC_FFT or STENCILC_CHEBYSHEV: what gave the last accepted result. */
+enum stencilc_strategy stencilc_plan_method(const struct stencilc_plan *);
+
+/* Accepts null. */
+void stencilc_plan_destroy(struct stencilc_plan *);
+
+/* For generated code: how a region's steps map to a problem. Steps here are the
+ * region's, each of which is `sweeps` of the problem's. */
+struct stencilc_loop {
+  unsigned long long size;
+  const struct stencilc_problem *problem;
+  /* The arrays at the top of every step that is a multiple of `period`, from
+   * step `warm_up` on. That is such a multiple too. */
+  const struct stencilc_state *state;
+  int sweeps, period, warm_up;
+  /* The steps that bring all other storage in line with a new state. */
+  int cool_down;
+  /* The description holds if every axis has this many points. */
+  long long least_extent;
+  /* Whether the loop keeps cells for a wall that is not fixed. */
+  int ghosts[STENCILC_MAX_AXES][2];
+  /* With pauses that test a reduction: the one that holds the largest change.
+   */
+  int reduction_count, change;
+};
+
+/* Answers an offer as a `stencilc_skipper` must, through the functions above.
+ * It keeps the plan in the offer's cache. */
+long long stencilc_skip_steps(struct stencilc_skip *,
+                              const struct stencilc_loop *);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
