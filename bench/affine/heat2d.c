@@ -1,0 +1,14 @@
+// The five-point heat stencil.
+double u[2][N][N];
+
+void advance(void) {
+#pragma scop
+  for (int t = 0; t < T; t++)
+    for (int i = 1; i < N - 1; i++)
+      for (int j = 1; j < N - 1; j++)
+        u[(t + 1) % 2][i][j] =
+            0.5 * u[t % 2][i][j] +
+            0.125 * (u[t % 2][i - 1][j] + u[t % 2][i + 1][j] +
+                     u[t % 2][i][j - 1] + u[t % 2][i][j + 1]);
+#pragma endscop
+}

@@ -1,0 +1,18 @@
+// What `stencilc --handover=FOLDER` leaves for stencil-cc. It leaves nothing,
+// and succeeds, if the source is to be compiled unchanged.
+#ifndef STENCILC_DRIVER_HANDOVER_H
+#define STENCILC_DRIVER_HANDOVER_H
+
+namespace stencilc::driver::handover {
+
+/// The user's text with call sites.
+constexpr const char *Text = "text";
+constexpr const char *Kernels = "kernels.c";
+/// The paths of the further files that were read, each ended by a zero byte.
+constexpr const char *Inlined = "inlined";
+/// Exists if a loop must not be left as written.
+constexpr const char *Strict = "strict";
+
+} // namespace stencilc::driver::handover
+
+#endif

@@ -1,0 +1,238 @@
+#include "driver/Settings.h"
+
+#include <llvm/ADT/StringExtras.h>
+
+#include <algorithm>
+
+namespace stencilc::driver {
+namespace {
+
+using llvm::StringRef;
+
+enum Scope { AsOption = 1, AsClause = 2, AsBoth = AsOption | AsClause };
+
+struct Entry {
+  StringRef Name;
+  StringRef Value; ///< What the value is called; empty if there is none.
+  Scope Where;
+  Complaint (*Apply)(StringRef Value, Settings &To);
+  StringRef Help; ///< Empty if it is not for users.
+};
+
+std::string nearest(StringRef Typed, const std::vector<std::string> &Valid) {
+  return *std::ranges::min_element(Valid, {}, [&](const std::string &Name) {
+    // Whoever abbreviates a name means that one, however much is left off.
+    const bool Abbreviates =
+        Typed.ltrim('-').size() > 2 && StringRef(Name).starts_with(Typed);
+    return Abbreviates ? 1 : Typed.edit_distance_insensitive(Name);
+  });
+}
+
+std::string unknown(StringRef Kind, StringRef Typed,
+                    const std::vector<std::string> &Valid) {
+  return ("unknown " + Kind + " '" + Typed + "'; did you mean '" +
+          nearest(Typed, Valid) + "'?")
+      .str();
+}
+
+template <bool Settings::*Field> Complaint enable(StringRef, Settings &To) {
+  To.*Field = true;
+  return {};
+}
+
+template <bool plan::Options::*Field>
+Complaint enableInRegion(StringRef, Settings &To) {
+  To.Region.*Field = true;
+  return {};
+}
+
+template <std::string Settings::*Field>
+Complaint setPath(StringRef Value, Settings &To) {
+  To.*Field = Value.str();
+  return {};
+}
+
+Complaint addWith(StringRef Value, Settings &To) {
+  To.With.push_back(Value.str());
+  return {};
+}
+
+Complaint setStrategy(StringRef Value, Settings &To) {
+  const std::vector<std::string> Names(plan::StrategyNames.begin(),
+                                       plan::StrategyNames.end());
+  const auto Found = std::ranges::find(Names, Value);
+  if (Found == Names.end())
+    return unknown("strategy", Value, Names);
+  To.Region.Forced = static_cast<plan::Strategy>(Found - Names.begin());
+  return {};
+}
+
+Complaint setTile(StringRef Value, Settings &To) {
+  constexpr int64_t Largest = int64_t(1) << 30;
+  To.Region.Tile.clear();
+  for (StringRef Part : llvm::split(Value, ',')) {
+    int64_t Size = 0;
+    if (Part.trim().getAsInteger(10, Size) || Size < 1 || Size > Largest)
+      return ("tile size '" + Part + "' is not a whole number from 1 to " +
+              llvm::Twine(Largest))
+          .str();
+    To.Region.Tile.push_back(Size);
+  }
+  if (To.Region.Tile.size() > 4)
+    return "too many tile sizes: give one for time and at most three for space";
+  return {};
+}
+
+Complaint setReport(StringRef Value, Settings &To) {
+  if (Value != "json")
+    return unknown("report format", Value, {"json"});
+  To.Report = true;
+  return {};
+}
+
+constexpr Entry Table[] = {
+    {"exact", "", AsBoth, enableInRegion<&plan::Options::Exact>,
+     "Keep results bit-identical, given -ffp-contract=off"},
+    {"no-fast-forward", "", AsBoth,
+     enableInRegion<&plan::Options::NoFastForward>, "Compute every step"},
+    {"strategy", "NAME", AsBoth, setStrategy,
+     "Use this strategy whenever its guards hold"},
+    {"tile", "TIME,OUTER,...", AsBoth, setTile,
+     "Fix tile sizes; those left off are predicted"},
+    {"steady", "", AsClause, enableInRegion<&plan::Options::Steady>,
+     "Run to the steady state, as if the steps never ended"},
+    {"with", "FILE", AsBoth, addWith, "Inline functions from this source too"},
+    {"strict", "", AsBoth, enable<&Settings::Strict>,
+     "Make a refused loop an error"},
+    {"o", "FILE", AsOption, setPath<&Settings::Output>,
+     "Write the generated source here; - is standard output"},
+    {"kernels", "FILE", AsOption, setPath<&Settings::Kernels>,
+     "Write the kernels to a C file of their own"},
+    {"p", "FOLDER", AsOption, setPath<&Settings::Database>,
+     "Take flags and further sources from compile_commands.json"},
+    {"explain", "", AsOption, enable<&Settings::Explain>,
+     "Say what was found, what applies, and why"},
+    {"report", "json", AsOption, setReport,
+     "The same for programs, on standard output"},
+    {"suggest", "", AsOption, enable<&Settings::Suggest>,
+     "List the unmarked loops that could be optimised"},
+    {"plot", "FILE.svg", AsOption, setPath<&Settings::Plot>,
+     "Draw the tiles of the first loop"},
+    {"dump-ir", "", AsOption, enable<&Settings::DumpIR>,
+     "Print each region's model on standard error"},
+    {"help", "", AsOption, enable<&Settings::Help>, "Print this list"},
+    {"version", "", AsOption, enable<&Settings::Version>, "Print the version"},
+    {"handover", "FOLDER", AsOption, setPath<&Settings::Handover>, ""},
+};
+
+std::string spelling(const Entry &E, Scope As) {
+  const StringRef Dashes = As == AsClause ? "" : E.Name.size() > 1 ? "--" : "-";
+  return (Dashes + E.Name).str();
+}
+
+std::string usage(const Entry &E, Scope As) {
+  const std::string Name = spelling(E, As);
+  if (E.Value.empty())
+    return Name;
+  if (As == AsClause)
+    return Name + "(" + E.Value.str() + ")";
+  return Name + (E.Name.size() > 1 ? "=" : " ") + E.Value.str();
+}
+
+const Entry *find(StringRef Typed, Scope As) {
+  for (const Entry &E : Table)
+    if ((E.Where & As) && Typed == spelling(E, As))
+      return &E;
+  return nullptr;
+}
+
+Complaint apply(StringRef Typed, std::optional<StringRef> Value, Scope As,
+                Settings &To) {
+  const Entry *E = find(Typed, As);
+  if (!E) {
+    if (As == AsOption && find(Typed.ltrim('-'), AsClause) &&
+        Typed.starts_with("--"))
+      return ("'" + Typed.ltrim('-') +
+              "' changes what one loop means, so it is only a pragma clause")
+          .str();
+    std::vector<std::string> Valid;
+    for (const Entry &Other : Table)
+      if ((Other.Where & As) && !Other.Help.empty())
+        Valid.push_back(spelling(Other, As));
+    std::string Message =
+        unknown(As == AsClause ? "clause" : "option", Typed, Valid);
+    if (As == AsOption && !Typed.starts_with("--"))
+      Message += " Compiler flags go after '--'.";
+    return Message;
+  }
+  if (E->Value.empty() && Value)
+    return "'" + Typed.str() + "' takes no value";
+  if (!E->Value.empty() && Value.value_or("").empty())
+    return "'" + Typed.str() + "' needs a value, as in " + usage(*E, As);
+  return E->Apply(Value.value_or(""), To);
+}
+
+} // namespace
+
+Complaint applyArguments(const std::vector<std::string> &Words, Settings &To) {
+  for (auto Word = Words.begin(); Word != Words.end(); ++Word) {
+    if (*Word == "--") {
+      To.CompilerFlags.assign(Word + 1, Words.end());
+      break;
+    }
+    if (!Word->starts_with('-')) {
+      To.Sources.push_back(*Word);
+      continue;
+    }
+    auto [Name, Joined] = StringRef(*Word).split('=');
+    if (Name == "-h")
+      Name = "--help";
+    const Entry *E = find(Name, AsOption);
+    std::optional<StringRef> Value;
+    if (Word->find('=') != std::string::npos)
+      Value = Joined;
+    else if (E && !E->Value.empty() && Word + 1 != Words.end() &&
+             !Word[1].starts_with("--"))
+      Value = *++Word;
+    if (Complaint Wrong = apply(Name, Value, AsOption, To))
+      return Wrong;
+  }
+  return checkCombination(To.Region);
+}
+
+Complaint applyClause(const std::string &Name,
+                      const std::vector<std::string> &Arguments, Settings &To) {
+  const std::string Value = llvm::join(Arguments, ",");
+  return apply(Name,
+               Arguments.empty() ? std::nullopt
+                                 : std::optional<StringRef>(Value),
+               AsClause, To);
+}
+
+Complaint checkCombination(const plan::Options &Options) {
+  const char *Stepping = Options.Exact           ? "exact"
+                         : Options.NoFastForward ? "no-fast-forward"
+                                                 : nullptr;
+  if (Options.Steady && Stepping)
+    return std::string("'steady' skips steps, which '") + Stepping +
+           "' forbids";
+  return {};
+}
+
+std::string describeOptions() {
+  constexpr size_t Column = 24;
+  std::string Text;
+  for (Scope As : {AsOption, AsClause}) {
+    Text += As == AsOption ? "Options:\n" : "\nClauses of #pragma stencil:\n";
+    for (const Entry &E : Table) {
+      if (!(E.Where & As) || E.Help.empty())
+        continue;
+      std::string Line = "  " + usage(E, As);
+      Line.resize(std::max(Column, Line.size() + 1), ' ');
+      Text += Line + E.Help.str() + "\n";
+    }
+  }
+  return Text;
+}
+
+} // namespace stencilc::driver

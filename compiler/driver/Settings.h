@@ -1,0 +1,50 @@
+// stencilc's options and the pragma's clauses, which come from one table.
+#ifndef STENCILC_DRIVER_SETTINGS_H
+#define STENCILC_DRIVER_SETTINGS_H
+
+#include "plan/Options.h"
+
+#include <string>
+
+namespace stencilc::driver {
+
+struct Settings {
+  plan::Options Region; ///< What a loop's clauses start from.
+  bool Strict = false;
+
+  std::vector<std::string> Sources;
+  std::vector<std::string> With;
+  std::string Database; ///< The folder of compile_commands.json.
+  std::vector<std::string> CompilerFlags;
+
+  std::string Output;
+  std::string Kernels;
+  std::string Plot;
+  /// A folder for the files that stencil-cc asks for; see Handover.h.
+  std::string Handover;
+  bool Explain = false;
+  bool Report = false;
+  bool Suggest = false;
+  bool DumpIR = false;
+  bool Help = false;
+  bool Version = false;
+};
+
+/// What is wrong with an option or a clause, if anything is.
+using Complaint = std::optional<std::string>;
+
+/// Applies stencilc's command line, without the program's name.
+Complaint applyArguments(const std::vector<std::string> &Words, Settings &To);
+
+Complaint applyClause(const std::string &Name,
+                      const std::vector<std::string> &Arguments, Settings &To);
+
+/// Whether the options contradict each other, once all are applied.
+Complaint checkCombination(const plan::Options &Options);
+
+/// The table of options, for --help.
+std::string describeOptions();
+
+} // namespace stencilc::driver
+
+#endif

@@ -1,0 +1,152 @@
+#include "driver/cc/Command.h"
+
+#include "driver/Files.h"
+
+#include <llvm/Support/Allocator.h>
+#include <llvm/Support/CommandLine.h>
+#include <llvm/Support/Path.h>
+
+namespace stencilc::cc {
+namespace {
+
+using llvm::StringRef;
+
+bool isOneOf(StringRef Word, StringRef SpaceSeparated) {
+  return llvm::is_contained(llvm::split(SpaceSeparated, ' '), Word);
+}
+
+/// The flags of GCC and Clang whose value may be the next word.
+bool takesValue(StringRef Flag) {
+  return isOneOf(
+      Flag,
+      "-o -x -D -U -I -A -B -F -L -l -T -e -u -z -MF -MT -MQ -MJ -include "
+      "-imacros -iquote -isystem -idirafter -iprefix -iwithprefix "
+      "-iwithprefixbefore -isysroot -imultilib -imultiarch -include-pch "
+      "-ivfsoverlay -cxx-isystem -isystem-after -iwithsysroot -Xassembler "
+      "-Xlinker -Xpreprocessor -Xclang -Xanalyzer -Xopenmp-target -mllvm "
+      "-aux-info -dumpbase -dumpbase-ext -dumpdir -wrapper -specs -target "
+      "-arch -rpath -resource-dir -working-directory --param --sysroot "
+      "--config --output --language --include --imacros --include-directory "
+      "--define-macro --undefine-macro --library-directory --std "
+      "--serialize-diagnostics -serialize-diagnostics -Xstencilc");
+}
+
+Role roleOf(StringRef Word) {
+  if (Word == "-" || !Word.starts_with("-") || Word.starts_with("-l"))
+    return Role::OtherInput;
+  if (Word.starts_with("-o") || Word == "--output" ||
+      Word.starts_with("--output="))
+    return Role::Output;
+  if (Word.starts_with("-x") || Word.starts_with("--language"))
+    return Role::Language;
+  if (isOneOf(Word, "-c -S -E -M -MM -fsyntax-only -### --compile --assemble "
+                    "--preprocess --analyze --precompile"))
+    return Role::Stop;
+  if (Word.starts_with("-M") || Word.starts_with("-Wp,-M"))
+    return Role::Dependency;
+  if (Word.starts_with("-L") || Word.starts_with("-Wl,") ||
+      isOneOf(Word, "-Xlinker -shared -rdynamic -r -s -T -e -u -z -rpath"))
+    return Role::LinkerFlag;
+  return Role::Flag;
+}
+
+/// Of `-o FILE`, `-oFILE` or `--output=FILE`.
+std::string valueOf(const Argument &A) {
+  const StringRef Word = A.Text[0];
+  if (A.Text.size() > 1)
+    return A.Text[1];
+  return (Word.starts_with("--") ? Word.split('=').second : Word.drop_front(2))
+      .str();
+}
+
+std::string languageOf(StringRef Path, StringRef Forced, bool IsCxxDriver) {
+  if (Forced != "none")
+    return isOneOf(Forced, "c c++") ? Forced.str() : "";
+  const StringRef Extension = llvm::sys::path::extension(Path);
+  if (Extension == ".c")
+    return IsCxxDriver ? "c++" : "c";
+  return isOneOf(Extension, ".cc .cp .cxx .cpp .CPP .c++ .C") ? "c++" : "";
+}
+
+Goal goalOf(StringRef Stop) {
+  if (isOneOf(Stop, "-c --compile"))
+    return Goal::Object;
+  return isOneOf(Stop, "-S --assemble") ? Goal::Assembly : Goal::Inspect;
+}
+
+Words expandResponseFiles(const Words &Line) {
+  llvm::SmallVector<const char *> Pointers;
+  for (const std::string &Word : Line)
+    Pointers.push_back(Word.c_str());
+  llvm::BumpPtrAllocator Memory;
+  llvm::cl::ExpansionContext Context(Memory, llvm::cl::TokenizeGNUCommandLine);
+  if (llvm::Error Failure = Context.expandResponseFiles(Pointers))
+    throw driver::FatalError(llvm::toString(std::move(Failure)));
+  return {Pointers.begin(), Pointers.end()};
+}
+
+} // namespace
+
+Words Command::all() const {
+  Words Line;
+  for (const Argument &A : Arguments)
+    llvm::append_range(Line, A.Text);
+  return Line;
+}
+
+Words Command::with(Role Wanted) const {
+  Words Line;
+  for (const Argument &A : Arguments)
+    if (A.Is == Wanted)
+      llvm::append_range(Line, A.Text);
+  return Line;
+}
+
+bool Command::has(const std::string &Flag) const {
+  return llvm::any_of(Arguments,
+                      [&](const Argument &A) { return A.Text[0] == Flag; });
+}
+
+size_t Command::inputCount() const {
+  return llvm::count_if(Arguments, [](const Argument &A) {
+    return (A.Is == Role::Source || A.Is == Role::OtherInput) &&
+           !A.Text[0].starts_with("-l");
+  });
+}
+
+Command parseCommand(const Words &Line, bool IsCxxDriver) {
+  const Words Expanded = expandResponseFiles(Line);
+  Command Parsed;
+  std::string Forced = "none";
+  for (size_t I = 0; I < Expanded.size(); I++) {
+    StringRef Word = Expanded[I];
+    Argument A{roleOf(Word), {Word.str()}};
+    if (takesValue(Word)) {
+      // Passed on, it would take as its value a word that we append.
+      if (++I == Expanded.size())
+        throw driver::FatalError("'" + Word.str() + "' needs a value");
+      A.Text.push_back(Expanded[I]);
+    }
+    if (Word == "-Xstencilc" || Word.consume_front("-Xstencilc=")) {
+      Parsed.StencilcOptions.push_back(A.Text.size() > 1 ? A.Text[1]
+                                                         : Word.str());
+      continue;
+    }
+    if (A.Is == Role::Output) {
+      Parsed.Output = valueOf(A);
+    } else if (A.Is == Role::Language) {
+      Forced = valueOf(A);
+    } else if (A.Is == Role::Stop) {
+      Parsed.Until = std::min(Parsed.Until, goalOf(Word));
+    } else if (A.Is == Role::OtherInput && !Word.starts_with("-")) {
+      A.Forced = Forced;
+      A.Language = languageOf(Word, Forced, IsCxxDriver);
+      if (!A.Language.empty())
+        A.Is = Role::Source;
+    }
+    Parsed.Arguments.push_back(std::move(A));
+  }
+  return Parsed;
+}
+
+} // namespace stencilc::cc

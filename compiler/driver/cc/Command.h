@@ -1,0 +1,57 @@
+// A compiler's command line, sorted as far as stencil-cc must understand it.
+#ifndef STENCILC_DRIVER_CC_COMMAND_H
+#define STENCILC_DRIVER_CC_COMMAND_H
+
+#include <initializer_list>
+#include <string>
+#include <vector>
+
+namespace stencilc::cc {
+
+using Words = std::vector<std::string>;
+
+inline Words operator+(Words Front, const Words &Back) {
+  Front.insert(Front.end(), Back.begin(), Back.end());
+  return Front;
+}
+
+enum class Role {
+  Flag, ///< For the preprocessor or the compiler, or unknown.
+  Source,
+  OtherInput, ///< An object, a library, or a source in another language.
+  Output,
+  Language, ///< -x
+  Stop,     ///< -c and its like.
+  Dependency,
+  LinkerFlag,
+};
+
+/// A flag with its value, or an input.
+struct Argument {
+  Role Is = Role::Flag;
+  Words Text;
+  std::string Language{}; ///< Of a Source: "c" or "c++".
+  std::string Forced{};   ///< Of an input: the -x in force, or "none".
+};
+
+/// The last thing that the command does.
+enum class Goal { Inspect, Assembly, Object, Link };
+
+struct Command {
+  std::vector<Argument> Arguments;
+  Words StencilcOptions; ///< Those after -Xstencilc.
+  Goal Until = Goal::Link;
+  std::string Output;
+
+  Words all() const;
+  Words with(Role Wanted) const;
+  bool has(const std::string &Flag) const;
+  size_t inputCount() const;
+};
+
+/// Expands response files. `IsCxxDriver` says that a .c file holds C++.
+Command parseCommand(const Words &Line, bool IsCxxDriver);
+
+} // namespace stencilc::cc
+
+#endif

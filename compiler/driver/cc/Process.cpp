@@ -1,0 +1,111 @@
+#include "driver/cc/Process.h"
+
+#include "driver/Files.h"
+
+#include <llvm/Support/Program.h>
+
+#include <csignal>
+#include <cstring>
+#include <sys/wait.h>
+
+namespace stencilc::cc {
+namespace {
+
+namespace fs = std::filesystem;
+
+volatile std::sig_atomic_t Received = 0;
+volatile std::sig_atomic_t Child = 0;
+
+void relay(int Signal) {
+  Received = Signal;
+  if (Child)
+    kill(Child, Signal);
+}
+
+/// Moves the arguments to a response file if the system cannot pass so many.
+Words withinLimits(const Words &Line, Scratch &Files) {
+  const std::vector<llvm::StringRef> Arguments(Line.begin(), Line.end());
+  if (llvm::sys::commandLineFitsWithinSystemLimits(Line[0], Arguments))
+    return Line;
+  // A launcher such as ccache must still see the compiler's name.
+  const auto FirstFlag = std::find_if(Line.begin(), Line.end(), [](auto &Word) {
+    return Word.starts_with('-');
+  });
+  std::string Text;
+  llvm::raw_string_ostream Out(Text);
+  for (const std::string &Word : llvm::make_range(FirstFlag, Line.end())) {
+    llvm::sys::printArg(Out, Word, /*Quote=*/true);
+    Out << '\n';
+  }
+  const std::string Path = Files.makeFolder() / "arguments";
+  driver::writeFile(Path, Text);
+  return Words(Line.begin(), FirstFlag) + Words{"@" + Path};
+}
+
+int execute(const Words &Whole,
+            llvm::ArrayRef<std::optional<llvm::StringRef>> Redirects,
+            Scratch &Files) {
+  if (Received)
+    throw Interruption{Received};
+  const Words Line = withinLimits(Whole, Files);
+  const auto Program = llvm::sys::findProgramByName(Line[0]);
+  if (!Program)
+    throw driver::FatalError("cannot find the program '" + Line[0] + "'");
+  const std::vector<llvm::StringRef> Arguments(Line.begin(), Line.end());
+  std::string Why;
+  Child = llvm::sys::ExecuteNoWait(*Program, Arguments, std::nullopt, Redirects,
+                                   /*MemoryLimit=*/0, &Why)
+              .Pid;
+  if (!Child)
+    throw driver::FatalError("cannot run '" + Line[0] + "': " + Why);
+  int Status = 0;
+  const bool Waited = waitpid(Child, &Status, 0) > 0;
+  Child = 0;
+  if (Received)
+    throw Interruption{Received};
+  if (!Waited)
+    throw driver::FatalError("lost '" + Line[0] + "': " + strerror(errno));
+  return WIFEXITED(Status) ? WEXITSTATUS(Status) : Crashed;
+}
+
+} // namespace
+
+void relayInterruptions() {
+  std::signal(SIGCHLD, SIG_DFL);
+  for (int Signal : {SIGINT, SIGTERM, SIGHUP, SIGPIPE})
+    if (std::signal(Signal, relay) == SIG_IGN)
+      std::signal(Signal, SIG_IGN);
+}
+
+Scratch::~Scratch() {
+  std::error_code Ignored;
+  if (!Root.empty())
+    fs::remove_all(Root, Ignored);
+}
+
+fs::path Scratch::makeFolder() {
+  if (Root.empty()) {
+    // Like the compilers, survive a TMPDIR that does not exist.
+    std::error_code Missing;
+    const fs::path Parent = fs::temp_directory_path(Missing);
+    std::string Name =
+        fs::absolute(Missing ? "/tmp" : Parent) / "stencilc-XXXXXX";
+    if (!mkdtemp(Name.data()))
+      throw driver::FatalError("cannot make '" + Name +
+                               "': " + strerror(errno));
+    Root = Name;
+  }
+  fs::path Folder = Root / std::to_string(Folders++);
+  fs::create_directory(Folder);
+  return Folder;
+}
+
+int run(const Words &Line, Scratch &Files) { return execute(Line, {}, Files); }
+
+Captured capture(const Words &Line, Scratch &Files) {
+  const std::string Log = Files.makeFolder() / "output";
+  const int Status = execute(Line, {"", Log, Log}, Files);
+  return {Status, driver::readFile(Log).value_or("")};
+}
+
+} // namespace stencilc::cc

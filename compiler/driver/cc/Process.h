@@ -1,0 +1,50 @@
+// Child programs, and the scratch folder that they work in. No shell is used.
+#ifndef STENCILC_DRIVER_CC_PROCESS_H
+#define STENCILC_DRIVER_CC_PROCESS_H
+
+#include "driver/cc/Command.h"
+
+#include <filesystem>
+
+namespace stencilc::cc {
+
+/// Thrown once a signal has asked us to stop and the child has ended, so that
+/// destructors can clean up.
+struct Interruption {
+  int Signal;
+};
+
+/// From now on such a signal goes to the running child, and `run` throws.
+void relayInterruptions();
+
+/// A private folder, made when first needed and removed with its contents.
+class Scratch {
+public:
+  Scratch() = default;
+  Scratch(const Scratch &) = delete;
+  ~Scratch();
+
+  /// A new, empty folder in it.
+  std::filesystem::path makeFolder();
+
+private:
+  std::filesystem::path Root;
+  int Folders = 0;
+};
+
+/// The status of a program that a signal killed.
+constexpr int Crashed = 128;
+
+/// Returns the exit status.
+int run(const Words &Line, Scratch &Files);
+
+struct Captured {
+  int Status = 0;
+  std::string Output; ///< Standard output and standard error.
+};
+
+Captured capture(const Words &Line, Scratch &Files);
+
+} // namespace stencilc::cc
+
+#endif

@@ -1,0 +1,193 @@
+#include "driver/cc/Transform.h"
+
+#include "driver/Files.h"
+#include "driver/Handover.h"
+#include "driver/cc/DependencyFile.h"
+
+#include <llvm/ADT/ScopeExit.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Regex.h>
+
+#include <iostream>
+#include <unistd.h>
+
+namespace stencilc::cc {
+namespace {
+
+namespace fs = std::filesystem;
+namespace handover = driver::handover;
+
+Outcome leaveAsWritten(const Job &Work, const std::string &Cause,
+                       const std::string &Details = "") {
+  std::cerr << Work.Source.Text[0] << (Work.Strict ? ": error" : ": warning")
+            << ": stencils left as written: " << Cause << '\n'
+            << Details;
+  return Work.Strict ? Outcome::Failed : Outcome::AsWritten;
+}
+
+/// Why the command can have no kernels at all; empty if it can.
+std::string obstacleIn(const Command &Line) {
+  if (Line.Until == Goal::Assembly)
+    return "-S has no room for the kernels, which are a unit of their own";
+  for (const char *Flag : {"-m32", "-mx32", "-m16", "-static", "-static-pie",
+                           "-nostdlib", "-nodefaultlibs"})
+    if (Line.has(Flag))
+      return std::string("the runtime cannot be linked with ") + Flag;
+  for (const char *Flag : {"--coverage", "-ftest-coverage", "-fprofile-arcs"})
+    if (Line.has(Flag))
+      return std::string(Flag) + " asks which of the source's lines run";
+  for (const char *Flag : {"-fsingle-precision-constant", "-emit-llvm"})
+    if (Line.has(Flag))
+      return std::string("the kernels cannot follow ") + Flag;
+  return "";
+}
+
+int runStencilc(const Job &Work, const fs::path &Folder, Scratch &Files) {
+  Words Line = Words{stencilcProgram(), "--handover=" + Folder.string(),
+                     Work.Source.Text[0]} +
+               Work.Line.StencilcOptions;
+  for (const Argument &Other : Work.Line.Arguments)
+    if (&Other != &Work.Source && Other.Language == Work.Source.Language)
+      Line.push_back("--with=" + Other.Text[0]);
+  return run(Line + Words{"--", "-x", Work.Source.Language} +
+                 Work.Line.with(Role::Flag) + Work.Facts.HeaderFlags,
+             Files);
+}
+
+/// Flags for each unit whose object is merged with another's.
+Words unitFlags(const Job &Work) {
+  Words Flags = {"-c", "-fno-lto"};
+  if (Work.Facts.IsClang)
+    Flags.emplace_back("-Qunused-arguments");
+  return Flags;
+}
+
+/// Compiles the rewritten text as if it lay where the source does.
+Captured compileText(const Job &Work, const fs::path &Text, Scratch &Files) {
+  // The copy lies as deep as the source, so `#include "../x.h"` cannot find a
+  // stranger's file outside the scratch folder.
+  const fs::path Source = Work.Source.Text[0];
+  const fs::path Copy = Files.makeFolder() /
+                        fs::canonical(Source).relative_path().parent_path() /
+                        Source.filename();
+  fs::create_directories(Copy.parent_path());
+  fs::rename(Text, Copy);
+
+  const fs::path Home = Source.has_parent_path() ? Source.parent_path() : ".";
+  Words Line = Work.Compiler + Words{"-iquote", Home};
+  if (isatty(STDERR_FILENO))
+    Line.emplace_back("-fdiagnostics-color=always");
+  const std::string Remap = "-ffile-prefix-map=" + (Copy.parent_path() / "").string() +
+                            "=" + (Source.parent_path() / "").string();
+  return capture(Line + Work.Line.with(Role::Flag) + unitFlags(Work) +
+                     Words{Remap, "-x", Work.Source.Language, Copy, "-o",
+                           Work.Object},
+                 Files);
+}
+
+Captured compileKernels(const Job &Work, const fs::path &Kernels,
+                        const fs::path &Object, Scratch &Files) {
+  Words Line = Work.Compiler + kernelFlags(Work.Line) + unitFlags(Work);
+  if (openMPLibrary(Work.Compiler, Work.Line, Files).empty())
+    std::cerr << Work.Source.Text[0]
+              << ": warning: stencils will run on one thread: '"
+              << Work.Compiler.back() << "' has no OpenMP library\n";
+  else
+    Line.emplace_back("-fopenmp");
+  const std::string Remap =
+      "-ffile-prefix-map=" + Kernels.parent_path().string() + "=stencilc";
+  return capture(Line + Words{Remap, "-x", "c", Kernels, "-o", Object}, Files);
+}
+
+/// Adds `Kernels` to the object, by the linker itself: a wrapper such as mpicc
+/// would add its libraries.
+Captured merge(const Job &Work, const fs::path &Kernels, Scratch &Files) {
+  if (!fs::is_regular_file(Work.Object))
+    return {};
+  Captured Linker = capture(Work.Compiler + Words{"-print-prog-name=ld"}, Files);
+  if (Linker.Status)
+    return Linker;
+  const fs::path Text = Files.makeFolder() / "text.o";
+  fs::copy_file(Work.Object, Text);
+  return capture({llvm::StringRef(Linker.Output).trim().str(), "-r", Text,
+                  Kernels, "-o", Work.Object},
+                 Files);
+}
+
+Words inlinedFiles(const fs::path &Folder) {
+  const std::string List =
+      driver::readFile(Folder / handover::Inlined).value_or("");
+  Words Paths;
+  for (llvm::StringRef Path : llvm::split(List, '\0'))
+    if (!Path.empty())
+      Paths.push_back(Path.str());
+  return Paths;
+}
+
+Outcome compile(const Job &Work, const fs::path &Folder, Scratch &Files) {
+  // An object without its kernels must not pass for up to date.
+  auto Discard = llvm::make_scope_exit([&] {
+    std::error_code Ignored;
+    if (fs::is_regular_file(Work.Object, Ignored))
+      fs::remove(Work.Object, Ignored);
+  });
+  const Captured Text = compileText(Work, Folder / handover::Text, Files);
+  if (Text.Status)
+    return leaveAsWritten(Work, "the compiler rejects the rewritten text",
+                          Text.Output);
+
+  const fs::path Kernels = Folder / "kernels.o";
+  Captured Step =
+      compileKernels(Work, Folder / handover::Kernels, Kernels, Files);
+  if (!Step.Status)
+    Step = merge(Work, Kernels, Files);
+  if (Step.Status)
+    return leaveAsWritten(Work, "the compiler rejects the kernels", Step.Output);
+
+  std::cerr << Text.Output;
+  if (writeDependencyFile(Work.Compiler, Work.Line, Work.Source,
+                          inlinedFiles(Folder), Files))
+    return Outcome::Failed;
+  Discard.release();
+  return Outcome::Compiled;
+}
+
+} // namespace
+
+bool mayHavePragma(const std::string &Path) {
+  // Reading a pipe would take its text from the compiler.
+  std::error_code Ignored;
+  if (!fs::is_regular_file(Path, Ignored))
+    return false;
+  const std::string Text =
+      llvm::StringRef(driver::readFile(Path).value_or("")).lower();
+  // The rest of a line, with its continuations, up to one of our words.
+  const llvm::Regex Ours("^pragma([ \t(\"]|\\\\\r?\n|/\\*[^*]*\\*/)+"
+                         "(stencil|scop)");
+  constexpr size_t Reach = 400;
+  for (size_t At = Text.find("pragma"); At != std::string::npos;
+       At = Text.find("pragma", At + 1))
+    if (Ours.match(llvm::StringRef(Text).substr(At, Reach)))
+      return true;
+  return false;
+}
+
+Outcome transformAndCompile(const Job &Work, Scratch &Files) {
+  if (const std::string Cause = obstacleIn(Work.Line); !Cause.empty())
+    return leaveAsWritten(Work, Cause);
+
+  const fs::path Folder = Files.makeFolder();
+  const int Status = runStencilc(Work, Folder, Files);
+  if (Status == Crashed)
+    return leaveAsWritten(Work, "stencilc crashed; please report this");
+  if (Status)
+    return Outcome::Failed;
+  if (!fs::exists(Folder / handover::Text))
+    return Outcome::AsWritten;
+
+  Job WithClauses = Work;
+  WithClauses.Strict |= fs::exists(Folder / handover::Strict);
+  return compile(WithClauses, Folder, Files);
+}
+
+} // namespace stencilc::cc
