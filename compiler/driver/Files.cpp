@@ -34,6 +34,14 @@ void writeFile(const std::string &Path, const std::string &Text) {
     throw FatalError("cannot write " + llvm::toString(std::move(Failure)));
 }
 
+std::string languageOf(const std::string &Path) {
+  const fs::path Extension = fs::path(Path).extension();
+  for (const char *Cxx : {".cc", ".cp", ".cxx", ".cpp", ".CPP", ".c++", ".C"})
+    if (Extension == Cxx)
+      return "c++";
+  return Extension == ".c" ? "c" : "";
+}
+
 bool isSameFile(const std::string &A, const std::string &B) {
   std::error_code Ignored;
   return fs::equivalent(A, B, Ignored) ||

@@ -19,6 +19,9 @@ std::optional<std::string> readFile(const std::string &Path);
 /// standard output.
 void writeFile(const std::string &Path, const std::string &Text);
 
+/// "c" or "c++", going by the name's extension; empty for any other.
+std::string languageOf(const std::string &Path);
+
 bool isSameFile(const std::string &A, const std::string &B);
 
 } // namespace stencilc::driver

@@ -67,20 +67,41 @@ Complaint setStrategy(StringRef Value, Settings &To) {
   return {};
 }
 
-Complaint setTile(StringRef Value, Settings &To) {
-  constexpr int64_t Largest = int64_t(1) << 30;
-  To.Region.Tile.clear();
-  for (StringRef Part : llvm::split(Value, ',')) {
-    int64_t Size = 0;
-    if (Part.trim().getAsInteger(10, Size) || Size < 1 || Size > Largest)
-      return ("tile size '" + Part + "' is not a whole number from 1 to " +
-              llvm::Twine(Largest))
-          .str();
-    To.Region.Tile.push_back(Size);
-  }
-  if (To.Region.Tile.size() > 4)
-    return "too many tile sizes: give one for time and at most three for space";
+template <typename Number>
+Complaint parseCount(StringRef What, StringRef Text, Number Most, Number &To) {
+  if (!Text.trim().getAsInteger(10, To) && To >= 1 && To <= Most)
+    return {};
+  return (What + " '" + Text + "' is not a whole number from 1 to " +
+          llvm::Twine(Most))
+      .str();
+}
+
+Complaint parseSizes(StringRef What, StringRef Text, char Separator,
+                     size_t MostSizes, std::vector<int64_t> &To) {
+  To.clear();
+  for (StringRef Part : llvm::split(Text, Separator))
+    if (auto Wrong =
+            parseCount(What, Part, int64_t(1) << 30, To.emplace_back()))
+      return Wrong;
+  if (To.size() > MostSizes)
+    return ("more than " + llvm::Twine(MostSizes) + " " + What + "s").str();
   return {};
+}
+
+Complaint setTile(StringRef Value, Settings &To) {
+  return parseSizes("tile size", Value, ',', 1 + ir::MaxAxes, To.Region.Tile);
+}
+
+Complaint setGrid(StringRef Value, Settings &To) {
+  return parseSizes("grid size", Value, 'x', ir::MaxAxes, To.Predicted.Grid);
+}
+
+Complaint setSteps(StringRef Value, Settings &To) {
+  return parseCount("step count", Value, int64_t(1) << 50, To.Predicted.Steps);
+}
+
+Complaint setThreads(StringRef Value, Settings &To) {
+  return parseCount("thread count", Value, 4096, To.Predicted.Threads);
 }
 
 Complaint setReport(StringRef Value, Settings &To) {
@@ -112,12 +133,15 @@ constexpr Entry Table[] = {
      "Take flags and further sources from compile_commands.json"},
     {"explain", "", AsOption, enable<&Settings::Explain>,
      "Say what was found, what applies, and why"},
+    {"grid", "NxN...", AsOption, setGrid, "The grid for --explain to assume"},
+    {"steps", "N", AsOption, setSteps, "The step count for it to assume"},
+    {"threads", "N", AsOption, setThreads, "The threads for it to assume"},
     {"report", "json", AsOption, setReport,
-     "The same for programs, on standard output"},
+     "Report for programs, on standard output"},
     {"suggest", "", AsOption, enable<&Settings::Suggest>,
      "List the unmarked loops that could be optimised"},
     {"plot", "FILE.svg", AsOption, setPath<&Settings::Plot>,
-     "Draw the tiles of the first loop"},
+     "Draw the tiles and their order"},
     {"dump-ir", "", AsOption, enable<&Settings::DumpIR>,
      "Print each region's model on standard error"},
     {"help", "", AsOption, enable<&Settings::Help>, "Print this list"},
@@ -203,10 +227,9 @@ Complaint applyArguments(const std::vector<std::string> &Words, Settings &To) {
 Complaint applyClause(const std::string &Name,
                       const std::vector<std::string> &Arguments, Settings &To) {
   const std::string Value = llvm::join(Arguments, ",");
-  return apply(Name,
-               Arguments.empty() ? std::nullopt
-                                 : std::optional<StringRef>(Value),
-               AsClause, To);
+  return apply(
+      Name, Arguments.empty() ? std::nullopt : std::optional<StringRef>(Value),
+      AsClause, To);
 }
 
 Complaint checkCombination(const plan::Options &Options) {

@@ -2,7 +2,7 @@
 #ifndef STENCILC_DRIVER_SETTINGS_H
 #define STENCILC_DRIVER_SETTINGS_H
 
-#include "plan/Options.h"
+#include "plan/Explain.h"
 
 #include <string>
 
@@ -22,6 +22,7 @@ struct Settings {
   std::string Plot;
   /// A folder for the files that stencil-cc asks for; see Handover.h.
   std::string Handover;
+  plan::Workload Predicted; ///< The run that --explain speaks of.
   bool Explain = false;
   bool Report = false;
   bool Suggest = false;

@@ -2,9 +2,10 @@
 
 #include "driver/Files.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Allocator.h>
 #include <llvm/Support/CommandLine.h>
-#include <llvm/Support/Path.h>
+#include <llvm/Support/Error.h>
 
 namespace stencilc::cc {
 namespace {
@@ -62,10 +63,8 @@ std::string valueOf(const Argument &A) {
 std::string languageOf(StringRef Path, StringRef Forced, bool IsCxxDriver) {
   if (Forced != "none")
     return isOneOf(Forced, "c c++") ? Forced.str() : "";
-  const StringRef Extension = llvm::sys::path::extension(Path);
-  if (Extension == ".c")
-    return IsCxxDriver ? "c++" : "c";
-  return isOneOf(Extension, ".cc .cp .cxx .cpp .CPP .c++ .C") ? "c++" : "";
+  const std::string ByName = driver::languageOf(Path.str());
+  return IsCxxDriver && ByName == "c" ? "c++" : ByName;
 }
 
 Goal goalOf(StringRef Stop) {

@@ -50,7 +50,8 @@ driver::Settings checkedOptions(const Command &Line) {
     throw driver::FatalError("'" + Options.Sources[0] +
                              "' follows -Xstencilc, but is not an option");
   if (!Options.Output.empty() || !Options.Kernels.empty())
-    throw driver::FatalError("run stencilc itself to keep the generated source");
+    throw driver::FatalError(
+        "run stencilc itself to keep the generated source");
   return Options;
 }
 
@@ -84,9 +85,8 @@ bool linksRuntime(const Command &Line) {
   // A command that only precompiles headers links nothing.
   for (const Argument &A : Line.Arguments) {
     const std::string Extension = fs::path(A.Text[0]).extension();
-    const bool IsHeader =
-        A.Forced.ends_with("-header") ||
-        (A.Forced == "none" && Extension.starts_with(".h"));
+    const bool IsHeader = A.Forced.ends_with("-header") ||
+                          (A.Forced == "none" && Extension.starts_with(".h"));
     if (A.Is == Role::Source || (A.Is == Role::OtherInput && !IsHeader))
       return true;
   }
@@ -130,9 +130,7 @@ int compileAndLink(Words Typed) {
       if (Result == Outcome::AsWritten)
         Extra.emplace_back("-Wno-unknown-pragmas");
     }
-    // Once every input is an object, -x would draw a warning.
-    if (A.Is != Role::Language || Finished < Line.inputCount() || !Finished)
-      Rest.insert(Rest.end(), Replacement.begin(), Replacement.end());
+    Rest.insert(Rest.end(), Replacement.begin(), Replacement.end());
   }
   if (Line.Until == Goal::Object && Finished && Finished == Line.inputCount())
     return 0;

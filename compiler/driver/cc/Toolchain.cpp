@@ -47,10 +47,10 @@ bool governsKernels(StringRef Flag) {
 
 CompilerFacts askCompiler(const Words &Compiler, const std::string &Language,
                           Scratch &Files) {
-  const Captured Answer = capture(Words{"env", "LC_ALL=C"} + Compiler +
-                                      Words{"-E", "-v", "-x", Language,
-                                            "/dev/null"},
-                                  Files);
+  const Captured Answer =
+      capture(Words{"env", "LC_ALL=C"} + Compiler +
+                  Words{"-E", "-v", "-x", Language, "/dev/null"},
+              Files);
   const StringRef Text = Answer.Output;
   CompilerFacts Facts{Text.contains("clang version"), {}};
   const StringRef List = Text.split("<...> search starts here:\n")
@@ -97,10 +97,9 @@ Words runtimeLibraries(const Words &OpenMP) {
   for (StringRef Word : llvm::split(STENCILC_SYSTEM_LIBRARIES, '|'))
     Linker.push_back(Word.str());
   // A shared library keeps its copy of the runtime to itself.
-  Linker =
-      Linker + OpenMP +
-      Words{"--pop-state",
-            "--exclude-libs=libstencilc_spectral.a:libstencilc_runtime.a"};
+  Linker = Linker + OpenMP +
+           Words{"--pop-state",
+                 "--exclude-libs=libstencilc_spectral.a:libstencilc_runtime.a"};
   Words Flags;
   for (const std::string &Word : Linker)
     llvm::append_range(Flags, Words{"-Xlinker", Word});

@@ -77,12 +77,13 @@ Captured compileText(const Job &Work, const fs::path &Text, Scratch &Files) {
   Words Line = Work.Compiler + Words{"-iquote", Home};
   if (isatty(STDERR_FILENO))
     Line.emplace_back("-fdiagnostics-color=always");
-  const std::string Remap = "-ffile-prefix-map=" + (Copy.parent_path() / "").string() +
-                            "=" + (Source.parent_path() / "").string();
-  return capture(Line + Work.Line.with(Role::Flag) + unitFlags(Work) +
-                     Words{Remap, "-x", Work.Source.Language, Copy, "-o",
-                           Work.Object},
-                 Files);
+  const std::string Remap =
+      "-ffile-prefix-map=" + (Copy.parent_path() / "").string() + "=" +
+      (Source.parent_path() / "").string();
+  return capture(
+      Line + Work.Line.with(Role::Flag) + unitFlags(Work) +
+          Words{Remap, "-x", Work.Source.Language, Copy, "-o", Work.Object},
+      Files);
 }
 
 Captured compileKernels(const Job &Work, const fs::path &Kernels,
@@ -104,7 +105,8 @@ Captured compileKernels(const Job &Work, const fs::path &Kernels,
 Captured merge(const Job &Work, const fs::path &Kernels, Scratch &Files) {
   if (!fs::is_regular_file(Work.Object))
     return {};
-  Captured Linker = capture(Work.Compiler + Words{"-print-prog-name=ld"}, Files);
+  Captured Linker =
+      capture(Work.Compiler + Words{"-print-prog-name=ld"}, Files);
   if (Linker.Status)
     return Linker;
   const fs::path Text = Files.makeFolder() / "text.o";
@@ -142,7 +144,8 @@ Outcome compile(const Job &Work, const fs::path &Folder, Scratch &Files) {
   if (!Step.Status)
     Step = merge(Work, Kernels, Files);
   if (Step.Status)
-    return leaveAsWritten(Work, "the compiler rejects the kernels", Step.Output);
+    return leaveAsWritten(Work, "the compiler rejects the kernels",
+                          Step.Output);
 
   std::cerr << Text.Output;
   if (writeDependencyFile(Work.Compiler, Work.Line, Work.Source,

@@ -1,0 +1,48 @@
+# Each program chooses how it links LLVM, so this library only includes it.
+add_library(stencilc_driver STATIC Files.cpp Settings.cpp)
+target_include_directories(stencilc_driver SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS})
+target_link_libraries(stencilc_driver PUBLIC stencilc_ir)
+
+file(GLOB sources CONFIGURE_DEPENDS tool/*.cpp)
+add_executable(stencilc EXCLUDE_FROM_ALL ${sources})
+target_compile_definitions(stencilc
+                           PRIVATE STENCILC_VERSION="${PROJECT_VERSION}")
+target_link_libraries(stencilc PRIVATE stencilc_driver stencilc_frontend
+                                       stencilc_passes stencilc::clang)
+stencilc_link_isl_first(stencilc)
+
+# What a user's program links after the runtime. A folder is named only if the
+# linker would not search it anyway.
+set(system_libraries "")
+foreach(name fftw3_threads fftw3 hwloc)
+  cmake_path(GET STENCILC_${name}_LIBRARY PARENT_PATH folder)
+  if(NOT folder IN_LIST CMAKE_C_IMPLICIT_LINK_DIRECTORIES)
+    list(APPEND system_libraries -L${folder})
+  endif()
+  list(APPEND system_libraries -l${name})
+endforeach()
+list(APPEND system_libraries -lstdc++ -lm -lpthread)
+list(JOIN system_libraries "|" system_libraries)
+
+# The wrappers run for every file of a build. Loading the shared libLLVM would
+# take longer than many a compilation, so they link its support library alone.
+file(GLOB sources CONFIGURE_DEPENDS cc/*.cpp)
+list(FILTER sources EXCLUDE REGEX "/Main\\.cpp$")
+add_library(stencilc_wrapper STATIC ${sources})
+target_compile_definitions(
+  stencilc_wrapper
+  PRIVATE STENCILC_LIBRARY_FOLDER="../lib" STENCILC_INCLUDE_FOLDER="../include"
+          STENCILC_SYSTEM_LIBRARIES="${system_libraries}")
+target_link_libraries(
+  stencilc_wrapper PUBLIC stencilc_driver ${LLVM_LIBRARY_DIR}/libLLVMSupport.a
+                          ${LLVM_LIBRARY_DIR}/libLLVMDemangle.a)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/include
+     SYMBOLIC)
+
+foreach(wrapper stencil-cc stencil-c++)
+  add_executable(${wrapper} cc/Main.cpp)
+  target_compile_definitions(
+    ${wrapper} PRIVATE STENCILC_IS_CXX_DRIVER=$<STREQUAL:${wrapper},stencil-c++>)
+  target_link_libraries(${wrapper} PRIVATE stencilc_wrapper)
+  add_dependencies(${wrapper} stencilc_runtime stencilc_spectral)
+endforeach()

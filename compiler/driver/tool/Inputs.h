@@ -1,0 +1,16 @@
+// Which files to parse, and with what flags.
+#ifndef STENCILC_DRIVER_TOOL_INPUTS_H
+#define STENCILC_DRIVER_TOOL_INPUTS_H
+
+#include "driver/Settings.h"
+#include "frontend/Frontend.h"
+
+namespace stencilc::driver {
+
+/// One request for each source that is named, or else for each one in the
+/// compilation database. All the others are there to inline from.
+std::vector<frontend::Request> collectInputs(const Settings &Options);
+
+} // namespace stencilc::driver
+
+#endif

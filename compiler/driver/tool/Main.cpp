@@ -1,0 +1,149 @@
+// stencilc: source to source.
+
+#include "codegen/svg/Plot.h"
+#include "driver/Files.h"
+#include "driver/Handover.h"
+#include "driver/tool/Inputs.h"
+#include "driver/tool/Messages.h"
+#include "driver/tool/Report.h"
+
+#include <isl/version.h>
+
+#include <algorithm>
+#include <iostream>
+
+namespace stencilc::driver {
+namespace {
+
+constexpr const char *Usage =
+    "usage: stencilc [OPTION...] SOURCE... [-- COMPILER-FLAG...]\n\n"
+    "Rewrites the time loops marked with #pragma stencil. To compile and link\n"
+    "in one step, use stencil-cc or stencil-c++ in place of the compiler, "
+    "with\n"
+    "-Xstencilc before each of these options.\n\n";
+
+bool onlyReports(const Settings &Options) {
+  return Options.Output.empty() && Options.Kernels.empty() &&
+         (Options.Explain || Options.Report || Options.Suggest ||
+          Options.DumpIR || !Options.Plot.empty());
+}
+
+/// Throws if writing the outputs would lose one of them, or one of `Inputs`.
+void checkOutputs(const Settings &Options,
+                  const std::vector<std::string> &Inputs) {
+  std::vector<std::string> Outputs = {Options.Output, Options.Kernels,
+                                      Options.Plot, Options.Report ? "-" : ""};
+  std::erase(Outputs, "");
+  for (auto Path = Outputs.begin(); Path != Outputs.end(); ++Path) {
+    const auto IsSame = [&](const auto &Other) {
+      return isSameFile(*Path, Other);
+    };
+    if (std::ranges::any_of(Inputs, IsSame))
+      throw FatalError("the output '" + *Path + "' is also an input");
+    if (*Path != "/dev/null" && std::any_of(Outputs.begin(), Path, IsSame))
+      throw FatalError("two outputs would go to '" + *Path + "'");
+  }
+}
+
+void handOver(const Unit &Analyzed, const std::string &Folder) {
+  if (Analyzed.plans().empty())
+    return;
+  const Generated Result = generate(Analyzed);
+  std::string Inlined;
+  for (const std::string &Path : Analyzed.Parsed.InlinedFiles)
+    Inlined += Path + '\0';
+  writeFile(Folder + "/" + handover::Text, Result.Text);
+  writeFile(Folder + "/" + handover::Kernels, Result.Kernels);
+  writeFile(Folder + "/" + handover::Inlined, Inlined);
+  if (std::ranges::any_of(Analyzed.Loops, &Loop::Strict))
+    writeFile(Folder + "/" + handover::Strict, "");
+}
+
+void writeSource(const Unit &Analyzed, const Settings &Options) {
+  const Generated Result = generate(Analyzed);
+  if (Options.Kernels.empty()) {
+    writeFile(Options.Output, Result.Whole);
+    return;
+  }
+  // ISO C forbids an empty unit.
+  writeFile(Options.Kernels, Result.Kernels.empty()
+                                 ? "#include <stencilc/kernel.h>\n"
+                                 : Result.Kernels);
+  writeFile(Options.Output, Result.Text);
+}
+
+void writePlot(const std::vector<Unit> &Units, const std::string &Path) {
+  std::vector<plan::Plan> Plans;
+  for (const Unit &U : Units)
+    std::ranges::move(U.plans(), std::back_inserter(Plans));
+  if (Plans.empty())
+    throw FatalError("nothing to plot: no loop was optimised");
+  writeFile(Path, codegen::plotTiles(Plans));
+}
+
+bool compile(Settings Options) {
+  if (Options.Sources.empty() && Options.Database.empty())
+    throw FatalError("no source file; try --help");
+  const std::vector<frontend::Request> Inputs = collectInputs(Options);
+  const bool WritesSource = Options.Handover.empty() && !onlyReports(Options);
+  if (WritesSource && Inputs.size() != 1)
+    throw FatalError("generated source comes from one file at a time; name "
+                     "those to inline from with --with");
+  if (WritesSource && Options.Output.empty())
+    Options.Output = "-";
+
+  std::vector<Unit> Units;
+  bool Passed = true;
+  for (const frontend::Request &Input : Inputs) {
+    const Unit &U = Units.emplace_back(analyze(Input, Options));
+    std::vector<std::string> Read = U.Parsed.InlinedFiles;
+    Read.push_back(Input.Main.Path);
+    for (const frontend::Source &Further : Input.Further)
+      Read.push_back(Further.Path);
+    checkOutputs(Options, Read);
+    Passed &= diagnose(U, Options);
+  }
+  if (Options.Report)
+    writeFile("-", reportAsJson(Units, Options.Suggest));
+  if (!Passed)
+    return false;
+  if (!Options.Handover.empty())
+    handOver(Units[0], Options.Handover);
+  else if (!Options.Suggest && std::ranges::all_of(Units, [](const Unit &U) {
+             return U.Loops.empty();
+           }))
+    say(Severity::Warning, {"stencilc"},
+        "no loop has '#pragma stencil'; --suggest lists those that could");
+  if (!Options.Plot.empty())
+    writePlot(Units, Options.Plot);
+  if (WritesSource)
+    writeSource(Units[0], Options);
+  return true;
+}
+
+bool run(const std::vector<std::string> &Words) {
+  Settings Options;
+  if (const Complaint Wrong = applyArguments(Words, Options))
+    throw FatalError(*Wrong);
+  if (Options.Help)
+    writeFile("-", Usage + describeOptions());
+  else if (Options.Version)
+    writeFile("-",
+              std::string("stencilc " STENCILC_VERSION "\n") + isl_version());
+  else
+    return compile(std::move(Options));
+  return true;
+}
+
+} // namespace
+} // namespace stencilc::driver
+
+int main(int Count, char **Arguments) {
+  using namespace stencilc::driver;
+  try {
+    return run({Arguments + 1, Arguments + Count}) ? 0 : 1;
+  } catch (const FatalError &Error) {
+    say(Severity::Error, {"stencilc"}, Error.what());
+    return 1;
+  }
+}

@@ -1,0 +1,24 @@
+#include "driver/tool/Messages.h"
+
+#include <llvm/Support/WithColor.h>
+#include <llvm/Support/raw_ostream.h>
+
+namespace stencilc::driver {
+
+bool messagesHaveColor() { return llvm::errs().has_colors(); }
+
+void say(Severity Level, const ir::Location &Where, const std::string &Text) {
+  std::string Place = Where.File;
+  for (unsigned Number : {Where.Line, Where.Column})
+    if (Number)
+      Place += ":" + std::to_string(Number);
+  using Starter =
+      llvm::raw_ostream &(llvm::raw_ostream &, llvm::StringRef, bool);
+  constexpr Starter *Start[] = {llvm::WithColor::error,
+                                llvm::WithColor::warning, llvm::WithColor::note,
+                                llvm::WithColor::remark};
+  Start[static_cast<int>(Level)](llvm::errs(), Place, /*DisableColors=*/false)
+      << Text << '\n';
+}
+
+} // namespace stencilc::driver

@@ -1,0 +1,124 @@
+// Every pass is called from here:
+//
+//   frontend::parse           source text -> regions, or refusals
+//   applyClause               a pragma's clauses -> the loop's options
+//   ir::verify                the front end kept the IR's contracts
+//   plan::makePlan            analyses, tilings, and which strategies apply
+//   frontend::rewrite         the user's text, with call sites
+//   codegen::emitKernelUnit   the kernels
+
+#include "driver/tool/Pipeline.h"
+
+#include "codegen/c/KernelUnit.h"
+#include "ir/Printer.h"
+#include "ir/Verifier.h"
+
+#include <iostream>
+
+namespace stencilc::driver {
+namespace {
+
+using plan::Strategy;
+
+std::optional<ir::Refusal> planRegions(const std::vector<ir::Region> &Regions,
+                                       bool DumpIR, Loop &Result) {
+  for (const ir::Region &R : Regions) {
+    if (DumpIR)
+      std::cerr << ir::print(R);
+    if (const auto Broken = ir::verify(R))
+      return ir::Refusal{"internal-error", R.Where, Broken->Cause,
+                         "this is a fault in stencilc; please report it"};
+    ir::Result<plan::Plan> Planned = plan::makePlan(R, Result.Asked);
+    if (const auto *Limit = std::get_if<ir::Obstacle>(&Planned))
+      return ir::Refusal{"analysis-limit", R.Where, Limit->Cause,
+                         "simplify the loop, or split it into several"};
+    Result.Plans.push_back(std::get<plan::Plan>(std::move(Planned)));
+  }
+  return std::nullopt;
+}
+
+/// What the user asked for and the loop's plans cannot give.
+Complaint unmetRequest(const Loop &L) {
+  if (L.Asked.Forced)
+    if (const auto Excluded = L.obstacleTo(*L.Asked.Forced))
+      return std::string("strategy '") + plan::nameOf(*L.Asked.Forced) +
+             "' does not apply: " + Excluded->Cause;
+  const auto NoTransform = L.obstacleTo(Strategy::Fft);
+  if (L.Asked.Steady && NoTransform && L.obstacleTo(Strategy::Chebyshev))
+    return "'steady' needs a loop whose steps can be skipped: " +
+           NoTransform->Cause;
+  return {};
+}
+
+Loop analyzeLoop(const frontend::MarkedLoop &Marked, Settings Options,
+                 std::vector<Mistake> &Mistakes) {
+  const size_t Before = Mistakes.size();
+  for (const frontend::Clause &C : Marked.Clauses)
+    if (const Complaint Wrong = applyClause(C.Name, C.Arguments, Options))
+      Mistakes.push_back({C.Where, *Wrong});
+  if (const Complaint Wrong = checkCombination(Options.Region))
+    Mistakes.push_back({Marked.Where, *Wrong});
+
+  Loop Result{Marked.Where, Options.Region};
+  if (Mistakes.size() > Before || Result.Asked.Forced == Strategy::Original)
+    return Result;
+  Result.Strict = Options.Strict || Result.Asked.Forced || Result.Asked.Steady;
+  Result.Refused = Marked.Refused
+                       ? Marked.Refused
+                       : planRegions(Marked.Regions, Options.DumpIR, Result);
+  if (Result.Refused)
+    Result.Plans.clear();
+  else if (const Complaint Wrong = unmetRequest(Result))
+    Mistakes.push_back({Marked.Where, *Wrong});
+  return Result;
+}
+
+} // namespace
+
+std::optional<ir::Obstacle> Loop::obstacleTo(Strategy S) const {
+  for (const plan::Plan &P : Plans)
+    if (P.obstacleTo(S))
+      return P.obstacleTo(S);
+  return std::nullopt;
+}
+
+std::vector<plan::Plan> Unit::plans() const {
+  std::vector<plan::Plan> All;
+  for (const Loop &L : Loops)
+    All.insert(All.end(), L.Plans.begin(), L.Plans.end());
+  return All;
+}
+
+Unit analyze(const frontend::Request &Input, const Settings &Options) {
+  Unit Result{frontend::parse(Input)};
+  for (const frontend::MarkedLoop &Marked : Result.Parsed.Loops)
+    Result.Loops.push_back(analyzeLoop(Marked, Options, Result.Mistakes));
+  for (const frontend::MarkedLoop &Unmarked : Result.Parsed.Suggested) {
+    Loop Tried{Unmarked.Where};
+    if (!planRegions(Unmarked.Regions, Options.DumpIR, Tried) &&
+        !Tried.Plans.empty())
+      Result.Suggested.push_back(std::move(Tried));
+  }
+  return Result;
+}
+
+Generated generate(const Unit &Analyzed) {
+  std::vector<bool> Accepted;
+  Accepted.reserve(Analyzed.Loops.size());
+  for (const Loop &L : Analyzed.Loops)
+    Accepted.push_back(!L.Plans.empty());
+  Generated Result;
+  Result.Whole = Result.Text = frontend::rewrite(Analyzed.Parsed, Accepted);
+
+  const std::vector<plan::Plan> Plans = Analyzed.plans();
+  if (Plans.empty())
+    return Result;
+  Result.Kernels = codegen::emitKernelUnit(Plans);
+  Result.Whole += "\n#line 1 \"stencilc-kernels\"\n";
+  for (const std::string &Macro : Analyzed.Parsed.Macros)
+    Result.Whole += "#undef " + Macro + "\n";
+  Result.Whole += Result.Kernels;
+  return Result;
+}
+
+} // namespace stencilc::driver

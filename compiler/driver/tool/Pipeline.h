@@ -1,0 +1,50 @@
+// The passes, in order, from a source file to generated text.
+#ifndef STENCILC_DRIVER_TOOL_PIPELINE_H
+#define STENCILC_DRIVER_TOOL_PIPELINE_H
+
+#include "driver/Settings.h"
+#include "frontend/Frontend.h"
+
+namespace stencilc::driver {
+
+/// What became of one loop.
+struct Loop {
+  ir::Location Where;
+  plan::Options Asked{};
+  bool Strict = false; ///< Leaving it as written would be an error.
+  /// One for each of its regions; none if it stays as written.
+  std::vector<plan::Plan> Plans{};
+  std::optional<ir::Refusal> Refused{};
+
+  /// Why `S` does not apply to every one of the plans.
+  std::optional<ir::Obstacle> obstacleTo(plan::Strategy S) const;
+};
+
+struct Mistake {
+  ir::Location Where;
+  std::string Text;
+};
+
+struct Unit {
+  frontend::ParsedFile Parsed;
+  std::vector<Loop> Loops{}; ///< One for each of `Parsed.Loops`.
+  std::vector<Loop> Suggested{};
+  /// Bad clauses, and requests that cannot be met.
+  std::vector<Mistake> Mistakes{};
+
+  std::vector<plan::Plan> plans() const;
+};
+
+Unit analyze(const frontend::Request &Input, const Settings &Options);
+
+struct Generated {
+  std::string Text;    ///< The user's, with call sites.
+  std::string Kernels; ///< Empty if every loop stays as written.
+  std::string Whole;   ///< Both, as one file.
+};
+
+Generated generate(const Unit &Analyzed);
+
+} // namespace stencilc::driver
+
+#endif

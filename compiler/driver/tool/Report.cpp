@@ -1,0 +1,146 @@
+#include "driver/tool/Report.h"
+
+#include "driver/tool/Messages.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/JSON.h>
+
+namespace stencilc::driver {
+namespace {
+
+namespace json = llvm::json;
+
+std::vector<std::string> applicableStrategies(const Loop &L) {
+  std::vector<std::string> Names;
+  if (!L.Plans.empty())
+    for (const plan::Verdict &V : L.Plans[0].Verdicts)
+      if (!L.obstacleTo(V.Subject))
+        Names.emplace_back(plan::nameOf(V.Subject));
+  return Names;
+}
+
+/// stencil-cc leaves it to the user's compiler to judge the source.
+bool diagnoseParseFailure(const frontend::ParsedFile &File,
+                          const Settings &Options) {
+  const bool IsError =
+      Options.Handover.empty() || Options.Strict || File.BadPragma;
+  if (IsError) {
+    llvm::errs() << File.Diagnostics;
+    return false;
+  }
+  say(Severity::Warning, {File.Path},
+      "stencils left as written: Clang cannot parse this file");
+  // As a note, so that no tool takes the build to have failed.
+  for (llvm::StringRef Line : llvm::split(File.Diagnostics, '\n')) {
+    const auto [Place, Cause] = Line.split("error: ");
+    if (!Cause.empty()) {
+      llvm::errs() << Place.rsplit("fatal ").first << "note: " << Cause << '\n';
+      break;
+    }
+  }
+  return true;
+}
+
+void explain(const Loop &L, const plan::Workload &Run) {
+  for (const plan::Plan &P : L.Plans)
+    for (const plan::Remark &R : plan::explain(P, Run))
+      say(Severity::Remark, R.Where, R.Text);
+}
+
+/// JSON is UTF-8, and a file's name or text need not be.
+json::Value text(const std::string &Bytes) {
+  return json::isUTF8(Bytes) ? Bytes : json::fixUTF8(Bytes);
+}
+
+void writeLocation(json::OStream &Out, const ir::Location &Where) {
+  Out.attribute("file", text(Where.File));
+  Out.attribute("line", Where.Line);
+  Out.attribute("column", Where.Column);
+}
+
+void writePlans(json::OStream &Out, const Loop &L) {
+  const analysis::Properties &Traits = L.Plans[0].Traits;
+  Out.attributeObject("properties", [&] {
+    Out.attribute("dimensions", Traits.Dimensions);
+    Out.attribute("temporal_order", Traits.TemporalOrder);
+    Out.attribute("accuracy_order", Traits.AccuracyOrder);
+    Out.attribute("anisotropic", Traits.Anisotropic);
+  });
+  Out.attributeObject("excluded", [&] {
+    for (const plan::Verdict &V : L.Plans[0].Verdicts)
+      if (const auto Excluded = L.obstacleTo(V.Subject))
+        Out.attribute(plan::nameOf(V.Subject), text(Excluded->Cause));
+  });
+}
+
+void writeLoop(json::OStream &Out, const Loop &L, const char *IfPlanned) {
+  Out.object([&] {
+    writeLocation(Out, L.Where);
+    Out.attribute("status", L.Refused         ? "refused"
+                            : L.Plans.empty() ? "original"
+                                              : IfPlanned);
+    if (!L.Plans.empty())
+      writePlans(Out, L);
+    if (L.Refused) {
+      Out.attribute("reason", text(L.Refused->Cause));
+      Out.attributeObject("refusal", [&] {
+        Out.attribute("id", L.Refused->Id);
+        writeLocation(Out, L.Refused->Where);
+        Out.attribute("remedy", text(L.Refused->Remedy));
+      });
+    }
+    Out.attribute("strategies", applicableStrategies(L));
+  });
+}
+
+} // namespace
+
+bool diagnose(const Unit &Analyzed, const Settings &Options) {
+  if (Analyzed.Parsed.Failed)
+    return diagnoseParseFailure(Analyzed.Parsed, Options);
+  bool Passed = Analyzed.Mistakes.empty();
+  for (const Loop &L : Analyzed.Loops) {
+    if (const auto &Refused = L.Refused) {
+      say(L.Strict ? Severity::Error : Severity::Warning, Refused->Where,
+          "stencil left as written: " + Refused->Cause + " [" + Refused->Id +
+              "]");
+      if (!Refused->Remedy.empty())
+        say(Severity::Note, Refused->Where, Refused->Remedy);
+      Passed &= !L.Strict;
+    }
+    if (Options.Explain)
+      explain(L, Options.Predicted);
+  }
+  for (const Mistake &M : Analyzed.Mistakes)
+    say(Severity::Error, M.Where, M.Text);
+  for (const Loop &L : Analyzed.Suggested) {
+    say(Severity::Remark, L.Where,
+        "'#pragma stencil' on this loop would offer " +
+            llvm::join(applicableStrategies(L), ", "));
+    if (Options.Explain)
+      explain(L, Options.Predicted);
+  }
+  return Passed;
+}
+
+std::string reportAsJson(const std::vector<Unit> &Units, bool WithSuggestions) {
+  std::string Text;
+  llvm::raw_string_ostream Stream(Text);
+  json::OStream Out(Stream, /*IndentSize=*/2);
+  Out.object([&] {
+    Out.attributeArray("regions", [&] {
+      for (const Unit &U : Units)
+        for (const Loop &L : U.Loops)
+          writeLoop(Out, L, "optimized");
+    });
+    if (WithSuggestions)
+      Out.attributeArray("suggestions", [&] {
+        for (const Unit &U : Units)
+          for (const Loop &L : U.Suggested)
+            writeLoop(Out, L, "unmarked");
+      });
+  });
+  return Text + "\n";
+}
+
+} // namespace stencilc::driver

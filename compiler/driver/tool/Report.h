@@ -1,0 +1,18 @@
+// What stencilc says about the loops that it has seen.
+#ifndef STENCILC_DRIVER_TOOL_REPORT_H
+#define STENCILC_DRIVER_TOOL_REPORT_H
+
+#include "driver/tool/Pipeline.h"
+
+namespace stencilc::driver {
+
+/// Prints errors, refusals, and the remarks of --explain and --suggest. Returns
+/// whether there was no error.
+bool diagnose(const Unit &Analyzed, const Settings &Options);
+
+/// The text of --report=json.
+std::string reportAsJson(const std::vector<Unit> &Units, bool WithSuggestions);
+
+} // namespace stencilc::driver
+
+#endif
