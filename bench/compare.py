@@ -6,6 +6,7 @@ import platform
 import re
 import sys
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 
 import contenders
@@ -45,7 +46,7 @@ def parse_options() -> argparse.Namespace:
 
 def find_tools(options: argparse.Namespace) -> tuple[Setup, list[str]]:
     """Also returns the peers that were asked for and not found."""
-    searches = {
+    searches: dict[str, Callable[[], str | None]] = {
         "Polly": lambda: contenders.find_polly(options.polly),
         "Pluto": lambda: contenders.find_program(options.pluto),
         "Devito": lambda: contenders.find_devito(options.devito),

@@ -41,24 +41,37 @@ def parse_options(words: list[str]) -> tuple[argparse.Namespace, list[str]]:
     return parser.parse_known_args(words)
 
 
-def build_both(words: list[str], compiler: str | None, folder: Path) -> tuple[Path, Path]:
-    is_cxx = any(word.endswith(".cpp") for word in words)
-    variable, default = ("STENCILC_CXX", "c++") if is_cxx else ("STENCILC_CC", "cc")
-    compiler = compiler or os.environ.get(variable, default)
-    ours = [part for word in words if word.startswith("--") for part in ("-Xstencilc", word)]
-    common = [*FLAGS, *(word for word in words if not word.startswith("--")), "-lm", "-o"]
-    plain, transformed = folder / "plain", folder / "transformed"
-    probe.run([compiler, *common, plain])
-    wrapper = "stencil-c++" if is_cxx else "stencil-cc"
-    built = probe.run([wrapper, *ours, *common, transformed], **{variable: compiler})
+def compilers(words: list[str], chosen: str | None) -> tuple[str, str, str]:
+    """Our wrapper, the variable that names its compiler, and that compiler."""
+    if any(word.endswith(".cpp") for word in words):
+        return "stencil-c++", "STENCILC_CXX", chosen or os.environ.get("STENCILC_CXX") or "c++"
+    return "stencil-cc", "STENCILC_CC", chosen or os.environ.get("STENCILC_CC") or "cc"
+
+
+def compiler_arguments(words: list[str], program: Path) -> list[str | Path]:
+    return [*FLAGS, *(word for word in words if not word.startswith("--")), "-lm", "-o", program]
+
+
+def build_plain(words: list[str], folder: Path, chosen: str | None = None) -> Path:
+    program = folder / "plain"
+    probe.run([compilers(words, chosen)[2], *compiler_arguments(words, program)])
+    return program
+
+
+def build_transformed(words: list[str], folder: Path, chosen: str | None = None) -> Path:
+    wrapper, variable, compiler = compilers(words, chosen)
+    program = folder / "transformed"
+    ours = [f"-Xstencilc={word}" for word in words if word.startswith("--")]
+    built = probe.run([wrapper, *ours, *compiler_arguments(words, program)], **{variable: compiler})
     sys.stderr.write(built.stderr)
-    return plain, transformed
+    return program
 
 
 def check(command_line: list[str], folder: Path) -> None:
     head, *runs = split_runs(command_line)
     options, words = parse_options(head)
-    plain, transformed = build_both(words, options.cc, folder)
+    plain = build_plain(words, folder, options.cc)
+    transformed = build_transformed(words, folder, options.cc)
     used: set[str] = set()
     any_expectation = False
     for run in runs or [[]]:
