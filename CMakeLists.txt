@@ -4,7 +4,7 @@ project(stencilc VERSION 0.1.0 LANGUAGES C CXX
 
 option(STENCILC_BUILD_COMPILER "Build the compiler, which needs LLVM 19" ON)
 option(STENCILC_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
-option(STENCILC_WERROR "Treat warnings as errors" ${PROJECT_IS_TOP_LEVEL})
+option(STENCILC_WERROR "Treat warnings as errors" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -16,6 +16,8 @@ add_compile_options(-Wall -Wextra)
 # The build tree has the layout of an installed prefix.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/include
+     SYMBOLIC)
 
 # stencilc_library(NAME FOLDER...): a static library of the folders' sources.
 function(stencilc_library name)
@@ -39,3 +41,4 @@ if(STENCILC_BUILD_COMPILER)
     add_subdirectory(test)
   endif()
 endif()
+include(cmake/Install.cmake)

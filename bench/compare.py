@@ -68,10 +68,9 @@ def find_tools(options: argparse.Namespace) -> tuple[Setup, list[str]]:
     return setup, [tool for tool, path in found.items() if not path]
 
 
-def measure_peak(setup: Setup, folder: Path) -> float:
+def build_peak(setup: Setup, folder: Path) -> Path:
     compiler: list[str | Path] = [setup.cc, *setup.flags, "-fopenmp", "-ffp-contract=fast"]
-    program = contenders.compile_c(compiler, [BENCH / "peak.c"], folder / "peak")
-    return float(probe.run([program]).stdout)
+    return contenders.compile_c(compiler, [BENCH / "peak.c"], folder / "peak")
 
 
 def time_once(candidate: Candidate, workload: Workload, outputs: list[str]) -> Result:
@@ -105,7 +104,6 @@ def measure(row: Row, setup: Setup, tools: list[str], repeats: int) -> None:
                         print(f"{row.workload.name:14} {tool:9}{figure}", file=sys.stderr)
                         if result.rate > best.rate:
                             row.results[tool] = best = result
-                            candidates[tool] = [candidate]
                 except probe.Failure as failure:
                     print(f"{row.workload.name:14} {tool} failed: {failure}", file=sys.stderr)
                     row.results[tool], candidates[tool] = Result(failure=str(failure)), []
@@ -124,14 +122,16 @@ def main() -> int:
     wanted = set(options.tools) - set(missing)
     wanted |= set() if wanted & {"serial", "OpenMP"} else {"OpenMP"}
     tools = [tool for tool in CONTENDERS if tool in wanted]
+    rows = [Row(w) for w in WORKLOADS if {w.name, w.group} & set(options.workloads)]
+    peak = 0.0
     with tempfile.TemporaryDirectory() as scratch:
-        peak = measure_peak(setup, Path(scratch))
-
-    rows = []
-    for workload in WORKLOADS:
-        if {workload.name, workload.group} & set(options.workloads):
-            rows.append(Row(workload, peak * (1 + workload.is_float) / workload.operations))
-            measure(rows[-1], setup, tools, options.repeats)
+        peak_program = build_peak(setup, Path(scratch))
+        for row in rows:
+            # Other users of a machine lower the peak, so it is tried many times.
+            peak = max(peak, float(probe.run([peak_program]).stdout))
+            measure(row, setup, tools, options.repeats)
+    for row in rows:
+        row.limit = peak * (2 if row.workload.is_float else 1) / row.workload.operations
 
     compiler = probe.run([setup.cc, "--version"]).stdout.splitlines()[0]
     text = (

@@ -13,7 +13,7 @@ enum { Lanes = 2 };
 typedef double Vector __attribute__((vector_size(8 * Lanes)));
 
 // Enough independent chains to hide the latency, and few enough for registers.
-enum { Chains = 14, Rounds = 20000000 };
+enum { Chains = 14, Rounds = 5000000 };
 static volatile double Factor = 0.5, Sink;
 
 static inline __attribute__((always_inline)) void spin(int Multiplies) {
@@ -35,7 +35,7 @@ static inline __attribute__((always_inline)) void spin(int Multiplies) {
 
 int main(void) {
   double Best = 0;
-  for (int Trial = 0; Trial < 10; Trial++) {
+  for (int Trial = 0; Trial < 24; Trial++) {
     double Operations = 0;
     const double Start = now();
 #pragma omp parallel reduction(+ : Operations)

@@ -27,7 +27,7 @@ class Result:
 @dataclass
 class Row:
     workload: Workload
-    limit: float  # updates a second, if nothing but arithmetic took time
+    limit: float = 0  # updates a second, if nothing but arithmetic took time
     results: dict[str, Result] = field(default_factory=dict)
 
     def rates(self) -> dict[str, float]:

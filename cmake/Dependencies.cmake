@@ -19,6 +19,18 @@ stencilc_import(hwloc hwloc.h hwloc)
 # fftw3_omp would pull GCC's OpenMP library into programs that Clang built.
 stencilc_import(fftw fftw3.h fftw3_threads fftw3)
 
+# What a user's program links after the runtime. A folder is named only if the
+# linker would not search it anyway.
+set(STENCILC_SYSTEM_LIBRARIES "")
+foreach(name fftw3_threads fftw3 hwloc)
+  cmake_path(GET STENCILC_${name}_LIBRARY PARENT_PATH folder)
+  if(NOT folder IN_LIST CMAKE_C_IMPLICIT_LINK_DIRECTORIES)
+    list(APPEND STENCILC_SYSTEM_LIBRARIES -L${folder})
+  endif()
+  list(APPEND STENCILC_SYSTEM_LIBRARIES -l${name})
+endforeach()
+list(APPEND STENCILC_SYSTEM_LIBRARIES -lstdc++ -lm -lpthread)
+
 if(NOT STENCILC_BUILD_COMPILER)
   return()
 endif()

@@ -11,18 +11,7 @@ target_link_libraries(stencilc PRIVATE stencilc_driver stencilc_frontend
                                        stencilc_passes stencilc::clang)
 stencilc_link_isl_first(stencilc)
 
-# What a user's program links after the runtime. A folder is named only if the
-# linker would not search it anyway.
-set(system_libraries "")
-foreach(name fftw3_threads fftw3 hwloc)
-  cmake_path(GET STENCILC_${name}_LIBRARY PARENT_PATH folder)
-  if(NOT folder IN_LIST CMAKE_C_IMPLICIT_LINK_DIRECTORIES)
-    list(APPEND system_libraries -L${folder})
-  endif()
-  list(APPEND system_libraries -l${name})
-endforeach()
-list(APPEND system_libraries -lstdc++ -lm -lpthread)
-list(JOIN system_libraries "|" system_libraries)
+list(JOIN STENCILC_SYSTEM_LIBRARIES "|" system_libraries)
 
 # The wrappers run for every file of a build. Loading the shared libLLVM would
 # take longer than many a compilation, so they link its support library alone.
@@ -36,8 +25,6 @@ target_compile_definitions(
 target_link_libraries(
   stencilc_wrapper PUBLIC stencilc_driver ${LLVM_LIBRARY_DIR}/libLLVMSupport.a
                           ${LLVM_LIBRARY_DIR}/libLLVMDemangle.a)
-file(CREATE_LINK ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/include
-     SYMBOLIC)
 
 foreach(wrapper stencil-cc stencil-c++)
   add_executable(${wrapper} cc/Main.cpp)

@@ -6,6 +6,7 @@
 #include "driver/Settings.h"
 #include "driver/cc/Transform.h"
 
+#include <algorithm>
 #include <csignal>
 #include <iostream>
 #include <iterator>
@@ -19,19 +20,23 @@ namespace fs = std::filesystem;
 constexpr bool IsCxxDriver = STENCILC_IS_CXX_DRIVER;
 constexpr const char *OurName = IsCxxDriver ? "stencil-c++" : "stencil-cc";
 constexpr const char *Variable = IsCxxDriver ? "STENCILC_CXX" : "STENCILC_CC";
+constexpr const char *IgnoreOurPragmas = "-Wno-unknown-pragmas";
 /// Set for our children, to catch a compiler that leads back to us.
 constexpr const char *Nested = "STENCILC_WRAPPING";
 
-/// Takes the compiler from `--launch COMPILER`, which is how a build system
-/// calls a launcher, or else from the environment.
+/// Takes the compiler from the N words after `--launch=N`, which is for build
+/// systems that call a launcher, or else from the environment.
 Words takeCompiler(Words &Line) {
-  if (Line.size() > 1 && Line[0] == "--launch") {
-    auto End = Line.begin() + 1;
-    while (End + 1 != Line.end() && End->starts_with("-Xstencilc="))
-      ++End;
-    Words Compiler = {*End};
-    Line.erase(End);
-    Line.erase(Line.begin());
+  const auto Launch = std::ranges::find_if(
+      Line, [](auto &Word) { return Word.starts_with("--launch="); });
+  if (Launch != Line.end()) {
+    const long Count = std::atol(&(*Launch)[Launch->find('=') + 1]);
+    if (Count < 1 || Count >= Line.end() - Launch)
+      throw driver::FatalError(
+          "'" + *Launch +
+          "' must count the words of the compiler that follows it");
+    Words Compiler(Launch + 1, Launch + 1 + Count);
+    Line.erase(Launch, Launch + 1 + Count);
     return Compiler;
   }
   const char *Setting = std::getenv(Variable);
@@ -93,50 +98,74 @@ bool linksRuntime(const Command &Line) {
   return false;
 }
 
-int compileAndLink(Words Typed) {
-  const Words Compiler = takeCompiler(Typed);
-  const Command Line = parseCommand(Typed, IsCxxDriver);
-  const driver::Settings Options = checkedOptions(Line);
-  Scratch Files;
-  if (Options.Help || Options.Version)
-    return run(Words{stencilcProgram()} + Line.StencilcOptions, Files);
-
-  const bool Compiles = Line.Until != Goal::Inspect && !isMalformed(Line);
+/// Compiles each source that has a pragma, then runs what remains of `Line`.
+int build(const Words &Compiler, const Command &Line,
+          const driver::Settings &Options, Scratch &Files) {
   Words Rest, Extra;
   size_t Finished = 0;
   for (const Argument &A : Line.Arguments) {
-    Words Replacement = A.Text;
-    if (A.Is == Role::Source && (Options.Suggest || mayHavePragma(A.Text[0]))) {
-      Outcome Result = Outcome::AsWritten;
-      if (Compiles) {
-        const Job Work{Compiler,
-                       askCompiler(Compiler, A.Language, Files),
-                       Line,
-                       A,
-                       objectFor(Line, A, Files),
-                       Options.Strict};
-        Result = transformAndCompile(Work, Files);
-        if (Result == Outcome::Compiled) {
-          Finished++;
-          Replacement.clear();
-          if (Line.Until == Goal::Link)
-            Replacement = {"-Xlinker", Work.Object};
-          if (Work.Facts.IsClang)
-            Extra.emplace_back("-Qunused-arguments");
-        }
-      }
-      if (Result == Outcome::Failed)
-        return 1;
-      if (Result == Outcome::AsWritten)
-        Extra.emplace_back("-Wno-unknown-pragmas");
+    if (A.Is != Role::Source ||
+        !(Options.Suggest || mayHavePragma(A.Text[0]))) {
+      Rest.insert(Rest.end(), A.Text.begin(), A.Text.end());
+      continue;
     }
-    Rest.insert(Rest.end(), Replacement.begin(), Replacement.end());
+    const Job Work{Compiler,
+                   askCompiler(Compiler, A.Language, Files),
+                   Line,
+                   A,
+                   objectFor(Line, A, Files),
+                   Options.Strict};
+    switch (transformAndCompile(Work, Files)) {
+    case Outcome::Failed:
+      return 1;
+    case Outcome::AsWritten:
+      Rest.push_back(A.Text[0]);
+      Extra.emplace_back(IgnoreOurPragmas);
+      break;
+    case Outcome::Compiled:
+      Finished++;
+      if (Line.Until == Goal::Link)
+        Rest = Rest + Words{"-Xlinker", Work.Object};
+      if (Work.Facts.IsClang)
+        Extra.emplace_back("-Qunused-arguments");
+    }
   }
   if (Line.Until == Goal::Object && Finished && Finished == Line.inputCount())
     return 0;
   if (linksRuntime(Line))
     Extra = Extra + runtimeLibraries(openMPLibrary(Compiler, Line, Files));
   return run(Compiler + Rest + Extra, Files);
+}
+
+/// Runs a command that makes no code, such as -E.
+int inspect(const Words &Compiler, const Command &Line, Scratch &Files) {
+  const auto Source = std::ranges::find_if(Line.Arguments, [](auto &A) {
+    return A.Is == Role::Source && mayHavePragma(A.Text[0]);
+  });
+  if (Source == Line.Arguments.end())
+    return run(Compiler + Line.all(), Files);
+  const int Status =
+      run(Compiler + Line.all() + Words{IgnoreOurPragmas}, Files);
+  const Words OtherForms = {"-M", "-MM", "-P", "-dM", "-###"};
+  if (!Status && Line.has("-E") &&
+      std::ranges::none_of(OtherForms, [&](auto &F) { return Line.has(F); }))
+    appendInlinedFiles({Compiler,
+                        askCompiler(Compiler, Source->Language, Files), Line,
+                        *Source, Line.Output},
+                       Files);
+  return Status;
+}
+
+int wrap(Words Typed) {
+  const Words Compiler = takeCompiler(Typed);
+  const Command Line = parseCommand(Typed, IsCxxDriver);
+  const driver::Settings Options = checkedOptions(Line);
+  Scratch Files;
+  if (Options.Help || Options.Version)
+    return run(Words{stencilcProgram()} + Line.StencilcOptions, Files);
+  if (Line.Until == Goal::Inspect || isMalformed(Line))
+    return inspect(Compiler, Line, Files);
+  return build(Compiler, Line, Options, Files);
 }
 
 } // namespace
@@ -152,7 +181,7 @@ int main(int Count, char **Arguments) {
                                          " leads back to " + OurName);
     setenv(Nested, Depth.c_str(), /*overwrite=*/1);
     relayInterruptions();
-    return compileAndLink(Words(Arguments + 1, Arguments + Count));
+    return wrap(Words(Arguments + 1, Arguments + Count));
   } catch (const Interruption &Stop) {
     std::signal(Stop.Signal, SIG_DFL);
     std::raise(Stop.Signal);

@@ -7,7 +7,10 @@
 #include <llvm/ADT/ScopeExit.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Regex.h>
+#include <llvm/Support/raw_ostream.h>
+#include <llvm/Support/xxhash.h>
 
+#include <fstream>
 #include <iostream>
 #include <unistd.h>
 
@@ -42,16 +45,15 @@ std::string obstacleIn(const Command &Line) {
   return "";
 }
 
-int runStencilc(const Job &Work, const fs::path &Folder, Scratch &Files) {
+Words stencilcCommand(const Job &Work, const fs::path &Folder) {
   Words Line = Words{stencilcProgram(), "--handover=" + Folder.string(),
                      Work.Source.Text[0]} +
                Work.Line.StencilcOptions;
   for (const Argument &Other : Work.Line.Arguments)
     if (&Other != &Work.Source && Other.Language == Work.Source.Language)
       Line.push_back("--with=" + Other.Text[0]);
-  return run(Line + Words{"--", "-x", Work.Source.Language} +
-                 Work.Line.with(Role::Flag) + Work.Facts.HeaderFlags,
-             Files);
+  return Line + Words{"--", "-x", Work.Source.Language} +
+         Work.Line.with(Role::Flag) + Work.Facts.HeaderFlags;
 }
 
 /// Flags for each unit whose object is merged with another's.
@@ -180,7 +182,7 @@ Outcome transformAndCompile(const Job &Work, Scratch &Files) {
     return leaveAsWritten(Work, Cause);
 
   const fs::path Folder = Files.makeFolder();
-  const int Status = runStencilc(Work, Folder, Files);
+  const int Status = run(stencilcCommand(Work, Folder), Files);
   if (Status == Crashed)
     return leaveAsWritten(Work, "stencilc crashed; please report this");
   if (Status)
@@ -191,6 +193,23 @@ Outcome transformAndCompile(const Job &Work, Scratch &Files) {
   Job WithClauses = Work;
   WithClauses.Strict |= fs::exists(Folder / handover::Strict);
   return compile(WithClauses, Folder, Files);
+}
+
+void appendInlinedFiles(const Job &Work, Scratch &Files) {
+  const fs::path Folder = Files.makeFolder();
+  capture(stencilcCommand(Work, Folder), Files);
+  std::string Text;
+  llvm::raw_string_ostream Lines(Text);
+  for (const std::string &Path : inlinedFiles(Folder)) {
+    Lines << "# 1 \"";
+    Lines.write_escaped(Path);
+    Lines << "\"\n/* inlined: "
+          << llvm::xxh3_64bits(driver::readFile(Path).value_or("")) << " */\n";
+  }
+  if (Work.Object.empty() || Work.Object == "-")
+    std::cout << Text;
+  else
+    std::ofstream(Work.Object, std::ios::app) << Text;
 }
 
 } // namespace stencilc::cc

@@ -26,6 +26,10 @@ struct Job {
 
 Outcome transformAndCompile(const Job &Work, Scratch &Files);
 
+/// Ends the output of -E, which is `Work.Object`, with the name and a hash of
+/// each inlined file. A cache such as ccache then sees that they matter.
+void appendInlinedFiles(const Job &Work, Scratch &Files);
+
 } // namespace stencilc::cc
 
 #endif

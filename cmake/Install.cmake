@@ -1,0 +1,46 @@
+# Installation and packages. Every installed file finds the others by a relative
+# path, so a prefix can be moved, and the build tree serves as a prefix too.
+include(CMakePackageConfigHelpers)
+
+list(JOIN STENCILC_SYSTEM_LIBRARIES " " system_libraries)
+set(package_folder ${PROJECT_BINARY_DIR}/lib/cmake/stencilc)
+configure_file(cmake/stencilcConfig.cmake.in
+               ${package_folder}/stencilcConfig.cmake @ONLY)
+write_basic_package_version_file(${package_folder}/stencilcConfigVersion.cmake
+                                 COMPATIBILITY AnyNewerVersion)
+configure_file(cmake/stencilc.pc.in lib/pkgconfig/stencilc.pc @ONLY)
+
+if(NOT PROJECT_IS_TOP_LEVEL)
+  include(${package_folder}/stencilcConfig.cmake)
+  return()
+endif()
+
+install(TARGETS stencilc_runtime stencilc_spectral ARCHIVE DESTINATION lib)
+install(DIRECTORY include/stencilc DESTINATION include)
+install(DIRECTORY ${PROJECT_BINARY_DIR}/lib/cmake
+                  ${PROJECT_BINARY_DIR}/lib/pkgconfig DESTINATION lib)
+install(FILES LICENSE DESTINATION share/doc/stencilc RENAME copyright)
+if(NOT STENCILC_BUILD_COMPILER)
+  return()
+endif()
+
+set_target_properties(stencilc PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+install(TARGETS stencilc stencil-cc stencil-c++ RUNTIME DESTINATION bin)
+install(FILES docs/man/stencilc.1 docs/man/stencil-cc.1 docs/man/stencil-c++.1
+        DESTINATION share/man/man1)
+install(DIRECTORY docs/ DESTINATION share/doc/stencilc PATTERN man EXCLUDE)
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_STRIP_FILES ON)
+set(CPACK_PACKAGE_CONTACT "The stencilc project")
+set(CPACK_PACKAGE_DESCRIPTION
+    "One pragma on a time loop gives tiled, vectorised or transform code.")
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION devel)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+# Beyond the shared libraries: Clang's built-in headers, and what users' programs
+# are compiled and linked with. Clang needs LLVM's omp.h to parse <omp.h>.
+set(CPACK_DEBIAN_PACKAGE_DEPENDS
+    "libclang-common-19-dev, g++, libfftw3-dev, libhwloc-dev")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS libomp-19-dev)
+include(CPack)
