@@ -8,4 +8,7 @@ target_link_libraries(stencilc_runtime PRIVATE stencilc::hwloc Threads::Threads)
 
 stencilc_library(stencilc_spectral spectral)
 target_compile_options(stencilc_spectral PRIVATE $<$<CONFIG:>:-O3>)
-target_link_libraries(stencilc_spectral PUBLIC stencilc_runtime stencilc::fftw)
+# Complex products need no care for infinities, which are refused on entry.
+target_compile_options(stencilc_spectral PRIVATE -fcx-limited-range
+                                                 -ffp-contract=fast)
+target_link_libraries(stencilc_spectral PUBLIC stencilc::fftw Threads::Threads)

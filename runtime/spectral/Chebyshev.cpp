@@ -1,0 +1,112 @@
+#include "spectral/Chebyshev.h"
+
+#include "spectral/Sweeper.h"
+
+namespace stencilc::spectral {
+
+/// p_k is about exp(-k^2 / 2 T).
+static int64_t termsFor(int64_t Steps) {
+  return std::min<double>(Steps, std::sqrt(2 * (Negligible - 4) * Steps) + 2);
+}
+
+/// Stores p_k = 2^(1 - T) C(T, (T - k) / 2), halved for k = 0, at each k that
+/// has the parity of T.
+static void addWeights(std::vector<double> &Weights, int64_t Steps) {
+  std::vector<Wide> Terms;
+  Wide Term = 1, Total = 0;
+  for (int64_t K = Steps % 2; K < std::ssize(Weights); K += 2) {
+    Terms.push_back(K == 0 ? Term / 2 : Term);
+    Total += Terms.back();
+    Term *= Wide(Steps - K) / (Steps + K + 2);
+  }
+  for (size_t At = 0; At < Terms.size(); ++At)
+    Weights[Steps % 2 + 2 * At] = Terms[At] / Total;
+}
+
+const Operator &Chebyshev::step(void *Context) {
+  if (!Step)
+    Step = buildOperator(P, Context);
+  return *Step;
+}
+
+double Chebyshev::seconds(const Job &Work) {
+  if (Work.Steps == Forever || Work.period() > 2 ||
+      (P.Drive && Work.forced()) || P.Older != 0)
+    return INFINITY;
+  const double Cells = volume(P.Extent), Taps = P.Taps.size();
+  const double PerCell = 0.3e-9 + Taps * (P.WeightsAt ? 0.12e-9 : 0.07e-9);
+  const double PerRow = 20e-9 + Taps * 3e-9;
+  const double Sweep = Cells * (PerCell + PerRow / P.Extent[2]);
+  const double SetUp = Cells * (P.WeightsAt && !Checked ? Taps * 20e-9 : 10e-9);
+  return 50e-6 + SetUp + termsFor(Work.Steps) * Sweep / P.Crew.Threads;
+}
+
+/// Cells that only copy themselves get their exact values back.
+static void restoreWalls(const Problem &P, const Operator &Step,
+                         const Job &Work, const Grid &Source, Outcome &Out) {
+  if (!P.WeightsAt)
+    return;
+  forEachPoint({}, P.Extent, [&](const Point &X) {
+    if (!Step.isIsolated(X) || Step.Deficit[X] != 0 ||
+        (Source && Source[X] != 0))
+      return;
+    Out.Current[X] = Work.Current.get(X);
+    if (Out.Previous)
+      Out.Previous[X] = Out.Current[X];
+  });
+  for (const Point &X : Step.Held)
+    (Work.Steps % 2 ? Out.Current : Out.Previous)[X] = Work.Previous.get(X);
+}
+
+Outcome Chebyshev::jump(const Job &Work, FftCache &) {
+  if (!Checked && !hasRealSpectrum(P, step(Work.Context)))
+    throw Declined{STENCILC_NO_METHOD};
+  Checked = true;
+  Outcome Out;
+  Out.Positive = Step->Positive;
+  const Sweeper Recurrence(P, *Step, Work, Out);
+
+  const int64_t Terms = termsFor(Work.Steps);
+  Sweeper::Series Series{std::vector<double>(Terms + 1), {}};
+  for (int Age = 0; Age <= P.HasPrevious; ++Age) {
+    addWeights(Series.Weights, Work.Steps - Age);
+    Series.Sums[(Work.Steps - Age) % 2] = Grid::zeros(P.Extent);
+  }
+  if (Series.Sums[0])
+    fillGrid(P.Crew, Series.Sums[0], [&](const Segment &S, double *Cells) {
+      readSegment(Work.Current, S, Cells);
+      for (int64_t At = 0; At < S.Length; ++At)
+        Cells[At] *= Series.Weights[0];
+    });
+
+  // The error follows the size of the terms. That also shows up an eigenvalue
+  // outside [-1, 1], for which T_k grows exponentially.
+  constexpr int64_t SweepsPerCheck = 96;
+  constexpr double MostGrowth = 1e3, LeastShare = 0.02;
+  double Size = Out.Data.largest();
+  for (int64_t Done = 0; Done < Terms;) {
+    const double Share =
+        std::max(LeastShare, std::exp(-0.5 * Done * Done / Work.Steps));
+    const int64_t Count = std::min(SweepsPerCheck, Terms - Done);
+    Recurrence.run(Done, Count, Series);
+    Done += Count;
+    const double Largest = Recurrence.largest(Done % 2);
+    if (Largest >
+        MostGrowth * (Out.Data.largest() + Out.Source.largest() * Done * Done))
+      throw Declined{STENCILC_UNSTABLE};
+    Size = std::max(Size, Share * Largest);
+  }
+
+  // A slow mode magnifies the rounding in sweep k by the sweeps that follow.
+  const double Width = std::sqrt(Work.Steps);
+  double Averaged = 1;
+  for (const int64_t Points : P.Extent)
+    Averaged *= std::min<double>(Points, Width);
+  Out.Error = Size * Rounding * (128 + 4 * Width * std::sqrt(Width / Averaged));
+  Out.Current = std::move(Series.Sums[Work.Steps % 2]);
+  Out.Previous = std::move(Series.Sums[1 - Work.Steps % 2]);
+  restoreWalls(P, *Step, Work, Recurrence.source(), Out);
+  return Out;
+}
+
+} // namespace stencilc::spectral

@@ -1,0 +1,27 @@
+#include "spectral/Circle.h"
+
+#include <bit>
+#include <numbers>
+
+namespace stencilc::spectral {
+
+static WideComplex gapAt(int64_t M, int64_t Order) {
+  const Wide Half = std::numbers::pi_v<Wide> * M / Order;
+  const Wide Sine = std::sin(Half), Cosine = std::cos(Half);
+  return {2 * Sine * Sine, -2 * Sine * Cosine};
+}
+
+Circle::Circle(int64_t Order)
+    : Order(Order), Shift(std::bit_width(uint64_t(Order)) / 2) {
+  Mask = (int64_t(1) << Shift) - 1;
+  for (int64_t M = 0; M <= Mask; ++M) {
+    Fine.push_back(gapAt(M, Order));
+    SmallGaps.emplace_back(Fine.back());
+  }
+  for (int64_t M = 0; 2 * M <= Order; M += Mask + 1) {
+    Coarse.push_back(gapAt(M, Order));
+    Roots.emplace_back(Wide(1) - Coarse.back());
+  }
+}
+
+} // namespace stencilc::spectral

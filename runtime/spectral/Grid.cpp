@@ -1,0 +1,139 @@
+#include "spectral/Grid.h"
+
+#include <cstring>
+#include <mutex>
+#include <sys/mman.h>
+
+namespace stencilc::spectral {
+
+Field importField(const Problem &P, const stencilc_field &Given) {
+  const bool IsFloat = Given.element_size == sizeof(float);
+  if (!Given.base || (!IsFloat && Given.element_size != sizeof(double)) ||
+      Given.table_axes < 0 || P.FirstAxis + Given.table_axes >= Rank)
+    throw Declined{STENCILC_INVALID};
+  Field F{.Base = static_cast<char *>(Given.base),
+          .Origin = P.Origin,
+          .FirstAxis = P.FirstAxis,
+          .TableAxes = Given.table_axes,
+          .RowOffset = Given.row_offset,
+          .IsFloat = IsFloat};
+  for (int Axis = P.FirstAxis; Axis < Rank; ++Axis)
+    F.Stride[Axis] = Given.stride[Axis - P.FirstAxis];
+  return F;
+}
+
+stencilc_field exportField(const Problem &P, const Field &F) {
+  stencilc_field Out{};
+  // The user's point 0 may lie outside the array, so no pointer is stepped.
+  auto Base = reinterpret_cast<uintptr_t>(F.address({}));
+  for (int Axis = P.FirstAxis; Axis < Rank; ++Axis) {
+    Out.stride[Axis - P.FirstAxis] = F.Stride[Axis];
+    Base -= P.Origin[Axis] * F.Stride[Axis];
+  }
+  Out.base =
+      reinterpret_cast<void *>(Base); // NOLINT(performance-no-int-to-ptr)
+  Out.element_size = F.IsFloat ? sizeof(float) : sizeof(double);
+  return Out;
+}
+
+void Range::add(const double *Values, int64_t Count) {
+  using Pair = double __attribute__((vector_size(2 * sizeof(double))));
+  Pair Least = {Lo, Lo}, Most = {Hi, Hi};
+  Pair Poison{}; // x * 0 is NaN just if x is not finite.
+  for (int64_t At = 0; At < Count; At += 2) {
+    const Pair Next = {Values[At], Values[std::min(At + 1, Count - 1)]};
+    Least = Next < Least ? Next : Least;
+    Most = Next > Most ? Next : Most;
+    Poison += Next * 0;
+  }
+  if (Poison[0] != 0 || Poison[1] != 0)
+    throw Declined{STENCILC_NOT_FINITE};
+  Lo = std::min(Least[0], Least[1]);
+  Hi = std::max(Most[0], Most[1]);
+}
+
+Grid::Grid(const Point &Extent) : Extent(Extent) {
+  // Faulting in small pages would cost as much as a transform.
+  constexpr size_t HugePage = 2 << 20, CacheLine = 64;
+  const size_t Bytes = size() * sizeof(double);
+  void *Memory = nullptr;
+  if (posix_memalign(&Memory, Bytes >= HugePage ? HugePage : CacheLine,
+                     Bytes + 1))
+    throw std::bad_alloc();
+  if (Bytes >= HugePage)
+    madvise(Memory, Bytes, MADV_HUGEPAGE);
+  Cells.reset(static_cast<double *>(Memory));
+}
+
+Grid Grid::zeros(const Point &Extent) {
+  Grid Result(Extent);
+  std::fill_n(Result.data(), Result.size(), 0.0);
+  return Result;
+}
+
+Field Grid::view(const Point &Origin) const {
+  Field F{.Base = reinterpret_cast<char *>(data()), .Origin = Origin};
+  for (int Axis = 0; Axis < Rank; ++Axis)
+    F.Stride[Axis] = strides()[Axis] * sizeof(double);
+  return F;
+}
+
+void readSegment(const Field &From, const Segment &S, double *To) {
+  const char *First = From.address(S.Start);
+  if (!From.IsFloat && From.Stride[2] == sizeof(double))
+    std::memcpy(To, First, S.Length * sizeof(double));
+  else
+    for (int64_t At = 0; At < S.Length; ++At)
+      To[At] = From.read(First + At * From.Stride[2]);
+}
+
+Range fillGrid(const Team &Crew, const Grid &To,
+               const std::function<void(const Segment &, double *)> &Fill) {
+  const Segments All(To.extent());
+  Range Total;
+  std::mutex Lock;
+  share(Crew, All.count(), All.length(), [&](Tickets &Work) {
+    Range Mine;
+    Work.each([&](int64_t Number) {
+      const Segment S = All[Number];
+      Fill(S, &To[S.Start]);
+      Mine.add(&To[S.Start], S.Length);
+    });
+    const std::lock_guard Guard(Lock);
+    Total.add(Mine);
+  });
+  return Total;
+}
+
+Range load(const Team &Crew, const Field &From, const Grid &To) {
+  return fillGrid(Crew, To, [&](const Segment &S, double *Cells) {
+    readSegment(From, S, Cells);
+  });
+}
+
+Range rangeOf(const Team &Crew, const Grid &Of) {
+  return fillGrid(Crew, Of, [](const Segment &, double *) {});
+}
+
+void store(const Team &Crew, const Grid &From, const Field &To,
+           const Range &Bounds) {
+  forEachSegment(Crew, From.extent(), [&](const Segment &S) {
+    const Field Out = To;
+    const Range Within = Bounds;
+    char *First = Out.address(S.Start);
+    const double *Cells = &From[S.Start];
+    for (int64_t At = 0; At < S.Length; ++At)
+      Out.write(First + At * Out.Stride[2],
+                std::min(std::max(Cells[At], Within.Lo), Within.Hi));
+  });
+}
+
+Range loadSource(const Problem &P, void *Context, const Grid &To) {
+  return fillGrid(P.Crew, To, [&](const Segment &S, double *Cells) {
+    auto X = exportPoint(P, S.Start);
+    for (int64_t At = 0; At < S.Length; ++At, ++X[Rank - 1 - P.FirstAxis])
+      Cells[At] = P.Source + (P.SourceAt ? P.SourceAt(Context, X.data()) : 0);
+  });
+}
+
+} // namespace stencilc::spectral

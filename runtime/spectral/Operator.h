@@ -1,0 +1,47 @@
+// A step written out for every point, as
+//   new = u + sum(w * (neighbour - u)) - deficit * u + source.
+// In this form the rounding of the weights cannot create or lose mass.
+#ifndef STENCILC_SPECTRAL_OPERATOR_H
+#define STENCILC_SPECTRAL_OPERATOR_H
+
+#include "spectral/Method.h"
+
+namespace stencilc::spectral {
+
+/// A value for each point, stored only once if the weights are constant.
+struct Coefficient {
+  double Uniform = 0;
+  Grid Map;
+  double operator[](const Point &X) const { return Map ? Map[X] : Uniform; }
+};
+
+struct Operator {
+  /// The taps other than the centre.
+  std::vector<Point> Offsets;
+  std::vector<Coefficient> Weights;
+  Coefficient Deficit;
+  /// Points that only copy themselves from the previous level, as a cell that a
+  /// mask leaves unwritten does when two arrays swap. In the order of storage.
+  std::vector<Point> Held;
+  bool Positive = true;
+  /// The largest sum of the magnitudes of a point's weights.
+  double RowSum = 0;
+
+  /// Whether the point reads no neighbour. It then acts as a wall.
+  bool isIsolated(const Point &X) const;
+};
+
+/// Declines if the previous level is used other than by held points.
+Operator buildOperator(const Problem &P, void *Context);
+
+/// Whether no point's weights sum to more than 1 in magnitude, but for the few
+/// ulps by which weights miss what was meant.
+bool isContracting(const Operator &Step);
+
+/// Whether the step is known to have real eigenvalues in [-1, 1] and a
+/// well-conditioned basis. Declines as unstable if it is known not to.
+bool hasRealSpectrum(const Problem &P, const Operator &Step);
+
+} // namespace stencilc::spectral
+
+#endif

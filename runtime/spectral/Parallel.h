@@ -1,0 +1,66 @@
+// Loops on the threads that the caller's team provides.
+#ifndef STENCILC_SPECTRAL_PARALLEL_H
+#define STENCILC_SPECTRAL_PARALLEL_H
+
+#include "spectral/Problem.h"
+
+#include <atomic>
+#include <functional>
+
+namespace stencilc::spectral {
+
+/// Hands out the ranges of a loop to whichever threads come.
+class Tickets {
+public:
+  Tickets(int64_t Count, int64_t Grain) : Count(Count), Grain(Grain) {}
+
+  /// Calls `Body` on indices until none are left.
+  template <typename Function> void each(Function Body) {
+    for (int64_t Lo; (Lo = Next.fetch_add(Grain)) < Count;)
+      for (int64_t At = Lo; At < std::min(Count, Lo + Grain); ++At)
+        Body(At);
+  }
+
+private:
+  int64_t Count, Grain;
+  std::atomic<int64_t> Next = 0;
+};
+
+/// Runs `Worker` once on each thread, to share `Count` items of about `Cells`
+/// cells each. Small loops stay on the caller. An exception is passed on.
+void share(const Team &Crew, int64_t Count, int64_t Cells,
+           const std::function<void(Tickets &)> &Worker);
+
+/// A stretch of a grid's last axis, short enough to be a unit of work.
+struct Segment {
+  Point Start;
+  int64_t Length;
+};
+
+/// The segments that cover a grid, in the order of storage.
+class Segments {
+public:
+  static constexpr int64_t Longest = 2048;
+  explicit Segments(const Point &Extent)
+      : Extent(Extent), PerRow((Extent[2] + Longest - 1) / Longest),
+        Length((Extent[2] + PerRow - 1) / PerRow) {}
+
+  int64_t count() const { return Extent[0] * Extent[1] * PerRow; }
+  int64_t length() const { return Length; }
+  Segment operator[](int64_t Number) const {
+    const int64_t Row = Number / PerRow, Lo = Number % PerRow * Length;
+    return {{Row / Extent[1], Row % Extent[1], Lo},
+            std::min(Length, Extent[2] - Lo)};
+  }
+
+private:
+  Point Extent;
+  int64_t PerRow, Length;
+};
+
+void forEachSegment(const Team &Crew, const Point &Extent,
+                    const std::function<void(const Segment &)> &Body);
+
+} // namespace stencilc::spectral
+
+#endif

@@ -1,0 +1,250 @@
+#include "spectral/Sweeper.h"
+
+#include "spectral/Vector.h"
+#include "spectral/Walls.h"
+
+namespace stencilc::spectral {
+
+namespace {
+
+/// Everything that the update of one segment reads.
+struct SweptRow {
+  int64_t Length = 0;
+  const double *Centre = nullptr;
+  double *Next = nullptr;
+  /// For each tap: the neighbours, and their weights or one weight for all.
+  const double *const *Neighbours = nullptr, *const *Weights = nullptr;
+  size_t Taps = 0;
+  bool Varying = false;
+  /// Null where a term is absent or, for the deficit, uniform.
+  const double *Deficits = nullptr, *Source = nullptr;
+  double *Sum = nullptr;
+  double Deficit = 0, SumWeight = 0;
+  /// 1 in the recurrence, and 0 in its first step.
+  double Momentum = 0;
+};
+
+} // namespace
+
+template <bool Whole>
+static Vector &laneAt(const double *Cells)
+  requires Whole
+{
+  return vectorAt(const_cast<double *>(Cells));
+}
+template <bool Whole>
+static double &laneAt(const double *Cells)
+  requires(!Whole)
+{
+  return *const_cast<double *>(Cells);
+}
+
+/// Updates from `At` on, in strides of `Count` vectors or, if not `Whole`,
+/// doubles. Returns where it stopped.
+template <bool Whole, int Count>
+[[gnu::always_inline]] static inline int64_t updateFrom(const SweptRow R,
+                                                        int64_t At) {
+  using Lane = std::conditional_t<Whole, VectorValue, double>;
+  constexpr int64_t Width = Whole ? VectorLanes : 1;
+  for (; At + Count * Width <= R.Length; At += Count * Width) {
+    Lane Own[Count], Change[Count];
+    for (int Part = 0; Part < Count; ++Part) {
+      const int64_t X = At + Part * Width;
+      Own[Part] = laneAt<Whole>(R.Centre + X);
+      Change[Part] = R.Deficits ? -laneAt<Whole>(R.Deficits + X) * Own[Part]
+                                : -R.Deficit * Own[Part];
+      if (R.Source)
+        Change[Part] += laneAt<Whole>(R.Source + X);
+    }
+    for (size_t T = 0; T < R.Taps; ++T)
+      for (int Part = 0; Part < Count; ++Part) {
+        const int64_t X = At + Part * Width;
+        const Lane Slope = laneAt<Whole>(R.Neighbours[T] + X) - Own[Part];
+        Change[Part] += R.Varying ? laneAt<Whole>(R.Weights[T] + X) * Slope
+                                  : *R.Weights[T] * Slope;
+      }
+    for (int Part = 0; Part < Count; ++Part) {
+      const int64_t X = At + Part * Width;
+      const Lane Value =
+          Own[Part] + (R.Momentum * (Own[Part] - laneAt<Whole>(R.Next + X)) +
+                       (1 + R.Momentum) * Change[Part]);
+      laneAt<Whole>(R.Next + X) = Value;
+      if (R.Sum)
+        laneAt<Whole>(R.Sum + X) += R.SumWeight * Value;
+    }
+  }
+  return At;
+}
+
+STENCILC_WIDE static void update(const SweptRow &R) {
+  updateFrom<false, 1>(R, updateFrom<true, 1>(R, updateFrom<true, 4>(R, 0)));
+}
+
+struct Sweeper::Row {
+  std::vector<const double *> Neighbours, Weights;
+};
+
+Sweeper::Sweeper(const Problem &P, const Operator &Step, const Job &Work,
+                 Outcome &Notes)
+    : P(P), Step(Step), Halo{radius(P, 0), radius(P, 1), radius(P, 2)},
+      Pieces(P.Extent) {
+  if (Work.forced() && hasSource(P)) {
+    Source = Grid(P.Extent);
+    Notes.Source = loadSource(P, Work.Context, Source);
+  }
+  for (const Point &X : Step.Held) {
+    const std::array Values = {Work.Current.get(X), Work.Previous.get(X)};
+    Notes.Data.add(Values[1]);
+    if (Source && Source[X] != 0)
+      throw Declined{STENCILC_NO_METHOD};
+    if (Values[0] != Values[1])
+      Pinned.emplace_back(X, Values);
+  }
+  for (int Parity = 0; Parity < 2; ++Parity) {
+    Levels[Parity] = Grid::zeros(P.Extent + Halo + Halo);
+    loadLevel(Parity, Work, Notes);
+  }
+
+  Slabs = isLine(P) ? Pieces.count() : P.Extent[P.FirstAxis];
+  SlabRadius = isLine(P) ? 1 + Halo[2] / Pieces.length()
+                         : std::max<int64_t>(1, Halo[P.FirstAxis]);
+  // A block of sweeps keeps its slabs in the second-level cache if it can, and
+  // otherwise in a share of the third.
+  const int64_t Arrays = 4 + (P.WeightsAt ? Step.Weights.size() : 0);
+  const int64_t Bytes =
+      SlabRadius * volume(P.Extent) / Slabs * Arrays * sizeof(double);
+  constexpr int64_t Near = 384 << 10, Far = 6 << 20, CellsPerPart = 2048;
+  Parts = std::clamp<int64_t>(
+      std::min(Slabs / (4 * SlabRadius), volume(P.Extent) / CellsPerPart), 1,
+      P.Crew.Threads);
+  MostDepth = std::max<int64_t>(
+      1, std::min((Near >= 6 * Bytes ? Near : Far) / Bytes - 2,
+                  Slabs / Parts / (2 * SlabRadius)));
+}
+
+void Sweeper::loadLevel(int Parity, const Job &Work, Outcome &Notes) const {
+  const Grid &Level = Levels[Parity];
+  for (int64_t Number = 0; Number < Pieces.count(); ++Number) {
+    const Segment S = Pieces[Number];
+    readSegment(Work.Current, S, &Level[S.Start + Halo]);
+    Notes.Data.add(&Level[S.Start + Halo], S.Length);
+  }
+  // A wall's cell may not exist unless a weight falls on it.
+  for (size_t T = 0; Work.forced() && T < Step.Offsets.size(); ++T)
+    forEachOutside(P, Step.Offsets[T], [&](const Point &X) {
+      const Point Cell = resolve(P, X + Step.Offsets[T]);
+      if (!isInterior(P, Cell) && Step.Weights[T][X] != 0)
+        Notes.Data.add(Level[Cell + Halo] =
+                           Work.Walls[Parity % Work.period()].get(Cell));
+    });
+  forEachPoint({-Halo[0], -Halo[1], 0},
+               {P.Extent[0] + Halo[0], P.Extent[1] + Halo[1], 1},
+               [&](const Point &X) { refreshGhosts(Level, {X, P.Extent[2]}); });
+}
+
+/// Rules are applied to rows as they are looked up, but along a row they need
+/// cells. This sets those that come from a segment.
+void Sweeper::refreshGhosts(const Grid &Level, const Segment &S) const {
+  if (isFixed(P, 2))
+    return;
+  double *Cells = &Level[Point{S.Start[0], S.Start[1], 0} + Halo];
+  for (int64_t Depth = 0; Depth < Halo[2]; ++Depth)
+    for (const int64_t X : {-1 - Depth, P.Extent[2] + Depth})
+      if (const int64_t From = resolve(P, 2, X);
+          From >= S.Start[2] && From < S.Start[2] + S.Length)
+        Cells[X] = Cells[From];
+}
+
+/// Computes a segment of v[K + 1].
+void Sweeper::sweepSegment(int64_t K, const Segment &S, const Series &Into,
+                           Row &Room) const {
+  const int Parity = (K + 1) % 2;
+  const Grid &From = Levels[!Parity], &To = Levels[Parity];
+  const auto In = [&](const Grid &Map) {
+    return Map ? &Map[S.Start] : nullptr;
+  };
+  const size_t Taps = Step.Offsets.size();
+  Room.Neighbours.resize(Taps);
+  Room.Weights.resize(Taps);
+  for (size_t T = 0; T < Taps; ++T) {
+    Point X = S.Start + Step.Offsets[T];
+    for (int Axis = 0; Axis < 2; ++Axis)
+      if (X[Axis] < 0 || X[Axis] >= P.Extent[Axis])
+        X[Axis] = resolve(P, Axis, X[Axis]);
+    Room.Neighbours[T] = &From[X + Halo];
+    const Coefficient &Weight = Step.Weights[T];
+    Room.Weights[T] = Weight.Map ? In(Weight.Map) : &Weight.Uniform;
+  }
+  const double SumWeight = Into.Weights[K + 1];
+  update({.Length = S.Length,
+          .Centre = &From[S.Start + Halo],
+          .Next = &To[S.Start + Halo],
+          .Neighbours = Room.Neighbours.data(),
+          .Weights = Room.Weights.data(),
+          .Taps = Taps,
+          .Varying = P.WeightsAt != nullptr,
+          .Deficits = In(Step.Deficit.Map),
+          .Source = In(Source),
+          .Sum = SumWeight != 0 ? In(Into.Sums[Parity]) : nullptr,
+          .Deficit = Step.Deficit.Uniform,
+          .SumWeight = SumWeight,
+          .Momentum = K > 0 ? 1.0 : 0.0});
+  const Point End = S.Start + Point{0, 0, S.Length};
+  for (auto Pin = std::ranges::lower_bound(Pinned, S.Start, {},
+                                           [](auto &Of) { return Of.first; });
+       Pin != Pinned.end() && Pin->first < End; ++Pin)
+    To[Pin->first + Halo] = Pin->second[Parity];
+  refreshGhosts(To, S);
+}
+
+void Sweeper::sweepSlab(int64_t K, int64_t Slab, const Series &Into,
+                        Row &Room) const {
+  const int64_t PerSlab = Pieces.count() / Slabs;
+  for (int64_t Piece = 0; Piece < PerSlab; ++Piece)
+    sweepSegment(K, Pieces[Slab * PerSlab + Piece], Into, Room);
+}
+
+// Each part runs a trapezoid that narrows at its seams, as a wavefront. The
+// wedges that are left at the seams then follow.
+void Sweeper::runBlock(int64_t First, int64_t Depth, const Series &Into) const {
+  const bool Ring = isPeriodic(P, P.FirstAxis);
+  const int64_t Cells = volume(P.Extent) / Parts * Depth;
+  share(P.Crew, Parts, Cells, [&](Tickets &Work) {
+    Row Room;
+    Work.each([&](int64_t Part) {
+      const int64_t Lo = Slabs * Part / Parts, Hi = Slabs * (Part + 1) / Parts;
+      const bool SeamBelow = Ring || Lo > 0, SeamAbove = Ring || Hi < Slabs;
+      for (int64_t Front = Lo; Front < Hi + Depth * SlabRadius; ++Front)
+        for (int64_t Level = 0; Level < Depth; ++Level) {
+          const int64_t Lag = Level * SlabRadius, Slab = Front - Lag;
+          if (Slab >= Lo + SeamBelow * Lag && Slab < Hi - SeamAbove * Lag)
+            sweepSlab(First + Level, Slab, Into, Room);
+        }
+    });
+  });
+  share(P.Crew, Parts - !Ring, Depth > 1 ? Cells : 0, [&](Tickets &Work) {
+    Row Room;
+    Work.each([&](int64_t Part) {
+      const int64_t Seam = Slabs * (Part + 1) / Parts;
+      for (int64_t Level = 1; Level < Depth; ++Level)
+        for (int64_t Slab = Seam - Level * SlabRadius;
+             Slab < Seam + Level * SlabRadius; ++Slab)
+          sweepSlab(First + Level, Slab % Slabs, Into, Room);
+    });
+  });
+}
+
+void Sweeper::run(int64_t First, int64_t Count, const Series &Into) const {
+  const int64_t Blocks = (Count + MostDepth - 1) / MostDepth;
+  for (int64_t Block = 0; Block < Blocks; ++Block) {
+    const int64_t Lo = Count * Block / Blocks,
+                  Hi = Count * (Block + 1) / Blocks;
+    runBlock(First + Lo, Hi - Lo, Into);
+  }
+}
+
+double Sweeper::largest(int Parity) const {
+  return rangeOf(P.Crew, Levels[Parity]).largest();
+}
+
+} // namespace stencilc::spectral

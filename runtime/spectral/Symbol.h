@@ -1,0 +1,68 @@
+// The eigenvalue of each mode, as mu = 1 - lambda. Forming lambda itself would
+// round away what a high power of it depends on.
+#ifndef STENCILC_SPECTRAL_SYMBOL_H
+#define STENCILC_SPECTRAL_SYMBOL_H
+
+#include "spectral/Response.h"
+#include "spectral/Transform.h"
+
+namespace stencilc::spectral {
+
+/// With an older level, lambda is the sum of both levels' weights on the mode.
+class Symbol {
+public:
+  /// The step must be mirror-symmetric in each axis that is not periodic.
+  Symbol(const Problem &Step, const Transform &Modes);
+
+  /// Whether the step is not mirror-symmetric in the axis.
+  bool skew(int Axis) const { return Skew[Axis]; }
+  /// Whether no axis is skew and the radius is 1, so that lambda is real, and
+  /// linear in each cos(theta).
+  bool simple() const { return Simple; }
+
+  /// What the modes (I, J, any) share.
+  struct Row {
+    WideComplex Base;
+    std::vector<WideComplex> PerOffset;
+    /// If simple: the eigenvalues at theta = 0 and pi, and d mu / d (-cos).
+    std::array<RealEigenvalue, 2> Poles;
+    double Slope;
+  };
+  void setRow(Row &Out, int64_t I, int64_t J) const;
+  WideComplex mu(const Row &In, int64_t K) const;
+  /// If simple.
+  RealEigenvalue real(const Row &In, int64_t K) const {
+    const double Versine =
+        Versines.get(K, [&](int64_t At) { return versine(At); });
+    const RealEigenvalue &Pole = In.Poles[std::signbit(Versine)];
+    return {Pole.Mu + In.Slope * Versine, Pole.Nu - In.Slope * Versine};
+  }
+
+  /// The log of the most that a step can multiply a mode by.
+  double rate();
+  /// Drops modes whose rate is below `Rate`, but never the first of an axis.
+  void prune(ModeBox &Live, double Rate);
+
+private:
+  /// 1 - cos(theta) up to pi / 2, and -(1 + cos(theta)) beyond.
+  double versine(int64_t K) const;
+  /// 1 minus the factor by which a shift multiplies mode K.
+  WideComplex gap(int Axis, int64_t K, int64_t Offset) const;
+  WideComplex computeGap(int Axis, int64_t Entry) const;
+  void survey();
+
+  const Problem &Step;
+  const Transform &Modes;
+  Point Radius{};
+  std::array<bool, Rank> Skew{};
+  bool Simple = true;
+  std::array<Memo<WideComplex>, Rank> Gaps;
+  Memo<double> Versines;
+  /// For each index of each axis, the largest excess of the modes that have it.
+  std::array<std::vector<float>, Rank> Excess;
+  double MostExcess = -1;
+};
+
+} // namespace stencilc::spectral
+
+#endif

@@ -1,0 +1,325 @@
+// On a line, the points that no wall can reach within t steps are a plain
+// convolution. A window at each end takes two halves of t in the same way, down
+// to a few plain steps. So any weights and any walls will do, driven ones too.
+//
+// Nothing beyond the reach of t steps matters, so a window's far side may hold
+// any bounded values, such as those that wrap around in its transform. The two
+// ends share one complex signal: the low end is real and the high imaginary.
+#include "spectral/Mixer.h"
+#include "spectral/Vector.h"
+
+#include <optional>
+
+namespace stencilc::spectral {
+namespace {
+
+/// Some steps on a ring, mode by mode, scaled for the transform back.
+struct Kernel {
+  Signal OfState, OfSource;
+};
+
+/// The two ends during one number of steps.
+struct Window {
+  /// The points at each end that its wall can reach.
+  std::array<int64_t, 2> Reached;
+  int64_t Length;
+  Signal Cells{}, Source{};
+  /// For each half of the steps. Null if the steps are computed.
+  std::array<Window *, 2> Halves{};
+  /// Here `OfSource` includes the source.
+  std::array<Kernel, 2> Kernels{};
+  const Fft *Forward = nullptr, *Backward = nullptr;
+};
+
+/// The state of one jump.
+class Recursion {
+public:
+  Recursion(const Problem &P, const Job &Work, FftCache &Ffts);
+  Outcome run(int64_t Hops);
+
+private:
+  Kernel kernelOf(int64_t Steps, int64_t Length) const;
+  void loadEnds(const Grid &Line, const Signal &To, int64_t Length) const;
+  Window &windowOf(int64_t Steps);
+  void advance(Window &Ends, int64_t First, int64_t Steps);
+  void compute(Window &Ends, int64_t First, int64_t Steps);
+  void convolve(const Grid &From, const Grid &To, int64_t Steps);
+
+  const Problem &P;
+  const Job &Work;
+  FftCache &Ffts;
+  const int64_t N, Radius;
+  std::optional<WallSource> Walls;
+  Grid Source;
+  Outcome Out;
+  /// The largest value at any time so far.
+  double Peak = 0;
+  std::map<int64_t, Window> Windows;
+  std::map<int64_t, Kernel> LineKernels;
+  std::vector<double> Weights;
+  std::vector<int64_t> Offsets;
+  std::array<std::vector<Complex>, 2> Plain;
+};
+
+class Trapezoids final : public Method {
+public:
+  explicit Trapezoids(const Problem &P);
+  double seconds(const Job &Work) override {
+    if (LongestHop == 0 || Work.Steps == Forever)
+      return INFINITY;
+    const double PerHop = P.Extent[2] * (hasSource(P) ? 25e-9 : 15e-9);
+    const double Drift = 1.0 * Widest / LongestHop;
+    const double PerStep =
+        (50e-9 + 15e-9 * P.Taps.size()) * radius(P, 2) + Drift * 200e-9;
+    return 500e-6 + hops(Work) * PerHop + Work.Steps * PerStep;
+  }
+  Outcome jump(const Job &Work, FftCache &Ffts) override {
+    return Recursion(P, Work, Ffts).run(hops(Work));
+  }
+
+private:
+  int64_t hops(const Job &Work) const {
+    return (Work.Steps + LongestHop - 1) / LongestHop;
+  }
+
+  const Problem &P;
+  int64_t Widest, LongestHop = 0;
+};
+
+} // namespace
+
+/// The points that a window needs.
+static int64_t widthOf(const Problem &P, int64_t Steps) {
+  return reach(P, 2, 0, Steps) + reach(P, 2, 1, Steps) + 2 * radius(P, 2);
+}
+
+Trapezoids::Trapezoids(const Problem &P) : P(P) {
+  // The windows of all depths together take about a hundred times the widest.
+  const int64_t N = P.Extent[2];
+  Widest = std::max(N / 32, std::min<int64_t>(N, 8192));
+  for (int64_t Bit = int64_t(1) << 40; Bit > LongestHop / 64; Bit /= 2)
+    if (widthOf(P, LongestHop + Bit) <= Widest)
+      LongestHop += Bit;
+}
+
+Recursion::Recursion(const Problem &P, const Job &Work, FftCache &Ffts)
+    : P(P), Work(Work), Ffts(Ffts), N(P.Extent[2]), Radius(radius(P, 2)) {
+  if (Work.forced())
+    Walls.emplace(P, Work);
+  if (Work.forced() && hasSource(P)) {
+    Source = Grid(P.Extent);
+    Out.Source = loadSource(P, Work.Context, Source);
+  }
+  for (const Tap &T : P.Taps)
+    if (T.Offset[2]) {
+      Weights.push_back(T.Weight);
+      Offsets.push_back(2 * T.Offset[2]);
+    }
+}
+
+Kernel Recursion::kernelOf(int64_t Steps, int64_t Length) const {
+  const Circle Turn(Length);
+  Kernel Result{Signal(Length), Source ? Signal(Length) : Signal()};
+  const double Scale = 1.0 / Length;
+  for (int64_t K = 0; 2 * K <= Length; ++K) {
+    WideComplex Mu = P.Deficit;
+    for (const Tap &T : P.Taps)
+      if (T.Offset[2])
+        Mu += T.Weight * Turn.gap(K * T.Offset[2]);
+    const double Excess = excess(Mu, 0);
+    if (Excess * Work.Steps > 2 * AllowedGrowth)
+      throw Declined{STENCILC_UNSTABLE};
+    const bool Alive = Excess * Steps > -2 * Decayed;
+    Response<Complex> Of;
+    if (Alive || Source)
+      Of = respondFirstOrder(Mu, {Steps, bool(Source)}, Alive).Levels[0];
+    const int64_t Twin = K ? Length - K : 0;
+    Result.OfState[Twin] = std::conj(Result.OfState[K] = Scale * Of.OfCurrent);
+    if (Source)
+      Result.OfSource[Twin] =
+          std::conj(Result.OfSource[K] = Scale * Of.OfPhase[0]);
+  }
+  return Result;
+}
+
+void Recursion::loadEnds(const Grid &Line, const Signal &To,
+                         int64_t Length) const {
+  for (int64_t At = 0; At < Length; ++At) {
+    const int64_t High = N - Length + At;
+    To[At] = {Line && At < N ? Line.data()[At] : 0,
+              Line && High >= 0 ? Line.data()[High] : 0};
+  }
+}
+
+Window &Recursion::windowOf(int64_t Steps) {
+  if (const auto Known = Windows.find(Steps); Known != Windows.end())
+    return Known->second;
+  // Below this reach plain steps are cheaper than two transforms.
+  constexpr int64_t LeastReach = 28;
+  const bool Computed = Steps == 1 || Steps * Radius <= LeastReach;
+  const int64_t Width = widthOf(P, Steps);
+  Window Ends{{reach(P, 2, 0, Steps), reach(P, 2, 1, Steps)},
+              Computed ? Width + Width % 2 : friendlyLength(Width + 1)};
+  Ends.Cells = Signal(Ends.Length);
+  Ends.Source = Signal(Ends.Length);
+  loadEnds(Source, Ends.Source, Ends.Length);
+  if (!Computed) {
+    Ends.Forward = &Ffts.get(Ends.Length, -1);
+    Ends.Backward = &Ffts.get(Ends.Length, 1);
+    (*Ends.Forward)(Ends.Source);
+    for (int Half = 0; Half < 2; ++Half) {
+      const int64_t Count = (Steps + Half) / 2;
+      Ends.Halves[Half] = &windowOf(Count);
+      const Kernel &Own = Ends.Kernels[Half] = kernelOf(Count, Ends.Length);
+      for (int64_t K = 0; Source && K < Ends.Length; ++K)
+        Own.OfSource[K] *= Ends.Source[K];
+    }
+    Ends.Source = {};
+  }
+  return Windows.emplace(Steps, std::move(Ends)).first->second;
+}
+
+/// One step on `Count` doubles. It adds differences, so that the rounding of
+/// the weights cannot create or lose mass.
+STENCILC_WIDE static void stepCells(double *To, const double *From,
+                                    const double *Source, int64_t Count,
+                                    const std::vector<double> &Weights,
+                                    const int64_t *Offsets, double Deficit) {
+  const double *Weight = Weights.data();
+  const size_t Taps = Weights.size();
+  for (int64_t At = 0; At < Count; At += VectorLanes) {
+    const Vector Centre = vectorAt(From + At);
+    Vector Change = vectorAt(Source + At) - Deficit * Centre;
+    for (size_t T = 0; T < Taps; ++T)
+      Change += Weight[T] * (vectorAt(From + At + Offsets[T]) - Centre);
+    vectorAt(To + At) = Centre + Change;
+  }
+}
+
+void Recursion::compute(Window &Ends, int64_t First, int64_t Steps) {
+  const int64_t Length = Ends.Length;
+  for (std::vector<Complex> &Level : Plain)
+    Level.assign(Length + 2 * Radius, 0);
+  Complex *From = Plain[0].data() + Radius, *To = Plain[1].data() + Radius;
+  std::copy_n(Ends.Cells.data(), Length, From);
+  const std::array Depth = {radius(P, 2, 0), radius(P, 2, 1)};
+  for (int64_t Step = First; Step < First + Steps; ++Step) {
+    const Field *Fixed = Walls ? &Walls->at(Step) : nullptr;
+    const auto Beyond = [&](int64_t X) {
+      if (const int64_t Cell = resolve(P, 2, X); Cell != X)
+        return X < 0 ? From[Cell].real() : From[Cell - N + Length].imag();
+      const double Value = Fixed ? Fixed->get({0, 0, X}) : 0;
+      Out.Data.add(Range{Value, Value});
+      return Value;
+    };
+    for (int64_t Cell = 0; Cell < Depth[0]; ++Cell)
+      From[-1 - Cell] = Beyond(-1 - Cell);
+    for (int64_t Cell = 0; Cell < Depth[1]; ++Cell)
+      From[Length + Cell] = {0, Beyond(N + Cell)};
+    stepCells(reinterpret_cast<double *>(To), reinterpret_cast<double *>(From),
+              reinterpret_cast<double *>(Ends.Source.data()), 2 * Length,
+              Weights, Offsets.data(), P.Deficit);
+    std::swap(From, To);
+  }
+  std::copy_n(From, Length, Ends.Cells.data());
+  Peak = std::max(
+      {Peak, std::abs(From[0].real()), std::abs(From[Length - 1].imag())});
+}
+
+/// Copies the first `Low` real parts and the last `High` imaginary ones.
+static void copyEnds(const Window &From, const Window &To, int64_t Low,
+                     int64_t High) {
+  for (int64_t At = 0; At < Low; ++At)
+    To.Cells[At].real(From.Cells[At].real());
+  for (int64_t At = 1; At <= High; ++At)
+    To.Cells[To.Length - At].imag(From.Cells[From.Length - At].imag());
+}
+
+void Recursion::advance(Window &Ends, int64_t First, int64_t Steps) {
+  if (!Ends.Forward)
+    return compute(Ends, First, Steps);
+  for (int Half = 0; Half < 2; ++Half) {
+    Window &Inner = *Ends.Halves[Half];
+    copyEnds(Ends, Inner, Inner.Length, Inner.Length);
+    advance(Inner, First + Half * (Steps / 2), (Steps + Half) / 2);
+    const auto &[OfState, Added] = Ends.Kernels[Half];
+    (*Ends.Forward)(Ends.Cells);
+    for (int64_t K = 0; K < Ends.Length; ++K)
+      Ends.Cells[K] = Ends.Cells[K] * OfState[K] + (Added ? Added[K] : 0);
+    (*Ends.Backward)(Ends.Cells);
+    copyEnds(Inner, Ends, Inner.Reached[0], Inner.Reached[1]);
+  }
+}
+
+/// Overlap-save, two blocks to a transform, with zeros beyond the line.
+void Recursion::convolve(const Grid &From, const Grid &To, int64_t Steps) {
+  const int64_t Before = reach(P, 2, 0, Steps), Width = widthOf(P, Steps);
+  const int64_t Length = friendlyLength(std::max<int64_t>(2 * Width, 1024));
+  const int64_t Block = Length - Width;
+  if (!LineKernels.contains(Steps))
+    LineKernels.emplace(Steps, kernelOf(Steps, Length));
+  const Kernel &Own = LineKernels.at(Steps);
+  const Fft &Forward = Ffts.get(Length, -1), &Backward = Ffts.get(Length, 1);
+  share(P.Crew, (N + 2 * Block - 1) / (2 * Block), Length, [&](Tickets &Pairs) {
+    const Signal Cells(Length), Added(Source ? Length : 1);
+    Pairs.each([&](int64_t Pair) {
+      const int64_t Start = 2 * Block * Pair;
+      const auto Load = [&](const Grid &Line, const Signal &Into) {
+        const auto At = [&](int64_t X) {
+          return X >= 0 && X < N ? Line.data()[X] : 0;
+        };
+        for (int64_t K = 0; K < Length; ++K)
+          Into[K] = {At(Start - Before + K), At(Start + Block - Before + K)};
+        Forward(Into);
+      };
+      Load(From, Cells);
+      if (Source)
+        Load(Source, Added);
+      for (int64_t K = 0; K < Length; ++K)
+        Cells[K] = Cells[K] * Own.OfState[K] +
+                   (Source ? Added[K] * Own.OfSource[K] : 0);
+      Backward(Cells);
+      for (int64_t K = 0; K < std::min(2 * Block, N - Start); ++K)
+        To.data()[Start + K] = K < Block ? Cells[Before + K].real()
+                                         : Cells[Before + K - Block].imag();
+    });
+  });
+}
+
+Outcome Recursion::run(int64_t Hops) {
+  Out.Positive = !hasNegativeWeight(P);
+  Out.Current = Grid(P.Extent);
+  Out.Data = load(P.Crew, Work.Current, Out.Current);
+  Grid Next(P.Extent);
+  for (int64_t Hop = 0, Done = 0; Hop < Hops; ++Hop) {
+    const int64_t Steps = Work.Steps / Hops + (Hop < Work.Steps % Hops);
+    convolve(Out.Current, Next, Steps);
+    Window &Ends = windowOf(Steps);
+    loadEnds(Out.Current, Ends.Cells, Ends.Length);
+    advance(Ends, Done, Steps);
+    for (int64_t At = 0; At < Ends.Reached[0]; ++At)
+      Next.data()[At] = Ends.Cells[At].real();
+    for (int64_t At = 1; At <= Ends.Reached[1]; ++At)
+      Next.data()[N - At] = Ends.Cells[Ends.Length - At].imag();
+    std::swap(Out.Current, Next);
+    Peak = std::max(Peak, rangeOf(P.Crew, Out.Current).largest());
+    Done += Steps;
+  }
+  // The short transforms at the ends repeat their rounding again and again. A
+  // fixed wall drains it, and at any other it piles up.
+  const double Steps = Work.Steps;
+  const double Piled = isFixed(P, 2) ? std::sqrt(Steps) / 16 : Steps / 256;
+  Out.Error = TransformNoise *
+              (std::max(Peak, Out.Data.largest()) * (16 + Hops + Piled) +
+               Out.Source.largest() * std::pow(Steps, 0.75));
+  return std::move(Out);
+}
+
+std::unique_ptr<Method> makeTrapezoids(const Problem &P) {
+  if (!isLine(P) || isPeriodic(P, 2) || P.WeightsAt || P.HasPrevious ||
+      radius(P, 2) == 0)
+    return nullptr;
+  return std::make_unique<Trapezoids>(P);
+}
+
+} // namespace stencilc::spectral
