@@ -53,6 +53,7 @@ struct LevelStorage {
 };
 
 struct LinearForm {
+  int Axes = 1;
   int Stage = 0; ///< The first sweep. Its domain is the interior.
   std::vector<Tap> Taps;
   ir::Expr Source = nullptr; ///< Null for none.
@@ -63,8 +64,10 @@ struct LinearForm {
   std::optional<int> Change;
 };
 
-/// The region's linear form, or what prevents it.
-ir::Result<LinearForm> extractLinearForm(const ir::Region &R);
+/// The region's linear form, or what prevents it. For a `Steady` state it does
+/// not matter how the loop decides to stop.
+ir::Result<LinearForm> extractLinearForm(const ir::Region &R,
+                                         bool Steady = false);
 
 /// Why the method can never serve this form. Conditions on the weights' values
 /// are left to the runtime.

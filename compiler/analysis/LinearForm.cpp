@@ -1,0 +1,74 @@
+#include "analysis/LinearForm.h"
+
+#include "analysis/StoppingRule.h"
+#include "ir/Text.h"
+
+#include <algorithm>
+
+namespace stencilc::analysis {
+
+using namespace ir;
+
+Result<LinearForm> extractLinearForm(const Region &R, bool Steady) {
+  const Result<ModelGrid> Built = buildModel(R);
+  if (const auto *Why = std::get_if<Obstacle>(&Built))
+    return *Why;
+  for (const CarriedScalar &Scalar : R.Carried)
+    if (Scalar.Next->Variation & WithReduced)
+      return Obstacle{cat("'", Scalar.Name, "' needs every step's reduction")};
+  const auto &Model = std::get<ModelGrid>(Built);
+  const History Run = recordHistory(Model);
+  Result<LinearForm> Found = findLevels(Model, Run);
+  auto *Form = std::get_if<LinearForm>(&Found);
+  if (!Form)
+    return Found;
+
+  unsigned OfWeights = 0;
+  for (const Tap &T : Form->Taps)
+    OfWeights |= variation(R, T.Weight);
+  const unsigned OfSource = Form->Source ? variation(R, Form->Source) : 0;
+  if ((OfWeights | OfSource) & (WithStep | WithCarried))
+    return Obstacle{"its weights or its source change with time"};
+  Form->WeightsVary = OfWeights & WithAnyAxis;
+  Form->SourceVaries = OfSource & WithAnyAxis;
+
+  if (Steady && !Form->Storage.Driven.empty())
+    return Obstacle{"walls that change with time have no steady state"};
+  if (Steady)
+    return Found;
+  const Result<std::optional<int>> Change = findTestedChange(Model, Run);
+  if (const auto *Why = std::get_if<Obstacle>(&Change))
+    return *Why;
+  Form->Change = std::get<std::optional<int>>(Change);
+  return Found;
+}
+
+std::optional<Obstacle> fftObstacle(const LinearForm &Form) {
+  if (Form.WeightsVary)
+    return Obstacle{"its weights vary from point to point"};
+  const LevelStorage &Storage = Form.Storage;
+  if (Storage.Previous && !Storage.Driven.empty())
+    return Obstacle{"at second order no mode forgets a driven wall"};
+  if (Form.Axes == 1 && !Storage.Previous)
+    return std::nullopt;
+  for (const Tap &T : Form.Taps)
+    for (int Axis = 0; Axis < Form.Axes; ++Axis)
+      if (std::abs(T.Offset[Axis]) > 1 &&
+          Storage.Walls[Axis][0] != Wall::Periodic)
+        return Obstacle{"no transform suits a radius above 1 between walls"};
+  return std::nullopt;
+}
+
+std::optional<Obstacle> chebyshevObstacle(const LinearForm &Form) {
+  if (!Form.Storage.Driven.empty())
+    return Obstacle{"its walls change with time"};
+  if (Form.Storage.WallBuffers.size() > 2)
+    return Obstacle{"its levels pass through more than two arrays"};
+  // A cell that a mask leaves unwritten shows as a choice of the older level.
+  for (const Tap &T : Form.Taps)
+    if (T.Age > 0 && !(Form.WeightsVary && T.Weight->Kind == Op::Select))
+      return Obstacle{"it is of second order in time"};
+  return std::nullopt;
+}
+
+} // namespace stencilc::analysis

@@ -1,0 +1,182 @@
+#include "analysis/StoppingRule.h"
+
+#include "ir/Text.h"
+
+#include <algorithm>
+#include <set>
+
+namespace stencilc::analysis {
+
+using namespace ir;
+
+/// The ways in which a value may move as a run goes on, as a set of bits.
+enum Trend : unsigned { Flat = 0, Rises = 1, Falls = 2, Either = 3 };
+
+static unsigned reversed(unsigned Of) { return Of >> 1 | (Of & Rises) << 1; }
+
+static bool isTruth(Expr E) {
+  if (E->Kind == Op::Select)
+    return isTruth(E->Operands[1]) && isTruth(E->Operands[2]);
+  return isComparison(E->Kind) || E->Kind == Op::Not || constantOf(E) == 0 ||
+         constantOf(E) == 1;
+}
+
+static std::optional<double> numberOf(Expr E) {
+  if (E->Kind == Op::Real)
+    return E->RealValue;
+  return constantOf(E);
+}
+
+/// Steps count up, and the change goes down. Counters are taken not to wrap.
+static unsigned trendOf(Expr E) {
+  if (!(E->Variation & (WithStep | WithCarried | WithReduced)))
+    return Flat;
+  const std::vector<Expr> &Of = E->Operands;
+  const auto OfTruth = [](Expr Value) {
+    const unsigned Own = trendOf(Value);
+    return Own == Flat || isTruth(Value) ? Own : Either;
+  };
+  switch (E->Kind) {
+  case Op::Step:
+    return Rises;
+  case Op::Reduced:
+    return Falls;
+  case Op::Convert:
+    return trendOf(Of[0]);
+  case Op::Not:
+    return reversed(OfTruth(Of[0]));
+  case Op::Add:
+    return trendOf(Of[0]) | trendOf(Of[1]);
+  case Op::Subtract:
+  case Op::Greater:
+  case Op::GreaterEqual:
+    return trendOf(Of[0]) | reversed(trendOf(Of[1]));
+  case Op::Less:
+  case Op::LessEqual:
+    return reversed(trendOf(Of[0])) | trendOf(Of[1]);
+  case Op::Multiply:
+  case Op::Divide:
+    for (int Side = E->Kind == Op::Divide; Side < 2; ++Side)
+      if (const std::optional<double> Factor = numberOf(Of[Side]))
+        return *Factor < 0 ? reversed(trendOf(Of[!Side])) : trendOf(Of[!Side]);
+    return Either;
+  case Op::NotEqual:
+    return constantOf(Of[1]) == 0 ? OfTruth(Of[0]) : Either;
+  case Op::Equal:
+    return constantOf(Of[1]) == 0 ? reversed(OfTruth(Of[0])) : Either;
+  case Op::Select: {
+    const unsigned Test = OfTruth(Of[0]),
+                   Arms = trendOf(Of[1]) | trendOf(Of[2]);
+    if (Test == Flat)
+      return Arms;
+    if (isTruth(E) && (constantOf(Of[1]) == 1 || constantOf(Of[2]) == 0))
+      return Test | Arms;
+    if (isTruth(E) && (constantOf(Of[1]) == 0 || constantOf(Of[2]) == 1))
+      return reversed(Test) | Arms;
+    return Either;
+  }
+  default:
+    return Either;
+  }
+}
+
+/// `d`, if the expression is |d| in one of its usual spellings.
+static Expr insideAbsolute(Expr E) {
+  if (E->Kind == Op::Call && E->Callee == "fabs")
+    return E->Operands[0];
+  if (E->Kind != Op::Select)
+    return nullptr;
+  Expr Test = E->Operands[0];
+  const bool Less = Test->Kind == Op::Less || Test->Kind == Op::LessEqual;
+  if (!Less && Test->Kind != Op::Greater && Test->Kind != Op::GreaterEqual)
+    return nullptr;
+  // The test is Large > Small, and the arms must be Large - Small and back.
+  Expr Large = Test->Operands[Less], Small = Test->Operands[!Less];
+  const auto IsDifference = [](Expr Arm, Expr A, Expr B) {
+    return Arm == binary(Op::Subtract, A, B) ||
+           (numberOf(B) == 0 && Arm == A) ||
+           (numberOf(A) == 0 && Arm == unary(Op::Negate, B));
+  };
+  if (!IsDifference(E->Operands[1], Large, Small) ||
+      !IsDifference(E->Operands[2], Small, Large))
+    return nullptr;
+  return E->Operands[numberOf(Large) == 0 ? 2 : 1];
+}
+
+/// Two values whose difference is `Change`.
+static std::optional<std::array<Expr, 2>> sidesOf(const Stage &S, Expr Change) {
+  for (const Store &Assignment : S.Stores)
+    for (int Side = 0; Assignment.Value->Kind == Op::Add && Side < 2; ++Side)
+      if (Assignment.Value->Operands[Side] == Change)
+        return {{Assignment.Value, Assignment.Value->Operands[!Side]}};
+  if (Change->Kind == Op::Subtract)
+    return {{Change->Operands[0], Change->Operands[1]}};
+  return std::nullopt;
+}
+
+/// Whether the contribution is |new - old| at every point that a sweep changes.
+static bool measuresChange(const ModelGrid &Model, const History &Run,
+                           int Number, const Contribution &Term) {
+  const Region &R = *Model.Source;
+  const Stage &S = R.Stages[Number];
+  Expr Change = insideAbsolute(Term.Value);
+  const auto Sides = Change ? sidesOf(S, Change) : std::nullopt;
+  const Stage &Sweep = R.Stages[Model.FirstSweep];
+  if (!Sides || S.Points || !S.Congruences.empty() ||
+      (Term.Condition &&
+       !std::ranges::count(Sweep.Stores, Term.Condition, &Store::Condition)))
+    return false;
+
+  size_t Measured = 0;
+  Memory Cells = Run.Tops[Run.Settled];
+  const Watcher Count = [&](int Stage, const Offsets &Point,
+                            const Memory &Before,
+                            const std::vector<Symbol> &Values) {
+    if (Stage != Number || !Model.isInterior(Point))
+      return;
+    const auto LevelOf = [&](Expr E) {
+      Symbol Value;
+      const auto Stored = std::ranges::find(S.Stores, E, &Store::Value);
+      if (E->Kind == Op::Load && isWritten(R, E->Element.Buffer) &&
+          E->Element == Access{E->Element.Buffer})
+        Value = read(Model, Before, Run.Settled, {E->Element.Buffer}, Point);
+      else if (Stored != S.Stores.end())
+        Value = Values[Stored - S.Stores.begin()];
+      return Value.Point == Point ? Value.Level : -1;
+    };
+    const auto [Old, New] =
+        std::minmax({LevelOf((*Sides)[0]), LevelOf((*Sides)[1])});
+    Measured += Old >= Run.Settled * Model.Sweeps && New == Old + 1;
+  };
+  runStep(Model, Cells, Run.Settled, Count);
+  return Measured == Model.interior().size();
+}
+
+Result<std::optional<int>> findTestedChange(const ModelGrid &Model,
+                                            const History &Run) {
+  const Region &R = *Model.Source;
+  std::set<int> Tested;
+  for (const Pause &P : R.Pauses) {
+    if (!(P.When->Variation & WithReduced))
+      continue;
+    if (!isTruth(P.When) || trendOf(P.When) & Falls)
+      return Obstacle{cat(P.What, " is not a plain test against a limit")};
+    for (Expr E : nodesOf({P.When}))
+      if (E->Kind == Op::Reduced)
+        Tested.insert(E->Number);
+  }
+  if (Tested.empty())
+    return std::nullopt;
+  const int Number = *Tested.begin();
+  const Reduction &Own = R.Reductions[Number];
+  if (Tested.size() == 1 && Own.Kind == Reduction::Fold::Maximum &&
+      Own.ValueType == Type::F64)
+    for (size_t Stage = 0; Stage < R.Stages.size(); ++Stage)
+      for (const Contribution &Term : R.Stages[Stage].Contributions)
+        if (Term.Reduction == Number && measuresChange(Model, Run, Stage, Term))
+          return Number;
+  return Obstacle{cat("the loop tests '", Own.Name,
+                      "', which is not the largest change of a double")};
+}
+
+} // namespace stencilc::analysis

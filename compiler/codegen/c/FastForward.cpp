@@ -1,0 +1,228 @@
+#include "codegen/c/FastForward.h"
+
+#include "codegen/c/ScalarEmitter.h"
+
+namespace stencilc::codegen {
+
+using namespace analysis;
+using namespace ir;
+
+namespace {
+
+/// Combines the leaves of weights in `long double`.
+class WeightEmitter final : public ScalarEmitter {
+public:
+  using ScalarEmitter::ScalarEmitter;
+
+private:
+  static bool isWeight(Expr E) {
+    return valueOfLeaf(E) ||
+           (!E->Operands.empty() && isWeight(E->Operands.back()));
+  }
+  std::string typeOf(Expr E) override {
+    return isWeight(E) ? "long double" : ScalarEmitter::typeOf(E);
+  }
+  std::string spell(Expr E) override {
+    Expr Value = valueOfLeaf(E);
+    return Value ? cat("(long double)", Texts.at(Value))
+                 : ScalarEmitter::spell(E);
+  }
+  bool canTrap(Expr E) const override {
+    return !valueOfLeaf(E) && ScalarEmitter::canTrap(E);
+  }
+};
+
+} // namespace
+
+constexpr const char *Unused = " __attribute__((unused))";
+
+static std::vector<Expr> weightsOf(const LinearForm &Form) {
+  std::vector<Expr> Weights;
+  Weights.reserve(Form.Taps.size());
+  for (const Tap &T : Form.Taps)
+    Weights.push_back(T.Weight);
+  return Weights;
+}
+
+static void declareBlock(Writer &Out, const char *From) {
+  Out.line("const struct stencilc_block *const block", Unused, " = ", From,
+           ";");
+}
+
+static void declarePoint(Writer &Out, const Region &R) {
+  declareBlock(Out, "context");
+  for (int Axis = 0; Axis < R.Axes; ++Axis)
+    Out.line("const long long x", Axis, Unused, " = point[", Axis, "];");
+}
+
+static void emitWeightsAt(Writer &Out, const Region &R, const LinearForm &Form,
+                          const std::string &Name) {
+  auto Function = Out.block("static void ", Name,
+                            "_weights(void *context, const long long *point, "
+                            "long double *weights)");
+  declarePoint(Out, R);
+  const std::vector<std::string> Texts =
+      WeightEmitter(Out, R).emit(weightsOf(Form));
+  for (size_t Number = 0; Number < Texts.size(); ++Number)
+    Out.line("weights[", Number, "] = ", Texts[Number], ";");
+}
+
+static void emitSourceAt(Writer &Out, const Region &R, const LinearForm &Form,
+                         const std::string &Name) {
+  auto Function = Out.block("static double ", Name,
+                            "_source(void *context, const long long *point)");
+  declarePoint(Out, R);
+  Out.line("return (double)", WeightEmitter(Out, R).emit(Form.Source), ";");
+}
+
+static void emitWallStore(Writer &Out, const Region &R, const LinearForm &Form,
+                          const WallStore &Writer) {
+  const Store &Assignment = R.Stages[Writer.Stage].Stores[Writer.Store];
+  Out.line("const long long step", Unused, " = sweep",
+           Form.Storage.Sweeps > 1 ? cat(" / ", Form.Storage.Sweeps) : "",
+           Writer.Lag ? cat(" - ", Writer.Lag) : "", ";");
+  Out.line("const struct stencilc_box box = block->domains[", Writer.Stage,
+           "];");
+  ScalarEmitter Values(Out, R);
+  Values.hoist({Assignment.Value}, {}, WithAnyAxis);
+  std::string Loops, Place = "(char *)cells->base";
+  for (int Axis = 0; Axis < R.Axes; ++Axis) {
+    const std::string X = cat("x", Axis);
+    const int64_t Offset = Assignment.Element.At[Axis].Offset;
+    Loops = cat("for (long long ", X, " = box.lo[", Axis, "]; ", X,
+                " < box.hi[", Axis, "]; ++", X, ")");
+    if (Axis + 1 < R.Axes)
+      Out.line(Loops);
+    Place += cat(" + ", Offset ? cat("(", X, " + ", Offset, ")") : X,
+                 " * cells->stride[", Axis, "]");
+  }
+  auto Body = Out.block(Loops);
+  Out.line("*(double *)(", Place, ") = ", Values.emit(Assignment.Value), ";");
+}
+
+static void emitDrive(Writer &Out, const Region &R, const LinearForm &Form,
+                      const std::string &Name) {
+  auto Function = Out.block("static void ", Name,
+                            "_drive(void *context, long long sweep, "
+                            "const struct stencilc_field *cells)");
+  declareBlock(Out, "context");
+  const LevelStorage &Storage = Form.Storage;
+  for (int Sweep = 0; Sweep < Storage.Sweeps; ++Sweep)
+    for (const WallStore &Writer : Storage.Driven[Sweep]) {
+      auto Scope =
+          Storage.Sweeps > 1
+              ? Out.block("if (sweep % ", Storage.Sweeps, " == ", Sweep, ")")
+              : Out.block();
+      emitWallStore(Out, R, Form, Writer);
+    }
+}
+
+/// `{{low, high}, ...}` over the region's axes.
+template <typename T, typename Function>
+static std::string wallList(const Region &R, const PerWall<T> &Walls,
+                            Function Spell) {
+  std::vector<std::string> Axes(R.Axes);
+  for (int Axis = 0; Axis < R.Axes; ++Axis)
+    Axes[Axis] =
+        cat("{", Spell(Walls[Axis][0]), ", ", Spell(Walls[Axis][1]), "}");
+  return cat("{", join(Axes), "}");
+}
+
+static void emitProblem(Writer &Out, const Region &R, const LinearForm &Form,
+                        const std::string &Name) {
+  WeightEmitter Values(Out, R);
+  const std::vector<std::string> Weights =
+      Form.WeightsVary ? std::vector<std::string>(Form.Taps.size(), "0")
+                       : Values.emit(weightsOf(Form));
+  const std::string Source =
+      Form.Source && !Form.SourceVaries ? Values.emit(Form.Source) : "";
+  {
+    auto List = Out.initializer("const struct stencilc_tap taps[]");
+    for (size_t Number = 0; Number < Weights.size(); ++Number)
+      Out.line("{{", join(Form.Taps[Number].Offset), "}, ",
+               Form.Taps[Number].Age, ", ", Weights[Number], "},");
+  }
+  auto Members = Out.initializer("const struct stencilc_problem problem");
+  Out.line(".size = sizeof problem, .axes = ", R.Axes,
+           ", .interior = block->domains[", Form.Stage, "],");
+  Out.line(".walls = ",
+           wallList(R, Form.Storage.Walls,
+                    [](Wall Kind) {
+                      constexpr std::array Names = {"FIXED", "COPY", "MIRROR",
+                                                    "PERIODIC"};
+                      return cat("STENCILC_WALL_",
+                                 Names[static_cast<int>(Kind)]);
+                    }),
+           ",");
+  Out.line(".tap_count = ", Form.Taps.size(), ", .taps = taps,");
+  if (!Source.empty())
+    Out.line(".source = ", Source, ",");
+  if (Form.SourceVaries)
+    Out.line(".source_at = ", Name, "_source,");
+  if (Form.WeightsVary)
+    Out.line(".weights_at = ", Name, "_weights,");
+  if (!Form.Storage.Driven.empty())
+    Out.line(".drive = ", Name, "_drive,");
+}
+
+static std::string fieldOf(const Region &R, int Number) {
+  const Buffer &B = R.Buffers[Number];
+  const std::string Array = cat("block->arrays[", Number, "]");
+  std::vector<std::string> Strides(R.Axes);
+  for (int Axis = 0; Axis < R.Axes; ++Axis)
+    Strides[Axis] = cat(Array, ".stride[", Axis, "]");
+  return cat("{", Array, ".base, {", join(Strides), "}, sizeof(",
+             spelling(B.Element), "), ", B.TableAxes, ", ", B.RowOffset, "}");
+}
+
+static void emitState(Writer &Out, const Region &R,
+                      const LevelStorage &Storage) {
+  {
+    auto List = Out.initializer("const struct stencilc_field walls[]");
+    for (const int Buffer : Storage.WallBuffers)
+      Out.line(fieldOf(R, Buffer), ",");
+  }
+  auto Members = Out.initializer("const struct stencilc_state state");
+  Out.line(".size = sizeof state, .context = (void *)block,");
+  Out.line(".current = ", fieldOf(R, Storage.Current), ",");
+  if (Storage.Previous)
+    Out.line(".previous = ", fieldOf(R, *Storage.Previous), ",");
+  Out.line(".wall_count = ", Storage.WallBuffers.size(), ", .walls = walls,");
+}
+
+static void emitLoop(Writer &Out, const Region &R, const LinearForm &Form) {
+  const LevelStorage &Storage = Form.Storage;
+  auto Members = Out.initializer("const struct stencilc_loop loop");
+  Out.line(".size = sizeof loop, .problem = &problem, .state = &state,");
+  Out.line(".sweeps = ", Storage.Sweeps, ", .period = ", rotationPeriod(R),
+           ", .warm_up = ", Storage.WarmUp, ", .cool_down = ", Storage.CoolDown,
+           ",");
+  Out.line(".least_extent = ", Storage.LeastExtent, ", .ghosts = ",
+           wallList(R, Storage.Ghosts, [](bool Kept) { return int(Kept); }),
+           ",");
+  if (Form.Change)
+    Out.line(".reduction_count = ", R.Reductions.size(),
+             ", .change = ", *Form.Change, ",");
+}
+
+void emitSkipper(Writer &Out, const Region &R, const LinearForm &Form,
+                 const std::string &Name) {
+  using Emitter = decltype(&emitDrive);
+  for (const auto &[Needed, Emit] :
+       {std::pair<bool, Emitter>{Form.WeightsVary, emitWeightsAt},
+        {Form.SourceVaries, emitSourceAt},
+        {!Form.Storage.Driven.empty(), emitDrive}})
+    if (Needed) {
+      Emit(Out, R, Form, Name);
+      Out.blank();
+    }
+  auto Function =
+      Out.block("static long long ", Name, "(struct stencilc_skip *offer)");
+  declareBlock(Out, "offer->block");
+  emitProblem(Out, R, Form, Name);
+  emitState(Out, R, Form.Storage);
+  emitLoop(Out, R, Form);
+  Out.line("return stencilc_skip_steps(offer, &loop);");
+}
+
+} // namespace stencilc::codegen
