@@ -3,6 +3,16 @@
 #ifndef STENCILC_DRIVER_HANDOVER_H
 #define STENCILC_DRIVER_HANDOVER_H
 
+#include <string>
+
+namespace stencilc::driver {
+
+/// The first error in a compiler's output, reworded as a note: when a source is
+/// compiled unchanged instead, no tool should take the build to have failed.
+std::string firstErrorAsNote(const std::string &Output);
+
+} // namespace stencilc::driver
+
 namespace stencilc::driver::handover {
 
 /// The user's text with call sites.

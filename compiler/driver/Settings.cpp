@@ -179,15 +179,15 @@ Complaint apply(StringRef Typed, std::optional<StringRef> Value, Scope As,
       return ("'" + Typed.ltrim('-') +
               "' changes what one loop means, so it is only a pragma clause")
           .str();
+    if (As == AsOption && !Typed.starts_with("--") &&
+        !find("-" + Typed.str(), As))
+      return "unknown option '" + Typed.str() +
+             "'; compiler flags go after '--'";
     std::vector<std::string> Valid;
     for (const Entry &Other : Table)
       if ((Other.Where & As) && !Other.Help.empty())
         Valid.push_back(spelling(Other, As));
-    std::string Message =
-        unknown(As == AsClause ? "clause" : "option", Typed, Valid);
-    if (As == AsOption && !Typed.starts_with("--"))
-      Message += " Compiler flags go after '--'.";
-    return Message;
+    return unknown(As == AsClause ? "clause" : "option", Typed, Valid);
   }
   if (E->Value.empty() && Value)
     return "'" + Typed.str() + "' takes no value";

@@ -24,7 +24,7 @@ Outcome leaveAsWritten(const Job &Work, const std::string &Cause,
                        const std::string &Details = "") {
   std::cerr << Work.Source.Text[0] << (Work.Strict ? ": error" : ": warning")
             << ": stencils left as written: " << Cause << '\n'
-            << Details;
+            << (Work.Strict ? Details : driver::firstErrorAsNote(Details));
   return Work.Strict ? Outcome::Failed : Outcome::AsWritten;
 }
 

@@ -1,5 +1,6 @@
 #include "driver/tool/Report.h"
 
+#include "driver/Handover.h"
 #include "driver/tool/Messages.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -30,14 +31,7 @@ bool diagnoseParseFailure(const frontend::ParsedFile &File,
   }
   say(Severity::Warning, {File.Path},
       "stencils left as written: Clang cannot parse this file");
-  // As a note, so that no tool takes the build to have failed.
-  for (llvm::StringRef Line : llvm::split(File.Diagnostics, '\n')) {
-    const auto [Place, Cause] = Line.split("error: ");
-    if (!Cause.empty()) {
-      llvm::errs() << Place.rsplit("fatal ").first << "note: " << Cause << '\n';
-      break;
-    }
-  }
+  llvm::errs() << firstErrorAsNote(File.Diagnostics);
   return true;
 }
 

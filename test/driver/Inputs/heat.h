@@ -1,0 +1,2 @@
+#define WEIGHT 0.25
+double heat(int n, int steps);

@@ -1,0 +1,3 @@
+CFLAGS = -O1 -MMD
+main: main.o heat.o
+-include *.d

@@ -1,0 +1,2 @@
+project('heat', 'c')
+executable('heat', 'main.c', link_with: shared_library('solver', 'heat.c'))
