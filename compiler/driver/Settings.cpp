@@ -155,7 +155,7 @@ std::string spelling(const Entry &E, Scope As) {
 }
 
 std::string usage(const Entry &E, Scope As) {
-  const std::string Name = spelling(E, As);
+  std::string Name = spelling(E, As);
   if (E.Value.empty())
     return Name;
   if (As == AsClause)
