@@ -6,6 +6,7 @@
 #include <llvm/Support/Allocator.h>
 #include <llvm/Support/CommandLine.h>
 #include <llvm/Support/Error.h>
+#include <llvm/Support/StringSaver.h>
 
 namespace stencilc::cc {
 namespace {
@@ -111,6 +112,14 @@ size_t Command::inputCount() const {
     return (A.Is == Role::Source || A.Is == Role::OtherInput) &&
            !A.Text[0].starts_with("-l");
   });
+}
+
+Words splitWords(const std::string &Text) {
+  llvm::BumpPtrAllocator Memory;
+  llvm::StringSaver Saver(Memory);
+  llvm::SmallVector<const char *> Pointers;
+  llvm::cl::TokenizeGNUCommandLine(Text, Saver, Pointers);
+  return {Pointers.begin(), Pointers.end()};
 }
 
 Command parseCommand(const Words &Line, bool IsCxxDriver) {

@@ -49,6 +49,9 @@ struct Command {
   size_t inputCount() const;
 };
 
+/// Splits text at white space, with the quoting of response files.
+Words splitWords(const std::string &Text);
+
 /// Expands response files. `IsCxxDriver` says that a .c file holds C++.
 Command parseCommand(const Words &Line, bool IsCxxDriver);
 

@@ -68,6 +68,18 @@ size_t endOfFirstRule(const std::string &Text) {
 
 } // namespace
 
+std::set<std::string> filesRead(const Words &Preprocessor,
+                                const Argument &Source, Scratch &Files) {
+  const Captured Rule = capture(
+      Preprocessor + Words{"-w", "-MM", "-x", Source.Language, Source.Text[0]},
+      Files);
+  std::set<std::string> Paths;
+  std::error_code NotAFile;
+  for (const std::string &Word : splitWords(Rule.Output))
+    Paths.insert(fs::canonical(Word, NotAFile));
+  return Paths;
+}
+
 int writeDependencyFile(const Words &Compiler, const Command &Line,
                         const Argument &Source, const Words &Inlined,
                         Scratch &Files) {

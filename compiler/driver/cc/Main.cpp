@@ -9,8 +9,6 @@
 #include <algorithm>
 #include <csignal>
 #include <iostream>
-#include <iterator>
-#include <sstream>
 
 namespace stencilc::cc {
 namespace {
@@ -42,8 +40,7 @@ Words takeCompiler(Words &Line) {
   const char *Setting = std::getenv(Variable);
   if (Setting && fs::is_regular_file(Setting))
     return {Setting};
-  std::istringstream Stream(Setting ? Setting : "");
-  Words Compiler(std::istream_iterator<std::string>(Stream), {});
+  const Words Compiler = splitWords(Setting ? Setting : "");
   return Compiler.empty() ? Words{IsCxxDriver ? "c++" : "cc"} : Compiler;
 }
 

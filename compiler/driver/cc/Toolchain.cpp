@@ -1,9 +1,6 @@
 #include "driver/cc/Toolchain.h"
 
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/Allocator.h>
-#include <llvm/Support/CommandLine.h>
-#include <llvm/Support/StringSaver.h>
 
 namespace stencilc::cc {
 namespace {
@@ -71,12 +68,7 @@ Words openMPLibrary(const Words &Compiler, const Command &Line,
   for (const Argument &A : Line.Arguments)
     if (selectsTarget(A.Text[0]) || A.Text[0].starts_with("-L"))
       llvm::append_range(Question, A.Text);
-  const std::string Answer = capture(Question, Files).Output;
-
-  llvm::BumpPtrAllocator Memory;
-  llvm::StringSaver Saver(Memory);
-  llvm::SmallVector<const char *> LinkLine;
-  llvm::cl::TokenizeGNUCommandLine(Answer, Saver, LinkLine);
+  const Words LinkLine = splitWords(capture(Question, Files).Output);
   for (StringRef Library : LinkLine) {
     if (Library != "-lgomp" && Library != "-lomp" && Library != "-liomp5")
       continue;

@@ -64,6 +64,20 @@ Words unitFlags(const Job &Work) {
   return Flags;
 }
 
+/// Lets a copy of the source find the headers that lie beside the original.
+Words homeFlags(const Job &Work) {
+  const fs::path Home = fs::path(Work.Source.Text[0]).parent_path();
+  return {"-iquote", Home.empty() ? "." : Home};
+}
+
+/// `homeFlags` also reach the includes in other folders' headers, where a file
+/// beside the source could then hide another of its name.
+bool homeHidesHeader(const Job &Work, Scratch &Files) {
+  const Words Flags = Work.Line.with(Role::Flag);
+  return filesRead(Work.Compiler + Flags, Work.Source, Files) !=
+         filesRead(Work.Compiler + homeFlags(Work) + Flags, Work.Source, Files);
+}
+
 /// Compiles the rewritten text as if it lay where the source does.
 Captured compileText(const Job &Work, const fs::path &Text, Scratch &Files) {
   // The copy lies as deep as the source, so `#include "../x.h"` cannot find a
@@ -75,8 +89,7 @@ Captured compileText(const Job &Work, const fs::path &Text, Scratch &Files) {
   fs::create_directories(Copy.parent_path());
   fs::rename(Text, Copy);
 
-  const fs::path Home = Source.has_parent_path() ? Source.parent_path() : ".";
-  Words Line = Work.Compiler + Words{"-iquote", Home};
+  Words Line = Work.Compiler + homeFlags(Work);
   if (isatty(STDERR_FILENO))
     Line.emplace_back("-fdiagnostics-color=always");
   const std::string Remap =
@@ -129,6 +142,10 @@ Words inlinedFiles(const fs::path &Folder) {
 }
 
 Outcome compile(const Job &Work, const fs::path &Folder, Scratch &Files) {
+  if (homeHidesHeader(Work, Files))
+    return leaveAsWritten(Work, "a header beside the source has the name of "
+                                "another that it uses; rename one");
+
   // An object without its kernels must not pass for up to date.
   auto Discard = llvm::make_scope_exit([&] {
     std::error_code Ignored;
