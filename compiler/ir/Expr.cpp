@@ -68,6 +68,11 @@ Expr intern(Node N) {
   static std::unordered_set<Node, SameNode, SameNode> Nodes;
   for (Expr Operand : N.Operands)
     N.Variation |= Operand->Variation;
+  N.Truth = N.Kind == Op::Select
+                ? N.Operands[1]->Truth && N.Operands[2]->Truth
+                : isComparison(N.Kind) || N.Kind == Op::Not ||
+                      (N.Kind == Op::Integer && N.ValueType == Type::I32 &&
+                       (N.Number == 0 || N.Number == 1));
   N.Id = Nodes.size();
   return &*Nodes.insert(std::move(N)).first;
 }
@@ -122,7 +127,7 @@ std::optional<int64_t> foldIntegers(Op Kind, Int A, Int B) {
 
 /// `Value != 0`, as an I32 of 0 or 1.
 Expr truthOf(Expr Value) {
-  if (isComparison(Value->Kind) || Value->Kind == Op::Not)
+  if (isTruthValue(Value))
     return Value;
   return unary(Op::Not, unary(Op::Not, Value));
 }

@@ -119,6 +119,7 @@ struct Node {
   double RealValue = 0;
   std::string Callee{};
   Access Element{};
+  bool Truth = false;
   unsigned Variation = 0; ///< Of `Varies`.
   unsigned Id = 0;        ///< Order of creation; greater than any operand's.
 };
@@ -152,6 +153,8 @@ Expr both(Expr Left, Expr Right);
 Expr either(Expr Left, Expr Right);
 
 bool isComparison(Op Kind);
+/// Whether `E` can only be 0 or 1, by its form.
+inline bool isTruthValue(Expr E) { return E->Truth; }
 /// The C token of a unary or binary operator.
 const char *spelling(Op Kind);
 /// The value of an Integer node.

@@ -12,6 +12,11 @@ static std::vector<int> cycleOf(const Region &R, int Buffer) {
   return Cycle;
 }
 
+bool isLone(const Buffer &B) {
+  return B.Stride == decltype(B.Stride){} && !B.StepStride && !B.ItemStride &&
+         B.Successor < 0;
+}
+
 int rotationPeriod(const Region &R) {
   size_t Period = 1;
   for (size_t Buffer = 0; Buffer < R.Buffers.size(); ++Buffer)
@@ -64,12 +69,45 @@ std::vector<Expr> expressionsOf(const Stage &S) {
   return Roots;
 }
 
-std::vector<Access> loadsOf(const Stage &S) {
+std::vector<Access> loadsUnder(const std::vector<Expr> &Roots) {
   std::vector<Access> Loads;
-  for (Expr N : nodesOf(expressionsOf(S)))
+  for (Expr N : nodesOf(Roots))
     if (N->Kind == Op::Load)
       Loads.push_back(N->Element);
   return Loads;
+}
+
+std::vector<Access> loadsOf(const Stage &S) {
+  return loadsUnder(expressionsOf(S));
+}
+
+std::vector<Access> accessesOf(const Stage &S) {
+  std::vector<Access> All = loadsOf(S);
+  for (const Store &Assignment : S.Stores)
+    All.push_back(Assignment.Element);
+  return All;
+}
+
+std::vector<Access> controlLoadsOf(const Region &R) {
+  std::vector<Expr> Roots = R.ExitValues;
+  Roots.push_back(R.Steps);
+  for (const Guard &G : R.Guards)
+    Roots.push_back(G.Holds);
+  for (const Pause &P : R.Pauses)
+    Roots.push_back(P.When);
+  for (const Reduction &F : R.Reductions)
+    Roots.push_back(F.Initial);
+  for (const CarriedScalar &C : R.Carried)
+    Roots.insert(Roots.end(), {C.Initial, C.Next});
+  return loadsUnder(Roots);
+}
+
+bool updatesInPlace(const Stage &S) {
+  for (const Access &Element : loadsOf(S))
+    for (const Store &Assignment : S.Stores)
+      if (Assignment.Element.Buffer == Element.Buffer)
+        return true;
+  return false;
 }
 
 } // namespace stencilc::ir

@@ -121,6 +121,9 @@ struct Reduction {
   /// The source treats a NaN, or zeros of two signs, otherwise than Fold says,
   /// so the result can differ unless the values are ordered.
   bool NeedsOrderedValues = false;
+  /// The source sums row by row, or rounds each partial sum to a narrower type,
+  /// so no order of the contributions gives its very bits.
+  bool Regrouped = false;
 };
 
 /// A scalar that passes from step to step and has no closed form in Step, such
@@ -155,6 +158,15 @@ struct Guard {
   std::string Reason; ///< One word for the log: "index-overflow".
 };
 
+/// Storage behind a parameter that a pointer could reach, such as `sim->time`.
+/// The runtime checks that it shares no byte with a buffer or with another such
+/// scalar where either is written. Address is never dereferenced.
+struct HeldScalar {
+  Expr Address = nullptr; ///< Invariant Pointer.
+  int64_t Bytes = 0;
+  bool Written = false;
+};
+
 struct Region {
   /// The C name of the entry; see `stencilc_entry` in stencilc/kernel.h.
   std::string Symbol;
@@ -162,6 +174,7 @@ struct Region {
   /// Axes are in the order of storage: the last has the smallest stride.
   int Axes = 1;
   std::vector<Parameter> Parameters;
+  std::vector<HeldScalar> Held;
   std::vector<Buffer> Buffers;
   std::vector<Stage> Stages;
   std::vector<Reduction> Reductions;
@@ -176,6 +189,8 @@ struct Region {
   std::vector<Expr> ExitValues;
 };
 
+/// Whether the buffer is one scalar that is always in the same place.
+bool isLone(const Buffer &B);
 /// The steps after which every buffer has its own storage again.
 int rotationPeriod(const Region &R);
 /// The buffer whose step-0 storage `Buffer` has in step `Step`.
@@ -188,6 +203,13 @@ unsigned variation(const Region &R, Expr E);
 std::vector<Expr> expressionsOf(const Stage &S);
 /// The distinct elements that a stage loads.
 std::vector<Access> loadsOf(const Stage &S);
+std::vector<Access> loadsUnder(const std::vector<Expr> &Roots);
+/// The same, and then the elements that it stores to.
+std::vector<Access> accessesOf(const Stage &S);
+/// The elements that the loop's scalar control loads.
+std::vector<Access> controlLoadsOf(const Region &R);
+/// Whether a stage loads from a buffer that it stores to.
+bool updatesInPlace(const Stage &S);
 
 } // namespace stencilc::ir
 

@@ -178,11 +178,21 @@ private:
               What);
   }
 
+  /// Guards run before the arrays are known, so can only load lone scalars.
+  void checkGuard(const Guard &G) {
+    checkScalar(G.Holds, WithStep, {}, "a guard");
+    for (Expr N : nodesOf({G.Holds}))
+      require(Fault || (N->Kind != Op::Lookup &&
+                        (N->Kind != Op::Load ||
+                         isLone(R.Buffers[N->Element.Buffer]))),
+              "a guard");
+  }
+
   void checkControl() {
     if (R.Steps)
       checkIndex(R.Steps, "the step count");
     for (const Guard &G : R.Guards)
-      checkScalar(G.Holds, WithStep, {}, "a guard");
+      checkGuard(G);
     for (const Reduction &F : R.Reductions)
       checkScalar(F.Initial, PerStep, F.ValueType, "a reduction");
     for (const CarriedScalar &C : R.Carried) {

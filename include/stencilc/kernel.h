@@ -96,6 +96,9 @@ struct stencilc_skip {
   /* The skipper's answer for the log: what it used, or one word for why not. */
   enum stencilc_strategy used;
   const char *reason;
+  /* Set by the skipper if the last step that it had computed, with `reduced`,
+   * stops the loop. That step is then the last of those that it returns. */
+  int paused;
 };
 
 /* Returns k, from 0 to `steps`, with every array as k steps leave it and no

@@ -1,0 +1,213 @@
+/* What generated kernels need of the C compiler: the target's vectors, and its
+ * OpenMP. Only the kernels include this, after all of the user's text. */
+#ifndef STENCILC_VECTOR_H
+#define STENCILC_VECTOR_H
+
+#include "region.h"
+
+/* A kernel repeats the user's expressions, whose warnings the user has had, and
+ * declares the same few names whether its stage needs them or not. */
+#pragma GCC diagnostic ignored "-Wunused-variable"
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+#pragma GCC diagnostic ignored "-Wtype-limits"
+#pragma GCC diagnostic ignored "-Wtautological-compare"
+#pragma GCC diagnostic ignored "-Wfloat-equal"
+#pragma GCC diagnostic ignored "-Wshadow"
+#pragma GCC diagnostic ignored "-Wcast-align"
+#pragma GCC diagnostic ignored "-Wcast-qual"
+#pragma GCC diagnostic ignored "-Wpsabi"
+#ifdef __clang__
+#pragma clang diagnostic ignored "-Wpass-failed"
+#pragma clang diagnostic ignored "-Wtautological-constant-out-of-range-compare"
+#else
+#pragma GCC diagnostic ignored "-Wbool-compare"
+#endif
+
+#if defined(__AVX512F__)
+#define STENCILC_TARGET_BYTES 64
+#elif defined(__AVX__)
+#define STENCILC_TARGET_BYTES 32
+#else
+#define STENCILC_TARGET_BYTES 16 /* SSE2 and NEON */
+#endif
+
+/* Any of 16, 32 and 64 is correct on every target. */
+#ifndef STENCILC_VECTOR_BYTES
+#define STENCILC_VECTOR_BYTES STENCILC_TARGET_BYTES
+#endif
+
+/* Clang would split vectors that are wider than it prefers. */
+#ifdef __clang__
+#define STENCILC_KERNEL                                                        \
+  static __attribute__((__noinline__,                                          \
+                        __min_vector_width__(8 * STENCILC_VECTOR_BYTES))) void
+#else
+#define STENCILC_KERNEL static __attribute__((__noinline__)) void
+#endif
+
+#ifdef __cplusplus
+#define STENCILC_ENTRY extern "C"
+#else
+#define STENCILC_ENTRY extern
+#endif
+
+static inline void stencilc_set_range(struct stencilc_box *box, int axis,
+                                      long long lo, long long hi) {
+  box->lo[axis] = lo;
+  box->hi[axis] = hi;
+}
+
+/* Makes a box, which may be empty along the axis, include [lo, hi). */
+static inline void stencilc_widen(struct stencilc_box *box, int axis,
+                                  long long lo, long long hi) {
+  const int empty = box->lo[axis] >= box->hi[axis];
+  stencilc_set_range(box, axis,
+                     empty || lo < box->lo[axis] ? lo : box->lo[axis],
+                     empty || hi > box->hi[axis] ? hi : box->hi[axis]);
+}
+
+static inline long long stencilc_clamp(long long x, long long least,
+                                       long long most) {
+  return x < least ? least : x > most ? most : x;
+}
+
+/* A vector type for memory that is only aligned as its elements are. */
+#define STENCILC_VECTOR(name, type, lanes)                                     \
+  typedef type name __attribute__((__vector_size__((lanes) * sizeof(type)),    \
+                                   __aligned__(1), __may_alias__, __unused__))
+
+#define STENCILC_VECTORS(lanes)                                                \
+  STENCILC_VECTOR(vi8, signed char, lanes);                                    \
+  STENCILC_VECTOR(vu8, unsigned char, lanes);                                  \
+  STENCILC_VECTOR(vi16, short, lanes);                                         \
+  STENCILC_VECTOR(vu16, unsigned short, lanes);                                \
+  STENCILC_VECTOR(vi32, int, lanes);                                           \
+  STENCILC_VECTOR(vu32, unsigned, lanes);                                      \
+  STENCILC_VECTOR(vi64, long long, lanes);                                     \
+  STENCILC_VECTOR(vu64, unsigned long long, lanes);                            \
+  STENCILC_VECTOR(vf32, float, lanes);                                         \
+  STENCILC_VECTOR(vf64, double, lanes)
+
+/* Subtracting zero keeps every value, the sign of a zero included. */
+#define STENCILC_SPLAT(vector, scalar) ((scalar) - __extension__(vector){0})
+
+/* `mask` is a vector of integers as wide as the elements, each 0 or -1. */
+#define STENCILC_BLEND(vector, bits, mask, if_set, if_clear)                   \
+  ((vector)(((bits)(if_set) & (mask)) | ((bits)(if_clear) & ~(mask))))
+
+static const int stencilc_lane_numbers[16] __attribute__((__unused__)) = {
+    0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+
+/* The first x after `from` at which row[x] starts a vector in memory. */
+#define STENCILC_NEXT_ALIGNED(row, from, lanes)                                \
+  ((from) + (lanes) -                                                          \
+   (long long)((__UINTPTR_TYPE__)((row) + (from)) / sizeof *(row) % (lanes)))
+
+/* Operations on whole registers of 4- or 8-byte elements that C's vectors lack.
+ * A masked load or store does not touch the elements whose mask is 0. */
+STENCILC_VECTOR(stencilc_bits4, int, STENCILC_VECTOR_BYTES / 4);
+STENCILC_VECTOR(stencilc_bits8, long long, STENCILC_VECTOR_BYTES / 8);
+
+#define STENCILC_EACH_LANE(vector)                                             \
+  for (unsigned lane = 0; lane < sizeof(vector) / sizeof((vector)[0]); ++lane)
+
+#if STENCILC_VECTOR_BYTES == 64 && defined(__AVX512F__)
+/* Comparison 4 is "not equal". */
+#define STENCILC_BITS4(mask)                                                   \
+  __builtin_ia32_cmpd512_mask(mask, (mask) ^ (mask), 4, 0xFFFF)
+#define STENCILC_BITS8(mask)                                                   \
+  __builtin_ia32_cmpq512_mask(mask, (mask) ^ (mask), 4, 0xFF)
+#define STENCILC_LOAD4(from, mask)                                             \
+  __builtin_ia32_loaddqusi512_mask((const int *)(from), (mask) ^ (mask),       \
+                                   STENCILC_BITS4(mask))
+#define STENCILC_LOAD8(from, mask)                                             \
+  __builtin_ia32_loaddqudi512_mask((const long long *)(from), (mask) ^ (mask), \
+                                   STENCILC_BITS8(mask))
+#define STENCILC_STORE4(to, value, mask)                                       \
+  __builtin_ia32_storedqusi512_mask((int *)(to), (stencilc_bits4)(value),      \
+                                    STENCILC_BITS4(mask))
+#define STENCILC_STORE8(to, value, mask)                                       \
+  __builtin_ia32_storedqudi512_mask(                                           \
+      (long long *)(to), (stencilc_bits8)(value), STENCILC_BITS8(mask))
+#elif STENCILC_VECTOR_BYTES == 32 && defined(__AVX2__)
+typedef int stencilc_aligned4 __attribute__((__vector_size__(32)));
+typedef long long stencilc_aligned8 __attribute__((__vector_size__(32)));
+#define STENCILC_LOAD4(from, mask)                                             \
+  __builtin_ia32_maskloadd256((const stencilc_aligned4 *)(from), mask)
+#define STENCILC_LOAD8(from, mask)                                             \
+  __builtin_ia32_maskloadq256((const stencilc_aligned8 *)(from), mask)
+/* A masked store is slow on some processors, and most masks are full. */
+#define STENCILC_STORE(size, builtin, to, value, mask)                         \
+  do {                                                                         \
+    if (__builtin_ia32_ptestz256((stencilc_bits8) ~(mask),                     \
+                                 (stencilc_bits8) ~(mask)))                    \
+      *(stencilc_bits##size *)(to) = (stencilc_bits##size)(value);             \
+    else                                                                       \
+      builtin((stencilc_aligned##size *)(to), mask,                            \
+              (stencilc_bits##size)(value));                                   \
+  } while (0)
+#define STENCILC_STORE4(to, value, mask)                                       \
+  STENCILC_STORE(4, __builtin_ia32_maskstored256, to, value, mask)
+#define STENCILC_STORE8(to, value, mask)                                       \
+  STENCILC_STORE(8, __builtin_ia32_maskstoreq256, to, value, mask)
+#else
+#define STENCILC_LOAD4(from, mask) STENCILC_LOAD_LANES(from, mask)
+#define STENCILC_LOAD8(from, mask) STENCILC_LOAD_LANES(from, mask)
+#define STENCILC_STORE4(to, value, mask) STENCILC_STORE_LANES(to, value, mask)
+#define STENCILC_STORE8(to, value, mask) STENCILC_STORE_LANES(to, value, mask)
+#endif
+
+#define STENCILC_LOAD_LANES(from, mask)                                        \
+  __extension__({                                                              \
+    STENCILC_VECTOR(loaded_vector, __typeof__(*(from)),                        \
+                    sizeof(mask) / sizeof((mask)[0]));                         \
+    loaded_vector loaded = {0};                                                \
+    STENCILC_EACH_LANE(mask) if ((mask)[lane]) loaded[lane] = (from)[lane];    \
+    loaded;                                                                    \
+  })
+#define STENCILC_STORE_LANES(to, value, mask)                                  \
+  STENCILC_EACH_LANE(mask) if ((mask)[lane])(to)[lane] = (value)[lane]
+
+#define STENCILC_ANY(mask)                                                     \
+  __extension__({                                                              \
+    long long any = 0;                                                         \
+    STENCILC_EACH_LANE(mask) any |= (mask)[lane];                              \
+    any != 0;                                                                  \
+  })
+
+/* Takes the roots of a variable in place. Compilers do not vectorise `sqrt`
+ * unless they may forget errno. */
+#if STENCILC_VECTOR_BYTES <= STENCILC_TARGET_BYTES && defined(__AVX__)
+#define STENCILC_SQRT4(value) __asm__("vsqrtps %0, %0" : "+v"(value))
+#define STENCILC_SQRT8(value) __asm__("vsqrtpd %0, %0" : "+v"(value))
+#else
+#define STENCILC_SQRT4(value)                                                  \
+  STENCILC_EACH_LANE(value)(value)[lane] = __builtin_sqrtf((value)[lane])
+#define STENCILC_SQRT8(value)                                                  \
+  STENCILC_EACH_LANE(value)(value)[lane] = __builtin_sqrt((value)[lane])
+#endif
+
+/* STENCILC_INDEPENDENT precedes a loop that the C compiler should vectorise. */
+#ifdef _OPENMP
+#define STENCILC_INDEPENDENT _Pragma("omp simd")
+
+/* Under another name, since <omp.h> may or may not have been included. */
+STENCILC_ENTRY int stencilc_max_threads(void) __asm__("omp_get_max_threads");
+
+static inline void stencilc_run_team(int threads, void (*work)(void *),
+                                     void *context) {
+#pragma omp parallel num_threads(threads)
+  work(context);
+}
+#else
+#define STENCILC_INDEPENDENT
+
+static inline int stencilc_max_threads(void) { return 1; }
+
+static inline void stencilc_run_team(int threads, void (*work)(void *),
+                                     void *context) {
+  work(context);
+}
+#endif
+
+#endif

@@ -1,0 +1,96 @@
+// The two functions that call sites reach. A region that is too small to gain
+// turns back here, before anything is allocated or the machine is examined.
+#include "core/Machine.h"
+#include "core/Visit.h"
+
+#include <cerrno>
+#include <new>
+
+using namespace stencilc::runtime;
+
+namespace {
+
+/// The words that the call site keeps.
+struct [[gnu::may_alias]] Words {
+  Int Declined;
+  Visit *State;
+};
+static_assert(sizeof(Words) <= STENCILC_VISIT_WORDS * sizeof(Int));
+
+/// The loop as written would not have changed errno.
+struct ErrnoKeeper {
+  int Saved = errno;
+  ~ErrnoKeeper() { errno = Saved; }
+};
+
+Visit *stateOf(Words &W, const stencilc_region &Region) {
+  if (!W.State)
+    W.State = new (std::nothrow) Visit(Region);
+  return W.State;
+}
+
+/// `Final` is for a cause that later steps will have too.
+Int decline(Words &W, const stencilc_region &Region, const char *Reason,
+            bool Final) {
+  W.Declined = Final;
+  if (settings().Log && stateOf(W, Region))
+    W.State->decline(Reason);
+  return 0;
+}
+
+} // namespace
+
+// NOLINTBEGIN(readability-identifier-naming): the names are the C header's.
+long long stencilc_advance(const stencilc_region *region, void *visit,
+                           const void *parameters, void *exit_values) {
+  // NOLINTEND(readability-identifier-naming)
+  constexpr double MostSmallUpdates = 20000;
+  const stencilc_region &Region = *region;
+  Words &W = *static_cast<Words *>(visit);
+  if (W.Declined || (W.Declined = Region.version > STENCILC_KERNEL_VERSION))
+    return 0;
+  const ErrnoKeeper Keeper;
+  if (settings().AsWritten)
+    return decline(W, Region, "asked", true);
+
+  const stencilc_block Block = {static_cast<const stencilc_value *>(parameters),
+                                nullptr, nullptr, nullptr};
+  if (const char *Failed = Region.check ? Region.check(&Block, 0) : nullptr)
+    return decline(W, Region, Failed, false);
+  const Int Limit =
+      Region.steps ? std::min(Region.steps(&Block), Unbounded) : Unbounded;
+
+  std::array<Box, STENCILC_MAX_STAGES> Bounds;
+  Box Rings{};
+  Region.bounds(&Block, Bounds.data(), &Rings);
+  double Updates = 0;
+  bool HasEmptyStage = Limit < 1;
+  for (int Stage = 0; Stage < Region.stage_count; ++Stage) {
+    const stencilc_stage &S = Region.stages[Stage];
+    Box Widest = Bounds[Stage];
+    for (int Axis = 0; Axis < MaxAxes; ++Axis)
+      if (const Int Growth = S.hi_per_step[Axis] - S.lo_per_step[Axis];
+          Growth > 0)
+        Widest.hi[Axis] += Growth * std::min<Int>(Limit - 1, INT32_MAX);
+    Updates += pointsIn(Widest) * static_cast<double>(Limit);
+    HasEmptyStage |= isEmpty(Bounds[Stage]) && !moves(S) && !S.locate;
+  }
+  // The last steps of a long visit are not small: its set-up is already paid.
+  if (Updates <= MostSmallUpdates && !(W.State && W.State->hasRun()) &&
+      !Region.steady && forcedStrategy(Region) == STENCILC_ORIGINAL)
+    return decline(W, Region, "small", Limit > 1);
+  if (HasEmptyStage)
+    return decline(W, Region, "empty-sweep", false);
+  if (!stateOf(W, Region))
+    return 0;
+  return W.State->advance(
+      Block.parameters, Limit,
+      {Bounds.data(), static_cast<size_t>(Region.stage_count)}, Rings,
+      static_cast<stencilc_value *>(exit_values));
+}
+
+// NOLINTNEXTLINE(readability-identifier-naming): the name is the C header's.
+void stencilc_leave(void *visit) {
+  const ErrnoKeeper Keeper;
+  delete static_cast<Words *>(visit)->State;
+}

@@ -1,0 +1,16 @@
+// The facts about storage that every region assumes.
+#ifndef STENCILC_RUNTIME_CORE_GUARDS_H
+#define STENCILC_RUNTIME_CORE_GUARDS_H
+
+#include "core/Run.h"
+
+namespace stencilc::runtime {
+
+/// Null if, over `Steps` steps, different coordinates of a written buffer are
+/// different elements and no other buffer shares them. Otherwise one word for
+/// the log.
+const char *checkStorage(const Run &R, Int Steps);
+
+} // namespace stencilc::runtime
+
+#endif

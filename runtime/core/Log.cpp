@@ -1,0 +1,65 @@
+#include "core/Log.h"
+
+#include "core/Machine.h"
+
+#include <cstdio>
+
+namespace stencilc::runtime {
+
+std::string formatTile(const Configuration &C, int Axes) {
+  std::string Text;
+  for (int Place = 0; Place <= Axes; ++Place) {
+    Text += Place ? "x" : "";
+    Text += C.Tile[Place] < Unbounded ? std::to_string(C.Tile[Place]) : "*";
+  }
+  return Text;
+}
+
+void printRecord(const stencilc_region &Region, const Record &Visit) {
+  const auto *Most =
+      std::max_element(Visit.Steps.begin() + 1, Visit.Steps.end());
+  const auto Used =
+      *Most ? static_cast<stencilc_strategy>(Most - Visit.Steps.begin())
+            : STENCILC_ORIGINAL;
+  const double Seconds = secondsNow() - Visit.Start;
+  const Configuration &C = Visit.Longest;
+  const bool Skipped = Used == STENCILC_FFT || Used == STENCILC_CHEBYSHEV;
+
+  flockfile(stderr);
+  std::fputs("stencilc: region=", stderr);
+  // Spaces and equals signs in the name would read as further pairs.
+  for (const unsigned char Letter : std::string_view(Region.file))
+    std::fprintf(stderr,
+                 Letter <= ' ' || Letter == '=' || Letter == '%' ? "%%%02X"
+                                                                 : "%c",
+                 Letter);
+  std::fprintf(stderr, ":%d strategy=%s", Region.line, nameOf(Used));
+  if (Used != STENCILC_ORIGINAL) {
+    Int Steps = 0;
+    for (const Int Count : Visit.Steps)
+      Steps += Count;
+    if (!Skipped)
+      std::fprintf(stderr, " tile=%s", formatTile(C, Region.axes).c_str());
+    if (Used == STENCILC_MWD)
+      std::fprintf(stderr, " group=%d", C.GroupSize);
+    std::fprintf(stderr, " threads=%d steps=%lld", C.Threads, Steps);
+    if (Visit.Steps[STENCILC_ORIGINAL])
+      std::fprintf(stderr, " as-written=%lld", Visit.Steps[STENCILC_ORIGINAL]);
+  }
+  std::fprintf(stderr, " seconds=%.6f", Seconds);
+  if (Visit.Updates > 0)
+    std::fprintf(stderr, " updates-per-second=%.4g", Visit.Updates / Seconds);
+  if (Visit.Spent.Computing > 0)
+    std::fprintf(stderr, " compute=%.6f idle=%.6f", Visit.Spent.Computing,
+                 Visit.Spent.Idle);
+  if (Visit.LimitLine)
+    std::fprintf(stderr, " depth-limit=line:%d", Visit.LimitLine);
+  if (Visit.Reason)
+    std::fprintf(stderr, " reason=%s", Visit.Reason);
+  if (Visit.SkipReason && !Skipped)
+    std::fprintf(stderr, " not-skipped=%s", Visit.SkipReason);
+  std::fputc('\n', stderr);
+  funlockfile(stderr);
+}
+
+} // namespace stencilc::runtime

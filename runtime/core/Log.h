@@ -1,0 +1,35 @@
+// The line that STENCILC_LOG=1 prints for each visit to a region.
+#ifndef STENCILC_RUNTIME_CORE_LOG_H
+#define STENCILC_RUNTIME_CORE_LOG_H
+
+#include "tiles/Family.h"
+#include "tiles/Scheduler.h"
+
+#include <string>
+
+namespace stencilc::runtime {
+
+/// What happened between entering a loop and leaving it.
+struct Record {
+  /// By strategy. Those as written are not counted after a final refusal.
+  std::array<Int, STENCILC_CHEBYSHEV + 1> Steps{};
+  double Updates = 0;
+  double Start = 0;
+  Configuration Longest{}; ///< Of the longest run of computed steps.
+  Int LongestSteps = 0;
+  Effort Spent{};
+  const char *Reason = nullptr;     ///< Why steps ran as written.
+  const char *SkipReason = nullptr; ///< Why steps were not skipped.
+  int LimitLine = 0; ///< Of the statement that last ended a run of steps.
+};
+
+/// Names the strategy that took the most steps, and `original` only if no other
+/// took any.
+void printRecord(const stencilc_region &Region, const Record &Visit);
+
+/// Such as "32x64x*": steps, then each axis, with a star for no limit.
+std::string formatTile(const Configuration &C, int Axes);
+
+} // namespace stencilc::runtime
+
+#endif

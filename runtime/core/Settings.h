@@ -1,0 +1,33 @@
+// What the environment asks of the runtime.
+#ifndef STENCILC_RUNTIME_CORE_SETTINGS_H
+#define STENCILC_RUNTIME_CORE_SETTINGS_H
+
+#include "core/Box.h"
+
+#include <array>
+#include <optional>
+#include <string_view>
+
+namespace stencilc::runtime {
+
+/// Time, then each axis from the outermost; 0 where the predictor is free.
+using TileSizes = std::array<Int, 1 + MaxAxes>;
+
+struct Settings {
+  bool Log = false;                               ///< STENCILC_LOG
+  stencilc_strategy Strategy = STENCILC_ORIGINAL; ///< STENCILC_STRATEGY
+  bool AsWritten = false;                         ///< The same, if "original".
+  TileSizes Tile{};                               ///< STENCILC_TILE
+  int Group = 0;                                  ///< STENCILC_GROUP
+};
+
+/// Read on first use. A bad value gets a warning and is ignored.
+const Settings &settings();
+
+const char *nameOf(stencilc_strategy Strategy);
+std::optional<stencilc_strategy> parseStrategy(std::string_view Text);
+std::optional<TileSizes> parseTileSizes(std::string_view Text);
+
+} // namespace stencilc::runtime
+
+#endif

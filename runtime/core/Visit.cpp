@@ -1,0 +1,246 @@
+#include "core/Visit.h"
+
+#include "core/Guards.h"
+#include "core/Machine.h"
+#include "tiles/Witness.h"
+
+#include <cstring>
+#include <utility>
+
+namespace stencilc::runtime {
+
+static bool skipsSteps(stencilc_strategy Strategy) {
+  return Strategy == STENCILC_FFT || Strategy == STENCILC_CHEBYSHEV;
+}
+
+stencilc_strategy forcedStrategy(const stencilc_region &Region) {
+  const stencilc_strategy Wanted = settings().Strategy;
+  return Wanted != STENCILC_ORIGINAL && Region.strategies >> Wanted & 1
+             ? Wanted
+             : Region.forced;
+}
+
+Visit::Visit(const stencilc_region &Region) {
+  R.Region = &Region;
+  Log.Start = secondsNow();
+  Asked = {.Threads = isForkedChild() ? 1 : Region.max_threads(),
+           .Forced = forcedStrategy(Region),
+           .GroupSize = settings().Group};
+  for (int Place = 0; Place <= MaxAxes; ++Place)
+    Asked.Tile[Place] =
+        settings().Tile[Place] ? settings().Tile[Place] : Region.tile[Place];
+  Skip.From = this;
+}
+
+Visit::~Visit() {
+  if (Skip.release)
+    Skip.release(Skip.cache);
+  if (settings().Log)
+    printRecord(*R.Region, Log);
+}
+
+Int Visit::decline(const char *Reason) {
+  ++Log.Steps[STENCILC_ORIGINAL];
+  Log.Reason = Reason;
+  return 0;
+}
+
+/// Runs the loop's scalar control ahead of the stages, and records the carried
+/// scalars on the way.
+Int Visit::stepsBeforePause(Int Limit) {
+  const stencilc_region &Region = *R.Region;
+  const size_t Count = Region.carried_count;
+  if (Count) {
+    constexpr Int LongestRecord = 1 << 16;
+    Limit = Region.carry_needs_reductions ? 1 : std::min(Limit, LongestRecord);
+    R.Carried.resize(Count);
+    R.Block.carried = R.Carried.data();
+    Region.start(&R.Block, R.Carried.data());
+  }
+  // A loop that may stop on a reduction is not worth following to its end.
+  if (Region.stops && (Region.pause || Count)) {
+    double Points = 0;
+    for (const Box &Domain : R.Domains)
+      Points += pointsIn(Domain);
+    Limit = std::min<Int>(Limit, std::clamp(16 * Points, 1e3, 1e7));
+  }
+  if (!Region.pause && !Count)
+    return Limit;
+  for (Int Step = 0;; ++Step) {
+    if (const int Pause = Region.pause ? Region.pause(&R.Block, Step) : -1;
+        Pause >= 0) {
+      if (Step + 1 < Limit)
+        Log.LimitLine = Region.pauses[Pause].line;
+      return Step + !Region.pauses[Pause].before_stages;
+    }
+    if (Step + 1 == Limit)
+      return Limit;
+    if (Count) {
+      R.Carried.resize((Step + 2) * Count);
+      R.Block.carried = R.Carried.data();
+      Region.carry(&R.Block, Step, nullptr, &R.Carried[(Step + 1) * Count]);
+    }
+  }
+}
+
+/// The number of steps for which the guards hold and no pause comes.
+Int Visit::prepare(Int Limit) {
+  const stencilc_region &Region = *R.Region;
+  if (Region.check && Region.check(&R.Block, Limit - 1)) {
+    Int Holds = 1;
+    for (Int Fails = Limit; Fails - Holds > 1;) {
+      const Int Middle = Holds + (Fails - Holds) / 2;
+      (Region.check(&R.Block, Middle - 1) ? Fails : Holds) = Middle;
+    }
+    Limit = Holds;
+  }
+  // With no end in sight, what grows with time is bounded a stretch at a time.
+  const bool Grows =
+      std::ranges::any_of(R.stages(), moves) ||
+      std::any_of(Region.buffers, Region.buffers + Region.buffer_count,
+                  [](const stencilc_buffer &B) { return B.by_step; });
+  if (Grows)
+    Limit = std::min<Int>(Limit, Region.steps ? INT32_MAX : 1 << 20);
+
+  Int Steps = stepsBeforePause(Limit);
+  if (Steps == 0)
+    return decline("host-statement");
+  for (;; Steps /= 2) {
+    bindArrays(R, Steps);
+    const char *Failed = checkStorage(R, Steps);
+    if (!Failed)
+      return Steps;
+    if (!Grows || Steps == 1)
+      return decline(Failed);
+  }
+}
+
+void Visit::choose(Int Steps) {
+  if (Steps == ChosenSteps && ChosenFor.size() == R.Domains.size() &&
+      std::memcmp(ChosenFor.data(), R.Domains.data(),
+                  ChosenFor.size() * sizeof(Box)) == 0 &&
+      canTile(R, Chosen.Best.Strategy))
+    return;
+  Chosen = predict(R, Steps, Asked);
+  ChosenFor = R.Domains;
+  ChosenSteps = Steps;
+}
+
+void Visit::compute(const stencilc_block &Block, Int First, Int Count) {
+  if (Count <= 0)
+    return;
+  Int Tiled = 0;
+  const Configuration &Best = Chosen.Best;
+  if (Best.Strategy != STENCILC_SWEEP &&
+      (Count > 1 || Asked.Forced == Best.Strategy))
+    Tiled = runTiles(R, Block, Best, First, Count, Log.Spent);
+  sweep(R, Block, Chosen.Sweep, First + Tiled, Count - Tiled);
+  Log.Steps[Best.Strategy] += Tiled;
+  Log.Steps[STENCILC_SWEEP] += Count - Tiled;
+  if (Count > Log.LongestSteps) {
+    Log.LongestSteps = Count;
+    Log.Longest = Best;
+  }
+}
+
+Box Visit::fold(const stencilc_block &Block, Int Step, stencilc_value *Into) {
+  ++Log.Steps[STENCILC_SWEEP];
+  if (Log.LongestSteps == 0) {
+    Log.Longest.Threads = Chosen.Sweep.Threads;
+    std::ranges::copy(Chosen.Sweep.Block, Log.Longest.Tile.begin() + 1);
+    Log.Longest.Tile[0] = 1;
+  }
+  return sweepAndFold(R, Block, Chosen.Sweep, Step, Into);
+}
+
+/// Offers all steps but the last, and returns how many were skipped.
+Int Visit::skip(Int Steps) {
+  const stencilc_region &Region = *R.Region;
+  if (!Region.skip || (Steps < 2 && !Region.steady) ||
+      (Asked.Forced != STENCILC_ORIGINAL && !skipsSteps(Asked.Forced)))
+    return 0;
+  Skip.block = &R.Block;
+  Skip.steps = Steps - 1;
+  Skip.steady = Region.steady;
+  Skip.forced = Asked.Forced;
+  Skip.step_seconds = Chosen.StepSeconds;
+  Skip.threads = Asked.Threads;
+  Skip.team = Region.team;
+  Skip.stops = Region.stops;
+  Skip.compute = [](const stencilc_skip *Self, const stencilc_block *Block,
+                    Int First, Int Count, stencilc_value *Into) {
+    Visit &V = *static_cast<const Offer *>(Self)->From;
+    const bool Folds = Into && V.R.Region->reduction_count && Count > 0;
+    V.compute(*Block, First, Count - Folds);
+    if (!Folds)
+      return;
+    V.fold(*Block, First + Count - 1, V.Reduced.data());
+    std::copy_n(V.Reduced.begin(), V.R.Region->reduction_count, Into);
+  };
+  Skip.used = STENCILC_ORIGINAL;
+  Skip.reason = nullptr;
+  const auto Before = Log.Steps;
+  const Int Skipped = Region.skip(&Skip);
+  if (skipsSteps(Skip.used)) {
+    Log.Steps = Before;
+    Log.Steps[Skip.used] += Skipped;
+    Log.Longest.Threads = Asked.Threads;
+  }
+  Log.SkipReason = Skip.reason;
+  return Skipped;
+}
+
+/// Each step's reductions may end the loop. Steps that a witness shows not to
+/// are tiled; the others are swept, and tell where to look for a witness.
+Int Visit::runUntilStopped(Int Done, Int Steps) {
+  const stencilc_region &Region = *R.Region;
+  Log.LimitLine = Region.stops_line;
+  while (true) {
+    const Box Deciding = fold(R.Block, Done, Reduced.data());
+    if (++Done == Steps || Region.stops(&R.Block, Done - 1, Reduced.data()))
+      return Done;
+    for (Int Sure = Chosen.Lookahead; Sure && Sure == Chosen.Lookahead;) {
+      Sure = stepsThatGoOn(R, Deciding, Done,
+                           std::min(Chosen.Lookahead, Steps - Done - 1));
+      compute(R.Block, Done, Sure);
+      Done += Sure;
+    }
+  }
+}
+
+Int Visit::advance(const stencilc_value *Parameters, Int Limit,
+                   std::span<const Box> Bounds, const Box &Rings,
+                   stencilc_value *ExitValues) {
+  const stencilc_region &Region = *R.Region;
+  Int Steps = 0;
+  try {
+    R.Block.parameters = Parameters;
+    R.Rings = Rings;
+    bindDomains(R, Bounds);
+    if ((Steps = prepare(Limit)) == 0)
+      return 0;
+    choose(Steps);
+  } catch (const std::bad_alloc &) {
+    return decline("out-of-memory");
+  }
+
+  // The arrays change from here on, and nothing below can fail.
+  const Int Skipped = skip(Steps);
+  if (std::exchange(Skip.paused, 0)) {
+    Steps = Skipped;
+  } else if (Region.stops) {
+    Steps = runUntilStopped(Skipped, Steps);
+  } else {
+    const bool Folds = Region.reduction_count > 0;
+    compute(R.Block, Skipped, Steps - Skipped - Folds);
+    if (Folds)
+      fold(R.Block, Steps - 1, Reduced.data());
+  }
+  if (Region.exit)
+    Region.exit(&R.Block, Steps - 1, Reduced.data(), ExitValues);
+  for (int Stage = 0; Stage < Region.stage_count; ++Stage)
+    Log.Updates += pointsIn(R, Stage, Steps / 2) * static_cast<double>(Steps);
+  return Steps;
+}
+
+} // namespace stencilc::runtime

@@ -1,0 +1,56 @@
+// One pass of the program through a region, from entering its loop to leaving.
+#ifndef STENCILC_RUNTIME_CORE_VISIT_H
+#define STENCILC_RUNTIME_CORE_VISIT_H
+
+#include "core/Log.h"
+#include "predict/Predictor.h"
+
+namespace stencilc::runtime {
+
+class Visit {
+public:
+  explicit Visit(const stencilc_region &Region);
+  Visit(const Visit &) = delete;
+  ~Visit();
+
+  /// Runs the stages of at most `Limit` steps, as `stencilc_entry` does, given
+  /// what the region's `bounds` gave.
+  Int advance(const stencilc_value *Parameters, Int Limit,
+              std::span<const Box> Bounds, const Box &Rings,
+              stencilc_value *ExitValues);
+
+  /// Notes a step that runs as written, and returns 0.
+  Int decline(const char *Reason);
+
+  bool hasRun() const { return Log.Updates > 0; }
+
+private:
+  Int stepsBeforePause(Int Limit);
+  Int prepare(Int Limit);
+  Int skip(Int Steps);
+  Int runUntilStopped(Int Done, Int Steps);
+  void choose(Int Steps);
+  void compute(const stencilc_block &Block, Int First, Int Count);
+  Box fold(const stencilc_block &Block, Int Step, stencilc_value *Into);
+
+  Run R;
+  Record Log;
+  Request Asked;
+  std::array<stencilc_value, STENCILC_MAX_REDUCTIONS> Reduced{};
+
+  /// The last choice, which stands while the domains and the steps do.
+  Choice Chosen;
+  std::vector<Box> ChosenFor;
+  Int ChosenSteps = 0;
+
+  struct Offer : stencilc_skip {
+    Visit *From;
+  } Skip{};
+};
+
+/// The strategy that the environment or the source insists on, if it applies.
+stencilc_strategy forcedStrategy(const stencilc_region &Region);
+
+} // namespace stencilc::runtime
+
+#endif

@@ -1,0 +1,21 @@
+// Runs the tiles of a graph on groups of threads.
+#ifndef STENCILC_RUNTIME_TILES_SCHEDULER_H
+#define STENCILC_RUNTIME_TILES_SCHEDULER_H
+
+#include "tiles/Family.h"
+
+namespace stencilc::runtime {
+
+/// Seconds, summed over the threads.
+struct Effort {
+  double Computing = 0, Idle = 0;
+};
+
+/// Computes steps from `First`, without their reductions, and returns how many:
+/// `Count`, or fewer if memory ran out.
+Int runTiles(const Run &R, const stencilc_block &Block, const Configuration &C,
+             Int First, Int Count, Effort &Spent);
+
+} // namespace stencilc::runtime
+
+#endif

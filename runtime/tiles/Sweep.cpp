@@ -1,0 +1,210 @@
+#include "tiles/Sweep.h"
+
+#include "tiles/Team.h"
+
+#include <cmath>
+
+namespace stencilc::runtime {
+namespace {
+
+/// The outermost parallel axis with room for `Parts`, or else the longest.
+int axisToSplit(const stencilc_stage &S, const Box &Domain, Int Parts) {
+  int Best = -1;
+  for (int Axis = 0; Axis < MaxAxes; ++Axis) {
+    if (!(S.parallel_axes >> Axis & 1))
+      continue;
+    if (extentOf(Domain, Axis) >= Parts)
+      return Axis;
+    if (Best < 0 || extentOf(Domain, Axis) > extentOf(Domain, Best))
+      Best = Axis;
+  }
+  return Best;
+}
+
+/// Blocks of the inner axes stream along the outermost one.
+void runBlocked(const Run &R, const stencilc_block &Block, int Stage,
+                stencilc_kernel *Kernel, const SweepShape &Shape,
+                const stencilc_work &Work, int Axis = MaxAxes - 1) {
+  const stencilc_stage &S = R.stages()[Stage];
+  if (Axis < 0 || S.locate)
+    return runKernel(R, Block, Stage, Kernel, Work);
+  const Int Size = S.parallel_axes >> Axis & 1 ? Shape.Block[Axis] : Unbounded;
+  stencilc_work Part = Work;
+  for (Int Lo = Work.box.lo[Axis]; Lo < Work.box.hi[Axis]; Lo += Size) {
+    Part.box.lo[Axis] = Lo;
+    Part.box.hi[Axis] = std::min(Lo + Size, Work.box.hi[Axis]);
+    runBlocked(R, Block, Stage, Kernel, Shape, Part, Axis - 1);
+  }
+}
+
+/// The points of a stage that one of `Parts` threads takes.
+Box shareOf(const stencilc_stage &S, const Box &Domain, Int Part, Int Parts) {
+  constexpr double WorthSharing = 256;
+  const int Axis = axisToSplit(S, Domain, 4 * Parts);
+  if (Axis < 0 || pointsIn(Domain) < WorthSharing)
+    return Part == 0 ? Domain : Box{};
+  return partOf(Domain, Axis, Part, Parts);
+}
+
+struct alignas(64) Counter {
+  std::atomic<Int> Value = 0;
+};
+
+stencilc_value identityOf(const stencilc_reduction &How) {
+  const bool Real = How.type == STENCILC_FLOAT || How.type == STENCILC_DOUBLE;
+  return Real ? stencilc_value{.f = -0.0} : stencilc_value{.i = 0};
+}
+
+/// Whether `Value` takes the place of a running maximum or minimum.
+bool beats(const stencilc_reduction &How, stencilc_value Value,
+           stencilc_value Running) {
+  if (How.fold == STENCILC_MINIMUM)
+    std::swap(Value, Running);
+  if (How.type == STENCILC_SIGNED)
+    return Value.i > Running.i;
+  if (How.type == STENCILC_UNSIGNED)
+    return static_cast<unsigned long long>(Value.i) >
+           static_cast<unsigned long long>(Running.i);
+  return Value.f > Running.f;
+}
+
+void fold(const stencilc_reduction &How, stencilc_value Value,
+          stencilc_value &Running) {
+  if (How.fold != STENCILC_SUM) {
+    if (beats(How, Value, Running) ||
+        (How.order_decides && std::isnan(Value.f)))
+      Running = Value;
+  } else if (How.type == STENCILC_DOUBLE) {
+    Running.f += Value.f;
+  } else if (How.type == STENCILC_FLOAT) {
+    Running.f = static_cast<float>(Running.f + Value.f);
+  } else {
+    Running.i = static_cast<unsigned long long>(Running.i) + Value.i;
+  }
+}
+
+/// Folds a stage in slabs, each from a start of its own, and joins them in
+/// order. Returns false, with `Reduced` unchanged, if only the source's order
+/// can tell the result.
+bool foldSlabs(const Run &R, const stencilc_block &Block, int Stage,
+               const SweepShape &Shape, Int Step, stencilc_value *Reduced,
+               Box &Deciding) {
+  constexpr Int MostSlabs = 128, LeastPoints = 2048;
+  const stencilc_region &Region = *R.Region;
+  const stencilc_stage &S = R.stages()[Stage];
+  const Box Domain = domainAt(R, Stage, Step);
+  const int Count = Region.reduction_count;
+  const int Axis = axisToSplit(S, Domain, 8);
+  const Int Slabs =
+      Axis < 0 ? 1
+               : std::clamp<Int>(pointsIn(Domain) / LeastPoints, 1,
+                                 std::min(MostSlabs, extentOf(Domain, Axis)));
+  auto SlabAt = [&](Int Slab) {
+    return partOf(Domain, std::max(Axis, 0), Slab, Slabs);
+  };
+  using Values = std::array<stencilc_value, STENCILC_MAX_REDUCTIONS>;
+  std::array<Values, MostSlabs> Partial;
+  const Int Threads = std::min<Int>(Shape.Threads, Slabs);
+  std::array<std::atomic_flag, MostSlabs> Taken{};
+  onTeam(Region, Threads, [&](int Thread) {
+    for (Int Turn = 0; Turn < Slabs; ++Turn) {
+      const Int Slab = (Slabs * Thread / Threads + Turn) % Slabs;
+      if (Taken[Slab].test_and_set())
+        continue;
+      for (int Number = 0; Number < Count; ++Number) {
+        const stencilc_reduction &How = Region.reductions[Number];
+        Partial[Slab][Number] =
+            How.fold == STENCILC_SUM ? identityOf(How) : Reduced[Number];
+      }
+      runKernel(R, Block, Stage, S.fold,
+                {Step, SlabAt(Slab), 0, Partial[Slab].data()});
+    }
+  });
+
+  Values Total;
+  for (int Number = 0; Number < Count; ++Number) {
+    const stencilc_reduction &How = Region.reductions[Number];
+    Total[Number] = Reduced[Number];
+    for (Int Slab = 0; Slab < Slabs; ++Slab) {
+      if (Number == Region.witness &&
+          beats(How, Partial[Slab][Number], Total[Number]))
+        Deciding = SlabAt(Slab);
+      fold(How, Partial[Slab][Number], Total[Number]);
+    }
+    if (S.fold_in_order && How.order_decides &&
+        !(std::fabs(Total[Number].f) > 0))
+      return false;
+  }
+  std::copy_n(Total.begin(), Count, Reduced);
+  return true;
+}
+
+/// Runs `Stages` stages one after another, starting at a stage of a step.
+void runStages(const Run &R, const stencilc_block &Block,
+               const SweepShape &Shape, Int Step, int FirstStage, Int Stages) {
+  constexpr int MostThreads = 256;
+  const int Threads = std::min(Shape.Threads, MostThreads);
+  // A thread takes its own share first, which keeps that share in its cache,
+  // and then any that nobody has taken, so a missing thread holds nothing up.
+  std::array<Counter, MostThreads> Taken;
+  Counter Done;
+  onTeam(*R.Region, Threads, [&](int Thread) {
+    Int Now = Step;
+    int Stage = FirstStage;
+    for (Int Turn = 0; Turn < Stages; ++Turn) {
+      const stencilc_stage &S = R.stages()[Stage];
+      const Box Domain = domainAt(R, Stage, Now);
+      for (int Offset = 0; Offset < Threads; ++Offset) {
+        const int Part = (Thread + Offset) % Threads;
+        Int Expected = Turn;
+        if (Taken[Part].Value.load(std::memory_order_relaxed) != Turn ||
+            !Taken[Part].Value.compare_exchange_strong(Expected, Turn + 1))
+          continue;
+        const Box Share = shareOf(S, Domain, Part, Threads);
+        if (S.compute && !isEmpty(Share))
+          runBlocked(R, Block, Stage, S.compute, Shape,
+                     {Now, Share, 0, nullptr});
+        ++Done.Value;
+      }
+      waitUntil([&] { return Done.Value >= (Turn + 1) * Threads; });
+      if (++Stage == R.Region->stage_count) {
+        Stage = 0;
+        ++Now;
+      }
+    }
+  });
+}
+
+} // namespace
+
+void sweep(const Run &R, const stencilc_block &Block, const SweepShape &Shape,
+           Int First, Int Count) {
+  if (Shape.Threads > 1)
+    return runStages(R, Block, Shape, First, 0, Count * R.Region->stage_count);
+  for (Int Step = First; Step < First + Count; ++Step)
+    for (int Stage = 0; Stage < R.Region->stage_count; ++Stage)
+      if (const Box Domain = domainAt(R, Stage, Step);
+          R.stages()[Stage].compute && !isEmpty(Domain))
+        runBlocked(R, Block, Stage, R.stages()[Stage].compute, Shape,
+                   {Step, Domain, 0, nullptr});
+}
+
+Box sweepAndFold(const Run &R, const stencilc_block &Block,
+                 const SweepShape &Shape, Int Step, stencilc_value *Reduced) {
+  Box Deciding{};
+  R.Region->reset(&Block, Step, Reduced);
+  for (int Stage = 0; Stage < R.Region->stage_count; ++Stage) {
+    const stencilc_stage &S = R.stages()[Stage];
+    const Box Domain = domainAt(R, Stage, Step);
+    if (isEmpty(Domain))
+      continue;
+    if (!S.fold && !S.fold_in_order)
+      runStages(R, Block, Shape, Step, Stage, 1);
+    else if (!S.fold ||
+             !foldSlabs(R, Block, Stage, Shape, Step, Reduced, Deciding))
+      runKernel(R, Block, Stage, S.fold_in_order, {Step, Domain, 0, Reduced});
+  }
+  return Deciding;
+}
+
+} // namespace stencilc::runtime

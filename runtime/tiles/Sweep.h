@@ -1,0 +1,26 @@
+// Steps one at a time, blocked in space and shared among threads.
+#ifndef STENCILC_RUNTIME_TILES_SWEEP_H
+#define STENCILC_RUNTIME_TILES_SWEEP_H
+
+#include "core/Run.h"
+
+namespace stencilc::runtime {
+
+struct SweepShape {
+  int Threads = 1;
+  std::array<Int, MaxAxes> Block = {Unbounded, Unbounded, Unbounded};
+};
+
+/// Computes steps `First` to `First + Count - 1`, without their reductions.
+void sweep(const Run &R, const stencilc_block &Block, const SweepShape &Shape,
+           Int First, Int Count);
+
+/// Computes one step and its reductions. The result does not depend on the
+/// number of threads. Returns the part of the grid that decided the region's
+/// witness reduction.
+Box sweepAndFold(const Run &R, const stencilc_block &Block,
+                 const SweepShape &Shape, Int Step, stencilc_value *Reduced);
+
+} // namespace stencilc::runtime
+
+#endif

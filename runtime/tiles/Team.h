@@ -1,0 +1,41 @@
+// Running on the generated code's OpenMP team, and waiting inside it.
+#ifndef STENCILC_RUNTIME_TILES_TEAM_H
+#define STENCILC_RUNTIME_TILES_TEAM_H
+
+#include "stencilc/region.h"
+
+#include <atomic>
+#include <thread>
+
+namespace stencilc::runtime {
+
+/// Calls `Work(Number)` on at most `Threads` threads, numbered as they arrive.
+/// Fewer may come, so no work may be left for a thread that has not taken it.
+template <typename Function>
+void onTeam(const stencilc_region &Region, int Threads, Function Work) {
+  if (Threads <= 1)
+    return Work(0);
+  struct Context {
+    Function &Work;
+    std::atomic<int> Arrived = 0;
+  } Shared{Work};
+  Region.team(
+      Threads,
+      [](void *Opaque) {
+        auto &C = *static_cast<Context *>(Opaque);
+        C.Work(C.Arrived++);
+      },
+      &Shared);
+}
+
+/// Spins for about a microsecond, then lets other threads have the core.
+template <typename Predicate> void waitUntil(Predicate Holds) {
+  constexpr int Spins = 2000;
+  for (int Tries = 0; !Holds(); Tries += Tries < Spins)
+    if (Tries == Spins)
+      std::this_thread::yield();
+}
+
+} // namespace stencilc::runtime
+
+#endif

@@ -1,0 +1,138 @@
+#include "tiles/Witness.h"
+
+#include "tiles/Tiling.h"
+
+#include <cstring>
+#include <memory>
+#include <utility>
+
+namespace stencilc::runtime {
+namespace {
+
+/// Private copies of some layers along axis 0 of every written buffer, at the
+/// same strides and coordinates.
+class Slab {
+public:
+  explicit Slab(const Run &R) : R(R), Arrays(R.Arrays) {}
+
+  /// False if a written buffer is not made of such layers.
+  bool copy(Int Lo, Int Hi) {
+    const int Count = R.Region->buffer_count;
+    for (int Buffer = 0; Buffer < Count; ++Buffer) {
+      const stencilc_buffer &B = R.Region->buffers[Buffer];
+      const stencilc_array &A = R.Arrays[Buffer];
+      Box Part = R.Reach[Buffer];
+      clip(Part, 0, Lo, Hi);
+      if (!B.written || isEmpty(R.Reach[Buffer]))
+        continue;
+      if (B.by_step || B.list_stages || B.table_axes > 1 || A.stride[0] <= 0 ||
+          A.stride[1] < 0 || A.stride[2] < 0)
+        return false;
+      if (!isEmpty(Part))
+        Arrays[Buffer].base = B.table_axes
+                                  ? copyRows(B, A, Part)
+                                  : copyRange(A.base, A, B.element_size, Part);
+    }
+    for (int Entry = Count; Entry < std::ssize(Arrays); ++Entry)
+      Arrays[Entry] = Arrays[(Entry / Count - 1) * Count +
+                             R.Region->buffers[Entry % Count].successor];
+    return true;
+  }
+
+  const stencilc_array *arrays() const { return Arrays.data(); }
+
+private:
+  /// A base at which bytes [Begin, End) are new memory, aligned as at `Like`.
+  char *allocate(const char *Like, Int Begin, Int End) {
+    constexpr uintptr_t Line = 64;
+    Memory.push_back(
+        std::make_unique_for_overwrite<char[]>(End - Begin + Line));
+    const auto Start = reinterpret_cast<uintptr_t>(Memory.back().get()) - Begin;
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): it lies outside the memory.
+    return reinterpret_cast<char *>(
+        Start + (reinterpret_cast<uintptr_t>(Like) - Start) % Line);
+  }
+
+  char *copyRange(const char *Base, const stencilc_array &A, int ElementSize,
+                  const Box &Part) {
+    Int Begin = 0, End = ElementSize;
+    for (int Axis = 0; Axis < MaxAxes; ++Axis) {
+      Begin += Part.lo[Axis] * A.stride[Axis];
+      End += (Part.hi[Axis] - 1) * A.stride[Axis];
+    }
+    char *Copy = allocate(Base, Begin, End);
+    std::memcpy(Copy + Begin, Base + Begin, End - Begin);
+    return Copy;
+  }
+
+  char *copyRows(const stencilc_buffer &B, stencilc_array A, const Box &Part) {
+    const Int Entry = std::exchange(A.stride[0], 0);
+    char *Table = allocate(A.base, Part.lo[0] * Entry, Part.hi[0] * Entry);
+    for (Int Row = Part.lo[0]; Row < Part.hi[0]; ++Row) {
+      const char *From =
+          *reinterpret_cast<stencilc_row *>(A.base + Row * Entry);
+      *reinterpret_cast<stencilc_row *>(Table + Row * Entry) =
+          copyRange(From + B.row_offset, A, B.element_size, Part) -
+          B.row_offset;
+    }
+    return Table;
+  }
+
+  const Run &R;
+  std::vector<stencilc_array> Arrays;
+  std::vector<std::unique_ptr<char[]>> Memory;
+};
+
+Int followCone(const Run &R, const Box &Around, Int First, Int Count) {
+  const stencilc_region &Region = *R.Region;
+  const Cut Rising{Region.rising[0]}, Falling{Region.falling[0]};
+  const auto [LeastUp, MostUp] = shiftRange(Rising, Region.stage_count);
+  const auto [LeastDown, MostDown] = shiftRange(Falling, Region.stage_count);
+  // The cone is where both faces are below their limits, so it needs nothing
+  // from outside but the values that are there now. Its top covers `Around`.
+  Int Hi = Around.hi[0] + Rising.Face.per_step * (Count - 1) + MostUp;
+  Int Lo = Around.lo[0] - Falling.Face.per_step * (Count - 1) - MostDown;
+  const Int Radius = Region.radius[0];
+  if (Region.least_ring[0]) {
+    Lo = std::max(Lo, R.Rings.lo[0] + Radius - LeastDown);
+    Hi = std::min(Hi, R.Rings.hi[0] - Radius + LeastUp);
+  }
+  Slab Copy(R);
+  if (!Copy.copy(Lo + LeastDown - Radius, Hi - LeastUp + Radius))
+    return 0;
+  stencilc_block Block = R.Block;
+  Block.arrays = Copy.arrays();
+  std::array<stencilc_value, STENCILC_MAX_REDUCTIONS> Reduced;
+  for (Int Step = 0; Step < Count; ++Step) {
+    Region.reset(&Block, First + Step, Reduced.data());
+    for (int Stage = 0; Stage < Region.stage_count; ++Stage) {
+      const stencilc_stage &S = R.stages()[Stage];
+      Box Part = domainAt(R, Stage, First + Step);
+      clip(Part, 0, Lo + Falling.Face.per_step * Step + Falling.shift(Stage),
+           Hi - Rising.Face.per_step * Step - Rising.shift(Stage));
+      stencilc_kernel *Kernel = S.fold            ? S.fold
+                                : S.fold_in_order ? S.fold_in_order
+                                                  : S.compute;
+      if (Kernel && !isEmpty(Part))
+        runKernel(R, Block, Stage, Kernel,
+                  {First + Step, Part, 0, Reduced.data()});
+    }
+    if (Region.stops(&Block, First + Step, Reduced.data()))
+      return Step;
+  }
+  return Count;
+}
+
+} // namespace
+
+Int stepsThatGoOn(const Run &R, const Box &Around, Int First, Int Count) {
+  if (Count <= 0 || isEmpty(Around) || !facesHold(R))
+    return 0;
+  try {
+    return followCone(R, Around, First, Count);
+  } catch (const std::bad_alloc &) {
+    return 0;
+  }
+}
+
+} // namespace stencilc::runtime
