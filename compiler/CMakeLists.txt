@@ -5,7 +5,7 @@ add_compile_options($<$<CONFIG:>:-O1>)
 stencilc_library(stencilc_ir ir)
 
 stencilc_library(stencilc_passes analysis plan schedule codegen)
-target_link_libraries(stencilc_passes PUBLIC stencilc_ir stencilc::isl)
+target_link_libraries(stencilc_passes PUBLIC stencilc_ir stencilc_runtime stencilc::isl)
 
 foreach(folder codegen frontend driver)
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)

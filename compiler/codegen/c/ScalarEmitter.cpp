@@ -74,7 +74,7 @@ std::vector<Expr> ScalarEmitter::inputsOf(Expr E) const {
 unsigned ScalarEmitter::variationOf(Expr E) const {
   unsigned Bits = E->Variation;
   if (E->Kind == Op::Load)
-    for (Expr Input : inputsOf(E))
+    for (Expr Input : ScalarEmitter::inputsOf(E))
       Bits |= Input->Variation;
   return Bits;
 }
@@ -84,7 +84,6 @@ bool ScalarEmitter::canTrap(Expr E) const {
   case Op::Load:
     return !Harmless.contains(E);
   case Op::Lookup:
-  case Op::Indirect:
     return true;
   case Op::Divide:
   case Op::Remainder:
@@ -119,7 +118,7 @@ std::string ScalarEmitter::declare(const std::string &Type,
 std::string ScalarEmitter::spell(Expr E) {
   const char *T = spelling(E->ValueType);
   std::vector<std::string> Of;
-  for (Expr Input : inputsOf(E))
+  for (Expr Input : ScalarEmitter::inputsOf(E))
     Of.push_back(Texts.at(Input));
   auto Slot = [&](const std::string &Value) {
     return cat("((", T, ")", Value, ".", memberFor(E->ValueType), ")");
@@ -297,6 +296,44 @@ void ScalarEmitter::declareNodes(const std::vector<Expr> &Sure,
   }
 }
 
+/// Whether `B` is, along every axis, at or beyond `A` in the same array.
+static bool isAtOrBeyond(const Region &R, const Access &A, const Access &B) {
+  for (int Axis = 0; Axis < MaxAxes; ++Axis) {
+    const Index &From = A.At[Axis], &To = B.At[Axis];
+    if (From != To &&
+        (From.Kind != Index::Form::Plain || To.Kind != Index::Form::Plain ||
+         Axis < R.Buffers[A.Buffer].TableAxes || To.Offset < From.Offset))
+      return false;
+  }
+  return A.Buffer == B.Buffer && A.StepOffset == B.StepOffset;
+}
+
+void ScalarEmitter::enterStage(const Stage &S) {
+  std::vector<Expr> Roots;
+  std::vector<Access> Touched;
+  for (const Store &Assignment : S.Stores) {
+    Changing.insert(Assignment.Element.Buffer);
+    Roots.push_back(Assignment.Condition ? Assignment.Condition
+                                         : Assignment.Value);
+    if (!Assignment.Condition)
+      Touched.push_back(Assignment.Element);
+  }
+  for (Expr E : surelyEvaluated(Roots))
+    if (E->Kind == Op::Load)
+      Touched.push_back(E->Element);
+  // An element between two that the point touches anyway is there to be read.
+  for (const Access &Element : loadsOf(S))
+    if (std::ranges::any_of(
+            Touched,
+            [&](const Access &A) { return isAtOrBeyond(R, A, Element); }) &&
+        std::ranges::any_of(
+            Touched,
+            [&](const Access &B) { return isAtOrBeyond(R, Element, B); }) &&
+        variationOf(load(Element, R.Buffers[Element.Buffer].Element)) &
+            WithAnyAxis)
+      Harmless.insert(load(Element, R.Buffers[Element.Buffer].Element));
+}
+
 void ScalarEmitter::hoist(const std::vector<Expr> &Sure,
                           const std::vector<Expr> &Possible, unsigned Later) {
   declareNodes(Sure, Possible, Later);
@@ -315,8 +352,19 @@ std::string ScalarEmitter::emit(Expr E) { return emit(std::vector{E})[0]; }
 
 std::string ScalarEmitter::place(const Access &Element) {
   Expr Load = load(Element, R.Buffers[Element.Buffer].Element);
-  emit(inputsOf(Load));
+  emit(ScalarEmitter::inputsOf(Load));
   return ScalarEmitter::spell(Load);
+}
+
+std::string ScalarEmitter::holdValue(Expr E) {
+  return declare(typeOf(E), Texts.at(E));
+}
+
+void ScalarEmitter::store(const Access &Element, const std::string &Value,
+                          const std::string &Condition) {
+  const std::string Place = place(Element);
+  Out.line(Condition.empty() ? "" : cat("if (", Condition, " != 0) "), Place,
+           " = ", Value, ";");
 }
 
 } // namespace stencilc::codegen

@@ -39,20 +39,27 @@ public:
   /// The element as an lvalue.
   std::string place(const ir::Access &Element);
 
-  /// Loads that do no harm where the source skips them.
-  std::set<ir::Expr, ir::ById> Harmless;
-  /// Buffers that the loops being written store to, whose loads stay in place.
-  std::set<int> Changing;
+  /// Prepares for the loops over a stage's points, before anything is emitted.
+  void enterStage(const ir::Stage &S);
+
+  /// Constants that hold an emitted value, or condition, as it is now.
+  virtual std::string holdValue(ir::Expr E);
+  virtual std::string holdCondition(ir::Expr E) { return holdValue(E); }
+
+  /// Stores a held value where a held condition, unless it is empty, is true.
+  virtual void store(const ir::Access &Element, const std::string &Value,
+                     const std::string &Condition);
+
+  /// Emits inside an inner block, and forgets what was declared for it.
+  std::string emitLocally(ir::Expr E);
 
 protected:
   /// The operands, and for a load the parts of its address.
-  std::vector<ir::Expr> inputsOf(ir::Expr E) const;
+  virtual std::vector<ir::Expr> inputsOf(ir::Expr E) const;
   unsigned variationOf(ir::Expr E) const;
   std::string freshName();
   /// Declares a constant, and returns its name.
   std::string declare(const std::string &Type, const std::string &Text);
-  /// Emits inside an inner block, and forgets what was declared for it.
-  std::string emitLocally(ir::Expr E);
 
   virtual std::string typeOf(ir::Expr E);
   /// The text of a node whose inputs all have texts.
@@ -72,6 +79,10 @@ private:
   void declareNodes(const std::vector<ir::Expr> &Sure,
                     const std::vector<ir::Expr> &Possible, unsigned Later);
 
+  /// Loads that do no harm where the source skips them.
+  std::set<ir::Expr, ir::ById> Harmless;
+  /// Buffers that the stage stores to, whose loads are never hoisted.
+  std::set<int> Changing;
   int Temporaries = 0;
 };
 

@@ -1,0 +1,96 @@
+#include "analysis/Folds.h"
+
+#include <algorithm>
+#include <map>
+
+namespace stencilc::analysis {
+
+using namespace ir;
+
+bool orderDecides(const Region &R, int Number, bool Exact) {
+  const Reduction &F = R.Reductions[Number];
+  if (F.Kind == Reduction::Fold::Sum || !isReal(F.ValueType))
+    return false;
+  bool MayBeMinusZero = false;
+  for (const Stage &S : R.Stages)
+    for (const Contribution &Term : S.Contributions)
+      MayBeMinusZero |=
+          Term.Reduction == Number && !Term.Value->Callee.starts_with("fabs");
+  return F.NeedsOrderedValues || (Exact && MayBeMinusZero);
+}
+
+Expr stopCondition(const Region &R) {
+  Expr Stops = nullptr;
+  for (const Pause &P : R.Pauses)
+    if (P.When->Variation & WithReduced)
+      Stops = Stops ? either(Stops, P.When) : P.When;
+  return Stops;
+}
+
+namespace {
+
+/// The ways that a value can move as a reduction takes in more points.
+enum Trend : unsigned { Rises = 1, Falls = 2, Either = 3 };
+
+unsigned reversed(unsigned T) { return (T & Rises) << 1 | (T & Falls) >> 1; }
+
+unsigned trendOf(const Region &R, Expr N,
+                 const std::map<Expr, unsigned, ById> &Trends) {
+  if (!(N->Variation & WithReduced))
+    return 0;
+  auto Of = [&](int Operand) { return Trends.at(N->Operands[Operand]); };
+  switch (N->Kind) {
+  case Op::Reduced: {
+    const Reduction &F = R.Reductions[N->Number];
+    if (F.Kind == Reduction::Fold::Sum || F.NeedsOrderedValues)
+      return Either;
+    return F.Kind == Reduction::Fold::Maximum ? Rises : Falls;
+  }
+  case Op::Greater:
+  case Op::GreaterEqual:
+    return Of(0) | reversed(Of(1));
+  case Op::Less:
+  case Op::LessEqual:
+    return reversed(Of(0)) | Of(1);
+  case Op::Convert:
+    return isReal(N->ValueType) || isTruthValue(N->Operands[0]) ? Of(0)
+                                                                : Either;
+  case Op::Not:
+    return isTruthValue(N->Operands[0]) ? reversed(Of(0)) : Either;
+  case Op::Select: {
+    const unsigned Arms = Of(1) | Of(2);
+    if (Of(0) == 0)
+      return Arms;
+    if (!isTruthValue(N) || !isTruthValue(N->Operands[0]))
+      return Either;
+    if (constantOf(N->Operands[1]) == 1 || constantOf(N->Operands[2]) == 0)
+      return Arms | Of(0);
+    if (constantOf(N->Operands[1]) == 0 || constantOf(N->Operands[2]) == 1)
+      return Arms | reversed(Of(0));
+    return Either;
+  }
+  default:
+    return Either;
+  }
+}
+
+} // namespace
+
+std::optional<int> findWitness(const Region &R) {
+  Expr Stops = stopCondition(R);
+  if (!Stops || !isTruthValue(Stops) ||
+      std::ranges::any_of(R.Carried, [](const CarriedScalar &C) {
+        return C.Next->Variation & WithReduced;
+      }))
+    return std::nullopt;
+  std::map<Expr, unsigned, ById> Trends;
+  std::optional<int> Witness;
+  for (Expr N : nodesOf({Stops})) {
+    Trends[N] = trendOf(R, N, Trends);
+    if (N->Kind == Op::Reduced)
+      Witness = N->Number;
+  }
+  return Trends[Stops] == Falls ? Witness : std::nullopt;
+}
+
+} // namespace stencilc::analysis

@@ -1,0 +1,102 @@
+#include "analysis/Inversion.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <set>
+
+namespace stencilc::analysis {
+
+using namespace ir;
+
+using NodeSet = std::set<Expr, ById>;
+
+/// Whether a small change of an operand can change the result by a lot.
+static bool isDiscontinuous(Expr N) {
+  static constexpr const char *Steps[] = {
+      "floor", "ceil", "round", "trunc", "rint", "near", "fmod", "remainder"};
+  if (N->Kind == Op::Call && std::ranges::any_of(Steps, [&](const char *Name) {
+        return N->Callee.starts_with(Name);
+      }))
+    return true;
+  return !isReal(N->ValueType) && N->Kind != Op::Select;
+}
+
+static NodeSet findDeciding(const Stage &S) {
+  std::vector<Expr> Roots;
+  for (Expr N : nodesOf(expressionsOf(S)))
+    if (isDiscontinuous(N))
+      Roots.push_back(N);
+    else if (N->Kind == Op::Select)
+      Roots.push_back(N->Operands[0]);
+  for (const Store &Assignment : S.Stores)
+    Roots.push_back(Assignment.Condition);
+  const std::vector<Expr> Nodes = nodesOf(Roots);
+  return {Nodes.begin(), Nodes.end()};
+}
+
+/// A guard evaluates it on entry, so it must not be able to trap.
+static bool isPlainInvariant(Expr E) {
+  return E->Variation == 0 && std::ranges::none_of(nodesOf({E}), [](Expr N) {
+           return isInteger(N->ValueType) && !N->Operands.empty() &&
+                  (N->Kind == Op::Divide || N->Kind == Op::Remainder ||
+                   isReal(N->Operands[0]->ValueType));
+         });
+}
+
+static double leastNormal(Type T) {
+  return T == Type::F32 ? std::numeric_limits<float>::min()
+                        : std::numeric_limits<double>::min();
+}
+
+/// 1 / d must neither overflow nor lose digits. Zero, infinity and NaN give the
+/// same results either way.
+static Expr hasGoodInverse(Expr Divisor) {
+  const Type T = Divisor->ValueType;
+  Expr Size = call(T == Type::F32 ? "fabsf" : "fabs", {Divisor}, T);
+  auto Between = [&](double Lo, double Hi) {
+    return both(binary(Op::Greater, Size, real(Lo, T)),
+                binary(Op::Less, Size, real(Hi, T)));
+  };
+  return unary(Op::Not, either(Between(0, leastNormal(T)),
+                               Between(1 / leastNormal(T), INFINITY)));
+}
+
+Inversion invertDivisions(const Region &R, bool Exact) {
+  const bool Stops = std::ranges::any_of(
+      R.Pauses, [](const Pause &P) { return P.When->Variation & WithReduced; });
+  Inversion Result{R, 0, {}};
+  NodeSet Divisors;
+  int Found = 0;
+  for (Stage &S : Result.Inverted.Stages) {
+    const NodeSet Deciding = findDeciding(S);
+    NodeSet Counted;
+    auto Invert = [&](Expr N) {
+      if (N->Kind != Op::Divide || !isReal(N->ValueType) ||
+          !isPlainInvariant(N->Operands[1]) || !(variation(R, N) & WithAnyAxis))
+        return N;
+      const bool New = Counted.insert(N).second;
+      Found += New;
+      if (Exact || Stops || Deciding.contains(N))
+        return N;
+      Result.Count += New;
+      Expr Divisor = N->Operands[1];
+      Divisors.insert(Divisor);
+      return binary(Op::Multiply, N->Operands[0],
+                    binary(Op::Divide, real(1, N->ValueType), Divisor));
+    };
+    for (Store &Assignment : S.Stores)
+      Assignment.Value = rewrite(Assignment.Value, Invert);
+  }
+  for (Expr Divisor : Divisors)
+    Result.Inverted.Guards.push_back({hasGoodInverse(Divisor), "divisor"});
+  if (Result.Count == 0)
+    Result.Excluded =
+        Obstacle{Found == 0 ? "no point divides by an invariant"
+                 : Exact    ? "it changes the rounding, which 'exact' forbids"
+                 : Stops    ? "it could change the step on which the loop stops"
+                            : "the quotients decide comparisons or integers"};
+  return Result;
+}
+
+} // namespace stencilc::analysis

@@ -1,0 +1,223 @@
+#include "codegen/c/Control.h"
+
+#include "analysis/Folds.h"
+#include "codegen/c/ScalarEmitter.h"
+#include "plan/Findings.h"
+
+#include <iomanip>
+
+namespace stencilc::codegen {
+
+using namespace ir;
+
+std::string stringLiteral(const std::string &Text) {
+  std::ostringstream Literal;
+  Literal << '"' << std::oct << std::setfill('0');
+  for (const unsigned char Byte : Text)
+    if (Byte < ' ' || Byte > '~' || Byte == '"' || Byte == '\\' || Byte == '?')
+      Literal << '\\' << std::setw(3) << static_cast<int>(Byte);
+    else
+      Literal << Byte;
+  Literal << '"';
+  return Literal.str();
+}
+
+namespace {
+
+constexpr const char *AtStep = ", long long step";
+constexpr const char *AfterStep =
+    ", long long step, const stencilc_value *reduced";
+
+class ControlWriter {
+public:
+  ControlWriter(Writer &Out, const plan::Plan &P, const plan::Descriptor &D)
+      : Out(Out), P(P), D(D), R(P.Found->Divisions.Inverted) {}
+
+  std::set<std::string> write() {
+    if (R.Steps)
+      writeValue("long long ", "steps", "", R.Steps);
+    if (!R.Guards.empty())
+      writeCheck();
+    writeBounds();
+    writeLayout();
+    if (!R.Held.empty())
+      writeHeld();
+    writeEach("start", "", R.Carried, &CarriedScalar::Initial);
+    writeEach("carry", AfterStep, R.Carried, &CarriedScalar::Next);
+    writeEach("reset", AtStep, R.Reductions, &Reduction::Initial);
+    if (!D.Pauses.empty())
+      writePause();
+    if (Expr Stops = analysis::stopCondition(R))
+      writeValue("int ", "stops", AfterStep,
+                 unary(Op::Not, unary(Op::Not, Stops)));
+    writeEach("exit", AfterStep, R.ExitValues, std::identity());
+    return Fields;
+  }
+
+private:
+  Writer::Block function(const char *Result, const char *Field,
+                         const std::string &Parameters) {
+    Fields.insert(Field);
+    Out.blank();
+    Out.line("static ", Result, R.Symbol, "_", Field, "(");
+    return Out.block("    const struct stencilc_block *block", Parameters, ")");
+  }
+
+  void writeValue(const char *Result, const char *Field, const char *Parameters,
+                  Expr Value) {
+    auto Body = function(Result, Field, Parameters);
+    Out.line("return ", ScalarEmitter(Out, R).emit(Value), ";");
+  }
+
+  template <typename List, typename Projection>
+  void writeEach(const char *Field, const char *Parameters, const List &All,
+                 Projection Part) {
+    if (All.empty())
+      return;
+    auto Body =
+        function("void ", Field, cat(Parameters, ", stencilc_value *out"));
+    ScalarEmitter Emitter(Out, R);
+    for (size_t Number = 0; Number < All.size(); ++Number) {
+      Expr Value = std::invoke(Part, All[Number]);
+      Out.line("out[", Number, "].", memberFor(Value->ValueType), " = ",
+               Emitter.emit(Value), ";");
+    }
+  }
+
+  void writeCheck() {
+    auto Body = function("const char *", "check", AtStep);
+    ScalarEmitter Emitter(Out, R);
+    for (const Guard &G : R.Guards)
+      Out.line("if (", Emitter.emit(G.Holds), " == 0) return ",
+               stringLiteral(G.Reason), ";");
+    Out.line("return 0;");
+  }
+
+  void writePause() {
+    auto Body = function("int ", "pause", AtStep);
+    ScalarEmitter Emitter(Out, R);
+    for (size_t Number = 0; Number < D.Pauses.size(); ++Number)
+      Out.line("if (", Emitter.emit(D.PauseConditions[Number]),
+               " != 0) return ", Number, ";");
+    Out.line("return -1;");
+  }
+
+  void writeHeld() {
+    auto Body = function("struct stencilc_held ", "held", ", int number");
+    ScalarEmitter Emitter(Out, R);
+    std::vector<std::string> Entries;
+    Entries.reserve(R.Held.size());
+    for (const auto &[Address, Bytes, Written] : R.Held)
+      Entries.push_back(
+          cat("{", Emitter.emit(Address), ", ", Bytes, ", ", Written, "}"));
+    Out.line("const struct stencilc_held held[] = {", join(Entries), "};");
+    Out.line("return held[number];");
+  }
+
+  void setRange(ScalarEmitter &Emitter, const std::string &Box, int Axis,
+                Expr Lo, Expr Hi) {
+    const std::vector<std::string> Ends = Emitter.emit({Lo, Hi});
+    Out.line("stencilc_set_range(", Box, ", ", Axis, ", ", join(Ends), ");");
+  }
+
+  void writeBounds() {
+    auto Body =
+        function("void ", "bounds",
+                 ", struct stencilc_box *domains, struct stencilc_box *rings");
+    ScalarEmitter Emitter(Out, R);
+    for (size_t Number = 0; Number < R.Stages.size(); ++Number) {
+      const Stage &S = R.Stages[Number];
+      const std::string Box = cat("domains + ", Number);
+      for (int Axis = 0; Axis < MaxAxes; ++Axis)
+        if (Axis < R.Axes && !S.Points)
+          setRange(Emitter, Box, Axis, S.Domain[Axis].Lo.Start,
+                   S.Domain[Axis].Hi.Start);
+        else
+          setRange(Emitter, Box, Axis, integer(0),
+                   Axis == 0 ? S.Points->Count : integer(1));
+    }
+    for (int Axis = 0; Axis < R.Axes; ++Axis)
+      if (const auto &Ring = P.Found->Dependences.Rings[Axis])
+        setRange(Emitter, "rings", Axis, Ring->Lo, Ring->Hi);
+  }
+
+  /// The coordinates that an index reaches from the hull of a stage's points.
+  std::string reachOf(ScalarEmitter &Emitter, const Index &At, size_t Stage,
+                      int Axis) {
+    const std::string Lo =
+        cat("hulls[", Stage, "].lo[", Axis, "] + ", At.Offset);
+    const std::string Hi =
+        cat("hulls[", Stage, "].hi[", Axis, "] + ", At.Offset);
+    if (At.Kind == Index::Form::Plain)
+      return cat(Lo, ", ", Hi);
+    const std::string From = Emitter.emit(At.Lo);
+    if (At.Kind == Index::Form::Fixed)
+      return cat(From, ", ", From, " + 1");
+    const std::string To = Emitter.emit(At.Hi);
+    if (At.Kind == Index::Form::Wrapped)
+      return cat(From, ", ", To);
+    return cat("stencilc_clamp(", Lo, ", ", From, ", ", To, " - 1), ",
+               "stencilc_clamp(", Hi, ", ", From, " + 1, ", To, ")");
+  }
+
+  void writeReach(ScalarEmitter Emitter, size_t Number) {
+    const Stage &S = R.Stages[Number];
+    auto Braces =
+        Out.block("if (hulls[", Number, "].lo[0] < hulls[", Number, "].hi[0])");
+    std::set<std::string> Written;
+    for (const Access &Element : accessesOf(S))
+      for (int Axis = 0; Axis < R.Axes; ++Axis) {
+        if (!R.Buffers[Element.Buffer].Stride[Axis])
+          continue;
+        const std::string Line =
+            cat("stencilc_widen(reach + ", Element.Buffer, ", ", Axis, ", ",
+                reachOf(Emitter, Element.At[Axis], Number, Axis), ");");
+        if (Written.insert(Line).second)
+          Out.line(Line);
+      }
+  }
+
+  void writeLayout() {
+    auto Body = function(
+        "void ", "layout",
+        ", const struct stencilc_box *hulls,\n"
+        "    struct stencilc_array *arrays, struct stencilc_box *reach");
+    ScalarEmitter Emitter(Out, R);
+    for (size_t Number = 0; Number < R.Buffers.size(); ++Number) {
+      const Buffer &B = R.Buffers[Number];
+      Out.line("/* ", identifierFrom(B.Name), " */");
+      auto Set = [&](const std::string &Field, Expr Value) {
+        if (Value)
+          Out.line("arrays[", Number, "].", Field, " = ", Emitter.emit(Value),
+                   ";");
+      };
+      Set("base", B.Base);
+      Set("step_stride", B.StepStride);
+      Set("item_stride", B.ItemStride);
+      for (int Axis = 0; Axis < MaxAxes; ++Axis) {
+        const bool Bytes = B.LookupBytes && Axis == 0;
+        Set(cat("stride[", Axis, "]"), Bytes ? integer(1) : B.Stride[Axis]);
+        if (!B.Stride[Axis])
+          setRange(Emitter, cat("reach + ", Number), Axis, integer(0),
+                   Bytes ? B.LookupBytes : integer(1));
+      }
+    }
+    for (size_t Number = 0; Number < R.Stages.size(); ++Number)
+      writeReach(Emitter, Number);
+  }
+
+  Writer &Out;
+  const plan::Plan &P;
+  const plan::Descriptor &D;
+  const Region &R;
+  std::set<std::string> Fields;
+};
+
+} // namespace
+
+std::set<std::string> emitControl(Writer &Out, const plan::Plan &P,
+                                  const plan::Descriptor &D) {
+  return ControlWriter(Out, P, D).write();
+}
+
+} // namespace stencilc::codegen

@@ -1,0 +1,238 @@
+#include "codegen/c/KernelUnit.h"
+
+#include "analysis/Folds.h"
+#include "codegen/c/Control.h"
+#include "codegen/c/FastForward.h"
+#include "codegen/c/StageKernel.h"
+#include "ir/Printer.h"
+#include "plan/Findings.h"
+
+#include <span>
+
+namespace stencilc::codegen {
+
+using namespace ir;
+
+bool usesSpectral(const plan::Plan &P) { return P.Found->Linear.has_value(); }
+
+namespace {
+
+template <typename... Parts> std::string braced(const Parts &...Each) {
+  return cat("{", join(std::array{cat(Each)...}), "}");
+}
+
+template <typename T, size_t Size> std::string listOf(const T (&Values)[Size]) {
+  return cat("{", join(Values), "}");
+}
+
+/// FNV-1a, which is the same in every release.
+uint64_t hashOf(const std::string &Text) {
+  uint64_t Hash = 14695981039346656037ULL;
+  for (const unsigned char Byte : Text)
+    Hash = (Hash ^ Byte) * 1099511628211ULL;
+  return Hash;
+}
+
+/// The descriptor is initialised by position, since C and C++ have no other way
+/// in common.
+class RegionWriter {
+public:
+  RegionWriter(Writer &Out, const plan::Plan &P)
+      : Out(Out), P(P), D(P), R(P.Found->Divisions.Inverted) {}
+
+  void write() {
+    Out.blank();
+    Out.line("/* The region at line ", R.Where.Line, ". */");
+    std::vector<std::string> Stages;
+    Stages.reserve(R.Stages.size());
+    for (size_t Number = 0; Number < R.Stages.size(); ++Number)
+      Stages.push_back(writeStage(Number));
+    Functions = emitControl(Out, P, D);
+    if (usesSpectral(P)) {
+      Out.blank();
+      emitSkipper(Out, P.Region, *P.Found->Linear, nameOf("skip"));
+      Functions.insert("skip");
+    }
+    writeDescriptor(Stages);
+    writeEntry();
+  }
+
+private:
+  std::string nameOf(const std::string &Part) const {
+    return cat(R.Symbol, "_", Part);
+  }
+
+  std::string writeKernel(size_t Number, Folding How, const char *Suffix) {
+    std::string Name = nameOf(cat("stage", Number, Suffix));
+    emitKernel(
+        Out, {R, R.Stages[Number], P.Found->Shapes[Number], How, P.Asked.Exact},
+        Name);
+    return Name;
+  }
+
+  std::string writeLocate(size_t Number) {
+    std::string Name = nameOf(cat("stage", Number, "_locate"));
+    Out.blank();
+    auto Body =
+        Out.block("static void ", Name,
+                  "(const struct stencilc_block *block, long long item, "
+                  "long long *x)");
+    Out.line("const long long step = 0;");
+    ScalarEmitter Emitter(Out, R);
+    for (int Axis = 0; Axis < R.Axes; ++Axis)
+      Out.line("x[", Axis,
+               "] = ", Emitter.emit(R.Stages[Number].Points->Coordinate[Axis]),
+               ";");
+    return Name;
+  }
+
+  /// Writes a stage's kernels, and returns its `stencilc_stage`.
+  std::string writeStage(size_t Number) {
+    const Stage &S = R.Stages[Number];
+    bool OrderRounds = false, OrderDecides = false;
+    for (const Contribution &Term : S.Contributions) {
+      const Reduction &F = R.Reductions[Term.Reduction];
+      OrderRounds |= P.Asked.Exact && F.Kind == Reduction::Fold::Sum &&
+                     isReal(F.ValueType);
+      OrderDecides |= D.Reductions[Term.Reduction].order_decides != 0;
+    }
+    const bool Folds = !S.Contributions.empty() && !OrderRounds &&
+                       !(OrderDecides && updatesInPlace(S));
+    const stencilc_stage &Stage = D.Stages[Number];
+    const std::array Functions = {
+        S.Stores.empty() ? "0" : writeKernel(Number, Folding::None, ""),
+        Folds ? writeKernel(Number, Folding::AnyOrder, "_fold") : "0",
+        OrderRounds || OrderDecides
+            ? writeKernel(Number, Folding::InOrder, "_fold_in_order")
+            : "0",
+        S.Points ? writeLocate(Number) : "0"};
+    return braced(join(Functions), Stage.parallel_axes,
+                  listOf(Stage.lo_per_step), listOf(Stage.hi_per_step),
+                  Stage.operations, Stage.accesses, Stage.bytes,
+                  Stage.lane_bytes, Stage.rows);
+  }
+
+  /// Writes an array, and returns its name or a null pointer.
+  template <typename List, typename Printer>
+  std::string writeTable(const char *Type, const std::string &Part,
+                         const List &Entries, Printer Print) {
+    if (Entries.empty())
+      return "0";
+    auto Braces =
+        Out.initializer("static const ", Type, " ", nameOf(Part), "[]");
+    for (const auto &Entry : Entries)
+      Out.line(Print(Entry), ",");
+    return nameOf(Part);
+  }
+
+  std::string writeFaces(const char *Part,
+                         std::span<const stencilc_face> Faces) {
+    std::vector<std::string> Texts;
+    for (const stencilc_face &F : Faces) {
+      const std::string Shifts =
+          F.shift ? nameOf(cat(Part, Texts.size())) : "0";
+      if (F.shift)
+        Out.line("static const int ", Shifts, "[] = {",
+                 join(std::span(F.shift, R.Stages.size())), "};");
+      Texts.push_back(
+          braced(F.per_step, listOf(F.per_axis), listOf(F.cell), Shifts));
+    }
+    return cat("{", join(Texts, ",\n   "), "}");
+  }
+
+  void writeDescriptor(const std::vector<std::string> &Stages) {
+    Out.blank();
+    const std::array Tables = {
+        writeTable("struct stencilc_stage", "stages", Stages, std::identity()),
+        writeTable("struct stencilc_buffer", "buffers", D.Buffers,
+                   [](const stencilc_buffer &B) {
+                     return braced(B.element_size, B.written, B.successor,
+                                   B.table_axes, B.row_offset, B.by_step,
+                                   B.step_lo, B.step_hi,
+                                   cat(B.list_stages, "ULL"));
+                   }),
+        writeTable("struct stencilc_reduction", "reductions", D.Reductions,
+                   [](const stencilc_reduction &F) {
+                     return braced(cat("(enum stencilc_fold)", F.fold),
+                                   cat("(enum stencilc_scalar)", F.type),
+                                   F.order_decides);
+                   }),
+        writeTable("struct stencilc_pause", "pauses", D.Pauses,
+                   [](const stencilc_pause &Each) {
+                     return braced(Each.before_stages, Each.line);
+                   })};
+    const stencilc_region &G = D.Region;
+    const std::array Faces = {writeFaces("rising", G.rising),
+                              writeFaces("falling", G.falling),
+                              writeFaces("oblique", G.oblique)};
+
+    auto Braces = Out.initializer("static const struct stencilc_region ",
+                                  nameOf("region"));
+    auto Field = [&](const char *Name, const auto &...Value) {
+      Out.line(Value..., ", /* ", Name, " */");
+    };
+    auto Function = [&](const char *Name) {
+      Field(Name, Functions.contains(Name) ? nameOf(Name) : "0");
+    };
+    Field("size", "sizeof(struct stencilc_region)");
+    Field("version", G.version);
+    Field("id", hashOf(cat(print(R), P.Asked.Exact)), "ULL");
+    Field("file, line", stringLiteral(G.file), ", ", G.line);
+    Field("axes, stages, buffers, period, reductions, carried, held",
+          join(std::array{G.axes, G.stage_count, G.buffer_count, G.period,
+                          G.reduction_count, G.carried_count, G.held_count}));
+    Field("tables", join(Tables));
+    Field("strategies", G.strategies);
+    Field("forced", "(enum stencilc_strategy)", G.forced);
+    Field("steady", G.steady);
+    Field("tile", listOf(G.tile));
+    Field("rising", Faces[0]);
+    Field("falling", Faces[1]);
+    Field("oblique", Faces[2]);
+    Field("radius", listOf(G.radius));
+    Field("least_ring", listOf(G.least_ring));
+    Field("vector_bytes", "STENCILC_VECTOR_BYTES");
+    for (const char *Name :
+         {"steps", "check", "bounds", "layout", "held", "start", "carry"})
+      Function(Name);
+    Field("carry_needs_reductions", G.carry_needs_reductions);
+    for (const char *Name : {"reset", "pause", "stops"})
+      Function(Name);
+    Field("stops_line", G.stops_line);
+    Field("witness", G.witness);
+    Function("exit");
+    Function("skip");
+    Field("team, max_threads", "stencilc_run_team, stencilc_max_threads");
+  }
+
+  void writeEntry() {
+    Out.blank();
+    Out.line("STENCILC_ENTRY stencilc_entry ", R.Symbol, ";");
+    auto Body =
+        Out.block("long long ", R.Symbol,
+                  "(void *visit, const void *parameters, void *exit_values)");
+    Out.line("return stencilc_advance(&", nameOf("region"),
+             ", visit, parameters, exit_values);");
+  }
+
+  Writer &Out;
+  const plan::Plan &P;
+  const plan::Descriptor D;
+  const Region &R;
+  std::set<std::string> Functions;
+};
+
+} // namespace
+
+std::string emitKernelUnit(const std::vector<plan::Plan> &Plans) {
+  Writer Out;
+  Out.line("/* Kernels generated by stencilc. */");
+  Out.line("#include <stencilc/vector.h>");
+  if (std::ranges::any_of(Plans, usesSpectral))
+    Out.line("#include <stencilc/spectral.h>");
+  for (const plan::Plan &P : Plans)
+    RegionWriter(Out, P).write();
+  return Out.text();
+}
+
+} // namespace stencilc::codegen

@@ -1,0 +1,104 @@
+#include "codegen/c/PointWork.h"
+
+#include "analysis/Folds.h"
+#include "codegen/c/Address.h"
+
+namespace stencilc::codegen {
+
+using namespace ir;
+
+Expr foldAnyOrder(const Region &R, int Number, Expr Value, bool Exact) {
+  const Reduction &F = R.Reductions[Number];
+  Expr Running = reduced(Number, F.ValueType);
+  if (F.Kind == Reduction::Fold::Sum)
+    return binary(Op::Add, Running, Value);
+  Expr Wins =
+      binary(F.Kind == Reduction::Fold::Maximum ? Op::Greater : Op::Less, Value,
+             Running);
+  if (analysis::orderDecides(R, Number, Exact))
+    Wins = either(Wins, binary(Op::NotEqual, Value, Value));
+  return select(Wins, Value, Running);
+}
+
+PointWork workOf(const Region &R, const Stage &S, Folding How, bool Exact) {
+  PointWork Work{S, {}};
+  for (Store &Assignment : Work.Stage.Stores)
+    if (Assignment.Condition)
+      Assignment.Value =
+          select(Assignment.Condition, Assignment.Value,
+                 convert(integer(0), Assignment.Value->ValueType));
+  if (How == Folding::None) {
+    Work.Stage.Contributions.clear();
+    return Work;
+  }
+  for (const Contribution &Term : S.Contributions) {
+    const bool InOrder = How == Folding::InOrder;
+    Expr Next =
+        InOrder && Term.Update
+            ? Term.Update
+            : foldAnyOrder(R, Term.Reduction, Term.Value, Exact && !InOrder);
+    if (Term.Condition)
+      Next = select(Term.Condition, Next,
+                    reduced(Term.Reduction, Next->ValueType));
+    Work.Updates.push_back({Term.Reduction, Next});
+  }
+  return Work;
+}
+
+static std::vector<Expr> storedValues(const PointWork &Work) {
+  std::vector<Expr> Roots;
+  for (const Store &Assignment : Work.Stage.Stores) {
+    if (Assignment.Condition)
+      Roots.push_back(Assignment.Condition);
+    Roots.push_back(Assignment.Value);
+  }
+  return Roots;
+}
+
+void hoistWork(ScalarEmitter &Emitter, const Region &R, const PointWork &Work,
+               unsigned Later) {
+  std::vector<Expr> Sure = storedValues(Work), Possible;
+  for (const Update &U : Work.Updates)
+    Sure.push_back(U.Next);
+  for (const Store &Assignment : Work.Stage.Stores)
+    Possible.push_back(addressOf(R, Assignment.Element).Row);
+  // A point that a congruence skips evaluates nothing.
+  if (!Work.Stage.Congruences.empty()) {
+    Possible.insert(Possible.end(), Sure.begin(), Sure.end());
+    Sure.clear();
+  }
+  Emitter.hoist(Sure, Possible, Later | WithReduced);
+}
+
+std::vector<HeldStore> evaluateWork(ScalarEmitter &Emitter, Writer &Out,
+                                    const Region &R, const PointWork &Work) {
+  std::vector<Expr> Roots = storedValues(Work);
+  // A stored value that is folded too should be computed once.
+  for (const Contribution &Term : Work.Stage.Contributions)
+    if (!Term.Condition)
+      Roots.push_back(Term.Value);
+  Emitter.emit(Roots);
+  std::vector<HeldStore> Held;
+  Held.reserve(Work.Stage.Stores.size());
+  for (const Store &Assignment : Work.Stage.Stores)
+    Held.push_back({Emitter.holdValue(Assignment.Value),
+                    Assignment.Condition
+                        ? Emitter.holdCondition(Assignment.Condition)
+                        : ""});
+  for (const auto &[Number, Next] : Work.Updates) {
+    const std::string Running =
+        Emitter.emit(reduced(Number, R.Reductions[Number].ValueType));
+    auto Braces = Out.block();
+    Out.line(Running, " = ", Emitter.emitLocally(Next), ";");
+  }
+  return Held;
+}
+
+void storeWork(ScalarEmitter &Emitter, const PointWork &Work,
+               const std::vector<HeldStore> &Held) {
+  for (size_t Number = 0; Number < Held.size(); ++Number)
+    Emitter.store(Work.Stage.Stores[Number].Element, Held[Number].Value,
+                  Held[Number].Condition);
+}
+
+} // namespace stencilc::codegen

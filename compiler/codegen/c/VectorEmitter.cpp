@@ -1,0 +1,252 @@
+#include "codegen/c/VectorEmitter.h"
+
+#include <algorithm>
+
+namespace stencilc::codegen {
+
+using namespace ir;
+
+std::string vectorType(Type T) {
+  return cat(isReal(T) ? "vf" : isSigned(T) ? "vi" : "vu", 8 * sizeOf(T));
+}
+
+static std::string bitsType(int Size) { return cat("vi", 8 * Size); }
+
+static std::string converted(const std::string &Vector, const std::string &To) {
+  return cat("__builtin_convertvector(", Vector, ", ", To, ")");
+}
+
+static bool isCounter(Expr E) {
+  return E->Kind == Op::Counter ||
+         (E->Kind == Op::Convert && E->Operands[0]->Kind == Op::Counter &&
+          isInteger(E->ValueType));
+}
+
+bool VectorEmitter::isVector(Expr E) const {
+  if (const auto Known = Vectors.find(E); Known != Vectors.end())
+    return Known->second;
+  return Vectors[E] =
+             E == counter(R.Axes - 1) || E->Kind == Op::Reduced ||
+             std::ranges::any_of(ScalarEmitter::inputsOf(E),
+                                 [&](Expr Input) { return isVector(Input); });
+}
+
+std::vector<Expr> VectorEmitter::inputsOf(Expr E) const {
+  std::vector<Expr> Inputs = ScalarEmitter::inputsOf(E);
+  if (isVector(E) && (E->Kind == Op::Load || isCounter(E)))
+    Inputs.resize(E->Kind == Op::Load);
+  return Inputs;
+}
+
+// A vector of truth values is kept as a mask of 0 and -1, in integers as wide
+// as the widest element.
+std::string VectorEmitter::typeOf(Expr E) {
+  if (!isVector(E))
+    return ScalarEmitter::typeOf(E);
+  return isTruthValue(E) ? bitsType(WidestSize) : vectorType(E->ValueType);
+}
+
+std::string VectorEmitter::vectorOf(Expr E) {
+  const std::string &Text = Texts.at(E);
+  if (!isVector(E))
+    return cat("STENCILC_SPLAT(", vectorType(E->ValueType), ", ", Text, ")");
+  if (isTruthValue(E))
+    return converted("-" + Text, vectorType(E->ValueType));
+  return Text;
+}
+
+std::string VectorEmitter::maskOf(Expr E) {
+  const std::string &Text = Texts.at(E);
+  const std::string Bits = bitsType(WidestSize);
+  if (!isVector(E))
+    return cat("STENCILC_SPLAT(", Bits, ", ", Text, " != 0 ? -1 : 0)");
+  return isTruthValue(E) ? Text : converted(cat(Text, " != 0"), Bits);
+}
+
+std::string VectorEmitter::resized(const std::string &Mask, int Size) const {
+  return Size == WidestSize ? Mask : converted(Mask, bitsType(Size));
+}
+
+std::string VectorEmitter::blend(Type T, const std::string &Mask,
+                                 const std::string &IfSet,
+                                 const std::string &IfClear) {
+  const std::string Bits = bitsType(sizeOf(T));
+  return cat("STENCILC_BLEND(", vectorType(T), ", ", Bits, ", ",
+             declare(Bits, resized(Mask, sizeOf(T))), ", ", IfSet, ", ",
+             IfClear, ")");
+}
+
+std::string VectorEmitter::choose(Expr E, const std::string &IfTrue,
+                                  const std::string &IfFalse) {
+  Expr Condition = E->Operands[0];
+  if (!isVector(Condition))
+    return cat("(", Texts.at(Condition), " != 0 ? ", IfTrue, " : ", IfFalse,
+               ")");
+  const Type MaskType = WidestSize == 8 ? Type::I64 : Type::I32;
+  return blend(isTruthValue(E) ? MaskType : E->ValueType, maskOf(Condition),
+               IfTrue, IfFalse);
+}
+
+std::string VectorEmitter::spellLoad(Expr E) {
+  const std::string Vector = vectorType(E->ValueType);
+  const std::string At =
+      cat("(", spelling(E->ValueType), " *)", Texts.at(inputsOf(E)[0]), " + x",
+          R.Axes - 1, " + ", E->Element.At[R.Axes - 1].Offset);
+  if (Active.empty() || !canTrap(E))
+    return cat("(*(", Vector, " *)(", At, "))");
+  return cat("((", Vector, ")STENCILC_LOAD",
+             sizeOf(E->ValueType) == WidestSize ? cat(WidestSize) : "_LANES",
+             "(", At, ", ", Active, "))");
+}
+
+/// Runs the scalar form of a node in each active lane.
+std::string VectorEmitter::laneByLane(Expr E) {
+  const auto Outer = Texts;
+  for (const auto Operands =
+           std::set(E->Operands.begin(), E->Operands.end(), ById());
+       Expr Operand : Operands)
+    if (isVector(Operand))
+      Texts[Operand] =
+          declare(vectorType(Operand->ValueType), vectorOf(Operand)) + "[lane]";
+  std::string Name = freshName();
+  Out.line(vectorType(E->ValueType), " ", Name, " = {0};");
+  Out.line("STENCILC_EACH_LANE(", Name, ") ",
+           Active.empty() ? "" : cat("if (", Active, "[lane]) "), Name,
+           "[lane] = ", ScalarEmitter::spell(E), ";");
+  Texts = Outer;
+  return Name;
+}
+
+std::string VectorEmitter::spellCall(Expr E) {
+  const Type T = E->ValueType;
+  const int Size = sizeOf(T);
+  const std::string Vector = vectorType(T), Suffix = T == Type::F32 ? "f" : "";
+  if (E->Callee == "fabs" + Suffix)
+    return cat("((", Vector, ")((", bitsType(Size), ")",
+               vectorOf(E->Operands[0]), " & ",
+               Size == 8 ? INT64_MAX : INT32_MAX, "))");
+  if (E->Callee == "sqrt" + Suffix && Size == WidestSize) {
+    std::string Name = freshName();
+    Out.line(Vector, " ", Name, " = ", vectorOf(E->Operands[0]), ";");
+    Out.line("STENCILC_SQRT", Size, "(", Name, ");");
+    return Name;
+  }
+  if (E->Callee != "fmax" + Suffix && E->Callee != "fmin" + Suffix)
+    return laneByLane(E);
+  const std::string A = declare(Vector, vectorOf(E->Operands[0]));
+  const std::string B = declare(Vector, vectorOf(E->Operands[1]));
+  const char *Beats = E->Callee.starts_with("fmax") ? " > " : " < ";
+  return blend(T,
+               converted(cat("(", A, Beats, B, ") | (", B, " != ", B, ")"),
+                         bitsType(WidestSize)),
+               A, B);
+}
+
+std::string VectorEmitter::spellArithmetic(Expr E) {
+  if (E->Operands.size() == 1)
+    return cat("(", spelling(E->Kind), vectorOf(E->Operands[0]), ")");
+  Expr Left = E->Operands[0], Right = E->Operands[1];
+  if (canTrap(E) || Left->ValueType != Right->ValueType)
+    return laneByLane(E);
+  // C itself spreads a scalar operand over the lanes.
+  auto Operand = [&](Expr Of) {
+    return isVector(Of) || !isReal(Of->ValueType) ? vectorOf(Of) : Texts.at(Of);
+  };
+  const std::string Text =
+      cat("(", Operand(Left), " ", spelling(E->Kind), " ", Operand(Right), ")");
+  return isComparison(E->Kind) ? converted(Text, bitsType(WidestSize)) : Text;
+}
+
+std::string VectorEmitter::spell(Expr E) {
+  if (!isVector(E)) {
+    const std::string Text = ScalarEmitter::spell(E);
+    return Active.empty() || !canTrap(E)
+               ? Text
+               : cat("((", typeOf(E), ")(STENCILC_ANY(", Active, ") ? ", Text,
+                     " : 0))");
+  }
+  const std::string Vector = vectorType(E->ValueType);
+  if (isCounter(E))
+    return cat("(", converted("*(const vi32 *)stencilc_lane_numbers", Vector),
+               " + (", spelling(E->ValueType), ")x", R.Axes - 1, ")");
+  auto Arm = [&](int Number) {
+    Expr Of = E->Operands[Number];
+    return isTruthValue(E) ? maskOf(Of) : vectorOf(Of);
+  };
+  switch (E->Kind) {
+  case Op::Load:
+    return spellLoad(E);
+  case Op::Lookup:
+    return laneByLane(E);
+  case Op::Call:
+    return spellCall(E);
+  case Op::Convert:
+    return converted(vectorOf(E->Operands[0]), Vector);
+  case Op::Not:
+    return cat("(~", maskOf(E->Operands[0]), ")");
+  case Op::Select:
+    return choose(E, Arm(1), Arm(2));
+  default:
+    return spellArithmetic(E);
+  }
+}
+
+/// One arm of a selection, in the selection's own form.
+std::string VectorEmitter::emitArm(Expr E, int Arm) {
+  const auto Outer = Texts;
+  Expr Of = E->Operands[Arm];
+  emit(Of);
+  std::string Text = isTruthValue(E) ? maskOf(Of) : vectorOf(Of);
+  Texts = Outer;
+  return Text;
+}
+
+std::string VectorEmitter::branch(Expr E) {
+  Expr Condition = E->Operands[0];
+  if (!isVector(E))
+    return ScalarEmitter::branch(E);
+  if (!isVector(Condition)) {
+    std::string Name = freshName();
+    Out.line(typeOf(E), " ", Name, ";");
+    {
+      auto Then = Out.block("if (", Texts.at(Condition), " != 0)");
+      Out.line(Name, " = ", emitArm(E, 1), ";");
+    }
+    auto Else = Out.block("else");
+    Out.line(Name, " = ", emitArm(E, 2), ";");
+    return Name;
+  }
+  // Both arms run, each touching memory only for the lanes that choose it.
+  const std::string Outer = Active, Bits = bitsType(WidestSize);
+  const std::string Mask = declare(Bits, maskOf(Condition));
+  const std::string Within = Outer.empty() ? "" : Outer + " & ";
+  Active = declare(Bits, Within + Mask);
+  const std::string IfTrue = declare(typeOf(E), emitArm(E, 1));
+  Active = declare(Bits, Within + "~" + Mask);
+  const std::string IfFalse = declare(typeOf(E), emitArm(E, 2));
+  Active = Outer;
+  return declare(typeOf(E), choose(E, IfTrue, IfFalse));
+}
+
+std::string VectorEmitter::holdValue(Expr E) {
+  return declare(vectorType(E->ValueType), vectorOf(E));
+}
+
+std::string VectorEmitter::holdCondition(Expr E) {
+  return declare(bitsType(WidestSize), maskOf(E));
+}
+
+void VectorEmitter::store(const Access &Element, const std::string &Value,
+                          const std::string &Condition) {
+  const Type T = R.Buffers[Element.Buffer].Element;
+  Expr Target = load(Element, T);
+  const std::string Row = emit(inputsOf(Target)[0]);
+  if (Condition.empty())
+    return Out.line(spellLoad(Target), " = ", Value, ";");
+  Out.line("STENCILC_STORE",
+           sizeOf(T) == WidestSize ? cat(WidestSize) : "_LANES", "((",
+           spelling(T), " *)", Row, " + x", R.Axes - 1, " + ",
+           Element.At[R.Axes - 1].Offset, ", ", Value, ", ", Condition, ");");
+}
+
+} // namespace stencilc::codegen

@@ -1,0 +1,182 @@
+#include "plan/Descriptor.h"
+
+#include "analysis/Folds.h"
+#include "core/Machine.h"
+#include "ir/Affine.h"
+#include "plan/Findings.h"
+
+#include <utility>
+
+namespace stencilc::plan {
+
+using namespace ir;
+
+static stencilc_face describe(const schedule::Face &F) {
+  return {F.PerStep,
+          {F.PerAxis[0], F.PerAxis[1], F.PerAxis[2]},
+          {F.Cell[0], F.Cell[1], F.Cell[2]},
+          F.Shift.data()};
+}
+
+static stencilc_face describe(const Result<schedule::Face> &Found) {
+  const auto *F = std::get_if<schedule::Face>(&Found);
+  return F ? describe(*F) : stencilc_face{};
+}
+
+static stencilc_stage describeStage(const Plan &P, size_t Number) {
+  const Stage &S = P.Region.Stages[Number];
+  const KernelShape &Shape = P.Found->Shapes[Number];
+  stencilc_stage D{};
+  // The runtime sorts a list along a parallel axis, which would reorder a fold.
+  D.parallel_axes =
+      S.Points && !S.Contributions.empty() ? 0 : P.Found->Stages[Number].Axes;
+  for (int Axis = 0; Axis < P.Region.Axes && !S.Points; ++Axis) {
+    D.lo_per_step[Axis] = S.Domain[Axis].Lo.PerStep;
+    D.hi_per_step[Axis] = S.Domain[Axis].Hi.PerStep;
+  }
+  D.operations = Shape.Operations;
+  D.accesses = Shape.Accesses;
+  D.bytes = Shape.Bytes;
+  D.lane_bytes = Shape.Kind == KernelShape::Form::Vectors ||
+                         Shape.Kind == KernelShape::Form::Simd
+                     ? Shape.WidestSize
+                     : 0;
+  D.rows = Shape.Rows;
+  return D;
+}
+
+static void describeAccess(const Region &R, size_t StageNumber,
+                           const Access &Element, Descriptor &D) {
+  const Buffer &B = R.Buffers[Element.Buffer];
+  for (int Turn = 0; Turn < D.Region.period; ++Turn) {
+    stencilc_buffer &Into = D.Buffers[storageAt(R, Element.Buffer, Turn)];
+    if (B.ItemStride)
+      Into.list_stages |= 1ULL << StageNumber;
+    if (!B.StepStride)
+      continue;
+    if (!std::exchange(Into.by_step, 1))
+      Into.step_lo = Into.step_hi = Element.StepOffset;
+    Into.step_lo = std::min<long long>(Into.step_lo, Element.StepOffset);
+    Into.step_hi = std::max<long long>(Into.step_hi, Element.StepOffset);
+  }
+  for (int Axis = 0; Axis < R.Axes && isWritten(R, Element.Buffer); ++Axis)
+    D.Region.radius[Axis] = std::max<int64_t>(
+        D.Region.radius[Axis], std::abs(Element.At[Axis].Offset));
+}
+
+static void describeStorage(const Region &R, Descriptor &D) {
+  for (int Number = 0; Number < std::ssize(R.Buffers); ++Number) {
+    const Buffer &B = R.Buffers[Number];
+    stencilc_buffer &Into = D.Buffers.emplace_back();
+    Into.element_size = B.LookupBytes ? 1 : sizeOf(B.Element);
+    Into.written = isWritten(R, Number);
+    Into.successor = storageAt(R, Number, 1);
+    Into.table_axes = B.TableAxes;
+    Into.row_offset = B.RowOffset;
+  }
+  for (size_t Number = 0; Number < R.Stages.size(); ++Number)
+    for (const Access &Element : accessesOf(R.Stages[Number]))
+      describeAccess(R, Number, Element, D);
+  for (const Access &Element : controlLoadsOf(R))
+    describeAccess(R, 0, Element, D);
+}
+
+static void describeControl(const Plan &P, Descriptor &D) {
+  const Region &R = P.Region;
+  for (int Number = 0; Number < std::ssize(R.Reductions); ++Number) {
+    const Type T = R.Reductions[Number].ValueType;
+    D.Reductions.push_back(
+        {static_cast<stencilc_fold>(R.Reductions[Number].Kind),
+         T == Type::F64   ? STENCILC_DOUBLE
+         : T == Type::F32 ? STENCILC_FLOAT
+         : isSigned(T)    ? STENCILC_SIGNED
+                          : STENCILC_UNSIGNED,
+         analysis::orderDecides(R, Number, P.Asked.Exact)});
+  }
+  for (const auto At :
+       {Pause::Moment::BeforeStages, Pause::Moment::AfterStages})
+    for (const Pause &Each : R.Pauses) {
+      if (Each.At != At)
+        continue;
+      if (Each.When->Variation & WithReduced) {
+        D.Region.stops_line = Each.Where.Line;
+        continue;
+      }
+      D.Pauses.push_back({At == Pause::Moment::BeforeStages,
+                          static_cast<int>(Each.Where.Line)});
+      D.PauseConditions.push_back(Each.When);
+    }
+  for (const CarriedScalar &C : R.Carried)
+    D.Region.carry_needs_reductions |= (C.Next->Variation & WithReduced) != 0;
+  D.Region.witness = analysis::findWitness(R).value_or(-1);
+}
+
+Descriptor::Descriptor(const Plan &P) {
+  const ir::Region &R = P.Region;
+  const schedule::Faces &Faces = P.Found->Faces;
+  Region.size = sizeof Region;
+  Region.version = STENCILC_KERNEL_VERSION;
+  Region.file = R.Where.File.c_str();
+  Region.line = R.Where.Line;
+  Region.axes = R.Axes;
+  Region.stage_count = R.Stages.size();
+  Region.buffer_count = R.Buffers.size();
+  Region.period = rotationPeriod(R);
+  Region.reduction_count = R.Reductions.size();
+  Region.carried_count = R.Carried.size();
+  Region.held_count = R.Held.size();
+  for (size_t Number = 0; Number < R.Stages.size(); ++Number)
+    Stages.push_back(describeStage(P, Number));
+  describeStorage(R, *this);
+  describeControl(P, *this);
+  Region.stages = Stages.data();
+  Region.buffers = Buffers.data();
+  Region.reductions = Reductions.data();
+  Region.pauses = Pauses.data();
+
+  for (const Verdict &V : P.Verdicts)
+    Region.strategies |= !V.Excluded << static_cast<int>(V.Subject);
+  Region.forced = static_cast<stencilc_strategy>(
+      P.Asked.Forced.value_or(Strategy::Original));
+  Region.steady = P.Asked.Steady;
+  std::copy_n(P.Asked.Tile.begin(),
+              std::min<size_t>(P.Asked.Tile.size(), 1 + R.Axes), Region.tile);
+  for (int Axis = 0; Axis < R.Axes; ++Axis) {
+    Region.rising[Axis] = describe(Faces.Rising[Axis]);
+    Region.falling[Axis] = describe(Faces.Falling[Axis]);
+    if (const auto &Ring = P.Found->Dependences.Rings[Axis])
+      Region.least_ring[Axis] = Ring->LeastPoints;
+  }
+  if (const auto *Oblique = std::get_if<0>(&Faces.Oblique))
+    for (size_t Number = 0; Number < Oblique->size(); ++Number)
+      Region.oblique[Number] = describe((*Oblique)[Number]);
+  Region.vector_bytes = runtime::thisMachine().VectorBytes;
+}
+
+runtime::Run imagineRun(const Plan &P, const Descriptor &D,
+                        const std::vector<int64_t> &Grid) {
+  runtime::Run Run;
+  Run.Region = &D.Region;
+  Run.Hull = {{0, 0, 0}, {1, 1, 1}};
+  std::copy_n(Grid.begin(), P.Region.Axes, Run.Hull.hi);
+  Run.Rings = Run.Hull;
+  Run.Points.resize(P.Region.Stages.size());
+  for (const Stage &S : P.Region.Stages) {
+    runtime::Box &Domain = Run.Domains.emplace_back(Run.Hull);
+    for (int Axis = 0; Axis < P.Region.Axes; ++Axis) {
+      const auto &[Lo, Hi] = S.Domain[Axis];
+      if (S.Points || (Lo.PerStep == Hi.PerStep &&
+                       constantDifference(Hi.Start, Lo.Start) == 1))
+        Domain.hi[Axis] = 1;
+    }
+  }
+  for (const Buffer &B : P.Region.Buffers) {
+    runtime::Box &Reach = Run.Reach.emplace_back(Run.Hull);
+    for (int Axis = 0; Axis < P.Region.Axes; ++Axis)
+      if (!B.Stride[Axis])
+        Reach.hi[Axis] = 1;
+  }
+  return Run;
+}
+
+} // namespace stencilc::plan

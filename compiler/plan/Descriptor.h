@@ -1,0 +1,32 @@
+// A region's description for the runtime, without its functions. The kernel
+// unit prints it, and `explain` and the plot hand it to the runtime directly.
+#ifndef STENCILC_PLAN_DESCRIPTOR_H
+#define STENCILC_PLAN_DESCRIPTOR_H
+
+#include "core/Run.h"
+#include "plan/Plan.h"
+
+namespace stencilc::plan {
+
+/// Points into itself and into the plan.
+struct Descriptor {
+  explicit Descriptor(const Plan &P);
+  Descriptor(const Descriptor &) = delete;
+
+  stencilc_region Region{};
+  std::vector<stencilc_stage> Stages;
+  std::vector<stencilc_buffer> Buffers;
+  std::vector<stencilc_reduction> Reductions;
+  std::vector<stencilc_pause> Pauses;
+  /// The conditions of `Pauses`, which are those that test no reduction.
+  std::vector<ir::Expr> PauseConditions;
+};
+
+/// A run on an imagined grid, whose kernels must not be called: every stage
+/// covers it, except along an axis on which the stage is an edge.
+runtime::Run imagineRun(const Plan &P, const Descriptor &D,
+                        const std::vector<int64_t> &Grid);
+
+} // namespace stencilc::plan
+
+#endif

@@ -1,0 +1,161 @@
+#include "plan/KernelShape.h"
+
+#include "ir/Affine.h"
+
+#include <algorithm>
+#include <set>
+
+namespace stencilc::plan {
+
+using namespace ir;
+using Form = KernelShape::Form;
+
+Stage jamRows(const Region &R, const Stage &S, int Rows, int64_t Lag) {
+  Stage Jammed = S;
+  for (int Row = 1; Row < Rows; ++Row) {
+    std::array<int64_t, MaxAxes> By{};
+    By[R.Axes - 2] = Row;
+    By[R.Axes - 1] = -Lag * Row;
+    auto Move = [&](Access Element) {
+      for (int Axis = 0; Axis < R.Axes; ++Axis)
+        if (R.Buffers[Element.Buffer].Stride[Axis] &&
+            Element.At[Axis].Kind != Index::Form::Fixed)
+          Element.At[Axis].Offset += By[Axis];
+      return Element;
+    };
+    const Stage Moved = analysis::rewriteStage(S, [&](Expr N) {
+      if (N->Kind == Op::Counter)
+        return binary(Op::Add, N, integer(By[N->Number]));
+      return N->Kind == Op::Load ? load(Move(N->Element), N->ValueType) : N;
+    });
+    for (const Store &Assignment : Moved.Stores)
+      Jammed.Stores.push_back(
+          {Move(Assignment.Element), Assignment.Value, Assignment.Condition});
+  }
+  return Jammed;
+}
+
+static std::vector<Loop> chooseOrder(const Region &R, const Stage &S,
+                                     const analysis::Parallelism &Freedom) {
+  std::vector<Loop> Stored, Bound;
+  for (int Axis = 0; Axis < R.Axes; ++Axis)
+    Stored.push_back({Axis, false});
+  for (const Loop &L : S.Order)
+    if (!Freedom.along(L.Axis))
+      Bound.push_back(Stored[L.Axis] = L);
+  if (S.Points || std::ranges::is_sorted(Bound, {}, &Loop::Axis))
+    return Stored;
+  // A parallel loop can move anywhere, and the others must keep their order.
+  std::vector<Loop> Order = S.Order;
+  std::ranges::stable_partition(Order, [&](const Loop &L) {
+    return L.Axis != R.Axes - 1 || !Freedom.along(L.Axis);
+  });
+  return Order;
+}
+
+/// Vector types suit contiguous cells of 4 and 8 bytes. For narrower ones the
+/// C compiler does better, since it can undo C's promotions to `int`.
+static bool suitsVectors(const Region &R, const Stage &S) {
+  const int Inner = R.Axes - 1;
+  for (const Access &Element : accessesOf(S))
+    if (const Buffer &B = R.Buffers[Element.Buffer];
+        B.Stride[Inner] && Element.At[Inner].Kind != Index::Form::Fixed &&
+        (constantOf(B.Stride[Inner]) != sizeOf(B.Element) ||
+         B.TableAxes == R.Axes))
+      return false;
+  return std::ranges::all_of(S.Stores, [&](const Store &Assignment) {
+    const Buffer &B = R.Buffers[Assignment.Element.Buffer];
+    return B.Stride[Inner] && sizeOf(B.Element) >= 4;
+  });
+}
+
+static int costOf(Expr N) {
+  if (N->Kind == Op::Divide || N->Kind == Op::Remainder)
+    return 10;
+  if (N->Kind == Op::Call)
+    return N->Callee.starts_with("fabs") || N->Callee.starts_with("fm") ? 2
+           : N->Callee.starts_with("sqrt")                              ? 16
+                                                                        : 200;
+  return !N->Operands.empty();
+}
+
+static void countWork(const Region &R, const Stage &S, KernelShape &Shape) {
+  const unsigned AlongRow = S.Points ? ~0U : WithAxis0 << (R.Axes - 1);
+  std::set<Expr, ById> Varying;
+  Shape.WidestSize = 4;
+  for (Expr N : nodesOf(expressionsOf(S))) {
+    if (N->Operands.empty() ? !(variation(R, N) & AlongRow)
+                            : std::ranges::none_of(N->Operands, [&](Expr Of) {
+                                return Varying.contains(Of);
+                              }))
+      continue;
+    Varying.insert(N);
+    Shape.Operations += costOf(N);
+    Shape.Accesses += N->Kind == Op::Load || N->Kind == Op::Lookup;
+    if (N->Kind != Op::Counter)
+      Shape.WidestSize = std::max(Shape.WidestSize, sizeOf(N->ValueType));
+  }
+  Shape.Accesses += S.Stores.size();
+  for (Expr Value : expressionsOf(S))
+    if (!isTruthValue(Value))
+      Shape.WidestSize = std::max(Shape.WidestSize, sizeOf(Value->ValueType));
+  std::set<std::pair<int, int64_t>> Arrays;
+  for (const Access &Element : accessesOf(S))
+    if (const Buffer &B = R.Buffers[Element.Buffer];
+        std::all_of(B.Stride.begin(), B.Stride.begin() + R.Axes,
+                    std::identity()) &&
+        Arrays.emplace(Element.Buffer, Element.StepOffset).second)
+      Shape.Bytes += sizeOf(B.Element);
+}
+
+/// Rows computed together share the loads of their neighbours, but each array's
+/// further rows need a register and a way of the first cache.
+static int chooseRows(const Region &R, const Stage &S) {
+  if (const char *Rows = std::getenv("STENCILC_ROWS"))
+    return std::atoi(Rows);
+  constexpr size_t MostAccesses = 48;
+  const size_t Alone = accessesOf(S).size();
+  for (const int Rows : {4, 2})
+    if (const size_t Together = accessesOf(jamRows(R, S, Rows, 0)).size();
+        Together <= MostAccesses && Together <= 0.9 * Rows * Alone)
+      return Rows;
+  return 1;
+}
+
+KernelShape chooseShape(const Region &R, const Stage &S,
+                        const analysis::Parallelism &Freedom) {
+  KernelShape Shape{.Order = chooseOrder(R, S, Freedom), .Inside = {S, {}, {}}};
+  const int Inner = R.Axes - 1;
+  const auto &[Lo, Hi] = S.Domain[Inner];
+  const bool HasRows = !S.Points && S.Congruences.empty() &&
+                       Shape.Order.back().Axis == Inner &&
+                       (Lo.PerStep != Hi.PerStep ||
+                        constantDifference(Hi.Start, Lo.Start).value_or(2) > 1);
+  if (HasRows && Freedom.along(Inner))
+    Shape.Inside = analysis::findInterior(R, S);
+  const Stage &Inside = Shape.Inside.Simplified;
+  countWork(R, Inside, Shape);
+  if (!HasRows)
+    return Shape;
+
+  const bool Plain = std::ranges::all_of(loadsOf(Inside), [&](const Access &A) {
+    return A.At[Inner].Kind == Index::Form::Plain ||
+           A.At[Inner].Kind == Index::Form::Fixed;
+  });
+  if (Freedom.WholeRows && Plain && suitsVectors(R, Inside)) {
+    Shape.Kind = Form::Vectors;
+    if (Inner > 0 && Shape.Order[Inner - 1].Axis == Inner - 1 &&
+        Freedom.along(Inner - 1))
+      Shape.Rows = chooseRows(R, Inside);
+  } else if (Freedom.along(Inner)) {
+    Shape.Kind = Form::Simd;
+  } else if (Freedom.RowLag) {
+    // One row is a chain of dependent operations; several fill the pipelines.
+    Shape.Kind = Form::Lagged;
+    Shape.Rows = 4;
+    Shape.RowLag = Freedom.RowLag;
+  }
+  return Shape;
+}
+
+} // namespace stencilc::plan

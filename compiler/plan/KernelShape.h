@@ -1,0 +1,40 @@
+// How the loops of one stage's kernels are laid out.
+#ifndef STENCILC_PLAN_KERNELSHAPE_H
+#define STENCILC_PLAN_KERNELSHAPE_H
+
+#include "analysis/Interior.h"
+#include "analysis/Parallelism.h"
+
+namespace stencilc::plan {
+
+struct KernelShape {
+  enum class Form {
+    Points,  ///< One point at a time.
+    Simd,    ///< The same, in a loop that the C compiler may vectorise.
+    Lagged,  ///< Several rows at once, each behind the one before.
+    Vectors, ///< Explicit vectors along the last axis.
+  };
+  Form Kind = Form::Points;
+  /// The source's order, or the order of storage where that is as good.
+  std::vector<ir::Loop> Order;
+  /// Where all forms but Points apply; the rest of a row goes point by point.
+  analysis::Interior Inside;
+  int WidestSize = 8; ///< Bytes in the widest value that varies along a row.
+  int Rows = 1;       ///< That are computed at once.
+  int64_t RowLag = 0;
+  /// For each point: arithmetic, in additions' worth; elements loaded and
+  /// stored; bytes of distinct arrays.
+  int Operations = 0, Accesses = 0, Bytes = 0;
+};
+
+KernelShape chooseShape(const ir::Region &R, const ir::Stage &S,
+                        const analysis::Parallelism &Freedom);
+
+/// The stage's work at `Rows` points, each one row and `-Lag` columns from the
+/// one before, as the work of a single point. What they share is one node.
+ir::Stage jamRows(const ir::Region &R, const ir::Stage &S, int Rows,
+                  int64_t Lag);
+
+} // namespace stencilc::plan
+
+#endif
