@@ -11,4 +11,5 @@ target_compile_options(stencilc_spectral PRIVATE $<$<CONFIG:>:-O3>)
 # Complex products need no care for infinities, which are refused on entry.
 target_compile_options(stencilc_spectral PRIVATE -fcx-limited-range
                                                  -ffp-contract=fast)
+set_target_properties(stencilc_spectral PROPERTIES CXX_VISIBILITY_PRESET hidden)
 target_link_libraries(stencilc_spectral PUBLIC stencilc::fftw Threads::Threads)

@@ -75,7 +75,8 @@ struct stencilc_problem {
                      long double *weights);
   /* If set, it stores the values of the fixed walls that `step` reads into
    * `cells`, an array of doubles that reaches as far beyond the interior as the
-   * largest offset. A cell that it never stores has its value in the state. */
+   * largest offset. It must store the same cells in every step; the others have
+   * their values in the state. */
   void (*drive)(void *context, long long step,
                 const struct stencilc_field *cells);
   /* STENCILC_FFT or STENCILC_CHEBYSHEV to allow only that. */

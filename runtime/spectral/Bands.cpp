@@ -110,7 +110,8 @@ std::pair<Padded, double> Bands::chooseBand(const Job &Work) const {
     const double Forced = Work.forced() ? 2 * Period * (50e-9 + PerCell) : 0;
     const double Seconds =
         50e-6 * Count + volume(Candidate.Ring.Extent) *
-                            (20e-9 + Forced + Count * PerCell) / P.Crew.Threads;
+                            (20e-9 + Forced + Count * PerCell) /
+                            (isLine(P) ? 0.5 : P.Crew.Threads);
     if (Seconds < Best.second)
       Best = {std::move(Candidate), Seconds};
   }
@@ -180,7 +181,7 @@ Grid Bands::responseOf(const Job &Work, int64_t Steps, Outcome &Out,
   Grid Sum = Grid::zeros(P.Extent);
   if (!Work.forced())
     return Sum;
-  const std::vector<Face> Faces = standingFaces(P, Work, Out.Data);
+  const std::vector<Face> Faces = standingFaces(P, Work, {}, Out.Data);
   const Grid Step(P.Extent);
   for (int Phase = 0; Phase < Work.period(); ++Phase) {
     Out.Source = loadSource(P, Work.Context, Step);

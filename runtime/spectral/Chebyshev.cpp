@@ -64,20 +64,13 @@ Outcome Chebyshev::jump(const Job &Work, FftCache &) {
   Checked = true;
   Outcome Out;
   Out.Positive = Step->Positive;
-  const Sweeper Recurrence(P, *Step, Work, Out);
+  Sweeper Recurrence(P, *Step, Work, Out);
 
   const int64_t Terms = termsFor(Work.Steps);
-  Sweeper::Series Series{std::vector<double>(Terms + 1), {}};
-  for (int Age = 0; Age <= P.HasPrevious; ++Age) {
-    addWeights(Series.Weights, Work.Steps - Age);
-    Series.Sums[(Work.Steps - Age) % 2] = Grid::zeros(P.Extent);
-  }
-  if (Series.Sums[0])
-    fillGrid(P.Crew, Series.Sums[0], [&](const Segment &S, double *Cells) {
-      readSegment(Work.Current, S, Cells);
-      for (int64_t At = 0; At < S.Length; ++At)
-        Cells[At] *= Series.Weights[0];
-    });
+  std::vector<double> Series(Terms + 1);
+  for (int Age = 0; Age <= P.HasPrevious; ++Age)
+    addWeights(Series, Work.Steps - Age);
+  Recurrence.setSeries(std::move(Series));
 
   // The error follows the size of the terms. That also shows up an eigenvalue
   // outside [-1, 1], for which T_k grows exponentially.
@@ -88,7 +81,7 @@ Outcome Chebyshev::jump(const Job &Work, FftCache &) {
     const double Share =
         std::max(LeastShare, std::exp(-0.5 * Done * Done / Work.Steps));
     const int64_t Count = std::min(SweepsPerCheck, Terms - Done);
-    Recurrence.run(Done, Count, Series);
+    Recurrence.run(Done, Count);
     Done += Count;
     const double Largest = Recurrence.largest(Done % 2);
     if (Largest >
@@ -103,8 +96,10 @@ Outcome Chebyshev::jump(const Job &Work, FftCache &) {
   for (const int64_t Points : P.Extent)
     Averaged *= std::min<double>(Points, Width);
   Out.Error = Size * Rounding * (128 + 4 * Width * std::sqrt(Width / Averaged));
-  Out.Current = std::move(Series.Sums[Work.Steps % 2]);
-  Out.Previous = std::move(Series.Sums[1 - Work.Steps % 2]);
+  for (int Age = 0; Age <= P.HasPrevious; ++Age) {
+    const Grid &Level = (Age ? Out.Previous : Out.Current) = Grid(P.Extent);
+    load(P.Crew, Recurrence.sum((Work.Steps - Age) % 2), Level);
+  }
   restoreWalls(P, *Step, Work, Recurrence.source(), Out);
   return Out;
 }

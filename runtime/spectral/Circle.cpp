@@ -12,7 +12,8 @@ static WideComplex gapAt(int64_t M, int64_t Order) {
 }
 
 Circle::Circle(int64_t Order)
-    : Order(Order), Shift(std::bit_width(uint64_t(Order)) / 2) {
+    : Order(Order), Inverse(1.0 / Order),
+      Shift(std::bit_width(uint64_t(Order)) / 2) {
   Mask = (int64_t(1) << Shift) - 1;
   for (int64_t M = 0; M <= Mask; ++M) {
     Fine.push_back(gapAt(M, Order));
@@ -20,6 +21,7 @@ Circle::Circle(int64_t Order)
   }
   for (int64_t M = 0; 2 * M <= Order; M += Mask + 1) {
     Coarse.push_back(gapAt(M, Order));
+    LargeGaps.emplace_back(Coarse.back());
     Roots.emplace_back(Wide(1) - Coarse.back());
   }
 }

@@ -21,7 +21,7 @@ public:
     M = reduce(M);
     const Complex Near = Roots[std::abs(M) >> Shift];
     const Complex Root = Near - Near * SmallGaps[std::abs(M) & Mask];
-    return M < 0 ? std::conj(Root) : Root;
+    return {Root.real(), std::copysign(1.0, M) * Root.imag()};
   }
 
   /// 1 - at(M). Both parts keep their relative accuracy at small angles, which
@@ -34,17 +34,28 @@ public:
     return M < 0 ? std::conj(Gap) : Gap;
   }
 
+  /// The same to a few ulps of a double, and much faster.
+  Complex roughGap(int64_t M) const {
+    M = reduce(M);
+    const Complex A = LargeGaps[std::abs(M) >> Shift];
+    const Complex B = SmallGaps[std::abs(M) & Mask];
+    const Complex Gap = A + B - A * B;
+    return {Gap.real(), M < 0 ? -Gap.imag() : Gap.imag()};
+  }
+
 private:
   /// The same point within half a turn of 0.
   int64_t reduce(int64_t M) const {
-    M %= Order;
+    // The quotient may be off by one, but needs no division.
+    M -= static_cast<int64_t>(M * Inverse + std::copysign(0.5, M)) * Order;
     return 2 * M > Order ? M - Order : 2 * M < -Order ? M + Order : M;
   }
 
   int64_t Order, Mask;
+  double Inverse;
   int Shift;
   std::vector<WideComplex> Coarse, Fine;
-  std::vector<Complex> Roots, SmallGaps;
+  std::vector<Complex> Roots, LargeGaps, SmallGaps;
 };
 
 /// Entries that are computed once if there are few, and at each use otherwise:

@@ -27,7 +27,7 @@ static std::pair<Grid, double> firstChange(Solver &Call) {
   for (size_t Phase = 0; Phase < Phases.size(); ++Phase) {
     Work.Walls = {Phases[Phase]};
     const Sweeper Once(P, Step, Work, Notes);
-    Once.run(0, 1, {{0, 0}, {}});
+    Once.run(0, 1);
     const Field Before = Once.level(0), After = Once.level(1);
     forEachPoint({}, P.Extent, [&](const Point &X) {
       const double Value = After.get(X) - Before.get(X);

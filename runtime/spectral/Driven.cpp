@@ -15,12 +15,11 @@ namespace stencilc::spectral {
 constexpr int64_t LongestBatch = 256, ShortestBatch = 8;
 constexpr int64_t CellsInBatch = 1 << 20;
 
-static int64_t cellsOnWalls(const Problem &P) {
+static int64_t cellsOn(const Problem &P, const WallSet &Driven) {
   int64_t Cells = 0;
   for (int Axis = 0; Axis < Rank; ++Axis)
-    for (stencilc_wall Kind : P.Walls[Axis])
-      if (Kind == STENCILC_WALL_FIXED)
-        Cells += volume(P.Extent) / P.Extent[Axis];
+    Cells += std::ranges::count(Driven[Axis], true) * volume(P.Extent) /
+             P.Extent[Axis];
   return Cells;
 }
 
@@ -30,7 +29,8 @@ static int64_t memoryOf(Eigenbasis &Basis, int64_t Steps) {
   return -Rate * Steps > Decayed ? 1 + Decayed / -Rate : Steps;
 }
 
-double drivenSeconds(const Problem &P, Eigenbasis &Basis, int64_t Steps) {
+double drivenSeconds(const Problem &P, Eigenbasis &Basis, const WallSet &Driven,
+                     int64_t Steps) {
   const int64_t Memory = memoryOf(Basis, Steps);
   ModeBox Live = Basis.transform().allModes();
   double Terms = 0;
@@ -39,9 +39,12 @@ double drivenSeconds(const Problem &P, Eigenbasis &Basis, int64_t Steps) {
     Terms += 1.0 * Age * Live[0].size() * Live[1].size() * Live[2].size();
   }
   const double PerStep =
-      100e-9 + cellsOnWalls(P) * (4e-9 + 4e-9 / P.Crew.Threads);
+      100e-9 + cellsOn(P, Driven) * (5e-9 + 4e-9 / P.Crew.Threads);
+  double PerTerm = 0.2e-9;
+  for (const auto &Ends : Driven)
+    PerTerm += 0.2e-9 * std::ranges::count(Ends, true);
   return Memory * PerStep +
-         Terms * (Rank - P.FirstAxis) * 0.3e-9 / P.Crew.Threads;
+         (Terms * PerTerm + volume(P.Extent) * 60e-9) / P.Crew.Threads;
 }
 
 /// Sums[k] = sum over t of Lambda[k]^(Steps - 1 - t) * Values[t * Stride + k],
@@ -84,31 +87,18 @@ static ModeBox coarsen(ModeBox Modes) {
   return Modes;
 }
 
-/// The departures in `Count` steps from `First`, on the faces that have any.
-static std::vector<Face> departures(const Problem &P, WallSource &Source,
-                                    const std::vector<Face> &Standing,
-                                    int64_t First, int64_t Count, Range &Seen) {
-  std::vector<Face> Faces = makeFaces(P, Count);
+/// The driven faces in `Count` steps from `First`.
+static std::vector<Face> drivenFaces(const Problem &P, WallSource &Source,
+                                     int64_t First, int64_t Count,
+                                     Range &Seen) {
+  std::vector<Face> Faces = makeFaces(P, Count, Source.driven(), true);
   for (int64_t Slot = 0; Slot < Count; ++Slot) {
     const Field &Walls = Source.at(First + Slot);
     for (const Face &Wall : Faces)
       addWall(P, Walls, Wall, Slot, Seen);
   }
-  for (size_t Number = 0; Number < Faces.size(); ++Number) {
-    Face &Wall = Faces[Number];
-    const Grid &Base = Standing[Number].Values;
-    const int64_t Period = Base.extent()[Wall.Axis];
-    Wall.Largest =
-        fillGrid(P.Crew, Wall.Values, [&](const Segment &S, double *Cells) {
-          Point X = S.Start;
-          X[Wall.Axis] = (First + X[Wall.Axis]) % Period;
-          for (int64_t At = 0; At < S.Length; ++At) {
-            Cells[At] -= Base[X];
-            if (++X[2] == Base.extent()[2])
-              X[2] = 0;
-          }
-        }).largest();
-  }
+  for (Face &Wall : Faces)
+    Wall.Largest = rangeOf(P.Crew, Wall.Values).largest();
   std::erase_if(Faces, [](const Face &F) { return F.Largest == 0; });
   return Faces;
 }
@@ -193,11 +183,11 @@ static double addBatch(const Team &Crew, const Batch &From,
 
 double addDrivenWalls(const Problem &P, Eigenbasis &Basis, const Job &Work,
                       const Grid &Modes, Range &Seen, FftCache &Ffts) {
-  const std::vector<Face> Standing = standingFaces(P, Work, Seen);
   WallSource Source(P, Work);
   const int64_t Memory = memoryOf(Basis, Work.Steps);
-  const int64_t Longest = std::clamp(CellsInBatch / (1 + cellsOnWalls(P)),
-                                     ShortestBatch, LongestBatch);
+  const int64_t Longest =
+      std::clamp(CellsInBatch / (1 + cellsOn(P, Source.driven())),
+                 ShortestBatch, LongestBatch);
   ModeBox Live = Basis.transform().allModes();
   double Error = 0;
   for (int64_t Age = 0, Count = 0; Age < Memory; Age += Count) {
@@ -205,7 +195,7 @@ double addDrivenWalls(const Problem &P, Eigenbasis &Basis, const Job &Work,
     if (Age > 0)
       Basis.symbol().prune(Live, -Decayed / Age);
     const std::vector<Face> Faces =
-        departures(P, Source, Standing, Work.Steps - Age - Count, Count, Seen);
+        drivenFaces(P, Source, Work.Steps - Age - Count, Count, Seen);
     double Largest = 0;
     for (const Face &Wall : Faces) {
       Basis.transform().apply(Direction::IntoModes, Wall.Values, coarsen(Live),

@@ -6,12 +6,13 @@
 
 namespace stencilc::spectral {
 
-/// Adds to `Modes`, which holds every mode, the effect of the walls' departure
-/// from the values in the state. Returns an estimate of its error.
+/// Adds to `Modes`, which holds every mode, the effect of the driven faces.
+/// Returns an estimate of its error.
 double addDrivenWalls(const Problem &P, Eigenbasis &Basis, const Job &Work,
                       const Grid &Modes, Range &Seen, FftCache &Ffts);
 
-double drivenSeconds(const Problem &P, Eigenbasis &Basis, int64_t Steps);
+double drivenSeconds(const Problem &P, Eigenbasis &Basis, const WallSet &Driven,
+                     int64_t Steps);
 
 } // namespace stencilc::spectral
 

@@ -117,7 +117,7 @@ double Eigenbasis::seconds(int64_t Steps, bool Forced, bool HasMap) {
   const double PerDead = Eigenvalues.simple() && !Second ? 6e-9 : 80e-9;
   const double Total = Transforms + countOf(Live) * PerLive +
                        countOf(All) * (3e-9 + Forced * PerDead);
-  return 50e-6 + Total / (isLine(step()) ? 1 : step().Crew.Threads);
+  return 150e-6 + 1.3 * Total / (isLine(step()) ? 1 : step().Crew.Threads);
 }
 
 /// The root mean square of values whose largest magnitude is known.

@@ -1,35 +1,54 @@
 #include "spectral/Fourier.h"
 
+#include "spectral/Vector.h"
+
 #include <fftw3.h>
 #include <mutex>
 
 namespace stencilc::spectral {
 
-Fft::Fft(int64_t Length, int Sign) {
+STENCILC_WIDE static void multiplyPairs(double *__restrict Values,
+                                        const double *By, int64_t Count) {
+  for (int64_t At = 0; At < 2 * Count; At += 2) {
+    const double Re = Values[At], Im = Values[At + 1];
+    Values[At] = Re * By[At] - Im * By[At + 1];
+    Values[At + 1] = Re * By[At + 1] + Im * By[At];
+  }
+}
+
+void multiplyEach(const Signal &Values, const Signal &By, int64_t Count) {
+  multiplyPairs(reinterpret_cast<double *>(Values.data()),
+                reinterpret_cast<const double *>(By.data()), Count);
+}
+
+static fftw_complex *cellsOf(const Signal &Values) {
+  return reinterpret_cast<fftw_complex *>(Values.data());
+}
+
+Fft::Fft(int64_t Length, int Sign, bool InPlace) {
   // This also serialises our planning with the program's own.
   static std::once_flag Once;
   std::call_once(Once, fftw_make_planner_thread_safe);
 
   // FFTW aborts if it cannot allocate, so see first that its tables will fit.
   constexpr int64_t PlannerRoom = 1 << 17;
-  const Signal Example(Length);
+  const Signal From(Length), To(InPlace ? 1 : Length);
   {
     const Signal Room(Length + PlannerRoom);
   }
 
-  auto *Values = reinterpret_cast<fftw_complex *>(Example.data());
   const fftw_iodim64 Shape = {Length, 1, 1};
-  Plan = fftw_plan_guru64_dft(1, &Shape, 0, nullptr, Values, Values, Sign,
-                              FFTW_ESTIMATE);
+  Plan = fftw_plan_guru64_dft(1, &Shape, 0, nullptr, cellsOf(From),
+                              cellsOf(InPlace ? From : To), Sign,
+                              FFTW_ESTIMATE | FFTW_DESTROY_INPUT);
   if (!Plan)
     throw Declined{STENCILC_NO_METHOD};
 }
 
 Fft::~Fft() { fftw_destroy_plan(Plan); }
 
-void Fft::operator()(const Signal &Values) const {
-  auto *Cells = reinterpret_cast<fftw_complex *>(Values.data());
-  fftw_execute_dft(Plan, Cells, Cells);
+void Fft::operator()(const Signal &From, const Signal &To) const {
+  fftw_execute_dft(Plan, cellsOf(From), cellsOf(To));
 }
 
 int64_t friendlyLength(int64_t Least) {

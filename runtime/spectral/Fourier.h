@@ -24,16 +24,20 @@ private:
   Grid Cells;
 };
 
-/// x[k] <- sum x[j] exp(Sign 2 pi i j k / Length), in place. Several threads
-/// may run one at a time.
+void multiplyEach(const Signal &Values, const Signal &By, int64_t Count);
+
+/// X[k] = sum x[j] exp(Sign 2 pi i j k / Length). Several threads may run one
+/// at a time. It is a little faster if it need not work in place.
 class Fft {
 public:
-  Fft(int64_t Length, int Sign);
+  Fft(int64_t Length, int Sign, bool InPlace);
   ~Fft();
   Fft(const Fft &) = delete;
   Fft &operator=(const Fft &) = delete;
 
-  void operator()(const Signal &Values) const;
+  void operator()(const Signal &Values) const { (*this)(Values, Values); }
+  /// `From` is overwritten.
+  void operator()(const Signal &From, const Signal &To) const;
 
 private:
   fftw_plan_s *Plan;
@@ -44,12 +48,13 @@ private:
 /// remembers how it planned, so planning again is cheap.
 class FftCache {
 public:
-  const Fft &get(int64_t Length, int Sign) {
-    return Plans.try_emplace({Length, Sign}, Length, Sign).first->second;
+  const Fft &get(int64_t Length, int Sign, bool InPlace = true) {
+    return Plans.try_emplace({Length, Sign, InPlace}, Length, Sign, InPlace)
+        .first->second;
   }
 
 private:
-  std::map<std::pair<int64_t, int>, Fft> Plans;
+  std::map<std::tuple<int64_t, int, bool>, Fft> Plans;
 };
 
 /// The next length at which FFTW runs at its best.

@@ -1,5 +1,7 @@
 #include "spectral/Grid.h"
 
+#include "spectral/Vector.h"
+
 #include <cstring>
 #include <mutex>
 #include <sys/mman.h>
@@ -36,20 +38,33 @@ stencilc_field exportField(const Problem &P, const Field &F) {
   return Out;
 }
 
-void Range::add(const double *Values, int64_t Count) {
-  using Pair = double __attribute__((vector_size(2 * sizeof(double))));
-  Pair Least = {Lo, Lo}, Most = {Hi, Hi};
-  Pair Poison{}; // x * 0 is NaN just if x is not finite.
-  for (int64_t At = 0; At < Count; At += 2) {
-    const Pair Next = {Values[At], Values[std::min(At + 1, Count - 1)]};
+/// Returns whether the values are finite.
+STENCILC_WIDE static bool widen(Range &Bounds, const double *Values,
+                                int64_t Count) {
+  // x * 0 is NaN just if x is not finite.
+  VectorValue Poison{}, Least = Poison + Bounds.Lo, Most = Poison + Bounds.Hi;
+  int64_t At = 0;
+  for (; At + VectorLanes <= Count; At += VectorLanes) {
+    const VectorValue Next = vectorAt(Values + At);
     Least = Next < Least ? Next : Least;
     Most = Next > Most ? Next : Most;
     Poison += Next * 0;
   }
-  if (Poison[0] != 0 || Poison[1] != 0)
+  bool Finite = true;
+  for (int Lane = 0; Lane < VectorLanes; ++Lane) {
+    Bounds.add(Range{Least[Lane], Most[Lane]});
+    Finite = Finite && Poison[Lane] == 0;
+  }
+  for (; At < Count; ++At) {
+    Bounds.add(Range{Values[At], Values[At]});
+    Finite = Finite && std::isfinite(Values[At]);
+  }
+  return Finite;
+}
+
+void Range::add(const double *Values, int64_t Count) {
+  if (!widen(*this, Values, Count))
     throw Declined{STENCILC_NOT_FINITE};
-  Lo = std::min(Least[0], Least[1]);
-  Hi = std::max(Most[0], Most[1]);
 }
 
 Grid::Grid(const Point &Extent) : Extent(Extent) {

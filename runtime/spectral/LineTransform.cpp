@@ -21,7 +21,7 @@ static int64_t roundToBlock(int64_t Rows) {
 
 LineTransform::Choice
 LineTransform::choose(const Basis &Axis, const ModeSet &Modes, int64_t Lines) {
-  const bool Single = Lines == 1;
+  const bool Single = Lines < Lanes;
   const int64_t N = Axis.Count, K = Modes.size();
   int64_t Highest = 0;
   for (int64_t At : {std::max<int64_t>(Modes.Low - 1, 0), K - 1,
@@ -29,8 +29,9 @@ LineTransform::choose(const Basis &Axis, const ModeSet &Modes, int64_t Lines) {
     Highest = std::max(Highest, std::abs(Axis.frequency(Modes[At])));
   const int64_t Lowest = Single ? Highest % 2 : -Highest;
 
-  const double Passes = Single ? 1 : Lines / 2.0;
-  const double Factors = (N + K) * (Passes * 1.5e-9 + 8e-9);
+  const double Passes = Single ? Lines : Lines / 2.0;
+  const double Factors =
+      (N + K) * (Single ? Passes * 12e-9 : Passes * 1.5e-9 + 25e-9);
   const int64_t Length = friendlyLength(N + (Highest - Lowest) / 2);
   const double Convolution = 2 * fftSeconds(Length) + Length * 1e-9;
   Choice Best = {Route::Chirp, Length, Lowest, Highest,
@@ -51,15 +52,18 @@ double LineTransform::seconds(const Basis &Axis, const ModeSet &Modes,
 
 LineTransform::LineTransform(const Basis &Axis, const ModeSet &Modes,
                              int64_t Lines, FftCache &Ffts)
-    : Axis(Axis), Modes(Modes), Single(Lines == 1),
+    : Axis(Axis), Modes(Modes), Single(Lines < Lanes),
       Chosen(choose(Axis, Modes, Lines)) {
   if (Chosen.By == Route::Matrix) {
     buildMatrices();
     return;
   }
-  PointFactors.fill(Axis.Count, [&](int64_t J) { return pointFactor(J); });
-  ModeFactors.fill(2 * Modes.size(),
-                   [&](int64_t At) { return modeFactor(At); });
+  for (int64_t J = 0; !Single && J < Axis.Count; ++J)
+    for (const Direction Way : {Direction::IntoModes, Direction::IntoPoints})
+      PointLinks[static_cast<int>(Way)].push_back(pointLink(J, Way));
+  for (int64_t At = 0; !Single && At < Modes.size(); ++At)
+    for (const bool Negative : {false, true})
+      ModeLinks.push_back(modeLink(At, Negative));
   if (Chosen.By == Route::Chirp)
     buildKernel(Ffts);
 }
@@ -83,132 +87,154 @@ void LineTransform::buildKernel(FftCache &Ffts) {
   const int64_t Length = Chosen.Length;
   Kernel = Signal(Length);
   std::fill_n(Kernel.data(), Length, Complex());
-  for (int64_t Lag = 1 - Axis.Count; Lag <= slot(Chosen.Highest); ++Lag) {
+  for (int64_t Lag = 1 - Axis.Count; 2 * Lag <= Chosen.Highest - Chosen.Lowest;
+       ++Lag) {
     const int64_t X = Chosen.Lowest + 2 * Lag - Axis.position(0);
     Kernel[Lag < 0 ? Lag + Length : Lag] =
-        Axis.Turn.at(-X * X) / static_cast<double>(Length);
+        Axis.Turn.at(-X * X) * (1.0 / Length);
   }
   Ffts.get(Length, 1)(Kernel);
 }
 
-Complex LineTransform::pointFactor(int64_t J) const {
+inline Link LineTransform::pointLink(int64_t J, Direction Way) const {
+  const double Weight =
+      Way == Direction::IntoModes ? Axis.weightIn(J) : Axis.weightOut(J);
   if (Chosen.By == Route::Chirp)
-    return Axis.Turn.at(Axis.position(J) * Axis.position(J));
-  return Chosen.Highest % 2 ? Axis.Turn.at(4 * J) : 1;
+    return {J, Weight * Axis.Turn.at(Axis.position(J) * Axis.position(J))};
+  return {J, Chosen.Highest % 2 ? Weight * Axis.Turn.at(4 * J) : Weight};
 }
 
-/// For mode number At / 2: at its frequency's magnitude if At is even, and at
-/// the negative of that if it is odd.
-Complex LineTransform::modeFactor(int64_t At) const {
-  const int64_t K = Modes[At / 2], Own = Axis.frequency(K);
-  const int64_t F = At % 2 ? -std::abs(Own) : std::abs(Own);
-  const Complex Phase =
-      (Own < 0) == (At % 2 == 1) ? Axis.Phase : std::conj(Axis.Phase);
-  return (Single ? 2 : 1) * Axis.norm(K) * Phase *
-         Axis.Turn.at(Chosen.By == Route::Chirp ? F * F
-                                                : 2 * F * Axis.position(0));
-}
-
-/// Where the core keeps Z(Frequency).
-int64_t LineTransform::slot(int64_t Frequency) const {
+/// For the mode at that place in the set, and either sign of its frequency.
+inline Link LineTransform::modeLink(int64_t At, bool Negative) const {
+  const int64_t K = Modes[At], Own = Axis.frequency(K);
+  const int64_t F = Negative ? -std::abs(Own) : std::abs(Own);
+  const Complex Factor =
+      (Single ? 2 : 1) * Axis.norm(K) *
+      ((Own < 0) == Negative ? Axis.Phase : std::conj(Axis.Phase));
   if (Chosen.By == Route::Chirp)
-    return (Frequency - Chosen.Lowest) / 2;
-  const int64_t Whole = Frequency >> 1;
-  return Whole < 0 ? Whole + Chosen.Length : Whole;
+    return {(F - Chosen.Lowest) / 2, Factor * Axis.Turn.at(F * F)};
+  return {(F >> 1) + (F < 0 ? Chosen.Length : 0),
+          Factor * Axis.Turn.at(2 * F * Axis.position(0))};
 }
 
 LineTransform::Plans LineTransform::plans(FftCache &Ffts, Direction Way) const {
   if (Chosen.By == Route::Matrix)
     return {};
   if (Chosen.By == Route::Period)
-    return {&Ffts.get(Chosen.Length, 1), nullptr};
+    return {&Ffts.get(Chosen.Length, 1, Single), nullptr};
   const int Sign = Way == Direction::IntoModes ? 1 : -1;
-  return {&Ffts.get(Chosen.Length, Sign), &Ffts.get(Chosen.Length, -Sign)};
+  return {&Ffts.get(Chosen.Length, Sign, Single),
+          &Ffts.get(Chosen.Length, -Sign, Single)};
 }
 
 LineTransform::Scratch LineTransform::scratch() const {
-  const Point Panel = {1, roundToBlock(Axis.Count), Lanes};
+  Scratch Room;
+  if (Single) {
+    Room.Values[0] = Signal(Chosen.Length);
+    return Room;
+  }
+  Room.Panel = Grid({1, roundToBlock(Axis.Count), Lanes});
   if (Chosen.By == Route::Matrix)
-    return {Grid(Panel), Grid(Panel), {}};
-  return {Single ? Grid() : Grid(Panel), {}, Signal(Chosen.Length)};
+    Room.Product = Grid(Room.Panel.extent());
+  else
+    for (int Pair = 0; Pair < Lanes / 2; ++Pair) {
+      Room.Values[Pair] = Signal(Chosen.Length);
+      Room.Spare[Pair] = Signal(Chosen.Length);
+    }
+  return Room;
 }
 
-STENCILC_WIDE static void multiplyEach(double *__restrict Values,
-                                       const double *__restrict By,
-                                       int64_t Count) {
-  for (int64_t At = 0; At < 2 * Count; At += 2) {
-    const double Re = Values[At], Im = Values[At + 1];
-    Values[At] = Re * By[At] - Im * By[At + 1];
-    Values[At + 1] = Re * By[At + 1] + Im * By[At];
-  }
-}
-
-void LineTransform::run(const Plans &With, const Signal &Values) const {
-  (*With.First)(Values);
+/// Runs the core on one of the signals, and returns the one with the result.
+const Signal &LineTransform::run(const Plans &With, const Scratch &Room,
+                                 int Pair) const {
+  const Signal &Own = Room.Values[Pair];
+  const Signal &Other = Single ? Own : Room.Spare[With.Second ? 0 : Pair];
+  (*With.First)(Own, Other);
   if (!With.Second)
-    return;
-  multiplyEach(reinterpret_cast<double *>(Values.data()),
-               reinterpret_cast<const double *>(Kernel.data()), Chosen.Length);
-  (*With.Second)(Values);
+    return Other;
+  multiplyEach(Other, Kernel, Chosen.Length);
+  (*With.Second)(Other, Own);
+  return Own;
 }
 
-namespace {
-
-struct OneLine {
-  static constexpr bool Paired = false;
-  double *Cells;
-  int64_t Stride;
-  double get(int64_t At) const { return Cells[At * Stride]; }
-  void set(int64_t At, Complex Value) const {
-    Cells[At * Stride] = Value.real();
-  }
-};
-
-/// Two neighbouring lanes of a panel.
-struct TwoLines {
-  static constexpr bool Paired = true;
-  Complex *Cells;
-  Complex get(int64_t At) const { return Cells[At * (Lanes / 2)]; }
-  void set(int64_t At, Complex Value) const { Cells[At * (Lanes / 2)] = Value; }
-};
-
-} // namespace
-
-template <typename Line>
-void LineTransform::intoModes(Line Cells, const Plans &With,
-                              const Signal &Values) const {
-  const auto OfPoint = [&](int64_t J) { return pointFactor(J); };
-  const auto OfMode = [&](int64_t At) { return modeFactor(At); };
-  const int64_t N = Axis.Count;
-  for (int64_t J = 0; J < N; ++J)
-    Values[J] = Cells.get(J) * Axis.weightIn(J) * PointFactors.get(J, OfPoint);
-  std::fill(Values.data() + N, Values.data() + Chosen.Length, Complex());
-  run(With, Values);
-  for (int64_t At = 0; At < Modes.size(); ++At) {
-    const int64_t F = std::abs(Axis.frequency(Modes[At]));
-    Complex Sum = Values[slot(F)] * ModeFactors.get(2 * At, OfMode);
-    if (Line::Paired)
-      Sum += Values[slot(-F)] * ModeFactors.get(2 * At + 1, OfMode);
-    Cells.set(Modes[At], Sum);
-  }
-}
-
-template <typename Line>
-void LineTransform::intoPoints(Line Cells, const Plans &With,
-                               const Signal &Values) const {
-  const auto OfPoint = [&](int64_t J) { return pointFactor(J); };
-  const auto OfMode = [&](int64_t At) { return modeFactor(At); };
+void LineTransform::applySingly(Direction Way, double *Line, int64_t Stride,
+                                const Plans &With, const Scratch &Room) const {
+  const Signal &Values = Room.Values[0];
   std::fill_n(Values.data(), Chosen.Length, Complex());
-  for (int64_t At = 0; At < Modes.size(); ++At) {
-    const int64_t F = std::abs(Axis.frequency(Modes[At]));
-    const auto Amount = Cells.get(Modes[At]);
-    Values[slot(F)] += Amount * ModeFactors.get(2 * At, OfMode);
-    if (Line::Paired)
-      Values[slot(-F)] += Amount * ModeFactors.get(2 * At + 1, OfMode);
+  const auto OverPoints = [&](auto Move) {
+    for (int64_t J = 0; J < Axis.Count; ++J)
+      Move(Line[J * Stride], pointLink(J, Way));
+  };
+  const auto OverModes = [&](auto Move) {
+    for (int64_t At = 0; At < Modes.size(); ++At)
+      Move(Line[Modes[At] * Stride], modeLink(At, false));
+  };
+  const auto In = [&](double Entry, const Link &By) {
+    Values[By.Slot] += Entry * By.Factor;
+  };
+  const auto Out = [&](double &Entry, const Link &By) {
+    Entry = (Values[By.Slot] * By.Factor).real();
+  };
+  Way == Direction::IntoModes ? OverPoints(In) : OverModes(In);
+  run(With, Room, 0);
+  Way == Direction::IntoModes ? OverModes(Out) : OverPoints(Out);
+}
+
+using Signals = std::array<Complex *, Lanes / 2>;
+/// One complex number, which the compiler keeps in one register.
+using Packed = double __attribute__((vector_size(sizeof(Complex)), may_alias));
+
+[[gnu::always_inline]] static inline Packed times(const void *Value,
+                                                  Complex By) {
+  const Packed Own = *static_cast<const Packed *>(Value);
+  return Own * By.real() +
+         Packed{Own[1], Own[0]} * Packed{-By.imag(), By.imag()};
+}
+
+/// Adds each row of a panel to the slots of its `PerRow` links.
+STENCILC_WIDE static void spread(const double *Panel,
+                                 const std::vector<Link> &Links, int PerRow,
+                                 const Signals To) {
+  for (const Link *Next = Links.data(), *End = Next + Links.size(); Next < End;
+       Panel += Lanes)
+    for (int Count = 0; Count < PerRow; ++Count) {
+      const Link By = *Next++;
+      for (size_t Pair = 0; Pair < To.size(); ++Pair)
+        *reinterpret_cast<Packed *>(To[Pair] + By.Slot) +=
+            times(Panel + 2 * Pair, By.Factor);
+    }
+}
+
+/// The transpose of `spread`.
+STENCILC_WIDE static void collect(double *Panel, const std::vector<Link> &Links,
+                                  int PerRow, const Signals From) {
+  for (const Link *Next = Links.data(), *End = Next + Links.size(); Next < End;
+       Panel += Lanes) {
+    Packed Sums[Lanes / 2] = {};
+    for (int Count = 0; Count < PerRow; ++Count, ++Next)
+      for (size_t Pair = 0; Pair < From.size(); ++Pair)
+        Sums[Pair] += times(From[Pair] + Next->Slot, Next->Factor);
+    for (size_t Pair = 0; Pair < From.size(); ++Pair)
+      *reinterpret_cast<Packed *>(Panel + 2 * Pair) = Sums[Pair];
   }
-  run(With, Values);
-  for (int64_t J = 0; J < Axis.Count; ++J)
-    Cells.set(J, Values[J] * PointFactors.get(J, OfPoint) * Axis.weightOut(J));
+}
+
+void LineTransform::applyInPairs(Direction Way, const Plans &With,
+                                 const Scratch &Room) const {
+  const bool Forward = Way == Direction::IntoModes;
+  const std::vector<Link> &OfPoints = PointLinks[static_cast<int>(Way)];
+  Signals Values;
+  for (int Pair = 0; Pair < Lanes / 2; ++Pair) {
+    Values[Pair] = Room.Values[Pair].data();
+    std::fill_n(reinterpret_cast<double *>(Values[Pair]), 2 * Chosen.Length,
+                0.0);
+  }
+  spread(Room.Panel.data(), Forward ? OfPoints : ModeLinks, Forward ? 1 : 2,
+         Values);
+  for (int Pair = 0; Pair < Lanes / 2; ++Pair)
+    Values[Pair] = run(With, Room, Pair).data();
+  collect(Room.Panel.data(), Forward ? ModeLinks : OfPoints, Forward ? 2 : 1,
+          Values);
 }
 
 STENCILC_WIDE static void multiply(const double *Matrix, int64_t Blocks,
@@ -228,23 +254,28 @@ STENCILC_WIDE static void multiply(const double *Matrix, int64_t Blocks,
   }
 }
 
-/// Calls Copy(panel cells, line cells, count) for the entries in `Used`. In the
-/// panel they lie together if `Packed`, and otherwise at their own indices.
-template <typename Function>
-static void exchange(const std::array<double *, Lanes> &Starts, int64_t Stride,
-                     const ModeSet &Used, bool Packed, double *Panel,
-                     Function Copy) {
+/// Copies the entries in `Used` from the lines to a panel's rows, or back.
+STENCILC_WIDE static void exchange(const std::array<double *, Lanes> Starts,
+                                   int64_t Stride, const ModeSet Used,
+                                   double *Panel, bool IntoPanel) {
   bool Adjacent = true;
   for (int Lane = 0; Lane < Lanes; ++Lane)
     Adjacent = Adjacent && Starts[Lane] - Starts.front() == Lane;
-  for (int64_t At = 0; At < Used.size(); ++At) {
-    double *Row = Panel + (Packed ? At : Used[At]) * Lanes;
+  for (int64_t At = 0; At < Used.size(); ++At, Panel += Lanes) {
     const int64_t Offset = Used[At] * Stride;
-    if (Adjacent)
-      Copy(Row, Starts.front() + Offset, Lanes);
-    else
-      for (int Lane = Lanes - 1; Lane >= 0; --Lane)
-        Copy(Row + Lane, Starts[Lane] + Offset, 1);
+    if (Adjacent) {
+      double *Cells = Starts.front() + Offset;
+      // The next batch takes the lines beside these.
+      __builtin_prefetch(Cells + 2 * int64_t(Lanes) - 1, 1, 2);
+      std::memcpy(IntoPanel ? Panel : Cells, IntoPanel ? Cells : Panel,
+                  Lanes * sizeof(double));
+    } else if (IntoPanel) {
+      for (int Lane = 0; Lane < Lanes; ++Lane)
+        Panel[Lane] = Starts[Lane][Offset];
+    } else {
+      for (int Lane = 0; Lane < Lanes; ++Lane)
+        Starts[Lane][Offset] = Panel[Lane];
+    }
   }
 }
 
@@ -252,38 +283,25 @@ void LineTransform::apply(Direction Way,
                           const std::array<double *, Lanes> &Starts,
                           int64_t Stride, const Plans &With,
                           const Scratch &Room) const {
+  if (Single) {
+    for (int Lane = 0; Lane < Lanes; ++Lane)
+      if (Lane == 0 || Starts[Lane] != Starts[Lane - 1])
+        applySingly(Way, Starts[Lane], Stride, With, Room);
+    return;
+  }
   const bool Forward = Way == Direction::IntoModes;
-  const auto Convert = [&](auto Cells) {
-    if (Forward)
-      intoModes(Cells, With, Room.Values);
-    else
-      intoPoints(Cells, With, Room.Values);
-  };
-  if (Single)
-    return Convert(OneLine{Starts.front(), Stride});
-
   const ModeSet Points = ModeSet::all(Axis.Count);
-  const bool ByMatrix = Chosen.By == Route::Matrix;
   double *Panel = Room.Panel.data();
-  exchange(Starts, Stride, Forward ? Points : Modes, ByMatrix, Panel,
-           [](double *To, const double *From, size_t Count) {
-             std::memcpy(To, From, Count * sizeof(double));
-           });
-  if (ByMatrix) {
+  exchange(Starts, Stride, Forward ? Points : Modes, Panel, true);
+  if (Chosen.By == Route::Matrix) {
     const Grid &Matrix = Forward ? Analysis : Synthesis;
     multiply(Matrix.data(), Matrix.extent()[0], Matrix.extent()[1], Panel,
              Room.Product.data());
     Panel = Room.Product.data();
   } else {
-    for (int Lane = 0; Lane < Lanes; Lane += 2)
-      if (Lane == 0 || Starts[Lane] != Starts[Lane - 1])
-        Convert(TwoLines{reinterpret_cast<Complex *>(Panel + Lane)});
+    applyInPairs(Way, With, Room);
   }
-  // A repeated line may not have been converted, so its first lane goes last.
-  exchange(Starts, Stride, Forward ? Modes : Points, ByMatrix, Panel,
-           [](const double *From, double *To, size_t Count) {
-             std::memcpy(To, From, Count * sizeof(double));
-           });
+  exchange(Starts, Stride, Forward ? Modes : Points, Panel, false);
 }
 
 } // namespace stencilc::spectral

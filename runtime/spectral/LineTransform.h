@@ -9,12 +9,18 @@ namespace stencilc::spectral {
 
 enum class Direction { IntoModes, IntoPoints };
 
+/// The factor between an entry of a line and a place in a complex transform.
+struct Link {
+  int64_t Slot;
+  Complex Factor;
+};
+
 /// Takes the cheapest of three routes, so that no length is slow: a matrix
 /// product for few modes, an FFT of the period if it has small factors, or else
 /// Bluestein's chirp convolution, whose length shrinks with the modes kept.
 class LineTransform {
 public:
-  /// Lines are transformed this many at a time, unless there is only one.
+  /// Lines are transformed this many at a time, unless there are fewer in all.
   static constexpr int Lanes = 8;
 
   /// `Lines` is about the number that one pass will transform.
@@ -24,6 +30,7 @@ public:
   static double seconds(const Basis &Axis, const ModeSet &Modes, int64_t Lines);
 
   const ModeSet &modes() const { return Modes; }
+  /// Whether it takes one line at a time, with no tables as long as a line.
   bool single() const { return Single; }
 
   /// What one thread needs. Make it on the thread that owns `Ffts`.
@@ -33,7 +40,7 @@ public:
   Plans plans(FftCache &Ffts, Direction Way) const;
   struct Scratch {
     Grid Panel, Product;
-    Signal Values;
+    std::array<Signal, Lanes / 2> Values, Spare;
   };
   Scratch scratch() const;
 
@@ -54,14 +61,13 @@ private:
 
   void buildMatrices();
   void buildKernel(FftCache &Ffts);
-  Complex pointFactor(int64_t J) const;
-  Complex modeFactor(int64_t At) const;
-  int64_t slot(int64_t Frequency) const;
-  void run(const Plans &With, const Signal &Values) const;
-  template <typename Line>
-  void intoModes(Line Cells, const Plans &With, const Signal &Values) const;
-  template <typename Line>
-  void intoPoints(Line Cells, const Plans &With, const Signal &Values) const;
+  Link pointLink(int64_t J, Direction Way) const;
+  Link modeLink(int64_t At, bool Negative) const;
+  const Signal &run(const Plans &With, const Scratch &Room, int Pair) const;
+  void applySingly(Direction Way, double *Line, int64_t Stride,
+                   const Plans &With, const Scratch &Room) const;
+  void applyInPairs(Direction Way, const Plans &With,
+                    const Scratch &Room) const;
 
   const Basis &Axis;
   ModeSet Modes;
@@ -69,7 +75,9 @@ private:
   Choice Chosen;
   Grid Analysis, Synthesis;
   Signal Kernel;
-  Memo<Complex> PointFactors, ModeFactors;
+  /// One for each point, by direction, and two for each mode.
+  std::array<std::vector<Link>, 2> PointLinks;
+  std::vector<Link> ModeLinks;
 };
 
 } // namespace stencilc::spectral

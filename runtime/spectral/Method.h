@@ -32,8 +32,9 @@ struct Job {
 /// A result that has yet to be accepted.
 struct Outcome {
   Grid Current, Previous;
-  /// An estimate from above of the largest error.
-  double Error = 0;
+  /// An estimate from above of the largest error is `Error`, plus this share of
+  /// the largest value.
+  double Error = 0, RelativeError = 0;
   /// Of the first levels and the walls, and of the source.
   Range Data, Source;
   /// Whether no weight is negative.

@@ -3,16 +3,26 @@
 // modes of that noise times the mode's coefficients.
 #include "spectral/Mixer.h"
 
+#include "spectral/Vector.h"
+
 #include <mutex>
 
 namespace stencilc::spectral {
 namespace {
 
-/// What is added to one mode in each phase, and the size of the data whose
-/// noise it carries.
-struct Impulse {
-  std::array<double, MostPhases> Amount{};
-  double Size = 0;
+constexpr int64_t LongestStrip = 256;
+
+/// Modes that follow each other along the last axis, all alive or all not.
+struct Strip {
+  Point First;
+  int64_t Length;
+  bool Alive;
+};
+
+/// What is added to a strip's modes in each phase, and the size of the data
+/// whose noise that carries.
+struct Impulses {
+  double Amount[MostPhases][LongestStrip], Size[LongestStrip];
 };
 
 /// Sums of squares over the modes, in units of `Mixer::Unit`.
@@ -22,8 +32,15 @@ struct Tally {
 
 /// The modes that differ only in their signs along skew axes. Bit `a` of a
 /// member's number is set if axis `a` is reversed.
-constexpr int GroupSize = 1 << Rank;
-using GroupValues = std::array<Complex, GroupSize>;
+constexpr int GroupSize = 1 << Rank, LastAxisBit = GroupSize / 2;
+
+/// One thread's state.
+struct Workspace {
+  std::array<Symbol::Row, LastAxisBit> Rows;
+  /// For each member. Those that reverse the last axis run backwards.
+  std::array<Impulses, GroupSize> Added;
+  Tally Sums;
+};
 
 class Mixer {
 public:
@@ -34,21 +51,21 @@ private:
   struct Wall {
     const Face &Source;
     const spectral::Basis &Across;
-    Point Strides;
-    int64_t PhaseStride;
     Memo<double> Factors{};
+    double factor(int64_t K) const {
+      return Factors.get(
+          K, [&](int64_t At) { return Across.wallFactor(At, Source.Side); });
+    }
   };
-  using Rows = std::array<Symbol::Row, GroupSize / 2>;
 
-  Impulse impulseAt(const Point &Mode) const;
-  bool isLive(const Point &Mode) const {
-    return Mix.Live[0].contains(Mode[0]) && Mix.Live[1].contains(Mode[1]) &&
-           Mix.Live[2].contains(Mode[2]);
-  }
-  bool persists(const Point &Mode, double Excess) const;
-  void mixReal(const Symbol::Row &Row, const Point &Mode, Tally &Sums) const;
-  void mixGroup(const Rows &Shared, const Point &Mode, Tally &Sums) const;
+  std::vector<Strip> stripsOfRow() const;
+  void gather(const Point &First, int64_t Length, Impulses &Out) const;
+  bool persists(const Point &Mode, double Excess, const Impulses &Added) const;
+  void mixReal(const Strip &S, Workspace &Room) const;
   Point member(const Point &Mode, int Number) const;
+  template <int Axes>
+  void mixGroup(const Strip &S, int64_t At, Workspace &Room) const;
+  void mixGroups(const Strip &S, Workspace &Room) const;
 
   const Problem &Step;
   const Symbol &Eigenvalues;
@@ -64,96 +81,126 @@ private:
 
 Mixer::Mixer(Eigenbasis &Basis, const Mixture &Mix)
     : Step(Basis.step()), Eigenvalues(Basis.symbol()), Mix(Mix),
-      State(Mix.State), Run{Mix.Steps, Mix.Added.Period},
-      CurrentSize(State.Largest * Mix.Spread),
-      OtherSize(State.OtherLargest * Mix.Spread) {
+      State(Mix.State), Run{Mix.Steps, Mix.Added.Period} {
   Unit = std::max({State.Largest, State.OtherLargest, Mix.Added.MapLargest,
                    std::abs(Mix.Added.Uniform),
                    std::numeric_limits<double>::min()});
   for (const Face &Source : Mix.Added.Faces) {
-    Wall Entry{Source, Basis.transform().axis(Source.Axis),
-               Source.Values.strides(), 0};
-    std::swap(Entry.PhaseStride, Entry.Strides[Source.Axis]);
+    Wall &Entry =
+        Walls.emplace_back(Wall{Source, Basis.transform().axis(Source.Axis)});
     Entry.Factors.fill(Entry.Across.Count, [&](int64_t K) {
       return Entry.Across.wallFactor(K, Source.Side);
     });
-    Walls.push_back(std::move(Entry));
     Unit = std::max(Unit, Source.Largest);
   }
+  CurrentSize = State.Largest / Unit * Mix.Spread;
+  OtherSize = State.OtherLargest / Unit * Mix.Spread;
   for (int Axis = 0; Axis < Rank; ++Axis)
     SkewAxes |= Eigenvalues.skew(Axis) << Axis;
 }
 
-inline Impulse Mixer::impulseAt(const Point &Mode) const {
-  Impulse Out;
+STENCILC_WIDE static void addScaled(double *__restrict To, const double *From,
+                                    double Factor, int64_t Count) {
+  for (int64_t At = 0; At < Count; ++At)
+    To[At] += Factor * From[At];
+}
+
+void Mixer::gather(const Point &First, int64_t Length, Impulses &Out) const {
   const Forcing &Added = Mix.Added;
-  for (const Wall &Entry : Walls) {
-    const double Factor =
-        Entry.Factors.get(Mode[Entry.Source.Axis], [&](int64_t K) {
-          return Entry.Across.wallFactor(K, Entry.Source.Side);
-        });
-    const double *Values =
-        Entry.Source.Values.data() + Mode[0] * Entry.Strides[0] +
-        Mode[1] * Entry.Strides[1] + Mode[2] * Entry.Strides[2];
-    for (int Phase = 0; Phase < Run.Period; ++Phase)
-      Out.Amount[Phase] += Factor * Values[Phase * Entry.PhaseStride];
-    Out.Size += std::abs(Factor) * Entry.Source.Largest;
-  }
-  Out.Size = (Out.Size + std::abs(Added.Uniform)) * Mix.Spread + Mix.MapSize;
-  if (Added.Uniform == 0 && Added.MapLargest == 0)
-    return Out;
-  double Source = Added.Map ? Added.Map[Mode] : Added.Uniform;
-  if (!Added.Map)
-    for (int Axis = 0; Axis < Rank; ++Axis)
-      Source *= Mix.Ones[Axis].data()[Mode[Axis]];
   for (int Phase = 0; Phase < Run.Period; ++Phase)
-    if (Added.MapPhase < 0 || Added.MapPhase == Phase)
-      Out.Amount[Phase] += Source;
-  return Out;
+    std::fill_n(Out.Amount[Phase], Length, 0.0);
+  double Size = (std::abs(Added.Uniform) * Mix.Spread + Mix.MapSize) / Unit;
+  std::fill_n(Out.Size, Length, 0.0);
+  for (const Wall &Entry : Walls) {
+    const auto &[Axis, Side, Values, Largest] = Entry.Source;
+    const double Noise = Largest / Unit * Mix.Spread;
+    double Factors[LongestStrip];
+    Factors[0] = Entry.factor(First[Axis]);
+    if (Axis < 2)
+      Size += std::abs(Factors[0]) * Noise;
+    for (int64_t At = 0; Axis == 2 && At < Length; ++At) {
+      Factors[At] = Entry.factor(First[2] + At);
+      Out.Size[At] += std::abs(Factors[At]) * Noise;
+    }
+    Point Place = First;
+    for (Place[Axis] = 0; Place[Axis] < Run.Period; ++Place[Axis])
+      addScaled(Out.Amount[Place[Axis]], Axis < 2 ? &Values[Place] : Factors,
+                Axis < 2 ? Factors[0] : Values[Place], Length);
+  }
+  for (int64_t At = 0; At < Length; ++At)
+    Out.Size[At] += Size;
+  for (int Phase = 0; Phase < Run.Period; ++Phase) {
+    if (Added.MapLargest > 0 && (Added.MapPhase < 0 || Added.MapPhase == Phase))
+      addScaled(Out.Amount[Phase], &Added.Map[First], 1, Length);
+    if (Added.Uniform != 0)
+      addScaled(Out.Amount[Phase], Mix.Ones[2].data() + First[2],
+                Added.Uniform * Mix.Ones[0].data()[First[0]] *
+                    Mix.Ones[1].data()[First[1]],
+                Length);
+  }
 }
 
 /// In a steady state: whether a live mode keeps its start. Only the mean of a
 /// closed system may, and only if nothing is added to it.
-bool Mixer::persists(const Point &Mode, double Excess) const {
+bool Mixer::persists(const Point &Mode, double Excess,
+                     const Impulses &Added) const {
   if (Excess < -2 * Neutral)
     return false;
-  const Impulse Added = impulseAt(Mode);
   double Net = 0;
-  for (double Amount : Added.Amount)
-    Net += Amount;
+  for (int Phase = 0; Phase < Run.Period; ++Phase)
+    Net += Added.Amount[Phase][0] / Unit;
   if (Mode != Point{} || Step.HasPrevious || !Walls.empty() ||
       std::abs(Step.Deficit) > Neutral ||
-      std::abs(Net) > Neutral * Added.Size * std::sqrt(volume(Step.Extent)))
+      std::abs(Net) > Neutral * Added.Size[0] * std::sqrt(volume(Step.Extent)))
     throw Declined{STENCILC_NO_LIMIT};
   return true;
 }
 
-inline void Mixer::mixReal(const Symbol::Row &Row, const Point &Mode,
-                           Tally &Sums) const {
-  const RealEigenvalue Value = Eigenvalues.real(Row, Mode[2]);
-  bool Alive = isLive(Mode);
-  if (Alive && Run.Steps == Forever) {
-    if (persists(Mode, excess(Value)))
-      return;
-    Alive = false;
+/// A decayed mode under constant forcing. It leaves the noise in `Size`.
+STENCILC_WIDE static void settle(double *__restrict Cells,
+                                 double *__restrict Size, const double *Amount,
+                                 const double *Mu, int64_t Count) {
+  for (int64_t At = 0; At < Count; ++At) {
+    const double Gain = 1 / Mu[At];
+    Cells[At] = Gain * Amount[At];
+    Size[At] *= Gain;
   }
-  const Impulse Added = impulseAt(Mode);
-  double &Cell = State.Current[Mode];
-  if (!Alive && Run.Period == 1) {
-    const double Gain = 1 / Value.Mu, Noise = Gain * Added.Size / Unit;
-    Cell = Gain * Added.Amount[0];
-    Sums.Noise += Noise * Noise;
-    return;
+}
+
+void Mixer::mixReal(const Strip &S, Workspace &Room) const {
+  const Symbol::Row &Row = Room.Rows[0];
+  Impulses &Added = Room.Added[0];
+  gather(S.First, S.Length, Added);
+  double *Cells = &State.Current[S.First];
+  if (!S.Alive && Run.Period == 1) {
+    double Mu[LongestStrip];
+    for (int64_t At = 0; At < S.Length; ++At)
+      Mu[At] = Eigenvalues.real(Row, S.First[2] + At).Mu;
+    settle(Cells, Added.Size, Added.Amount[0], Mu, S.Length);
+  } else {
+    const bool Alive = S.Alive && Run.Steps != Forever;
+    for (int64_t At = 0; At < S.Length; ++At) {
+      const RealEigenvalue Value = Eigenvalues.real(Row, S.First[2] + At);
+      if (S.Alive && !Alive &&
+          persists(S.First + Point{0, 0, At}, excess(Value), Added)) {
+        Added.Size[At] = CurrentSize;
+        continue;
+      }
+      const Response<double> Of = respond(Value, Run, Alive);
+      double Sum = Alive ? Of.OfCurrent * Cells[At] : 0, Gain = 0;
+      for (int Phase = 0; Phase < Run.Period; ++Phase) {
+        Sum += Of.OfPhase[Phase] * Added.Amount[Phase][At];
+        Gain += std::abs(Of.OfPhase[Phase]);
+      }
+      Cells[At] = Sum;
+      Added.Size[At] =
+          Gain * Added.Size[At] + std::abs(Of.OfCurrent) * CurrentSize;
+    }
   }
-  const Response<double> Of = respond(Value, Run, Alive);
-  double Sum = Alive ? Of.OfCurrent * Cell : 0;
-  double Noise = std::abs(Of.OfCurrent) * CurrentSize;
-  for (int Phase = 0; Phase < Run.Period; ++Phase) {
-    Sum += Of.OfPhase[Phase] * Added.Amount[Phase];
-    Noise += std::abs(Of.OfPhase[Phase]) * Added.Size;
-  }
-  Cell = Sum;
-  Sums.Noise += (Noise / Unit) * (Noise / Unit);
+  double Noise = 0;
+  for (int64_t At = 0; At < S.Length; ++At)
+    Noise += Added.Size[At] * Added.Size[At];
+  Room.Sums.Noise += Noise;
 }
 
 Point Mixer::member(const Point &Mode, int Number) const {
@@ -164,83 +211,85 @@ Point Mixer::member(const Point &Mode, int Number) const {
   return Out;
 }
 
+/// Calls `Body` on the numbers whose bits are all in `Axes`.
+template <typename Function>
+static void forEachMember(int Axes, Function Body) {
+  for (int Number = 0; Number <= Axes; ++Number)
+    if (!(Number & ~Axes))
+      Body(Number);
+}
+
 /// Between the real modes cos + sin at k and -k and the exponentials, on which
 /// a shift is a product. `Sign` is -1 towards the exponentials.
-static void changeBasis(GroupValues &Values, int Axes, double Sign) {
+template <int Axes> static void changeBasis(Complex *Values, double Sign) {
   const Complex Own(0.5, Sign / 2), Other = std::conj(Own);
-  for (int Bit = 1; Bit < GroupSize; Bit *= 2)
-    for (int Number = 0; Axes & Bit && Number < GroupSize; ++Number)
-      if (!(Number & (Bit | ~Axes))) {
+  for (int Bit = 1; Bit <= Axes; Bit *= 2)
+    if (Axes & Bit)
+      forEachMember(Axes & ~Bit, [&](int Number) {
         const Complex A = Values[Number], B = Values[Number | Bit];
         Values[Number] = Own * A + Other * B;
         Values[Number | Bit] = Other * A + Own * B;
-      }
+      });
 }
 
 static double roughSize(Complex Value) {
   return std::abs(Value.real()) + std::abs(Value.imag());
 }
 
-/// Does the whole group if `Mode` is its first member, and otherwise nothing.
-void Mixer::mixGroup(const Rows &Shared, const Point &Mode, Tally &Sums) const {
-  const Point Opposite = member(Mode, SkewAxes);
-  int Axes = 0;
-  for (int Axis = 0; Axis < Rank; ++Axis) {
-    if (Opposite[Axis] < Mode[Axis])
-      return;
-    Axes |= (Opposite[Axis] != Mode[Axis]) << Axis;
-  }
-  const auto Members = [&](auto Body) {
-    for (int Number = 0; Number <= Axes; ++Number)
-      if (!(Number & ~Axes))
-        Body(Number, member(Mode, Number));
+/// The group of the strip's mode `At`, whose members differ along `Axes`.
+template <int Axes>
+void Mixer::mixGroup(const Strip &S, int64_t At, Workspace &Room) const {
+  const Point Mode = S.First + Point{0, 0, At};
+  const auto MuOf = [&](int Number) {
+    return Eigenvalues.mu(Room.Rows[Number % LastAxisBit],
+                          member(Mode, Number)[2]);
   };
-  const auto MuOf = [&](int Number, const Point &At) {
-    return Eigenvalues.mu(Shared[Number % Shared.size()], At[2]);
-  };
-
-  bool Alive = isLive(Mode);
-  if (Alive && Run.Steps == Forever) {
-    Members([&](int Number, const Point &At) {
-      Alive = persists(At, excess(MuOf(Number, At), Step.Older));
+  const bool Alive = S.Alive && Run.Steps != Forever;
+  if (S.Alive && !Alive) {
+    bool Kept = false;
+    forEachMember(Axes, [&](int Number) {
+      Kept = persists(member(Mode, Number), excess(MuOf(Number), Step.Older),
+                      Room.Added[0]);
     });
-    if (Alive)
+    if (Kept)
       return;
   }
 
-  GroupValues Current{}, Change{};
-  std::array<GroupValues, MostPhases> Added;
-  double AddedSize = 0;
-  Members([&](int Number, const Point &At) {
-    if (Alive) {
-      Current[Number] = State.Current[At];
-      Change[Number] = State.Other ? State.Other[At] : 0;
-    }
-    const Impulse Own = impulseAt(At);
+  const int LevelCount = State.Other ? 2 : 1;
+  const std::array Cells = {State.Current.data(), State.Other.data()};
+  int64_t Places[Axes + 1];
+  Complex Start[2][Axes + 1], Added[MostPhases][Axes + 1], Result[2][Axes + 1];
+  forEachMember(Axes, [&](int Number) {
+    Places[Number] = State.Current.index(member(Mode, Number));
+    for (int Level = 0; Alive && Level < LevelCount; ++Level)
+      Start[Level][Number] = Cells[Level][Places[Number]];
     for (int Phase = 0; Phase < Run.Period; ++Phase)
-      Added[Phase][Number] = Own.Amount[Phase];
-    AddedSize = Own.Size;
+      Added[Phase][Number] =
+          Room.Added[Number]
+              .Amount[Phase][Number & LastAxisBit ? S.Length - 1 - At : At];
   });
-  changeBasis(Current, Axes, -1);
-  changeBasis(Change, State.Other ? Axes : 0, -1);
+  for (int Level = 0; Alive && Level < LevelCount; ++Level)
+    changeBasis<Axes>(Start[Level], -1);
   for (int Phase = 0; Phase < Run.Period; ++Phase)
-    changeBasis(Added[Phase], Axes, -1);
+    changeBasis<Axes>(Added[Phase], -1);
 
   // Real data has conjugate values in opposite members, so half are computed.
-  const int LevelCount = State.Other ? 2 : 1;
-  std::array<GroupValues, 2> Result;
-  Members([&](int Number, const Point &At) {
+  forEachMember(Axes, [&](int Number) {
     const int Twin = Number ^ Axes;
     if (Twin < Number)
       return;
-    const WideComplex Mu = MuOf(Number, At);
-    const WideResponse All =
-        State.Other ? respondSecondOrder(Mu, Step.Older, Run, Alive)
-                    : respondFirstOrder(Mu, Run, Alive);
+    WideResponse All;
+    if (State.Other)
+      All = respondSecondOrder(MuOf(Number), Step.Older, Run, Alive);
+    else if (Alive || !respondDecayed(
+                          Eigenvalues.roughMu(Room.Rows[Number % LastAxisBit],
+                                              member(Mode, Number)[2]),
+                          Run, All.Levels[0]))
+      All = respondFirstOrder(MuOf(Number), Run, Alive);
     for (int Level = 0; Level < LevelCount; ++Level) {
       const Response<Complex> &Of = All.Levels[Level];
       Complex Sum =
-          Of.OfCurrent * Current[Number] + Of.OfChange * Change[Number];
+          Of.OfCurrent * Start[0][Number] + Of.OfChange * Start[1][Number];
       double Moving = roughSize(Sum);
       double Noise = roughSize(Of.OfCurrent) * CurrentSize +
                      roughSize(Of.OfChange) * OtherSize;
@@ -248,51 +297,97 @@ void Mixer::mixGroup(const Rows &Shared, const Point &Mode, Tally &Sums) const {
         const Complex Term = Of.OfPhase[Phase] * Added[Phase][Number];
         Sum += Term;
         Moving += roughSize(Term);
-        Noise += roughSize(Of.OfPhase[Phase]) * AddedSize;
+        Noise += roughSize(Of.OfPhase[Phase]) * Room.Added[0].Size[At];
       }
       Result[Level][Twin] = std::conj(Sum);
       Result[Level][Number] = Sum;
       const double Share = (Twin == Number ? 1.0 : 2.0) / LevelCount;
       const double Slip = All.Slip * Moving / Unit;
-      Sums.Noise += Share * (Noise / Unit) * (Noise / Unit);
-      Sums.Slip += Share * Slip * Slip;
+      Room.Sums.Noise += Share * Noise * Noise;
+      Room.Sums.Slip += Share * Slip * Slip;
     }
   });
   for (int Level = 0; Level < LevelCount; ++Level) {
-    changeBasis(Result[Level], Axes, 1);
-    Members([&](int Number, const Point &At) {
-      (Level ? State.Other : State.Current)[At] = Result[Level][Number].real();
+    changeBasis<Axes>(Result[Level], 1);
+    forEachMember(Axes, [&](int Number) {
+      Cells[Level][Places[Number]] = Result[Level][Number].real();
     });
   }
+}
+
+void Mixer::mixGroups(const Strip &S, Workspace &Room) const {
+  const Point Opposite = member(S.First, SkewAxes);
+  int Axes = 0;
+  for (int Axis = 0; Axis < Rank; ++Axis)
+    Axes |= (Opposite[Axis] != S.First[Axis]) << Axis;
+  forEachMember(Axes, [&](int Number) {
+    const Point Last = S.First + Point{0, 0, S.Length - 1};
+    gather(member(Number & LastAxisBit ? Last : S.First, Number), S.Length,
+           Room.Added[Number]);
+  });
+  constexpr std::array Variants = {&Mixer::mixGroup<0>, &Mixer::mixGroup<1>,
+                                   &Mixer::mixGroup<2>, &Mixer::mixGroup<3>,
+                                   &Mixer::mixGroup<4>, &Mixer::mixGroup<5>,
+                                   &Mixer::mixGroup<6>, &Mixer::mixGroup<7>};
+  for (int64_t At = 0; At < S.Length; ++At)
+    (this->*Variants[Axes])(S, At, Room);
+}
+
+/// The strips along the last axis. If that is skew they cover only the first
+/// members of groups, and modes that are their own opposites stand alone.
+std::vector<Strip> Mixer::stripsOfRow() const {
+  const ModeSet &Live = Mix.Live[2];
+  const int64_t N = Live.Count;
+  const bool Skew = SkewAxes & LastAxisBit;
+  std::vector<int64_t> Cuts = {0, Live.Low, N - Live.High, N};
+  if (Skew)
+    Cuts.insert(Cuts.end(), {1, (N + 1) / 2, N / 2 + 1});
+  std::ranges::sort(Cuts);
+  std::vector<Strip> Strips;
+  for (size_t Cut = 1; Cut < Cuts.size(); ++Cut)
+    for (int64_t K = Cuts[Cut - 1]; K < Cuts[Cut]; K += LongestStrip)
+      if (Mix.Set[2].contains(K) && !(Skew && 2 * K > N))
+        Strips.push_back({{0, 0, K},
+                          std::min(LongestStrip, Cuts[Cut] - K),
+                          Live.contains(K)});
+  return Strips;
 }
 
 double Mixer::run() const {
   const bool Real = Eigenvalues.simple() && !State.Other && Run.Period <= 2;
   const ModeBox &Set = Mix.Set;
-  const Segments All({Set[0].size(), Set[1].size(), Set[2].size()});
+  const std::vector<Strip> Strips = stripsOfRow();
+  // A long row is shared out too.
+  const int64_t Parts = (Strips.size() + 7) / 8;
   Tally Total;
   std::mutex Lock;
-  share(Step.Crew, All.count(), (Real ? 2 : 16) * All.length(),
-        [&](Tickets &Work) {
-          Tally Sums;
-          Rows Shared;
+  share(Step.Crew, Set[0].size() * Set[1].size() * Parts,
+        (Real ? 2 : 16) * Set[2].size() / Parts, [&](Tickets &Work) {
+          const auto Room = std::make_unique<Workspace>();
           Work.each([&](int64_t Number) {
-            const Segment S = All[Number];
-            Point Mode = {Set[0][S.Start[0]], Set[1][S.Start[1]], 0};
-            for (int Flip = 0; Flip < std::ssize(Shared); ++Flip)
-              if (const Point At = member(Mode, Flip); !(Flip & ~SkewAxes))
-                Eigenvalues.setRow(Shared[Flip], At[0], At[1]);
-            for (int64_t At = S.Start[2]; At < S.Start[2] + S.Length; ++At) {
-              Mode[2] = Set[2][At];
+            const Point Row = {Set[0][Number / Parts / Set[1].size()],
+                               Set[1][Number / Parts % Set[1].size()], 0};
+            const Point Opposite = member(Row, SkewAxes);
+            if (Opposite[0] < Row[0] || Opposite[1] < Row[1])
+              return;
+            forEachMember(SkewAxes % LastAxisBit, [&](int Flip) {
+              const Point At = member(Row, Flip);
+              Eigenvalues.setRow(Room->Rows[Flip], At[0], At[1]);
+            });
+            for (size_t At = Number % Parts; At < Strips.size(); At += Parts) {
+              Strip S = Strips[At];
+              S.First = S.First + Row;
+              S.Alive = S.Alive && Mix.Live[0].contains(Row[0]) &&
+                        Mix.Live[1].contains(Row[1]);
               if (Real)
-                mixReal(Shared[0], Mode, Sums);
+                mixReal(S, *Room);
               else
-                mixGroup(Shared, Mode, Sums);
+                mixGroups(S, *Room);
             }
           });
           const std::lock_guard Guard(Lock);
-          Total.Noise += Sums.Noise;
-          Total.Slip += Sums.Slip;
+          Total.Noise += Room->Sums.Noise;
+          Total.Slip += Room->Sums.Slip;
         });
   // The largest of many errors is a few times their root mean square.
   constexpr double PeakFactor = 4;

@@ -19,6 +19,8 @@ private:
 
   const Problem &P;
   std::unique_ptr<Eigenbasis> Basis;
+  /// Found by `seconds`, which comes before any jump.
+  WallSet DrivenWalls{};
 };
 
 } // namespace
@@ -55,19 +57,21 @@ double Modal::seconds(const Job &Work) {
   const bool Driven = Work.forced() && P.Drive;
   if (Driven && (P.HasPrevious || !Basis->symbol().simple()))
     return INFINITY;
+  if (Driven && DrivenWalls == WallSet{})
+    DrivenWalls = WallSource(P, Work).driven();
   bool Forced = hasSource(P);
   for (const auto &Ends : P.Walls)
     Forced = Forced || std::ranges::count(Ends, STENCILC_WALL_FIXED);
   Forced = Forced && Work.forced() && !lifts(Work);
   return Basis->seconds(Work.Steps, Forced, Forced && P.SourceAt) +
-         (Driven ? drivenSeconds(P, *Basis, Work.Steps) : 0);
+         (Driven ? drivenSeconds(P, *Basis, DrivenWalls, Work.Steps) : 0);
 }
 
 Forcing Modal::forcingOf(const Job &Work, Outcome &Out) const {
   Forcing Added;
   if (!Work.forced())
     return Added;
-  Added.Faces = standingFaces(P, Work, Out.Data);
+  Added.Faces = standingFaces(P, Work, DrivenWalls, Out.Data);
   if (P.SourceAt) {
     Added.Map = Grid(P.Extent);
     Out.Source = loadSource(P, Work.Context, Added.Map);
@@ -124,10 +128,10 @@ Outcome Modal::jump(const Job &Work, FftCache &Ffts) {
     Out.Error += addDrivenWalls(P, *Basis, Work, State.Current, Out.Data, Ffts);
   Basis->intoPoints(State, Set, Ffts);
 
-  const double Largest =
-      Steady ? AddSteady(1) : rangeOf(P.Crew, State.Current).largest();
-  Out.Error += Largest *
-               (TransformNoise * Basis->spread() + Basis->mismatch(Work.Steps));
+  if (Steady)
+    AddSteady(1);
+  Out.RelativeError =
+      TransformNoise * Basis->spread() + Basis->mismatch(Work.Steps);
   Out.Current = std::move(State.Current);
   Out.Previous = std::move(State.Other);
   return Out;

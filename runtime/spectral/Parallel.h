@@ -37,13 +37,17 @@ struct Segment {
   int64_t Length;
 };
 
-/// The segments that cover a grid, in the order of storage.
+/// The segments that cover a grid, in the order of storage. Each starts a whole
+/// number of cache lines into its row.
 class Segments {
 public:
   static constexpr int64_t Longest = 2048;
   explicit Segments(const Point &Extent)
       : Extent(Extent), PerRow((Extent[2] + Longest - 1) / Longest),
-        Length((Extent[2] + PerRow - 1) / PerRow) {}
+        Length(PerRow == 1 ? Extent[2]
+                           : (Extent[2] - 1) / (8 * PerRow) * 8 + 8) {
+    PerRow = (Extent[2] + Length - 1) / Length;
+  }
 
   int64_t count() const { return Extent[0] * Extent[1] * PerRow; }
   int64_t length() const { return Length; }

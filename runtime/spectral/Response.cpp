@@ -91,6 +91,19 @@ WideResponse respondFirstOrder(WideComplex Mu, Span Run, bool Alive) {
   return Out;
 }
 
+bool respondDecayed(Complex Mu, Span Run, Response<Complex> &Out) {
+  Complex Powers[MostPhases], Power = 1, Sum = 0;
+  for (int Age = 0; Age < Run.Period; ++Age, Power -= Power * Mu)
+    Sum += Powers[Age] = Power;
+  // 1 - Z is Mu * Sum, and the sum cancels near other roots of 1.
+  if (std::norm(Sum) < 0.01)
+    return false;
+  const Complex Gain = std::conj(Mu * Sum) / std::norm(Mu * Sum);
+  for (int Phase = 0; Phase < Run.Period; ++Phase)
+    Out.OfPhase[Phase] = Gain * Powers[Run.Period > 1 ? ageOf(Phase, Run) : 0];
+  return true;
+}
+
 namespace {
 
 /// The step u' = a u + b u_previous multiplies by a root of z^2 = a z + b. With

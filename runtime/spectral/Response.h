@@ -13,6 +13,9 @@ struct RealEigenvalue {
 
 /// |z|^2 - 1 for the largest factor z by which a step can multiply the mode.
 inline double excess(RealEigenvalue Value) { return -Value.Mu * Value.Nu; }
+inline double excess(Complex Mu) {
+  return Mu.real() * (Mu.real() - 2) + Mu.imag() * Mu.imag();
+}
 double excess(WideComplex Mu, Wide Older);
 
 /// lambda^Steps.
@@ -44,6 +47,8 @@ struct WideResponse {
   double Slip = 0;
 };
 WideResponse respondFirstOrder(WideComplex Mu, Span Run, bool Alive);
+/// The same for a mode that is not alive, if a double holds enough of it.
+bool respondDecayed(Complex Mu, Span Run, Response<Complex> &Out);
 WideResponse respondSecondOrder(WideComplex Mu, Wide Older, Span Run,
                                 bool Alive);
 

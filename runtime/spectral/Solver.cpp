@@ -98,6 +98,7 @@ static Accepted accept(const Problem &P, const Job &Work, Outcome Result) {
   double Largest = rangeOf(P.Crew, Result.Current).largest();
   if (Result.Previous)
     Largest = std::max(Largest, rangeOf(P.Crew, Result.Previous).largest());
+  Result.Error += Result.RelativeError * Largest;
   // Near the ends of a type's range the loop itself would overflow or flush.
   const double Limit = Work.Current.IsFloat ? 1e30 : 1e290;
   const double Input = std::max(Result.Data.largest(), Result.Source.largest());

@@ -40,12 +40,20 @@ static double &laneAt(const double *Cells)
 }
 
 /// Updates from `At` on, in strides of `Count` vectors or, if not `Whole`,
-/// doubles. Returns where it stopped.
-template <bool Whole, int Count>
+/// doubles. Returns where it stopped. If `Taps` is set, it and `Varying` repeat
+/// what the row says, so that the loop unrolls.
+template <bool Whole, int Count, size_t Taps = 0, bool Varying = false>
 [[gnu::always_inline]] static inline int64_t updateFrom(const SweptRow R,
                                                         int64_t At) {
   using Lane = std::conditional_t<Whole, VectorValue, double>;
   constexpr int64_t Width = Whole ? VectorLanes : 1;
+  std::array<const double *, Taps> Near, Maps;
+  std::array<double, Taps> Uniform;
+  for (size_t T = 0; T != Taps; ++T) {
+    Near[T] = R.Neighbours[T];
+    Maps[T] = R.Weights[T];
+    Uniform[T] = *R.Weights[T];
+  }
   for (; At + Count * Width <= R.Length; At += Count * Width) {
     Lane Own[Count], Change[Count];
     for (int Part = 0; Part < Count; ++Part) {
@@ -56,12 +64,15 @@ template <bool Whole, int Count>
       if (R.Source)
         Change[Part] += laneAt<Whole>(R.Source + X);
     }
-    for (size_t T = 0; T < R.Taps; ++T)
+    for (size_t T = 0; T < (Taps ? Taps : R.Taps); ++T)
       for (int Part = 0; Part < Count; ++Part) {
         const int64_t X = At + Part * Width;
-        const Lane Slope = laneAt<Whole>(R.Neighbours[T] + X) - Own[Part];
-        Change[Part] += R.Varying ? laneAt<Whole>(R.Weights[T] + X) * Slope
-                                  : *R.Weights[T] * Slope;
+        const Lane Slope =
+            laneAt<Whole>((Taps ? Near[T] : R.Neighbours[T]) + X) - Own[Part];
+        Change[Part] +=
+            (Taps ? Varying : R.Varying)
+                ? laneAt<Whole>((Taps ? Maps[T] : R.Weights[T]) + X) * Slope
+                : (Taps ? Uniform[T] : *R.Weights[T]) * Slope;
       }
     for (int Part = 0; Part < Count; ++Part) {
       const int64_t X = At + Part * Width;
@@ -76,18 +87,32 @@ template <bool Whole, int Count>
   return At;
 }
 
+template <size_t Taps>
+[[gnu::always_inline]] static inline int64_t updateStar(const SweptRow &R) {
+  return R.Varying ? updateFrom<true, 2, Taps, true>(R, 0)
+                   : updateFrom<true, 2, Taps, false>(R, 0);
+}
+
 STENCILC_WIDE static void update(const SweptRow &R) {
-  updateFrom<false, 1>(R, updateFrom<true, 1>(R, updateFrom<true, 4>(R, 0)));
+  const int64_t Done = R.Taps == 2   ? updateStar<2>(R)
+                       : R.Taps == 4 ? updateStar<4>(R)
+                       : R.Taps == 6 ? updateStar<6>(R)
+                                     : updateFrom<true, 4>(R, 0);
+  updateFrom<false, 1>(R, updateFrom<true, 1>(R, Done));
 }
 
 struct Sweeper::Row {
   std::vector<const double *> Neighbours, Weights;
 };
 
+static int64_t roundToVector(int64_t Cells) {
+  return (Cells + VectorLanes - 1) / VectorLanes * VectorLanes;
+}
+
 Sweeper::Sweeper(const Problem &P, const Operator &Step, const Job &Work,
                  Outcome &Notes)
     : P(P), Step(Step), Halo{radius(P, 0), radius(P, 1), radius(P, 2)},
-      Pieces(P.Extent) {
+      Origin{Halo[0], Halo[1], roundToVector(Halo[2])}, Pieces(P.Extent) {
   if (Work.forced() && hasSource(P)) {
     Source = Grid(P.Extent);
     Notes.Source = loadSource(P, Work.Context, Source);
@@ -100,20 +125,22 @@ Sweeper::Sweeper(const Problem &P, const Operator &Step, const Job &Work,
     if (Values[0] != Values[1])
       Pinned.emplace_back(X, Values);
   }
+  Point Padded = Origin + P.Extent + Halo;
+  Padded[2] = roundToVector(Padded[2]);
   for (int Parity = 0; Parity < 2; ++Parity) {
-    Levels[Parity] = Grid::zeros(P.Extent + Halo + Halo);
+    Levels[Parity] = Grid::zeros(Padded);
     loadLevel(Parity, Work, Notes);
   }
 
   Slabs = isLine(P) ? Pieces.count() : P.Extent[P.FirstAxis];
-  SlabRadius = isLine(P) ? 1 + Halo[2] / Pieces.length()
+  SlabRadius = isLine(P) ? 1 + Halo[2] / Pieces[Slabs - 1].Length
                          : std::max<int64_t>(1, Halo[P.FirstAxis]);
   // A block of sweeps keeps its slabs in the second-level cache if it can, and
   // otherwise in a share of the third.
   const int64_t Arrays = 4 + (P.WeightsAt ? Step.Weights.size() : 0);
   const int64_t Bytes =
       SlabRadius * volume(P.Extent) / Slabs * Arrays * sizeof(double);
-  constexpr int64_t Near = 384 << 10, Far = 6 << 20, CellsPerPart = 2048;
+  constexpr int64_t Near = 256 << 10, Far = 6 << 20, CellsPerPart = 2048;
   Parts = std::clamp<int64_t>(
       std::min(Slabs / (4 * SlabRadius), volume(P.Extent) / CellsPerPart), 1,
       P.Crew.Threads);
@@ -122,19 +149,28 @@ Sweeper::Sweeper(const Problem &P, const Operator &Step, const Job &Work,
                   Slabs / Parts / (2 * SlabRadius)));
 }
 
+void Sweeper::setSeries(std::vector<double> Weights) {
+  Series = std::move(Weights);
+  for (size_t K = 0; K < Series.size(); ++K)
+    if (Series[K] != 0 && !Sums[K % 2])
+      Sums[K % 2] = Grid::zeros(Levels[0].extent());
+  for (int64_t At = 0; Sums[0] && At < Sums[0].size(); ++At)
+    Sums[0].data()[At] = Series[0] * Levels[0].data()[At];
+}
+
 void Sweeper::loadLevel(int Parity, const Job &Work, Outcome &Notes) const {
   const Grid &Level = Levels[Parity];
   for (int64_t Number = 0; Number < Pieces.count(); ++Number) {
     const Segment S = Pieces[Number];
-    readSegment(Work.Current, S, &Level[S.Start + Halo]);
-    Notes.Data.add(&Level[S.Start + Halo], S.Length);
+    readSegment(Work.Current, S, &Level[S.Start + Origin]);
+    Notes.Data.add(&Level[S.Start + Origin], S.Length);
   }
   // A wall's cell may not exist unless a weight falls on it.
   for (size_t T = 0; Work.forced() && T < Step.Offsets.size(); ++T)
     forEachOutside(P, Step.Offsets[T], [&](const Point &X) {
       const Point Cell = resolve(P, X + Step.Offsets[T]);
       if (!isInterior(P, Cell) && Step.Weights[T][X] != 0)
-        Notes.Data.add(Level[Cell + Halo] =
+        Notes.Data.add(Level[Cell + Origin] =
                            Work.Walls[Parity % Work.period()].get(Cell));
     });
   forEachPoint({-Halo[0], -Halo[1], 0},
@@ -147,7 +183,7 @@ void Sweeper::loadLevel(int Parity, const Job &Work, Outcome &Notes) const {
 void Sweeper::refreshGhosts(const Grid &Level, const Segment &S) const {
   if (isFixed(P, 2))
     return;
-  double *Cells = &Level[Point{S.Start[0], S.Start[1], 0} + Halo];
+  double *Cells = &Level[Point{S.Start[0], S.Start[1], 0} + Origin];
   for (int64_t Depth = 0; Depth < Halo[2]; ++Depth)
     for (const int64_t X : {-1 - Depth, P.Extent[2] + Depth})
       if (const int64_t From = resolve(P, 2, X);
@@ -156,8 +192,7 @@ void Sweeper::refreshGhosts(const Grid &Level, const Segment &S) const {
 }
 
 /// Computes a segment of v[K + 1].
-void Sweeper::sweepSegment(int64_t K, const Segment &S, const Series &Into,
-                           Row &Room) const {
+void Sweeper::sweepSegment(int64_t K, const Segment &S, Row &Room) const {
   const int Parity = (K + 1) % 2;
   const Grid &From = Levels[!Parity], &To = Levels[Parity];
   const auto In = [&](const Grid &Map) {
@@ -171,21 +206,21 @@ void Sweeper::sweepSegment(int64_t K, const Segment &S, const Series &Into,
     for (int Axis = 0; Axis < 2; ++Axis)
       if (X[Axis] < 0 || X[Axis] >= P.Extent[Axis])
         X[Axis] = resolve(P, Axis, X[Axis]);
-    Room.Neighbours[T] = &From[X + Halo];
+    Room.Neighbours[T] = &From[X + Origin];
     const Coefficient &Weight = Step.Weights[T];
     Room.Weights[T] = Weight.Map ? In(Weight.Map) : &Weight.Uniform;
   }
-  const double SumWeight = Into.Weights[K + 1];
+  const double SumWeight = Series.empty() ? 0 : Series[K + 1];
   update({.Length = S.Length,
-          .Centre = &From[S.Start + Halo],
-          .Next = &To[S.Start + Halo],
+          .Centre = &From[S.Start + Origin],
+          .Next = &To[S.Start + Origin],
           .Neighbours = Room.Neighbours.data(),
           .Weights = Room.Weights.data(),
           .Taps = Taps,
           .Varying = P.WeightsAt != nullptr,
           .Deficits = In(Step.Deficit.Map),
           .Source = In(Source),
-          .Sum = SumWeight != 0 ? In(Into.Sums[Parity]) : nullptr,
+          .Sum = SumWeight != 0 ? &Sums[Parity][S.Start + Origin] : nullptr,
           .Deficit = Step.Deficit.Uniform,
           .SumWeight = SumWeight,
           .Momentum = K > 0 ? 1.0 : 0.0});
@@ -193,20 +228,19 @@ void Sweeper::sweepSegment(int64_t K, const Segment &S, const Series &Into,
   for (auto Pin = std::ranges::lower_bound(Pinned, S.Start, {},
                                            [](auto &Of) { return Of.first; });
        Pin != Pinned.end() && Pin->first < End; ++Pin)
-    To[Pin->first + Halo] = Pin->second[Parity];
+    To[Pin->first + Origin] = Pin->second[Parity];
   refreshGhosts(To, S);
 }
 
-void Sweeper::sweepSlab(int64_t K, int64_t Slab, const Series &Into,
-                        Row &Room) const {
+void Sweeper::sweepSlab(int64_t K, int64_t Slab, Row &Room) const {
   const int64_t PerSlab = Pieces.count() / Slabs;
   for (int64_t Piece = 0; Piece < PerSlab; ++Piece)
-    sweepSegment(K, Pieces[Slab * PerSlab + Piece], Into, Room);
+    sweepSegment(K, Pieces[Slab * PerSlab + Piece], Room);
 }
 
 // Each part runs a trapezoid that narrows at its seams, as a wavefront. The
 // wedges that are left at the seams then follow.
-void Sweeper::runBlock(int64_t First, int64_t Depth, const Series &Into) const {
+void Sweeper::runBlock(int64_t First, int64_t Depth) const {
   const bool Ring = isPeriodic(P, P.FirstAxis);
   const int64_t Cells = volume(P.Extent) / Parts * Depth;
   share(P.Crew, Parts, Cells, [&](Tickets &Work) {
@@ -218,7 +252,7 @@ void Sweeper::runBlock(int64_t First, int64_t Depth, const Series &Into) const {
         for (int64_t Level = 0; Level < Depth; ++Level) {
           const int64_t Lag = Level * SlabRadius, Slab = Front - Lag;
           if (Slab >= Lo + SeamBelow * Lag && Slab < Hi - SeamAbove * Lag)
-            sweepSlab(First + Level, Slab, Into, Room);
+            sweepSlab(First + Level, Slab, Room);
         }
     });
   });
@@ -229,17 +263,17 @@ void Sweeper::runBlock(int64_t First, int64_t Depth, const Series &Into) const {
       for (int64_t Level = 1; Level < Depth; ++Level)
         for (int64_t Slab = Seam - Level * SlabRadius;
              Slab < Seam + Level * SlabRadius; ++Slab)
-          sweepSlab(First + Level, Slab % Slabs, Into, Room);
+          sweepSlab(First + Level, Slab % Slabs, Room);
     });
   });
 }
 
-void Sweeper::run(int64_t First, int64_t Count, const Series &Into) const {
+void Sweeper::run(int64_t First, int64_t Count) const {
   const int64_t Blocks = (Count + MostDepth - 1) / MostDepth;
   for (int64_t Block = 0; Block < Blocks; ++Block) {
     const int64_t Lo = Count * Block / Blocks,
                   Hi = Count * (Block + 1) / Blocks;
-    runBlock(First + Lo, Hi - Lo, Into);
+    runBlock(First + Lo, Hi - Lo);
   }
 }
 

@@ -14,16 +14,13 @@ public:
   Sweeper(const Problem &P, const Operator &Step, const Job &Work,
           Outcome &Notes);
 
-  /// As v[k] appears, `Weights[k] * v[k]` is added to `Sums[k % 2]`.
-  struct Series {
-    std::vector<double> Weights;
-    std::array<Grid, 2> Sums;
-  };
-
+  /// Asks for the sums of `Weights[k] * v[k]` over the even k and over the odd.
+  void setSeries(std::vector<double> Weights);
   /// Computes v[First + 1] to v[First + Count]. The first is F(v[0]).
-  void run(int64_t First, int64_t Count, const Series &Into) const;
-  /// The latest v[k] whose k has this parity.
-  Field level(int Parity) const { return Levels[Parity].view(Halo); }
+  void run(int64_t First, int64_t Count) const;
+  /// The latest v[k] whose k has this parity, and their sum.
+  Field level(int Parity) const { return Levels[Parity].view(Origin); }
+  Field sum(int Parity) const { return Sums[Parity].view(Origin); }
   double largest(int Parity) const;
   const Grid &source() const { return Source; }
 
@@ -31,15 +28,18 @@ private:
   struct Row;
   void loadLevel(int Parity, const Job &Work, Outcome &Notes) const;
   void refreshGhosts(const Grid &Level, const Segment &S) const;
-  void sweepSegment(int64_t K, const Segment &S, const Series &Into,
-                    Row &Room) const;
-  void sweepSlab(int64_t K, int64_t Slab, const Series &Into, Row &Room) const;
-  void runBlock(int64_t First, int64_t Depth, const Series &Into) const;
+  void sweepSegment(int64_t K, const Segment &S, Row &Room) const;
+  void sweepSlab(int64_t K, int64_t Slab, Row &Room) const;
+  void runBlock(int64_t First, int64_t Depth) const;
 
   const Problem &P;
   const Operator &Step;
   Point Halo;
-  std::array<Grid, 2> Levels;
+  /// Where the interior starts in the levels and sums. Its rows are aligned,
+  /// since a vector that is stored across a boundary takes several cycles.
+  Point Origin;
+  std::array<Grid, 2> Levels, Sums;
+  std::vector<double> Series;
   Grid Source;
   /// Held points whose two levels differ, with the value at each parity.
   std::vector<std::pair<Point, std::array<double, 2>>> Pinned;

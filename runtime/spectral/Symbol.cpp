@@ -13,6 +13,10 @@ Symbol::Symbol(const Problem &Step, const Transform &Modes)
     Gaps[Axis].fill(Step.Extent[Axis] * Radius[Axis],
                     [&](int64_t Entry) { return computeGap(Axis, Entry); });
   }
+  const int64_t N = Step.Extent[2];
+  RoughGaps.fill(N * Radius[2], [&](int64_t Entry) {
+    return roughGap(Entry % N, Entry / N + 1);
+  });
   if (Simple)
     Versines.fill(Step.Extent[2], [&](int64_t K) { return versine(K); });
 }
@@ -33,10 +37,16 @@ WideComplex Symbol::gap(int Axis, int64_t K, int64_t Offset) const {
   return Offset < 0 ? std::conj(Gap) : Gap;
 }
 
+Complex Symbol::roughGap(int64_t K, int64_t Offset) const {
+  const Basis &Along = Modes.axis(2);
+  const Complex Gap = Along.Turn.roughGap(4 * Along.frequency(K) * Offset);
+  return Skew[2] ? Gap : Gap.real();
+}
+
 double Symbol::versine(int64_t K) const {
   const Basis &Along = Modes.axis(2);
   const int64_t F = std::abs(Along.frequency(K)), Rest = Along.Period - F;
-  const double Gap = Along.Turn.gap(4 * std::min(F, Rest)).real();
+  const double Gap = Along.Turn.roughGap(4 * std::min(F, Rest)).real();
   return std::copysign(Gap, Rest - F);
 }
 
@@ -45,11 +55,18 @@ void Symbol::setRow(Row &Out, int64_t I, int64_t J) const {
   Out.Base = Step.Deficit;
   Out.PerOffset.assign(2 * Radius[2] + 1, 0);
   for (const Tap &T : Step.Taps) {
+    if (T.Offset[0] == 0 && T.Offset[1] == 0) {
+      Out.PerOffset[T.Offset[2] + Radius[2]] += T.Weight;
+      continue;
+    }
     const WideComplex A = gap(0, I, T.Offset[0]), B = gap(1, J, T.Offset[1]);
     const WideComplex Lost = T.Weight * (A + B - A * B);
     Out.Base += Lost;
     Out.PerOffset[T.Offset[2] + Radius[2]] += T.Weight - Lost;
   }
+  Out.RoughBase = Out.Base;
+  Out.RoughPerOffset.resize(Out.PerOffset.size());
+  std::ranges::copy(Out.PerOffset, Out.RoughPerOffset.begin());
   if (!Simple)
     return;
   const Wide Slope =
@@ -99,9 +116,9 @@ void Symbol::survey() {
       const int64_t Skip =
           Simple && Extremes == 1 ? std::max<int64_t>(1, Far(2)) : 1;
       for (int64_t K = 0; K < N[2]; K += Skip) {
-        const float Value = Simple && !Step.HasPrevious
-                                ? excess(real(Shared, K))
-                                : excess(mu(Shared, K), Step.Older);
+        const float Value = Step.HasPrevious ? excess(mu(Shared, K), Step.Older)
+                            : Simple         ? excess(real(Shared, K))
+                                             : excess(roughMu(Shared, K));
         for (float *Most : {&Mine[0][I], &Mine[1][J], &Mine[2][K]})
           *Most = std::max(*Most, Value);
       }

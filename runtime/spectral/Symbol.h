@@ -24,12 +24,27 @@ public:
   struct Row {
     WideComplex Base;
     std::vector<WideComplex> PerOffset;
+    /// The same as doubles.
+    Complex RoughBase;
+    std::vector<Complex> RoughPerOffset;
     /// If simple: the eigenvalues at theta = 0 and pi, and d mu / d (-cos).
     std::array<RealEigenvalue, 2> Poles;
     double Slope;
   };
   void setRow(Row &Out, int64_t I, int64_t J) const;
   WideComplex mu(const Row &In, int64_t K) const;
+  /// Enough to tell how fast a mode decays, but not to raise it to a power.
+  Complex roughMu(const Row &In, int64_t K) const {
+    Complex Sum = In.RoughBase;
+    for (int64_t Offset = 1; Offset <= Radius[2]; ++Offset) {
+      const Complex Gap =
+          RoughGaps.get((Offset - 1) * Step.Extent[2] + K,
+                        [&](int64_t) { return roughGap(K, Offset); });
+      Sum += In.RoughPerOffset[Radius[2] + Offset] * Gap +
+             In.RoughPerOffset[Radius[2] - Offset] * std::conj(Gap);
+    }
+    return Sum;
+  }
   /// If simple.
   RealEigenvalue real(const Row &In, int64_t K) const {
     const double Versine =
@@ -49,6 +64,8 @@ private:
   /// 1 minus the factor by which a shift multiplies mode K.
   WideComplex gap(int Axis, int64_t K, int64_t Offset) const;
   WideComplex computeGap(int Axis, int64_t Entry) const;
+  /// Along the last axis.
+  Complex roughGap(int64_t K, int64_t Offset) const;
   void survey();
 
   const Problem &Step;
@@ -57,6 +74,7 @@ private:
   std::array<bool, Rank> Skew{};
   bool Simple = true;
   std::array<Memo<WideComplex>, Rank> Gaps;
+  Memo<Complex> RoughGaps;
   Memo<double> Versines;
   /// For each index of each axis, the largest excess of the modes that have it.
   std::array<std::vector<float>, Rank> Excess;

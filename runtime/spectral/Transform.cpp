@@ -23,7 +23,8 @@ const LineTransform &Transform::line(int Axis, const ModeSet &Modes,
                                      int64_t Lines, FftCache &Ffts) {
   auto &Known = Recent[Axis];
   for (const auto &Line : Known)
-    if (Line->modes() == Modes && Line->single() == (Lines == 1))
+    if (Line->modes() == Modes &&
+        Line->single() == (Lines < LineTransform::Lanes))
       return *Line;
   // The kernel of a long line is several times the size of its grid.
   const size_t Kept = axis(Axis).Count > (1 << 14) ? 1 : 3;

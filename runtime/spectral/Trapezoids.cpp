@@ -13,6 +13,9 @@
 namespace stencilc::spectral {
 namespace {
 
+/// Below this reach plain steps are cheaper than two transforms.
+constexpr int64_t LeastReach = 28;
+
 /// Some steps on a ring, mode by mode, scaled for the transform back.
 struct Kernel {
   Signal OfState, OfSource;
@@ -58,7 +61,8 @@ private:
   std::map<int64_t, Kernel> LineKernels;
   std::vector<double> Weights;
   std::vector<int64_t> Offsets;
-  std::array<std::vector<Complex>, 2> Plain;
+  /// Two levels of a window that is computed, with room for its ghosts.
+  std::array<Signal, 2> Plain;
 };
 
 class Trapezoids final : public Method {
@@ -70,8 +74,8 @@ public:
     const double PerHop = P.Extent[2] * (hasSource(P) ? 25e-9 : 15e-9);
     const double Drift = 1.0 * Widest / LongestHop;
     const double PerStep =
-        (50e-9 + 15e-9 * P.Taps.size()) * radius(P, 2) + Drift * 200e-9;
-    return 500e-6 + hops(Work) * PerHop + Work.Steps * PerStep;
+        (80e-9 + 20e-9 * P.Taps.size()) * radius(P, 2) + Drift * 200e-9;
+    return 1e-3 + hops(Work) * PerHop + Work.Steps * PerStep;
   }
   Outcome jump(const Job &Work, FftCache &Ffts) override {
     return Recursion(P, Work, Ffts).run(hops(Work));
@@ -104,6 +108,8 @@ Trapezoids::Trapezoids(const Problem &P) : P(P) {
 
 Recursion::Recursion(const Problem &P, const Job &Work, FftCache &Ffts)
     : P(P), Work(Work), Ffts(Ffts), N(P.Extent[2]), Radius(radius(P, 2)) {
+  for (Signal &Level : Plain)
+    Level = Signal(2 * LeastReach + 6 * Radius + 4);
   if (Work.forced())
     Walls.emplace(P, Work);
   if (Work.forced() && hasSource(P)) {
@@ -122,17 +128,20 @@ Kernel Recursion::kernelOf(int64_t Steps, int64_t Length) const {
   Kernel Result{Signal(Length), Source ? Signal(Length) : Signal()};
   const double Scale = 1.0 / Length;
   for (int64_t K = 0; 2 * K <= Length; ++K) {
-    WideComplex Mu = P.Deficit;
-    for (const Tap &T : P.Taps)
-      if (T.Offset[2])
-        Mu += T.Weight * Turn.gap(K * T.Offset[2]);
-    const double Excess = excess(Mu, 0);
-    if (Excess * Work.Steps > 2 * AllowedGrowth)
+    Complex Rough = P.Deficit;
+    for (size_t T = 0; T < Weights.size(); ++T)
+      Rough += Weights[T] * Turn.roughGap(K * Offsets[T] / 2);
+    if (excess(Rough) * Work.Steps > 2 * AllowedGrowth)
       throw Declined{STENCILC_UNSTABLE};
-    const bool Alive = Excess * Steps > -2 * Decayed;
     Response<Complex> Of;
-    if (Alive || Source)
-      Of = respondFirstOrder(Mu, {Steps, bool(Source)}, Alive).Levels[0];
+    if (excess(Rough) * Steps > -2 * Decayed) {
+      WideComplex Mu = P.Deficit;
+      for (const Tap &T : P.Taps)
+        Mu += T.Weight * Turn.gap(K * T.Offset[2]);
+      Of = respondFirstOrder(Mu, {Steps, bool(Source)}, true).Levels[0];
+    } else if (Source) {
+      respondDecayed(Rough, {Steps, 1}, Of);
+    }
     const int64_t Twin = K ? Length - K : 0;
     Result.OfState[Twin] = std::conj(Result.OfState[K] = Scale * Of.OfCurrent);
     if (Source)
@@ -154,8 +163,7 @@ void Recursion::loadEnds(const Grid &Line, const Signal &To,
 Window &Recursion::windowOf(int64_t Steps) {
   if (const auto Known = Windows.find(Steps); Known != Windows.end())
     return Known->second;
-  // Below this reach plain steps are cheaper than two transforms.
-  constexpr int64_t LeastReach = 28;
+
   const bool Computed = Steps == 1 || Steps * Radius <= LeastReach;
   const int64_t Width = widthOf(P, Steps);
   Window Ends{{reach(P, 2, 0, Steps), reach(P, 2, 1, Steps)},
@@ -198,18 +206,21 @@ STENCILC_WIDE static void stepCells(double *To, const double *From,
 
 void Recursion::compute(Window &Ends, int64_t First, int64_t Steps) {
   const int64_t Length = Ends.Length;
-  for (std::vector<Complex> &Level : Plain)
-    Level.assign(Length + 2 * Radius, 0);
-  Complex *From = Plain[0].data() + Radius, *To = Plain[1].data() + Radius;
+  const int64_t Margin = Radius + Radius % 2;
+  for (const Signal &Level : Plain)
+    std::fill_n(Level.data(), Length + 2 * Margin, Complex());
+  Complex *From = Plain[0].data() + Margin, *To = Plain[1].data() + Margin;
   std::copy_n(Ends.Cells.data(), Length, From);
+  Range Seen;
   const std::array Depth = {radius(P, 2, 0), radius(P, 2, 1)};
   for (int64_t Step = First; Step < First + Steps; ++Step) {
     const Field *Fixed = Walls ? &Walls->at(Step) : nullptr;
     const auto Beyond = [&](int64_t X) {
-      if (const int64_t Cell = resolve(P, 2, X); Cell != X)
-        return X < 0 ? From[Cell].real() : From[Cell - N + Length].imag();
+      if (P.Walls[2][X > 0] != STENCILC_WALL_FIXED)
+        return X < 0 ? From[resolve(P, 2, X)].real()
+                     : From[resolve(P, 2, X) - N + Length].imag();
       const double Value = Fixed ? Fixed->get({0, 0, X}) : 0;
-      Out.Data.add(Range{Value, Value});
+      Seen.add(Range{Value, Value});
       return Value;
     };
     for (int64_t Cell = 0; Cell < Depth[0]; ++Cell)
@@ -222,6 +233,7 @@ void Recursion::compute(Window &Ends, int64_t First, int64_t Steps) {
     std::swap(From, To);
   }
   std::copy_n(From, Length, Ends.Cells.data());
+  Out.Data.add(Seen);
   Peak = std::max(
       {Peak, std::abs(From[0].real()), std::abs(From[Length - 1].imag())});
 }
@@ -244,8 +256,9 @@ void Recursion::advance(Window &Ends, int64_t First, int64_t Steps) {
     advance(Inner, First + Half * (Steps / 2), (Steps + Half) / 2);
     const auto &[OfState, Added] = Ends.Kernels[Half];
     (*Ends.Forward)(Ends.Cells);
-    for (int64_t K = 0; K < Ends.Length; ++K)
-      Ends.Cells[K] = Ends.Cells[K] * OfState[K] + (Added ? Added[K] : 0);
+    multiplyEach(Ends.Cells, OfState, Ends.Length);
+    for (int64_t K = 0; Added && K < Ends.Length; ++K)
+      Ends.Cells[K] += Added[K];
     (*Ends.Backward)(Ends.Cells);
     copyEnds(Inner, Ends, Inner.Reached[0], Inner.Reached[1]);
   }

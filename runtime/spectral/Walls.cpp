@@ -33,7 +33,21 @@ WallSource::WallSource(const Problem &P, const Job &Work) : P(P), Work(Work) {
   Scratch = Grid(P.Extent + Halo + Halo);
   View = Scratch.view(Halo);
   Exported = exportField(P, View);
+  // One call shows which cells the callback stores.
+  constexpr double Unset = std::numeric_limits<double>::lowest();
+  forEachWallCell(P, [&](const Point &X) { Scratch[X + Halo] = Unset; });
+  P.Drive(Work.Context, Work.First, &Exported);
+  std::vector<Point> Standing;
   forEachWallCell(P, [&](const Point &X) {
+    int Axis = 0;
+    while (X[Axis] >= 0 && X[Axis] < P.Extent[Axis])
+      ++Axis;
+    if (Scratch[X + Halo] == Unset)
+      Standing.push_back(X);
+    else
+      Driven[Axis][X[Axis] > 0] = true;
+  });
+  for (const Point &X : Standing) {
     Alternating Entry{&Scratch[X + Halo], {}};
     bool Differs = false;
     for (int Phase = 0; Phase < Work.period(); ++Phase) {
@@ -43,7 +57,7 @@ WallSource::WallSource(const Problem &P, const Job &Work) : P(P), Work(Work) {
     *Entry.Cell = Entry.Values[0];
     if (Differs)
       Differing.push_back(Entry);
-  });
+  }
 }
 
 const Field &WallSource::at(int64_t Step) {
@@ -56,11 +70,13 @@ const Field &WallSource::at(int64_t Step) {
   return View;
 }
 
-std::vector<Face> makeFaces(const Problem &P, int64_t Steps) {
+std::vector<Face> makeFaces(const Problem &P, int64_t Steps,
+                            const WallSet &Driven, bool Wanted) {
   std::vector<Face> Faces;
   for (int Axis = 0; Axis < Rank; ++Axis)
     for (int Side = 0; Side < 2; ++Side)
-      if (P.Walls[Axis][Side] == STENCILC_WALL_FIXED && radius(P, Axis, Side)) {
+      if (P.Walls[Axis][Side] == STENCILC_WALL_FIXED && radius(P, Axis, Side) &&
+          Driven[Axis][Side] == Wanted) {
         Point Extent = P.Extent;
         Extent[Axis] = Steps;
         Faces.push_back({Axis, Side, Grid::zeros(Extent)});
@@ -112,8 +128,8 @@ void addWall(const Problem &P, const Field &Walls, const Face &To, int64_t Slot,
 }
 
 std::vector<Face> standingFaces(const Problem &P, const Job &Work,
-                                Range &Seen) {
-  std::vector<Face> Faces = makeFaces(P, Work.period());
+                                const WallSet &Driven, Range &Seen) {
+  std::vector<Face> Faces = makeFaces(P, Work.period(), Driven, false);
   for (Face &Wall : Faces) {
     for (int Phase = 0; Phase < Work.period(); ++Phase)
       addWall(P, Work.Walls[Phase], Wall, Phase, Seen);

@@ -15,12 +15,17 @@ void forEachOutside(const Problem &P, const Point &Offset,
 void forEachWallCell(const Problem &P,
                      const std::function<void(const Point &)> &Body);
 
+/// A flag for each axis and side.
+using WallSet = std::array<std::array<bool, 2>, Rank>;
+
 /// The walls that each step of a forced job reads.
 class WallSource {
 public:
   WallSource(const Problem &P, const Job &Work);
   /// Valid until the next call.
   const Field &at(int64_t Step);
+  /// The faces that own a cell which changes with time.
+  const WallSet &driven() const { return Driven; }
 
 private:
   struct Alternating {
@@ -33,6 +38,7 @@ private:
   Field View;
   stencilc_field Exported{};
   std::vector<Alternating> Differing;
+  WallSet Driven{};
 };
 
 /// What one fixed wall adds to the layer of points next to it, for a step of
@@ -43,17 +49,19 @@ struct Face {
   double Largest = 0;
 };
 
-/// One for each fixed wall that is read, all zero.
-std::vector<Face> makeFaces(const Problem &P, int64_t Steps);
+/// One for each fixed wall that is read and is in `Driven`, or that is not in
+/// it if `Wanted` is false. They are all zero.
+std::vector<Face> makeFaces(const Problem &P, int64_t Steps,
+                            const WallSet &Driven, bool Wanted);
 
 /// Adds one step's walls at a place along the face's axis, and notes them in
 /// `Seen`. A corner belongs to the face of its first axis.
 void addWall(const Problem &P, const Field &Walls, const Face &To, int64_t Slot,
              Range &Seen);
 
-/// The faces of a job's walls in each phase, as the state holds them. Those
-/// that are zero are kept, with `Largest` zero.
-std::vector<Face> standingFaces(const Problem &P, const Job &Work, Range &Seen);
+/// The faces of a job's walls in each phase, but for those that are driven.
+std::vector<Face> standingFaces(const Problem &P, const Job &Work,
+                                const WallSet &Driven, Range &Seen);
 
 } // namespace stencilc::spectral
 
