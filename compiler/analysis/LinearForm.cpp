@@ -16,6 +16,10 @@ Result<LinearForm> extractLinearForm(const Region &R, bool Steady) {
   for (const CarriedScalar &Scalar : R.Carried)
     if (Scalar.Next->Variation & WithReduced)
       return Obstacle{cat("'", Scalar.Name, "' needs every step's reduction")};
+  for (const Access &Element : controlLoadsOf(R))
+    if (isWritten(R, Element.Buffer))
+      return Obstacle{cat("the loop's control reads '",
+                          R.Buffers[Element.Buffer].Name, "'")};
   const auto &Model = std::get<ModelGrid>(Built);
   const History Run = recordHistory(Model);
   Result<LinearForm> Found = findLevels(Model, Run);

@@ -96,12 +96,14 @@ int64_t Skipper::jumpWithin(int64_t Steps) const {
 
 /// False if the loop pauses meanwhile.
 bool Skipper::warmUp(int64_t &Done) {
-  if (Offer.stops && !Offer.steady && Loop.warm_up > 0)
-    throw Declined{STENCILC_NO_METHOD};
-  if (Loop.warm_up > 0)
-    Offer.compute(&Offer, Offer.block, 0, Loop.warm_up, nullptr);
-  Done = Loop.warm_up;
-  return true;
+  const bool MayPause = Offer.stops && !Offer.steady;
+  while (Done < Loop.warm_up && !Offer.paused) {
+    Offer.compute(&Offer, Offer.block, Done, 1,
+                  MayPause ? Reduced.data() : nullptr);
+    Offer.paused = MayPause && Offer.stops(Offer.block, Done, Reduced.data());
+    ++Done;
+  }
+  return !Offer.paused;
 }
 
 // The compiler has shown that a step is the likelier to pause the later it is

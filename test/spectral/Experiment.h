@@ -74,6 +74,7 @@ struct Experiment {
     /// The largest change in each step.
     std::vector<double> Changes;
   };
+  /// From `Start`. The arrays must have been set up.
   Exact loop(long long Steps) const;
   /// The arrays' largest error, relative to the largest exact value.
   double error(const Exact &Wanted) const;
