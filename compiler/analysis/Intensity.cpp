@@ -19,6 +19,14 @@ static bool isSweep(const Region &R, const Stage &S) {
       S.Stores, [](const Store &Each) { return Each.Value->Kind != Op::Load; });
 }
 
+std::vector<int> findSweeps(const Region &R) {
+  std::vector<int> Sweeps;
+  for (int Number = 0; Number < std::ssize(R.Stages); ++Number)
+    if (isSweep(R, R.Stages[Number]))
+      Sweeps.push_back(Number);
+  return Sweeps;
+}
+
 /// The steps since the element that `Read` names was stored, or 1.
 static int64_t ageOf(const Region &R, const Stage &S, const Access &Read) {
   for (const Store &Assignment : S.Stores) {
@@ -94,16 +102,15 @@ TileCounts countTile(const std::vector<Slice> &Tile,
 }
 
 double boundConstant(const std::vector<Offset> &Stencil, int Axes) {
-  // In one step the values that a point depends on spread over a ball of the
-  // stencil's norm. The star's cross-polytope is the least that it can be.
+  // The volume of the cross-polytope on the stencil's arms, which a step takes
+  // from every side of a level.
   double Ball = 1;
   for (int Axis = 0; Axis < Axes; ++Axis) {
     const auto [Least, Most] = std::ranges::minmax(
         Stencil, {}, [&](const Offset &Point) { return Point.At[Axis]; });
     Ball *= std::max<double>(1, Most.At[Axis] - Least.At[Axis]) / (Axis + 1);
   }
-  return 2 * (std::pow(2, 1 + 1.0 / Axes)) /
-         ((Axes + 1) * std::pow(Ball, 1.0 / Axes));
+  return 1 / (Axes * std::pow(Ball, 1.0 / Axes));
 }
 
 } // namespace stencilc::analysis

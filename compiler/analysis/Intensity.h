@@ -14,6 +14,9 @@ struct Offset {
   auto operator<=>(const Offset &) const = default;
 };
 
+/// The stages that compute new values over a volume.
+std::vector<int> findSweeps(const ir::Region &R);
+
 /// The values that a sweep reads from earlier ones, with the point itself. A
 /// level is one sweep of the grid; edge updates and copies are not counted.
 std::vector<Offset> findStencil(const ir::Region &R);

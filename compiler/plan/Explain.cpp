@@ -6,19 +6,183 @@
 #include "plan/Descriptor.h"
 #include "plan/Findings.h"
 #include "predict/Predictor.h"
+#include "tiles/TileGraph.h"
+
+#include <cmath>
+#include <iomanip>
 
 namespace stencilc::plan {
 
 using ir::cat;
 
-std::vector<Remark> explain(const Plan &P, const Workload &) {
-  std::vector<Remark> All;
-  for (const Verdict &V : P.Verdicts)
-    All.push_back({P.Region.Where,
-                   cat(nameOf(V.Subject),
-                       V.Excluded ? " does not apply: " + V.Excluded->Cause
-                                  : " applies")});
-  return All;
+namespace {
+
+std::string rounded(double Value) { return cat(std::setprecision(3), Value); }
+
+class Explainer {
+public:
+  Explainer(const Plan &P, const Workload &Asked)
+      : P(P), D(P), M(runtime::thisMachine()), Grid(gridOf(P, Asked)),
+        Run(imagineRun(P, D, Grid)), Steps(Asked.Steps ? Asked.Steps : 200),
+        Threads(Asked.Threads ? Asked.Threads : M.Cores) {}
+
+  std::vector<Remark> run() {
+    const analysis::Properties &Traits = P.Traits;
+    say(Traits.Dimensions, "-D stencil of temporal order ",
+        Traits.TemporalOrder, " and accuracy order ", Traits.AccuracyOrder,
+        Traits.Anisotropic ? ", anisotropic" : ", isotropic");
+    explainVerdicts();
+    explainDepth();
+    explainChoice();
+    return Remarks;
+  }
+
+private:
+  /// A last size stands for the axes that are left off.
+  static std::vector<int64_t> gridOf(const Plan &P, const Workload &Asked) {
+    static constexpr int64_t Large[] = {1 << 24, 4096, 384};
+    std::vector<int64_t> Grid = Asked.Grid;
+    Grid.resize(P.Region.Axes,
+                Grid.empty() ? Large[P.Region.Axes - 1] : Grid.back());
+    return Grid;
+  }
+
+  template <typename... Parts> void say(const Parts &...Each) {
+    Remarks.push_back({P.Region.Where, cat(Each...)});
+  }
+
+  void explainVerdicts() {
+    for (const auto &[Subject, Excluded] : P.Verdicts) {
+      const char *Missing =
+          runtime::missingHardware(static_cast<stencilc_strategy>(Subject), M);
+      if (Excluded)
+        say(nameOf(Subject), " does not apply: ", Excluded->Cause);
+      else if (Missing)
+        say(nameOf(Subject), " applies, but is only chosen on a machine with ",
+            Missing);
+      else
+        say(nameOf(Subject), " applies");
+    }
+    const analysis::Inversion &Divisions = P.Found->Divisions;
+    if (Divisions.Excluded)
+      say("multiplicative inversion does not apply: ",
+          Divisions.Excluded->Cause);
+    else
+      say("multiplicative inversion applies, to ", Divisions.Count,
+          Divisions.Count == 1 ? " division" : " divisions");
+  }
+
+  void explainDepth() {
+    for (const ir::Pause &Each : P.Region.Pauses)
+      Remarks.push_back(
+          {Each.Where,
+           cat(Each.What, " limits a tile's depth: ",
+               Each.When->Variation & ir::WithReduced
+                   ? D.Region.witness < 0
+                         ? "it needs every point of a step"
+                         : "tiles reach only as far as part of the grid shows "
+                           "that the loop goes on"
+               : Each.At == ir::Pause::Moment::BeforeStages
+                   ? "a step in which it runs is computed as written"
+                   : "tiles end at each step in which it applies")});
+  }
+
+  void explainChoice() {
+    runtime::Request Asked{.Threads = Threads, .Forced = D.Region.forced};
+    std::ranges::copy(D.Region.tile, Asked.Tile.begin());
+    say("predicted for a grid of ", ir::join(Grid, "x"), ", ", Steps,
+        " steps and ", Threads, " threads, if every step is computed:");
+    const runtime::Configuration *Tiled = nullptr;
+    const std::vector<runtime::Candidate> All =
+        runtime::rank(Run, Steps, Asked, M);
+    for (const auto &[C, Seconds] : All) {
+      say("  ", runtime::nameOf(C.Strategy),
+          " tile=", runtime::formatTile(C, P.Region.Axes),
+          C.Strategy == STENCILC_MWD ? cat(" group=", C.GroupSize) : "",
+          " threads=", C.Threads, ": ", rounded(Seconds * Steps), " s");
+      if (C.Strategy != STENCILC_SWEEP &&
+          (!Tiled || C.Strategy == Asked.Forced))
+        Tiled = &C;
+    }
+    if (Tiled)
+      explainIntensity(*Tiled);
+  }
+
+  /// The largest tile of the real schedule, with a level for each full sweep.
+  std::vector<analysis::Slice> largestTile(const runtime::Configuration &C) {
+    constexpr size_t MostTiles = 1 << 20, Samples = 512;
+    const runtime::Tiling T = runtime::makeTiling(Run, C);
+    const runtime::Int Band = std::min(Steps, 3 * C.Tile[0]);
+    const auto Graph = runtime::buildTileGraph(Run, T, Band, MostTiles);
+    const std::vector<int> Sweeps = analysis::findSweeps(P.Region);
+    std::vector<analysis::Slice> Largest;
+    std::vector<runtime::Piece> Pieces;
+    double MostPoints = 0;
+    for (size_t Number = 0; Graph && Number < Graph->Tiles.size();
+         Number += (Graph->Tiles.size() / Samples) | 1) {
+      runtime::listPieces(Run, T, Graph->Tiles[Number], 0, Band, Pieces);
+      std::vector<analysis::Slice> Tile;
+      double Points = 0;
+      for (const runtime::Piece &Each : Pieces)
+        if (const auto Sweep = std::ranges::find(Sweeps, Each.Stage);
+            Sweep != Sweeps.end()) {
+          Tile.push_back(
+              {Each.Step * std::ssize(Sweeps) + (Sweep - Sweeps.begin()),
+               Each.Where});
+          Points += runtime::pointsIn(Each.Where);
+        }
+      if (Points > MostPoints) {
+        MostPoints = Points;
+        Largest = std::move(Tile);
+      }
+    }
+    return Largest;
+  }
+
+  void explainIntensity(const runtime::Configuration &C) {
+    const std::vector<analysis::Offset> Stencil =
+        analysis::findStencil(P.Region);
+    const auto [Points, Loads] = analysis::countTile(largestTile(C), Stencil);
+    if (Loads == 0)
+      return;
+    const int First = analysis::findSweeps(P.Region)[0];
+    const ir::Stage &Sweep = P.Region.Stages[First];
+    const double Operations = D.Stages[First].operations;
+    const double Bytes = ir::sizeOf(Sweep.Stores[0].Value->ValueType);
+    const double Rate = runtime::memoryRate(M, Threads);
+    auto Allows = [&](double Ratio) {
+      return cat(rounded(Ratio * Operations / Bytes),
+                 " operations a byte, which allows ",
+                 rounded(Ratio * Rate / Bytes / 1e9),
+                 " billion updates a second");
+    };
+    const int N = P.Region.Axes;
+    const double K = analysis::boundConstant(Stencil, N);
+    say("intensity of the ", runtime::nameOf(C.Strategy),
+        " tile: |T|/(|T+S|-|T|) = ", rounded(Points / Loads),
+        ", so I = ", Allows(Points / Loads), " at an assumed ",
+        rounded(Rate / 1e9), " GB/s");
+    say("conjectured bound for any schedule: I <= C*D^(1/", N,
+        ") with C = ", rounded(K * Operations / std::pow(Bytes, 1 + 1.0 / N)),
+        " and D = ", static_cast<int64_t>(M.LastCache),
+        " bytes of cache, so I <= ",
+        Allows(K * std::pow(M.LastCache / Bytes, 1.0 / N)));
+  }
+
+  const Plan &P;
+  const Descriptor D;
+  const runtime::Machine &M;
+  const std::vector<int64_t> Grid;
+  const runtime::Run Run;
+  const runtime::Int Steps;
+  const int Threads;
+  std::vector<Remark> Remarks;
+};
+
+} // namespace
+
+std::vector<Remark> explain(const Plan &P, const Workload &Run) {
+  return Explainer(P, Run).run();
 }
 
 } // namespace stencilc::plan

@@ -108,18 +108,13 @@ static void countWork(const Region &R, const Stage &S, KernelShape &Shape) {
       Shape.Bytes += sizeOf(B.Element);
 }
 
-/// Rows computed together share the loads of their neighbours, but each array's
-/// further rows need a register and a way of the first cache.
+/// Two rows computed together share loads. With more, registers run out, and
+/// rows a power of two apart evict each other from the first cache.
 static int chooseRows(const Region &R, const Stage &S) {
-  if (const char *Rows = std::getenv("STENCILC_ROWS"))
-    return std::atoi(Rows);
-  constexpr size_t MostAccesses = 48;
-  const size_t Alone = accessesOf(S).size();
-  for (const int Rows : {4, 2})
-    if (const size_t Together = accessesOf(jamRows(R, S, Rows, 0)).size();
-        Together <= MostAccesses && Together <= 0.9 * Rows * Alone)
-      return Rows;
-  return 1;
+  constexpr size_t MostAccesses = 28;
+  const size_t Together = accessesOf(jamRows(R, S, 2, 0)).size();
+  return Together <= MostAccesses && Together <= 1.8 * accessesOf(S).size() ? 2
+                                                                            : 1;
 }
 
 KernelShape chooseShape(const Region &R, const Stage &S,

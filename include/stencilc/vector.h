@@ -71,6 +71,13 @@ static inline long long stencilc_clamp(long long x, long long least,
   return x < least ? least : x > most ? most : x;
 }
 
+/* Hides that a counter counts. A compiler would otherwise keep every address in
+ * the loop as a running sum, far more of them than it has registers. */
+static inline long long stencilc_opaque(long long counter) {
+  __asm__("" : "+r"(counter));
+  return counter;
+}
+
 /* A vector type for memory that is only aligned as its elements are. */
 #define STENCILC_VECTOR(name, type, lanes)                                     \
   typedef type name __attribute__((__vector_size__((lanes) * sizeof(type)),    \
@@ -95,13 +102,62 @@ static inline long long stencilc_clamp(long long x, long long least,
 #define STENCILC_BLEND(vector, bits, mask, if_set, if_clear)                   \
   ((vector)(((bits)(if_set) & (mask)) | ((bits)(if_clear) & ~(mask))))
 
+#define STENCILC_RUN2(index, by) index(by, 0), index(by, 1)
+#define STENCILC_RUN4(index, by)                                               \
+  STENCILC_RUN2(index, by), index(by, 2), index(by, 3)
+#define STENCILC_RUN8(index, by)                                               \
+  STENCILC_RUN4(index, by), index(by, 4), index(by, 5), index(by, 6),          \
+      index(by, 7)
+#define STENCILC_RUN16(index, by)                                              \
+  STENCILC_RUN8(index, by), STENCILC_RUN8(index, (by) + 8)
+#if STENCILC_VECTOR_BYTES == 64
+#define STENCILC_INDICES4 STENCILC_RUN16
+#define STENCILC_INDICES8 STENCILC_RUN8
+#elif STENCILC_VECTOR_BYTES == 32
+#define STENCILC_INDICES4 STENCILC_RUN8
+#define STENCILC_INDICES8 STENCILC_RUN4
+#else
+#define STENCILC_INDICES4 STENCILC_RUN4
+#define STENCILC_INDICES8 STENCILC_RUN2
+#endif
+#ifdef __clang__
+#define STENCILC_SHUFFLE(size, low, high, index, by)                           \
+  __builtin_shufflevector(low, high, STENCILC_INDICES##size(index, by))
+#else
+#define STENCILC_SHUFFLE(size, low, high, index, by)                           \
+  __builtin_shuffle(                                                           \
+      low, high,                                                               \
+      __extension__(stencilc_bits##size){STENCILC_INDICES##size(index, by)})
+#endif
+
+/* The vector that starts `by` lanes into `low`, where `high` follows `low`, for
+ * elements of `size` bytes. */
+#define STENCILC_ACROSS(by, lane) ((by) + (lane))
+#define STENCILC_JOIN(size, low, high, by)                                     \
+  STENCILC_SHUFFLE(size, low, high, STENCILC_ACROSS, by)
+
+/* The same, given `middle`, the one that starts half way. AVX shifts cheaply
+ * only within halves of a register, which is then enough. */
+#if STENCILC_VECTOR_BYTES == 32
+#define STENCILC_WITHIN(by, lane)                                              \
+  ((by) + (lane) + ((by) + (lane) % (lanes / 2) < lanes / 2 ? 0 : lanes / 2))
+#define STENCILC_SLIDE(size, low, middle, high, by)                            \
+  ((by) == lanes ? (high)                                                      \
+                 : STENCILC_SHUFFLE(size, (by) < lanes / 2 ? (low) : (middle), \
+                                    (by) < lanes / 2 ? (middle) : (high),      \
+                                    STENCILC_WITHIN, (by) % (lanes / 2)))
+#else
+#define STENCILC_SLIDE(size, low, middle, high, by)                            \
+  STENCILC_JOIN(size, low, high, by)
+#endif
+
 static const int stencilc_lane_numbers[16] __attribute__((__unused__)) = {
     0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
 
-/* The first x after `from` at which row[x] starts a vector in memory. */
-#define STENCILC_NEXT_ALIGNED(row, from, lanes)                                \
-  ((from) + (lanes) -                                                          \
-   (long long)((__UINTPTR_TYPE__)((row) + (from)) / sizeof *(row) % (lanes)))
+/* The elements, from 1 to `lanes`, from a pointer to the next aligned vector.
+ */
+#define STENCILC_TO_ALIGNED(pointer, lanes)                                    \
+  ((lanes) - (int)((__UINTPTR_TYPE__)(pointer) / sizeof *(pointer) % (lanes)))
 
 /* Operations on whole registers of 4- or 8-byte elements that C's vectors lack.
  * A masked load or store does not touch the elements whose mask is 0. */

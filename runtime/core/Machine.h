@@ -16,7 +16,7 @@ struct Machine {
   double LastCache = 8 << 20; ///< Bytes in one cache of the last level.
   int CoresPerLastCache = 1;
   /// By the operating system's number of a processor.
-  std::vector<int> LastCacheOf;
+  std::vector<int> LastCacheOf{};
 };
 
 /// Asks hwloc on first use, which takes milliseconds.

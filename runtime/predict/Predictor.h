@@ -33,6 +33,9 @@ struct Choice {
 /// Table 1): what the strategy targets and the machine lacks, or null.
 const char *missingHardware(stencilc_strategy Strategy, const Machine &M);
 
+/// The bytes a second that the model takes memory to supply to some threads.
+double memoryRate(const Machine &M, int Threads);
+
 /// The best configuration of each strategy that computes every step and that
 /// applies to the code and to the machine, fastest first.
 std::vector<Candidate> rank(const Run &R, Int Steps, const Request &Asked,

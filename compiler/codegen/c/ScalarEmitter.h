@@ -42,6 +42,9 @@ public:
   /// Prepares for the loops over a stage's points, before anything is emitted.
   void enterStage(const ir::Stage &S);
 
+  /// Whether `E` may only be evaluated where the source evaluates it.
+  virtual bool canTrap(ir::Expr E) const;
+
   /// Constants that hold an emitted value, or condition, as it is now.
   virtual std::string holdValue(ir::Expr E);
   virtual std::string holdCondition(ir::Expr E) { return holdValue(E); }
@@ -66,7 +69,6 @@ protected:
   virtual std::string spell(ir::Expr E);
   /// The text of a selection with an arm that must wait for its condition.
   virtual std::string branch(ir::Expr E);
-  virtual bool canTrap(ir::Expr E) const;
 
   Writer &Out;
   const ir::Region &R;

@@ -1,7 +1,6 @@
 #include "codegen/c/StageKernel.h"
 
-#include "codegen/c/Address.h"
-#include "codegen/c/VectorEmitter.h"
+#include "codegen/c/VectorRow.h"
 
 #include <algorithm>
 #include <span>
@@ -245,61 +244,6 @@ private:
     });
   }
 
-  /// Computes the vector at `Column`, and stores it at once or, if `Kept` is
-  /// not empty, keeps its values in variables of that name.
-  void writeEnd(VectorEmitter Emitter, const PointWork &Work,
-                const std::string &Column, const std::string &Kept) {
-    auto Braces = Out.block();
-    Out.line("const long long ", X, " = ", Column, ";");
-    if (Kept.empty())
-      return runPoint(Emitter, Work);
-    const std::vector<HeldStore> Held = evaluateWork(Emitter, Out, R, Work);
-    for (size_t Number = 0; Number < Held.size(); ++Number)
-      Out.line(Kept, Number, " = ", Held[Number].Value, ";");
-  }
-
-  void storeKept(VectorEmitter Emitter, const PointWork &Work,
-                 const std::string &Column, const std::string &Kept) {
-    auto Braces = Out.block();
-    Out.line("const long long ", X, " = ", Column, ";");
-    for (size_t Number = 0; Number < Work.Stage.Stores.size(); ++Number)
-      Emitter.store(Work.Stage.Stores[Number].Element, cat(Kept, Number), "");
-  }
-
-  /// Aligned vectors, and one at each end that overlaps them. Where the stage
-  /// reads what it writes, the ends are computed first and stored last, so both
-  /// copies of a point come from the old values.
-  void writeOverlappedRow(const VectorEmitter &Outer, const PointWork &Work) {
-    const std::vector<Store> &Stores = Work.Stage.Stores;
-    const std::string Last = Hi + " - lanes";
-    const bool InPlace = updatesInPlace(Work.Stage);
-    for (size_t Number = 0; InPlace && Number < Stores.size(); ++Number)
-      Out.line(vectorType(Stores[Number].Value->ValueType), " head", Number,
-               ", tail", Number, ";");
-    writeEnd(Outer, Work, Lo, InPlace ? "head" : "");
-    if (InPlace)
-      writeEnd(Outer, Work, Last, "tail");
-    {
-      VectorEmitter Emitter = Outer;
-      const Access &First = Stores[0].Element;
-      const std::string Row = cat("(", spelling(Stores[0].Value->ValueType),
-                                  " *)", Emitter.emit(addressOf(R, First).Row),
-                                  " + ", First.At[Inner].Offset);
-      Out.line("const long long first = STENCILC_NEXT_ALIGNED(", Row, ", ", Lo,
-               ", lanes);");
-      constexpr int ShortBody = 12;
-      if (Stores.size() == 1 && Shape.Operations + Shape.Accesses <= ShortBody)
-        Out.line("#pragma GCC unroll 4");
-      auto Braces = Out.block("for (long long ", X, " = first; ", X, " < ",
-                              Last, "; ", X, " += lanes)");
-      runPoint(Emitter, Work);
-    }
-    if (!InPlace)
-      return writeEnd(Outer, Work, Last, "");
-    storeKept(Outer, Work, Lo, "head");
-    storeKept(Outer, Work, Last, "tail");
-  }
-
   /// For work that must not be done twice: vectors, then single points.
   void writeSplitRow(VectorEmitter Emitter, const PointWork &Work) {
     {
@@ -364,9 +308,13 @@ private:
       const PointWork &Work = Count == 1 ? Single : Grouped;
       VectorEmitter Emitter = Outer;
       Emitter.enterStage(Work.Stage);
+      if (Inner > 0) {
+        Out.line("const long long row = stencilc_opaque(x", Inner - 1, ");");
+        Emitter.bind(counter(Inner - 1), "row");
+      }
       hoistWork(Emitter, R, Work, WithAxis0 << Inner);
       if (Overlaps)
-        writeOverlappedRow(Emitter, Work);
+        writeOverlappedRow(Out, Emitter, R, Work, Shape.WidestSize);
       else
         writeSplitRow(Emitter, Work);
     });

@@ -87,11 +87,17 @@ std::string VectorEmitter::choose(Expr E, const std::string &IfTrue,
                IfTrue, IfFalse);
 }
 
+std::string VectorEmitter::addressOfLanes(const Access &Element) {
+  const Type T = R.Buffers[Element.Buffer].Element;
+  const int64_t Offset = Element.At[R.Axes - 1].Offset;
+  return cat("(", spelling(T), " *)", emit(inputsOf(load(Element, T))[0]),
+             " + x", R.Axes - 1,
+             Offset ? cat(Offset < 0 ? " - " : " + ", std::abs(Offset)) : "");
+}
+
 std::string VectorEmitter::spellLoad(Expr E) {
   const std::string Vector = vectorType(E->ValueType);
-  const std::string At =
-      cat("(", spelling(E->ValueType), " *)", Texts.at(inputsOf(E)[0]), " + x",
-          R.Axes - 1, " + ", E->Element.At[R.Axes - 1].Offset);
+  const std::string At = addressOfLanes(E->Element);
   if (Active.empty() || !canTrap(E))
     return cat("(*(", Vector, " *)(", At, "))");
   return cat("((", Vector, ")STENCILC_LOAD",
@@ -239,14 +245,12 @@ std::string VectorEmitter::holdCondition(Expr E) {
 void VectorEmitter::store(const Access &Element, const std::string &Value,
                           const std::string &Condition) {
   const Type T = R.Buffers[Element.Buffer].Element;
-  Expr Target = load(Element, T);
-  const std::string Row = emit(inputsOf(Target)[0]);
+  const std::string At = addressOfLanes(Element);
   if (Condition.empty())
-    return Out.line(spellLoad(Target), " = ", Value, ";");
+    return Out.line("*(", vectorType(T), " *)(", At, ") = ", Value, ";");
   Out.line("STENCILC_STORE",
-           sizeOf(T) == WidestSize ? cat(WidestSize) : "_LANES", "((",
-           spelling(T), " *)", Row, " + x", R.Axes - 1, " + ",
-           Element.At[R.Axes - 1].Offset, ", ", Value, ", ", Condition, ");");
+           sizeOf(T) == WidestSize ? cat(WidestSize) : "_LANES", "(", At, ", ",
+           Value, ", ", Condition, ");");
 }
 
 } // namespace stencilc::codegen

@@ -19,6 +19,9 @@ public:
   /// An emitted expression as a vector of its own type.
   std::string vectorOf(ir::Expr E);
 
+  /// The address of the first lane's element.
+  std::string addressOfLanes(const ir::Access &Element);
+
   std::string holdValue(ir::Expr E) override;
   std::string holdCondition(ir::Expr E) override;
   void store(const ir::Access &Element, const std::string &Value,

@@ -1,0 +1,39 @@
+#include "predict/Workload.h"
+
+namespace stencilc::runtime {
+
+/// A core issues about two operations, or one and a half accesses, in a cycle.
+static double secondsPerPoint(const stencilc_stage &S, int VectorBytes) {
+  constexpr double Cycle = 0.45e-9, ChainedCycles = 3;
+  const double Cycles = std::max({S.operations / 2.0, S.accesses / 1.5, 1.0});
+  if (S.lane_bytes)
+    return Cycle * Cycles * S.lane_bytes / VectorBytes;
+  return Cycle * Cycles * (S.parallel_axes || S.rows > 1 ? 1 : ChainedCycles);
+}
+
+Workload measureWorkload(const Run &R, Int Steps) {
+  const stencilc_region &Region = *R.Region;
+  Workload W{.Points = std::max(1.0, pointsIn(R.Hull))};
+  for (int Buffer = 0; Buffer < Region.buffer_count; ++Buffer) {
+    const stencilc_buffer &B = Region.buffers[Buffer];
+    const double Bytes = B.element_size * (1.0 + B.step_hi - B.step_lo) *
+                         std::min(1.0, pointsIn(R.Reach[Buffer]) / W.Points);
+    W.Bytes += Bytes;
+    W.WrittenBytes += B.written ? Bytes : 0;
+  }
+  W.Bytes = std::max(W.Bytes, 1.0);
+  for (int Stage = 0; Stage < Region.stage_count; ++Stage) {
+    const stencilc_stage &S = R.stages()[Stage];
+    const double Points = pointsIn(R, Stage, moves(S) ? Steps / 2 : 0);
+    const double Seconds = Points * secondsPerPoint(S, Region.vector_bytes);
+    W.CoreSeconds += Seconds;
+    W.SerialSeconds += S.parallel_axes ? 0 : Seconds;
+    // The written array goes back to memory too: half as much again, or less.
+    W.SweptBytes += Points * (S.bytes + std::min(S.bytes / 2.0, 8.0));
+    W.Rows +=
+        Points / std::max(1LL, extentOf(R.Domains[Stage], Region.axes - 1));
+  }
+  return W;
+}
+
+} // namespace stencilc::runtime

@@ -1,0 +1,24 @@
+// The figures of a run that its speed depends on.
+#ifndef STENCILC_RUNTIME_PREDICT_WORKLOAD_H
+#define STENCILC_RUNTIME_PREDICT_WORKLOAD_H
+
+#include "core/Run.h"
+
+namespace stencilc::runtime {
+
+struct Workload {
+  double Points = 0; ///< In the hull of the stages.
+  double Bytes = 0;  ///< Of all arrays, for each of those points.
+  double WrittenBytes = 0;
+  // For one step:
+  double CoreSeconds = 0;   ///< On one core, with all data in the cache.
+  double SerialSeconds = 0; ///< The part in stages that cannot be shared.
+  double SweptBytes = 0; ///< Loaded and stored if nothing stays in the cache.
+  double Rows = 0;       ///< Runs of the innermost loop.
+};
+
+Workload measureWorkload(const Run &R, Int Steps);
+
+} // namespace stencilc::runtime
+
+#endif
