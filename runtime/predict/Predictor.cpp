@@ -16,7 +16,7 @@ const char *missingHardware(stencilc_strategy Strategy, const Machine &M) {
 
 // Round figures for a server of today. Only their ratios matter.
 static constexpr double LastCacheRate = 50e9; // Bytes a second, for one core.
-static constexpr double RowSeconds = 12e-9, BarrierSeconds = 0.5e-6;
+static constexpr double RowSeconds = 12e-9, BarrierSeconds = 1e-6;
 static constexpr double TeamSeconds = 4e-6, GraphSeconds = 50e-6;
 
 double memoryRate(const Machine &M, int Threads) {
@@ -44,8 +44,9 @@ static double sweepSeconds(const Problem &P, const Configuration &C) {
                                               W.Rows * RowSeconds) /
                                                  std::min(C.Threads, P.M.Cores);
   const double Moving = W.SweptBytes / supplyRate(P, C.Threads);
-  const double Waiting = BarrierSeconds * P.R.Region->stage_count +
-                         TeamSeconds / (P.R.Region->stops ? 1 : P.Steps);
+  const double Waiting =
+      BarrierSeconds * std::log2(C.Threads) * P.R.Region->stage_count +
+      TeamSeconds / (P.R.Region->stops ? 1 : P.Steps);
   // The two overlap, but not fully.
   return std::hypot(Computing, Moving) + (C.Threads > 1 ? Waiting : 0);
 }

@@ -1,0 +1,136 @@
+#include "Regions.h"
+
+#include "analysis/Folds.h"
+#include "analysis/Intensity.h"
+#include "ir/Verifier.h"
+#include "plan/Findings.h"
+#include "schedule/Legality.h"
+
+#include <cmath>
+#include <gtest/gtest.h>
+#include <isl/version.h>
+
+namespace stencilc::test {
+namespace {
+
+using namespace ir;
+using plan::Strategy;
+using schedule::Face;
+
+TEST(Isl, IsTheSystemsCopy) {
+  EXPECT_NE(std::string(isl_version()).find("GMP"), std::string::npos);
+}
+
+TEST(Verifier, NamesABrokenRotation) {
+  Region R = sumOf(2, star(2, 1));
+  EXPECT_FALSE(verify(R));
+  R.Buffers[1].Successor = -1;
+  EXPECT_NE(verify(R)->Cause.find("rotation"), std::string::npos);
+}
+
+TEST(Faces, SlopeIsTheRadius) {
+  for (const int Radius : {1, 3}) {
+    const plan::Plan P = planOf(sumOf(2, star(2, Radius)));
+    EXPECT_EQ(std::get<Face>(P.Found->Faces.Rising[0]).PerStep, Radius);
+    EXPECT_EQ(std::get<Face>(P.Found->Faces.Falling[1]).PerStep, Radius);
+  }
+}
+
+TEST(Faces, AntiDependencesMakeAOneSidedStencilSymmetric) {
+  const plan::Plan P = planOf(sumOf(1, {{0, 0, 0}, {2, 0, 0}}));
+  EXPECT_EQ(std::get<Face>(P.Found->Faces.Rising[0]).PerStep, 2);
+  EXPECT_EQ(std::get<Face>(P.Found->Faces.Falling[0]).PerStep, 2);
+}
+
+TEST(Faces, IslRejectsASlopeThatIsTooFlat) {
+  const plan::Plan P = planOf(sumOf(2, star(2, 2)));
+  Face F = std::get<Face>(P.Found->Faces.Rising[0]);
+  EXPECT_FALSE(schedule::checkLegality(P.Region, P.Found->Dependences, F));
+  --F.PerStep;
+  EXPECT_TRUE(schedule::checkLegality(P.Region, P.Found->Dependences, F));
+}
+
+TEST(Faces, TheEmbeddingServesStarsAndNotBoxes) {
+  const plan::Plan Star = planOf(sumOf(3, star(3, 4)));
+  const Face F = std::get<0>(Star.Found->Faces.Oblique)[0];
+  EXPECT_EQ(F.PerStep, 1);
+  EXPECT_EQ(F.Cell, (std::array{4, 4, 1}));
+  const plan::Plan Cross = planOf(sumOf(2, star(2, 2)));
+  const plan::Plan Box = planOf(sumOf(2, {{2, 2, 0}, {-2, -2, 0}}));
+  EXPECT_TRUE(Box.obstacleTo(Strategy::Nonconvex));
+  EXPECT_TRUE(
+      schedule::checkLegality(Box.Region, Box.Found->Dependences,
+                              std::get<0>(Cross.Found->Faces.Oblique)[0]));
+}
+
+TEST(Filter, GaussSeidelIsOnlySkewed) {
+  const plan::Plan P = planOf(sumOf(2, star(2, 1), true));
+  EXPECT_FALSE(P.obstacleTo(Strategy::Rect));
+  EXPECT_NE(P.obstacleTo(Strategy::PartialDiamond)->Cause.find("within a step"),
+            std::string::npos);
+  EXPECT_EQ(P.Found->Stages[0].Axes, 0);
+  EXPECT_EQ(P.Found->Stages[0].RowLag, 1);
+}
+
+TEST(Filter, ATorusHasDiamondsButNoSkew) {
+  const plan::Plan P =
+      planOf(sumOf(2, star(2, 1), false, Index::Form::Wrapped));
+  EXPECT_FALSE(P.obstacleTo(Strategy::Diamond));
+  EXPECT_TRUE(P.obstacleTo(Strategy::Rect));
+}
+
+TEST(Inversion, SparesQuotientsThatDecide) {
+  Region R = sumOf(1, star(1, 1));
+  Expr &Value = R.Stages[0].Stores[0].Value;
+  Value = binary(Op::Divide, Value, real(3));
+  EXPECT_EQ(analysis::invertDivisions(R, false).Count, 1);
+  EXPECT_EQ(analysis::invertDivisions(R, true).Count, 0);
+  Value = call("floor", {Value}, Type::F64);
+  EXPECT_EQ(analysis::invertDivisions(R, false).Count, 0);
+}
+
+TEST(Witness, NeedsALoopThatMorePointsKeepGoing) {
+  Region R = sumOf(1, star(1, 1));
+  R.Reductions = {{"change", Type::F64, Reduction::Fold::Maximum, real(0)}};
+  Expr Large = binary(Op::Greater, reduced(0, Type::F64), real(1e-6));
+  R.Pauses = {{Pause::Moment::AfterStages, unary(Op::Not, Large), {}, ""}};
+  EXPECT_EQ(analysis::findWitness(R), 0);
+  R.Reductions[0].Kind = Reduction::Fold::Minimum;
+  EXPECT_FALSE(analysis::findWitness(R));
+  R.Pauses[0].When = Large;
+  EXPECT_EQ(analysis::findWitness(R), 0);
+}
+
+// Khilkov's Example 2.1: points lie where t + x is even, and the diamond of
+// side k has k^2 of them and loads 2k + 1.
+TEST(Intensity, TheDiamondOfExample21TendsToAQuarter) {
+  const std::vector<analysis::Offset> Stencil = {
+      {0, {0}}, {1, {-1}}, {2, {0}}, {1, {1}}};
+  double Ratio = 0;
+  for (const int Side : {1, 4, 16, 100}) {
+    std::vector<analysis::Slice> Diamond;
+    for (int Up = 0; Up < Side; ++Up)
+      for (int Down = 0; Down < Side; ++Down)
+        Diamond.push_back(
+            {Up + Down, {{Up - Down, 0, 0}, {Up - Down + 1, 1, 1}}});
+    const auto [Points, Loads] = analysis::countTile(Diamond, Stencil);
+    EXPECT_EQ(Points, Side * Side);
+    EXPECT_EQ(Loads, 2 * Side + 1);
+    Ratio = Points / (Loads * Loads);
+    EXPECT_LT(Ratio, 0.25);
+  }
+  EXPECT_NEAR(Ratio, 0.25, 0.003);
+}
+
+TEST(Intensity, TheBoundFallsWithTheRadius) {
+  auto Constant = [](int Axes, int Radius) {
+    return analysis::boundConstant(
+        analysis::findStencil(sumOf(Axes, star(Axes, Radius))), Axes);
+  };
+  EXPECT_DOUBLE_EQ(Constant(1, 1), 0.5);
+  EXPECT_DOUBLE_EQ(Constant(2, 1), 1 / std::sqrt(8));
+  EXPECT_DOUBLE_EQ(Constant(3, 4), Constant(3, 1) / 4);
+}
+
+} // namespace
+} // namespace stencilc::test

@@ -1,0 +1,186 @@
+#include "Regions.h"
+
+#include "core/Guards.h"
+#include "plan/Descriptor.h"
+#include "predict/Predictor.h"
+#include "predict/Sizes.h"
+#include "tiles/Scheduler.h"
+
+#include <atomic>
+#include <gtest/gtest.h>
+#include <random>
+#include <thread>
+
+namespace stencilc::test {
+namespace {
+
+using namespace runtime;
+
+/// Counts the steps that each point has made. A point may make its next only
+/// when every neighbour is level with it or one ahead.
+struct Progress {
+  int Side = 0, Axes = 0;
+  bool Wraps = false;
+  Offsets Reads;
+  std::vector<int> Steps;
+  std::atomic<int> Faults = 0;
+
+  /// Null beyond a wall.
+  int *at(std::array<Int, MaxAxes> X) {
+    Int Index = 0;
+    for (int Axis = 0; Axis < Axes; ++Axis) {
+      if (!Wraps && (X[Axis] < 0 || X[Axis] >= Side))
+        return nullptr;
+      Index = Index * Side + (X[Axis] + Side) % Side;
+    }
+    return &Steps[Index];
+  }
+
+  void advance(Int Z, Int Y, Int X, Int Step) {
+    for (const auto &Read : Reads)
+      if (int *Near = at({Z + Read[0], Y + Read[1], X + Read[2]})) {
+        const int Done = std::atomic_ref(*Near).load(std::memory_order_relaxed);
+        Faults += Done != Step && Done != Step + 1;
+      }
+    Faults += std::atomic_ref(*at({Z, Y, X}))
+                  .fetch_add(1, std::memory_order_relaxed) != Step;
+  }
+};
+
+void countingKernel(const stencilc_block *Block, const stencilc_work *Work) {
+  const Box &B = Work->box;
+  for (Int Z = B.lo[0]; Z < B.hi[0]; ++Z)
+    for (Int Y = B.lo[1]; Y < B.hi[1]; ++Y)
+      for (Int X = B.lo[2]; X < B.hi[2]; ++X)
+        static_cast<Progress *>(Block->parameters->p)
+            ->advance(Z, Y, X, Work->step);
+}
+
+/// Gives only a part of the threads that are asked for, as OpenMP may.
+template <int Divisor>
+void team(int Threads, void (*Work)(void *), void *Context) {
+  std::vector<std::jthread> Others;
+  for (int Thread = 1; Thread < Threads / Divisor; ++Thread)
+    Others.emplace_back(Work, Context);
+  Work(Context);
+}
+
+void runAtRandom(std::mt19937 &Random, const plan::Plan &P,
+                 const Offsets &Reads, stencilc_strategy Strategy) {
+  auto Upto = [&](int Most) { return 1 + static_cast<int>(Random() % Most); };
+  const int Axes = P.Region.Axes,
+            Side = Upto(std::array{300, 50, 18}[Axes - 1]);
+  plan::Descriptor D(P);
+  D.Stages[0].compute = countingKernel;
+  D.Region.team = Random() % 4 ? team<1> : team<3>;
+  Run R = plan::imagineRun(P, D, {Side, Side, Side});
+  if (!canTile(R, Strategy))
+    return;
+  Progress Made{Side, Axes, D.Region.least_ring[0] != 0, Reads,
+                std::vector<int>(pointsIn(R.Hull))};
+  const stencilc_value Parameter{.p = &Made};
+  R.Block.parameters = &Parameter;
+  Configuration C{
+      Strategy, Upto(8), 1, {Upto(20), Upto(30), Upto(30), Upto(30)}};
+  C.GroupSize = Strategy == STENCILC_MWD ? Upto(C.Threads) : 1;
+  for (int Axis = 0; Axis < Axes && Strategy != STENCILC_NONCONVEX; ++Axis)
+    C.Front[Axis] = Upto(6) - 1;
+  const int Steps = Upto(14);
+  Effort Spent;
+  if (Strategy == STENCILC_SWEEP)
+    sweep(R, R.Block, {C.Threads, {C.Tile[1], C.Tile[2], C.Tile[3]}}, 0, Steps);
+  else
+    ASSERT_EQ(runTiles(R, R.Block, C, 0, Steps, Spent), Steps);
+  SCOPED_TRACE(testing::Message()
+               << nameOf(Strategy) << ", " << Axes << " axes of " << Side);
+  EXPECT_EQ(Made.Faults, 0);
+  EXPECT_EQ(std::ranges::count(Made.Steps, Steps), std::ssize(Made.Steps));
+}
+
+TEST(Tiles, EveryPointRunsOnceAndAfterItsNeighbours) {
+  std::mt19937 Random(1);
+  for (int Axes = 1; Axes <= 3; ++Axes)
+    for (const int Radius : {1, 2})
+      for (const auto Edges :
+           {ir::Index::Form::Plain, ir::Index::Form::Wrapped}) {
+        const Offsets Reads = star(Axes, Radius);
+        const plan::Plan P = planOf(sumOf(Axes, Reads, false, Edges));
+        for (int Strategy = STENCILC_SWEEP; Strategy <= STENCILC_NONCONVEX;
+             ++Strategy)
+          for (int Trial = 0; Trial < 12; ++Trial)
+            runAtRandom(Random, P, Reads,
+                        static_cast<stencilc_strategy>(Strategy));
+      }
+}
+
+/// Two arrays of 8 rows of 10 elements, `Apart` bytes from each other.
+const char *checkArrays(Int Apart, Int RowStride, Int Stride) {
+  static std::array<char, 8192> Memory;
+  const plan::Plan P = planOf(sumOf(2, star(2, 1)));
+  const plan::Descriptor D(P);
+  Run R = plan::imagineRun(P, D, {8, 10});
+  R.Arrays = {{Memory.data(), {RowStride, Stride, 0}, 0, 0},
+              {Memory.data() + Apart, {RowStride, Stride, 0}, 0, 0}};
+  const char *Reason = checkStorage(R, 1);
+  return Reason ? Reason : "fine";
+}
+
+TEST(Guards, TellOverlapFromNeighboursAndFields) {
+  EXPECT_STREQ(checkArrays(640, 80, 8), "fine");
+  EXPECT_STREQ(checkArrays(632, 80, 8), "overlap");
+  EXPECT_STREQ(checkArrays(0, 80, 8), "overlap");
+  EXPECT_STREQ(checkArrays(8, 160, 16), "fine");
+  EXPECT_STREQ(checkArrays(16, 160, 16), "overlap");
+  EXPECT_STREQ(checkArrays(80, 160, 8), "fine");
+  EXPECT_STREQ(checkArrays(4096, 72, 8), "index-leaves-row");
+}
+
+TEST(Settings, TileSizesAreWholeNumbers) {
+  EXPECT_EQ(parseTileSizes("16,0,32"), (TileSizes{16, 0, 32, 0}));
+  for (const char *Bad : {"", "8,", "-1", "4x4", "1,2,3,4,5", "99999999999"})
+    EXPECT_FALSE(parseTileSizes(Bad)) << Bad;
+}
+
+TEST(Settings, TheCompilerNamesStrategiesAlike) {
+  for (size_t Number = 0; Number < plan::StrategyNames.size(); ++Number)
+    EXPECT_EQ(parseStrategy(plan::StrategyNames[Number]), Number);
+}
+
+Configuration chooseFor(int Radius, int64_t Side, const Machine &M,
+                        stencilc_strategy Forced = STENCILC_ORIGINAL) {
+  const plan::Plan P = planOf(sumOf(3, star(3, Radius)));
+  const plan::Descriptor D(P);
+  const Run R = plan::imagineRun(P, D, {Side, Side, Side});
+  for (const Candidate &C :
+       rank(R, 100, {.Threads = M.Cores, .Forced = Forced}, M)) {
+    if (Forced != STENCILC_ORIGINAL && C.Setting.Strategy != Forced)
+      continue;
+    const Workload Work = measureWorkload(R, 100);
+    if (C.Setting.Strategy != STENCILC_SWEEP) {
+      EXPECT_LE(footprintOf({R, Work, M, 100}, C.Setting), M.LastCache);
+    }
+    return C.Setting;
+  }
+  return {};
+}
+
+TEST(Predictor, FiltersByHardware) {
+  const Machine Server{
+      .Cores = 8, .LastCache = 32 << 20, .CoresPerLastCache = 8};
+  EXPECT_NE(chooseFor(1, 400, Server).Strategy, STENCILC_SWEEP);
+  EXPECT_EQ(chooseFor(1, 8, Server).Threads, 1);
+  EXPECT_EQ(chooseFor(1, 400, {.Cores = 1}).Strategy, STENCILC_RECT);
+  EXPECT_EQ(chooseFor(1, 400, {.Cores = 8, .CacheLevels = 1}).Strategy,
+            STENCILC_SWEEP);
+}
+
+TEST(Predictor, GroupsShareACacheThatIsTooSmallToSplit) {
+  const Machine Socket{
+      .Cores = 20, .LastCache = 25 << 20, .CoresPerLastCache = 10};
+  const int Group = chooseFor(4, 500, Socket, STENCILC_MWD).GroupSize;
+  EXPECT_GT(Group, 1);
+  EXPECT_EQ(10 % Group, 0);
+}
+
+} // namespace
+} // namespace stencilc::test
