@@ -1,5 +1,6 @@
 #include "analysis/LinearForm.h"
 
+#include "analysis/Increments.h"
 #include "analysis/StoppingRule.h"
 #include "ir/Text.h"
 
@@ -10,7 +11,8 @@ namespace stencilc::analysis {
 using namespace ir;
 
 Result<LinearForm> extractLinearForm(const Region &R, bool Steady) {
-  const Result<ModelGrid> Built = buildModel(R);
+  const Region Folded = foldIncrements(R);
+  const Result<ModelGrid> Built = buildModel(Folded);
   if (const auto *Why = std::get_if<Obstacle>(&Built))
     return *Why;
   for (const CarriedScalar &Scalar : R.Carried)

@@ -146,6 +146,8 @@ struct stencilc_loop {
   long long least_extent;
   /* Whether the loop keeps cells for a wall that is not fixed. */
   int ghosts[STENCILC_MAX_AXES][2];
+  /* Whether every tap is read at every point, even if its weight is 0. */
+  int reads_all;
   /* With pauses that test a reduction: the one that holds the largest change.
    */
   int reduction_count, change;

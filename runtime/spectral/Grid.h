@@ -105,7 +105,7 @@ Range loadSource(const Problem &P, void *Context, const Grid &To);
 
 /// Calls `Body` on each point of [Lo, Hi).
 template <typename Function>
-void forEachPoint(const Point &Lo, const Point &Hi, Function Body) {
+void forEachPoint(const Point &Lo, const Point &Hi, const Function &Body) {
   for (int64_t I = Lo[0]; I < Hi[0]; ++I)
     for (int64_t J = Lo[1]; J < Hi[1]; ++J)
       for (int64_t K = Lo[2]; K < Hi[2]; ++K)

@@ -71,6 +71,7 @@ private:
   /// The jump that leaves room to cool down within the next `Steps` steps.
   int64_t jumpWithin(int64_t Steps) const;
   bool warmUp(int64_t &Done);
+  void checkUnweightedWalls() const;
   int64_t stepsWithoutPause();
   std::vector<std::pair<Point, double>> drivenCells(int64_t Jump);
   void setGhosts(const Field &Level) const;
@@ -104,6 +105,18 @@ bool Skipper::warmUp(int64_t &Done) {
     ++Done;
   }
   return !Offer.paused;
+}
+
+/// The solver reads no cell through a weight of 0, but 0 times NaN is NaN.
+void Skipper::checkUnweightedWalls() const {
+  if (!Loop.reads_all ||
+      (!Shape.WeightsAt && Shape.Taps.size() == Plan.Step.Taps.size()))
+    return;
+  Range Seen;
+  for (int Phase = 0; Phase < State.wall_count; ++Phase) {
+    const Field Walls = importField(Shape, State.walls[Phase]);
+    forEachWallCell(Shape, [&](const Point &X) { Seen.add(Walls.get(X)); });
+  }
 }
 
 // The compiler has shown that a step is the likelier to pause the later it is
@@ -181,6 +194,7 @@ void Skipper::run(int64_t &Done) {
   if (!warmUp(Done))
     return;
 
+  checkUnweightedWalls();
   const Field Current = importField(Shape, State.current);
   int64_t CoolDown = Loop.cool_down;
   if (Offer.steady) {

@@ -81,6 +81,16 @@ TEST(LinearForm, ACopyBackKeepsTheWallsOfItsDestination) {
   EXPECT_EQ(Form.Storage.WallBuffers, std::vector{U});
 }
 
+TEST(LinearForm, AnIncrementIsPartOfOneSweep) {
+  const LinearForm Form =
+      formOf(line(false, {sweep(V, mean(U)),
+                          sweep(U, binary(Op::Subtract, cell(U), cell(V)))}));
+  EXPECT_EQ(Form.Taps.size(), 3);
+  EXPECT_EQ(Form.Storage.Sweeps, 1);
+  EXPECT_EQ(Form.Storage.Current, U);
+  EXPECT_EQ(Form.Storage.CoolDown, 1);
+}
+
 TEST(LinearForm, TwoHalfStepsAreTwoSweeps) {
   const LinearForm Form =
       formOf(line(false, {sweep(V, mean(U)), sweep(U, mean(V))}));

@@ -2,6 +2,8 @@
 
 #include "codegen/c/ScalarEmitter.h"
 
+#include <algorithm>
+
 namespace stencilc::codegen {
 
 using namespace analysis;
@@ -200,6 +202,9 @@ static void emitLoop(Writer &Out, const Region &R, const LinearForm &Form) {
   Out.line(".least_extent = ", Storage.LeastExtent, ", .ghosts = ",
            wallList(R, Storage.Ghosts, [](bool Kept) { return int(Kept); }),
            ",");
+  if (std::ranges::none_of(nodesOf(weightsOf(Form)),
+                           [](Expr E) { return E->Kind == Op::Select; }))
+    Out.line(".reads_all = 1,");
   if (Form.Change)
     Out.line(".reduction_count = ", R.Reductions.size(),
              ", .change = ", *Form.Change, ",");
