@@ -10,11 +10,12 @@ namespace stencilc::plan {
 using namespace ir;
 using Form = KernelShape::Form;
 
-Stage jamRows(const Region &R, const Stage &S, int Rows, int64_t Lag) {
+Stage jamRows(const Region &R, const Stage &S, int RowAxis, int Rows,
+              int64_t Lag) {
   Stage Jammed = S;
   for (int Row = 1; Row < Rows; ++Row) {
     std::array<int64_t, MaxAxes> By{};
-    By[R.Axes - 2] = Row;
+    By[RowAxis] = Row;
     By[R.Axes - 1] = -Lag * Row;
     auto Move = [&](Access Element) {
       for (int Axis = 0; Axis < R.Axes; ++Axis)
@@ -109,12 +110,20 @@ static void countWork(const Region &R, const Stage &S, KernelShape &Shape) {
 }
 
 /// Two rows computed together share loads. With more, registers run out, and
-/// rows a power of two apart evict each other from the first cache.
-static int chooseRows(const Region &R, const Stage &S) {
-  constexpr size_t MostAccesses = 28;
-  const size_t Together = accessesOf(jamRows(R, S, 2, 0)).size();
-  return Together <= MostAccesses && Together <= 1.8 * accessesOf(S).size() ? 2
-                                                                            : 1;
+/// rows a power of two apart evict each other from the first cache. Rows of two
+/// planes gain most, since a plane's own rows share through that cache anyway.
+static void pairRows(const Region &R, const Stage &S,
+                     const analysis::Parallelism &Freedom, KernelShape &Shape) {
+  constexpr size_t MostAccesses = 40;
+  for (int Axis = 0; Axis < R.Axes - 1 && Shape.Rows == 1; ++Axis) {
+    if (Shape.Order[Axis].Axis != Axis || !Freedom.along(Axis))
+      continue;
+    const size_t Together = accessesOf(jamRows(R, S, Axis, 2, 0)).size();
+    if (Together <= MostAccesses && Together <= 1.8 * accessesOf(S).size()) {
+      Shape.Rows = 2;
+      Shape.RowAxis = Axis;
+    }
+  }
 }
 
 KernelShape chooseShape(const Region &R, const Stage &S,
@@ -139,15 +148,14 @@ KernelShape chooseShape(const Region &R, const Stage &S,
   });
   if (Freedom.WholeRows && Plain && suitsVectors(R, Inside)) {
     Shape.Kind = Form::Vectors;
-    if (Inner > 0 && Shape.Order[Inner - 1].Axis == Inner - 1 &&
-        Freedom.along(Inner - 1))
-      Shape.Rows = chooseRows(R, Inside);
+    pairRows(R, Inside, Freedom, Shape);
   } else if (Freedom.along(Inner)) {
     Shape.Kind = Form::Simd;
   } else if (Freedom.RowLag) {
     // One row is a chain of dependent operations; several fill the pipelines.
     Shape.Kind = Form::Lagged;
     Shape.Rows = 4;
+    Shape.RowAxis = Inner - 1;
     Shape.RowLag = Freedom.RowLag;
   }
   return Shape;

@@ -21,6 +21,7 @@ struct KernelShape {
   analysis::Interior Inside;
   int WidestSize = 8; ///< Bytes in the widest value that varies along a row.
   int Rows = 1;       ///< That are computed at once.
+  int RowAxis = 0;    ///< Along which those rows follow each other.
   int64_t RowLag = 0;
   /// For each point: arithmetic, in additions' worth; elements loaded and
   /// stored; bytes of distinct arrays.
@@ -30,9 +31,10 @@ struct KernelShape {
 KernelShape chooseShape(const ir::Region &R, const ir::Stage &S,
                         const analysis::Parallelism &Freedom);
 
-/// The stage's work at `Rows` points, each one row and `-Lag` columns from the
-/// one before, as the work of a single point. What they share is one node.
-ir::Stage jamRows(const ir::Region &R, const ir::Stage &S, int Rows,
+/// The stage's work at `Rows` points, each 1 along `Axis` and `-Lag` columns
+/// from the one before, as the work of a single point. What they share is one
+/// node.
+ir::Stage jamRows(const ir::Region &R, const ir::Stage &S, int Axis, int Rows,
                   int64_t Lag);
 
 } // namespace stencilc::plan

@@ -50,8 +50,8 @@ private:
   }
 
   PointWork workFor(const Stage &S, int Rows = 1) const {
-    return workOf(R, plan::jamRows(R, S, Rows, Shape.RowLag), Request.How,
-                  Request.Exact);
+    return workOf(R, plan::jamRows(R, S, Shape.RowAxis, Rows, Shape.RowLag),
+                  Request.How, Request.Exact);
   }
 
   static std::string loopHead(const Loop &L) {
@@ -204,13 +204,14 @@ private:
   void overRows(int Rows, const std::function<void(int)> &Body) {
     if (Rows == 1)
       return nest(std::span(Shape.Order).first(Inner), [&] { Body(1); });
-    nest(std::span(Shape.Order).first(Inner - 1), [&] {
-      const int Y = Inner - 1;
-      Out.line("long long x", Y, " = lo", Y, ";");
+    const int A = Shape.RowAxis;
+    const std::span Loops = std::span(Shape.Order).first(Inner);
+    nest(Loops.first(A), [&] {
+      Out.line("long long x", A, " = lo", A, ";");
       for (const int Count : {Rows, 1}) {
-        auto Braces = Out.block("for (; x", Y, " + ", Count, " <= hi", Y, "; x",
-                                Y, " += ", Count, ")");
-        Body(Count);
+        auto Braces = Out.block("for (; x", A, " + ", Count, " <= hi", A, "; x",
+                                A, " += ", Count, ")");
+        nest(Loops.subspan(A + 1), [&] { Body(Count); });
       }
     });
   }
