@@ -5,6 +5,8 @@
 #include "ir/Diagnostic.h"
 #include "ir/Region.h"
 
+#include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -53,7 +55,14 @@ struct MarkedLoop {
   /// sites name them all, so each needs an entry. Empty if refused.
   std::vector<ir::Region> Regions{};
   std::optional<ir::Refusal> Refused{};
-  std::vector<Edit> Edits{}; ///< What `rewrite` does if it is accepted.
+  /// Set if the sweeps are taken one by one: why the loop was not taken whole.
+  std::optional<ir::Refusal> Split{};
+  /// Text to append to further sources, by path, so that the call sites can
+  /// reach their static variables. Without it the loop runs as written.
+  std::map<std::string, std::set<std::string>> Exports{};
+  // What `rewrite` adds if it is accepted: in the text, before it and after it.
+  std::vector<Edit> Edits{};
+  std::set<std::string> Declarations{}, Definitions{};
 };
 
 struct ParsedFile {
@@ -74,6 +83,8 @@ struct ParsedFile {
   std::vector<std::string> InlinedFiles;
   /// What `rewrite` always does: it hides our pragmas from the compiler.
   std::vector<Edit> Edits;
+  /// Fails to compile if a macro that a region depends on has changed.
+  std::string MacroChecks;
 };
 
 ParsedFile parse(const Request &Input);

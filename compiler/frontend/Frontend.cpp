@@ -1,0 +1,152 @@
+#include "frontend/Frontend.h"
+
+#include "frontend/ast/Parse.h"
+#include "frontend/rewrite/CallSite.h"
+#include "frontend/rewrite/Rewrite.h"
+#include "ir/Text.h"
+
+#include "llvm/Support/MemoryBuffer.h"
+
+#include <algorithm>
+#include <filesystem>
+
+namespace stencilc::frontend {
+namespace {
+
+namespace fs = std::filesystem;
+
+class Session {
+public:
+  explicit Session(const Request &Input) : Input(Input) {
+    Shared.Define = [this](const std::string &Name, Function &Into) { define(Name, Into); };
+    for (const Source &Each : Input.Further)
+      Others.push_back({Each, nullptr, false});
+  }
+
+  ParsedFile run() {
+    Main = parseUnit(Input.Main, true, Input.ColorDiagnostics, Shared);
+    Main->describe(File);
+    if (File.Failed)
+      return std::move(File);
+    const std::vector<FoundLoop> Loops = Main->loops();
+    for (const FoundLoop &Each : Loops)
+      addSources(Each.Clauses);
+    std::vector<Span> Taken;
+    for (const FoundLoop &Each : Loops) {
+      if (Each.By != FoundLoop::Mark::Stencil &&
+          std::ranges::any_of(Taken, [&](Span Outer) { return Outer.holds(Each.Text.Begin); }))
+        continue;
+      if (Each.By == FoundLoop::Mark::None && !Input.Suggest)
+        continue;
+      MarkedLoop Loop = model(Each);
+      const bool IsTimeLoop = !Loop.Split && std::ranges::any_of(Loop.Regions, advancesInTime);
+      if (Each.By == FoundLoop::Mark::None && IsTimeLoop)
+        File.Suggested.push_back(std::move(Loop));
+      else if (Each.By == FoundLoop::Mark::Stencil ||
+               (Each.By == FoundLoop::Mark::Scop && !isOverSpace(Loop)))
+        File.Loops.push_back(std::move(Loop));
+      else
+        continue;
+      Taken.push_back(Each.Text);
+    }
+    finish();
+    return std::move(File);
+  }
+
+private:
+  struct Further {
+    Source From;
+    std::unique_ptr<TranslationUnit> Unit;
+    bool Inlined;
+  };
+
+  /// Whether a step reads a neighbour that an earlier step wrote.
+  static bool advancesInTime(const ir::Region &R) {
+    for (const ir::Stage &Each : R.Stages)
+      for (const ir::Access &Load : ir::loadsOf(Each))
+        if (ir::isWritten(R, Load.Buffer) && Load.At != decltype(Load.At){})
+          return true;
+    return false;
+  }
+
+  /// Pluto's markers may also enclose loops that set a grid up.
+  static bool isOverSpace(const MarkedLoop &Loop) {
+    return Loop.Refused ? Loop.Refused->Id == "no-sweep"
+                        : !Loop.Split && std::ranges::all_of(Loop.Regions, [](const ir::Region &R) {
+                            return !advancesInTime(R) &&
+                                   std::ranges::any_of(R.Buffers, &ir::Buffer::StepStride);
+                          });
+  }
+
+  void addSources(const std::vector<Clause> &Clauses) {
+    for (const Clause &Each : Clauses)
+      for (const std::string &Name : Each.Name == "with" ? Each.Arguments : std::vector<std::string>())
+        Others.push_back({{fs::path(Input.Main.Path).parent_path() / Name, Input.Main.Flags,
+                           Input.Main.Directory},
+                          nullptr, false});
+  }
+
+  void define(const std::string &LinkName, Function &Into) {
+    if (Main->define(LinkName, Into))
+      return;
+    for (Further &Each : Others) {
+      // A project may have many files, so only those that have the name are parsed.
+      const auto Text = llvm::MemoryBuffer::getFile(
+          (fs::path(Each.From.Directory) / Each.From.Path).string());
+      if (!Text || !(*Text)->getBuffer().contains(Into.Name.substr(0, Into.Name.find_first_of("([ "))))
+        continue;
+      if (!Each.Unit)
+        Each.Unit = parseUnit(Each.From, false, false, Shared);
+      if (Each.Unit->define(LinkName, Into)) {
+        Each.Inlined = true;
+        return;
+      }
+    }
+  }
+
+  MarkedLoop model(const FoundLoop &Found) {
+    MarkedLoop Loop{Found.Where, Found.Clauses};
+    const SourceLoop Lowered = Found.Lower();
+    if ((Loop.Refused = Lowered.Refused))
+      return Loop;
+    Symbols Table;
+    const std::string Identity = ir::cat(File.Path, File.Text, ir::join(Input.Main.Flags));
+    const LoopModel Made = modelLoop(*Lowered.Loop, Table, [&](const Model &Site) {
+      MarkedLoop Trial;
+      addCallSite(Site, "", Lowered.Locals, Table, File, Trial);
+    });
+    (Made.Sites.empty() ? Loop.Refused : Loop.Split) = Made.Why;
+    for (const Model &Site : Made.Sites)
+      addCallSite(Site, Identity, Lowered.Locals, Table, File, Loop);
+    return Loop;
+  }
+
+  void finish() {
+    std::vector<MacroInput> Inputs = Main->macroInputs();
+    for (Further &Each : Others) {
+      if (!Each.Inlined)
+        continue;
+      for (const std::string &Path : Each.Unit->files())
+        if (const std::string Full = fs::path(Each.From.Directory) / Path;
+            std::ranges::count(File.InlinedFiles, Full) == 0)
+          File.InlinedFiles.push_back(Full);
+      if (Each.From.Flags == Input.Main.Flags)
+        for (const MacroInput &Macro : Each.Unit->macroInputs())
+          if (std::ranges::count(Inputs, Macro.Name, &MacroInput::Name) == 0)
+            Inputs.push_back(Macro);
+    }
+    File.MacroChecks = macroChecks(Inputs, File.IsCxx);
+  }
+
+  const Request &Input;
+  Linker Shared;
+  std::unique_ptr<TranslationUnit> Main;
+  std::deque<Further> Others;
+  ParsedFile File;
+};
+
+} // namespace
+
+ParsedFile parse(const Request &Input) { return Session(Input).run(); }
+
+} // namespace stencilc::frontend

@@ -1,0 +1,274 @@
+#include "frontend/ast/Lowering.h"
+
+#include "clang/AST/DeclTemplate.h"
+#include "clang/Basic/SourceManager.h"
+#include "llvm/ADT/StringExtras.h"
+
+using namespace clang;
+
+namespace stencilc::frontend {
+
+constexpr ir::Type Pointer = ir::Type::Pointer;
+
+static bool isOneOf(StringRef Name, StringRef Words) {
+  return llvm::is_contained(llvm::split(Words, ' '), Name);
+}
+
+static bool isMath(StringRef Name) {
+  constexpr const char *OfReals =
+      "acos acosh asin asinh atan atan2 atanh cbrt ceil copysign cos cosh erf "
+      "erfc exp exp2 expm1 fabs fdim floor fma fmax fmin fmod hypot ldexp "
+      "llround log log10 log1p log2 lrint lround nearbyint pow remainder rint "
+      "round sin sinh sqrt tan tanh tgamma trunc";
+  return isOneOf(Name, OfReals) ||
+         (Name.ends_with("f") && isOneOf(Name.drop_back(), OfReals)) ||
+         isOneOf(Name, "abs labs llabs isnan isinf isinf_sign isfinite signbit");
+}
+
+static bool isStandard(QualType T, StringRef Names) {
+  const RecordDecl *Record = T->getAsRecordDecl();
+  return Record && Record->isInStdNamespace() && isOneOf(Record->getName(), Names);
+}
+
+static bool isStream(QualType T) {
+  const RecordDecl *Record = T->getAsRecordDecl();
+  return isStandard(T, "basic_ostream basic_ofstream") ||
+         (Record && Record->getName() == "_IO_FILE");
+}
+
+/// Whether moving an object does no more than move its bytes.
+static bool movesAsBytes(ASTContext &Context, QualType T) {
+  T = Context.getBaseElementType(T);
+  if (T.isTriviallyCopyableType(Context) ||
+      isStandard(T, "vector valarray unique_ptr shared_ptr"))
+    return true;
+  const CXXRecordDecl *Class = T->getAsCXXRecordDecl();
+  if (!Class || Class->getNumBases() || Class->isPolymorphic() ||
+      !Class->hasMoveConstructor() || !Class->hasMoveAssignment() ||
+      Class->hasUserDeclaredMoveOperation())
+    return false;
+  return llvm::all_of(Class->fields(), [&](const FieldDecl *Field) {
+    return movesAsBytes(Context, Field->getType());
+  });
+}
+
+Node *Lowering::objects(Form Kind, Node *First, Node *Second, QualType T) {
+  noteType(T);
+  Node *Both = make(Kind, Pointer, {First, Second});
+  Both->Of = layoutOf(T);
+  return Both;
+}
+
+Node *Lowering::invoke(const FunctionDecl &F, Nodes Arguments) {
+  Function *&Known = Functions[F.getCanonicalDecl()];
+  if (!Known) {
+    Known = &Shared.Trees.Functions.emplace_back();
+    Known->Name = F.getNameAsString();
+    Known->Define = [this, &F](Function &Into) {
+      const FunctionDecl *Definition = nullptr;
+      if (F.hasBody(Definition) && !Definition->isWeak() && !F.isVariadic())
+        define(*Definition, Into);
+      else if (F.getIdentifier() || isa<CXXMethodDecl>(F))
+        if (!Context.getSourceManager().isInSystemHeader(F.getLocation()) &&
+            !isa<CXXConstructorDecl>(F))
+          Shared.Define(linkName(F), Into);
+    };
+  }
+  const QualType Returned = F.getReturnType();
+  Node *Call = make(Form::Call, scalarType(Returned).value_or(Pointer),
+                    std::move(Arguments));
+  Call->Callee = Known;
+  // Code in a system header is reported at the user's call.
+  Call->Flag = Context.getSourceManager().isInSystemHeader(F.getLocation());
+  return Call;
+}
+
+Node *Lowering::construct(Node *Target, const CXXConstructExpr &E) {
+  const CXXConstructorDecl &Constructor = *E.getConstructor();
+  if (Constructor.isTrivial() && E.getNumArgs() == 1)
+    return objects(Form::Copy, Target, lower(E.getArg(0)), E.getType());
+  if (E.getType()->isArrayType() && !Constructor.isTrivial())
+    return opaque("unsupported-code", "an array of objects is constructed");
+  Nodes Parts, Arguments = {Target};
+  if (E.requiresZeroInitialization())
+    Parts.push_back(clear(Target, *layoutOf(E.getType())));
+  for (const Expr *Argument : E.arguments())
+    Arguments.push_back(lower(Argument));
+  if (!Constructor.isTrivial())
+    Parts.push_back(invoke(Constructor, Arguments));
+  return sequence(Parts);
+}
+
+/// Its arguments may be numbers, literal text, streams, and the addresses of
+/// the structures that a clock fills.
+Node *Lowering::quietCall(const CallExpr &E, const std::string &Name) {
+  Nodes Arguments, Filled;
+  for (const Expr *Argument : E.arguments()) {
+    const Expr *Bare = Argument->IgnoreParenImpCasts();
+    const QualType T = Argument->getType();
+    const QualType Pointee = T->getPointeeType();
+    if (isa<StringLiteral, PredefinedExpr>(Bare) || T->isFunctionPointerType() ||
+        (!Pointee.isNull() &&
+         Argument->isNullPointerConstant(Context, Expr::NPC_NeverValueDependent)))
+      continue;
+    if (isStream(Pointee.isNull() ? T : Pointee)) {
+      if (Bare->HasSideEffects(Context))
+        Arguments.push_back(sequence({effects(Bare), constant(0)}));
+    } else if (T->isArithmeticType()) {
+      Arguments.push_back(Argument->isGLValue() ? load(*Argument) : lower(Argument));
+    } else if (isStandard(T, "_Setw _Setprecision")) {
+      Arguments.push_back(make(Form::Load, ir::Type::I32, {lower(Argument)}));
+    } else if (!Pointee.isNull() && StringRef(Name).contains("time")) {
+      Node *Object = clear(lower(Argument), *layoutOf(Pointee));
+      Object->Flag = true;
+      Filled.push_back(Object);
+    } else {
+      return opaque("opaque-call", "'" + Name + "' is given a pointer");
+    }
+  }
+  Node *Call =
+      make(Form::Quiet, scalarType(E.getType()).value_or(Pointer), Arguments);
+  Call->Text = Name;
+  Filled.push_back(Call);
+  return sequence(Filled);
+}
+
+/// The C library's functions that are modelled by name.
+Node *Lowering::libraryCall(const CallExpr &E, const FunctionDecl &F) {
+  StringRef Name = F.getName();
+  Name.consume_front("__builtin_");
+  Expr::EvalResult Folded;
+  if (isOneOf(Name, "is_constant_evaluated constant_p"))
+    return constant(0, *scalarType(E.getType()));
+  if (isOneOf(Name, "expect assume_aligned addressof"))
+    return lower(E.getArg(0));
+  if (Name == "prefetch")
+    return sequence({});
+  if (isOneOf(Name, "inf inff huge_val huge_valf nan nanf") &&
+      E.EvaluateAsRValue(Folded, Context)) {
+    Node *Literal = constant(0, *scalarType(E.getType()));
+    Literal->Value =
+        ir::real(Folded.Val.getFloat().convertToDouble(), Literal->Type);
+    return Literal;
+  }
+  if (isMath(Name) && scalarType(E.getType())) {
+    Node *Call = make(Form::Math, *scalarType(E.getType()));
+    Call->Text = Name.str();
+    for (const Expr *Argument : E.arguments())
+      Call->Children.push_back(lower(Argument));
+    return Call;
+  }
+  if (isOneOf(Name, "memcpy memmove memset") && E.getNumArgs() == 3) {
+    QualType Element = E.getArg(0)->IgnoreParenCasts()->getType();
+    if (Element->isPointerType())
+      Element = Element->getPointeeType();
+    const auto Type = scalarType(Context.getBaseElementType(Element));
+    const bool Clears = Name == "memset";
+    if (!Type || (Clears && (!E.getArg(1)->EvaluateAsInt(Folded, Context) ||
+                             Folded.Val.getInt() != 0)))
+      return opaque("unsupported-code", "only a '" + Name.str() +
+                                            "' that copies or clears an array "
+                                            "of numbers is modelled");
+    Node *Bytes = make(Clears ? Form::ClearBytes : Form::MoveBytes, *Type,
+                       {lower(E.getArg(0))});
+    if (!Clears)
+      Bytes->Children.push_back(lower(E.getArg(1)));
+    Bytes->Children.push_back(lower(E.getArg(2)));
+    Bytes->Flag = Name == "memmove";
+    return Bytes;
+  }
+  if (isOneOf(Name, "printf fprintf __printf_chk __fprintf_chk puts fputs "
+                    "putchar putc fputc fflush clock time times gettimeofday "
+                    "clock_gettime timespec_get difftime omp_get_wtime "
+                    "MPI_Wtime"))
+    return quietCall(E, Name.str());
+  return nullptr;
+}
+
+/// The parts of the C++ library whose own code is more than they mean.
+Node *Lowering::standardCall(const CallExpr &E, const FunctionDecl &F,
+                             Node *Result) {
+  const std::string Name = F.getNameAsString();
+  std::vector<const Expr *> Of(E.arg_begin(), E.arg_end());
+  if (const auto *Member = dyn_cast<CXXMemberCallExpr>(&E))
+    Of.insert(Of.begin(), Member->getImplicitObjectArgument());
+  if (Of.size() == 1 && E.isGLValue() &&
+      isOneOf(Name, "move forward as_const move_if_noexcept"))
+    return lower(Of[0]);
+  if (Of.size() == 1 && isOneOf(Name, "addressof __addressof"))
+    return lower(Of[0]);
+  if (Name == "swap" && Of.size() == 2 && movesAsBytes(Context, Of[1]->getType()))
+    return objects(Form::Swap, lower(Of[0]), lower(Of[1]), Of[1]->getType());
+  if (Name == "now" && Of.empty() && Result) {
+    Node *Time = clear(Result, *layoutOf(E.getType()));
+    Time->Flag = true;
+    return sequence({Time, quietCall(E, Name)});
+  }
+  if (isOneOf(Name, "operator<< flush") && isStream(E.getType()))
+    return quietCall(E, Name);
+  if (Name != "operator=" || !isStandard(E.getType(), "vector") ||
+      !Of[1]->isLValue() || !isStandard(Of[1]->getType(), "vector"))
+    return nullptr;
+  // Between vectors of one size, assignment copies the elements. Both C++
+  // libraries start a vector with its first and its past-the-end pointer.
+  const auto Element = scalarType(
+      llvm::cast<ClassTemplateSpecializationDecl>(E.getType()->getAsRecordDecl())
+          ->getTemplateArgs()[0]
+          .getAsType());
+  if (!Element || layoutOf(E.getType())->Size != 3 * ir::sizeOf(Pointer))
+    return nullptr;
+  const Variable *To = temporary(Context.VoidPtrTy);
+  const Variable *From = temporary(Context.VoidPtrTy);
+  const auto First = [&](const Variable *Vector) {
+    return make(Form::Load, Pointer, {valueOf(Vector)});
+  };
+  const auto Bytes = [&](const Variable *Vector) {
+    Node *End = binary(ir::Op::Add, valueOf(Vector), constant(ir::sizeOf(Pointer)));
+    return binary(ir::Op::Subtract, make(Form::Load, Pointer, {End}), First(Vector));
+  };
+  return sequence(
+      {declare(From, {lower(Of[1])}), declare(To, {lower(Of[0])}),
+       make(Form::If, ir::Type::I32,
+            {binary(ir::Op::NotEqual, Bytes(To), Bytes(From)),
+             make(Form::Exit, ir::Type::I32), sequence({})}),
+       make(Form::MoveBytes, *Element, {First(To), First(From), Bytes(From)}),
+       valueOf(To)});
+}
+
+Node *Lowering::call(const CallExpr &E, Node *Result) {
+  const FunctionDecl *F = E.getDirectCallee();
+  const auto *Method = dyn_cast_or_null<CXXMethodDecl>(F);
+  if (!F || (Method && Method->isVirtual()))
+    return opaque("opaque-call", "which function this calls is known only at "
+                                 "run time");
+  if (F->isNoReturn()) {
+    Node *Exit = make(Form::Exit, ir::Type::I32);
+    Exit->Text = F->getNameAsString();
+    return Exit;
+  }
+  const bool InLibrary =
+      Context.getSourceManager().isInSystemHeader(F->getLocation());
+  Node *Modelled = nullptr;
+  if (F->getIdentifier() && (F->isExternC() || F->getBuiltinID()) &&
+      (InLibrary || !F->hasBody()))
+    Modelled = libraryCall(E, *F);
+  if (!Modelled && InLibrary && Context.getLangOpts().CPlusPlus)
+    Modelled = standardCall(E, *F, Result);
+  if (Modelled)
+    return Modelled;
+  Nodes Arguments;
+  if (Result)
+    Arguments.push_back(Result);
+  if (const auto *Member = dyn_cast<CXXMemberCallExpr>(&E))
+    Arguments.push_back(lower(Member->getImplicitObjectArgument()));
+  for (const Expr *Argument : E.arguments())
+    Arguments.push_back(lower(Argument));
+  if (Method && Method->isTrivial() && Arguments.size() == 2) {
+    Node *Copy = make(Form::Copy, Pointer, Arguments);
+    Copy->Of = layoutOf(E.getType());
+    return Copy;
+  }
+  return invoke(*F, Arguments);
+}
+
+} // namespace stencilc::frontend

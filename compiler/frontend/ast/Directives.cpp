@@ -1,0 +1,418 @@
+#include "frontend/ast/Directives.h"
+
+#include "clang/Basic/CharInfo.h"
+#include "clang/Basic/SourceManager.h"
+#include "clang/Lex/Preprocessor.h"
+
+using namespace clang;
+
+namespace stencilc::frontend {
+namespace {
+
+/// The end of the line that holds `Offset`, with its continuations.
+size_t endOfLine(StringRef Text, size_t Offset) {
+  size_t End = Text.find('\n', Offset);
+  while (End != StringRef::npos && Text.take_front(End).rtrim('\r').ends_with("\\"))
+    End = Text.find('\n', End + 1);
+  return std::min(End, Text.size());
+}
+
+class PragmaReader : public PragmaHandler {
+public:
+  PragmaReader(StringRef Name, Directives &Into)
+      : PragmaHandler(Name), Into(Into) {}
+
+  void HandlePragma(Preprocessor &PP, PragmaIntroducer Introducer,
+                    Token &First) override {
+    Pragma Found{getName().str(), {}, {}, Into.Tokens.size()};
+    SourceLocation Last = First.getLocation();
+    std::vector<Token> Rest;
+    Token Next;
+    for (PP.LexUnexpandedToken(Next); Next.isNot(tok::eod);
+         PP.LexUnexpandedToken(Next)) {
+      Rest.push_back(Next);
+      Last = Next.getLocation();
+    }
+    const SourceManager &SM = PP.getSourceManager();
+    Found.Range = {SM.getExpansionLoc(Introducer.Loc),
+                   SM.getExpansionRange(Last).getEnd()};
+    const Token *Bad = readClauses(PP, Rest, Found.Clauses);
+    if (Bad) {
+      Into.BadPragma = true;
+      PP.Diag(*Bad, PP.getDiagnostics().getCustomDiagID(
+                        DiagnosticsEngine::Error,
+                        "expected a clause such as 'exact' or 'tile(16, 32)' "
+                        "in '#pragma stencil'"));
+    }
+    Into.Pragmas.push_back(std::move(Found));
+  }
+
+private:
+  static std::string argumentText(Preprocessor &PP, const Token &T) {
+    if (T.is(tok::identifier))
+      if (const MacroInfo *Macro = PP.getMacroInfo(T.getIdentifierInfo()))
+        if (Macro->getNumTokens() == 1 &&
+            Macro->tokens()[0].is(tok::numeric_constant))
+          return PP.getSpelling(Macro->tokens()[0]);
+    const std::string Text = PP.getSpelling(T);
+    return T.is(tok::string_literal) ? Text.substr(1, Text.size() - 2) : Text;
+  }
+
+  /// Returns the first token that does not fit, if any.
+  const Token *readClauses(Preprocessor &PP, const std::vector<Token> &Rest,
+                           std::vector<Clause> &Clauses) const {
+    for (auto At = Rest.begin(); At != Rest.end();) {
+      if (At->is(tok::comma)) {
+        ++At;
+        continue;
+      }
+      if (!At->getIdentifierInfo())
+        return &*At;
+      Clause Read{PP.getSpelling(*At), {}, locate(Into, At->getLocation())};
+      for (++At; Rest.end() - At > 1 && At->is(tok::minus); At += 2)
+        Read.Name += "-" + PP.getSpelling(At[1]);
+      if (At != Rest.end() && At->is(tok::l_paren)) {
+        const Token *Opening = &*At;
+        int Depth = 1;
+        for (++At; Depth > 0; ++At) {
+          if (At == Rest.end())
+            return Opening;
+          Depth += At->is(tok::l_paren) - At->is(tok::r_paren);
+          if (Depth > 0 && Read.Arguments.empty())
+            Read.Arguments.emplace_back();
+          if (Depth == 1 && At->is(tok::comma))
+            Read.Arguments.emplace_back();
+          else if (Depth > 0)
+            Read.Arguments.back() += argumentText(PP, *At);
+        }
+      }
+      Clauses.push_back(std::move(Read));
+    }
+    return nullptr;
+  }
+
+  Directives &Into;
+};
+
+class Recorder : public PPCallbacks {
+public:
+  Recorder(Preprocessor &PP, Directives &Into)
+      : PP(PP), SM(PP.getSourceManager()), Into(Into) {}
+
+  void FileChanged(SourceLocation At, FileChangeReason Reason,
+                   SrcMgr::CharacteristicKind Kind, FileID Previous) override {
+    if (Reason == ExitFile && Previous == PP.getPredefinesFileID())
+      for (const auto &Entry : PP.macros())
+        if (const MacroInfo *Macro = PP.getMacroInfo(Entry.first))
+          Into.Initial[Entry.first] = Macro;
+    if (Reason == EnterFile && Kind == SrcMgr::C_User)
+      if (auto File = SM.getFileEntryRefForID(SM.getFileID(At)))
+        Into.Files.push_back(File->getName().str());
+  }
+  void MacroExpands(const Token &Name, const MacroDefinition &, SourceRange,
+                    const MacroArgs *) override {
+    const SourceLocation At = SM.getExpansionLoc(Name.getLocation());
+    if (!SM.isInSystemHeader(At))
+      Into.Expansions.push_back({At, Name.getIdentifierInfo()});
+  }
+  /// The parser owns the pragmas of OpenMP and OpenACC, so they are only
+  /// looked at. The lexer is about to read the pragma's first word.
+  void PragmaDirective(SourceLocation At, PragmaIntroducerKind) override {
+    const auto *Reading = static_cast<const Lexer *>(PP.getCurrentLexer());
+    if (!Reading)
+      return;
+    const StringRef Buffer = Reading->getBuffer();
+    const size_t Begin = Reading->getBufferLocation() - Buffer.data();
+    StringRef Text = Buffer.slice(Begin, endOfLine(Buffer, Begin)).ltrim();
+    if (!Text.starts_with("omp") && !Text.starts_with("acc"))
+      return;
+    Pragma Found{Text.take_front(3).str(), {}, SM.getExpansionLoc(At),
+                 Into.Tokens.size()};
+    int Depth = 0;
+    for (Text = Text.drop_front(3); !Text.empty() && !Text.starts_with("//") &&
+                                    !Text.starts_with("/*");) {
+      const StringRef Word = Text.take_while(
+          [](char C) { return isAsciiIdentifierContinue(C); });
+      Depth += (Text[0] == '(') - (Text[0] == ')');
+      if (!Word.empty() && Depth == 0)
+        Found.Clauses.push_back({Word.str()});
+      else if (!Word.empty() && !Found.Clauses.empty())
+        Found.Clauses.back().Arguments.push_back(Word.str());
+      Text = Text.drop_front(std::max<size_t>(Word.size(), 1));
+    }
+    Into.Pragmas.push_back(std::move(Found));
+  }
+  void If(SourceLocation At, SourceRange Test, ConditionValueKind) override {
+    Open.emplace_back();
+    branch(At, Test.getEnd());
+  }
+  void Ifdef(SourceLocation At, const Token &Name,
+             const MacroDefinition &) override {
+    Open.emplace_back();
+    branch(At, Name.getLocation());
+  }
+  void Ifndef(SourceLocation At, const Token &Name,
+              const MacroDefinition &Macro) override {
+    Ifdef(At, Name, Macro);
+  }
+  void Elif(SourceLocation At, SourceRange Test, ConditionValueKind,
+            SourceLocation) override {
+    branch(At, Test.getEnd());
+  }
+  void Else(SourceLocation At, SourceLocation) override { branch(At, At); }
+  void Endif(SourceLocation At, SourceLocation) override {
+    branch(At, At);
+    if (!SM.isInSystemHeader(At))
+      Into.Conditionals.push_back(std::move(Open.back()));
+    Open.pop_back();
+  }
+
+private:
+  /// Notes a directive, and the names in it: an undefined one has no callback.
+  void branch(SourceLocation At, SourceLocation Last) {
+    Open.back().Lines.push_back(At);
+    if (SM.isInSystemHeader(At))
+      return;
+    const unsigned End = SM.getFileOffset(SM.getExpansionRange(Last).getEnd());
+    for (auto T = Lexer::findNextToken(At, SM, PP.getLangOpts());
+         T && T->isNot(tok::eof) && SM.getFileOffset(T->getLocation()) <= End &&
+         T->isNot(tok::hash);
+         T = Lexer::findNextToken(T->getLocation(), SM, PP.getLangOpts()))
+      if (T->is(tok::raw_identifier) && T->getRawIdentifier() != "defined")
+        Open.back().Tested.insert(PP.getIdentifierInfo(T->getRawIdentifier()));
+  }
+
+  Preprocessor &PP;
+  const SourceManager &SM;
+  Directives &Into;
+  std::vector<Conditional> Open;
+};
+
+StringRef mainText(const Directives &D) {
+  const SourceManager &SM = D.PP->getSourceManager();
+  return SM.getBufferData(SM.getMainFileID());
+}
+
+/// Where the text ends that the token at `At` was expanded from.
+std::optional<size_t> endOf(const Directives &D, SourceLocation At) {
+  const SourceManager &SM = D.PP->getSourceManager();
+  const SourceLocation Last = SM.getExpansionRange(At).getEnd();
+  const auto Offset = offsetOf(D, Last);
+  if (!Offset)
+    return std::nullopt;
+  return *Offset + Lexer::MeasureTokenLength(Last, SM, D.PP->getLangOpts());
+}
+
+bool holdsOnlyPragmas(const Directives &D, const Conditional &C) {
+  const SourceManager &SM = D.PP->getSourceManager();
+  const StringRef Text = SM.getBufferData(SM.getFileID(C.Lines.front()));
+  const size_t End = SM.getFileOffset(C.Lines.back());
+  for (size_t At = endOfLine(Text, SM.getFileOffset(C.Lines.front())); At < End;
+       At = endOfLine(Text, At + 1)) {
+    StringRef Line = Text.substr(At).ltrim();
+    if (Line.starts_with("//"))
+      continue;
+    if (!Line.consume_front("#"))
+      return false;
+    Line = Line.ltrim();
+    if (!Line.starts_with("pragma") && !Line.starts_with("el") &&
+        !Line.starts_with("endif"))
+      return false;
+  }
+  return true;
+}
+
+/// The first text in [After, Token) that belongs to the statement at Token: a
+/// pragma, a macro that expands to none of our tokens, or an `#if` round them.
+size_t startOfStatement(const Directives &D, size_t After, size_t Token) {
+  const StringRef Text = mainText(D);
+  std::vector<size_t> Starts = {Token};
+  for (const Conditional &C : D.Conditionals) {
+    const auto First = offsetOf(D, C.Lines.front());
+    if (!First || *First > Token || *offsetOf(D, C.Lines.back()) < After)
+      continue;
+    if (holdsOnlyPragmas(D, C)) {
+      Starts.push_back(Text.rfind('#', *First));
+      continue;
+    }
+    for (const SourceLocation Line : C.Lines)
+      if (*offsetOf(D, Line) < Token)
+        After = std::max(After, endOfLine(Text, *offsetOf(D, Line)));
+  }
+  for (const Pragma &P : D.Pragmas)
+    Starts.push_back(offsetOf(D, P.Range.getBegin()).value_or(Token));
+  // Other pragmas, such as GCC's ivdep, are known only by their text.
+  for (size_t At = Text.find('\n', After); At < Token;
+       At = endOfLine(Text, At + 1)) {
+    StringRef Line = Text.substr(At).ltrim();
+    const size_t Hash = Text.size() - Line.size();
+    if ((Line.consume_front("#") && Line.ltrim().starts_with("pragma")) ||
+        Line.starts_with("_Pragma"))
+      Starts.push_back(Hash);
+  }
+  std::erase_if(Starts, [&](size_t At) { return At < After || At > Token; });
+  return *std::ranges::min_element(Starts);
+}
+
+} // namespace
+
+void record(Preprocessor &PP, Directives &Into) {
+  Into.PP = &PP;
+  for (const char *Name : {"stencil", "scop", "endscop"})
+    PP.AddPragmaHandler(new PragmaReader(Name, Into));
+  PP.addPPCallbacks(std::make_unique<Recorder>(PP, Into));
+  PP.setTokenWatcher([&Into](const Token &T) {
+    if (T.isAnnotation())
+      return;
+    Into.TokenNumber[T.getLocation()] = Into.Tokens.size();
+    Into.Tokens.push_back(T.getLocation());
+  });
+}
+
+ir::Location locate(const Directives &D, SourceLocation At) {
+  const SourceManager &SM = D.PP->getSourceManager();
+  const PresumedLoc Place = SM.getPresumedLoc(SM.getFileLoc(At));
+  if (Place.isInvalid())
+    return {};
+  return {Place.getFilename(), Place.getLine(), Place.getColumn()};
+}
+
+std::optional<size_t> offsetOf(const Directives &D, SourceLocation At) {
+  const SourceManager &SM = D.PP->getSourceManager();
+  const auto [File, Offset] = SM.getDecomposedExpansionLoc(At);
+  if (File != SM.getMainFileID())
+    return std::nullopt;
+  return Offset;
+}
+
+std::optional<Site> siteOf(const Directives &D, SourceRange Range,
+                           bool TakeSemicolon) {
+  const SourceManager &SM = D.PP->getSourceManager();
+  const auto First = D.TokenNumber.find(Range.getBegin());
+  const auto Final = D.TokenNumber.find(Range.getEnd());
+  const auto Begin = offsetOf(D, Range.getBegin());
+  if (!Begin || First == D.TokenNumber.end() || Final == D.TokenNumber.end())
+    return std::nullopt;
+  const size_t Last = Final->second + TakeSemicolon;
+  const auto End = endOf(D, D.Tokens[Last]);
+  const size_t After = endOf(D, D.Tokens[First->second - 1]).value_or(*Begin);
+  if (!End || After > *Begin ||
+      offsetOf(D, D.Tokens[Last + 1]).value_or(*End) < *End)
+    return std::nullopt;
+  const size_t Start = startOfStatement(D, After, *Begin);
+  const SourceLocation File = SM.getLocForStartOfFile(SM.getMainFileID());
+  return Site{{Start, *End},
+              SM.getPresumedLineNumber(File.getLocWithOffset(Start)),
+              ""};
+}
+
+std::vector<const Pragma *> pragmasBefore(const Directives &D,
+                                          SourceLocation At) {
+  std::vector<const Pragma *> Found;
+  for (const Pragma &P : D.Pragmas)
+    if (P.NextToken < D.Tokens.size() && D.Tokens[P.NextToken] == At)
+      Found.push_back(&P);
+  return Found;
+}
+
+std::vector<Edit> hidePragmas(const Directives &D) {
+  std::vector<Edit> Edits;
+  for (const Pragma &P : D.Pragmas) {
+    const auto Begin = offsetOf(D, P.Range.getBegin());
+    const auto End = endOf(D, P.Range.getEnd());
+    if (P.Name == "omp" || P.Name == "acc" || !Begin || !End ||
+        (!Edits.empty() && Edits.back().Offset == *Begin))
+      continue;
+    // A macro that also expands to code has to stay.
+    if (offsetOf(D, D.Tokens[P.NextToken]) == Begin ||
+        (P.NextToken > 0 && offsetOf(D, D.Tokens[P.NextToken - 1]) == Begin))
+      continue;
+    const StringRef Text = mainText(D).slice(*Begin, *End);
+    Edits.push_back({*Begin, Text.size(),
+                     "/* " + P.Name + " */" +
+                         std::string(Text.count('\n'), '\n')});
+  }
+  return Edits;
+}
+
+static bool isReserved(StringRef Name) {
+  return Name.starts_with("__") ||
+         (Name.size() > 1 && Name[0] == '_' && isupper(Name[1]));
+}
+
+std::vector<std::string> userMacros(const Directives &D) {
+  const SourceManager &SM = D.PP->getSourceManager();
+  std::vector<std::string> Names;
+  for (const auto &Entry : D.PP->macros()) {
+    const MacroInfo *Macro = D.PP->getMacroInfo(Entry.first);
+    if (Macro && !isReserved(Entry.first->getName()) &&
+        !SM.isInSystemHeader(Macro->getDefinitionLoc()))
+      Names.push_back(Entry.first->getName().str());
+  }
+  std::ranges::sort(Names);
+  return Names;
+}
+
+static MacroInput inputOf(const Directives &D, const IdentifierInfo *Name) {
+  const auto Found = D.Initial.find(Name);
+  MacroInput Input{Name->getName().str(), Found != D.Initial.end(), {}};
+  if (!Input.Defined || Found->second->isFunctionLike() ||
+      isReserved(Input.Name))
+    return Input;
+  std::string Text;
+  for (const Token &T : Found->second->tokens()) {
+    if (T.getIdentifierInfo() && D.Initial.contains(T.getIdentifierInfo()))
+      return Input;
+    Text += (T.hasLeadingSpace() && !Text.empty() ? " " : "") +
+            D.PP->getSpelling(T);
+  }
+  Input.Value = Text;
+  return Input;
+}
+
+std::vector<MacroInput> inputsOf(const Directives &D,
+                                 std::vector<SourceRange> Ranges) {
+  const SourceManager &SM = D.PP->getSourceManager();
+  std::map<StringRef, const IdentifierInfo *> Used;
+  std::set<StringRef> Tested;
+  // A macro depends in turn on the conditionals round its definition.
+  const auto Use = [&](const IdentifierInfo *Name) {
+    if (!Used.emplace(Name->getName(), Name).second)
+      return;
+    for (const MacroDirective *At = D.PP->getLocalMacroDirectiveHistory(Name);
+         At; At = At->getPrevious())
+      Ranges.emplace_back(At->getLocation());
+  };
+  std::set<std::pair<SourceLocation, SourceLocation>> Seen;
+  while (!Ranges.empty()) {
+    const SourceLocation Begin = SM.getExpansionLoc(Ranges.back().getBegin());
+    const SourceLocation End =
+        SM.getExpansionRange(Ranges.back().getEnd()).getEnd();
+    Ranges.pop_back();
+    if (Begin.isInvalid() || SM.isInSystemHeader(Begin) ||
+        !Seen.emplace(Begin, End).second)
+      continue;
+    // The places in one file are consecutive, so they compare as numbers.
+    for (const MacroUse &Expanded : D.Expansions)
+      if (Begin <= Expanded.Where && Expanded.Where <= End)
+        Use(Expanded.Name);
+    for (const Conditional &C : D.Conditionals)
+      if (C.Lines.front() <= End && Begin <= C.Lines.back() &&
+          !holdsOnlyPragmas(D, C))
+        for (const IdentifierInfo *Name : C.Tested) {
+          Tested.insert(Name->getName());
+          Use(Name);
+        }
+  }
+  std::vector<MacroInput> Inputs;
+  for (const auto &[Text, Name] : Used) {
+    const MacroInfo *Macro = D.PP->getMacroInfo(Name);
+    if (Macro && Macro->isUsedForHeaderGuard())
+      continue;
+    if (Tested.contains(Text) || (D.Initial.contains(Name) && !isReserved(Text)))
+      Inputs.push_back(inputOf(D, Name));
+  }
+  return Inputs;
+}
+
+} // namespace stencilc::frontend

@@ -1,0 +1,74 @@
+// What the preprocessor saw: pragmas, conditionals, macros and token places.
+#ifndef STENCILC_FRONTEND_AST_DIRECTIVES_H
+#define STENCILC_FRONTEND_AST_DIRECTIVES_H
+
+#include "frontend/ast/Parse.h"
+
+#include "clang/Basic/SourceLocation.h"
+
+#include <set>
+
+namespace clang {
+class IdentifierInfo;
+class MacroInfo;
+class Preprocessor;
+} // namespace clang
+
+namespace stencilc::frontend {
+
+struct Pragma {
+  std::string Name; ///< "stencil", "scop", "endscop", "omp" or "acc".
+  std::vector<Clause> Clauses;
+  clang::SourceRange Range;
+  size_t NextToken = 0; ///< The place in `Directives::Tokens` after it.
+};
+
+struct Conditional {
+  /// Each `#if`, `#elif` and `#else`, then the `#endif`.
+  std::vector<clang::SourceLocation> Lines;
+  std::set<const clang::IdentifierInfo *> Tested;
+};
+
+struct MacroUse {
+  clang::SourceLocation Where; ///< In a file.
+  const clang::IdentifierInfo *Name = nullptr;
+};
+
+struct Directives {
+  clang::Preprocessor *PP = nullptr;
+  std::vector<clang::SourceLocation> Tokens; ///< As the parser got them.
+  std::map<clang::SourceLocation, size_t> TokenNumber;
+  std::vector<Pragma> Pragmas;
+  std::vector<Conditional> Conditionals; ///< Outside system headers.
+  std::vector<MacroUse> Expansions;      ///< Outside system headers.
+  /// The macros as they are at the top of the main file.
+  std::map<const clang::IdentifierInfo *, const clang::MacroInfo *> Initial;
+  std::vector<std::string> Files;
+  bool BadPragma = false;
+  bool OpenMP = false;  ///< The user's flags turn its pragmas on.
+  bool OpenACC = false; ///< Likewise.
+};
+
+/// Makes the preprocessor fill `Into` as it runs.
+void record(clang::Preprocessor &PP, Directives &Into);
+
+ir::Location locate(const Directives &D, clang::SourceLocation At);
+/// The offset of the text that `At` was expanded from, if in the main file.
+std::optional<size_t> offsetOf(const Directives &D, clang::SourceLocation At);
+/// The text of the tokens in `Range`, and of the semicolon after a statement
+/// that needs one, if they are all of what it expands to.
+std::optional<Site> siteOf(const Directives &D, clang::SourceRange Range,
+                           bool TakeSemicolon);
+/// The pragmas just before the token at `At`.
+std::vector<const Pragma *> pragmasBefore(const Directives &D,
+                                          clang::SourceLocation At);
+/// Blanks the pragmas that only we know.
+std::vector<Edit> hidePragmas(const Directives &D);
+std::vector<std::string> userMacros(const Directives &D);
+/// The macros that a `-D` could set so as to change the text in `Ranges`.
+std::vector<MacroInput> inputsOf(const Directives &D,
+                                 std::vector<clang::SourceRange> Ranges);
+
+} // namespace stencilc::frontend
+
+#endif

@@ -1,0 +1,441 @@
+#include "frontend/ast/Lowering.h"
+
+#include "clang/AST/RecordLayout.h"
+#include "clang/Basic/SourceManager.h"
+#include "llvm/Support/SaveAndRestore.h"
+
+using namespace clang;
+
+namespace stencilc::frontend {
+
+constexpr int MaxExpressionDepth = 1000;
+constexpr ir::Type Pointer = ir::Type::Pointer;
+
+/// Skips the wrappers that have no effect of their own.
+static const Expr *unwrapped(const Expr *E) {
+  E = E->IgnoreParens();
+  if (const auto *Full = dyn_cast<FullExpr>(E))
+    return unwrapped(Full->getSubExpr());
+  if (const auto *Default = dyn_cast<CXXDefaultArgExpr>(E))
+    return unwrapped(Default->getExpr());
+  if (const auto *Default = dyn_cast<CXXDefaultInitExpr>(E))
+    return unwrapped(Default->getExpr());
+  if (const auto *Argument = dyn_cast<SubstNonTypeTemplateParmExpr>(E))
+    return unwrapped(Argument->getReplacement());
+  if (const auto *Rewritten = dyn_cast<CXXRewrittenBinaryOperator>(E))
+    return unwrapped(Rewritten->getSemanticForm());
+  if (const auto *List = dyn_cast<InitListExpr>(E);
+      List && List->isSemanticForm() && List->isTransparent())
+    return unwrapped(List->getInit(0));
+  return E;
+}
+
+/// The value of a scalar, and the address of an lvalue or an aggregate.
+Node *Lowering::lower(const Expr *E) {
+  E = unwrapped(E);
+  llvm::SaveAndRestore Nesting(Depth, Depth + 1);
+  llvm::SaveAndRestore Place(Where, locate(Seen, E->getExprLoc()));
+  if (Depth > MaxExpressionDepth)
+    return opaque("limit", "the expression is nested more than " +
+                               std::to_string(MaxExpressionDepth) + " deep");
+  if (const auto *Choice = dyn_cast<ConditionalOperator>(E)) {
+    Node *Test = lower(Choice->getCond()), *Then = lower(Choice->getTrueExpr());
+    return make(Form::If, Then->Type, {Test, Then, lower(Choice->getFalseExpr())});
+  }
+  if (const auto *Comma = dyn_cast<BinaryOperator>(E); Comma && Comma->isCommaOp())
+    return sequence({effects(Comma->getLHS()), lower(Comma->getRHS())});
+  if (const auto *Block = dyn_cast<StmtExpr>(E);
+      Block && !E->getType()->isRecordType()) {
+    llvm::SaveAndRestore NoSites(WithSites, false);
+    Node *Lowered = statement(Block->getSubStmt());
+    Lowered->Type = scalarType(E->getType()).value_or(ir::Type::I32);
+    return Lowered;
+  }
+  if (isa<CXXThrowExpr>(E))
+    return make(Form::Exit, ir::Type::I32);
+  if (E->isGLValue())
+    return place(*E);
+  if (E->getType()->isRecordType())
+    return materialise(*E);
+  if (const auto *Call = dyn_cast<CallExpr>(E); Call && E->getType()->isVoidType())
+    return call(*Call, nullptr);
+  if (const auto *Cast = dyn_cast<CastExpr>(E); Cast && E->getType()->isVoidType())
+    return effects(Cast->getSubExpr());
+  if (const auto Type = scalarType(E->getType()))
+    return scalar(*E, *Type);
+  return opaque("unsupported-type", "values of type '" +
+                                        E->getType().getAsString() +
+                                        "' are not modelled");
+}
+
+/// Like `lower`, when the value is not wanted.
+Node *Lowering::effects(const Expr *E) {
+  E = unwrapped(E);
+  const auto *Binary = dyn_cast<BinaryOperator>(E);
+  const auto *Unary = dyn_cast<UnaryOperator>(E);
+  llvm::SaveAndRestore Place(Where, locate(Seen, E->getBeginLoc()));
+  if (Binary && Binary->isAssignmentOp())
+    return assignment(*E, lower(Binary->getLHS()));
+  if (Unary && Unary->isIncrementDecrementOp())
+    return assignment(*E, lower(Unary->getSubExpr()));
+  return lower(E);
+}
+
+Node *Lowering::field(Node *Object, const FieldDecl &Field) {
+  if (Field.isBitField() || Field.getParent()->isUnion())
+    return opaque("unsupported-type", "bit-fields and unions are not modelled");
+  noteType(Context.getRecordType(Field.getParent()));
+  Node *Address =
+      binary(ir::Op::Add, Object, constant(Context.getFieldOffset(&Field) / 8));
+  if (!Field.getType()->isArrayType())
+    return Address;
+  Node *Array = make(Form::Member, Pointer, {Address});
+  Array->Of = layoutOf(Field.getType());
+  return Array;
+}
+
+/// Whether a lambda holds its own copy of the variable.
+static bool capturesCopy(const FunctionDecl *F, const VarDecl &D) {
+  const auto *Method = dyn_cast_or_null<CXXMethodDecl>(F);
+  return Method && Method->getParent()->isLambda() &&
+         llvm::any_of(Method->getParent()->captures(),
+                      [&](const LambdaCapture &Capture) {
+                        return Capture.capturesVariable() &&
+                               Capture.getCapturedVar() == &D &&
+                               Capture.getCaptureKind() == LCK_ByCopy;
+                      });
+}
+
+Node *Lowering::place(const Expr &E) {
+  const auto Named = [&](const VarDecl &D) {
+    if (capturesCopy(Current, D) && usesOf(D).Modified)
+      return opaque("hidden-variable", "the lambda has its own copy of '" +
+                                           D.getNameAsString() + "'");
+    const Variable *Var = variable(D);
+    return Var->IsReference ? valueOf(Var) : addressOf(Var);
+  };
+  if (const auto *Name = dyn_cast<DeclRefExpr>(&E))
+    if (const auto *D = dyn_cast<VarDecl>(Name->getDecl()))
+      return Named(*D);
+  if (const auto *Member = dyn_cast<MemberExpr>(&E)) {
+    if (const auto *D = dyn_cast<VarDecl>(Member->getMemberDecl()))
+      return Named(*D);
+    if (const auto *D = dyn_cast<FieldDecl>(Member->getMemberDecl())) {
+      Node *Address = field(lower(Member->getBase()), *D);
+      return D->getType()->isReferenceType() ? make(Form::Load, Pointer, {Address})
+                                             : Address;
+    }
+  }
+  if (const auto *Element = dyn_cast<ArraySubscriptExpr>(&E);
+      Element && Element->getBase()->getType()->isPointerType()) {
+    Where = locate(Seen, E.getBeginLoc());
+    return arithmetic(BO_Add, lower(Element->getBase()),
+                      Element->getBase()->getType(), lower(Element->getIdx()),
+                      Element->getIdx()->getType());
+  }
+  const auto *Unary = dyn_cast<UnaryOperator>(&E);
+  const auto *Binary = dyn_cast<BinaryOperator>(&E);
+  if (Unary && Unary->getOpcode() == UO_Deref)
+    return lower(Unary->getSubExpr());
+  if ((Unary && Unary->isIncrementDecrementOp()) ||
+      (Binary && Binary->isAssignmentOp())) {
+    const Variable *Target = temporary(Context.VoidPtrTy);
+    return sequence(
+        {declare(Target, {lower(Unary ? Unary->getSubExpr() : Binary->getLHS())}),
+         assignment(E, valueOf(Target)), valueOf(Target)});
+  }
+  if (const auto *Call = dyn_cast<CallExpr>(&E))
+    return call(*Call, nullptr);
+  if (const auto *Cast = dyn_cast<CastExpr>(&E))
+    return Cast->getCastKind() == CK_NoOp ? lower(Cast->getSubExpr())
+                                          : toBase(*Cast);
+  if (const auto *Temporary = dyn_cast<MaterializeTemporaryExpr>(&E))
+    return materialise(*Temporary->getSubExpr());
+  if (const auto *Literal = dyn_cast<CompoundLiteralExpr>(&E))
+    return materialise(*Literal->getInitializer());
+  if (isa<StringLiteral, PredefinedExpr>(E))
+    return make(Form::Unknown, Pointer);
+  return opaque("unsupported-code", "this kind of expression is not modelled");
+}
+
+Node *Lowering::materialise(const Expr &E) {
+  if (E.getType().isDestructedType())
+    return opaque("scratch-array", "a temporary is built and destroyed");
+  const Variable *Object = temporary(E.getType());
+  return sequence({declare(Object), initialise(addressOf(Object), E.getType(), &E),
+                   addressOf(Object)});
+}
+
+Node *Lowering::load(const Expr &E) {
+  const auto Type = scalarType(E.getType());
+  if (E.getType().isVolatileQualified() || !Type)
+    return opaque("unsupported-type", "values of type '" +
+                                          E.getType().getAsString() +
+                                          "' are not modelled");
+  if (const auto *Name = dyn_cast<DeclRefExpr>(unwrapped(&E)))
+    if (const auto *D = dyn_cast<VarDecl>(Name->getDecl()))
+      if (const Expr *Value = standInFor(*D))
+        return lower(Value);
+  Node *Address = lower(&E);
+  Node *Loaded = make(Form::Load, *Type, {Address});
+  Loaded->Where = Address->Where;
+  return Loaded;
+}
+
+Node *Lowering::scalar(const Expr &E, ir::Type Type) {
+  if (const auto *Cast = dyn_cast<CastExpr>(&E))
+    return cast(*Cast, Type);
+  if (const auto *Unary = dyn_cast<UnaryOperator>(&E))
+    return unaryOperator(*Unary, Type);
+  if (const auto *Binary = dyn_cast<BinaryOperator>(&E))
+    return convert(binaryOperator(*Binary), E.getType());
+  if (const auto *Call = dyn_cast<CallExpr>(&E))
+    return call(*Call, nullptr);
+  if (const auto *Member = dyn_cast<MemberExpr>(&E);
+      Member && isa<FieldDecl>(Member->getMemberDecl()))
+    return make(Form::Load, Type, {place(E)});
+  if (isa<CXXThisExpr>(E) && This)
+    return valueOf(This);
+  if (isa<ImplicitValueInitExpr, CXXScalarValueInitExpr, CXXNullPtrLiteralExpr,
+          GNUNullExpr>(E))
+    return constant(0, Type);
+  if (const auto *List = dyn_cast<InitListExpr>(&E))
+    return List->getNumInits() ? lower(List->getInit(0)) : constant(0, Type);
+  if (const auto *Size = dyn_cast<UnaryExprOrTypeTraitExpr>(&E);
+      Size && Size->getKind() == UETT_SizeOf) {
+    if (!Size->isArgumentType())
+      lower(Size->getArgumentExpr()); // Names the extents in its type.
+    return convert(sizeOf(Size->getTypeOfArgument()), E.getType());
+  }
+  if (const auto *Name = dyn_cast<DeclRefExpr>(&E))
+    if (const auto *Enum = dyn_cast<EnumDecl>(Name->getDecl()->getDeclContext()))
+      Ranges.push_back(Enum->getSourceRange());
+  Expr::EvalResult Folded;
+  if (E.EvaluateAsRValue(Folded, Context) && !Folded.HasSideEffects) {
+    if (Folded.Val.isInt())
+      return constant(Folded.Val.getInt().extOrTrunc(64).getSExtValue(), Type);
+    if (Folded.Val.isFloat()) {
+      Node *Literal = make(Form::Constant, Type);
+      Literal->Value = ir::real(Folded.Val.getFloat().convertToDouble(), Type);
+      return Literal;
+    }
+  }
+  return opaque("unsupported-code", "this kind of expression is not modelled");
+}
+
+Node *Lowering::truth(Node *Value) {
+  if (Value->Kind == Form::Binary && ir::isComparison(Value->Operator))
+    return Value;
+  for (int Twice = 0; Twice < 2; ++Twice) {
+    Value = make(Form::Unary, ir::Type::I32, {Value});
+    Value->Operator = ir::Op::Not;
+  }
+  return Value;
+}
+
+Node *Lowering::convert(Node *Value, QualType To) {
+  const auto Type = scalarType(To);
+  if (!Type)
+    return opaque("unsupported-type",
+                  "values of type '" + To.getAsString() + "' are not modelled");
+  if (To->isBooleanType())
+    Value = truth(Value);
+  return Value->Type == *Type ? Value : make(Form::Convert, *Type, {Value});
+}
+
+Node *Lowering::toBase(const CastExpr &E) {
+  if (E.getCastKind() != CK_DerivedToBase &&
+      E.getCastKind() != CK_UncheckedDerivedToBase)
+    return opaque("unsupported-code", "this kind of cast is not modelled");
+  const QualType From = E.getSubExpr()->getType();
+  const CXXRecordDecl *Class = From->isPointerType()
+                                   ? From->getPointeeCXXRecordDecl()
+                                   : From->getAsCXXRecordDecl();
+  int64_t Offset = 0;
+  for (const CXXBaseSpecifier *Base : E.path()) {
+    if (Base->isVirtual())
+      return opaque("unsupported-type", "virtual bases are not modelled");
+    const CXXRecordDecl *Next = Base->getType()->getAsCXXRecordDecl();
+    Offset +=
+        Context.getASTRecordLayout(Class).getBaseClassOffset(Next).getQuantity();
+    Class = Next;
+  }
+  return binary(ir::Op::Add, lower(E.getSubExpr()), constant(Offset));
+}
+
+Node *Lowering::cast(const CastExpr &E, ir::Type Type) {
+  noteType(E.getType());
+  switch (E.getCastKind()) {
+  case CK_LValueToRValue:
+    return load(*E.getSubExpr());
+  case CK_NullToPointer:
+    return constant(0, Type);
+  case CK_ArrayToPointerDecay:
+  case CK_BitCast:
+  case CK_NoOp:
+  case CK_UserDefinedConversion:
+    return lower(E.getSubExpr());
+  case CK_FloatingCast:
+  case CK_FloatingToBoolean:
+  case CK_FloatingToIntegral:
+  case CK_IntegralCast:
+  case CK_IntegralToBoolean:
+  case CK_IntegralToFloating:
+  case CK_PointerToBoolean:
+  case CK_PointerToIntegral:
+    return convert(lower(E.getSubExpr()), E.getType());
+  default:
+    return toBase(E);
+  }
+}
+
+Node *Lowering::unaryOperator(const UnaryOperator &E, ir::Type Type) {
+  Node *Operand = lower(E.getSubExpr());
+  if (E.isIncrementDecrementOp())
+    return assignment(E, Operand);
+  if (E.getOpcode() == UO_AddrOf || E.getOpcode() == UO_Plus)
+    return Operand;
+  const bool IsNot = E.getOpcode() == UO_LNot;
+  if (!IsNot && E.getOpcode() != UO_Minus && E.getOpcode() != UO_Not)
+    return opaque("unsupported-code", "this operator is not modelled");
+  Node *Applied = make(Form::Unary, IsNot ? ir::Type::I32 : Type, {Operand});
+  Applied->Operator = IsNot                       ? ir::Op::Not
+                      : E.getOpcode() == UO_Minus ? ir::Op::Negate
+                                                  : ir::Op::Complement;
+  return convert(Applied, E.getType());
+}
+
+Node *Lowering::binaryOperator(const BinaryOperator &E) {
+  Node *Left = lower(E.getLHS());
+  if (E.isAssignmentOp())
+    return assignment(E, Left);
+  Node *Right = lower(E.getRHS());
+  if (E.getOpcode() == BO_LAnd)
+    return make(Form::If, ir::Type::I32,
+                {Left, truth(Right), constant(0, ir::Type::I32)});
+  if (E.getOpcode() == BO_LOr)
+    return make(Form::If, ir::Type::I32,
+                {Left, constant(1, ir::Type::I32), truth(Right)});
+  return arithmetic(E.getOpcode(), Left, E.getLHS()->getType(), Right,
+                    E.getRHS()->getType());
+}
+
+Node *Lowering::arithmetic(BinaryOperatorKind Kind, Node *Left, QualType LeftType,
+                           Node *Right, QualType RightType) {
+  using ir::Op;
+  static const std::map<BinaryOperatorKind, Op> Operators = {
+      {BO_Add, Op::Add},         {BO_Sub, Op::Subtract},
+      {BO_Mul, Op::Multiply},    {BO_Div, Op::Divide},
+      {BO_Rem, Op::Remainder},   {BO_Shl, Op::ShiftLeft},
+      {BO_Shr, Op::ShiftRight},  {BO_And, Op::BitAnd},
+      {BO_Or, Op::BitOr},        {BO_Xor, Op::BitXor},
+      {BO_LT, Op::Less},         {BO_LE, Op::LessEqual},
+      {BO_GT, Op::Greater},      {BO_GE, Op::GreaterEqual},
+      {BO_EQ, Op::Equal},        {BO_NE, Op::NotEqual}};
+  if (!Operators.contains(Kind))
+    return opaque("unsupported-code", "this operator is not modelled");
+  const Op Operator = Operators.at(Kind);
+  if (Kind == BO_Add && RightType->isPointerType())
+    return arithmetic(Kind, Right, RightType, Left, LeftType);
+  if (!LeftType->isPointerType() || ir::isComparison(Operator))
+    return binary(Operator, Left, Right);
+  Node *Size = sizeOf(LeftType->getPointeeType());
+  if (RightType->isPointerType())
+    return binary(Op::Divide,
+                  convert(binary(Op::Subtract, Left, Right), Context.LongLongTy),
+                  Size);
+  return binary(Operator, Left,
+                binary(Op::Multiply, convert(Right, Context.LongLongTy), Size));
+}
+
+/// An assignment of any kind, an increment or a decrement.
+Node *Lowering::assignment(const Expr &E, Node *Target) {
+  const auto *Unary = dyn_cast<UnaryOperator>(&E);
+  const auto *Binary = dyn_cast<BinaryOperator>(&E);
+  const QualType T = (Unary ? Unary->getSubExpr() : Binary->getLHS())->getType();
+  if (T->isRecordType())
+    return objects(Form::Copy, Target, lower(Binary->getRHS()), T);
+  const auto Type = scalarType(T);
+  if (!Type || T.isVolatileQualified())
+    return opaque("unsupported-type",
+                  "values of type '" + T.getAsString() + "' are not modelled");
+  Node *Old = make(Form::Old, *Type), *Value = nullptr;
+  if (const auto *Compound = dyn_cast<CompoundAssignOperator>(&E)) {
+    const QualType Wide = Compound->getComputationLHSType();
+    Value = convert(
+        arithmetic(BinaryOperator::getOpForCompoundAssignment(Binary->getOpcode()),
+                   convert(Old, Wide), Wide, lower(Binary->getRHS()),
+                   Binary->getRHS()->getType()),
+        T);
+  } else if (Unary) {
+    const QualType Wide = Context.isPromotableIntegerType(T)
+                              ? Context.getPromotedIntegerType(T)
+                              : T;
+    Value = convert(arithmetic(Unary->isIncrementOp() ? BO_Add : BO_Sub,
+                               convert(Old, Wide), Wide,
+                               constant(1, *scalarType(Wide)), Context.IntTy),
+                    T);
+  } else {
+    Value = lower(Binary->getRHS());
+  }
+  Node *Assigned = make(Form::Assign, *Type, {Target, Value});
+  Assigned->Flag = Unary && Unary->isPostfix();
+  return Assigned;
+}
+
+Node *Lowering::clear(Node *Target, const Layout &Of) {
+  Node *Cleared = make(Form::Copy, Pointer, {Target});
+  Cleared->Of = &Of;
+  return Cleared;
+}
+
+/// `Target` must be an address without side effects.
+Node *Lowering::initialise(Node *Target, QualType T, const Expr *Value) {
+  Value = unwrapped(Value);
+  if (T->isReferenceType() || scalarType(T))
+    return make(Form::Assign, scalarType(T).value_or(Pointer),
+                {Target, lower(Value)});
+  if (isa<ImplicitValueInitExpr>(Value))
+    return clear(Target, *layoutOf(T));
+  if (const auto *List = dyn_cast<InitListExpr>(Value))
+    return initialiseList(Target, *List);
+  if (const auto *Construct = dyn_cast<CXXConstructExpr>(Value))
+    return construct(Target, *Construct);
+  if (const auto *Lambda = dyn_cast<LambdaExpr>(Value);
+      Lambda && llvm::none_of(Lambda->captures(), [&](const LambdaCapture &C) {
+        return Lambda->isInitCapture(&C) || C.getCaptureKind() == LCK_StarThis;
+      }))
+    return sequence({});
+  if (const auto *Call = dyn_cast<CallExpr>(Value); Call && !Call->isGLValue())
+    return call(*Call, Target);
+  if (const auto *Cast = dyn_cast<CastExpr>(Value))
+    return initialise(Target, T, Cast->getSubExpr());
+  if (T->isRecordType() && (Value->isGLValue() || isa<ConditionalOperator>(Value)))
+    return objects(Form::Copy, Target, lower(Value), T);
+  return opaque("unsupported-code", "this initialiser is not modelled");
+}
+
+Node *Lowering::initialiseList(Node *Target, const InitListExpr &List) {
+  const QualType T = List.getType();
+  Nodes Parts = {clear(Target, *layoutOf(T))};
+  const RecordDecl *Record = T->getAsRecordDecl();
+  const auto *Class = dyn_cast_or_null<CXXRecordDecl>(Record);
+  if ((!Record && !T->isArrayType()) || (Class && Class->getNumBases()) ||
+      (List.hasArrayFiller() && !isa<ImplicitValueInitExpr>(List.getArrayFiller())))
+    return opaque("unsupported-code", "this initialiser is not modelled");
+  if (Record) {
+    for (const auto [Field, Value] : llvm::zip(Record->fields(), List.inits()))
+      Parts.push_back(initialise(field(Target, *Field), Field->getType(), Value));
+    return sequence(Parts);
+  }
+  const QualType Element = Context.getAsArrayType(T)->getElementType();
+  int64_t Offset = 0;
+  for (const Expr *Value : List.inits()) {
+    Parts.push_back(
+        initialise(binary(ir::Op::Add, Target, constant(Offset)), Element, Value));
+    Offset += layoutOf(Element)->Size;
+  }
+  return sequence(Parts);
+}
+
+} // namespace stencilc::frontend

@@ -1,0 +1,57 @@
+// One source file as Clang parsed it, behind an interface free of Clang.
+#ifndef STENCILC_FRONTEND_AST_PARSE_H
+#define STENCILC_FRONTEND_AST_PARSE_H
+
+#include "frontend/Frontend.h"
+#include "frontend/source/Tree.h"
+
+#include <map>
+#include <memory>
+
+namespace stencilc::frontend {
+
+/// What the files of one parse share.
+struct Linker {
+  Program Trees;
+  std::map<std::string, Variable *> Globals; ///< By the linker's name.
+  /// Defines a function from whichever file has it, given its name for the
+  /// linker.
+  std::function<void(const std::string &, Function &)> Define;
+};
+
+struct FoundLoop {
+  enum class Mark { Stencil, Scop, None };
+  Mark By = Mark::None;
+  ir::Location Where;
+  std::vector<Clause> Clauses;
+  Span Text;
+  std::function<SourceLoop()> Lower;
+};
+
+/// A macro that lowered code depends on, as it was at the top of the file.
+struct MacroInput {
+  std::string Name;
+  bool Defined = false;
+  std::optional<std::string> Value; ///< If it can be compared as text.
+};
+
+class TranslationUnit {
+public:
+  virtual ~TranslationUnit() = default;
+  /// Fills all but the loops and the inlined files.
+  virtual void describe(ParsedFile &Into) = 0;
+  /// In the order of the source, outer loops first.
+  virtual std::vector<FoundLoop> loops() = 0;
+  /// Whether this file defines the function with that name for the linker.
+  virtual bool define(const std::string &LinkName, Function &Into) = 0;
+  /// The file and the user's headers that it includes.
+  virtual std::vector<std::string> files() = 0;
+  virtual std::vector<MacroInput> macroInputs() = 0;
+};
+
+std::unique_ptr<TranslationUnit> parseUnit(const Source &From, bool IsMain,
+                                           bool Color, Linker &Shared);
+
+} // namespace stencilc::frontend
+
+#endif

@@ -1,0 +1,399 @@
+#include "frontend/ast/Lowering.h"
+#include "frontend/source/Refusals.h"
+
+#include "clang/AST/Attr.h"
+#include "clang/AST/StmtCXX.h"
+#include "llvm/Support/SaveAndRestore.h"
+
+using namespace clang;
+
+namespace stencilc::frontend {
+
+Lowering::Lowering(ASTContext &Context, const Directives &Seen, Linker &Shared,
+                   std::string Path, bool IsMain)
+    : Context(Context), Seen(Seen), Shared(Shared), Path(std::move(Path)),
+      IsMain(IsMain), Mangler(Context) {}
+
+Node *Lowering::make(Form Kind, ir::Type Type, Nodes Children) {
+  Node &New = Shared.Trees.Nodes.emplace_back();
+  New.Kind = Kind;
+  New.Type = Type;
+  New.Children = std::move(Children);
+  New.Where = Where;
+  return &New;
+}
+
+Node *Lowering::opaque(const char *Id, std::string Cause) {
+  Node *New = make(Form::Opaque, ir::Type::I32);
+  New->Text = Id;
+  New->Cause = std::move(Cause);
+  return New;
+}
+
+Node *Lowering::constant(int64_t Value, ir::Type Type) {
+  Node *New = make(Form::Constant, Type);
+  New->Value = ir::convert(ir::integer(Value),
+                           Type == ir::Type::Pointer ? ir::Type::I64 : Type);
+  return New;
+}
+
+Node *Lowering::binary(ir::Op Operator, const Node *Left, const Node *Right) {
+  Node *New = make(Form::Binary,
+                   ir::isComparison(Operator) ? ir::Type::I32 : Left->Type,
+                   {Left, Right});
+  New->Operator = Operator;
+  return New;
+}
+
+Node *Lowering::addressOf(const Variable *Var) {
+  Node *New = make(Form::Address, ir::Type::Pointer);
+  New->Var = Var;
+  return New;
+}
+
+Node *Lowering::declare(const Variable *Var, Nodes Value) {
+  Node *New = make(Form::Declare, Var->Of->Scalar, std::move(Value));
+  New->Var = Var;
+  return New;
+}
+
+Node *Lowering::valueOf(const Variable *Var) {
+  return make(Form::Load, Var->Of->Scalar, {addressOf(Var)});
+}
+
+Node *Lowering::sequence(Nodes Children) {
+  const ir::Type Type = Children.empty() ? ir::Type::I32 : Children.back()->Type;
+  return make(Form::Sequence, Type, std::move(Children));
+}
+
+/// Whether a semicolon follows the statement's range.
+static bool needsSemicolon(const Stmt *S) {
+  if (const auto *If = dyn_cast<IfStmt>(S))
+    return needsSemicolon(If->getElse() ? If->getElse() : If->getThen());
+  if (isa<ForStmt, WhileStmt, CXXForRangeStmt, SwitchStmt, LabelStmt,
+          SwitchCase, AttributedStmt>(S)) {
+    const Stmt *Last = nullptr;
+    for (const Stmt *Child : S->children())
+      Last = Child;
+    return needsSemicolon(Last);
+  }
+  return !isa<CompoundStmt, DeclStmt, NullStmt, CXXTryStmt>(S);
+}
+
+/// Where the statement's own tokens start: Clang counts `#pragma unroll` in.
+static SourceLocation beginOf(const Stmt &S) {
+  const auto *Hinted = dyn_cast<AttributedStmt>(&S);
+  return Hinted ? beginOf(*Hinted->getSubStmt()) : S.getBeginLoc();
+}
+
+Node *Lowering::statement(const Stmt *S) {
+  if (!S)
+    return sequence({});
+  llvm::SaveAndRestore Place(Where, locate(Seen, beginOf(*S)));
+  Node *Lowered = bareStatement(*S);
+  if (WithSites && !isa<DeclStmt>(S))
+    Lowered->Place =
+        siteOf(Seen, {beginOf(*S), S->getEndLoc()}, needsSemicolon(S));
+  applyDirectives(*S, *Lowered);
+  return Lowered;
+}
+
+static Team teamOf(const Pragma &P, const Directives &Seen) {
+  if (P.Name == "acc" && Seen.OpenACC)
+    return Team::Offloads;
+  if (P.Name != "omp" || !Seen.OpenMP || P.Clauses.empty())
+    return Team::None;
+  const std::string &Name = P.Clauses[0].Name;
+  if (Name == "target" || Name == "teams")
+    return Team::Offloads;
+  if (Name == "parallel")
+    return Team::Starts;
+  return Name == "simd" || Name == "unroll" ? Team::None : Team::Shares;
+}
+
+void Lowering::applyDirectives(const Stmt &S, Node &Lowered) {
+  std::vector<const Pragma *> Pragmas = pragmasBefore(Seen, beginOf(S));
+  // A barrier may be the last thing in a block.
+  if (isa<CompoundStmt>(S))
+    llvm::append_range(Pragmas, pragmasBefore(Seen, S.getEndLoc()));
+  for (const Pragma *P : Pragmas) {
+    const Team Kind = teamOf(*P, Seen);
+    if (Kind == Team::None)
+      continue;
+    if (Lowered.Directive == Team::None || Kind == Team::Offloads)
+      Lowered.Directive = Kind;
+    Lowered.Structural = false;
+    std::set<std::string> Names;
+    for (const Clause &C : P->Clauses) {
+      if (C.Name == "private" || C.Name == "firstprivate")
+        Names.insert(C.Arguments.begin(), C.Arguments.end());
+      if (C.Name == "for" && isa<ForStmt>(S))
+        forEachNode(*Lowered.Children.front(), [&](const Node &N) {
+          if (N.Kind == Form::Assign && N.Children[0]->Var)
+            Names.insert(N.Children[0]->Var->Name);
+        });
+      if (C.Name == "lastprivate")
+        for (const std::string &Name : C.Arguments)
+          Names.erase(Name);
+    }
+    forEachNode(Lowered, [&](const Node &N) {
+      if (N.Kind == Form::Address && Names.erase(N.Var->Name))
+        Lowered.Private.push_back(N.Var);
+    });
+  }
+}
+
+Node *Lowering::sited(Node *Lowered, const Expr &E) {
+  const QualType T = E.getType().getCanonicalType().getUnqualifiedType();
+  if (!WithSites || !T->isBuiltinType() || isa<InitListExpr>(E))
+    return Lowered;
+  Node *Whole = sequence({Lowered});
+  Whole->Place = siteOf(Seen, E.getSourceRange(), false);
+  if (Whole->Place)
+    Whole->Place->TypeName = T.getAsString(Context.getPrintingPolicy());
+  return Whole;
+}
+
+Node *Lowering::bareStatement(const Stmt &S) {
+  const auto Structure = [&](Form Kind, Nodes Children) {
+    Node *New = make(Kind, ir::Type::I32, std::move(Children));
+    New->Structural = true;
+    return New;
+  };
+  Nodes Parts;
+  if (const auto *E = dyn_cast<Expr>(&S))
+    return sequence({effects(E)});
+  if (const auto *Block = dyn_cast<CompoundStmt>(&S)) {
+    for (const Stmt *Child : Block->body())
+      Parts.push_back(statement(Child));
+    return Structure(Form::Block, Parts);
+  }
+  if (const auto *Group = dyn_cast<DeclStmt>(&S)) {
+    for (const Decl *D : Group->decls())
+      Parts.push_back(declaration(*D));
+    return Structure(Form::Sequence, Parts);
+  }
+  if (const auto *If = dyn_cast<IfStmt>(&S)) {
+    if (If->isConsteval())
+      return statement(If->isNegatedConsteval() ? If->getThen() : If->getElse());
+    Parts = {statement(If->getInit()),
+             statement(If->getConditionVariableDeclStmt())};
+    Node *Test = sited(lower(If->getCond()), *If->getCond());
+    Node *Then = statement(If->getThen());
+    Parts.push_back(Structure(Form::If, {Test, Then, statement(If->getElse())}));
+    return Structure(Form::Block, Parts);
+  }
+  if (const auto *For = dyn_cast<ForStmt>(&S);
+      For && !For->getConditionVariable())
+    return loopStatement(For->getInit(), For->getCond(), For->getBody(),
+                         For->getInc());
+  if (const auto *While = dyn_cast<WhileStmt>(&S);
+      While && !While->getConditionVariable())
+    return loopStatement(nullptr, While->getCond(), While->getBody(), nullptr);
+  if (const auto *Do = dyn_cast<DoStmt>(&S)) {
+    Node *Whole = loopStatement(nullptr, Do->getCond(), Do->getBody(), nullptr);
+    const_cast<Node *>(Whole->Children.back())->Flag = true;
+    return Whole;
+  }
+  if (const auto *Each = dyn_cast<CXXForRangeStmt>(&S)) {
+    llvm::SaveAndRestore NoSites(WithSites, false);
+    Parts = {statement(Each->getInit()), statement(Each->getRangeStmt()),
+             statement(Each->getBeginStmt()), statement(Each->getEndStmt())};
+    Node *Element = statement(Each->getLoopVarStmt());
+    Node *Body = Structure(Form::Block, {Element, statement(Each->getBody())});
+    Parts.push_back(make(Form::Loop, ir::Type::I32,
+                         {lower(Each->getCond()), Body, effects(Each->getInc())}));
+    return make(Form::Block, ir::Type::I32, Parts);
+  }
+  if (const auto *Switch = dyn_cast<SwitchStmt>(&S))
+    return switchStatement(*Switch);
+  if (const auto *Return = dyn_cast<ReturnStmt>(&S))
+    return returnStatement(Return->getRetValue());
+  if (const auto *Hinted = dyn_cast<AttributedStmt>(&S))
+    return bareStatement(*Hinted->getSubStmt());
+  if (const auto *Labelled = dyn_cast<LabelStmt>(&S))
+    return sequence({statement(Labelled->getSubStmt())});
+  if (isa<NullStmt>(S))
+    return sequence({});
+  if (isa<BreakStmt, ContinueStmt>(S))
+    return make(isa<BreakStmt>(S) ? Form::Break : Form::Continue, ir::Type::I32);
+  if (isa<GotoStmt, IndirectGotoStmt>(S))
+    return opaque("control-flow", "'goto' jumps elsewhere");
+  return opaque("unsupported-code", "this kind of statement is not modelled");
+}
+
+Node *Lowering::loopStatement(const Stmt *Init, const Expr *Test,
+                              const Stmt *Body, const Expr *Increment) {
+  Node *First = statement(Init);
+  Node *Condition = Test ? sited(lower(Test), *Test) : constant(1, ir::Type::I32);
+  Node *Next = sequence({});
+  if (Increment) {
+    Next = sequence({effects(Increment)});
+    if (WithSites)
+      Next->Place = siteOf(Seen, Increment->getSourceRange(), false);
+    if (Next->Place)
+      Next->Place->TypeName = "void";
+  }
+  return make(Form::Block, ir::Type::I32,
+              {First, make(Form::Loop, ir::Type::I32,
+                           {Condition, statement(Body), Next})});
+}
+
+/// A chain of tests, each of which runs the statements from its label on.
+Node *Lowering::switchStatement(const SwitchStmt &S) {
+  const auto *Body = dyn_cast<CompoundStmt>(S.getBody());
+  if (!Body || S.getInit() || S.getConditionVariable())
+    return opaque("unsupported-code", "this form of 'switch' is not modelled");
+  const Variable *Chosen = temporary(S.getCond()->getType());
+  Nodes Statements;
+  std::vector<std::pair<const SwitchCase *, size_t>> Labels;
+  for (const Stmt *Child : Body->body()) {
+    while (const auto *Label = dyn_cast<SwitchCase>(Child)) {
+      Labels.emplace_back(Label, Statements.size());
+      Child = Label->getSubStmt();
+    }
+    Statements.push_back(statement(Child));
+  }
+  const auto From = [&](size_t First) {
+    return sequence({Statements.begin() + First, Statements.end()});
+  };
+  Node *Chain = sequence({});
+  for (const auto &[Label, First] : Labels)
+    if (isa<DefaultStmt>(Label))
+      Chain = From(First);
+  for (const auto &[Label, First] : llvm::reverse(Labels)) {
+    const auto *Case = dyn_cast<CaseStmt>(Label);
+    if (!Case)
+      continue;
+    Node *Test = Case->getRHS()
+                     ? opaque("unsupported-code", "case ranges are not modelled")
+                     : binary(ir::Op::Equal, valueOf(Chosen),
+                              convert(lower(Case->getLHS()),
+                                      S.getCond()->getType()));
+    Chain = make(Form::If, ir::Type::I32, {Test, From(First), Chain});
+  }
+  return make(Form::Breakable, ir::Type::I32,
+              {declare(Chosen, {lower(S.getCond())}), Chain});
+}
+
+Node *Lowering::returnStatement(const Expr *Value) {
+  if (!Value)
+    return make(Form::Return, ir::Type::I32);
+  Node *Returned =
+      Result ? initialise(valueOf(Result), Current->getReturnType(), Value)
+             : lower(Value);
+  return make(Form::Return, Returned->Type, {Returned});
+}
+
+Node *Lowering::declaration(const Decl &D) {
+  Nodes Parts;
+  if (const auto *Alias = dyn_cast<TypedefNameDecl>(&D))
+    bindExtents(Alias->getUnderlyingType(), Parts);
+  const auto *Declared = dyn_cast<VarDecl>(&D);
+  if (!Declared || !Declared->hasLocalStorage())
+    return Declared && Declared->hasInit() && Context.getLangOpts().CPlusPlus &&
+                   !Declared->hasConstantInitialization()
+               ? opaque("unsupported-code", "a static variable is initialised")
+               : sequence(Parts);
+  const QualType T = Declared->getType();
+  if (T.isDestructedType() || Declared->hasAttr<CleanupAttr>() ||
+      isa<DecompositionDecl>(Declared))
+    return opaque("scratch-array", "'" + Declared->getNameAsString() +
+                                       "' is built and destroyed in each step");
+  bindExtents(T, Parts);
+  const Variable *Var = variable(*Declared);
+  const Expr *Value = Declared->getInit();
+  if (Value && (scalarType(T) || T->isReferenceType())) {
+    Node *Lowered = lower(Value);
+    Node *Scalar =
+        declare(Var, {T->isReferenceType() ? Lowered : sited(Lowered, *Value)});
+    Scalar->Structural = true;
+    Parts.push_back(Scalar);
+  } else {
+    Parts.push_back(declare(Var));
+    if (Value)
+      Parts.push_back(initialise(addressOf(Var), T, Value));
+  }
+  Node *Whole = sequence(Parts);
+  Whole->Structural = true;
+  return Whole;
+}
+
+/// A label in the loop that a jump from outside it could reach.
+static const Stmt *entryInto(const Stmt &S, bool InSwitch) {
+  if (isa<LabelStmt>(S) || (isa<SwitchCase>(S) && !InSwitch))
+    return &S;
+  for (const Stmt *Child : S.children())
+    if (const Stmt *Found =
+            Child ? entryInto(*Child, InSwitch || isa<SwitchStmt>(S)) : nullptr)
+      return Found;
+  return nullptr;
+}
+
+SourceLoop Lowering::loop(const Stmt &Loop, const FunctionDecl &Within) {
+  SourceLoop Lowered;
+  Where = locate(Seen, Loop.getBeginLoc());
+  if (Within.isDependentContext()) {
+    Lowered.Refused = refusal("template", Where, "the loop is in a template");
+    return Lowered;
+  }
+  if (const Stmt *Label = entryInto(Loop, false)) {
+    Lowered.Refused = refusal("control-flow", locate(Seen, Label->getBeginLoc()),
+                              "a jump can enter the loop at this label");
+    return Lowered;
+  }
+  Current = &Within;
+  Result = nullptr;
+  Lowered.Locals = localsOf(Within);
+  if (const auto *Method = dyn_cast<CXXMethodDecl>(&Within);
+      Method && Method->isInstance()) {
+    Variable *Self = temporary(Method->getThisType());
+    Self->Name = Self->Spelling = "this";
+    Self->Scope = spanOf(Within.getSourceRange());
+    This = OuterThis = Self;
+  }
+  llvm::SaveAndRestore Sites(WithSites, true);
+  Ranges.push_back(Loop.getSourceRange());
+  Lowered.Loop = statement(&Loop);
+  return Lowered;
+}
+
+void Lowering::define(const FunctionDecl &Definition, Function &Into) {
+  Current = &Definition;
+  Where = locate(Seen, Definition.getLocation());
+  This = Result = nullptr;
+  Ranges.push_back(Definition.getSourceRange());
+  if (Definition.getReturnType()->isRecordType())
+    Into.Parameters.push_back(Result = temporary(Context.VoidPtrTy));
+  if (const auto *Method = dyn_cast<CXXMethodDecl>(&Definition);
+      Method && Method->isInstance()) {
+    Into.Parameters.push_back(This = temporary(Context.VoidPtrTy));
+    if (Method->getParent()->isLambda())
+      This = OuterThis;
+  }
+  Nodes Parts;
+  for (const ParmVarDecl *Parameter : Definition.parameters()) {
+    bindExtents(Parameter->getType(), Parts);
+    Variable *Var = variable(*Parameter);
+    if (!Parameter->getType()->isRecordType()) {
+      Into.Parameters.push_back(Var);
+      continue;
+    }
+    Into.Parameters.push_back(temporary(Context.VoidPtrTy));
+    Parts.push_back(declare(Var));
+    Parts.push_back(objects(Form::Copy, addressOf(Var),
+                            valueOf(Into.Parameters.back()),
+                            Parameter->getType()));
+  }
+  if (const auto *Constructor = dyn_cast<CXXConstructorDecl>(&Definition))
+    for (const CXXCtorInitializer *Init : Constructor->inits())
+      Parts.push_back(
+          Init->isMemberInitializer()
+              ? initialise(field(valueOf(This), *Init->getMember()),
+                           Init->getMember()->getType(), Init->getInit())
+              : opaque("unsupported-code", "a base class is constructed"));
+  Parts.push_back(statement(Definition.getBody()));
+  Into.Body = make(Form::Block, ir::Type::I32, Parts);
+}
+
+} // namespace stencilc::frontend

@@ -1,0 +1,115 @@
+// The symbolic evaluator. Scalars live in cells, whose values are expressions;
+// array elements are read and stored by address, and recorded in the trace.
+#ifndef STENCILC_FRONTEND_EVAL_EVALUATOR_H
+#define STENCILC_FRONTEND_EVAL_EVALUATOR_H
+
+#include "frontend/eval/Expander.h"
+#include "frontend/eval/Trace.h"
+
+namespace stencilc::frontend {
+
+class Evaluator {
+public:
+  Evaluator(const Assumptions &Given, Symbols &Table) : Given(Given), Table(Table) {}
+  Trace step(const Node &Code);
+
+private:
+  using Form = Node::Form;
+
+  /// One way for control to reach a point.
+  struct Flow {
+    ExprMap Cells;
+    Path When;
+    bool Live = true;
+    Expr Value = nullptr;        ///< Of the expression or call that it ends.
+    Form Jump = Form::Sequence; ///< How it left, while it waits to arrive.
+  };
+  /// Where evaluation is in the program's structure.
+  struct Position {
+    std::vector<int> Loops;
+    std::vector<const Function *> Calls;
+    std::vector<const Variable *> Declared;
+    std::vector<Expr> Targets; ///< Of the assignments under way.
+    const ir::Location *LibraryCall = nullptr;
+    int Breakables = 0;
+    int Teams = 0;
+    bool InUnit = false;
+  };
+  struct Checkpoint {
+    Flow Now;
+    Position At;
+    size_t Effects, Halts, Quiet, Units, Pending;
+  };
+  /// A scalar that changes by the same amount in each iteration.
+  struct Induction {
+    Expr Cell;
+    Polynomial Step;
+  };
+
+  // Evaluator.cpp
+  Expr run(const Node &N);
+  Expr compute(const Node &N);
+  Expr unit(const Node &N);
+  Expr attempt(const Node &N);
+  Expr sequence(const Node &N);
+  Expr call(const Node &N);
+  Expr quiet(const Node &N);
+  Expr branch(const Node &N);
+  void mergeArms(Expr Test, size_t First, size_t Second, const Flow &Else);
+  void jump(const Node &N);
+  void halt(const ir::Refusal &Why, bool Leaves);
+  Expr arrive(Form Jump, size_t Mark, const Path &Entry, Expr Value = nullptr);
+  Expr join(std::vector<Flow> Flows, size_t Mark, const Path &Entry);
+  void leaveScope(size_t Declared);
+  Checkpoint save() const;
+  void restore(const Checkpoint &To);
+  const ir::Location &where(const Node &N) const;
+  void spend(const Node &N);
+
+  // Memory.cpp
+  Expr load(Expr Address, Type T, const Node &N);
+  Expr loadLocalArray(Expr Address, Expr Root, Type T, const Node &N);
+  void store(Expr Address, Expr Value, Type T, const Node &N);
+  Expr cellAt(Expr Address, Type T) const;
+  Expr valueOf(Expr Cell, const ExprMap &Cells);
+  bool isLocal(Expr CellOrRoot) const;
+  bool isAlive(Expr Cell) const;
+  void declare(const Variable &Var);
+  Expr memberArray(Expr Address, const Layout *Of);
+  std::vector<std::pair<Expr, Type>> scalarsOf(Expr Address, const Layout &Of,
+                                               const Node &N);
+  Expr moveObject(const Node &N);
+  Expr moveBytes(const Node &N);
+  Effect &record(Effect::Form Kind, const Node &N);
+
+  // Loops.cpp
+  void loop(const Node &N);
+  Expr loopTest(const Node &N);
+  std::optional<int> countTrips(const Node &N, int Limit);
+  bool unroll(const Node &N, int Trips);
+  void iterate(const Node &N);
+  void sweep(const Node &N);
+  int openSweep(const Node &N);
+  Expr runSymbolically(const Node &N, ExprSet &Changed);
+  ExprMap bound(const Node &N, Expr Test, const std::vector<Induction> &Steps,
+                const ExprMap &Before, Sweep &Into);
+  Expr lastValue(const Node &N, Expr Cell, Expr Value, Expr Last, int Loop);
+
+  // Folds.cpp
+  Expr fold(const Node &N, Expr Cell, Expr Initial);
+
+  const Assumptions &Given;
+  Symbols &Table;
+  Trace Result;
+  Flow Now;
+  Position At;
+  std::vector<Flow> Pending;
+  std::vector<Expr> UnitReads;
+  std::set<const Variable *> Locals; ///< All that the step has declared.
+  std::map<const Variable *, ExprMap> Constants;
+  int64_t Work = 0;
+};
+
+} // namespace stencilc::frontend
+
+#endif

@@ -1,0 +1,228 @@
+#include "frontend/eval/Evaluator.h"
+
+#include <algorithm>
+
+namespace stencilc::frontend {
+
+/// The most scalars in an object that is copied, or is indexed by a choice.
+constexpr int64_t MaxObjectScalars = 1024;
+constexpr int64_t MaxChoices = 32;
+
+static Expr plus(Expr Address, int64_t Bytes) {
+  return ir::binary(Op::Add, Address, ir::integer(Bytes));
+}
+
+bool Evaluator::isLocal(Expr CellOrRoot) const {
+  return Locals.contains(Table.variableOf(CellOrRoot));
+}
+
+bool Evaluator::isAlive(Expr Cell) const {
+  return !isLocal(Cell) || std::ranges::count(At.Declared, Table.variableOf(Cell));
+}
+
+void Evaluator::declare(const Variable &Var) {
+  Locals.insert(&Var);
+  At.Declared.push_back(&Var);
+  std::erase_if(Now.Cells, [&](const auto &Entry) {
+    return Table.variableOf(Entry.first) == &Var;
+  });
+}
+
+Expr Evaluator::cellAt(Expr Address, Type T) const {
+  const auto [Root, Offset] = Table.rooted(Address);
+  const Symbol *Base = Offset ? Table.symbol(Root) : nullptr;
+  if (!Base || Base->Kind > Symbol::Form::Cell || Given.Arrays.contains(Root))
+    return nullptr;
+  return Table.cell(Root, *Offset, T);
+}
+
+Expr Evaluator::valueOf(Expr Cell, const ExprMap &Cells) {
+  if (const auto Found = Cells.find(Cell); Found != Cells.end())
+    return Found->second;
+  if (!isLocal(Cell))
+    return Cell;
+  const Variable &Var = *Table.variableOf(Cell);
+  return Table.unknown(Table.symbol(Cell)->ValueType,
+                       refusal("unsupported-code", Var.Where,
+                               "'" + Var.Name + "' is read before it is set"));
+}
+
+Expr Evaluator::memberArray(Expr Address, const Layout *Of) {
+  const auto [Root, Offset] = Table.rooted(Address);
+  const Symbol *Base = Offset ? Table.symbol(Root) : nullptr;
+  if (!Base || Base->Kind > Symbol::Form::Cell || Given.Arrays.contains(Root))
+    return Address;
+  return Table.member(Root, *Offset, Of);
+}
+
+/// An array that the step declares has no storage, so its elements are chosen.
+Expr Evaluator::loadLocalArray(Expr Address, Expr Root, Type T, const Node &N) {
+  const int64_t Count = Table.symbol(Root)->Of->Size / sizeOf(T);
+  if (Count == 0 || Count > MaxChoices)
+    refuse("scratch-array", where(N),
+           "'" + Table.variableOf(Root)->Name + "' is an array inside the step");
+  Expr Offset = substitute(Address, Root, ir::integer(0));
+  Expr Value = nullptr;
+  for (int64_t Bytes = (Count - 1) * sizeOf(T); Bytes >= 0; Bytes -= sizeOf(T)) {
+    Expr Element = valueOf(Table.cell(Root, Bytes, T), Now.Cells);
+    Value = Value ? ir::select(ir::binary(Op::Equal, Offset, ir::integer(Bytes)),
+                               Element, Value)
+                  : Element;
+  }
+  return Value;
+}
+
+Expr Evaluator::load(Expr Address, Type T, const Node &N) {
+  if (!Now.Live)
+    return zero(T);
+  const std::vector<Expr> &Of = Address->Operands;
+  // std::max and its like return a choice between references.
+  if (Address->Kind == Op::Select &&
+      (cellAt(Of[1], T) || cellAt(Of[2], T) || Table.depends(Of[0]) & OnRead))
+    return ir::select(Of[0], load(Of[1], T, N), load(Of[2], T, N));
+  const auto [Root, Offset] = Table.rooted(Address);
+  const Variable *Var = Root && !Table.symbol(Root, Symbol::Form::Cell)
+                            ? Table.variableOf(Root)
+                            : nullptr;
+  if (Var && Locals.contains(Var) && !Offset)
+    return loadLocalArray(Address, Root, T, N);
+  if (Var && Offset && Var->Constant && !Locals.contains(Var)) {
+    if (!Constants.contains(Var)) {
+      const Assumptions None;
+      Evaluator Initialiser(None, Table);
+      Initialiser.At.InUnit = true;
+      Initialiser.run(*Var->Constant);
+      Constants[Var] = Initialiser.Now.Cells;
+    }
+    Expr Cell = Table.cell(Root, *Offset, T);
+    if (Constants[Var].contains(Cell))
+      return Constants[Var][Cell];
+  }
+  if (Expr Cell = cellAt(Address, T)) {
+    if (!isLocal(Cell))
+      Result.Cells.insert(Cell);
+    Expr Value = valueOf(Cell, Now.Cells);
+    return Given.Constant.contains(Value) ? Given.Constant.at(Value) : Value;
+  }
+  Expr Read = Table.read(Address, {Result.Effects.size(),
+                                   At.Loops.empty() ? -1 : At.Loops.back(), T,
+                                   where(N)});
+  if (At.Loops.empty())
+    UnitReads.push_back(Read);
+  return Read;
+}
+
+Effect &Evaluator::record(Effect::Form Kind, const Node &N) {
+  Effect &New = Result.Effects.emplace_back();
+  New.Kind = Kind;
+  New.Loops = At.Loops;
+  New.When = Now.When;
+  New.Where = where(N);
+  return New;
+}
+
+void Evaluator::store(Expr Address, Expr Value, Type T, const Node &N) {
+  if (!Now.Live)
+    return;
+  if (Expr Cell = cellAt(Address, T)) {
+    if (!isLocal(Cell))
+      Result.Cells.insert(Cell);
+    Now.Cells[Cell] = Value;
+    return;
+  }
+  for (Expr Part : ir::nodesOf({Address}))
+    if (Table.symbol(Part, Symbol::Form::Address) && isLocal(Part))
+      refuse("scratch-array", where(N),
+             "'" + Table.variableOf(Part)->Name + "' is an array inside the step");
+  if (T == Type::Pointer)
+    refuse("subscript", where(N), "a table of pointers changes within the step");
+  Effect &Store = record(Effect::Form::Store, N);
+  Store.Address = Address;
+  Store.Value = Value;
+}
+
+std::vector<std::pair<Expr, Type>>
+Evaluator::scalarsOf(Expr Address, const Layout &Of, const Node &N) {
+  if (Of.Kind == Layout::Form::Scalar)
+    return {{Address, Of.Scalar}};
+  if (Of.Kind == Layout::Form::Other || Of.Size == 0)
+    refuse("unsupported-type", where(N), "an object of this type is not modelled");
+  std::vector<std::pair<Expr, Type>> All;
+  const auto Add = [&](Expr Part, const Layout &Inner) {
+    for (const auto &Scalar : scalarsOf(Part, Inner, N))
+      All.push_back(Scalar);
+    if (std::ssize(All) > MaxObjectScalars)
+      refuse("limit", where(N), "a whole array is copied as a value");
+  };
+  for (const Layout::Field &Field : Of.Fields) {
+    Expr Part = plus(Address, Field.Offset);
+    Add(Field.Of->Kind == Layout::Form::Array ? memberArray(Part, Field.Of) : Part,
+        *Field.Of);
+  }
+  if (Of.Kind == Layout::Form::Array)
+    for (int64_t Offset = 0; Offset < Of.Size; Offset += Of.Inner->Size)
+      Add(plus(Address, Offset), *Of.Inner);
+  return All;
+}
+
+Expr Evaluator::moveObject(const Node &N) {
+  Expr Target = run(*N.Children[0]);
+  const auto To = scalarsOf(Target, *N.Of, N);
+  if (N.Children.size() == 1) {
+    for (const auto &[Address, T] : To)
+      store(Address,
+            N.Flag ? Table.unknown(T, refusal("opaque-call", where(N),
+                                              "this reads the clock"))
+                   : zero(T),
+            T, N);
+    return Target;
+  }
+  const auto From = scalarsOf(run(*N.Children[1]), *N.Of, N);
+  std::vector<std::tuple<Expr, Expr, Type>> Stores;
+  for (size_t Place = 0; Place < To.size(); ++Place) {
+    const Type T = To[Place].second;
+    Stores.emplace_back(To[Place].first, load(From[Place].first, T, N), T);
+    if (N.Kind == Form::Swap)
+      Stores.emplace_back(From[Place].first, load(To[Place].first, T, N), T);
+  }
+  for (const auto &[Address, Value, T] : Stores)
+    store(Address, Value, T, N);
+  return Target;
+}
+
+Expr Evaluator::moveBytes(const Node &N) {
+  const bool Copies = N.Kind == Form::MoveBytes;
+  Expr To = run(*N.Children[0]);
+  Expr From = Copies ? run(*N.Children[1]) : nullptr;
+  Expander Expand(Table);
+  const Polynomial Bytes = Expand.modular(run(*N.Children.back()));
+  const Polynomial Count = divided(Bytes, sizeOf(N.Type));
+  const auto Move = [&](Expr Offset) {
+    return Copies ? load(ir::binary(Op::Add, From, Offset), N.Type, N) : zero(N.Type);
+  };
+  if (const auto Few = Count.constant();
+      Few && *Few * sizeOf(N.Type) == Bytes &&
+      *Few <= (isLocal(Table.rooted(To).Root ? Table.rooted(To).Root : To)
+                   ? MaxObjectScalars
+                   : Given.Unroll.Outer)) {
+    std::vector<Expr> Values;
+    for (int64_t Place = 0; Place < *Few; ++Place)
+      Values.push_back(Move(ir::integer(Place * sizeOf(N.Type))));
+    for (int64_t Place = 0; Place < *Few; ++Place)
+      store(plus(To, Place * sizeOf(N.Type)), Values[Place], N.Type, N);
+    return To;
+  }
+  Sweep &Bulk = Result.Sweeps[openSweep(N)];
+  Bulk.Lo = ir::integer(0);
+  Bulk.Hi = Count.expr();
+  Bulk.IsBulk = true;
+  Expand.Facts.push_back(Count * sizeOf(N.Type) - Bytes);
+  for (const Polynomial &Fact : Expand.Facts)
+    Bulk.Facts.push_back(Fact.expr());
+  Expr Offset = ir::binary(Op::Multiply, Bulk.Counter, ir::integer(sizeOf(N.Type)));
+  store(ir::binary(Op::Add, To, Offset), Move(Offset), N.Type, N);
+  At.Loops.pop_back();
+  return To;
+}
+
+} // namespace stencilc::frontend

@@ -1,0 +1,57 @@
+// Polynomials over the true integers, whose variables are I64 expressions.
+#ifndef STENCILC_FRONTEND_EVAL_POLYNOMIAL_H
+#define STENCILC_FRONTEND_EVAL_POLYNOMIAL_H
+
+#include "frontend/eval/Symbols.h"
+
+namespace stencilc::frontend {
+
+/// A product of atoms, in the order of their ids.
+using Monomial = std::vector<Expr>;
+
+/// Graded, so the last term of a polynomial leads it.
+struct ByDegree {
+  bool operator()(const Monomial &A, const Monomial &B) const;
+};
+
+struct Polynomial {
+  std::map<Monomial, int64_t, ByDegree> Terms; ///< No coefficient is zero.
+
+  Polynomial(int64_t Constant = 0) { add({}, Constant); }
+  /// A constant, or else one atom.
+  static Polynomial of(Expr E);
+  void add(const Monomial &Term, int64_t Scale);
+  bool operator==(const Polynomial &) const = default;
+
+  std::optional<int64_t> constant() const;
+  int64_t constantTerm() const;
+  /// `Q`, where this is `Q * Atom` plus terms without Atom.
+  Polynomial coefficient(Expr Atom) const;
+  Polynomial with(Expr Atom, const Polynomial &Value) const;
+  ExprSet atoms() const;
+  Expr expr() const;
+};
+
+Polynomial operator+(Polynomial A, const Polynomial &B);
+Polynomial operator-(Polynomial A, const Polynomial &B);
+Polynomial operator*(const Polynomial &A, const Polynomial &B);
+
+/// The quotient by long division, with constants rounded to the nearest.
+Polynomial quotient(Polynomial Dividend, const Polynomial &Divisor);
+std::optional<Polynomial> exactQuotient(const Polynomial &Dividend,
+                                        const Polynomial &Divisor);
+/// Rounds towards zero, as C does.
+Polynomial divided(const Polynomial &Dividend, const Polynomial &Divisor);
+Polynomial lesser(const Polynomial &A, const Polynomial &B);
+Polynomial greater(const Polynomial &A, const Polynomial &B);
+
+unsigned depends(Symbols &Table, const Polynomial &P);
+
+constexpr int64_t TypicalSize = 1000;
+/// Its value when every size is typical. This only ever guides a choice among
+/// models that are all checked at run time.
+double typical(Symbols &Table, const Polynomial &P);
+
+} // namespace stencilc::frontend
+
+#endif

@@ -1,0 +1,255 @@
+#include "frontend/eval/Symbols.h"
+
+#include "ir/Affine.h"
+
+#include <algorithm>
+
+namespace stencilc::frontend {
+
+using Form = Symbol::Form;
+
+Expr Symbols::intern(const Symbol &S) {
+  Expr &Known = Interned[{S.Kind, S.ValueType, S.Var, S.Root, S.Offset, S.Why.Cause}];
+  if (!Known) {
+    Known = ir::parameter(All.size(), asArithmetic(S.ValueType));
+    All.push_back(S);
+  }
+  return Known;
+}
+
+Expr Symbols::address(const Variable &Var) {
+  return intern({Form::Address, Type::Pointer, &Var, nullptr, 0, Var.Of});
+}
+
+Expr Symbols::member(Expr Root, int64_t Offset, const Layout *Of) {
+  return intern({Form::Member, Type::Pointer, nullptr, Root, Offset, Of});
+}
+
+Expr Symbols::cell(Expr Root, int64_t Offset, Type T) {
+  return intern({Form::Cell, T, nullptr, Root, Offset});
+}
+
+Expr Symbols::held(Expr Address, Type T) {
+  return intern({Form::Held, T, nullptr, Address});
+}
+
+Expr Symbols::counter(int Depth) {
+  return intern({Form::Counter, Type::I64, nullptr, nullptr, Depth});
+}
+
+Expr Symbols::previous(Expr Cell, int Depth) {
+  return intern({Form::Previous, symbol(Cell)->ValueType, nullptr, Cell, Depth});
+}
+
+Expr Symbols::carried(Expr Cell) {
+  return intern({Form::Carried, symbol(Cell)->ValueType, nullptr, Cell});
+}
+
+Expr Symbols::phase(int Clock) {
+  return intern({Form::Phase, Type::I64, nullptr, nullptr, Clock});
+}
+
+Expr Symbols::unknown(Type T, const ir::Refusal &Why) {
+  return intern({Form::Unknown, T, nullptr, nullptr, Why.Where.Line, nullptr, Why});
+}
+
+Expr Symbols::read(Expr Address, const Reading &How) {
+  Expr &Known = Reads[{Address, How.Stamp, How.Loop, How.ValueType}];
+  if (!Known) {
+    Known = ir::lookup(Readings.size(), Address, asArithmetic(How.ValueType));
+    Readings.push_back(How);
+  }
+  return Known;
+}
+
+const Symbol *Symbols::symbol(Expr E, std::optional<Form> Kind) const {
+  if (E->Kind != Op::Parameter || (Kind && All[E->Number].Kind != Kind))
+    return nullptr;
+  return &All[E->Number];
+}
+
+bool Symbols::isPointer(Expr E) const {
+  if (E->Kind == Op::Lookup)
+    return reading(E).ValueType == Type::Pointer;
+  return symbol(E) && symbol(E)->ValueType == Type::Pointer;
+}
+
+unsigned Symbols::depends(Expr E) {
+  if (const auto Known = Dependence.find(E); Known != Dependence.end())
+    return Known->second;
+  unsigned Bits = (E->Kind == Op::Step ? OnStep : 0U) |
+                  (E->Kind == Op::Lookup ? OnRead : 0U) |
+                  (foldOf(E) ? OnFold : 0U);
+  for (Expr Operand : E->Operands)
+    Bits |= depends(Operand);
+  if (const Symbol *S = symbol(E)) {
+    static const std::map<Form, unsigned> OfKind = {
+        {Form::Address, 0},           {Form::Cell, OnCell},
+        {Form::Held, OnHeld},         {Form::Previous, OnPrevious},
+        {Form::Carried, OnCarried},   {Form::Phase, OnPhase},
+        {Form::Unknown, OnUnknown}};
+    Bits = S->Kind == Form::Counter  ? OnCounter0 << S->Offset
+           : S->Kind == Form::Member ? depends(S->Root)
+                                     : OfKind.at(S->Kind);
+  }
+  return Dependence[E] = Bits;
+}
+
+RootedAddress Symbols::rooted(Expr Address) const {
+  const ir::Affine Sum = ir::toAffine(Address);
+  RootedAddress Found;
+  for (const auto &[Term, Scale] : Sum.Terms)
+    if (Scale == 1 && isPointer(Term))
+      Found.Root = Term;
+  if (Found.Root && Sum.Terms.size() == 1)
+    Found.Offset = Sum.Constant;
+  return Found;
+}
+
+std::pair<Expr, int64_t> Symbols::outermost(Expr E) const {
+  int64_t Offset = 0;
+  for (const Symbol *S = symbol(E, Form::Cell) ? symbol(E) : symbol(E, Form::Member);
+       S; S = symbol(E, Form::Member)) {
+    Offset += S->Offset;
+    E = S->Root;
+  }
+  return {E, Offset};
+}
+
+const Variable *Symbols::variableOf(Expr E) const {
+  const Symbol *Root = symbol(outermost(E).first, Form::Address);
+  return Root ? Root->Var : nullptr;
+}
+
+void Symbols::requireKnown(Expr E) {
+  if (depends(E) & OnUnknown)
+    for (Expr N : ir::nodesOf({E}))
+      if (const Symbol *S = symbol(N, Form::Unknown))
+        throw S->Why;
+}
+
+Expr exactly(Expr Value, Type T) {
+  if (T == Type::I64 || ir::constantOf(Value))
+    return ir::convert(Value, T);
+  return ir::call(".exactly", {Value}, T);
+}
+
+Expr assuming(Expr Fact, Expr Value) {
+  if (ir::constantOf(Fact).value_or(-1) >= 0)
+    return Value;
+  return ir::call(".assuming", {Fact, Value}, Value->ValueType);
+}
+
+Expr folded(int Id, Expr Initial) {
+  return ir::call(".folded", {ir::integer(Id), Initial}, Initial->ValueType);
+}
+
+bool isExactly(Expr E) { return E->Callee == ".exactly"; }
+bool isAssuming(Expr E) { return E->Callee == ".assuming"; }
+
+std::optional<int> foldOf(Expr E) {
+  if (E->Callee != ".folded")
+    return std::nullopt;
+  return E->Operands[0]->Number;
+}
+
+Expr arithmetic(Op Kind, Expr Left, Expr Right) {
+  if (Left->Kind != Op::Real || Right->Kind != Op::Real || Kind > Op::Divide)
+    return ir::binary(Kind, Left, Right);
+  // For `float`, rounding through `double` gives the same: 53 >= 2 * 24 + 2.
+  const double A = Left->RealValue, B = Right->RealValue;
+  return ir::real(Kind == Op::Add        ? A + B
+                  : Kind == Op::Subtract ? A - B
+                  : Kind == Op::Multiply ? A * B
+                                         : A / B,
+                  Left->ValueType);
+}
+
+Expr zero(Type T) { return ir::convert(ir::integer(0), asArithmetic(T)); }
+
+Expr neutralOfSum(Type T) { return isReal(T) ? ir::real(-0.0, T) : zero(T); }
+
+Expr bareTest(Expr Test) {
+  if (Test->Kind == Op::Real)
+    return ir::integer(Test->RealValue != 0, Type::I32);
+  if (Test->Kind != Op::Not && Test->Kind != Op::Convert)
+    return Test;
+  Expr Inner = Test->Operands[0];
+  if (Test->Kind == Op::Not) {
+    Inner = bareTest(Inner);
+    return Inner->Kind == Op::Not ? Inner->Operands[0] : ir::unary(Op::Not, Inner);
+  }
+  const bool Widens = isInteger(Inner->ValueType) &&
+                      sizeOf(Inner->ValueType) <= sizeOf(Test->ValueType);
+  return Widens || ir::isComparison(Inner->Kind) || Inner->Kind == Op::Not
+             ? bareTest(Inner)
+             : Test;
+}
+
+Expr negation(Expr Test) { return bareTest(ir::unary(Op::Not, Test)); }
+
+std::vector<Expr> conjunctsOf(Expr Test) {
+  Test = bareTest(Test);
+  const bool Negated = Test->Kind == Op::Not;
+  Expr Choice = Negated ? Test->Operands[0] : Test;
+  if (Choice->Kind != Op::Select)
+    return {Test};
+  for (const int Arm : {1, 2}) {
+    const auto Value = ir::constantOf(Choice->Operands[Arm]);
+    if (!Value || (*Value != 0) != Negated)
+      continue;
+    // This arm fails the test, so the other must be taken and must pass it.
+    Expr Other = Choice->Operands[3 - Arm], Taken = Choice->Operands[0];
+    std::vector<Expr> All = conjunctsOf(Arm == 1 ? negation(Taken) : Taken);
+    for (Expr Part : conjunctsOf(Negated ? negation(Other) : Other))
+      if (ir::constantOf(Part).value_or(0) == 0)
+        All.push_back(Part);
+    return All;
+  }
+  return {Test};
+}
+
+Expr allOf(const std::vector<Expr> &Tests) {
+  Expr All = nullptr;
+  for (Expr Test : Tests)
+    All = All ? ir::both(All, Test) : Test;
+  return All;
+}
+
+Rewriter::Rewriter(ExprMap Replacements)
+    : Change([](Expr, Rewriter &) { return nullptr; }),
+      Done(Replacements.begin(), Replacements.end()) {}
+
+Expr Rewriter::operator()(Expr E) {
+  if (!E)
+    return nullptr;
+  if (const auto Known = Done.find(E); Known != Done.end())
+    return Known->second;
+  Expr New = Change(E, *this);
+  New = New ? New : inside(E);
+  return Done[E] = New;
+}
+
+Expr Rewriter::inside(Expr E) {
+  std::vector<Expr> Operands = E->Operands;
+  if (E->Kind == Op::Select)
+    if (const auto Known = ir::constantOf((*this)(Operands[0])))
+      return (*this)(Operands[*Known ? 1 : 2]);
+  for (Expr &Operand : Operands)
+    Operand = (*this)(Operand);
+  if (isExactly(E))
+    return exactly(Operands[0], E->ValueType);
+  if (isAssuming(E))
+    return assuming(Operands[0], Operands[1]);
+  return ir::withOperands(E, std::move(Operands));
+}
+
+Expr substitute(Expr E, Expr Old, Expr New) {
+  return Rewriter(ExprMap{{Old, New}})(E);
+}
+
+bool contains(Expr E, Expr Part) {
+  return std::ranges::binary_search(ir::nodesOf({E}), Part, ir::ById());
+}
+
+} // namespace stencilc::frontend

@@ -1,0 +1,385 @@
+#include "frontend/model/Recurrences.h"
+
+#include "frontend/eval/Names.h"
+
+#include <algorithm>
+
+namespace stencilc::frontend {
+
+using Form = Symbol::Form;
+
+constexpr int MaxPeriod = 8;
+constexpr int MaxPhases = 256;
+
+/// `Values[Index]`.
+static Expr chosen(Expr Index, const std::vector<Expr> &Values) {
+  Expr Result = Values.back();
+  for (int Place = Values.size() - 2; Place >= 0; --Place)
+    Result = ir::select(ir::binary(Op::Equal, Index, ir::integer(Place)),
+                        Values[Place], Result);
+  return Result;
+}
+
+static Expr modulo(Expr Value, int64_t Modulus) {
+  return ir::binary(Op::Remainder, Value, ir::integer(Modulus));
+}
+
+std::vector<Expr> expressionsOf(const Trace &Step) {
+  std::vector<Expr> Roots;
+  for (const Effect &Each : Step.Effects) {
+    Roots.insert(Roots.end(), {Each.Address, Each.Value});
+    Roots.insert(Roots.end(), Each.When.begin(), Each.When.end());
+    for (const int Loop : Each.Loops) {
+      const Sweep &Range = Step.Sweeps[Loop];
+      Roots.insert(Roots.end(), {Range.Lo, Range.Hi, Range.Stride});
+    }
+  }
+  std::erase(Roots, nullptr);
+  return Roots;
+}
+
+Recurrences::Recurrences(const Trace &Step, bool Repeats, Assumptions &Given,
+                         Symbols &Table)
+    : Step(Step), Repeats(Repeats), Given(Given), Table(Table),
+      Phaser([this](Expr E, Rewriter &) { return phaseOf(E); }) {
+  // Which reads are invariant depends on which arrays are written, and those
+  // are found through reads; so the first round takes all to be invariant.
+  startResolving();
+  findArrays();
+  startResolving();
+  checkCells();
+}
+
+void Recurrences::startResolving() {
+  Guards.clear();
+  Resolver.emplace([this](Expr E, Rewriter &) { return resolveNode(E); });
+}
+
+Expr Recurrences::nextOf(Expr Cell) const {
+  const auto Found = Step.Next.find(Cell);
+  return Repeats && Found != Step.Next.end() ? Found->second : Cell;
+}
+
+Expr Recurrences::resolveNode(Expr E) {
+  if (!(Table.depends(E) & (OnCell | OnRead)))
+    return E;
+  if (E->Kind == Op::Lookup)
+    return resolveRead(Resolver->inside(E));
+  const Symbol *S = Table.symbol(E);
+  if (!S)
+    return nullptr;
+  const auto Unified = [&](Expr Cell) {
+    const auto Same = Given.Equal.find(Cell);
+    if (Same == Given.Equal.end())
+      return Cell;
+    Guards.push_back({ir::binary(Op::Equal, Cell, Same->second), "unequal-sizes"});
+    return Same->second;
+  };
+  Expr Root = resolve(S->Root);
+  if (Root == S->Root)
+    return nextOf(E) == E ? Unified(E) : closedForm(E);
+  // It lies behind a pointer that moves, so in each step it is another cell.
+  return overPhases(Root, [&](Expr Base) {
+    if (!Table.symbol(Base) || Table.symbol(Base)->Kind > Form::Cell ||
+        Step.Next.contains(E)) {
+      Given.Arrays.insert(S->Root);
+      throw Retry{};
+    }
+    if (S->Kind == Form::Member)
+      return Table.member(Base, S->Offset, S->Of);
+    Expr Cell = Table.cell(Base, S->Offset, S->ValueType);
+    if (Step.Next.contains(Cell)) {
+      Given.Arrays.insert({S->Root, Base});
+      throw Retry{};
+    }
+    return Cell;
+  });
+}
+
+Expr Recurrences::closedForm(Expr Cell) {
+  if (Expr Rotated = permutation(Cell))
+    return Rotated;
+  const Type T = Cell->ValueType;
+  if (isReal(T) || !Resolving.insert(Cell).second)
+    return Table.carried(Cell);
+  Expander Expand(Table);
+  const Polynomial Change = Expand.modular(nextOf(Cell)) - Polynomial::of(Cell);
+  const bool IsSteady =
+      Expand.Facts.empty() &&
+      std::ranges::all_of(ir::nodesOf({Change.expr()}), [&](Expr Part) {
+        return !Table.symbol(Part, Form::Cell) || nextOf(Part) == Part;
+      });
+  Expr Rate = IsSteady ? resolve(Change.expr()) : nullptr;
+  Resolving.erase(Cell);
+  if (Rate && !(Table.depends(Rate) & Varying)) {
+    Expr Value = ir::binary(Op::Add, ir::convert(Cell, Type::I64),
+                            ir::binary(Op::Multiply, Rate, ir::step()));
+    return isSigned(T) && sizeOf(T) >= 4 ? exactly(Value, T) : ir::convert(Value, T);
+  }
+  Expr Periodic = Table.isPointer(Cell) ? nullptr : orbit(Cell);
+  return Periodic ? Periodic : Table.carried(Cell);
+}
+
+/// Cells that only trade values, as in a swap.
+Expr Recurrences::permutation(Expr Cell) {
+  std::vector<Expr> Values = {Cell};
+  for (Expr Next = nextOf(Cell); Next != Cell; Next = nextOf(Next)) {
+    if (!Table.symbol(Next, Form::Cell) || Values.size() == MaxPeriod)
+      return nullptr;
+    Values.push_back(Next);
+  }
+  return agreed(Values) ? Values[0] : chosen(modulo(ir::step(), Values.size()), Values);
+}
+
+/// Integers that are functions of each other alone and run round a short cycle,
+/// such as `cur = 1 - cur`. The cycle is found by running from 0 or 1, and a
+/// guard checks that step 0 is on it.
+Expr Recurrences::orbit(Expr Cell) {
+  const auto IsClosed = [&](Expr Each) {
+    return !Table.isPointer(Each) && isInteger(Each->ValueType) &&
+           nextOf(Each) != Each && Table.depends(nextOf(Each)) == OnCell;
+  };
+  ExprSet Group = {Cell};
+  for (size_t Known = 0; Known != Group.size();) {
+    Known = Group.size();
+    for (const auto &[Other, Next] : Step.Next)
+      for (Expr Part : ir::nodesOf({Next}))
+        if (Table.symbol(Part, Form::Cell) && Group.contains(Other))
+          Group.insert(Part);
+  }
+  if (!std::ranges::all_of(Group, IsClosed))
+    return nullptr;
+  for (const int Start : {0, 1}) {
+    std::vector<ExprMap> States(1);
+    for (Expr Each : Group)
+      States[0][Each] = ir::integer(Start, Each->ValueType);
+    while (States.size() < size_t(2) * MaxPeriod &&
+           std::ranges::count(States, States.back()) == 1) {
+      Rewriter Advance(States.back());
+      for (auto &[Each, Value] : States.emplace_back(ExprMap(States.back())))
+        Value = Advance(nextOf(Each));
+    }
+    States.erase(States.begin(), std::ranges::find(States, States.back()) + 1);
+    if (States.size() < 2 || States.size() > MaxPeriod)
+      continue;
+    Expr Place = ir::integer(-1);
+    std::vector<Expr> Values;
+    for (const ExprMap &State : States) {
+      std::vector<Expr> Tests;
+      for (const auto &[Each, Value] : State)
+        Tests.push_back(ir::binary(Op::Equal, Each, Value));
+      Place = ir::select(allOf(Tests), ir::integer(Values.size()), Place);
+      Values.push_back(State.at(Cell));
+    }
+    Guards.push_back({ir::binary(Op::GreaterEqual, Place, ir::integer(0)), "rotation"});
+    return chosen(modulo(ir::binary(Op::Add, Place, ir::step()), Values.size()),
+                  Values);
+  }
+  return nullptr;
+}
+
+Expr Recurrences::resolveRead(Expr Read) {
+  Expr Address = Read->Operands[0];
+  if (Table.depends(withPhases(Address)) & Varying & ~OnPhase)
+    return Read;
+  const Type T = Table.reading(Read).ValueType;
+  for (const Array &Each : arraysOf(Address))
+    if ((T == Type::Pointer ? Swept : Written).contains(Each))
+      return Read;
+  return overPhases(Address, [&](Expr At) {
+    const auto [Root, Offset] = Table.rooted(At);
+    if (!Offset || !Table.symbol(Root) || Table.symbol(Root)->Kind > Form::Cell ||
+        Given.Arrays.contains(Root))
+      return Table.held(At, T);
+    Expr Cell = Table.cell(Root, *Offset, T);
+    if (Step.Next.contains(Cell) && Given.Arrays.insert(Root).second)
+      throw Retry{};
+    return Cell;
+  });
+}
+
+Expr Recurrences::phaseOf(Expr E) {
+  if (!(Table.depends(E) & OnStep))
+    return E;
+  if (ClockValues.contains(E))
+    return ClockValues[E];
+  const auto Found = E->Kind == Op::Convert ? std::nullopt : residueOf(E);
+  if (!Found || Found->Modulus > MaxPeriod)
+    return nullptr;
+  const int64_t Period = Found->Modulus;
+  Expander Expand(Table);
+  const bool Wraps = !Found->MayBeNegative && !(Period & (Period - 1));
+  const Polynomial Value =
+      Wraps ? Expand.modular(Found->Dividend) : Expand.exact(Found->Dividend);
+  const auto Rate = Value.coefficient(ir::step()).constant();
+  const Polynomial Start = Value.with(ir::step(), 0) - Value.constantTerm();
+  if (!Rate || depends(Table, Start) & Varying)
+    return nullptr;
+  if (Found->MayBeNegative)
+    Expand.Facts.push_back(Value);
+  Facts.insert(Facts.end(), Expand.Facts.begin(), Expand.Facts.end());
+  const auto Reduce = [&](int64_t X) { return (X % Period + Period) % Period; };
+  const auto [Entry, IsNew] = ClockNumbers.insert(
+      {{(Value - Value.constantTerm()).expr(), Period}, Clocks.size()});
+  if (IsNew) {
+    Expr Initial = modulo(
+        ir::binary(Op::Add, modulo(Start.expr(), Period), ir::integer(Period)), Period);
+    Clocks.push_back({Period, Reduce(*Rate), Initial});
+    if (phaseCount() > MaxPhases)
+      refuse("limit", Step.Effects[0].Where, "the arrays rotate in too many ways");
+  }
+  std::vector<Expr> Values;
+  Values.reserve(Period);
+  for (int Phase = 0; Phase < Period; ++Phase)
+    Values.push_back(ir::integer(Reduce(Phase + Value.constantTerm()), E->ValueType));
+  return chosen(Table.phase(Entry->second), Values);
+}
+
+/// Applies `Each` to what a resolved value is in each phase, and chooses among
+/// the results by Step.
+Expr Recurrences::overPhases(Expr E, const std::function<Expr(Expr)> &Each) {
+  E = withPhases(E);
+  for (size_t Number = 0; Number < Clocks.size(); ++Number) {
+    Expr Phase = Table.phase(Number);
+    if (!contains(E, Phase))
+      continue;
+    const Clock Found = Clocks[Number];
+    std::vector<Expr> Values;
+    Values.reserve(Found.Period);
+    for (int Value = 0; Value < Found.Period; ++Value)
+      Values.push_back(overPhases(substitute(E, Phase, ir::integer(Value)), Each));
+    Expr Turned = ir::binary(Op::Multiply, ir::integer(Found.Advance), ir::step());
+    Expr Now = modulo(ir::binary(Op::Add, Found.Initial, Turned), Found.Period);
+    ClockValues[Now] = Phase;
+    return agreed(Values) ? Values[0] : chosen(Now, Values);
+  }
+  return Each(E);
+}
+
+/// Objects that trade places are taken to agree in all but their pointers.
+/// If the values are one field of each, sorts them and guards their equality.
+bool Recurrences::agreed(std::vector<Expr> &Values) {
+  std::set<std::string> Fields;
+  for (Expr Value : Values)
+    Fields.insert(Table.symbol(Value, Form::Cell) && !Table.isPointer(Value)
+                      ? pathOf(Table, Value).LastField
+                      : "");
+  if (Fields.size() != 1 || Fields.contains(""))
+    return false;
+  std::ranges::sort(Values, ir::ById());
+  for (Expr Value : Values)
+    if (Value != Values[0])
+      Guards.push_back({ir::binary(Op::Equal, Value, Values[0]), "unequal-sizes"});
+  return true;
+}
+
+int Recurrences::phaseCount() const {
+  int Count = 1;
+  for (const Clock &Each : Clocks)
+    Count *= Each.Period;
+  return Count;
+}
+
+int Recurrences::nextPhase(int Phase) const {
+  int Next = 0, Unit = 1;
+  for (const Clock &Each : Clocks) {
+    Next += (Phase / Unit + Each.Advance) % Each.Period * Unit;
+    Unit *= Each.Period;
+  }
+  return Next;
+}
+
+Expr Recurrences::atPhase(Expr E, int Phase) {
+  return Rewriter([&](Expr Part, Rewriter &) -> Expr {
+    if (!(Table.depends(Part) & OnPhase))
+      return Part;
+    const Symbol *S = Table.symbol(Part);
+    if (!S)
+      return nullptr;
+    int Unit = 1;
+    for (int Number = 0; Number < S->Offset; ++Number)
+      Unit *= Clocks[Number].Period;
+    return ir::integer(Phase / Unit % Clocks[S->Offset].Period);
+  })(E);
+}
+
+Expr Recurrences::initially(const std::vector<Expr> &Values) const {
+  std::vector<Expr> Left = Values;
+  for (const Clock &Each : Clocks) {
+    std::vector<Expr> Fewer;
+    for (auto First = Left.begin(); First != Left.end(); First += Each.Period)
+      Fewer.push_back(chosen(Each.Initial, {First, First + Each.Period}));
+    Left = Fewer;
+  }
+  return Left[0];
+}
+
+std::set<Recurrences::Array> Recurrences::arraysOf(Expr Address) {
+  std::set<Array> Found;
+  // A pointer that is merely subtracted, as in a size, is no root.
+  const std::function<void(Expr, int)> Visit = [&](Expr E, int Depth) {
+    const Symbol *Held = Table.symbol(E, Form::Held);
+    if (Table.isPointer(E) && (Held || E->Kind == Op::Lookup))
+      return Visit(Held ? Held->Root : E->Operands[0], Depth + 1);
+    if (Table.isPointer(E))
+      Found.insert({E, Depth});
+    else if (E->Kind == Op::Select)
+      Visit(E->Operands[1], Depth), Visit(E->Operands[2], Depth);
+    else if (isAssuming(E))
+      Visit(E->Operands[1], Depth);
+    else if (E->Kind == Op::Add || E->Kind == Op::Subtract)
+      for (size_t Side = 0; Side < (E->Kind == Op::Add ? 2 : 1); ++Side)
+        Visit(E->Operands[Side], Depth);
+  };
+  Visit(Address, 0);
+  return Found;
+}
+
+bool Recurrences::isWritten(Expr Address) {
+  return std::ranges::any_of(
+      arraysOf(Address), [&](const Array &Each) { return Written.contains(Each); });
+}
+
+void Recurrences::findArrays() {
+  std::vector<Expr> Roots = expressionsOf(Step);
+  for (const auto &[Cell, Next] : Step.Next)
+    Roots.push_back(Next);
+  for (const Halt &Each : Step.Halts)
+    Roots.insert(Roots.end(), Each.When.begin(), Each.When.end());
+  Roots.push_back(Step.Continues);
+  std::set<Array> Stored, Varied;
+  for (const Effect &Each : Step.Effects)
+    if (Each.Address)
+      Stored.merge(arraysOf(resolve(Each.Address)));
+  for (Expr Part : ir::nodesOf(Roots)) {
+    if (Part->Kind != Op::Lookup)
+      continue;
+    Expr Address = resolve(Part->Operands[0]);
+    if (Table.depends(Address) & OnCounters)
+      Varied.merge(arraysOf(Address));
+    Indexed.merge(arraysOf(Address));
+  }
+  Written = Stored;
+  Swept = Varied;
+}
+
+/// A constant subscript was taken to name a scalar. If its array turns out to
+/// be a grid, it is an element like the others.
+void Recurrences::checkCells() {
+  const size_t Known = Given.Arrays.size();
+  for (Expr Cell : Step.Cells) {
+    Expr Root = Table.symbol(Cell)->Root;
+    const bool Changes = Step.Next.contains(Cell);
+    Expr Resolved = resolve(Root);
+    for (const Array &Each : arraysOf(Resolved))
+      if (Written.contains(Each) || (Changes && Indexed.contains(Each)) ||
+          (Table.isPointer(Cell) && Swept.contains(Each)))
+        Given.Arrays.insert(Root);
+    if (Changes && Resolved != Root)
+      Given.Arrays.insert(Root);
+  }
+  if (Given.Arrays.size() != Known)
+    throw Retry{};
+}
+
+} // namespace stencilc::frontend

@@ -1,0 +1,50 @@
+// C text, valid as C++ too, for the user's scalars as a call site sees them.
+#ifndef STENCILC_FRONTEND_REWRITE_SPELLING_H
+#define STENCILC_FRONTEND_REWRITE_SPELLING_H
+
+#include "frontend/Frontend.h"
+#include "frontend/eval/Symbols.h"
+
+namespace stencilc::frontend {
+
+/// A name that starts with `Prefix` and is particular to `Content`.
+std::string uniqueName(const std::string &Prefix, const std::string &Content);
+
+/// `E` in C. `Leaf` spells its parameters and its Reduced nodes.
+std::string spell(Expr E, const std::function<std::string(Expr)> &Leaf);
+
+class Speller {
+public:
+  /// Adds to `Into` the declarations that its text needs. `Path` is the main
+  /// file's.
+  Speller(const Symbols &Table, const std::vector<Declaration> &Locals,
+          const ParsedFile &File, MarkedLoop &Into)
+      : Table(Table), Locals(Locals), File(File), Into(Into) {}
+
+  /// The value of a cell or an address; 0 if it lies behind a null pointer.
+  std::string value(Expr Symbol);
+  std::string assignment(Expr Cell, const std::string &Value, Type ValueType);
+  /// A condition that the types that were modelled have these sizes.
+  std::string sizeCheck(Expr Symbol);
+
+  size_t Offset = 0;  ///< Where the text will stand.
+  ir::Location Where; ///< For refusals.
+  /// Functions that another file may fail to provide.
+  std::set<std::string> Imports;
+
+private:
+  bool isVisible(const Variable &Var) const;
+  std::optional<std::string> lvalue(Expr Symbol);
+  std::string storage(Expr Cell);
+  std::string address(Expr Root);
+  std::string globalAddress(const Variable &Var);
+
+  const Symbols &Table;
+  const std::vector<Declaration> &Locals;
+  const ParsedFile &File;
+  MarkedLoop &Into;
+};
+
+} // namespace stencilc::frontend
+
+#endif

@@ -1,0 +1,165 @@
+// The user's code as a small tree that knows nothing of Clang. Addresses,
+// conversions and temporaries are explicit, and C++ has become C.
+#ifndef STENCILC_FRONTEND_SOURCE_TREE_H
+#define STENCILC_FRONTEND_SOURCE_TREE_H
+
+#include "ir/Diagnostic.h"
+#include "ir/Expr.h"
+
+#include <deque>
+
+namespace stencilc::frontend {
+
+/// Byte offsets [Begin, End) in the main file.
+struct Span {
+  size_t Begin = 0;
+  size_t End = 0;
+  bool holds(size_t Offset) const { return Begin <= Offset && Offset < End; }
+  bool meets(Span Other) const {
+    return Begin < Other.End && Other.Begin < End;
+  }
+};
+
+/// A statement or a full expression that text can be wrapped round. It starts
+/// before any pragmas that belong to it.
+struct Site {
+  Span Text;
+  unsigned Line = 0;    ///< The value of `__LINE__` at its start.
+  std::string TypeName; ///< Of an expression; empty for a statement.
+};
+
+struct Layout {
+  enum class Form { Scalar, Array, Record, Other };
+  struct Field {
+    std::string Name; ///< Empty for a base class or an anonymous member.
+    int64_t Offset = 0;
+    const Layout *Of = nullptr;
+    bool Nameable = true;
+  };
+  Form Kind = Form::Other;
+  int64_t Size = 0; ///< 0 if it is not a constant.
+  ir::Type Scalar = ir::Type::I64;
+  const Layout *Inner = nullptr; ///< The element, or what is pointed to.
+  std::vector<Field> Fields;
+  bool IsRestrict = false;
+};
+
+struct Node;
+
+struct Variable {
+  std::string Name;
+  const Layout *Of = nullptr;
+  ir::Location Where;
+  /// Names it in the main file, within Scope, unless another declaration hides
+  /// the identifier Name.
+  std::string Spelling;
+  Span Scope;
+  /// For one at file scope: its name for the linker, or in its own file if it
+  /// is static, and that file.
+  std::string GlobalName;
+  std::string StaticIn;
+  bool IsReference = false; ///< Its value is the address of what it names.
+  bool Escapes = false;     ///< A pointer or another function may reach it.
+  const Node *Constant = nullptr; ///< Initialises it, if it never changes.
+  /// Each read in the main file, and the text whose assignments it may see.
+  struct Read {
+    size_t Offset = 0;
+    Span Sees;
+  };
+  std::vector<Read> Reads;
+};
+
+struct Function {
+  std::string Name;
+  /// The address of an aggregate result and `this` come first. An aggregate is
+  /// passed as the address of a copy.
+  std::vector<const Variable *> Parameters;
+  const Node *Body = nullptr; ///< Null if no definition can be seen.
+  /// Fills the two above; called once, when the function is first reached.
+  std::function<void(Function &)> Define;
+};
+
+/// What an OpenMP directive on a statement means for us.
+enum class Team { None, Starts, Shares, Offloads };
+
+struct Node {
+  enum class Form {
+    Constant,    ///< Value
+    Address,     ///< Of Var.
+    Member,      ///< The member array at address 0, as an array of its own.
+    Load,        ///< From address 0.
+    Assign,      ///< Stores 1 at address 0; yields the old value if Flag.
+    Old,         ///< What the enclosing Assign is about to replace.
+    Unary,       ///< Operator
+    Binary,      ///< Operator; a pointer counts as an I64 of bytes.
+    Convert,     ///< To Type.
+    Sequence,    ///< Yields its last child.
+    Call,        ///< Of Callee.
+    Math,        ///< The pure function Text.
+    Quiet,       ///< Output or a clock, which cannot touch the grids.
+    Unknown,     ///< A value that only the running program knows.
+    Copy,        ///< An object with layout Of, to address 0 from 1 or zeros.
+    Swap,        ///< The objects with layout Of at addresses 0 and 1.
+    MoveBytes,   ///< memcpy(0, 1, 2), on elements of Type.
+    ClearBytes,  ///< memset(0, 0, 1), on elements of Type.
+    Exit,        ///< Ends the program.
+    Opaque,      ///< Refused, with id Text and cause Cause.
+    Block,       ///< A Sequence that is a scope.
+    Declare,     ///< Var, with the scalar value 0 if there is one.
+    If,          ///< 0 ? 1 : 2, as a statement or an expression.
+    Loop,        ///< Test 0, body 1, increment 2; the body comes first if Flag.
+    Breakable,   ///< Ends at a Break.
+    Break,
+    Continue,
+    Return,
+  };
+  Form Kind = Form::Sequence;
+  ir::Type Type = ir::Type::I32;
+  std::vector<const Node *> Children;
+  ir::Location Where;
+  ir::Op Operator = ir::Op::Add;
+  ir::Expr Value = nullptr;
+  const Variable *Var = nullptr;
+  Function *Callee = nullptr;
+  const Layout *Of = nullptr;
+  std::string Text;
+  std::string Cause;
+  bool Flag = false;
+  std::optional<Site> Place;
+  /// Its children are statements or full expressions of the source.
+  bool Structural = false;
+  Team Directive = Team::None;
+  std::vector<const Variable *> Private; ///< Unchanged by this statement.
+};
+
+/// Owns the trees of all the files that one parse reads.
+struct Program {
+  std::deque<Node> Nodes;
+  std::deque<Variable> Variables;
+  std::deque<Layout> Layouts;
+  std::deque<Function> Functions;
+};
+
+/// A local name, and where it is in scope.
+struct Declaration {
+  std::string Name;
+  Span Scope;
+};
+
+struct SourceLoop {
+  const Node *Loop = nullptr;
+  std::vector<Declaration> Locals; ///< Of the enclosing function.
+  std::optional<ir::Refusal> Refused;
+};
+
+/// Calls `Visit` on a node and all below it, without entering callees.
+inline void forEachNode(const Node &Root,
+                        const std::function<void(const Node &)> &Visit) {
+  Visit(Root);
+  for (const Node *Child : Root.Children)
+    forEachNode(*Child, Visit);
+}
+
+} // namespace stencilc::frontend
+
+#endif
