@@ -48,9 +48,10 @@ static std::vector<Loop> chooseOrder(const Region &R, const Stage &S,
     return Stored;
   // A parallel loop can move anywhere, and the others must keep their order.
   std::vector<Loop> Order = S.Order;
-  std::ranges::stable_partition(Order, [&](const Loop &L) {
-    return L.Axis != R.Axes - 1 || !Freedom.along(L.Axis);
-  });
+  if (const int Inner = R.Axes - 1; Freedom.along(Inner)) {
+    std::erase_if(Order, [&](const Loop &L) { return L.Axis == Inner; });
+    Order.push_back({Inner, false});
+  }
   return Order;
 }
 

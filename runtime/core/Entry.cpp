@@ -47,7 +47,7 @@ long long stencilc_advance(const stencilc_region *region, void *visit,
   constexpr double MostSmallUpdates = 20000;
   const stencilc_region &Region = *region;
   Words &W = *static_cast<Words *>(visit);
-  if (W.Declined || (W.Declined = Region.version > STENCILC_KERNEL_VERSION))
+  if (W.Declined || Region.version > STENCILC_KERNEL_VERSION)
     return 0;
   const ErrnoKeeper Keeper;
   if (settings().AsWritten)

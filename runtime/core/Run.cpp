@@ -44,7 +44,9 @@ void bindDomains(Run &R, std::span<const Box> Bounds) {
       R.Domains[Stage] = hullOf(R.Domains[Stage], boxOf(Points[Item]));
     }
     if (S.parallel_axes & 1)
-      std::ranges::stable_sort(Points, {}, firstCoordinate);
+      std::ranges::sort(Points, {}, [](const SparsePoint &Point) {
+        return std::pair(Point.At[0], Point.Item);
+      });
   }
 }
 

@@ -47,8 +47,8 @@ std::optional<TileSizes> parseTileSizes(std::string_view Text) {
 template <typename Parser>
 static auto readSetting(const char *Name, Parser Parse, const char *Expected) {
   const char *Text = std::getenv(Name);
-  decltype(Parse("")) Value;
-  if (Text && *Text && !(Value = Parse(Text)))
+  const auto Value = Parse(Text ? Text : "");
+  if (Text && *Text && !Value)
     std::fprintf(stderr, "stencilc: warning: ignoring %s=%s: expected %s\n",
                  Name, Text, Expected);
   return Value;

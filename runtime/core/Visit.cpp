@@ -197,7 +197,8 @@ Int Visit::runUntilStopped(Int Done, Int Steps) {
   Log.LimitLine = Region.stops_line;
   while (true) {
     const Box Deciding = fold(R.Block, Done, Reduced.data());
-    if (++Done == Steps || Region.stops(&R.Block, Done - 1, Reduced.data()))
+    ++Done;
+    if (Done == Steps || Region.stops(&R.Block, Done - 1, Reduced.data()))
       return Done;
     for (Int Sure = Chosen.Lookahead; Sure && Sure == Chosen.Lookahead;) {
       Sure = stepsThatGoOn(R, Deciding, Done,
@@ -217,7 +218,8 @@ Int Visit::advance(const stencilc_value *Parameters, Int Limit,
     R.Block.parameters = Parameters;
     R.Rings = Rings;
     bindDomains(R, Bounds);
-    if ((Steps = prepare(Limit)) == 0)
+    Steps = prepare(Limit);
+    if (Steps == 0)
       return 0;
     choose(Steps);
   } catch (const std::bad_alloc &) {

@@ -94,7 +94,7 @@ static Int lookaheadOf(const Run &R) {
   if (R.Region->witness < 0)
     return 0;
   return std::clamp<Int>(extentOf(R.Hull, 0) /
-                             (16 * std::max(2, diamondRate(*R.Region, 0))),
+                             (16LL * std::max(2, diamondRate(*R.Region, 0))),
                          2, Longest);
 }
 
@@ -143,7 +143,9 @@ std::vector<Candidate> rank(const Run &R, Int Steps, const Request &Asked,
          (Steps > 1 && !missingHardware(Strategy, M))))
       All.push_back(bestOf(P, Strategy, Asked));
   }
-  std::ranges::stable_sort(All, {}, &Candidate::StepSeconds);
+  std::ranges::sort(All, {}, [](const Candidate &C) {
+    return std::pair(C.StepSeconds, C.Setting.Strategy);
+  });
   return All;
 }
 
