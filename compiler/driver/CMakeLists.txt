@@ -4,7 +4,7 @@ target_include_directories(stencilc_driver SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS})
 target_link_libraries(stencilc_driver PUBLIC stencilc_ir)
 
 file(GLOB sources CONFIGURE_DEPENDS tool/*.cpp)
-add_executable(stencilc EXCLUDE_FROM_ALL ${sources})
+add_executable(stencilc ${sources})
 target_compile_definitions(stencilc
                            PRIVATE STENCILC_VERSION="${PROJECT_VERSION}")
 target_link_libraries(stencilc PRIVATE stencilc_driver stencilc_frontend

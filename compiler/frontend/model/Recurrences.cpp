@@ -220,7 +220,7 @@ Expr Recurrences::phaseOf(Expr E) {
   Facts.insert(Facts.end(), Expand.Facts.begin(), Expand.Facts.end());
   const auto Reduce = [&](int64_t X) { return (X % Period + Period) % Period; };
   const auto [Entry, IsNew] = ClockNumbers.insert(
-      {{(Value - Value.constantTerm()).expr(), Period}, Clocks.size()});
+      {{(Value - Value.constantTerm()).expr(), Period}, static_cast<int>(Clocks.size())});
   if (IsNew) {
     Expr Initial = modulo(
         ir::binary(Op::Add, modulo(Start.expr(), Period), ir::integer(Period)), Period);

@@ -14,7 +14,7 @@ struct Touch {
   bool IsStore = false;
   size_t Order = 0;       ///< As in Nest.
   bool IsHoisted = false; ///< Read outside the stage's innermost loop.
-  ir::Location Where;
+  ir::Location Where{};
 };
 
 class StageWriter {
