@@ -58,6 +58,27 @@ static void restoreWalls(const Problem &P, const Operator &Step,
     (Work.Steps % 2 ? Out.Current : Out.Previous)[X] = Work.Previous.get(X);
 }
 
+// A slow mode magnifies the rounding in a sweep by the sweeps that follow, and
+// averages it over as many points as diffusion spans.
+static double relativeError(const Problem &P, const Operator &Step,
+                            double Steps) {
+  double Averaged = 1;
+  for (int Axis = 0; Axis < Rank; ++Axis)
+    Averaged *= std::clamp<double>(std::sqrt(Steps * Step.Spread[Axis]), 1,
+                                   P.Extent[Axis]);
+  return Rounding * (128 + 2 * std::pow(Steps, 0.75) / std::sqrt(Averaged));
+}
+
+/// The size of the pattern that flips its sign in every step.
+static double flicker(const Problem &P, const Sweeper &Recurrence) {
+  const Field Even = Recurrence.sum(0), Odd = Recurrence.sum(1);
+  double Largest = 0;
+  forEachPoint({}, P.Extent, [&](const Point &X) {
+    Largest = std::max(Largest, std::abs(Even.get(X) - Odd.get(X)) / 2);
+  });
+  return Largest;
+}
+
 Outcome Chebyshev::jump(const Job &Work, FftCache &) {
   if (!Checked && !hasRealSpectrum(P, step(Work.Context)))
     throw Declined{STENCILC_NO_METHOD};
@@ -67,8 +88,14 @@ Outcome Chebyshev::jump(const Job &Work, FftCache &) {
   Sweeper Recurrence(P, *Step, Work, Out);
 
   const int64_t Terms = termsFor(Work.Steps);
+  // An eigenvalue near -1 is a sum of all the weights, so it is rounded, and
+  // the error grows for as long as its mode lives. Such a mode must be
+  // measured.
+  constexpr double HarmlessLifetime = 1000;
+  const double Lifetime = 1 / std::max(1.0 / Work.Steps, Step->Damping);
+  const bool Flickers = Lifetime > HarmlessLifetime;
   std::vector<double> Series(Terms + 1);
-  for (int Age = 0; Age <= P.HasPrevious; ++Age)
+  for (int Age = 0; Age <= (P.HasPrevious || Flickers); ++Age)
     addWeights(Series, Work.Steps - Age);
   Recurrence.setSeries(std::move(Series));
 
@@ -90,12 +117,9 @@ Outcome Chebyshev::jump(const Job &Work, FftCache &) {
     Size = std::max(Size, Share * Largest);
   }
 
-  // A slow mode magnifies the rounding in sweep k by the sweeps that follow.
-  const double Width = std::sqrt(Work.Steps);
-  double Averaged = 1;
-  for (const int64_t Points : P.Extent)
-    Averaged *= std::min<double>(Points, Width);
-  Out.Error = Size * Rounding * (128 + 4 * Width * std::sqrt(Width / Averaged));
+  Out.Error = Size * relativeError(P, *Step, Work.Steps) +
+              (Flickers ? flicker(P, Recurrence) : Size) * Lifetime *
+                  (Rounding + 2 * Step->Rounded);
   for (int Age = 0; Age <= P.HasPrevious; ++Age) {
     const Grid &Level = (Age ? Out.Previous : Out.Current) = Grid(P.Extent);
     load(P.Crew, Recurrence.sum((Work.Steps - Age) % 2), Level);

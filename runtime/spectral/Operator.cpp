@@ -10,49 +10,50 @@ bool Operator::isIsolated(const Point &X) const {
                              [&](const Coefficient &W) { return W[X] == 0; });
 }
 
-namespace {
-
-/// What one thread finds out about the points that it weighs.
-struct Findings {
-  std::vector<Point> Held;
-  bool Positive = true, Leaks = false;
-  double RowSum = 0;
-};
-
-} // namespace
+void Extremes::add(const Extremes &Other) {
+  Positive = Positive && Other.Positive;
+  Leaks = Leaks || Other.Leaks;
+  RowSum = std::max(RowSum, Other.RowSum);
+  Rounded = std::max(Rounded, Other.Rounded);
+  Damping = std::min(Damping, Other.Damping);
+  for (int Axis = 0; Axis < Rank; ++Axis)
+    if (Other.Spread[Axis] > 0)
+      Spread[Axis] = std::min(Spread[Axis], Other.Spread[Axis]);
+}
 
 /// `Merged` has the weights of `P.Taps` at `X`, and then the older level's.
-static void record(const Problem &P, const Point &X,
-                   const std::vector<Wide> &Merged, Operator &Step,
-                   Findings &Found) {
-  const auto Set = [&](Coefficient &To, Wide Value) {
+static Extremes record(const Problem &P, const Point &X,
+                       const std::vector<Wide> &Merged, Operator &Step) {
+  const auto Set = [&](Coefficient &To, double Value) {
     (To.Map ? To.Map[X] : To.Uniform) = Value;
   };
-  Wide Centre = 0, Others = 0, Magnitude = 0;
+  Extremes Own{.Spread = {}};
+  Wide Centre = 0, Others = 0;
   for (size_t Place = 0, Next = 0; Place < P.Taps.size(); ++Place) {
-    const Wide Weight = Merged[Place];
-    Magnitude += std::abs(Weight);
-    Found.Positive = Found.Positive && Weight >= 0;
-    if (P.Taps[Place].Offset == Point{}) {
-      Centre = Weight;
-    } else {
-      Others += Weight;
-      Set(Step.Weights[Next++], Weight);
+    const Point &Offset = P.Taps[Place].Offset;
+    const double Weight = Merged[Place];
+    Own.RowSum += std::abs(Weight);
+    Own.Positive = Own.Positive && Weight >= 0;
+    if ((Offset[0] | Offset[1] | Offset[2]) == 0) {
+      Centre = Merged[Place];
+      continue;
     }
+    Others += Merged[Place];
+    Set(Step.Weights[Next++], Weight);
+    Own.Rounded += std::abs(Merged[Place] - Weight);
+    for (int Axis = 0; Axis < Rank; ++Axis)
+      Own.Spread[Axis] += Offset[Axis] ? std::abs(Weight) : 0;
   }
   const Wide Older = Merged.back(), Deficit = 1 - Older - Centre - Others;
-  if (!std::isfinite(static_cast<double>(Magnitude + Older)))
+  if (!std::isfinite(Own.RowSum + static_cast<double>(Older)))
     throw Declined{STENCILC_NOT_FINITE};
-  if (Older != 0 && (Older != 1 || Magnitude != 0 || !P.WeightsAt))
+  if (Older != 0 && (Older != 1 || Own.RowSum != 0 || !P.WeightsAt))
     throw Declined{STENCILC_NO_METHOD};
-  if (Older != 0)
-    Found.Held.push_back(X);
+  Own.Damping = 1 + Centre + std::abs(Centre) - Own.RowSum;
   // Less than this is the rounding of the sum itself.
-  const bool Leaks =
-      std::abs(Deficit) > 2 * std::numeric_limits<Wide>::epsilon();
-  Set(Step.Deficit, Leaks ? Deficit : 0);
-  Found.Leaks = Found.Leaks || Leaks;
-  Found.RowSum = std::max<double>(Found.RowSum, Magnitude);
+  Own.Leaks = std::abs(Deficit) > 2 * std::numeric_limits<Wide>::epsilon();
+  Set(Step.Deficit, Own.Leaks ? Deficit : 0);
+  return Own;
 }
 
 Operator buildOperator(const Problem &P, void *Context) {
@@ -67,11 +68,11 @@ Operator buildOperator(const Problem &P, void *Context) {
     }
   Step.Deficit = Blank();
 
-  bool Leaks = false;
   std::mutex Lock;
   const Segments All(P.WeightsAt ? P.Extent : Point{1, 1, 1});
   share(P.Crew, All.count(), 8 * All.length(), [&](Tickets &Work) {
-    Findings Found;
+    Extremes Found;
+    std::vector<Point> Held;
     std::vector<Wide> Given(P.Places.size()), Merged(P.Taps.size() + 1);
     Work.each([&](int64_t Number) {
       const Segment S = All[Number];
@@ -82,17 +83,17 @@ Operator buildOperator(const Problem &P, void *Context) {
           P.WeightsAt(Context, exportPoint(P, X).data(), Given.data());
         for (size_t At = 0; At < Given.size(); ++At)
           Merged[P.Places[At] < 0 ? P.Taps.size() : P.Places[At]] += Given[At];
-        record(P, X, Merged, Step, Found);
+        Found.add(record(P, X, Merged, Step));
+        if (Merged.back() != 0)
+          Held.push_back(X);
       }
     });
     const std::lock_guard Guard(Lock);
-    Step.Held.insert(Step.Held.end(), Found.Held.begin(), Found.Held.end());
-    Step.Positive = Step.Positive && Found.Positive;
-    Step.RowSum = std::max(Step.RowSum, Found.RowSum);
-    Leaks = Leaks || Found.Leaks;
+    Step.Held.insert(Step.Held.end(), Held.begin(), Held.end());
+    Step.add(Found);
   });
   std::ranges::sort(Step.Held);
-  if (!Leaks)
+  if (!Step.Leaks)
     Step.Deficit = {};
   return Step;
 }

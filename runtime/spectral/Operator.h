@@ -15,7 +15,22 @@ struct Coefficient {
   double operator[](const Point &X) const { return Map ? Map[X] : Uniform; }
 };
 
-struct Operator {
+/// Extremes over the points, on which stability and rounding errors depend.
+struct Extremes {
+  bool Positive = true, Leaks = false;
+  /// The largest sum of the magnitudes of a point's weights.
+  double RowSum = 0;
+  /// The largest sum of what a point's weights lose as doubles.
+  double Rounded = 0;
+  /// Gershgorin's bound on 1 + lambda.
+  double Damping = INFINITY;
+  /// The least weight, other than none, that a point puts along each axis.
+  std::array<double, Rank> Spread = {1, 1, 1};
+
+  void add(const Extremes &Other);
+};
+
+struct Operator : Extremes {
   /// The taps other than the centre.
   std::vector<Point> Offsets;
   std::vector<Coefficient> Weights;
@@ -23,9 +38,6 @@ struct Operator {
   /// Points that only copy themselves from the previous level, as a cell that a
   /// mask leaves unwritten does when two arrays swap. In the order of storage.
   std::vector<Point> Held;
-  bool Positive = true;
-  /// The largest sum of the magnitudes of a point's weights.
-  double RowSum = 0;
 
   /// Whether the point reads no neighbour. It then acts as a wall.
   bool isIsolated(const Point &X) const;

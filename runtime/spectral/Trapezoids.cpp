@@ -321,7 +321,7 @@ Outcome Recursion::run(int64_t Hops) {
   // The short transforms at the ends repeat their rounding again and again. A
   // fixed wall drains it, and at any other it piles up.
   const double Steps = Work.Steps;
-  const double Piled = isFixed(P, 2) ? std::sqrt(Steps) / 16 : Steps / 256;
+  const double Piled = std::sqrt(Steps) / (isFixed(P, 2) ? 16 : 4);
   Out.Error = TransformNoise *
               (std::max(Peak, Out.Data.largest()) * (16 + Hops + Piled) +
                Out.Source.largest() * std::pow(Steps, 0.75));

@@ -169,6 +169,17 @@ TEST(Chebyshev, TilesARing) {
   }
 }
 
+TEST(Chebyshev, RefusesACheckerboardThatOutlivesItsAccuracy) {
+  Experiment E{{6, 6, 6}, star(3, 1.0 / 6, 1.0 / 6)};
+  E.Walls.fill({Periodic, Periodic});
+  E.Method = STENCILC_CHEBYSHEV;
+  E.Start = [](const Coordinates &X, int) {
+    return (X[0] + X[1] + X[2]) % 2 + 0.01 * noise(X, 0);
+  };
+  expectAccurate(E, 20000);
+  expectRefused(E, 2000000, STENCILC_INACCURATE);
+}
+
 TEST(Steady, IsTheLimitOfTheLoop) {
   Experiment Heated{{14, 11}, star(2, 0.2, 0.2), {{{Copy, Fixed}}}};
   Heated.SourceAt = [](const Coordinates &X) { return noise(X, 3); };
