@@ -27,6 +27,8 @@ static stencilc_stage describeStage(const Plan &P, size_t Number) {
   const Stage &S = P.Region.Stages[Number];
   const KernelShape &Shape = P.Found->Shapes[Number];
   stencilc_stage D{};
+  if (!S.Stores.empty())
+    D.compute = [](const stencilc_block *, const stencilc_work *) {};
   // The runtime sorts a list along a parallel axis, which would reorder a fold.
   D.parallel_axes =
       S.Points && !S.Contributions.empty() ? 0 : P.Found->Stages[Number].Axes;

@@ -22,7 +22,7 @@ struct Descriptor {
   std::vector<ir::Expr> PauseConditions;
 };
 
-/// A run on an imagined grid, whose kernels must not be called: every stage
+/// A run on an imagined grid, whose kernels do nothing: every stage
 /// covers it, except along an axis on which the stage is an edge.
 runtime::Run imagineRun(const Plan &P, const Descriptor &D,
                         const std::vector<int64_t> &Grid);

@@ -41,7 +41,8 @@ Visit::~Visit() {
 
 Int Visit::decline(const char *Reason) {
   ++Log.Steps[STENCILC_ORIGINAL];
-  Log.Reason = Reason;
+  if (!Log.Reason)
+    Log.Reason = Reason;
   return 0;
 }
 

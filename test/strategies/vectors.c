@@ -39,7 +39,7 @@ int main(int argc, char **argv) {
   for (int t = 0; t < steps; t++) {
     for (int p = 0; p < all; p++)
       if (wet[p])
-        v[p] = u[p] > 0 ? u[p + 2] - sqrt(u[p]) : fmin(u[p + 1], -0.0 * f[p]);
+        v[p] = u[p] > 0 ? u[p + 2] - sqrt(u[p]) : fmin(u[p + 1], 0.5 * f[p]);
     for (int p = 0; p < all; p++)
       u[p] = fabs(v[p]) < 0.5 && !(k[p] & 1) ? exp(v[p]) - 1 : fmax(-v[p], f[p]) / 3;
   }
