@@ -26,7 +26,7 @@ struct Window {
   /// The points at each end that its wall can reach.
   std::array<int64_t, 2> Reached;
   int64_t Length;
-  Signal Cells{}, Source{};
+  Signal Cells{}, Source{}, Modes{};
   /// For each half of the steps. Null if the steps are computed.
   std::array<Window *, 2> Halves{};
   /// Here `OfSource` includes the source.
@@ -167,20 +167,22 @@ Window &Recursion::windowOf(int64_t Steps) {
   const bool Computed = Steps == 1 || Steps * Radius <= LeastReach;
   const int64_t Width = widthOf(P, Steps);
   Window Ends{{reach(P, 2, 0, Steps), reach(P, 2, 1, Steps)},
-              Computed ? Width + Width % 2 : friendlyLength(Width + 1)};
+              Computed ? Width + Width % 2 : friendlyLength(Width)};
   Ends.Cells = Signal(Ends.Length);
   Ends.Source = Signal(Ends.Length);
   loadEnds(Source, Ends.Source, Ends.Length);
   if (!Computed) {
-    Ends.Forward = &Ffts.get(Ends.Length, -1);
-    Ends.Backward = &Ffts.get(Ends.Length, 1);
-    (*Ends.Forward)(Ends.Source);
+    Ends.Forward = &Ffts.get(Ends.Length, -1, false);
+    Ends.Backward = &Ffts.get(Ends.Length, 1, false);
+    Ends.Modes = Signal(Ends.Length);
+    if (Source)
+      (*Ends.Forward)(Ends.Source, Ends.Modes);
     for (int Half = 0; Half < 2; ++Half) {
       const int64_t Count = (Steps + Half) / 2;
       Ends.Halves[Half] = &windowOf(Count);
       const Kernel &Own = Ends.Kernels[Half] = kernelOf(Count, Ends.Length);
       for (int64_t K = 0; Source && K < Ends.Length; ++K)
-        Own.OfSource[K] *= Ends.Source[K];
+        Own.OfSource[K] *= Ends.Modes[K];
     }
     Ends.Source = {};
   }
@@ -255,11 +257,11 @@ void Recursion::advance(Window &Ends, int64_t First, int64_t Steps) {
     copyEnds(Ends, Inner, Inner.Length, Inner.Length);
     advance(Inner, First + Half * (Steps / 2), (Steps + Half) / 2);
     const auto &[OfState, Added] = Ends.Kernels[Half];
-    (*Ends.Forward)(Ends.Cells);
-    multiplyEach(Ends.Cells, OfState, Ends.Length);
+    (*Ends.Forward)(Ends.Cells, Ends.Modes);
+    multiplyEach(Ends.Modes, OfState, Ends.Length);
     for (int64_t K = 0; Added && K < Ends.Length; ++K)
-      Ends.Cells[K] += Added[K];
-    (*Ends.Backward)(Ends.Cells);
+      Ends.Modes[K] += Added[K];
+    (*Ends.Backward)(Ends.Modes, Ends.Cells);
     copyEnds(Inner, Ends, Inner.Reached[0], Inner.Reached[1]);
   }
 }
@@ -272,9 +274,10 @@ void Recursion::convolve(const Grid &From, const Grid &To, int64_t Steps) {
   if (!LineKernels.contains(Steps))
     LineKernels.emplace(Steps, kernelOf(Steps, Length));
   const Kernel &Own = LineKernels.at(Steps);
-  const Fft &Forward = Ffts.get(Length, -1), &Backward = Ffts.get(Length, 1);
+  const Fft &Forward = Ffts.get(Length, -1, false),
+            &Backward = Ffts.get(Length, 1, false);
   share(P.Crew, (N + 2 * Block - 1) / (2 * Block), Length, [&](Tickets &Pairs) {
-    const Signal Cells(Length), Added(Source ? Length : 1);
+    const Signal Cells(Length), Modes(Length), Added(Source ? Length : 1);
     Pairs.each([&](int64_t Pair) {
       const int64_t Start = 2 * Block * Pair;
       const auto Load = [&](const Grid &Line, const Signal &Into) {
@@ -282,16 +285,16 @@ void Recursion::convolve(const Grid &From, const Grid &To, int64_t Steps) {
           return X >= 0 && X < N ? Line.data()[X] : 0;
         };
         for (int64_t K = 0; K < Length; ++K)
-          Into[K] = {At(Start - Before + K), At(Start + Block - Before + K)};
-        Forward(Into);
+          Cells[K] = {At(Start - Before + K), At(Start + Block - Before + K)};
+        Forward(Cells, Into);
       };
-      Load(From, Cells);
+      Load(From, Modes);
       if (Source)
         Load(Source, Added);
       for (int64_t K = 0; K < Length; ++K)
-        Cells[K] = Cells[K] * Own.OfState[K] +
+        Modes[K] = Modes[K] * Own.OfState[K] +
                    (Source ? Added[K] * Own.OfSource[K] : 0);
-      Backward(Cells);
+      Backward(Modes, Cells);
       for (int64_t K = 0; K < std::min(2 * Block, N - Start); ++K)
         To.data()[Start + K] = K < Block ? Cells[Before + K].real()
                                          : Cells[Before + K - Block].imag();
