@@ -18,7 +18,9 @@ namespace fs = std::filesystem;
 class Session {
 public:
   explicit Session(const Request &Input) : Input(Input) {
-    Shared.Define = [this](const std::string &Name, Function &Into) { define(Name, Into); };
+    Shared.Define = [this](const std::string &Name, Function &Into) {
+      define(Name, Into);
+    };
     for (const Source &Each : Input.Further)
       Others.push_back({Each, nullptr, false});
   }
@@ -34,12 +36,14 @@ public:
     std::vector<Span> Taken;
     for (const FoundLoop &Each : Loops) {
       if (Each.By != FoundLoop::Mark::Stencil &&
-          std::ranges::any_of(Taken, [&](Span Outer) { return Outer.holds(Each.Text.Begin); }))
+          std::ranges::any_of(
+              Taken, [&](Span Outer) { return Outer.holds(Each.Text.Begin); }))
         continue;
       if (Each.By == FoundLoop::Mark::None && !Input.Suggest)
         continue;
       MarkedLoop Loop = model(Each);
-      const bool IsTimeLoop = !Loop.Split && std::ranges::any_of(Loop.Regions, advancesInTime);
+      const bool IsTimeLoop =
+          !Loop.Split && std::ranges::any_of(Loop.Regions, advancesInTime);
       if (Each.By == FoundLoop::Mark::None && IsTimeLoop)
         File.Suggested.push_back(std::move(Loop));
       else if (Each.By == FoundLoop::Mark::Stencil ||
@@ -71,29 +75,36 @@ private:
 
   /// Pluto's markers may also enclose loops that set a grid up.
   static bool isOverSpace(const MarkedLoop &Loop) {
-    return Loop.Refused ? Loop.Refused->Id == "no-sweep"
-                        : !Loop.Split && std::ranges::all_of(Loop.Regions, [](const ir::Region &R) {
-                            return !advancesInTime(R) &&
-                                   std::ranges::any_of(R.Buffers, &ir::Buffer::StepStride);
-                          });
+    return Loop.Refused
+               ? Loop.Refused->Id == "no-sweep"
+               : !Loop.Split &&
+                     std::ranges::all_of(Loop.Regions, [](const ir::Region &R) {
+                       return !advancesInTime(R) &&
+                              std::ranges::any_of(R.Buffers,
+                                                  &ir::Buffer::StepStride);
+                     });
   }
 
   void addSources(const std::vector<Clause> &Clauses) {
     for (const Clause &Each : Clauses)
-      for (const std::string &Name : Each.Name == "with" ? Each.Arguments : std::vector<std::string>())
-        Others.push_back({{fs::path(Input.Main.Path).parent_path() / Name, Input.Main.Flags,
-                           Input.Main.Directory},
-                          nullptr, false});
+      for (const std::string &Name :
+           Each.Name == "with" ? Each.Arguments : std::vector<std::string>())
+        Others.push_back({{fs::path(Input.Main.Path).parent_path() / Name,
+                           Input.Main.Flags, Input.Main.Directory},
+                          nullptr,
+                          false});
   }
 
   void define(const std::string &LinkName, Function &Into) {
     if (Main->define(LinkName, Into))
       return;
     for (Further &Each : Others) {
-      // A project may have many files, so only those that have the name are parsed.
+      // A project may have many files, so only those that have the name are
+      // parsed.
       const auto Text = llvm::MemoryBuffer::getFile(
           (fs::path(Each.From.Directory) / Each.From.Path).string());
-      if (!Text || !(*Text)->getBuffer().contains(Into.Name.substr(0, Into.Name.find_first_of("([ "))))
+      if (!Text || !(*Text)->getBuffer().contains(
+                       Into.Name.substr(0, Into.Name.find_first_of("([ "))))
         continue;
       if (!Each.Unit)
         Each.Unit = parseUnit(Each.From, false, false, Shared);
@@ -110,11 +121,13 @@ private:
     if ((Loop.Refused = Lowered.Refused))
       return Loop;
     Symbols Table;
-    const std::string Identity = ir::cat(File.Path, File.Text, ir::join(Input.Main.Flags));
-    const LoopModel Made = modelLoop(*Lowered.Loop, Table, [&](const Model &Site) {
-      MarkedLoop Trial;
-      addCallSite(Site, "", Lowered.Locals, Table, File, Trial);
-    });
+    const std::string Identity =
+        ir::cat(File.Path, File.Text, ir::join(Input.Main.Flags));
+    const LoopModel Made =
+        modelLoop(*Lowered.Loop, Table, [&](const Model &Site) {
+          MarkedLoop Trial;
+          addCallSite(Site, "", Lowered.Locals, Table, File, Trial);
+        });
     (Made.Sites.empty() ? Loop.Refused : Loop.Split) = Made.Why;
     for (const Model &Site : Made.Sites)
       addCallSite(Site, Identity, Lowered.Locals, Table, File, Loop);

@@ -22,12 +22,14 @@ static bool isMath(StringRef Name) {
       "round sin sinh sqrt tan tanh tgamma trunc";
   return isOneOf(Name, OfReals) ||
          (Name.ends_with("f") && isOneOf(Name.drop_back(), OfReals)) ||
-         isOneOf(Name, "abs labs llabs isnan isinf isinf_sign isfinite signbit");
+         isOneOf(Name,
+                 "abs labs llabs isnan isinf isinf_sign isfinite signbit");
 }
 
 static bool isStandard(QualType T, StringRef Names) {
   const RecordDecl *Record = T->getAsRecordDecl();
-  return Record && Record->isInStdNamespace() && isOneOf(Record->getName(), Names);
+  return Record && Record->isInStdNamespace() &&
+         isOneOf(Record->getName(), Names);
 }
 
 static bool isStream(QualType T) {
@@ -107,15 +109,17 @@ Node *Lowering::quietCall(const CallExpr &E, const std::string &Name) {
     const Expr *Bare = Argument->IgnoreParenImpCasts();
     const QualType T = Argument->getType();
     const QualType Pointee = T->getPointeeType();
-    if (isa<StringLiteral, PredefinedExpr>(Bare) || T->isFunctionPointerType() ||
-        (!Pointee.isNull() &&
-         Argument->isNullPointerConstant(Context, Expr::NPC_NeverValueDependent)))
+    if (isa<StringLiteral, PredefinedExpr>(Bare) ||
+        T->isFunctionPointerType() ||
+        (!Pointee.isNull() && Argument->isNullPointerConstant(
+                                  Context, Expr::NPC_NeverValueDependent)))
       continue;
     if (isStream(Pointee.isNull() ? T : Pointee)) {
       if (Bare->HasSideEffects(Context))
         Arguments.push_back(sequence({effects(Bare), constant(0)}));
     } else if (T->isArithmeticType()) {
-      Arguments.push_back(Argument->isGLValue() ? load(*Argument) : lower(Argument));
+      Arguments.push_back(Argument->isGLValue() ? load(*Argument)
+                                                : lower(Argument));
     } else if (isStandard(T, "_Setw _Setprecision")) {
       Arguments.push_back(make(Form::Load, ir::Type::I32, {lower(Argument)}));
     } else if (!Pointee.isNull() && StringRef(Name).contains("time")) {
@@ -197,7 +201,8 @@ Node *Lowering::standardCall(const CallExpr &E, const FunctionDecl &F,
     return lower(Of[0]);
   if (Of.size() == 1 && isOneOf(Name, "addressof __addressof"))
     return lower(Of[0]);
-  if (Name == "swap" && Of.size() == 2 && movesAsBytes(Context, Of[1]->getType()))
+  if (Name == "swap" && Of.size() == 2 &&
+      movesAsBytes(Context, Of[1]->getType()))
     return objects(Form::Swap, lower(Of[0]), lower(Of[1]), Of[1]->getType());
   if (Name == "now" && Of.empty() && Result) {
     Node *Time = clear(Result, *layoutOf(E.getType()));
@@ -211,10 +216,10 @@ Node *Lowering::standardCall(const CallExpr &E, const FunctionDecl &F,
     return nullptr;
   // Between vectors of one size, assignment copies the elements. Both C++
   // libraries start a vector with its first and its past-the-end pointer.
-  const auto Element = scalarType(
-      llvm::cast<ClassTemplateSpecializationDecl>(E.getType()->getAsRecordDecl())
-          ->getTemplateArgs()[0]
-          .getAsType());
+  const auto Element = scalarType(llvm::cast<ClassTemplateSpecializationDecl>(
+                                      E.getType()->getAsRecordDecl())
+                                      ->getTemplateArgs()[0]
+                                      .getAsType());
   if (!Element || layoutOf(E.getType())->Size != 3 * ir::sizeOf(Pointer))
     return nullptr;
   const Variable *To = temporary(Context.VoidPtrTy);
@@ -223,8 +228,10 @@ Node *Lowering::standardCall(const CallExpr &E, const FunctionDecl &F,
     return make(Form::Load, Pointer, {valueOf(Vector)});
   };
   const auto Bytes = [&](const Variable *Vector) {
-    Node *End = binary(ir::Op::Add, valueOf(Vector), constant(ir::sizeOf(Pointer)));
-    return binary(ir::Op::Subtract, make(Form::Load, Pointer, {End}), First(Vector));
+    Node *End =
+        binary(ir::Op::Add, valueOf(Vector), constant(ir::sizeOf(Pointer)));
+    return binary(ir::Op::Subtract, make(Form::Load, Pointer, {End}),
+                  First(Vector));
   };
   return sequence(
       {declare(From, {lower(Of[1])}), declare(To, {lower(Of[0])}),

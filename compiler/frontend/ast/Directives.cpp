@@ -12,7 +12,8 @@ namespace {
 /// The end of the line that holds `Offset`, with its continuations.
 size_t endOfLine(StringRef Text, size_t Offset) {
   size_t End = Text.find('\n', Offset);
-  while (End != StringRef::npos && Text.take_front(End).rtrim('\r').ends_with("\\"))
+  while (End != StringRef::npos &&
+         Text.take_front(End).rtrim('\r').ends_with("\\"))
     End = Text.find('\n', End + 1);
   return std::min(End, Text.size());
 }
@@ -126,13 +127,15 @@ public:
     StringRef Text = Buffer.slice(Begin, endOfLine(Buffer, Begin)).ltrim();
     if (!Text.starts_with("omp") && !Text.starts_with("acc"))
       return;
-    Pragma Found{Text.take_front(3).str(), {}, SM.getExpansionLoc(At),
+    Pragma Found{Text.take_front(3).str(),
+                 {},
+                 SM.getExpansionLoc(At),
                  Into.Tokens.size()};
     int Depth = 0;
-    for (Text = Text.drop_front(3); !Text.empty() && !Text.starts_with("//") &&
-                                    !Text.starts_with("/*");) {
-      const StringRef Word = Text.take_while(
-          [](char C) { return isAsciiIdentifierContinue(C); });
+    for (Text = Text.drop_front(3);
+         !Text.empty() && !Text.starts_with("//") && !Text.starts_with("/*");) {
+      const StringRef Word =
+          Text.take_while([](char C) { return isAsciiIdentifierContinue(C); });
       Depth += (Text[0] == '(') - (Text[0] == ')');
       if (!Word.empty() && Depth == 0)
         Found.Clauses.push_back({Word.str()});
@@ -328,9 +331,9 @@ std::vector<Edit> hidePragmas(const Directives &D) {
         (P.NextToken > 0 && offsetOf(D, D.Tokens[P.NextToken - 1]) == Begin))
       continue;
     const StringRef Text = mainText(D).slice(*Begin, *End);
-    Edits.push_back({*Begin, Text.size(),
-                     "/* " + P.Name + " */" +
-                         std::string(Text.count('\n'), '\n')});
+    Edits.push_back(
+        {*Begin, Text.size(),
+         "/* " + P.Name + " */" + std::string(Text.count('\n'), '\n')});
   }
   return Edits;
 }
@@ -409,7 +412,8 @@ std::vector<MacroInput> inputsOf(const Directives &D,
     const MacroInfo *Macro = D.PP->getMacroInfo(Name);
     if (Macro && Macro->isUsedForHeaderGuard())
       continue;
-    if (Tested.contains(Text) || (D.Initial.contains(Name) && !isReserved(Text)))
+    if (Tested.contains(Text) ||
+        (D.Initial.contains(Name) && !isReserved(Text)))
       Inputs.push_back(inputOf(D, Name));
   }
   return Inputs;

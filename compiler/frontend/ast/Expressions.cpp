@@ -40,9 +40,11 @@ Node *Lowering::lower(const Expr *E) {
                                std::to_string(MaxExpressionDepth) + " deep");
   if (const auto *Choice = dyn_cast<ConditionalOperator>(E)) {
     Node *Test = lower(Choice->getCond()), *Then = lower(Choice->getTrueExpr());
-    return make(Form::If, Then->Type, {Test, Then, lower(Choice->getFalseExpr())});
+    return make(Form::If, Then->Type,
+                {Test, Then, lower(Choice->getFalseExpr())});
   }
-  if (const auto *Comma = dyn_cast<BinaryOperator>(E); Comma && Comma->isCommaOp())
+  if (const auto *Comma = dyn_cast<BinaryOperator>(E);
+      Comma && Comma->isCommaOp())
     return sequence({effects(Comma->getLHS()), lower(Comma->getRHS())});
   if (const auto *Block = dyn_cast<StmtExpr>(E);
       Block && !E->getType()->isRecordType()) {
@@ -57,9 +59,11 @@ Node *Lowering::lower(const Expr *E) {
     return place(*E);
   if (E->getType()->isRecordType())
     return materialise(*E);
-  if (const auto *Call = dyn_cast<CallExpr>(E); Call && E->getType()->isVoidType())
+  if (const auto *Call = dyn_cast<CallExpr>(E);
+      Call && E->getType()->isVoidType())
     return call(*Call, nullptr);
-  if (const auto *Cast = dyn_cast<CastExpr>(E); Cast && E->getType()->isVoidType())
+  if (const auto *Cast = dyn_cast<CastExpr>(E);
+      Cast && E->getType()->isVoidType())
     return effects(Cast->getSubExpr());
   if (const auto Type = scalarType(E->getType()))
     return scalar(*E, *Type);
@@ -122,8 +126,9 @@ Node *Lowering::place(const Expr &E) {
       return Named(*D);
     if (const auto *D = dyn_cast<FieldDecl>(Member->getMemberDecl())) {
       Node *Address = field(lower(Member->getBase()), *D);
-      return D->getType()->isReferenceType() ? make(Form::Load, Pointer, {Address})
-                                             : Address;
+      return D->getType()->isReferenceType()
+                 ? make(Form::Load, Pointer, {Address})
+                 : Address;
     }
   }
   if (const auto *Element = dyn_cast<ArraySubscriptExpr>(&E);
@@ -140,9 +145,9 @@ Node *Lowering::place(const Expr &E) {
   if ((Unary && Unary->isIncrementDecrementOp()) ||
       (Binary && Binary->isAssignmentOp())) {
     const Variable *Target = temporary(Context.VoidPtrTy);
-    return sequence(
-        {declare(Target, {lower(Unary ? Unary->getSubExpr() : Binary->getLHS())}),
-         assignment(E, valueOf(Target)), valueOf(Target)});
+    return sequence({declare(Target, {lower(Unary ? Unary->getSubExpr()
+                                                  : Binary->getLHS())}),
+                     assignment(E, valueOf(Target)), valueOf(Target)});
   }
   if (const auto *Call = dyn_cast<CallExpr>(&E))
     return call(*Call, nullptr);
@@ -162,7 +167,8 @@ Node *Lowering::materialise(const Expr &E) {
   if (E.getType().isDestructedType())
     return opaque("scratch-array", "a temporary is built and destroyed");
   const Variable *Object = temporary(E.getType());
-  return sequence({declare(Object), initialise(addressOf(Object), E.getType(), &E),
+  return sequence({declare(Object),
+                   initialise(addressOf(Object), E.getType(), &E),
                    addressOf(Object)});
 }
 
@@ -208,7 +214,8 @@ Node *Lowering::scalar(const Expr &E, ir::Type Type) {
     return convert(sizeOf(Size->getTypeOfArgument()), E.getType());
   }
   if (const auto *Name = dyn_cast<DeclRefExpr>(&E))
-    if (const auto *Enum = dyn_cast<EnumDecl>(Name->getDecl()->getDeclContext()))
+    if (const auto *Enum =
+            dyn_cast<EnumDecl>(Name->getDecl()->getDeclContext()))
       Ranges.push_back(Enum->getSourceRange());
   Expr::EvalResult Folded;
   if (E.EvaluateAsRValue(Folded, Context) && !Folded.HasSideEffects) {
@@ -256,8 +263,9 @@ Node *Lowering::toBase(const CastExpr &E) {
     if (Base->isVirtual())
       return opaque("unsupported-type", "virtual bases are not modelled");
     const CXXRecordDecl *Next = Base->getType()->getAsCXXRecordDecl();
-    Offset +=
-        Context.getASTRecordLayout(Class).getBaseClassOffset(Next).getQuantity();
+    Offset += Context.getASTRecordLayout(Class)
+                  .getBaseClassOffset(Next)
+                  .getQuantity();
     Class = Next;
   }
   return binary(ir::Op::Add, lower(E.getSubExpr()), constant(Offset));
@@ -320,18 +328,18 @@ Node *Lowering::binaryOperator(const BinaryOperator &E) {
                     E.getRHS()->getType());
 }
 
-Node *Lowering::arithmetic(BinaryOperatorKind Kind, Node *Left, QualType LeftType,
-                           Node *Right, QualType RightType) {
+Node *Lowering::arithmetic(BinaryOperatorKind Kind, Node *Left,
+                           QualType LeftType, Node *Right, QualType RightType) {
   using ir::Op;
   static const std::map<BinaryOperatorKind, Op> Operators = {
-      {BO_Add, Op::Add},         {BO_Sub, Op::Subtract},
-      {BO_Mul, Op::Multiply},    {BO_Div, Op::Divide},
-      {BO_Rem, Op::Remainder},   {BO_Shl, Op::ShiftLeft},
-      {BO_Shr, Op::ShiftRight},  {BO_And, Op::BitAnd},
-      {BO_Or, Op::BitOr},        {BO_Xor, Op::BitXor},
-      {BO_LT, Op::Less},         {BO_LE, Op::LessEqual},
-      {BO_GT, Op::Greater},      {BO_GE, Op::GreaterEqual},
-      {BO_EQ, Op::Equal},        {BO_NE, Op::NotEqual}};
+      {BO_Add, Op::Add},        {BO_Sub, Op::Subtract},
+      {BO_Mul, Op::Multiply},   {BO_Div, Op::Divide},
+      {BO_Rem, Op::Remainder},  {BO_Shl, Op::ShiftLeft},
+      {BO_Shr, Op::ShiftRight}, {BO_And, Op::BitAnd},
+      {BO_Or, Op::BitOr},       {BO_Xor, Op::BitXor},
+      {BO_LT, Op::Less},        {BO_LE, Op::LessEqual},
+      {BO_GT, Op::Greater},     {BO_GE, Op::GreaterEqual},
+      {BO_EQ, Op::Equal},       {BO_NE, Op::NotEqual}};
   if (!Operators.contains(Kind))
     return opaque("unsupported-code", "this operator is not modelled");
   const Op Operator = Operators.at(Kind);
@@ -341,9 +349,9 @@ Node *Lowering::arithmetic(BinaryOperatorKind Kind, Node *Left, QualType LeftTyp
     return binary(Operator, Left, Right);
   Node *Size = sizeOf(LeftType->getPointeeType());
   if (RightType->isPointerType())
-    return binary(Op::Divide,
-                  convert(binary(Op::Subtract, Left, Right), Context.LongLongTy),
-                  Size);
+    return binary(
+        Op::Divide,
+        convert(binary(Op::Subtract, Left, Right), Context.LongLongTy), Size);
   return binary(Operator, Left,
                 binary(Op::Multiply, convert(Right, Context.LongLongTy), Size));
 }
@@ -352,7 +360,8 @@ Node *Lowering::arithmetic(BinaryOperatorKind Kind, Node *Left, QualType LeftTyp
 Node *Lowering::assignment(const Expr &E, Node *Target) {
   const auto *Unary = dyn_cast<UnaryOperator>(&E);
   const auto *Binary = dyn_cast<BinaryOperator>(&E);
-  const QualType T = (Unary ? Unary->getSubExpr() : Binary->getLHS())->getType();
+  const QualType T =
+      (Unary ? Unary->getSubExpr() : Binary->getLHS())->getType();
   if (T->isRecordType())
     return objects(Form::Copy, Target, lower(Binary->getRHS()), T);
   const auto Type = scalarType(T);
@@ -362,11 +371,12 @@ Node *Lowering::assignment(const Expr &E, Node *Target) {
   Node *Old = make(Form::Old, *Type), *Value = nullptr;
   if (const auto *Compound = dyn_cast<CompoundAssignOperator>(&E)) {
     const QualType Wide = Compound->getComputationLHSType();
-    Value = convert(
-        arithmetic(BinaryOperator::getOpForCompoundAssignment(Binary->getOpcode()),
-                   convert(Old, Wide), Wide, lower(Binary->getRHS()),
-                   Binary->getRHS()->getType()),
-        T);
+    Value =
+        convert(arithmetic(BinaryOperator::getOpForCompoundAssignment(
+                               Binary->getOpcode()),
+                           convert(Old, Wide), Wide, lower(Binary->getRHS()),
+                           Binary->getRHS()->getType()),
+                T);
   } else if (Unary) {
     const QualType Wide = Context.isPromotableIntegerType(T)
                               ? Context.getPromotedIntegerType(T)
@@ -410,7 +420,8 @@ Node *Lowering::initialise(Node *Target, QualType T, const Expr *Value) {
     return call(*Call, Target);
   if (const auto *Cast = dyn_cast<CastExpr>(Value))
     return initialise(Target, T, Cast->getSubExpr());
-  if (T->isRecordType() && (Value->isGLValue() || isa<ConditionalOperator>(Value)))
+  if (T->isRecordType() &&
+      (Value->isGLValue() || isa<ConditionalOperator>(Value)))
     return objects(Form::Copy, Target, lower(Value), T);
   return opaque("unsupported-code", "this initialiser is not modelled");
 }
@@ -421,18 +432,20 @@ Node *Lowering::initialiseList(Node *Target, const InitListExpr &List) {
   const RecordDecl *Record = T->getAsRecordDecl();
   const auto *Class = dyn_cast_or_null<CXXRecordDecl>(Record);
   if ((!Record && !T->isArrayType()) || (Class && Class->getNumBases()) ||
-      (List.hasArrayFiller() && !isa<ImplicitValueInitExpr>(List.getArrayFiller())))
+      (List.hasArrayFiller() &&
+       !isa<ImplicitValueInitExpr>(List.getArrayFiller())))
     return opaque("unsupported-code", "this initialiser is not modelled");
   if (Record) {
     for (const auto [Field, Value] : llvm::zip(Record->fields(), List.inits()))
-      Parts.push_back(initialise(field(Target, *Field), Field->getType(), Value));
+      Parts.push_back(
+          initialise(field(Target, *Field), Field->getType(), Value));
     return sequence(Parts);
   }
   const QualType Element = Context.getAsArrayType(T)->getElementType();
   int64_t Offset = 0;
   for (const Expr *Value : List.inits()) {
-    Parts.push_back(
-        initialise(binary(ir::Op::Add, Target, constant(Offset)), Element, Value));
+    Parts.push_back(initialise(binary(ir::Op::Add, Target, constant(Offset)),
+                               Element, Value));
     Offset += layoutOf(Element)->Size;
   }
   return sequence(Parts);

@@ -109,8 +109,9 @@ public:
     Compiler.createDiagnostics(
         new TextDiagnosticPrinter(Errors, &Compiler.getDiagnosticOpts()));
     Compiler.createFileManager(Options.VFS);
-    Begun = Compiler.createTarget() &&
-            Parser.BeginSourceFile(Compiler, Compiler.getFrontendOpts().Inputs[0]);
+    Begun =
+        Compiler.createTarget() &&
+        Parser.BeginSourceFile(Compiler, Compiler.getFrontendOpts().Inputs[0]);
     if (!Begun)
       return;
     llvm::consumeError(Parser.Execute());
@@ -177,11 +178,12 @@ private:
     for (const Pragma &P : Seen.Pragmas)
       if (P.Name == "stencil" && !Claimed.contains(&P)) {
         Seen.BadPragma = true;
-        Engine.Report(P.Range.getBegin(),
-                      Engine.getCustomDiagID(DiagnosticsEngine::Error,
-                                             "'#pragma stencil' must stand just "
-                                             "before a 'for', 'while' or 'do' "
-                                             "loop"));
+        Engine.Report(
+            P.Range.getBegin(),
+            Engine.getCustomDiagID(DiagnosticsEngine::Error,
+                                   "'#pragma stencil' must stand just "
+                                   "before a 'for', 'while' or 'do' "
+                                   "loop"));
       }
   }
 
@@ -216,7 +218,8 @@ private:
     const auto *Lambda = dyn_cast<LambdaExpr>(&S);
     for (const Stmt *Child : S.children())
       if (Child)
-        findLoops(*Child, Lambda ? *Lambda->getCallOperator() : Within, InMarked);
+        findLoops(*Child, Lambda ? *Lambda->getCallOperator() : Within,
+                  InMarked);
   }
 
   std::string Path;

@@ -62,7 +62,8 @@ Node *Lowering::valueOf(const Variable *Var) {
 }
 
 Node *Lowering::sequence(Nodes Children) {
-  const ir::Type Type = Children.empty() ? ir::Type::I32 : Children.back()->Type;
+  const ir::Type Type =
+      Children.empty() ? ir::Type::I32 : Children.back()->Type;
   return make(Form::Sequence, Type, std::move(Children));
 }
 
@@ -175,12 +176,14 @@ Node *Lowering::bareStatement(const Stmt &S) {
   }
   if (const auto *If = dyn_cast<IfStmt>(&S)) {
     if (If->isConsteval())
-      return statement(If->isNegatedConsteval() ? If->getThen() : If->getElse());
+      return statement(If->isNegatedConsteval() ? If->getThen()
+                                                : If->getElse());
     Parts = {statement(If->getInit()),
              statement(If->getConditionVariableDeclStmt())};
     Node *Test = sited(lower(If->getCond()), *If->getCond());
     Node *Then = statement(If->getThen());
-    Parts.push_back(Structure(Form::If, {Test, Then, statement(If->getElse())}));
+    Parts.push_back(
+        Structure(Form::If, {Test, Then, statement(If->getElse())}));
     return Structure(Form::Block, Parts);
   }
   if (const auto *For = dyn_cast<ForStmt>(&S);
@@ -201,8 +204,9 @@ Node *Lowering::bareStatement(const Stmt &S) {
              statement(Each->getBeginStmt()), statement(Each->getEndStmt())};
     Node *Element = statement(Each->getLoopVarStmt());
     Node *Body = Structure(Form::Block, {Element, statement(Each->getBody())});
-    Parts.push_back(make(Form::Loop, ir::Type::I32,
-                         {lower(Each->getCond()), Body, effects(Each->getInc())}));
+    Parts.push_back(
+        make(Form::Loop, ir::Type::I32,
+             {lower(Each->getCond()), Body, effects(Each->getInc())}));
     return make(Form::Block, ir::Type::I32, Parts);
   }
   if (const auto *Switch = dyn_cast<SwitchStmt>(&S))
@@ -216,7 +220,8 @@ Node *Lowering::bareStatement(const Stmt &S) {
   if (isa<NullStmt>(S))
     return sequence({});
   if (isa<BreakStmt, ContinueStmt>(S))
-    return make(isa<BreakStmt>(S) ? Form::Break : Form::Continue, ir::Type::I32);
+    return make(isa<BreakStmt>(S) ? Form::Break : Form::Continue,
+                ir::Type::I32);
   if (isa<GotoStmt, IndirectGotoStmt>(S))
     return opaque("control-flow", "'goto' jumps elsewhere");
   return opaque("unsupported-code", "this kind of statement is not modelled");
@@ -225,7 +230,8 @@ Node *Lowering::bareStatement(const Stmt &S) {
 Node *Lowering::loopStatement(const Stmt *Init, const Expr *Test,
                               const Stmt *Body, const Expr *Increment) {
   Node *First = statement(Init);
-  Node *Condition = Test ? sited(lower(Test), *Test) : constant(1, ir::Type::I32);
+  Node *Condition =
+      Test ? sited(lower(Test), *Test) : constant(1, ir::Type::I32);
   Node *Next = sequence({});
   if (Increment) {
     Next = sequence({effects(Increment)});
@@ -265,11 +271,11 @@ Node *Lowering::switchStatement(const SwitchStmt &S) {
     const auto *Case = dyn_cast<CaseStmt>(Label);
     if (!Case)
       continue;
-    Node *Test = Case->getRHS()
-                     ? opaque("unsupported-code", "case ranges are not modelled")
-                     : binary(ir::Op::Equal, valueOf(Chosen),
-                              convert(lower(Case->getLHS()),
-                                      S.getCond()->getType()));
+    Node *Test =
+        Case->getRHS()
+            ? opaque("unsupported-code", "case ranges are not modelled")
+            : binary(ir::Op::Equal, valueOf(Chosen),
+                     convert(lower(Case->getLHS()), S.getCond()->getType()));
     Chain = make(Form::If, ir::Type::I32, {Test, From(First), Chain});
   }
   return make(Form::Breakable, ir::Type::I32,
@@ -338,8 +344,9 @@ SourceLoop Lowering::loop(const Stmt &Loop, const FunctionDecl &Within) {
     return Lowered;
   }
   if (const Stmt *Label = entryInto(Loop, false)) {
-    Lowered.Refused = refusal("control-flow", locate(Seen, Label->getBeginLoc()),
-                              "a jump can enter the loop at this label");
+    Lowered.Refused =
+        refusal("control-flow", locate(Seen, Label->getBeginLoc()),
+                "a jump can enter the loop at this label");
     return Lowered;
   }
   Current = &Within;

@@ -73,10 +73,12 @@ const Layout *Lowering::layoutOf(QualType T) {
   for (const FieldDecl *Field : Record->fields())
     New.Fields.push_back(
         {Field->getNameAsString(),
-         static_cast<int64_t>(Offsets.getFieldOffset(Field->getFieldIndex()) / 8),
+         static_cast<int64_t>(Offsets.getFieldOffset(Field->getFieldIndex()) /
+                              8),
          Field->isBitField() ? &Shared.Trees.Layouts.emplace_back()
                              : layoutOf(Field->getType()),
-         Field->getAccess() != AS_private && Field->getAccess() != AS_protected &&
+         Field->getAccess() != AS_private &&
+             Field->getAccess() != AS_protected &&
              !Field->getType()->isReferenceType()});
   return &New;
 }
@@ -196,7 +198,8 @@ static void scanUses(const Stmt &S, std::set<const Expr *> &Plain,
                      std::map<const Decl *, Uses> &Usage) {
   const Expr *Read = nullptr, *Written = nullptr;
   if (const auto *Cast = dyn_cast<ImplicitCastExpr>(&S))
-    Read = Cast->getCastKind() == CK_LValueToRValue ? Cast->getSubExpr() : nullptr;
+    Read =
+        Cast->getCastKind() == CK_LValueToRValue ? Cast->getSubExpr() : nullptr;
   if (const auto *Binary = dyn_cast<BinaryOperator>(&S))
     Written = Binary->isAssignmentOp() ? Binary->getLHS() : nullptr;
   if (const auto *Unary = dyn_cast<UnaryOperator>(&S))
@@ -206,7 +209,8 @@ static void scanUses(const Stmt &S, std::set<const Expr *> &Plain,
     Plain.insert(Name);
     Usage[Name->getDecl()->getCanonicalDecl()].Modified |= Written != nullptr;
   }
-  if (const auto *Name = dyn_cast<DeclRefExpr>(&S); Name && !Plain.contains(Name))
+  if (const auto *Name = dyn_cast<DeclRefExpr>(&S);
+      Name && !Plain.contains(Name))
     Usage[Name->getDecl()->getCanonicalDecl()] = {true, true};
   for (const Stmt *Child : S.children())
     if (Child)
@@ -217,13 +221,15 @@ Uses Lowering::usesOf(const VarDecl &D) {
   const QualType T = Context.getBaseElementType(D.getType());
   const bool IsStatic = D.isFileVarDecl() && !D.isExternallyVisible() &&
                         !Context.getLangOpts().CPlusPlus;
-  const Decl *Owner = dyn_cast_or_null<FunctionDecl>(D.getParentFunctionOrMethod());
+  const Decl *Owner =
+      dyn_cast_or_null<FunctionDecl>(D.getParentFunctionOrMethod());
   if (IsStatic)
     Owner = Context.getTranslationUnitDecl();
   std::set<const Expr *> Plain;
   const auto Scan = [&](const Decl &Holder) {
     const auto *Initialised = dyn_cast<VarDecl>(&Holder);
-    if (const Stmt *Code = Initialised ? Initialised->getInit() : Holder.getBody())
+    if (const Stmt *Code =
+            Initialised ? Initialised->getInit() : Holder.getBody())
       scanUses(*Code, Plain, Usage);
   };
   if (Owner && Scanned.insert(Owner).second) {
@@ -235,7 +241,8 @@ Uses Lowering::usesOf(const VarDecl &D) {
   Uses Found = Owner && !D.isLocalExternDecl() ? Usage[D.getCanonicalDecl()]
                                                : Uses{true, true};
   const CXXRecordDecl *Class = T->getAsCXXRecordDecl();
-  Found.Modified &= !T.isConstQualified() || (Class && Class->hasMutableFields());
+  Found.Modified &=
+      !T.isConstQualified() || (Class && Class->hasMutableFields());
   Found.Modified |= T.isVolatileQualified() || T->isReferenceType();
   Found.Escapes |= !D.hasLocalStorage();
   return Found;
@@ -267,10 +274,10 @@ const Expr *Lowering::standInFor(const VarDecl &D) {
       usesOf(D).Modified)
     return nullptr;
   Expr::EvalResult Folded;
-  const bool IsConstant = Value->EvaluateAsRValue(Folded, Context) &&
-                          !Folded.HasSideEffects;
-  const bool Small = Folded.Val.isInt() &&
-                     Folded.Val.getInt().abs().ule(MaxFoldedValue);
+  const bool IsConstant =
+      Value->EvaluateAsRValue(Folded, Context) && !Folded.HasSideEffects;
+  const bool Small =
+      Folded.Val.isInt() && Folded.Val.getInt().abs().ule(MaxFoldedValue);
   if (IsConstant ? !D.getType().isConstQualified() && !Small && IsMain
                  : !D.hasLocalStorage() || !isStable(*Value))
     return nullptr;
@@ -318,8 +325,9 @@ Variable *Lowering::variable(const VarDecl &D) {
   Var.Escapes = usesOf(D).Escapes;
   noteType(D.getType());
   if (const TypeSourceInfo *Written = D.getTypeSourceInfo())
-    Ranges.emplace_back(D.getBeginLoc(), std::max(D.getLocation(),
-                        Written->getTypeLoc().getEndLoc()));
+    Ranges.emplace_back(
+        D.getBeginLoc(),
+        std::max(D.getLocation(), Written->getTypeLoc().getEndLoc()));
   if (!D.hasLocalStorage())
     describeGlobal(D, Var);
   if (Scopes.contains(&D)) {
@@ -392,7 +400,8 @@ struct LocalScanner {
       scan(For->getInit(), Scope, Since);
     if (IsLoop)
       Loops.push_back(Scope);
-    const bool InOrder = isa<CompoundStmt>(S) || (Binary && Binary->isCommaOp());
+    const bool InOrder =
+        isa<CompoundStmt>(S) || (Binary && Binary->isCommaOp());
     const Assigned Before = Since;
     for (const Stmt *Child : S->children()) {
       if (!InOrder || isa_and_nonnull<SwitchCase>(Child))

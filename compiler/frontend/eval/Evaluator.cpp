@@ -44,14 +44,19 @@ const ir::Location &Evaluator::where(const Node &N) const {
 
 void Evaluator::spend(const Node &N) {
   if (++Work > MaxWork)
-    throw FatalRefusal{refusal(
-        "limit", where(N),
-        ir::cat("a step has more than ", MaxWork, " operations once unrolled"))};
+    throw FatalRefusal{refusal("limit", where(N),
+                               ir::cat("a step has more than ", MaxWork,
+                                       " operations once unrolled"))};
 }
 
 Evaluator::Checkpoint Evaluator::save() const {
-  return {Now, At, Result.Effects.size(), Result.Halts.size(),
-          Result.Quiet.size(), Result.Units.size(), Pending.size()};
+  return {Now,
+          At,
+          Result.Effects.size(),
+          Result.Halts.size(),
+          Result.Quiet.size(),
+          Result.Units.size(),
+          Pending.size()};
 }
 
 void Evaluator::restore(const Checkpoint &To) {
@@ -100,8 +105,13 @@ Expr Evaluator::unit(const Node &N) {
   UnitReads.clear();
   Expr Value = run(N);
   At.InUnit = false;
-  Unit Done{&N, Before.Now.When, Result.Effects.size() > Before.Effects,
-            Pending.size() > Before.Pending, UnitReads, {}, Value};
+  Unit Done{&N,
+            Before.Now.When,
+            Result.Effects.size() > Before.Effects,
+            Pending.size() > Before.Pending,
+            UnitReads,
+            {},
+            Value};
   for (const auto &[Cell, New] : Now.Cells)
     if (Now.Live && isAlive(Cell) && New != valueOf(Cell, Before.Now.Cells))
       Done.Writes[Cell] = New;
@@ -110,9 +120,10 @@ Expr Evaluator::unit(const Node &N) {
 }
 
 void Evaluator::halt(const ir::Refusal &Why, bool Leaves) {
-  Result.Halts.push_back({Now.When, Result.Effects.size(),
-                          At.InUnit ? static_cast<int>(Result.Units.size()) : -1,
-                          Why, Leaves, Now.Cells});
+  Result.Halts.push_back(
+      {Now.When, Result.Effects.size(),
+       At.InUnit ? static_cast<int>(Result.Units.size()) : -1, Why, Leaves,
+       Now.Cells});
   Now.Live = false;
 }
 
@@ -177,8 +188,9 @@ Expr Evaluator::compute(const Node &N) {
     return ir::call(N.Text, std::move(Arguments), N.Type);
   }
   case Form::Unknown:
-    return Table.unknown(N.Type, refusal("unsupported-code", where(N),
-                                         "the text of a string is not modelled"));
+    return Table.unknown(N.Type,
+                         refusal("unsupported-code", where(N),
+                                 "the text of a string is not modelled"));
   case Form::Opaque:
     refuse(N.Text, where(N), N.Cause);
   case Form::Exit:
@@ -232,7 +244,8 @@ void Evaluator::leaveScope(size_t Declared) {
   if (At.Declared.size() == Declared)
     return;
   At.Declared.resize(Declared);
-  std::erase_if(Now.Cells, [&](const auto &Entry) { return !isAlive(Entry.first); });
+  std::erase_if(Now.Cells,
+                [&](const auto &Entry) { return !isAlive(Entry.first); });
 }
 
 Expr Evaluator::sequence(const Node &N) {
@@ -250,7 +263,8 @@ Expr Evaluator::call(const Node &N) {
   if (Callee.Define)
     std::exchange(Callee.Define, nullptr)(Callee);
   if (!Callee.Body || Callee.Parameters.size() != N.Children.size())
-    refuse("opaque-call", where(N), "'" + Callee.Name + "' may have side effects");
+    refuse("opaque-call", where(N),
+           "'" + Callee.Name + "' may have side effects");
   std::vector<Expr> Arguments;
   Arguments.reserve(N.Children.size());
   for (const Node *Argument : N.Children)
@@ -300,7 +314,8 @@ Expr Evaluator::quiet(const Node &N) {
 void Evaluator::jump(const Node &N) {
   if ((N.Kind == Form::Break && At.Breakables == 0) ||
       (N.Kind == Form::Return && At.Calls.empty()))
-    throw Departure{refusal("control-flow", N.Where, "this ends the time loop")};
+    throw Departure{
+        refusal("control-flow", N.Where, "this ends the time loop")};
   Expr Value = N.Children.empty() ? nullptr : run(*N.Children[0]);
   if (!Now.Live)
     return;
@@ -349,7 +364,8 @@ Expr Evaluator::join(std::vector<Flow> Flows, size_t Mark, const Path &Entry) {
     };
     // A local that one flow leaves uninitialised is not read on that flow.
     const auto In = [&](const ExprMap &Cells, Expr Cell) {
-      return !Cells.contains(Cell) && isLocal(Cell) ? nullptr : valueOf(Cell, Cells);
+      return !Cells.contains(Cell) && isLocal(Cell) ? nullptr
+                                                    : valueOf(Cell, Cells);
     };
     ExprMap Merged = Now.Cells;
     Merged.insert(Other.Cells.begin(), Other.Cells.end());
@@ -441,7 +457,8 @@ void Evaluator::mergeArms(Expr Test, size_t First, size_t Second,
       return;
     // Loops that the first arm shares must be shared in the second too.
     for (size_t Depth = 0; Place > 0 && Depth < A.Loops.size(); ++Depth)
-      if (std::ranges::count(Effects[First + Place - 1].Loops, A.Loops[Depth]) !=
+      if (std::ranges::count(Effects[First + Place - 1].Loops,
+                             A.Loops[Depth]) !=
           std::ranges::count(Effects[Second + Place - 1].Loops, B.Loops[Depth]))
         return;
     A.Address = Merge(A.Address, B.Address);

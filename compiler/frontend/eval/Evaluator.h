@@ -10,7 +10,8 @@ namespace stencilc::frontend {
 
 class Evaluator {
 public:
-  Evaluator(const Assumptions &Given, Symbols &Table) : Given(Given), Table(Table) {}
+  Evaluator(const Assumptions &Given, Symbols &Table)
+      : Given(Given), Table(Table) {}
   Trace step(const Node &Code);
 
 private:
@@ -21,7 +22,7 @@ private:
     ExprMap Cells;
     Path When;
     bool Live = true;
-    Expr Value = nullptr;        ///< Of the expression or call that it ends.
+    Expr Value = nullptr;       ///< Of the expression or call that it ends.
     Form Jump = Form::Sequence; ///< How it left, while it waits to arrive.
   };
   /// Where evaluation is in the program's structure.

@@ -37,7 +37,8 @@ std::optional<Residue> residueOf(Expr E) {
 /// A test of parity, as 0 or 1.
 std::optional<Polynomial> Expander::parity(Expr Test) {
   const auto Found = relation(Test);
-  if (!Found || Found->Kind == Op::GreaterEqual || Found->Value.atoms().size() != 1)
+  if (!Found || Found->Kind == Op::GreaterEqual ||
+      Found->Value.atoms().size() != 1)
     return std::nullopt;
   Expr Atom = *Found->Value.atoms().begin();
   const auto Bit = residueOf(Atom);
@@ -63,7 +64,8 @@ Polynomial Expander::exact(Expr E) {
   const Expanded Found = expand(E);
   if (Found.IsExact)
     return Found.Value;
-  if (const auto Value = Found.Value.constant(); Value && sizeOf(E->ValueType) < 8)
+  if (const auto Value = Found.Value.constant();
+      Value && sizeOf(E->ValueType) < 8)
     return ir::integer(*Value, E->ValueType)->Number;
   // No guard could see what these are.
   if (depends(Table, Found.Value) & (OnRead | OnCarried | OnFold | OnUnknown))
@@ -155,7 +157,8 @@ std::optional<Polynomial> Expander::reduce(Expr E) {
   if (E->Callee.ends_with("abs")) {
     const Polynomial Value = exact(Of[0]);
     const auto Positive = isNonNegative(Value);
-    return Positive ? std::optional(*Positive ? Value : 0 - Value) : std::nullopt;
+    return Positive ? std::optional(*Positive ? Value : 0 - Value)
+                    : std::nullopt;
   }
   const bool Masks = E->Kind == Op::BitAnd;
   if ((!Masks && E->Kind != Op::Remainder) || isInZone(Of[1]))
@@ -209,7 +212,8 @@ std::optional<Relation> Expander::relation(Expr Test) {
     return Relation{Inner->Kind == Op::Equal ? Op::NotEqual : Op::Equal,
                     Inner->Value};
   }
-  if (isReal((ir::isComparison(Test->Kind) ? Test->Operands[0] : Test)->ValueType))
+  if (isReal(
+          (ir::isComparison(Test->Kind) ? Test->Operands[0] : Test)->ValueType))
     return std::nullopt;
   if (!ir::isComparison(Test->Kind))
     return Relation{Op::NotEqual, exact(Test)};

@@ -46,8 +46,9 @@ struct FoldReader {
     Running = narrow(Running);
     if (uses(Value) || Flag || !setKind(As) || !read(Running, When))
       return false;
-    Terms.push_back({ir::convert(Value, Old->ValueType), When,
-                     substitute(Whole, Running, ir::reduced(0, Old->ValueType))});
+    Terms.push_back(
+        {ir::convert(Value, Old->ValueType), When,
+         substitute(Whole, Running, ir::reduced(0, Old->ValueType))});
     return true;
   }
 
@@ -55,19 +56,21 @@ struct FoldReader {
   bool readOperation(Expr Whole, const Path &When) {
     const bool Rounds = Whole->Kind == Op::Convert;
     Expr E = Rounds ? Whole->Operands[0] : Whole;
-    if (E->Operands.size() != 2 || isReal(E->ValueType) != isReal(Old->ValueType))
+    if (E->Operands.size() != 2 ||
+        isReal(E->ValueType) != isReal(Old->ValueType))
       return false;
     const int Side = uses(E->Operands[0]) ? 0 : 1;
     Expr Running = E->Operands[Side], Value = E->Operands[1 - Side];
     if (E->Kind == Op::Add || (E->Kind == Op::Subtract && Side == 0)) {
       Found.Regrouped |= Rounds && isReal(E->ValueType);
       return add(Kind::Sum, Whole, Running,
-                 E->Kind == Op::Add ? Value : ir::unary(Op::Negate, Value), When);
+                 E->Kind == Op::Add ? Value : ir::unary(Op::Negate, Value),
+                 When);
     }
     Found.SkipsNaN = true;
     return (E->Callee.starts_with("fmax") || E->Callee.starts_with("fmin")) &&
-           add(E->Callee[2] == 'a' ? Kind::Maximum : Kind::Minimum, Whole, Running,
-               Value, When);
+           add(E->Callee[2] == 'a' ? Kind::Maximum : Kind::Minimum, Whole,
+               Running, Value, When);
   }
 
   bool readComparison(Expr Whole, const Path &When) {
@@ -88,7 +91,8 @@ struct FoldReader {
     const bool Greater = Test->Kind >= Op::Greater;
     const bool Strict = Test->Kind == Op::Less || Test->Kind == Op::Greater;
     Found.OrderMatters |= isReal(Old->ValueType) && (Arm == 2 || !Strict);
-    return add((Greater == (Side == 1)) == (Arm == 1) ? Kind::Maximum : Kind::Minimum,
+    return add((Greater == (Side == 1)) == (Arm == 1) ? Kind::Maximum
+                                                      : Kind::Minimum,
                Whole, Running, Value, When);
   }
 
@@ -125,9 +129,10 @@ struct FoldReader {
       const bool Ored = Of[1]->Kind == Op::BitOr;
       Inner.push_back(*Id);
       const size_t Before = Terms.size();
-      const bool Raised = Of[2] == Old && !uses(Ored ? Of[1]->Operands[1] : Of[1]) &&
-                          Known[*Id].Name.empty() &&
-                          raise(Ored ? Of[1]->Operands[1] : Of[1], Ored, {Of[0]});
+      const bool Raised =
+          Of[2] == Old && !uses(Ored ? Of[1]->Operands[1] : Of[1]) &&
+          Known[*Id].Name.empty() &&
+          raise(Ored ? Of[1]->Operands[1] : Of[1], Ored, {Of[0]});
       Terms.resize(Before);
       return Raised;
     }
@@ -190,8 +195,9 @@ Expr Evaluator::fold(const Node &N, Expr Cell, Expr Initial) {
   if (!Reader.Flag)
     return folded(Id, Initial);
   return ir::select(folded(Id, zero(Type::I32)),
-                    Reader.FlagIsOred ? ir::binary(Op::BitOr, Initial, Reader.Flag)
-                                      : Reader.Flag,
+                    Reader.FlagIsOred
+                        ? ir::binary(Op::BitOr, Initial, Reader.Flag)
+                        : Reader.Flag,
                     Initial);
 }
 

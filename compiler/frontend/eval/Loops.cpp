@@ -68,7 +68,8 @@ bool Evaluator::unroll(const Node &N, int Trips) {
   const size_t Mark = Pending.size();
   const Path Entry = Now.When;
   for (int Count = 0; Now.Live; ++Count) {
-    const auto Continues = N.Flag && Count == 0 ? 1 : ir::constantOf(loopTest(N));
+    const auto Continues =
+        N.Flag && Count == 0 ? 1 : ir::constantOf(loopTest(N));
     if (Continues == 0)
       break;
     if (!Continues || Count == Trips)
@@ -142,7 +143,8 @@ ExprMap Evaluator::bound(const Node &N, Expr Test,
   Expander Expand(Table);
   const bool Counts = Table.isPointer(Main->Cell);
   const Polynomial X = Polynomial::of(Into.Counter);
-  const Polynomial First = Counts ? 0 : Expand.exact(valueOf(Main->Cell, Before));
+  const Polynomial First =
+      Counts ? 0 : Expand.exact(valueOf(Main->Cell, Before));
   const Polynomial Step = Counts ? 1 : Main->Step;
   const int Sign = typical(Table, Step) < 0 ? -1 : 1;
   Expand.Facts.push_back(Sign * Step - 1);
@@ -154,7 +156,8 @@ ExprMap Evaluator::bound(const Node &N, Expr Test,
       Value = exactly(Into.Counter, T);
     else if (const auto Rate = exactQuotient(Change, Step))
       Value = (isSigned(T) && sizeOf(T) >= 4 ? exactly : ir::convert)(
-          (Expand.modular(valueOf(Cell, Before)) + (X - First) * *Rate).expr(), T);
+          (Expand.modular(valueOf(Cell, Before)) + (X - First) * *Rate).expr(),
+          T);
     else
       Closed.erase(Table.previous(Cell, Depth));
   }
@@ -176,7 +179,8 @@ ExprMap Evaluator::bound(const Node &N, Expr Test,
     } else if (*Slope > 0) {
       Fail();
     }
-    const int64_t Unit = std::abs(*Slope), Odd = (Slack.constantTerm() % Unit + Unit) % Unit;
+    const int64_t Unit = std::abs(*Slope),
+                  Odd = (Slack.constantTerm() % Unit + Unit) % Unit;
     const Polynomial Reach = exactQuotient(Slack - Odd + Unit, Unit)
                                  .value_or(divided(Slack + Unit, Unit));
     Room = Room ? lesser(First + *Room, First + Reach) - First : Reach;
@@ -214,11 +218,10 @@ Expr Evaluator::lastValue(const Node &N, Expr Cell, Expr Value, Expr Last,
     return Value;
   }
   if (Bits & OnFold || (Bits & OnRead && Table.isPointer(Cell)))
-    return Table.unknown(
-        Table.symbol(Cell)->ValueType,
-        refusal("carried-scalar", where(N),
-                "the last value of '" + nameOf(Table, Cell) +
-                    "' in this sweep is used after it"));
+    return Table.unknown(Table.symbol(Cell)->ValueType,
+                         refusal("carried-scalar", where(N),
+                                 "the last value of '" + nameOf(Table, Cell) +
+                                     "' in this sweep is used after it"));
   if (!(Bits & OnRead))
     return substitute(Value, Counter, Last);
   Effect &Sample = record(Effect::Form::Contribution, N);
@@ -276,9 +279,10 @@ void Evaluator::sweep(const Node &N) {
       continue;
     Meaning[Old] = Table.unknown(
         Table.symbol(Cell)->ValueType,
-        refusal("carried-scalar", where(N),
-                "'" + nameOf(Table, Cell) +
-                    "' carries a value from one point of this sweep to the next"));
+        refusal(
+            "carried-scalar", where(N),
+            "'" + nameOf(Table, Cell) +
+                "' carries a value from one point of this sweep to the next"));
     if (contains(Now.Cells[Cell], Old)) {
       Expr Folded = fold(N, Cell, valueOf(Cell, Before));
       After[Cell] = Folded ? Folded : Meaning[Old];
@@ -300,16 +304,18 @@ void Evaluator::sweep(const Node &N) {
     if (Now.Cells[Cell] == Old) {
       After[Cell] = Meaning[Old];
     } else if (!Closed.contains(Old)) {
-      After[Cell] = lastValue(N, Cell, Explain(Now.Cells[Cell]), Last.expr(), Loop);
+      After[Cell] =
+          lastValue(N, Cell, Explain(Now.Cells[Cell]), Last.expr(), Loop);
       if (!foldOf(After[Cell]))
         After[Cell] = assuming(Runs, After[Cell]);
     } else {
       // An outer sweep may run out, as a range that shrinks with time does.
       Expr Final = substitute(Closed.at(Old), Range.Counter, Exit);
-      After[Cell] = Depth == 0 && contains(Test, Old) && !N.Flag
-                        ? ir::select(ir::binary(Op::GreaterEqual, Runs, ir::integer(0)),
-                                     Final, valueOf(Cell, Before))
-                        : assuming(Runs, Final);
+      After[Cell] =
+          Depth == 0 && contains(Test, Old) && !N.Flag
+              ? ir::select(ir::binary(Op::GreaterEqual, Runs, ir::integer(0)),
+                           Final, valueOf(Cell, Before))
+              : assuming(Runs, Final);
     }
   }
 

@@ -17,7 +17,8 @@ bool Evaluator::isLocal(Expr CellOrRoot) const {
 }
 
 bool Evaluator::isAlive(Expr Cell) const {
-  return !isLocal(Cell) || std::ranges::count(At.Declared, Table.variableOf(Cell));
+  return !isLocal(Cell) ||
+         std::ranges::count(At.Declared, Table.variableOf(Cell));
 }
 
 void Evaluator::declare(const Variable &Var) {
@@ -60,14 +61,17 @@ Expr Evaluator::loadLocalArray(Expr Address, Expr Root, Type T, const Node &N) {
   const int64_t Count = Table.symbol(Root)->Of->Size / sizeOf(T);
   if (Count == 0 || Count > MaxChoices)
     refuse("scratch-array", where(N),
-           "'" + Table.variableOf(Root)->Name + "' is an array inside the step");
+           "'" + Table.variableOf(Root)->Name +
+               "' is an array inside the step");
   Expr Offset = substitute(Address, Root, ir::integer(0));
   Expr Value = nullptr;
-  for (int64_t Bytes = (Count - 1) * sizeOf(T); Bytes >= 0; Bytes -= sizeOf(T)) {
+  for (int64_t Bytes = (Count - 1) * sizeOf(T); Bytes >= 0;
+       Bytes -= sizeOf(T)) {
     Expr Element = valueOf(Table.cell(Root, Bytes, T), Now.Cells);
-    Value = Value ? ir::select(ir::binary(Op::Equal, Offset, ir::integer(Bytes)),
-                               Element, Value)
-                  : Element;
+    Value = Value
+                ? ir::select(ir::binary(Op::Equal, Offset, ir::integer(Bytes)),
+                             Element, Value)
+                : Element;
   }
   return Value;
 }
@@ -133,9 +137,11 @@ void Evaluator::store(Expr Address, Expr Value, Type T, const Node &N) {
   for (Expr Part : ir::nodesOf({Address}))
     if (Table.symbol(Part, Symbol::Form::Address) && isLocal(Part))
       refuse("scratch-array", where(N),
-             "'" + Table.variableOf(Part)->Name + "' is an array inside the step");
+             "'" + Table.variableOf(Part)->Name +
+                 "' is an array inside the step");
   if (T == Type::Pointer)
-    refuse("subscript", where(N), "a table of pointers changes within the step");
+    refuse("subscript", where(N),
+           "a table of pointers changes within the step");
   Effect &Store = record(Effect::Form::Store, N);
   Store.Address = Address;
   Store.Value = Value;
@@ -146,7 +152,8 @@ Evaluator::scalarsOf(Expr Address, const Layout &Of, const Node &N) {
   if (Of.Kind == Layout::Form::Scalar)
     return {{Address, Of.Scalar}};
   if (Of.Kind == Layout::Form::Other || Of.Size == 0)
-    refuse("unsupported-type", where(N), "an object of this type is not modelled");
+    refuse("unsupported-type", where(N),
+           "an object of this type is not modelled");
   std::vector<std::pair<Expr, Type>> All;
   const auto Add = [&](Expr Part, const Layout &Inner) {
     for (const auto &Scalar : scalarsOf(Part, Inner, N))
@@ -156,7 +163,8 @@ Evaluator::scalarsOf(Expr Address, const Layout &Of, const Node &N) {
   };
   for (const Layout::Field &Field : Of.Fields) {
     Expr Part = plus(Address, Field.Offset);
-    Add(Field.Of->Kind == Layout::Form::Array ? memberArray(Part, Field.Of) : Part,
+    Add(Field.Of->Kind == Layout::Form::Array ? memberArray(Part, Field.Of)
+                                              : Part,
         *Field.Of);
   }
   if (Of.Kind == Layout::Form::Array)
@@ -198,7 +206,8 @@ Expr Evaluator::moveBytes(const Node &N) {
   const Polynomial Bytes = Expand.modular(run(*N.Children.back()));
   const Polynomial Count = divided(Bytes, sizeOf(N.Type));
   const auto Move = [&](Expr Offset) {
-    return Copies ? load(ir::binary(Op::Add, From, Offset), N.Type, N) : zero(N.Type);
+    return Copies ? load(ir::binary(Op::Add, From, Offset), N.Type, N)
+                  : zero(N.Type);
   };
   if (const auto Few = Count.constant();
       Few && *Few * sizeOf(N.Type) == Bytes &&
@@ -219,7 +228,8 @@ Expr Evaluator::moveBytes(const Node &N) {
   Expand.Facts.push_back(Count * sizeOf(N.Type) - Bytes);
   for (const Polynomial &Fact : Expand.Facts)
     Bulk.Facts.push_back(Fact.expr());
-  Expr Offset = ir::binary(Op::Multiply, Bulk.Counter, ir::integer(sizeOf(N.Type)));
+  Expr Offset =
+      ir::binary(Op::Multiply, Bulk.Counter, ir::integer(sizeOf(N.Type)));
   store(ir::binary(Op::Add, To, Offset), Move(Offset), N.Type, N);
   At.Loops.pop_back();
   return To;

@@ -79,9 +79,9 @@ std::string nameOf(const Symbols &Table, Expr E) {
     return S->Root ? nameOf(Table, S->Root) : "a value";
   const AccessPath Path = pathOf(Table, E);
   const Variable *Var = Table.variableOf(S->Root);
-  std::string Name = withSuffix(
-      nameOf(Table, S->Root), Path.Of ? Path.Suffix : ir::cat("+", S->Offset),
-      Var && Var->IsReference);
+  std::string Name = withSuffix(nameOf(Table, S->Root),
+                                Path.Of ? Path.Suffix : ir::cat("+", S->Offset),
+                                Var && Var->IsReference);
   // The library's own members mean nothing to the user.
   return Name.substr(0, std::min(Name.find("._M_"), Name.find("->_M_")));
 }

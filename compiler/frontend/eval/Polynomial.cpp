@@ -28,7 +28,8 @@ void Polynomial::add(const Monomial &Term, int64_t Scale) {
 }
 
 int64_t Polynomial::constantTerm() const {
-  return !Terms.empty() && Terms.begin()->first.empty() ? Terms.begin()->second : 0;
+  return !Terms.empty() && Terms.begin()->first.empty() ? Terms.begin()->second
+                                                        : 0;
 }
 
 std::optional<int64_t> Polynomial::constant() const {
@@ -66,7 +67,8 @@ ExprSet Polynomial::atoms() const {
 Expr Polynomial::expr() const {
   Expr Sum = ir::integer(0);
   for (const auto &[Term, Scale] : std::views::reverse(Terms)) {
-    const bool Subtracts = Scale < 0 && Scale != INT64_MIN && !ir::constantOf(Sum);
+    const bool Subtracts =
+        Scale < 0 && Scale != INT64_MIN && !ir::constantOf(Sum);
     Expr Product = ir::integer(Subtracts ? -Scale : Scale);
     for (Expr Atom : Term)
       Product = ir::binary(Op::Multiply, Product, Atom);
@@ -107,7 +109,8 @@ Polynomial quotient(Polynomial Dividend, const Polynomial &Divisor) {
     const auto [Term, Scale] = *Dividend.Terms.rbegin();
     if (std::ranges::includes(Term, Lead, ir::ById())) {
       Monomial Rest;
-      std::ranges::set_difference(Term, Lead, std::back_inserter(Rest), ir::ById());
+      std::ranges::set_difference(Term, Lead, std::back_inserter(Rest),
+                                  ir::ById());
       Polynomial Part;
       if (Scale % Unit == 0)
         Part.add(Rest, Scale / Unit);

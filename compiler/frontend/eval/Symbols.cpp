@@ -9,7 +9,8 @@ namespace stencilc::frontend {
 using Form = Symbol::Form;
 
 Expr Symbols::intern(const Symbol &S) {
-  Expr &Known = Interned[{S.Kind, S.ValueType, S.Var, S.Root, S.Offset, S.Why.Cause}];
+  Expr &Known =
+      Interned[{S.Kind, S.ValueType, S.Var, S.Root, S.Offset, S.Why.Cause}];
   if (!Known) {
     Known = ir::parameter(All.size(), asArithmetic(S.ValueType));
     All.push_back(S);
@@ -38,7 +39,8 @@ Expr Symbols::counter(int Depth) {
 }
 
 Expr Symbols::previous(Expr Cell, int Depth) {
-  return intern({Form::Previous, symbol(Cell)->ValueType, nullptr, Cell, Depth});
+  return intern(
+      {Form::Previous, symbol(Cell)->ValueType, nullptr, Cell, Depth});
 }
 
 Expr Symbols::carried(Expr Cell) {
@@ -50,7 +52,8 @@ Expr Symbols::phase(int Clock) {
 }
 
 Expr Symbols::unknown(Type T, const ir::Refusal &Why) {
-  return intern({Form::Unknown, T, nullptr, nullptr, Why.Where.Line, nullptr, Why});
+  return intern(
+      {Form::Unknown, T, nullptr, nullptr, Why.Where.Line, nullptr, Why});
 }
 
 Expr Symbols::read(Expr Address, const Reading &How) {
@@ -84,9 +87,9 @@ unsigned Symbols::depends(Expr E) {
     Bits |= depends(Operand);
   if (const Symbol *S = symbol(E)) {
     static const std::map<Form, unsigned> OfKind = {
-        {Form::Address, 0},           {Form::Cell, OnCell},
-        {Form::Held, OnHeld},         {Form::Previous, OnPrevious},
-        {Form::Carried, OnCarried},   {Form::Phase, OnPhase},
+        {Form::Address, 0},         {Form::Cell, OnCell},
+        {Form::Held, OnHeld},       {Form::Previous, OnPrevious},
+        {Form::Carried, OnCarried}, {Form::Phase, OnPhase},
         {Form::Unknown, OnUnknown}};
     Bits = S->Kind == Form::Counter  ? OnCounter0 << S->Offset
            : S->Kind == Form::Member ? depends(S->Root)
@@ -108,7 +111,8 @@ RootedAddress Symbols::rooted(Expr Address) const {
 
 std::pair<Expr, int64_t> Symbols::outermost(Expr E) const {
   int64_t Offset = 0;
-  for (const Symbol *S = symbol(E, Form::Cell) ? symbol(E) : symbol(E, Form::Member);
+  for (const Symbol *S = symbol(E, Form::Cell) ? symbol(E)
+                                               : symbol(E, Form::Member);
        S; S = symbol(E, Form::Member)) {
     Offset += S->Offset;
     E = S->Root;
@@ -177,7 +181,8 @@ Expr bareTest(Expr Test) {
   Expr Inner = Test->Operands[0];
   if (Test->Kind == Op::Not) {
     Inner = bareTest(Inner);
-    return Inner->Kind == Op::Not ? Inner->Operands[0] : ir::unary(Op::Not, Inner);
+    return Inner->Kind == Op::Not ? Inner->Operands[0]
+                                  : ir::unary(Op::Not, Inner);
   }
   const bool Widens = isInteger(Inner->ValueType) &&
                       sizeOf(Inner->ValueType) <= sizeOf(Test->ValueType);

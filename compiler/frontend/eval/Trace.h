@@ -16,7 +16,7 @@ struct Sweep {
   Expr Counter = nullptr;
   Expr Lo = nullptr, Hi = nullptr, Stride = nullptr;
   bool Descending = false;
-  bool IsBulk = false; ///< A memcpy, memmove or memset.
+  bool IsBulk = false;     ///< A memcpy, memmove or memset.
   std::vector<Expr> Facts; ///< Its bounds are right if none is negative.
   ir::Location Where;
 };
@@ -55,7 +55,8 @@ struct Halt {
   ir::Refusal Why;
   bool Leaves = false; ///< It ends the time loop.
   ExprMap Cells;       ///< What the step has assigned by then.
-  bool PrecedesStages = false; ///< Some stage takes for granted that it did not.
+  bool PrecedesStages =
+      false; ///< Some stage takes for granted that it did not.
 };
 
 struct QuietCall {
@@ -99,12 +100,12 @@ struct UnrollLimits {
 
 /// What earlier attempts have shown, or what a variant is specialised for.
 struct Assumptions {
-  ExprSet Arrays;   ///< Roots whose elements are not cells.
+  ExprSet Arrays; ///< Roots whose elements are not cells.
   /// Tests under which the step is left to the user's loop, and why.
   std::map<Expr, ir::Refusal, ir::ById> Halting;
-  ExprMap Constant; ///< The values of some cells.
+  ExprMap Constant;                     ///< The values of some cells.
   std::map<Expr, bool, ir::ById> Tests; ///< The outcomes of some tests.
-  ExprMap Equal;    ///< Sizes that are taken to equal others, behind guards.
+  ExprMap Equal; ///< Sizes that are taken to equal others, behind guards.
   UnrollLimits Unroll;
 };
 

@@ -12,7 +12,8 @@ constexpr int TimeAxis = ir::MaxAxes;
 constexpr int MaxRunTimeRadius = 8;
 
 void Shape::touch(int Axis, const Interval &Range) {
-  Interval &Known = Touched[Axis] ? *Touched[Axis] : Touched[Axis].emplace(Range);
+  Interval &Known =
+      Touched[Axis] ? *Touched[Axis] : Touched[Axis].emplace(Range);
   if (isNear(Known.First, Range.First))
     Known.First = lesser(Known.First, Range.First);
   if (isNear(Known.Last, Range.Last))
@@ -23,10 +24,13 @@ Polynomial Buffers::rowLength(const Shape &Of, int Axis) const {
   return divided(Of.Stride[Axis], Of.Stride[Axis + 1]);
 }
 
-/// Leaves in `Rest` the bytes that no stride accounts for. The result is a point
-/// if there is a box, and otherwise an offset, which may well be negative.
-std::optional<Placement> Buffers::split(const Shape &Of, std::vector<Polynomial> Levels,
-                                        const Box *Points, Polynomial &Rest) const {
+/// Leaves in `Rest` the bytes that no stride accounts for. The result is a
+/// point if there is a box, and otherwise an offset, which may well be
+/// negative.
+std::optional<Placement> Buffers::split(const Shape &Of,
+                                        std::vector<Polynomial> Levels,
+                                        const Box *Points,
+                                        Polynomial &Rest) const {
   const int Tables = Levels.size() - 1;
   std::array<Polynomial, ir::MaxAxes + 1> At, Stride;
   std::ranges::copy(Of.Stride, Stride.begin());
@@ -58,12 +62,14 @@ std::optional<Placement> Buffers::split(const Shape &Of, std::vector<Polynomial>
     const auto Row = exactQuotient(Stride[Outer], Stride[Axis]);
     double Least = 0;
     if (Axis != TimeAxis && Of.Touched[Axis])
-      Least = std::min<double>(0, Of.Touched[Axis]->First.constant().value_or(0));
+      Least =
+          std::min<double>(0, Of.Touched[Axis]->First.constant().value_or(0));
     if (depends(Table, At[Axis]) & OnCounters)
       Least -= MaxRadius;
-    if (Row && std::ranges::any_of(atCorners(At[Axis], *Points), [&](const Polynomial &End) {
-          return typical(Table, End) < Least;
-        })) {
+    if (Row && std::ranges::any_of(atCorners(At[Axis], *Points),
+                                   [&](const Polynomial &End) {
+                                     return typical(Table, End) < Least;
+                                   })) {
       const int Sign = typical(Table, *Row) < 0 ? -1 : 1;
       At[Axis] = At[Axis] + Sign * *Row;
       At[Outer] = At[Outer] - Sign;
@@ -77,7 +83,8 @@ std::optional<Placement> Buffers::split(const Shape &Of, std::vector<Polynomial>
   return Found;
 }
 
-std::optional<Placement> Buffers::locate(const Role &In, const Subscript &Address,
+std::optional<Placement> Buffers::locate(const Role &In,
+                                         const Subscript &Address,
                                          const Box &Points, Expr Item) const {
   std::vector<Polynomial> Levels;
   if (In.Origin.size() != Address.Phases.size())
@@ -85,7 +92,8 @@ std::optional<Placement> Buffers::locate(const Role &In, const Subscript &Addres
   for (size_t Phase = 0; Phase < In.Origin.size(); ++Phase) {
     const Chain &Origin = In.Origin[Phase];
     Chain Relative = Address.Phases[Phase];
-    if (Relative.Root != Origin.Root || Relative.Levels.size() != Origin.Levels.size())
+    if (Relative.Root != Origin.Root ||
+        Relative.Levels.size() != Origin.Levels.size())
       return std::nullopt;
     for (size_t Level = 0; Level < Origin.Levels.size(); ++Level)
       Relative.Levels[Level] = Relative.Levels[Level] - Origin.Levels[Level];
@@ -95,7 +103,8 @@ std::optional<Placement> Buffers::locate(const Role &In, const Subscript &Addres
   }
   if (In.Of->ItemStride != 0 && !Item)
     return std::nullopt;
-  Levels.back() = Levels.back() - In.Of->StepStride * Polynomial::of(ir::step());
+  Levels.back() =
+      Levels.back() - In.Of->StepStride * Polynomial::of(ir::step());
   if (Item)
     Levels.back() = Levels.back() - In.Of->ItemStride * Polynomial::of(Item);
   Polynomial Rest;
@@ -140,7 +149,8 @@ void Buffers::unify(const Polynomial &A, const Polynomial &B) {
   const ExprSet InA = cellsOf(A, Table), InB = cellsOf(B, Table);
   for (Expr X : InA)
     for (Expr Y : InB)
-      if (!InB.contains(X) && !InA.contains(Y) && X->ValueType == Y->ValueType &&
+      if (!InB.contains(X) && !InA.contains(Y) &&
+          X->ValueType == Y->ValueType &&
           Expander(Table).modular(substitute(B.expr(), Y, X)) == A &&
           !Given.Equal.contains(X) && Given.Equal.insert({Y, X}).second)
         throw Retry{};
@@ -158,8 +168,9 @@ void Buffers::checkAgainstRelatives(const Subscript &Address, const Shape &New,
         unify(Old.Stride[Axis], New.Stride[Axis]);
     if (New.Stride != Old.Stride || New.StepStride != Old.StepStride)
       refuse("subscript", Out.Where,
-             "'" + Name + "' is written, and is indexed here in another way "
-                          "than elsewhere in the step");
+             "'" + Name +
+                 "' is written, and is indexed here in another way "
+                 "than elsewhere in the step");
   }
   for (const Role *Other : Others) {
     // Levels lie whole extents apart. A size that is in no upper bound, or that
@@ -175,9 +186,11 @@ void Buffers::checkAgainstRelatives(const Subscript &Address, const Shape &New,
         const auto &Touched = Other->Of->Touched[Axis];
         if (!Touched || !cellsOf(Touched->First, Table).contains(Cell))
           continue;
-        Specialise Each{Cell, {}, refusal("subscript", Out.Where,
-                                          "an offset into '" + Name +
-                                              "' is known only at run time")};
+        Specialise Each{
+            Cell,
+            {},
+            refusal("subscript", Out.Where,
+                    "an offset into '" + Name + "' is known only at run time")};
         for (int Radius = 1; Radius <= MaxRunTimeRadius; ++Radius)
           Each.Values.push_back(ir::integer(Radius, Cell->ValueType));
         throw Each;
@@ -196,18 +209,24 @@ void Buffers::addRotation(Shape &Of, std::vector<Chain> Origin) {
   // Translating a base may add buffers of its own, so these take their places
   // first.
   Out.Region.Buffers.resize(First + Cycle.size());
-  const auto Bytes = [&](const Polynomial &P) { return P == 0 ? nullptr : Out.index(P); };
+  const auto Bytes = [&](const Polynomial &P) {
+    return P == 0 ? nullptr : Out.index(P);
+  };
   for (size_t Place = 0; Place < Cycle.size(); ++Place) {
     const Chain &Start = Cycle[Place][0];
     ir::Buffer Made{nameOf(Table, Start.Root), Of.Element};
-    Made.Name += relatives({Cycle[Place], {}}).empty() ? "" : ir::cat("#", Roles.size());
+    Made.Name +=
+        relatives({Cycle[Place], {}}).empty() ? "" : ir::cat("#", Roles.size());
     std::vector<Expr> Bases;
     for (const Chain &Each : Cycle[Place]) {
       Bases.push_back((Polynomial::of(Each.Root) + Each.Levels[0]).expr());
       for (size_t Level = 1; Level < Each.Levels.size(); ++Level)
-        if (Each.Levels[Level] != (Level + 1 < Each.Levels.size() ? 0 : Start.Levels.back().constantTerm()))
+        if (Each.Levels[Level] != (Level + 1 < Each.Levels.size()
+                                       ? 0
+                                       : Start.Levels.back().constantTerm()))
           refuse("subscript", Out.Where,
-                 "the offset into the rows of '" + Made.Name + "' is not a constant");
+                 "the offset into the rows of '" + Made.Name +
+                     "' is not a constant");
     }
     Made.Base = Out.pointer(Expander(Table).modular(Time.initially(Bases)));
     std::ranges::transform(Of.Stride, Made.Stride.begin(), Bytes);
@@ -221,8 +240,9 @@ void Buffers::addRotation(Shape &Of, std::vector<Chain> Origin) {
   }
 }
 
-Placement Buffers::create(const Subscript &Address, Type Element, const Coordinates &At,
-                          const Box &Points, Expr Item, bool IsWritten) {
+Placement Buffers::create(const Subscript &Address, Type Element,
+                          const Coordinates &At, const Box &Points, Expr Item,
+                          bool IsWritten) {
   const Chain &First = Address.Phases[0];
   const std::string Name = nameOf(Table, First.Root);
   const auto Fail = [&] {
@@ -230,8 +250,12 @@ Placement Buffers::create(const Subscript &Address, Type Element, const Coordina
            "the subscripts of '" + Name + "' do not follow the loop counters");
   };
   const int Tables = First.Levels.size() - 1;
-  Shape New{Element, {}, First.Levels.back().coefficient(ir::step()),
-            Item ? First.Levels.back().coefficient(Item) : 0, IsWritten, {}};
+  Shape New{Element,
+            {},
+            First.Levels.back().coefficient(ir::step()),
+            Item ? First.Levels.back().coefficient(Item) : 0,
+            IsWritten,
+            {}};
   for (int Axis = 0; Axis < ir::MaxAxes && !Item; ++Axis)
     for (const auto &[Counter, Range] : Points) {
       if (At[Axis].coefficient(Counter) == 0)
@@ -242,7 +266,8 @@ Placement Buffers::create(const Subscript &Address, Type Element, const Coordina
       };
       New.Stride[Axis] = StrideIn(First);
       for (const Chain &Each : Address.Phases)
-        if (std::ssize(Each.Levels) == Tables + 1 && StrideIn(Each) != StrideIn(First))
+        if (std::ssize(Each.Levels) == Tables + 1 &&
+            StrideIn(Each) != StrideIn(First))
           unify(StrideIn(First), StrideIn(Each));
     }
   if (Tables > ir::MaxAxes || !isLinear(Address, Table) ||
@@ -258,7 +283,8 @@ Placement Buffers::create(const Subscript &Address, Type Element, const Coordina
       Polynomial &Level = Each.Levels[std::min(Axis, Tables)];
       Level = Level - New.Stride[Axis] * At[Axis];
     }
-    Each.Levels.back() = Each.Levels.back() - New.StepStride * Polynomial::of(ir::step()) -
+    Each.Levels.back() = Each.Levels.back() -
+                         New.StepStride * Polynomial::of(ir::step()) -
                          (Item ? New.ItemStride * Polynomial::of(Item) : 0);
     for (const Polynomial &Level : Each.Levels)
       if (depends(Table, Level) & Varying)
@@ -272,7 +298,8 @@ Placement Buffers::create(const Subscript &Address, Type Element, const Coordina
   const auto Offsets = split(New, Lowest.Levels, nullptr, Rest);
   for (Chain &Each : Origin) {
     for (int Axis = 0; Offsets && Axis < ir::MaxAxes; ++Axis)
-      if (Polynomial &Level = Each.Levels[std::min(Axis, Tables)]; isNear(Offsets->At[Axis], 0))
+      if (Polynomial &Level = Each.Levels[std::min(Axis, Tables)];
+          isNear(Offsets->At[Axis], 0))
         Level = Level - Offsets->At[Axis] * New.Stride[Axis];
   }
   const size_t Number = Roles.size();
@@ -284,13 +311,15 @@ Placement Buffers::create(const Subscript &Address, Type Element, const Coordina
 }
 
 /// A bound on an offset whose parts are not negative.
-std::optional<Polynomial> Buffers::largest(const Polynomial &Offset, const Box &Points) {
+std::optional<Polynomial> Buffers::largest(const Polynomial &Offset,
+                                           const Box &Points) {
   Polynomial Bound = Offset;
   for (Expr Atom : Offset.atoms()) {
     if (!(Table.depends(Atom) & Varying))
       continue;
     Expr Bare = Atom;
-    while (Bare->Kind == Op::Convert && isInteger(Bare->Operands[0]->ValueType) &&
+    while (Bare->Kind == Op::Convert &&
+           isInteger(Bare->Operands[0]->ValueType) &&
            sizeOf(Bare->Operands[0]->ValueType) < sizeOf(Bare->ValueType))
       Bare = Bare->Operands[0];
     std::optional<Polynomial> Most;
@@ -303,7 +332,8 @@ std::optional<Polynomial> Buffers::largest(const Polynomial &Offset, const Box &
       Most = Expand.modular(Bare->Operands[1]) - (Bare->Kind == Op::Remainder);
     else if (ir::isComparison(Bare->Kind))
       Most = 1;
-    else if (Bare->Kind == Op::Divide && !(Table.depends(Bare->Operands[1]) & Varying))
+    else if (Bare->Kind == Op::Divide &&
+             !(Table.depends(Bare->Operands[1]) & Varying))
       if (const auto Whole = largest(Expand.modular(Bare->Operands[0]), Points))
         Most = divided(*Whole, Expand.modular(Bare->Operands[1]));
     if (!Most || depends(Table, *Most) & Varying ||
@@ -325,7 +355,8 @@ Expr Buffers::lookup(const Subscript &Address, Type Element, const Box &Points,
   // The size serves to check that no store reaches the table. By C's rules none
   // can if the pointer is restrict, or if no grid has the table's type.
   const bool IsCell = Table.symbol(First.Root, Symbol::Form::Cell);
-  const Layout *Declared = IsCell ? pathOf(Table, First.Root).Of : pointeeOf(Table, First.Root);
+  const Layout *Declared =
+      IsCell ? pathOf(Table, First.Root).Of : pointeeOf(Table, First.Root);
   const auto MayAlias = [&](Type T) {
     return sizeOf(T) == 1 || sizeOf(Element) == 1 ||
            (sizeOf(T) == sizeOf(Element) && isReal(T) == isReal(Element));
@@ -333,7 +364,8 @@ Expr Buffers::lookup(const Subscript &Address, Type Element, const Box &Points,
   std::optional<Polynomial> Size;
   if (!IsCell && Declared && Declared->Size)
     Size = Declared->Size;
-  else if ((Declared && Declared->IsRestrict) || std::ranges::none_of(WrittenTypes, MayAlias))
+  else if ((Declared && Declared->IsRestrict) ||
+           std::ranges::none_of(WrittenTypes, MayAlias))
     Size = sizeOf(Element);
   else if (const auto Last = largest(First.Levels[0], Points))
     Size = *Last + sizeOf(Element);
@@ -342,8 +374,9 @@ Expr Buffers::lookup(const Subscript &Address, Type Element, const Box &Points,
            "the size of '" + Name + "' is not known, so it may overlap a grid");
   ir::Buffer Made{Name, Element, Out.pointer(Polynomial::of(First.Root))};
   Made.LookupBytes = Out.index(*Size);
-  const auto [Entry, IsNew] = Tables.insert(
-      {ir::binary(Op::Add, Made.Base, Made.LookupBytes), Out.Region.Buffers.size()});
+  const auto [Entry, IsNew] =
+      Tables.insert({ir::binary(Op::Add, Made.Base, Made.LookupBytes),
+                     Out.Region.Buffers.size()});
   if (IsNew)
     Out.Region.Buffers.push_back(Made);
   return ir::lookup(Entry->second, Translate(First.Levels[0].expr()), Element);

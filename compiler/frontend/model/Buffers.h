@@ -39,7 +39,8 @@ struct Placement {
 
 class Buffers {
 public:
-  Buffers(Recurrences &Time, Translator &Out, Symbols &Table, Assumptions &Given)
+  Buffers(Recurrences &Time, Translator &Out, Symbols &Table,
+          Assumptions &Given)
       : Time(Time), Out(Out), Table(Table), Given(Given) {}
 
   /// The address as an element of each known buffer that it can be one of.
@@ -48,8 +49,9 @@ public:
   /// Adds a buffer, and the others in its rotation, in which the address has
   /// about the coordinates `At`. It lacks each axis whose counter the address
   /// does not use.
-  Placement create(const Subscript &Address, Type Element, const Coordinates &At,
-                   const Box &Points, Expr Item, bool IsWritten);
+  Placement create(const Subscript &Address, Type Element,
+                   const Coordinates &At, const Box &Points, Expr Item,
+                   bool IsWritten);
   /// The written buffers that have the address's root.
   std::vector<const Role *> relatives(const Subscript &Address) const;
   /// Reads an array that nothing writes at an offset that may be anything.
@@ -64,13 +66,15 @@ public:
 private:
   std::optional<Placement> locate(const Role &In, const Subscript &Address,
                                   const Box &Points, Expr Item) const;
-  std::optional<Placement> split(const Shape &Of, std::vector<Polynomial> Levels,
+  std::optional<Placement> split(const Shape &Of,
+                                 std::vector<Polynomial> Levels,
                                  const Box *Points, Polynomial &Rest) const;
   void unify(const Polynomial &A, const Polynomial &B);
   void checkAgainstRelatives(const Subscript &Address, const Shape &New,
                              const Box &Points);
   void addRotation(Shape &Of, std::vector<Chain> Origin);
-  std::optional<Polynomial> largest(const Polynomial &Offset, const Box &Points);
+  std::optional<Polynomial> largest(const Polynomial &Offset,
+                                    const Box &Points);
 
   Recurrences &Time;
   Translator &Out;

@@ -17,11 +17,13 @@ constexpr int64_t TypicalStep = 13;
 
 class VariantBuilder {
 public:
-  VariantBuilder(const Node &Code, Span Whole, const Trace &Step, Recurrences &Time,
-                 Assumptions &Given, Symbols &Table, Demands &Wanted)
-      : Whole(Whole), Repeats(Code.Kind == Node::Form::Loop), Step(Step), Time(Time),
-        Given(Given), Table(Table), Wanted(Wanted), Out(Step, Time, Table, Wanted),
-        Arrays(Time, Out, Table, Given), With{Step, Table, Time, Out, Arrays} {
+  VariantBuilder(const Node &Code, Span Whole, const Trace &Step,
+                 Recurrences &Time, Assumptions &Given, Symbols &Table,
+                 Demands &Wanted)
+      : Whole(Whole), Repeats(Code.Kind == Node::Form::Loop), Step(Step),
+        Time(Time), Given(Given), Table(Table), Wanted(Wanted),
+        Out(Step, Time, Table, Wanted), Arrays(Time, Out, Table, Given),
+        With{Step, Table, Time, Out, Arrays} {
     Out.Where = Out.Region.Where = Code.Where;
     Out.LoadTable = [this](Expr Read) {
       Nest Nowhere;
@@ -59,8 +61,8 @@ private:
     ExprSet Seen;
     while (!Pending.empty())
       for (Expr Part : ir::nodesOf(std::exchange(Pending, {}))) {
-        if (foldOf(Part) ||
-            (Part->Kind == Op::Lookup && Time.isWritten(Time.resolve(Part->Operands[0]))))
+        if (foldOf(Part) || (Part->Kind == Op::Lookup &&
+                             Time.isWritten(Time.resolve(Part->Operands[0]))))
           return true;
         if (Step.Next.contains(Part) && Seen.insert(Part).second)
           Pending.push_back(Step.Next.at(Part));
@@ -71,10 +73,11 @@ private:
   /// A unit is skipped if it has stages, or reads what a later stage changes.
   void findSkipped() {
     for (const Unit &Each : Step.Units) {
-      const bool Skips = Each.HasEffects || std::ranges::any_of(Each.Reads, [&](Expr Read) {
-                           return Table.reading(Read).Stamp < Step.Effects.size() &&
-                                  Time.isWritten(Time.resolve(Read->Operands[0]));
-                         });
+      const bool Skips =
+          Each.HasEffects || std::ranges::any_of(Each.Reads, [&](Expr Read) {
+            return Table.reading(Read).Stamp < Step.Effects.size() &&
+                   Time.isWritten(Time.resolve(Read->Operands[0]));
+          });
       Skipped.push_back(Skips);
       if (Skips && Each.Jumps)
         refuse("control-flow", Each.Source->Where,
@@ -92,7 +95,8 @@ private:
       return true;
     return std::ranges::any_of(Var->Reads, [&](const Variable::Read &Read) {
       for (size_t Number = 0; Number < Step.Units.size(); ++Number)
-        if (Skipped[Number] && Step.Units[Number].Source->Place->Text.holds(Read.Offset) &&
+        if (Skipped[Number] &&
+            Step.Units[Number].Source->Place->Text.holds(Read.Offset) &&
             std::ranges::count(Step.Halts, Number, &Halt::Unit) == 0)
           return false;
       return Read.Sees.meets(Writer);
@@ -124,14 +128,15 @@ private:
       }
   }
 
-  /// Quiet statements are replayed after the stages of many steps, when only the
-  /// last step's reductions are known. Where that will not do, they halt.
+  /// Quiet statements are replayed after the stages of many steps, when only
+  /// the last step's reductions are known. Where that will not do, they halt.
   void checkQuiet() {
     bool Fed = Step.Continues && isFromGrid(Step.Continues);
     for (const Halt &Each : Step.Halts) {
       Fed |= isFromGrid(allOf(Each.When));
       for (const auto &[Cell, Next] : Step.Next)
-        Fed |= !Each.Cells.contains(Cell) && isSeen(Cell, Whole) && isFromGrid(Next);
+        Fed |= !Each.Cells.contains(Cell) && isSeen(Cell, Whole) &&
+               isFromGrid(Next);
     }
     for (const auto &[Cell, Next] : Step.Next)
       Fed |= Used.contains(Cell) && isFromGrid(Next);
@@ -141,7 +146,8 @@ private:
       if (!Skipped[Call.Unit] && !Fed &&
           std::ranges::none_of(Inputs, [&](Expr E) { return isFromGrid(E); }))
         continue;
-      if (!Call.When.empty() && Given.Halting.insert({Call.When.back(), Call.Why}).second)
+      if (!Call.When.empty() &&
+          Given.Halting.insert({Call.When.back(), Call.Why}).second)
         throw Retry{};
       throw Call.Why;
     }
@@ -152,7 +158,8 @@ private:
   std::optional<Polynomial> stepsWhile(Expr Continues) {
     Expander Expand(Table);
     const auto Found = Expand.relation(Continues);
-    const auto Slope = Found ? Found->Value.coefficient(ir::step()).constant() : 0;
+    const auto Slope =
+        Found ? Found->Value.coefficient(ir::step()).constant() : 0;
     if (!Slope || *Slope == 0 || Found->Kind == Op::Equal)
       return std::nullopt;
     Polynomial Slack = Found->Value.with(ir::step(), 0);
@@ -177,9 +184,11 @@ private:
         const std::vector<Expr> Parts = ir::nodesOf({Test});
         const bool IsLate = std::ranges::any_of(Parts, [&](Expr Part) {
           const Symbol *Carried = Table.symbol(Part, Symbol::Form::Carried);
-          return (Carried && Table.depends(Step.Next.at(Carried->Root)) & OnUnknown) ||
+          return (Carried &&
+                  Table.depends(Step.Next.at(Carried->Root)) & OnUnknown) ||
                  (At == Moment::BeforeStages &&
-                  (foldOf(Part) || (Part->Kind == Op::Lookup && Time.isWritten(Part->Operands[0]))));
+                  (foldOf(Part) || (Part->Kind == Op::Lookup &&
+                                    Time.isWritten(Part->Operands[0]))));
         });
         if (!IsLate && !(Table.depends(Test) & OnUnknown))
           Tests.push_back(Test);
@@ -195,12 +204,14 @@ private:
         // Steps stops short of it, unless it comes at once.
         When = substitute(When, ir::step(), ir::integer(0));
       }
-    Out.Region.Pauses.push_back({At, Out.scalar(When), Source.Why.Where, Source.Why.Cause});
+    Out.Region.Pauses.push_back(
+        {At, Out.scalar(When), Source.Why.Where, Source.Why.Cause});
   }
 
   void addStop() {
     for (const Halt &Each : Step.Halts) {
-      const bool IsLast = Each.Stamp == Step.Effects.size() && !Each.PrecedesStages &&
+      const bool IsLast = Each.Stamp == Step.Effects.size() &&
+                          !Each.PrecedesStages &&
                           (Each.Unit < 0 || !Skipped[Each.Unit]);
       addPause(Each, IsLast ? Moment::AfterStages : Moment::BeforeStages);
       if (IsLast)
@@ -210,8 +221,12 @@ private:
       Counts.emplace_back(1);
     for (Expr Test : Repeats ? conjunctsOf(Step.Continues) : Path())
       if (ir::constantOf(Test).value_or(0) == 0)
-        addPause({{negation(Test)}, 0, -1,
-                  refusal("control-flow", Out.Region.Where, "the loop's test"), true, {}},
+        addPause({{negation(Test)},
+                  0,
+                  -1,
+                  refusal("control-flow", Out.Region.Where, "the loop's test"),
+                  true,
+                  {}},
                  Moment::AfterStages);
     Out.Where = Out.Region.Where;
     if (Counts.empty())
@@ -226,7 +241,8 @@ private:
     if (Translated->Kind == Op::Integer && !IsPointer)
       return Translated;
     std::vector<Expr> &Exits = Out.Region.ExitValues;
-    Expr Value = IsPointer ? ir::convert(Translated, Type::Pointer) : Translated;
+    Expr Value =
+        IsPointer ? ir::convert(Translated, Type::Pointer) : Translated;
     const size_t Number = std::ranges::find(Exits, Value) - Exits.begin();
     if (Number == Exits.size())
       Exits.push_back(Value);
@@ -238,7 +254,9 @@ private:
     if (!Made.Replays) {
       Expr Reached = allOf(Of.When);
       return exitValue(
-          Out.scalar(Time.resolve(Reached ? ir::select(Reached, Value, zero(Value->ValueType)) : Value)),
+          Out.scalar(Time.resolve(
+              Reached ? ir::select(Reached, Value, zero(Value->ValueType))
+                      : Value)),
           IsPointer);
     }
     return Rewriter([&](Expr E, Rewriter &Self) -> Expr {
@@ -248,12 +266,16 @@ private:
         return Out.parameter(E);
       if (E->Kind == Op::Lookup && !isFromGrid(E))
         throw Step.Quiet[0].Why;
-      if (foldOf(E) || E->Kind == Op::Lookup || isAssuming(E) || Table.symbol(E)) {
+      if (foldOf(E) || E->Kind == Op::Lookup || isAssuming(E) ||
+          Table.symbol(E)) {
         if (isAssuming(E))
-          Out.require(Expander(Table).modular(Time.resolve(E->Operands[0])), {}, "empty");
-        return isAssuming(E) ? Self(E->Operands[1]) : exitValue(Out.scalar(Time.resolve(E)), false);
+          Out.require(Expander(Table).modular(Time.resolve(E->Operands[0])), {},
+                      "empty");
+        return isAssuming(E) ? Self(E->Operands[1])
+                             : exitValue(Out.scalar(Time.resolve(E)), false);
       }
-      return isExactly(E) ? ir::convert(Self(E->Operands[0]), E->ValueType) : nullptr;
+      return isExactly(E) ? ir::convert(Self(E->Operands[0]), E->ValueType)
+                          : nullptr;
     })(Value);
   }
 
@@ -265,12 +287,14 @@ private:
       const Site &Place = *Each.Source->Place;
       Out.Where = Each.Source->Where;
       if (Made.Skips.empty())
-        Made.CallsLate = Made.Replays && Each.When.empty() && Place.TypeName.empty() &&
+        Made.CallsLate = Made.Replays && Each.When.empty() &&
+                         Place.TypeName.empty() &&
                          Late.size() == Step.Halts.size();
       Skip &New = Made.Skips.emplace_back(Skip{Place, Out.Where, {}, nullptr});
       for (const auto &[Cell, Value] : Each.Writes)
         if (Used.contains(Cell) || isSeen(Cell, Place.Text))
-          New.Writes.push_back({Cell, result(Value, Each, Table.isPointer(Cell))});
+          New.Writes.push_back(
+              {Cell, result(Value, Each, Table.isPointer(Cell))});
       if (!Place.TypeName.empty() && Place.TypeName != "void")
         New.Value = result(Each.Value, Each, false);
     }
@@ -282,7 +306,8 @@ private:
       Expr Value = nullptr;
       if (Used.contains(Cell)) {
         Value = Out.scalar(Time.resolve(Cell));
-      } else if (isSeen(Cell, Whole) && std::ranges::any_of(Late, [&](const Halt *Each) {
+      } else if (isSeen(Cell, Whole) &&
+                 std::ranges::any_of(Late, [&](const Halt *Each) {
                    return !Each->Cells.contains(Cell);
                  })) {
         // The last step may halt before it assigns the cell.
@@ -292,7 +317,8 @@ private:
                     : Out.scalar(ir::select(
                           ir::step(),
                           substitute(Left, ir::step(),
-                                     ir::binary(Op::Subtract, ir::step(), ir::integer(1))),
+                                     ir::binary(Op::Subtract, ir::step(),
+                                                ir::integer(1))),
                           zero(Cell->ValueType)));
       }
       if (Value)
@@ -324,21 +350,24 @@ bool isUsual(Expr Test, const Trace &Step, Recurrences &Time, Symbols &Table) {
              return ir::integer(TypicalStep);
            if (!Table.symbol(E, Symbol::Form::Cell) || !isInteger(E->ValueType))
              return nullptr;
-           return ir::integer(Step.Next.contains(E) ? 0 : TypicalSize, E->ValueType);
+           return ir::integer(Step.Next.contains(E) ? 0 : TypicalSize,
+                              E->ValueType);
          })(Time.resolve(Test))))
              .value_or(0) != 0;
 }
 
 /// Whether the call site can evaluate a test, and it never changes.
 bool isMode(Expr Test, Recurrences &Time, Symbols &Table) {
-  return Table.depends(Test) == OnCell && !(Table.depends(Time.resolve(Test)) & Varying) &&
+  return Table.depends(Test) == OnCell &&
+         !(Table.depends(Time.resolve(Test)) & Varying) &&
          std::ranges::none_of(ir::nodesOf({Test}), [](Expr Part) {
-           return Part->Kind == Op::Divide || Part->Kind == Op::Remainder || Part->Kind == Op::Call;
+           return Part->Kind == Op::Divide || Part->Kind == Op::Remainder ||
+                  Part->Kind == Op::Call;
          });
 }
 
-/// Sweeps under a test. One that never changes gives a variant for each way, and
-/// one that seldom holds is left to the user's loop.
+/// Sweeps under a test. One that never changes gives a variant for each way,
+/// and one that seldom holds is left to the user's loop.
 void settleBranches(Trace &Step, Recurrences &Time, Assumptions &Given,
                     bool MaySpecialise, Symbols &Table) {
   size_t Depth = 0;
@@ -348,25 +377,30 @@ void settleBranches(Trace &Step, Recurrences &Time, Assumptions &Given,
     // A stage need not test that the step did not halt.
     for (Halt &Other : Step.Halts)
       if (!Other.When.empty() &&
-          std::equal(Other.When.begin(), Other.When.end() - 1, Each.When.begin(),
-                     Each.When.begin() + std::min(Each.When.size(), Other.When.size() - 1)) &&
+          std::equal(Other.When.begin(), Other.When.end() - 1,
+                     Each.When.begin(),
+                     Each.When.begin() +
+                         std::min(Each.When.size(), Other.When.size() - 1)) &&
           !(Table.depends(Other.When.back()) & (OnRead | OnFold | OnUnknown)))
-        Other.PrecedesStages |= std::erase(Each.When, negation(Other.When.back())) > 0;
+        Other.PrecedesStages |=
+            std::erase(Each.When, negation(Other.When.back())) > 0;
     if (Each.Loops.empty() || Each.Kind == Effect::Form::Failure)
       continue;
-    const ir::Refusal Why =
-        refusal("control-flow", Each.Where, "this sweep runs only in some steps");
+    const ir::Refusal Why = refusal("control-flow", Each.Where,
+                                    "this sweep runs only in some steps");
     for (Expr Test : Each.When) {
       if (Table.depends(Test) & OnCounters)
         continue;
       if (MaySpecialise && isMode(Test, Time, Table))
         throw Specialise{Test, {}, Why};
       if (Table.depends(Time.resolve(Test)) & Varying &&
-          (Each.Loops.size() == Depth || Each.Kind == Effect::Form::Contribution) &&
+          (Each.Loops.size() == Depth ||
+           Each.Kind == Effect::Form::Contribution) &&
           Depth > 0 && Step.Continues && !isUsual(Test, Step, Time, Table) &&
-          !std::ranges::all_of(Step.Effects, [&](const Effect &Other) {
-            return std::ranges::count(Other.When, Test);
-          }) &&
+          !std::ranges::all_of(Step.Effects,
+                               [&](const Effect &Other) {
+                                 return std::ranges::count(Other.When, Test);
+                               }) &&
           Given.Halting.insert({Test, Why}).second)
         throw Retry{};
     }
@@ -383,34 +417,41 @@ Expr modeIn(const Trace &Step, Recurrences &Time, Symbols &Table) {
   return nullptr;
 }
 
-/// An inner loop whose length is one size, and whose sum each point uses, may be
-/// the taps of a radius that is known only at run time.
+/// An inner loop whose length is one size, and whose sum each point uses, may
+/// be the taps of a radius that is known only at run time.
 void specialiseRadius(const Trace &Step, Recurrences &Time, Symbols &Table,
                       const ir::Refusal &Why) {
   constexpr int Largest = 8;
   const auto IsTap = [&](const Effect &Each) {
-    return Each.Loops.size() > 1 && std::ranges::any_of(Step.Effects, [&](const Effect &Other) {
-             return Other.Loops.size() < Each.Loops.size() && !Other.Loops.empty() &&
+    return Each.Loops.size() > 1 &&
+           std::ranges::any_of(Step.Effects, [&](const Effect &Other) {
+             return Other.Loops.size() < Each.Loops.size() &&
+                    !Other.Loops.empty() &&
                     Other.Loops.back() == Each.Loops[Other.Loops.size() - 1] &&
-                    (Other.Address == Each.Address || Table.depends(Other.Value) & OnFold);
+                    (Other.Address == Each.Address ||
+                     Table.depends(Other.Value) & OnFold);
            });
   };
   for (const Effect &Each : Step.Effects) {
     if (!Each.Value || !IsTap(Each))
       continue;
     const Sweep &Taps = Step.Sweeps[Each.Loops.back()];
-    Expr Length = (Expander(Table).modular(Taps.Hi) - Expander(Table).modular(Taps.Lo)).expr();
+    Expr Length =
+        (Expander(Table).modular(Taps.Hi) - Expander(Table).modular(Taps.Lo))
+            .expr();
     std::vector<Expr> Cells = ir::nodesOf({Length});
     std::erase_if(Cells, [&](Expr Part) { return !Table.symbol(Part); });
-    if (Cells.size() != 1 || !isMode(Cells[0], Time, Table) || Table.isPointer(Cells[0]) ||
-        isReal(Cells[0]->ValueType))
+    if (Cells.size() != 1 || !isMode(Cells[0], Time, Table) ||
+        Table.isPointer(Cells[0]) || isReal(Cells[0]->ValueType))
       continue;
     // The size may be the radius, the order or the width.
     Specialise Radii{Cells[0], {}, Why};
     Expr Last = ir::integer(0);
-    for (int Value = 1; Value <= 2 * Largest + 1 && Radii.Values.size() < Largest; ++Value) {
+    for (int Value = 1;
+         Value <= 2 * Largest + 1 && Radii.Values.size() < Largest; ++Value) {
       Expr Size = ir::integer(Value, Cells[0]->ValueType);
-      if (Expr Count = substitute(Length, Cells[0], Size); std::exchange(Last, Count) != Count)
+      if (Expr Count = substitute(Length, Cells[0], Size);
+          std::exchange(Last, Count) != Count)
         Radii.Values.push_back(Size);
     }
     throw Radii;
@@ -423,13 +464,14 @@ Variant buildVariant(const Node &Code, Span Whole, Assumptions &Given,
                      bool MaySpecialise, Symbols &Table) {
   Trace Step = evaluateStep(Code, Given, Table);
   if (Step.Effects.empty())
-    throw Step.Halts.empty()
-        ? refusal("no-sweep", Code.Where, "the loop holds no sweep over an array")
-        : Step.Halts[0].Why;
+    throw Step.Halts.empty() ? refusal("no-sweep", Code.Where,
+                                       "the loop holds no sweep over an array")
+                             : Step.Halts[0].Why;
   Recurrences Time(Step, Code.Kind == Node::Form::Loop, Given, Table);
   settleBranches(Step, Time, Given, MaySpecialise, Table);
   if (Expr Mode = MaySpecialise ? modeIn(Step, Time, Table) : nullptr)
-    throw Specialise{Mode, {}, refusal("limit", Code.Where, "the loop has too many modes")};
+    throw Specialise{
+        Mode, {}, refusal("limit", Code.Where, "the loop has too many modes")};
   // Buffers are matched phase by phase, so all clocks must be known first.
   for (Expr Part : ir::nodesOf(expressionsOf(Step)))
     if (Part->Kind == Op::Lookup)
@@ -441,7 +483,8 @@ Variant buildVariant(const Node &Code, Span Whole, Assumptions &Given,
     const int Phases = Time.phaseCount();
     const size_t Known = Wanted.Carried.size();
     try {
-      Variant Made = VariantBuilder(Code, Whole, Step, Time, Given, Table, Wanted).build();
+      Variant Made =
+          VariantBuilder(Code, Whole, Step, Time, Given, Table, Wanted).build();
       if (Phases == Time.phaseCount() && Known == Wanted.Carried.size())
         return Made;
     } catch (const ir::Refusal &Why) {

@@ -18,16 +18,19 @@ std::vector<Reference> referencesOf(const Nest &Of, const Symbols &Table) {
   Roots.insert(Roots.end(), {Of.Does.Value, Of.Does.Address});
   for (Expr Part : ir::nodesOf(Roots))
     if (Part->Kind == Op::Lookup && !Table.isPointer(Part))
-      All.push_back({Part->Operands[0], Part->ValueType, Table.reading(Part).Where});
+      All.push_back(
+          {Part->Operands[0], Part->ValueType, Table.reading(Part).Where});
   return All;
 }
 
 /// Only its shape is wanted here, so the guards that it needs are dropped: they
 /// are added where the conditions on the access are known.
-static Subscript shapeOf(const Reference &Access, const Box &Points, Modelling &With) {
+static Subscript shapeOf(const Reference &Access, const Box &Points,
+                         Modelling &With) {
   With.Out.Where = Access.Where;
   std::vector<Polynomial> Facts;
-  return subscriptOf(Access.Address, Points, With.Time, Facts, With.Table, Access.Where);
+  return subscriptOf(Access.Address, Points, With.Time, Facts, With.Table,
+                     Access.Where);
 }
 
 static int rankOf(const Shape &Of) {
@@ -45,13 +48,15 @@ double remoteness(const Placement &Found, const Box &Points, Modelling &With) {
       return isNear(End, Touched->First) || isNear(End, Touched->Last);
     };
     const double Middle =
-        (typical(With.Table, Ends.front()) + typical(With.Table, Ends.back())) / 2;
+        (typical(With.Table, Ends.front()) + typical(With.Table, Ends.back())) /
+        2;
     const double Excess = std::max(typical(With.Table, Touched->First) - Middle,
                                    Middle - typical(With.Table, Touched->Last));
     if (Excess > MaxRadius)
       Sum += Outside + std::log(Excess);
     else
-      Sum += !std::ranges::all_of(Ends, IsAtEdge) + std::max(0.0, Excess) / Outside;
+      Sum += !std::ranges::all_of(Ends, IsAtEdge) +
+             std::max(0.0, Excess) / Outside;
   }
   return Sum;
 }
@@ -67,15 +72,18 @@ Frame frameAt(const Placement &Found, Modelling &With) {
     Polynomial &Inner = Made.Point[Axis], &Outer = Made.Point[Axis - 1];
     const auto &Touched = Of.Touched[Axis];
     if (Of.Stride[Axis - 1] == 0 || !Touched || !Outer.constant() ||
-        isNear(Inner, Touched->First) || isNear(Inner, Touched->Last) || Inner.constant() ||
+        isNear(Inner, Touched->First) || isNear(Inner, Touched->Last) ||
+        Inner.constant() ||
         std::ranges::any_of(Found.At, [&](const Polynomial &Each) {
           return std::ranges::any_of(Each.atoms(), [&](Expr Atom) {
             const auto Scale = Each.coefficient(Atom).constant();
-            return With.Table.symbol(Atom, Symbol::Form::Counter) && (Scale == 1 || Scale == -1);
+            return With.Table.symbol(Atom, Symbol::Form::Counter) &&
+                   (Scale == 1 || Scale == -1);
           });
         }))
       continue;
-    const Polynomial &Row = Made.Rows[Axis - 1] = With.Arrays.rowLength(Of, Axis - 1);
+    const Polynomial &Row = Made.Rows[Axis - 1] =
+        With.Arrays.rowLength(Of, Axis - 1);
     With.Out.require(Row - 1, {}, "empty");
     Expr Flat = (Outer * Row + Inner).expr();
     Outer = Polynomial::of(ir::binary(Op::Divide, Flat, Row.expr()));
@@ -106,12 +114,13 @@ countersOf(const Coordinates &At, const Box &Points, Symbols &Table) {
 }
 
 /// The buffer element that a reference is most likely to mean.
-static std::optional<Placement> likeliest(const Reference &Access, const Box &Points,
-                                          bool Dense, Modelling &With) {
+static std::optional<Placement> likeliest(const Reference &Access,
+                                          const Box &Points, bool Dense,
+                                          Modelling &With) {
   std::optional<Placement> Best;
   double Least = 0;
-  for (const Placement &Each :
-       With.Arrays.locate(shapeOf(Access, Points, With), Access.Element, Points, nullptr)) {
+  for (const Placement &Each : With.Arrays.locate(
+           shapeOf(Access, Points, With), Access.Element, Points, nullptr)) {
     if (!Each.In->Of->IsWritten || rankOf(*Each.In->Of) == 0 ||
         (Dense && !countersOf(Each.At, Points, With.Table)))
       continue;
@@ -141,23 +150,30 @@ static void splitFlatLoop(Nest &Changed, Modelling &With) {
       const Shape &Of = *Known->Of;
       const int Last = With.Out.Region.Axes - 1;
       if (rankOf(Of) != Last + 1 || !Of.Touched[Last] ||
-          Address.Phases[0].Levels.back().coefficient(Flat.Counter) != Of.Stride[Last])
+          Address.Phases[0].Levels.back().coefficient(Flat.Counter) !=
+              Of.Stride[Last])
         continue;
       // A lone size that is no row's length is taken to be the whole grid's.
       const bool IsOpaque =
           Length.Terms.size() == 1 && Length.atoms().size() == 1 &&
           !isNear(Length, Of.Touched[Last]->Last) &&
           !isNear(Length, With.Arrays.rowLength(Of, Last - 1)) &&
-          (Changed.IsBulk || References.size() > 1) && Changed.Loops.size() == 1 &&
+          (Changed.IsBulk || References.size() > 1) &&
+          Changed.Loops.size() == 1 &&
           std::ranges::all_of(References, [&](const Reference &Other) {
-            return shapeOf(Other, boxOf(Changed.Loops), With).Phases[0].Levels.back().constantTerm() == 0;
+            return shapeOf(Other, boxOf(Changed.Loops), With)
+                       .Phases[0]
+                       .Levels.back()
+                       .constantTerm() == 0;
           });
       std::vector<Polynomial> Lengths;
       Polynomial Unit = 1;
       const int Tables = Known->Origin[0].Levels.size() - 1;
-      for (int Axis = Last - 1; Axis >= Tables && std::ssize(Lengths) < Missing; --Axis) {
+      for (int Axis = Last - 1; Axis >= Tables && std::ssize(Lengths) < Missing;
+           --Axis) {
         Unit = Unit * With.Arrays.rowLength(Of, Axis);
-        if (IsOpaque || typical(With.Table, Length) > 1.5 * typical(With.Table, Unit))
+        if (IsOpaque ||
+            typical(With.Table, Length) > 1.5 * typical(With.Table, Unit))
           Lengths.insert(Lengths.begin(), With.Arrays.rowLength(Of, Axis));
       }
       if (!Lengths.empty())
@@ -173,8 +189,10 @@ void prepare(Nest &Changed, Modelling &With) {
   Changed.Does.Value = Rewriter([&](Expr E, Rewriter &) -> Expr {
     if (E->Kind != Op::Lookup)
       return nullptr;
-    const Reference Access{E->Operands[0], E->ValueType, With.Table.reading(E).Where};
-    if (With.Table.isPointer(E) || isLinear(shapeOf(Access, Points, With), With.Table))
+    const Reference Access{E->Operands[0], E->ValueType,
+                           With.Table.reading(E).Where};
+    if (With.Table.isPointer(E) ||
+        isLinear(shapeOf(Access, Points, With), With.Table))
       return E;
     Expr Layered = readByLayers(E, Points, With.Out, With.Table);
     return Layered ? Layered : E;
@@ -183,13 +201,14 @@ void prepare(Nest &Changed, Modelling &With) {
 
 /// Orders the counters by their strides in a reference that uses them all, and
 /// gives them the last axes.
-static std::optional<Coordinates> byStrides(const Subscript &Address, const Nest &Of,
-                                            Modelling &With) {
+static std::optional<Coordinates> byStrides(const Subscript &Address,
+                                            const Nest &Of, Modelling &With) {
   const std::vector<Polynomial> &Levels = Address.Phases[0].Levels;
   std::vector<std::tuple<int, double, Polynomial>> Order;
   for (const NestLoop &Loop : Of.Loops)
     for (size_t Level = 0; Level < Levels.size(); ++Level)
-      if (const Polynomial Stride = Levels[Level].coefficient(Loop.Counter); Stride != 0) {
+      if (const Polynomial Stride = Levels[Level].coefficient(Loop.Counter);
+          Stride != 0) {
         const double Size = typical(With.Table, Stride);
         Order.emplace_back(Level, -std::abs(Size),
                            Polynomial::of(Loop.Counter) * (Size < 0 ? -1 : 1));
@@ -203,7 +222,8 @@ static std::optional<Coordinates> byStrides(const Subscript &Address, const Nest
   Coordinates At;
   const int First = With.Out.Region.Axes - Order.size();
   for (int Axis = 0; Axis < With.Out.Region.Axes; ++Axis)
-    At[Axis] = Axis < First ? With.Main[Axis].First : std::get<2>(Order[Axis - First]);
+    At[Axis] =
+        Axis < First ? With.Main[Axis].First : std::get<2>(Order[Axis - First]);
   return At;
 }
 
@@ -217,9 +237,10 @@ static std::optional<Frame> sparseFrame(Nest &Placed, Modelling &With) {
     for (const Reference &Access : referencesOf(Placed, With.Table))
       if (const auto Found = likeliest(Access, Points, false, With);
           Found && rankOf(*Found->In->Of) == With.Out.Region.Axes &&
-          std::ranges::any_of(Found->At, [&](const Polynomial &Each) {
-            return depends(With.Table, Each) & OnCounters;
-          }) &&
+          std::ranges::any_of(Found->At,
+                              [&](const Polynomial &Each) {
+                                return depends(With.Table, Each) & OnCounters;
+                              }) &&
           (WasScattered || !countersOf(Found->At, Points, With.Table)))
         return Found;
     return std::nullopt;
@@ -231,15 +252,21 @@ static std::optional<Frame> sparseFrame(Nest &Placed, Modelling &With) {
   Expr Counter = Loop.Counter;
   const Polynomial Along = Polynomial::of(Counter) * Loop.Stride;
   Expr Value = (Loop.Descending ? Loop.Hi - 1 - Along : Loop.Lo + Along).expr();
-  for (Expr *Part : {&Placed.Does.Address, &Placed.Does.Value, &Placed.Does.Update})
+  for (Expr *Part :
+       {&Placed.Does.Address, &Placed.Does.Value, &Placed.Does.Update})
     *Part = substitute(*Part, Counter, Value);
   for (Expr &Test : Placed.Does.When)
     Test = substitute(Test, Counter, Value);
-  if (std::ssize(Placed.Multiples) != (Loop.Stride > 1) || depends(With.Table, Loop.Hi - Loop.Lo) & Varying)
+  if (std::ssize(Placed.Multiples) != (Loop.Stride > 1) ||
+      depends(With.Table, Loop.Hi - Loop.Lo) & Varying)
     refuse("loop-form", Placed.Does.Where, "this list of points varies");
   Placed.Multiples.clear();
-  Loop = {Counter, 0, divided(Loop.Hi - Loop.Lo + Loop.Stride - 1, Loop.Stride), false,
-          Loop.Source, 1};
+  Loop = {Counter,
+          0,
+          divided(Loop.Hi - Loop.Lo + Loop.Stride - 1, Loop.Stride),
+          false,
+          Loop.Source,
+          1};
   Frame Made = frameAt(*Scattered(), With);
   Made.Item = Counter;
   return Made;
@@ -271,8 +298,8 @@ Frame frameOf(Nest &Placed, Modelling &With) {
     const Subscript Address = shapeOf(Access, Points, With);
     const auto Guess = byStrides(Address, Placed, With);
     if (Guess && IsFull && Access.Address == Placed.Does.Address) {
-      const Placement Made =
-          With.Arrays.create(Address, Access.Element, *Guess, Points, nullptr, true);
+      const Placement Made = With.Arrays.create(Address, Access.Element, *Guess,
+                                                Points, nullptr, true);
       if (countersOf(Made.At, Points, With.Table))
         return At(Made);
     } else if (Guess) {
@@ -280,12 +307,14 @@ Frame frameOf(Nest &Placed, Modelling &With) {
     }
     if (Placed.Does.Address)
       refuse("subscript", Placed.Does.Where,
-             "the subscripts of '" + nameOf(With.Table, Address.Phases[0].Root) +
+             "the subscripts of '" +
+                 nameOf(With.Table, Address.Phases[0].Root) +
                  "' do not follow the counters of all the loops round it");
   }
   Subscript None{{{nullptr, {0}}}, {}};
   for (const NestLoop &Loop : Placed.Loops)
-    None.Phases[0].Levels[0] = None.Phases[0].Levels[0] * 2 + Polynomial::of(Loop.Counter);
+    None.Phases[0].Levels[0] =
+        None.Phases[0].Levels[0] * 2 + Polynomial::of(Loop.Counter);
   const Coordinates InOrder = *byStrides(None, Placed, With);
   return {InOrder, InOrder, {}, *countersOf(InOrder, Points, With.Table)};
 }

@@ -15,7 +15,8 @@ constexpr size_t MaxOptionalSplits = 3;
 constexpr size_t MaxSplits = 5;
 constexpr size_t MaxVariants = 16;
 
-constexpr std::array<UnrollLimits, 3> Unrollings = {{{}, {32, 32, 64}, {2, 2, 2}}};
+constexpr std::array<UnrollLimits, 3> Unrollings = {
+    {{}, {32, 32, 64}, {2, 2, 2}}};
 
 class Search {
 public:
@@ -27,7 +28,8 @@ public:
     if (!Statement.Place || !Loop.Children[1]->Place)
       refuse("macro-statement", Loop.Where,
              "the loop or its body is no whole statement of this file");
-    if (Statement.Directive == Team::Starts || Statement.Directive == Team::Offloads)
+    if (Statement.Directive == Team::Starts ||
+        Statement.Directive == Team::Offloads)
       throw FatalRefusal{refusal("openmp-team", Loop.Where,
                                  "an OpenMP team runs the time loop itself")};
     return model(Loop, *Statement.Place, *Loop.Children[1]->Place);
@@ -46,7 +48,8 @@ public:
       try {
         if (Repeats && !isLoop(Code))
           return;
-        Model Made = Repeats ? asTimeLoop(Code) : model(Code, *Code.Place, *Code.Place);
+        Model Made =
+            Repeats ? asTimeLoop(Code) : model(Code, *Code.Place, *Code.Place);
         if (!Repeats || isTimeLoop(Made)) {
           Into.push_back(std::move(Made));
           return;
@@ -92,10 +95,13 @@ private:
 
   void addVariants(const Node &Code, Assumptions Given, const Path &Conditions,
                    Model &Into) {
-    for (int Attempt = 0; Attempt < MaxRetries && Into.Variants.size() < MaxVariants; ++Attempt) {
+    for (int Attempt = 0;
+         Attempt < MaxRetries && Into.Variants.size() < MaxVariants;
+         ++Attempt) {
       try {
-        Variant Made = buildVariant(Code, Into.Whole.Text, Given,
-                                    Conditions.size() < MaxOptionalSplits, Table);
+        Variant Made =
+            buildVariant(Code, Into.Whole.Text, Given,
+                         Conditions.size() < MaxOptionalSplits, Table);
         Made.Conditions = Conditions;
         Into.Variants.push_back(std::move(Made));
         return;
@@ -109,14 +115,17 @@ private:
   }
 
   /// A value for which there is no model runs as written.
-  void specialise(const Node &Code, const Assumptions &Given, const Path &Conditions,
-                  const Specialise &Split, Model &Into) {
+  void specialise(const Node &Code, const Assumptions &Given,
+                  const Path &Conditions, const Specialise &Split,
+                  Model &Into) {
     if (Conditions.size() == MaxSplits || Given.Constant.contains(Split.What) ||
         Given.Tests.contains(Split.What))
       throw Split.Why;
     const size_t Known = Into.Variants.size();
     std::optional<ir::Refusal> First;
-    for (Expr Value : Split.Values.empty() ? Path{Split.What, negation(Split.What)} : Split.Values) {
+    for (Expr Value : Split.Values.empty()
+                          ? Path{Split.What, negation(Split.What)}
+                          : Split.Values) {
       Assumptions Narrower = Given;
       Path Tests = Conditions;
       if (Split.Values.empty()) {
@@ -169,11 +178,13 @@ LoopModel modelLoop(const Node &Loop, Symbols &Table,
     const ir::Region &R = Each.Variants[0].Region;
     return R.Axes < Axes;
   });
-  const bool HasStencil = std::ranges::any_of(Found.Sites, [](const Model &Each) {
-    return std::ranges::any_of(Each.Variants[0].Region.Stages, [](const ir::Stage &Stage) {
-      return ir::loadsOf(Stage).size() > 1;
-    });
-  });
+  const bool HasStencil =
+      std::ranges::any_of(Found.Sites, [](const Model &Each) {
+        return std::ranges::any_of(Each.Variants[0].Region.Stages,
+                                   [](const ir::Stage &Stage) {
+                                     return ir::loadsOf(Stage).size() > 1;
+                                   });
+      });
   if (!HasStencil)
     Found.Sites.clear();
   return Found;

@@ -28,7 +28,8 @@ struct Variant {
   /// Brings the scalars to the top of the last step that the entry ran.
   std::vector<WriteBack> AtTop;
   std::vector<Skip> Skips;
-  /// Instead, the user's loop goes through every step, for its quiet statements.
+  /// Instead, the user's loop goes through every step, for its quiet
+  /// statements.
   bool Replays = false;
   /// The entry may be called in place of the first skip, where a timer sees it.
   bool CallsLate = false;

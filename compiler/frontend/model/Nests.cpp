@@ -29,14 +29,16 @@ bool narrow(Box &Points, Expr Test, Translator &Out, Symbols &Table) {
       continue;
     const Polynomial Root = Found->Value.with(Counter, 0) * -*Sign;
     Interval Kept = Range;
-    if (Found->Kind == Op::GreaterEqual && isNear(Root, *Sign > 0 ? Kept.First : Kept.Last))
+    if (Found->Kind == Op::GreaterEqual &&
+        isNear(Root, *Sign > 0 ? Kept.First : Kept.Last))
       *Sign > 0 ? Kept.First = greater(Kept.First, Root)
                 : Kept.Last = lesser(Kept.Last, Root);
     else if (Found->Kind == Op::NotEqual && Root == Kept.First)
       Kept.First = Root + 1;
     else if (Found->Kind == Op::NotEqual && Root == Kept.Last)
       Kept.Last = Root - 1;
-    else if (Found->Kind == Op::Equal && (Root == Kept.First || Root == Kept.Last))
+    else if (Found->Kind == Op::Equal &&
+             (Root == Kept.First || Root == Kept.Last))
       Kept = {Root, Root};
     else
       return false;
@@ -58,9 +60,11 @@ static std::optional<Multiple> asMultiple(Polynomial Value, int64_t Modulus,
   for (Expr Atom : Value.atoms()) {
     if (!(Table.depends(Atom) & Varying))
       continue;
-    if (const auto Found = residueOf(Atom); Found && Found->Modulus % Modulus == 0)
-      return asMultiple(Value.with(Atom, Expander(Table).modular(Found->Dividend)),
-                        Modulus, Table);
+    if (const auto Found = residueOf(Atom);
+        Found && Found->Modulus % Modulus == 0)
+      return asMultiple(
+          Value.with(Atom, Expander(Table).modular(Found->Dividend)), Modulus,
+          Table);
     if ((Atom != ir::step() && !Table.symbol(Atom, Symbol::Form::Counter)) ||
         !Value.coefficient(Atom).constant())
       return std::nullopt;
@@ -71,14 +75,16 @@ static std::optional<Multiple> asMultiple(Polynomial Value, int64_t Modulus,
 /// A test of a colour: one residue against a constant, or against another.
 static bool addColour(Nest &Into, Expr Test, Translator &Out, Symbols &Table) {
   Expander Expand(Table);
-  const auto Found = Table.depends(Test) & OnCounters ? Expand.relation(Test) : std::nullopt;
+  const auto Found =
+      Table.depends(Test) & OnCounters ? Expand.relation(Test) : std::nullopt;
   if (!Found || Found->Kind == Op::GreaterEqual)
     return false;
   int64_t Modulus = 0, Least = Found->Value.constantTerm(), Most = Least;
   for (Expr Atom : Found->Value.atoms()) {
     const auto Part = residueOf(Atom);
     const auto Sign = Found->Value.coefficient(Atom).constant();
-    if (!Part || (Modulus && Part->Modulus != Modulus) || (Sign != 1 && Sign != -1))
+    if (!Part || (Modulus && Part->Modulus != Modulus) ||
+        (Sign != 1 && Sign != -1))
       return false;
     Modulus = Part->Modulus;
     (*Sign > 0 ? Most : Least) += *Sign * (Modulus - 1);
@@ -86,7 +92,8 @@ static bool addColour(Nest &Into, Expr Test, Translator &Out, Symbols &Table) {
       Expand.Facts.push_back(Expand.exact(Part->Dividend));
   }
   // Between these, 0 is the only multiple.
-  if (Least <= -Modulus || Most >= Modulus || (Found->Kind == Op::NotEqual && Modulus != 2))
+  if (Least <= -Modulus || Most >= Modulus ||
+      (Found->Kind == Op::NotEqual && Modulus != 2))
     return false;
   const auto Colour =
       asMultiple(Found->Value + (Found->Kind == Op::NotEqual), Modulus, Table);
@@ -99,21 +106,27 @@ static bool addColour(Nest &Into, Expr Test, Translator &Out, Symbols &Table) {
 }
 
 /// A loop with a stride starts at a point that may vary, within one stride.
-static void addStride(Nest &Into, NestLoop &Loop, Translator &Out, Symbols &Table) {
+static void addStride(Nest &Into, NestLoop &Loop, Translator &Out,
+                      Symbols &Table) {
   Polynomial &Start = Loop.Descending ? Loop.Hi : Loop.Lo;
-  const auto Found = asMultiple(
-      Polynomial::of(Loop.Counter) - Start + Loop.Descending, Loop.Stride, Table);
+  const auto Found =
+      asMultiple(Polynomial::of(Loop.Counter) - Start + Loop.Descending,
+                 Loop.Stride, Table);
   const Polynomial Varied = Start;
   int64_t Spread = 0;
   for (Expr Atom : Varied.atoms())
-    if (const auto Part = residueOf(Atom); Part && Table.depends(Atom) & Varying) {
-      const int64_t Scale = Start.coefficient(Atom).constant().value_or(Loop.Stride);
-      Start = Start.with(Atom, (Scale < 0) != Loop.Descending ? Part->Modulus - 1 : 0);
+    if (const auto Part = residueOf(Atom);
+        Part && Table.depends(Atom) & Varying) {
+      const int64_t Scale =
+          Start.coefficient(Atom).constant().value_or(Loop.Stride);
+      Start = Start.with(
+          Atom, (Scale < 0) != Loop.Descending ? Part->Modulus - 1 : 0);
       Spread += std::abs(Scale) * (Part->Modulus - 1);
       Out.require(Polynomial::of(Atom), boxOf(Into.Loops));
     }
   if (!Found || Spread >= Loop.Stride)
-    refuse("loop-form", Out.Where, "where this strided loop starts is not modelled");
+    refuse("loop-form", Out.Where,
+           "where this strided loop starts is not modelled");
   Into.Multiples.push_back(*Found);
 }
 
@@ -184,7 +197,8 @@ static Expr rowLengthIn(const Nest &Flat, Symbols &Table) {
         !(Table.depends(Part->Operands[1]) & Varying) &&
         Expander(Table).modular(Part->Operands[0]) == Polynomial::of(Counter) &&
         std::ranges::binary_search(
-            Parts, ir::binary(Op::Remainder, Part->Operands[0], Part->Operands[1]),
+            Parts,
+            ir::binary(Op::Remainder, Part->Operands[0], Part->Operands[1]),
             ir::ById()))
       return Part->Operands[1];
   return nullptr;
@@ -192,7 +206,9 @@ static Expr rowLengthIn(const Nest &Flat, Symbols &Table) {
 
 Nest nestOf(const Effect &Source, const Trace &Step, Recurrences &Time,
             Translator &Out, Symbols &Table) {
-  const auto Resolve = [&](Expr E) { return steady(Time.resolve(E), Time, Out, Table); };
+  const auto Resolve = [&](Expr E) {
+    return steady(Time.resolve(E), Time, Out, Table);
+  };
   Nest Made;
   Made.Does = Source;
   rewriteAll(Made.Does, Resolve);
@@ -201,7 +217,8 @@ Nest nestOf(const Effect &Source, const Trace &Step, Recurrences &Time,
   for (const int Number : Source.Loops) {
     const Sweep &Range = Step.Sweeps[Number];
     Made.Loops.push_back({Range.Counter, Expand.exact(Resolve(Range.Lo)),
-                          Expand.exact(Resolve(Range.Hi)), Range.Descending, Number});
+                          Expand.exact(Resolve(Range.Hi)), Range.Descending,
+                          Number});
     Strides.push_back(Expand.exact(Resolve(Range.Stride)));
     Made.IsBulk = Range.IsBulk;
     for (Expr Fact : Range.Facts)
@@ -213,7 +230,8 @@ Nest nestOf(const Effect &Source, const Trace &Step, Recurrences &Time,
     if (Strides[Depth] == 1 || mergeBlocks(Made, Depth, Strides[Depth], Table))
       continue;
     if (!Strides[Depth].constant())
-      refuse("loop-form", Out.Where, "the stride of this loop is not a constant");
+      refuse("loop-form", Out.Where,
+             "the stride of this loop is not a constant");
     Made.Loops[Depth].Stride = *Strides[Depth].constant();
     addStride(Made, Made.Loops[Depth], Out, Table);
   }
@@ -222,8 +240,9 @@ Nest nestOf(const Effect &Source, const Trace &Step, Recurrences &Time,
       Table.requireKnown(End.expr());
       if (!End.coefficient(ir::step()).constant() ||
           depends(Table, End.with(ir::step(), 0)) & Varying)
-        refuse("loop-form", Step.Sweeps[Loop.Source].Where,
-               "a bound of this loop varies from row to row, or unevenly in time");
+        refuse(
+            "loop-form", Step.Sweeps[Loop.Source].Where,
+            "a bound of this loop varies from row to row, or unevenly in time");
     }
   for (const Polynomial &Fact : Expand.Facts)
     Out.require(Fact, Written);
@@ -238,7 +257,8 @@ Nest nestOf(const Effect &Source, const Trace &Step, Recurrences &Time,
   for (Expr Whole : Made.Does.When)
     for (Expr Test : conjunctsOf(Whole))
       if (IsSample || Source.Kind == Effect::Form::Failure ||
-          (!narrow(Points, Test, Out, Table) && !addColour(Made, Test, Out, Table)))
+          (!narrow(Points, Test, Out, Table) &&
+           !addColour(Made, Test, Out, Table)))
         Left.push_back(Test);
   Made.Does.When = Left;
   for (NestLoop &Loop : Made.Loops) {
@@ -270,8 +290,8 @@ void splitIntoRows(Nest &Flat, const std::vector<Polynomial> &Lengths,
   Rewriter Split([&](Expr E, Rewriter &) -> Expr {
     if (E == Whole.Counter)
       return (Whole.Lo + Position).expr();
-    if ((E->Kind != Op::Divide && E->Kind != Op::Remainder) || isReal(E->ValueType) ||
-        Lengths.size() != 1 || Whole.Lo != 0)
+    if ((E->Kind != Op::Divide && E->Kind != Op::Remainder) ||
+        isReal(E->ValueType) || Lengths.size() != 1 || Whole.Lo != 0)
       return nullptr;
     Expander Expand(Table);
     if (Expand.modular(E->Operands[0]) != Polynomial::of(Whole.Counter) ||
@@ -291,7 +311,8 @@ void excludeFailure(const Nest &Failure, Translator &Out, Symbols &Table) {
     if (Test != Failure.Does.When.back())
       narrow(Reached, Test, Out, Table);
   if (Failure.Does.When.empty())
-    refuse("control-flow", Failure.Does.Where, "the program ends inside a sweep");
+    refuse("control-flow", Failure.Does.Where,
+           "the program ends inside a sweep");
   for (Expr Needed : conjunctsOf(negation(Failure.Does.When.back()))) {
     if (!(Table.depends(Needed) & Varying))
       Out.guard(Needed, "assertion");

@@ -72,7 +72,8 @@ Expr Recurrences::resolveNode(Expr E) {
     const auto Same = Given.Equal.find(Cell);
     if (Same == Given.Equal.end())
       return Cell;
-    Guards.push_back({ir::binary(Op::Equal, Cell, Same->second), "unequal-sizes"});
+    Guards.push_back(
+        {ir::binary(Op::Equal, Cell, Same->second), "unequal-sizes"});
     return Same->second;
   };
   Expr Root = resolve(S->Root);
@@ -114,7 +115,8 @@ Expr Recurrences::closedForm(Expr Cell) {
   if (Rate && !(Table.depends(Rate) & Varying)) {
     Expr Value = ir::binary(Op::Add, ir::convert(Cell, Type::I64),
                             ir::binary(Op::Multiply, Rate, ir::step()));
-    return isSigned(T) && sizeOf(T) >= 4 ? exactly(Value, T) : ir::convert(Value, T);
+    return isSigned(T) && sizeOf(T) >= 4 ? exactly(Value, T)
+                                         : ir::convert(Value, T);
   }
   Expr Periodic = Table.isPointer(Cell) ? nullptr : orbit(Cell);
   return Periodic ? Periodic : Table.carried(Cell);
@@ -128,7 +130,8 @@ Expr Recurrences::permutation(Expr Cell) {
       return nullptr;
     Values.push_back(Next);
   }
-  return agreed(Values) ? Values[0] : chosen(modulo(ir::step(), Values.size()), Values);
+  return agreed(Values) ? Values[0]
+                        : chosen(modulo(ir::step(), Values.size()), Values);
 }
 
 /// Integers that are functions of each other alone and run round a short cycle,
@@ -171,7 +174,8 @@ Expr Recurrences::orbit(Expr Cell) {
       Place = ir::select(allOf(Tests), ir::integer(Values.size()), Place);
       Values.push_back(State.at(Cell));
     }
-    Guards.push_back({ir::binary(Op::GreaterEqual, Place, ir::integer(0)), "rotation"});
+    Guards.push_back(
+        {ir::binary(Op::GreaterEqual, Place, ir::integer(0)), "rotation"});
     return chosen(modulo(ir::binary(Op::Add, Place, ir::step()), Values.size()),
                   Values);
   }
@@ -188,8 +192,8 @@ Expr Recurrences::resolveRead(Expr Read) {
       return Read;
   return overPhases(Address, [&](Expr At) {
     const auto [Root, Offset] = Table.rooted(At);
-    if (!Offset || !Table.symbol(Root) || Table.symbol(Root)->Kind > Form::Cell ||
-        Given.Arrays.contains(Root))
+    if (!Offset || !Table.symbol(Root) ||
+        Table.symbol(Root)->Kind > Form::Cell || Given.Arrays.contains(Root))
       return Table.held(At, T);
     Expr Cell = Table.cell(Root, *Offset, T);
     if (Step.Next.contains(Cell) && Given.Arrays.insert(Root).second)
@@ -219,19 +223,23 @@ Expr Recurrences::phaseOf(Expr E) {
     Expand.Facts.push_back(Value);
   Facts.insert(Facts.end(), Expand.Facts.begin(), Expand.Facts.end());
   const auto Reduce = [&](int64_t X) { return (X % Period + Period) % Period; };
-  const auto [Entry, IsNew] = ClockNumbers.insert(
-      {{(Value - Value.constantTerm()).expr(), Period}, static_cast<int>(Clocks.size())});
+  const auto [Entry, IsNew] =
+      ClockNumbers.insert({{(Value - Value.constantTerm()).expr(), Period},
+                           static_cast<int>(Clocks.size())});
   if (IsNew) {
     Expr Initial = modulo(
-        ir::binary(Op::Add, modulo(Start.expr(), Period), ir::integer(Period)), Period);
+        ir::binary(Op::Add, modulo(Start.expr(), Period), ir::integer(Period)),
+        Period);
     Clocks.push_back({Period, Reduce(*Rate), Initial});
     if (phaseCount() > MaxPhases)
-      refuse("limit", Step.Effects[0].Where, "the arrays rotate in too many ways");
+      refuse("limit", Step.Effects[0].Where,
+             "the arrays rotate in too many ways");
   }
   std::vector<Expr> Values;
   Values.reserve(Period);
   for (int Phase = 0; Phase < Period; ++Phase)
-    Values.push_back(ir::integer(Reduce(Phase + Value.constantTerm()), E->ValueType));
+    Values.push_back(
+        ir::integer(Reduce(Phase + Value.constantTerm()), E->ValueType));
   return chosen(Table.phase(Entry->second), Values);
 }
 
@@ -247,8 +255,10 @@ Expr Recurrences::overPhases(Expr E, const std::function<Expr(Expr)> &Each) {
     std::vector<Expr> Values;
     Values.reserve(Found.Period);
     for (int Value = 0; Value < Found.Period; ++Value)
-      Values.push_back(overPhases(substitute(E, Phase, ir::integer(Value)), Each));
-    Expr Turned = ir::binary(Op::Multiply, ir::integer(Found.Advance), ir::step());
+      Values.push_back(
+          overPhases(substitute(E, Phase, ir::integer(Value)), Each));
+    Expr Turned =
+        ir::binary(Op::Multiply, ir::integer(Found.Advance), ir::step());
     Expr Now = modulo(ir::binary(Op::Add, Found.Initial, Turned), Found.Period);
     ClockValues[Now] = Phase;
     return agreed(Values) ? Values[0] : chosen(Now, Values);
@@ -269,7 +279,8 @@ bool Recurrences::agreed(std::vector<Expr> &Values) {
   std::ranges::sort(Values, ir::ById());
   for (Expr Value : Values)
     if (Value != Values[0])
-      Guards.push_back({ir::binary(Op::Equal, Value, Values[0]), "unequal-sizes"});
+      Guards.push_back(
+          {ir::binary(Op::Equal, Value, Values[0]), "unequal-sizes"});
   return true;
 }
 
@@ -336,8 +347,9 @@ std::set<Recurrences::Array> Recurrences::arraysOf(Expr Address) {
 }
 
 bool Recurrences::isWritten(Expr Address) {
-  return std::ranges::any_of(
-      arraysOf(Address), [&](const Array &Each) { return Written.contains(Each); });
+  return std::ranges::any_of(arraysOf(Address), [&](const Array &Each) {
+    return Written.contains(Each);
+  });
 }
 
 void Recurrences::findArrays() {

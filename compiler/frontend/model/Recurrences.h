@@ -15,7 +15,7 @@ struct Retry {};
 struct Specialise {
   Expr What = nullptr;
   std::vector<Expr> Values; ///< None for a test.
-  ir::Refusal Why; ///< If that cannot be done.
+  ir::Refusal Why;          ///< If that cannot be done.
 };
 
 /// A phase in [0, Period) that advances by the same amount in each step.
@@ -28,7 +28,8 @@ struct Clock {
 class Recurrences {
 public:
   /// If the code is not repeated, every cell is invariant.
-  Recurrences(const Trace &Step, bool Repeats, Assumptions &Given, Symbols &Table);
+  Recurrences(const Trace &Step, bool Repeats, Assumptions &Given,
+              Symbols &Table);
 
   /// Replaces each cell by its closed form or by a Carried symbol, and reads of
   /// what nothing writes by invariants. In the result, a cell stands for its

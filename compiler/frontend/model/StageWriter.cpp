@@ -16,7 +16,8 @@ StageWriter::StageWriter(const Nest &First, const Frame &Place, Modelling &With)
   writeDomain();
 }
 
-Interval StageWriter::rangeOf(const Polynomial &Coordinate, const Box &Where) const {
+Interval StageWriter::rangeOf(const Polynomial &Coordinate,
+                              const Box &Where) const {
   Interval Range{Coordinate, Coordinate};
   for (const auto &[Counter, Ends] : Where) {
     const bool Flipped = Coordinate.coefficient(Counter) == -1;
@@ -28,12 +29,14 @@ Interval StageWriter::rangeOf(const Polynomial &Coordinate, const Box &Where) co
 
 /// `P` with each counter in terms of the coordinate along its axis.
 Polynomial StageWriter::onAxes(const Polynomial &P) const {
-  Polynomial Result = Place.Item ? P.with(Place.Item, Polynomial::of(ir::item())) : P;
+  Polynomial Result =
+      Place.Item ? P.with(Place.Item, Polynomial::of(ir::item())) : P;
   for (int Axis = 0; Axis < ir::MaxAxes; ++Axis)
     if (Expr Counter = Place.Counter[Axis])
-      Result = Result.with(Counter, (Polynomial::of(ir::counter(Axis)) -
-                                     Place.Position[Axis].with(Counter, 0)) *
-                                        Place.Position[Axis].coefficient(Counter));
+      Result =
+          Result.with(Counter, (Polynomial::of(ir::counter(Axis)) -
+                                Place.Position[Axis].with(Counter, 0)) *
+                                   Place.Position[Axis].coefficient(Counter));
   return Result;
 }
 
@@ -47,7 +50,8 @@ void StageWriter::writeDomain() {
       Stage.Points->Coordinate[Axis] = translate(Place.Point[Axis].expr());
     }
     if (!Touches.empty())
-      refuse("subscript", First.Does.Where, "the step changes where these points are");
+      refuse("subscript", First.Does.Where,
+             "the step changes where these points are");
     return;
   }
   const auto BoundOf = [&](const Polynomial &End) {
@@ -61,9 +65,11 @@ void StageWriter::writeDomain() {
       Stage.Order.push_back({Axis, false});
   }
   for (const NestLoop &Loop : First.Loops) {
-    const int Axis = std::ranges::find(Place.Counter, Loop.Counter) - Place.Counter.begin();
+    const int Axis =
+        std::ranges::find(Place.Counter, Loop.Counter) - Place.Counter.begin();
     Stage.Order.push_back(
-        {Axis, Loop.Descending != (Place.Position[Axis].coefficient(Loop.Counter) == -1)});
+        {Axis, Loop.Descending !=
+                   (Place.Position[Axis].coefficient(Loop.Counter) == -1)});
   }
   for (const Multiple &Each : First.Multiples) {
     Polynomial Rest = onAxes(Each.Value);
@@ -82,27 +88,32 @@ void StageWriter::writeDomain() {
 
 Subscript StageWriter::subscript(Expr Address, const Box &Where) {
   std::vector<Polynomial> Facts;
-  Subscript Found = subscriptOf(Address, Where, With.Time, Facts, With.Table, With.Out.Where);
+  Subscript Found =
+      subscriptOf(Address, Where, With.Time, Facts, With.Table, With.Out.Where);
   for (const Polynomial &Fact : Facts)
     With.Out.require(Fact, Where);
   return Found;
 }
 
 /// The known buffer in which the address is nearest to this stage's point.
-std::optional<Placement> StageWriter::choose(const Subscript &Address, Type Element,
-                                             const Box &Where) {
+std::optional<Placement> StageWriter::choose(const Subscript &Address,
+                                             Type Element, const Box &Where) {
   std::optional<Placement> Best;
   double Least = 0;
-  for (const Placement &Each : With.Arrays.locate(Address, Element, Where, Place.Item)) {
+  for (const Placement &Each :
+       With.Arrays.locate(Address, Element, Where, Place.Item)) {
     const Shape &Of = *Each.In->Of;
-    const bool IsGrid = std::ranges::count(Of.Stride, 0) == ir::MaxAxes - With.Out.Region.Axes;
-    bool Fits = IsGrid || Place.Rows == Coordinates() || Of.Stride == Coordinates();
+    const bool IsGrid =
+        std::ranges::count(Of.Stride, 0) == ir::MaxAxes - With.Out.Region.Axes;
+    bool Fits =
+        IsGrid || Place.Rows == Coordinates() || Of.Stride == Coordinates();
     double Distance = 0;
     for (int Axis = 0; Axis < ir::MaxAxes; ++Axis) {
       if (Of.Stride[Axis] == 0)
         continue;
       if (isNear(Each.At[Axis], Place.Position[Axis]))
-        Distance += std::abs((Each.At[Axis] - Place.Position[Axis]).constantTerm());
+        Distance +=
+            std::abs((Each.At[Axis] - Place.Position[Axis]).constantTerm());
       else if (Place.Item || depends(With.Table, Each.At[Axis]) & Varying ||
                (!Of.IsWritten && Each.In->Origin[0].Levels.size() == 1))
         Fits = false;
@@ -119,15 +130,18 @@ std::optional<Placement> StageWriter::choose(const Subscript &Address, Type Elem
 
 /// A coordinate that is the same at every point, and far from them. The copy of
 /// a periodic ghost cell is a short step round the ring of all the cells.
-ir::Index StageWriter::fixedIndex(const Placement &Found, int Axis, Interval &Range) {
+ir::Index StageWriter::fixedIndex(const Placement &Found, int Axis,
+                                  Interval &Range) {
   const Polynomial At = frameAt(Found, With).Point[Axis];
   const Polynomial &Here = Place.Point[Axis];
   Range = {At, At};
-  if (const auto &Ring = Found.In->Of->Touched[Axis]; Ring && !Place.Counter[Axis]) {
+  if (const auto &Ring = Found.In->Of->Touched[Axis];
+      Ring && !Place.Counter[Axis]) {
     const Polynomial Period = Ring->Last - Ring->First + 1;
     for (const int Sign : {1, -1}) {
       const Polynomial Unwrapped = At - Sign * Period;
-      const Polynomial Beyond = Sign > 0 ? Ring->First - Unwrapped : Unwrapped - Ring->Last;
+      const Polynomial Beyond =
+          Sign > 0 ? Ring->First - Unwrapped : Unwrapped - Ring->Last;
       if (isNear(Unwrapped, Here) && Beyond.constant() > 0 &&
           !(depends(With.Table, Period) & Varying)) {
         With.Out.require(Period - Beyond, {}, "empty");
@@ -153,7 +167,8 @@ ir::Index StageWriter::indexOf(const Placement &Found, const Subscript &Address,
   const Interval Whole = rangeOf(At, Points);
   Interval Kept = Range;
   bool AtFirst = false, AtLast = false;
-  if (const auto Bent = Address.Edges.find(Counter); Bent != Address.Edges.end()) {
+  if (const auto Bent = Address.Edges.find(Counter);
+      Bent != Address.Edges.end()) {
     const Edge &Moves = Bent->second;
     const bool Flipped = At.coefficient(Counter) == -1;
     Made.Kind = Moves.Kind;
@@ -161,11 +176,13 @@ ir::Index StageWriter::indexOf(const Placement &Found, const Subscript &Address,
     AtFirst = Flipped ? Moves.AtLast : Moves.AtFirst;
     AtLast = Flipped ? Moves.AtFirst : Moves.AtLast;
     if (Moves.Kind == Form::Wrapped) {
-      (AtFirst ? Kept.Last : Kept.First) =
-          AtFirst ? Kept.First + Moves.Period - 1 : Kept.Last - Moves.Period + 1;
-      for (const Polynomial &Fact : {Kept.Last - Range.Last, Range.First - Kept.First,
-                                     Whole.First + Moves.Period - Kept.First,
-                                     Kept.Last - Whole.Last + Moves.Period})
+      (AtFirst ? Kept.Last : Kept.First) = AtFirst
+                                               ? Kept.First + Moves.Period - 1
+                                               : Kept.Last - Moves.Period + 1;
+      for (const Polynomial &Fact :
+           {Kept.Last - Range.Last, Range.First - Kept.First,
+            Whole.First + Moves.Period - Kept.First,
+            Kept.Last - Whole.Last + Moves.Period})
         With.Out.require(Fact);
       Range = Kept;
     }
@@ -173,7 +190,8 @@ ir::Index StageWriter::indexOf(const Placement &Found, const Subscript &Address,
   if (std::ssize(Points) == With.Out.Region.Axes)
     Of.touch(Axis, Range);
   if (Made.Kind != Form::Wrapped) {
-    // Where a condition keeps the read from happening, any touched cell will do.
+    // Where a condition keeps the read from happening, any touched cell will
+    // do.
     const auto &Touched = Of.Touched[Axis];
     if (Touched && !AtFirst && isNear(Touched->First, Kept.First))
       Kept.First = lesser(Kept.First, Touched->First);
@@ -194,28 +212,32 @@ ir::Index StageWriter::indexOf(const Placement &Found, const Subscript &Address,
   return Made;
 }
 
-Touch StageWriter::access(const Subscript &Address, Type Element, bool IsWritten,
-                          const Box &Where) {
+Touch StageWriter::access(const Subscript &Address, Type Element,
+                          bool IsWritten, const Box &Where) {
   auto Found = choose(Address, Element, Where);
   if (!Found) {
-    With.Arrays.create(Address, Element, Place.Position, Where, Place.Item, IsWritten);
+    With.Arrays.create(Address, Element, Place.Position, Where, Place.Item,
+                       IsWritten);
     Found = choose(Address, Element, Where);
   }
   if (!Found)
-    refuse("subscript", With.Out.Where, "this element is too far from the point");
+    refuse("subscript", With.Out.Where,
+           "this element is too far from the point");
   Touch Made{{Found->In->Number, {}, Found->StepOffset}, Found->In->Of, {}};
   Made.Where = With.Out.Where;
   for (int Axis = 0; Axis < With.Out.Region.Axes; ++Axis) {
     if (Made.Of->Stride[Axis] == 0)
       continue;
-    Made.Element.At[Axis] = indexOf(*Found, Address, Axis, Where, Made.Range[Axis]);
+    Made.Element.At[Axis] =
+        indexOf(*Found, Address, Axis, Where, Made.Range[Axis]);
     if (Place.Rows[Axis] != 0 && Made.Element.At[Axis].Kind == Form::Plain)
       With.Out.guard(ir::binary(Op::Equal, Place.Rows[Axis].expr(),
                                 With.Arrays.rowLength(*Made.Of, Axis).expr()),
                      "unequal-sizes");
   }
   // One coordinate of a flat index cannot be fixed while another is not.
-  if (Place.Rows != Coordinates() || frameAt(*Found, With).Rows != Coordinates()) {
+  if (Place.Rows != Coordinates() ||
+      frameAt(*Found, With).Rows != Coordinates()) {
     std::set<Form> Kinds;
     for (int Axis = 0; Axis < With.Out.Region.Axes; ++Axis)
       if (Made.Of->Stride[Axis] != 0)
@@ -228,8 +250,8 @@ Touch StageWriter::access(const Subscript &Address, Type Element, bool IsWritten
 }
 
 static bool isPlain(const ir::Access &Element) {
-  return std::ranges::all_of(Element.At,
-                             [](const ir::Index &At) { return At.Kind == Form::Plain; });
+  return std::ranges::all_of(
+      Element.At, [](const ir::Index &At) { return At.Kind == Form::Plain; });
 }
 
 /// A stage's loads see memory from before its stores, so a value that the point
@@ -237,12 +259,14 @@ static bool isPlain(const ir::Access &Element) {
 Expr StageWriter::forward(const Touch &Load, Expr Value) {
   for (size_t Number = 0; Number < Stage.Stores.size(); ++Number) {
     const ir::Store &Earlier = Stage.Stores[Number];
-    if (StoreOrders[Number] > Load.Order || Earlier.Element.Buffer != Load.Element.Buffer)
+    if (StoreOrders[Number] > Load.Order ||
+        Earlier.Element.Buffer != Load.Element.Buffer)
       continue;
     Separate |= !isPlain(Load.Element);
     if (Earlier.Element == Load.Element)
-      Value = Earlier.Condition ? ir::select(Earlier.Condition, Earlier.Value, Value)
-                                : Earlier.Value;
+      Value = Earlier.Condition
+                  ? ir::select(Earlier.Condition, Earlier.Value, Value)
+                  : Earlier.Value;
   }
   return Value;
 }
@@ -254,12 +278,15 @@ Expr StageWriter::read(Expr Read, const Box &Where) {
     refuse("subscript", How.Where, "a row's pointer is used as a value");
   const bool IsWritten = With.Time.isWritten(Read->Operands[0]);
   const Subscript Address = subscript(Read->Operands[0], Where);
-  if (!IsWritten && !isLinear(Address, With.Table) && !choose(Address, Read->ValueType, Where))
-    return With.Arrays.lookup(Address, Read->ValueType, Where,
-                              [&](Expr Offset) { return value(Offset, Where); });
+  if (!IsWritten && !isLinear(Address, With.Table) &&
+      !choose(Address, Read->ValueType, Where))
+    return With.Arrays.lookup(
+        Address, Read->ValueType, Where,
+        [&](Expr Offset) { return value(Offset, Where); });
   Touch Load = access(Address, Read->ValueType, IsWritten, Where);
   Load.Order = 2 * How.Stamp;
-  Load.IsHoisted = !First.Loops.empty() && How.Loop != First.Loops.back().Source;
+  Load.IsHoisted =
+      !First.Loops.empty() && How.Loop != First.Loops.back().Source;
   if (IsWritten)
     Touches.push_back(Load);
   return forward(Load, ir::load(Load.Element, Read->ValueType));
@@ -271,7 +298,8 @@ Expr StageWriter::comparison(Expr E, const Box &Where) {
     return nullptr;
   Expander Expand(With.Table);
   const auto Found = Expand.relation(E);
-  if (!Found || !Expand.Facts.empty() || !isLinear({{{nullptr, {Found->Value}}}, {}}, With.Table))
+  if (!Found || !Expand.Facts.empty() ||
+      !isLinear({{{nullptr, {Found->Value}}}, {}}, With.Table))
     return nullptr;
   const Polynomial Value = onAxes(Found->Value);
   for (int Axis = 0; Axis < ir::MaxAxes; ++Axis) {
@@ -279,7 +307,9 @@ Expr StageWriter::comparison(Expr E, const Box &Where) {
     const auto Sign = Value.coefficient(X).constant();
     Expr Bound = Sign ? (Value.with(X, 0) * -*Sign).expr() : nullptr;
     if ((Sign == 1 || Sign == -1) && !(Bound->Variation & ir::WithAnyAxis))
-      return ir::binary(Found->Kind == Op::GreaterEqual && Sign < 0 ? Op::LessEqual : Found->Kind,
+      return ir::binary(Found->Kind == Op::GreaterEqual && Sign < 0
+                            ? Op::LessEqual
+                            : Found->Kind,
                         X, value(Bound, Where));
   }
   return nullptr;
@@ -297,7 +327,9 @@ Expr StageWriter::valueNode(Expr E, Rewriter &Self, const Box &Where) {
     if (!Points.contains(E))
       refuse("loop-form", With.Out.Where, "the counter of a block is used");
     return Rewriter([&](Expr Part, Rewriter &) {
-      return Part->Variation & (ir::WithAnyAxis | ir::WithItem) ? nullptr : With.Out.scalar(Part);
+      return Part->Variation & (ir::WithAnyAxis | ir::WithItem)
+                 ? nullptr
+                 : With.Out.scalar(Part);
     })(onAxes(Polynomial::of(E)).expr());
   }
   if (E->Kind == Op::Lookup)
@@ -327,7 +359,8 @@ Expr StageWriter::value(Expr E, const Box &Where) {
   for (const auto &[Counter, Range] : Where)
     Key.insert(Key.end(), {Range.First.expr(), Range.Last.expr()});
   return ByBox
-      .try_emplace(Key, Rewriter::Rule([this, Where](Expr Part, Rewriter &Self) {
+      .try_emplace(Key,
+                   Rewriter::Rule([this, Where](Expr Part, Rewriter &Self) {
                      return valueNode(Part, Self, Where);
                    }))
       .first->second(E);
@@ -335,16 +368,19 @@ Expr StageWriter::value(Expr E, const Box &Where) {
 
 void StageWriter::touchStore() {
   With.Out.Where = First.Does.Where;
-  access(subscript(First.Does.Address, Points), First.Does.Value->ValueType, true, Points);
+  access(subscript(First.Does.Address, Points), First.Does.Value->ValueType,
+         true, Points);
 }
 
 bool StageWriter::add(const Nest &Next, const Frame &Own) {
   if (Next.Loops != First.Loops || Next.Multiples != First.Multiples ||
-      Own.Counter != Place.Counter || Own.Item != Place.Item || Own.Rows != Place.Rows)
+      Own.Counter != Place.Counter || Own.Item != Place.Item ||
+      Own.Rows != Place.Rows)
     return false;
   for (int Axis = 0; Axis < ir::MaxAxes; ++Axis)
-    if (Place.Counter[Axis] || Place.Item ? !isNear(Own.Position[Axis], Place.Position[Axis])
-                                          : Own.Position[Axis] != Place.Position[Axis])
+    if (Place.Counter[Axis] || Place.Item
+            ? !isNear(Own.Position[Axis], Place.Position[Axis])
+            : Own.Position[Axis] != Place.Position[Axis])
       return false;
   const Effect &Does = Next.Does;
   const size_t Known = Touches.size();
@@ -362,14 +398,16 @@ bool StageWriter::add(const Nest &Next, const Frame &Own) {
     Stage.Contributions.push_back(
         {*Next.Reduction, Value, Condition,
          Into.NeedsOrderedValues
-             ? substitute(translate(Does.Update), ir::reduced(0, Into.ValueType), Running)
+             ? substitute(translate(Does.Update),
+                          ir::reduced(0, Into.ValueType), Running)
              : nullptr});
     return true;
   }
   const Subscript Address = subscript(Does.Address, Points);
   Touch Store = access(Address, Value->ValueType, true, Points);
   for (int Axis = 0; Axis < With.Out.Region.Axes; ++Axis)
-    if (!isPlain(Store.Element) || (Place.Counter[Axis] && Store.Of->Stride[Axis] == 0))
+    if (!isPlain(Store.Element) ||
+        (Place.Counter[Axis] && Store.Of->Stride[Axis] == 0))
       refuse("subscript", Does.Where,
              "the element of '" + nameOf(With.Table, Address.Phases[0].Root) +
                  "' that this stores does not follow the loop counters");

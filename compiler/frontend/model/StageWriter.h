@@ -41,8 +41,10 @@ private:
   Expr comparison(Expr E, const Box &Where);
   Expr read(Expr Read, const Box &Where);
   Expr forward(const Touch &Load, Expr Value);
-  Touch access(const Subscript &Address, Type Element, bool IsWritten, const Box &Where);
-  std::optional<Placement> choose(const Subscript &Address, Type Element, const Box &Where);
+  Touch access(const Subscript &Address, Type Element, bool IsWritten,
+               const Box &Where);
+  std::optional<Placement> choose(const Subscript &Address, Type Element,
+                                  const Box &Where);
   ir::Index indexOf(const Placement &Found, const Subscript &Address, int Axis,
                     const Box &Where, Interval &Range);
   ir::Index fixedIndex(const Placement &Found, int Axis, Interval &Range);

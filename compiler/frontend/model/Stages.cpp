@@ -31,7 +31,8 @@ static std::vector<Nest> nestsOf(const Demands &Wanted, Modelling &With) {
     if (Number == Effects.size())
       break;
     const Effect &Each = Effects[Number];
-    if (Each.Kind == Effect::Form::Contribution && !With.Out.reductionOf(Each.Fold))
+    if (Each.Kind == Effect::Form::Contribution &&
+        !With.Out.reductionOf(Each.Fold))
       continue;
     With.Out.Where = Each.Where;
     Nest Made = nestOf(Each, With.Step, With.Time, With.Out, With.Table);
@@ -49,12 +50,15 @@ static std::vector<Nest> nestsOf(const Demands &Wanted, Modelling &With) {
 static void separate(const Touch &A, const Touch &B, const StageWriter &OfA,
                      const StageWriter &OfB, Modelling &With) {
   Expr Apart = ir::integer(0, Type::I32);
-  for (int Axis = 0; Axis < ir::MaxAxes && !OfA.Place.Item && !OfB.Place.Item; ++Axis)
+  for (int Axis = 0; Axis < ir::MaxAxes && !OfA.Place.Item && !OfB.Place.Item;
+       ++Axis)
     for (const Polynomial &Gap : {A.Range[Axis].First - B.Range[Axis].Last,
                                   B.Range[Axis].First - A.Range[Axis].Last})
-      if (!(depends(With.Table, Gap) & Varying) && typical(With.Table, Gap) > -TypicalSize / 2.0 &&
+      if (!(depends(With.Table, Gap) & Varying) &&
+          typical(With.Table, Gap) > -TypicalSize / 2.0 &&
           Gap.constant().value_or(1) > 0)
-        Apart = ir::either(ir::binary(Op::Greater, Gap.expr(), ir::integer(0)), Apart);
+        Apart = ir::either(ir::binary(Op::Greater, Gap.expr(), ir::integer(0)),
+                           Apart);
   if (ir::constantOf(Apart) == 0)
     refuse("loop-order", B.Where,
            ir::cat("this and line ", A.Where.Line, " touch '",
@@ -63,25 +67,29 @@ static void separate(const Touch &A, const Touch &B, const StageWriter &OfA,
   With.Out.guard(Apart, "edges-meet");
 }
 
-/// Whether the loops that two stages share reach an element by `A` no later than
-/// by `B`.
+/// Whether the loops that two stages share reach an element by `A` no later
+/// than by `B`.
 static bool staysInOrder(const Touch &A, const Touch &B, const StageWriter &OfA,
                          const StageWriter &OfB) {
-  const std::vector<NestLoop> &Ours = OfA.First.Loops, &Theirs = OfB.First.Loops;
+  const std::vector<NestLoop> &Ours = OfA.First.Loops,
+                              &Theirs = OfB.First.Loops;
   for (size_t Depth = 0; Depth < std::min(Ours.size(), Theirs.size()) &&
                          Ours[Depth].Source == Theirs[Depth].Source;
        ++Depth) {
     Expr Counter = Ours[Depth].Counter;
-    const int Axis = std::ranges::find(OfA.Place.Counter, Counter) - OfA.Place.Counter.begin();
-    if (Axis == ir::MaxAxes || OfB.Place.Counter[Axis] != Counter || A.Of->Stride[Axis] == 0 ||
-        OfA.First.IsReordered || A.Element.At[Axis].Kind != ir::Index::Form::Plain ||
+    const int Axis = std::ranges::find(OfA.Place.Counter, Counter) -
+                     OfA.Place.Counter.begin();
+    if (Axis == ir::MaxAxes || OfB.Place.Counter[Axis] != Counter ||
+        A.Of->Stride[Axis] == 0 || OfA.First.IsReordered ||
+        A.Element.At[Axis].Kind != ir::Index::Form::Plain ||
         B.Element.At[Axis].Kind != ir::Index::Form::Plain)
       return false;
     const Polynomial &Here = OfA.Place.Position[Axis];
-    const auto Later = ((OfB.Place.Position[Axis] + B.Element.At[Axis].Offset - Here -
-                         A.Element.At[Axis].Offset) *
-                        Here.coefficient(Counter) * (Ours[Depth].Descending ? -1 : 1))
-                           .constant();
+    const auto Later =
+        ((OfB.Place.Position[Axis] + B.Element.At[Axis].Offset - Here -
+          A.Element.At[Axis].Offset) *
+         Here.coefficient(Counter) * (Ours[Depth].Descending ? -1 : 1))
+            .constant();
     if (Later != 0)
       return Later && Later < 0;
   }
@@ -99,21 +107,26 @@ static void checkOrder(const StageWriter &Earlier, const StageWriter &Later,
   for (const Touch &A : Earlier.Touches)
     for (const Touch &B : Later.Touches) {
       if (A.Element.Buffer != B.Element.Buffer ||
-          A.Element.StepOffset != B.Element.StepOffset || (!A.IsStore && !B.IsStore))
+          A.Element.StepOffset != B.Element.StepOffset ||
+          (!A.IsStore && !B.IsStore))
         continue;
       // The source read the element before a store that now comes first.
-      const bool Stale = A.IsStore && !B.IsStore && B.Order < A.Order && (!Same || B.IsHoisted);
-      const bool Swapped = Same ? Earlier.First.IsReordered && A.Element != B.Element
-                                : Shares && !staysInOrder(A, B, Earlier, Later);
+      const bool Stale = A.IsStore && !B.IsStore && B.Order < A.Order &&
+                         (!Same || B.IsHoisted);
+      const bool Swapped =
+          Same ? Earlier.First.IsReordered && A.Element != B.Element
+               : Shares && !staysInOrder(A, B, Earlier, Later);
       if (Stale || Swapped)
         separate(A, B, Earlier, Later, With);
     }
   for (const ir::Contribution &A : Earlier.Stage.Contributions)
     for (const ir::Contribution &B : Later.Stage.Contributions)
       if (ir::Reduction &Into = With.Out.Region.Reductions[A.Reduction];
-          A.Reduction == B.Reduction && (Same ? Earlier.First.IsReordered : Shares))
-        Into.Regrouped |= isReal(Into.ValueType) &&
-                          (Into.Kind == ir::Reduction::Fold::Sum || Into.NeedsOrderedValues);
+          A.Reduction == B.Reduction &&
+          (Same ? Earlier.First.IsReordered : Shares))
+        Into.Regrouped |=
+            isReal(Into.ValueType) &&
+            (Into.Kind == ir::Reduction::Fold::Sum || Into.NeedsOrderedValues);
 }
 
 /// A memmove within one buffer reads each element before it is overwritten.
@@ -122,39 +135,45 @@ static void directBulk(StageWriter &Copy) {
       Copy.Touches[0].Element.Buffer != Copy.Touches[1].Element.Buffer)
     return;
   const bool Backwards = std::ranges::lexicographical_compare(
-      Copy.Touches[0].Element.At, Copy.Touches[1].Element.At, {}, &ir::Index::Offset,
-      &ir::Index::Offset);
+      Copy.Touches[0].Element.At, Copy.Touches[1].Element.At, {},
+      &ir::Index::Offset, &ir::Index::Offset);
   for (ir::Loop &Each : Copy.Stage.Order)
     Each.Descending = Backwards;
 }
 
 /// The sweeps with the most loops and reads come first, and fix the buffers'
 /// origins; smaller nests are then placed against them.
-static std::vector<Frame> placeNests(std::vector<Nest> &Nests, Modelling &With) {
+static std::vector<Frame> placeNests(std::vector<Nest> &Nests,
+                                     Modelling &With) {
   std::vector<size_t> Order(Nests.size());
   std::iota(Order.begin(), Order.end(), 0);
   std::vector<std::tuple<size_t, bool, size_t>> Weight;
   Weight.reserve(Nests.size());
   for (const Nest &Each : Nests) {
     const std::vector<Reference> References = referencesOf(Each, With.Table);
-    Weight.emplace_back(Each.Loops.size(), Each.Does.Address,
-                        std::ranges::count_if(References, [&](const Reference &Access) {
-                          return With.Time.isWritten(Access.Address);
-                        }));
+    Weight.emplace_back(
+        Each.Loops.size(), Each.Does.Address,
+        std::ranges::count_if(References, [&](const Reference &Access) {
+          return With.Time.isWritten(Access.Address);
+        }));
   }
-  std::ranges::stable_sort(Order, std::greater(), [&](size_t Number) { return Weight[Number]; });
+  std::ranges::stable_sort(Order, std::greater(),
+                           [&](size_t Number) { return Weight[Number]; });
   const Nest &Largest = Nests[Order[0]];
   if (Largest.Loops.empty())
-    refuse("no-sweep", With.Out.Region.Where, "the loop holds no sweep over an array");
+    refuse("no-sweep", With.Out.Region.Where,
+           "the loop holds no sweep over an array");
   if (Largest.Loops.size() > ir::MaxAxes)
-    refuse("limit", Largest.Does.Where, "the grid has more than three dimensions");
+    refuse("limit", Largest.Does.Where,
+           "the grid has more than three dimensions");
   const size_t Axes = With.Out.Region.Axes = Largest.Loops.size();
   std::vector<Frame> Frames(Nests.size());
   std::vector<size_t> Sweeps;
   // Reading a sweep through shows which cells its buffers are known to have.
   const auto Survey = [&] {
     for (const size_t Number : std::exchange(Sweeps, {}))
-      StageWriter(Nests[Number], Frames[Number], With).add(Nests[Number], Frames[Number]);
+      StageWriter(Nests[Number], Frames[Number], With)
+          .add(Nests[Number], Frames[Number]);
   };
   for (const size_t Number : Order) {
     Nest &Each = Nests[Number];
@@ -169,7 +188,8 @@ static std::vector<Frame> placeNests(std::vector<Nest> &Nests, Modelling &With) 
     if (Each.Does.Address)
       Only.touchStore();
     for (size_t Axis = 0; Number == Order[0] && Axis < Axes; ++Axis)
-      With.Main[Axis] = Only.rangeOf(Place.Point[Axis].with(ir::step(), 0), boxOf(Each.Loops));
+      With.Main[Axis] = Only.rangeOf(Place.Point[Axis].with(ir::step(), 0),
+                                     boxOf(Each.Loops));
     for (Interval &Range : With.Main)
       Range.First = Range.First.with(ir::step(), 0);
   }
@@ -180,15 +200,18 @@ static std::vector<Frame> placeNests(std::vector<Nest> &Nests, Modelling &With) 
 void buildStages(const Demands &Wanted, Modelling &With) {
   std::vector<Nest> Nests = nestsOf(Wanted, With);
   if (Nests.empty())
-    refuse("no-sweep", With.Out.Region.Where, "the loop holds no sweep over an array");
+    refuse("no-sweep", With.Out.Region.Where,
+           "the loop holds no sweep over an array");
   const std::vector<Frame> Frames = placeNests(Nests, With);
   std::deque<StageWriter> Writers;
   for (size_t Number = 0; Number < Nests.size(); ++Number) {
     const Nest &Each = Nests[Number];
     if (Writers.empty() || !Writers.back().add(Each, Frames[Number]))
-      Writers.emplace_back(Each, Frames[Number], With).add(Each, Frames[Number]);
+      Writers.emplace_back(Each, Frames[Number], With)
+          .add(Each, Frames[Number]);
     if (Writers.size() > MaxStages)
-      refuse("limit", Each.Does.Where, ir::cat("a step has more than ", MaxStages, " stages"));
+      refuse("limit", Each.Does.Where,
+             ir::cat("a step has more than ", MaxStages, " stages"));
   }
   for (auto Later = Writers.begin(); Later != Writers.end(); ++Later) {
     for (auto Earlier = Writers.begin(); Earlier <= Later; ++Earlier)

@@ -16,8 +16,9 @@ std::optional<Chain> chainOf(Expr Address, Expander &Expand, Symbols &Table) {
   for (Expr Atom : Sum.atoms()) {
     if (!Table.isPointer(Atom) || Sum.coefficient(Atom) != 1)
       continue;
-    auto Found = Atom->Kind == Op::Lookup ? chainOf(Atom->Operands[0], Expand, Table)
-                                          : Chain{Atom, {}};
+    auto Found = Atom->Kind == Op::Lookup
+                     ? chainOf(Atom->Operands[0], Expand, Table)
+                     : Chain{Atom, {}};
     if (Found)
       Found->Levels.push_back(Sum - Polynomial::of(Atom));
     return Found;
@@ -26,7 +27,8 @@ std::optional<Chain> chainOf(Expr Address, Expander &Expand, Symbols &Table) {
 }
 
 bool isLinear(const std::optional<Chain> &Found, Symbols &Table) {
-  return Found && std::ranges::all_of(Found->Levels, [&](const Polynomial &Level) {
+  return Found &&
+         std::ranges::all_of(Found->Levels, [&](const Polynomial &Level) {
            return std::ranges::all_of(Level.atoms(), [&](Expr Atom) {
              return !(Table.depends(Atom) & OnCounters) || Table.symbol(Atom);
            });
@@ -125,9 +127,8 @@ std::optional<Polynomial> movedTo(const Chain &Middle, const Chain &Layer,
 }
 
 /// Guesses each edge from the outermost layers, then checks it in every zone.
-std::optional<std::map<Expr, Edge, ir::ById>> edgesOf(const Zoned &Found,
-                                                      const Box &Points,
-                                                      Symbols &Table) {
+std::optional<std::map<Expr, Edge, ir::ById>>
+edgesOf(const Zoned &Found, const Box &Points, Symbols &Table) {
   std::map<Expr, Edge, ir::ById> Edges;
   const Chain &Middle = Found.Chains[0];
   size_t Unit = 1;
@@ -138,12 +139,16 @@ std::optional<std::map<Expr, Edge, ir::ById>> edgesOf(const Zoned &Found,
       const bool AtFirst = Place <= static_cast<size_t>(Found.Layers);
       const Polynomial &At = Found.Zones[Place * Unit].at(Counter).First;
       const auto To = movedTo(
-          Middle, withCounters(Found.Chains[Place * Unit], {{Counter, {At, At}}}), Counter);
+          Middle,
+          withCounters(Found.Chains[Place * Unit], {{Counter, {At, At}}}),
+          Counter);
       if (!To || *To == At)
         continue;
-      Edge &Guess = Edges.insert({Counter, {.Inside = Range, .Period = 0}}).first->second;
+      Edge &Guess =
+          Edges.insert({Counter, {.Inside = Range, .Period = 0}}).first->second;
       (AtFirst ? Guess.AtFirst : Guess.AtLast) = true;
-      (AtFirst ? Guess.Inside.First : Guess.Inside.Last) = At + (AtFirst ? 1 : -1);
+      (AtFirst ? Guess.Inside.First : Guess.Inside.Last) =
+          At + (AtFirst ? 1 : -1);
       if (*To != At + (AtFirst ? 1 : -1) &&
           typical(Table, (*To - At) * (AtFirst ? 1 : -1)) > Found.Layers * 2) {
         Guess.Kind = ir::Index::Form::Wrapped;
@@ -171,7 +176,7 @@ std::optional<std::map<Expr, Edge, ir::ById>> edgesOf(const Zoned &Found,
   }
   if (std::ranges::any_of(Edges, [](const auto &Entry) {
         return Entry.second.AtFirst && Entry.second.AtLast &&
- Entry.second.Kind == ir::Index::Form::Wrapped;
+               Entry.second.Kind == ir::Index::Form::Wrapped;
       }))
     return std::nullopt;
   return Edges;
@@ -180,13 +185,15 @@ std::optional<std::map<Expr, Edge, ir::ById>> edgesOf(const Zoned &Found,
 } // namespace
 
 bool isLinear(const Subscript &Found, Symbols &Table) {
-  return std::ranges::all_of(Found.Phases[0].Levels, [&](const Polynomial &Level) {
-    return std::ranges::all_of(Level.atoms(), [&](Expr Atom) {
-      return !(Table.depends(Atom) & Varying) ||
-             ((Atom == ir::step() || Table.symbol(Atom, Symbol::Form::Counter)) &&
-              !(depends(Table, Level.coefficient(Atom)) & Varying));
-    });
-  });
+  return std::ranges::all_of(
+      Found.Phases[0].Levels, [&](const Polynomial &Level) {
+        return std::ranges::all_of(Level.atoms(), [&](Expr Atom) {
+          return !(Table.depends(Atom) & Varying) ||
+                 ((Atom == ir::step() ||
+                   Table.symbol(Atom, Symbol::Form::Counter)) &&
+                  !(depends(Table, Level.coefficient(Atom)) & Varying));
+        });
+      });
 }
 
 Subscript subscriptOf(Expr Address, const Box &Points, Recurrences &Time,
@@ -203,14 +210,16 @@ Subscript subscriptOf(Expr Address, const Box &Points, Recurrences &Time,
       auto Found = chainOf(Now, Expand, Table);
       std::map<Expr, Edge, ir::ById> Edges;
       if (!isLinear(Found, Table))
-        if (const auto Zones = byZones(Now, bentCounters(Now, Points, Table), Points, Table))
+        if (const auto Zones =
+                byZones(Now, bentCounters(Now, Points, Table), Points, Table))
           if (const auto Recognised = edgesOf(*Zones, Points, Table)) {
             Found = Zones->Chains[0];
             Expand.Facts = Zones->Facts;
             Edges = *Recognised;
           }
       if (!Found || (Phase > 0 && Edges != Made.Edges))
-        refuse("subscript", Where, "which array this is varies within the step");
+        refuse("subscript", Where,
+               "which array this is varies within the step");
       Facts.insert(Facts.end(), Expand.Facts.begin(), Expand.Facts.end());
       Made.Edges = Edges;
       Known[Now] = *Found;
@@ -220,7 +229,8 @@ Subscript subscriptOf(Expr Address, const Box &Points, Recurrences &Time,
   return Made;
 }
 
-Expr readByLayers(Expr Read, const Box &Points, Translator &Out, Symbols &Table) {
+Expr readByLayers(Expr Read, const Box &Points, Translator &Out,
+                  Symbols &Table) {
   Expr Address = Read->Operands[0];
   const std::vector<Expr> Counters = bentCounters(Address, Points, Table);
   if (Counters.empty() || Table.depends(Address) & OnCarried)
@@ -232,13 +242,15 @@ Expr readByLayers(Expr Read, const Box &Points, Translator &Out, Symbols &Table)
     Expr Linear = Rewriter([&](Expr E, Rewriter &Self) -> Expr {
       if (!(Table.depends(E) & OnCounters))
         return E;
-      if (E->Kind != Op::Select && E->Kind != Op::Remainder && !E->Callee.ends_with("abs"))
+      if (E->Kind != Op::Select && E->Kind != Op::Remainder &&
+          !E->Callee.ends_with("abs"))
         return nullptr;
       const Polynomial Value = Expand.modular(E);
       Decided &= Value != Polynomial::of(E);
       return Decided ? ir::convert(Self(Value.expr()), E->ValueType) : E;
     })(Address);
-    for (const Polynomial &Fact : Decided ? Expand.Facts : std::vector<Polynomial>())
+    for (const Polynomial &Fact :
+         Decided ? Expand.Facts : std::vector<Polynomial>())
       for (const Polynomial &Corner : atCorners(Fact, Zone))
         Out.require(Corner, Points);
     return Decided ? Linear : nullptr;
@@ -253,12 +265,15 @@ Expr readByLayers(Expr Read, const Box &Points, Translator &Out, Symbols &Table)
         continue;
       std::vector<Expr> Tests;
       for (const auto &[Counter, Range] : Zones[Place]) {
-        Tests.push_back(ir::binary(Op::GreaterEqual, Counter, Range.First.expr()));
+        Tests.push_back(
+            ir::binary(Op::GreaterEqual, Counter, Range.First.expr()));
         Tests.push_back(ir::binary(Op::LessEqual, Counter, Range.Last.expr()));
         if (Range.First == Range.Last)
-          Tests.end()[-2] = Tests.back() = ir::binary(Op::Equal, Counter, Range.First.expr());
+          Tests.end()[-2] = Tests.back() =
+              ir::binary(Op::Equal, Counter, Range.First.expr());
       }
-      Result = Linear ? ir::select(allOf(Tests), ir::withOperands(Read, {Linear}), Result)
+      Result = Linear ? ir::select(allOf(Tests),
+                                   ir::withOperands(Read, {Linear}), Result)
                       : nullptr;
     }
     if (Result)
@@ -267,12 +282,14 @@ Expr readByLayers(Expr Read, const Box &Points, Translator &Out, Symbols &Table)
   return nullptr;
 }
 
-bool holdsThroughout(Expr Test, const Box &Points, Translator &Out, Symbols &Table) {
+bool holdsThroughout(Expr Test, const Box &Points, Translator &Out,
+                     Symbols &Table) {
   Expander Whole(Table);
   const auto Found = Whole.relation(Test);
   if (!Found || Found->Kind != Op::GreaterEqual)
     return false;
-  const std::vector<Expr> Counters = bentCounters(Found->Value.expr(), Points, Table);
+  const std::vector<Expr> Counters =
+      bentCounters(Found->Value.expr(), Points, Table);
   for (int Layers = 0; Layers <= MaxLayers; ++Layers) {
     std::vector<Polynomial> Facts;
     bool Linear = true;

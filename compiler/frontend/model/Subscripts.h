@@ -35,15 +35,18 @@ Subscript subscriptOf(Expr Address, const Box &Points, Recurrences &Time,
                       std::vector<Polynomial> &Facts, Symbols &Table,
                       const ir::Location &Where);
 
-/// Whether it is an invariant plus invariant multiples of the counters and Step.
+/// Whether it is an invariant plus invariant multiples of the counters and
+/// Step.
 bool isLinear(const Subscript &Found, Symbols &Table);
 
 /// A read whose address is linear but for a few layers at the faces, as with a
 /// mirror, as a choice among reads with linear addresses; or null.
-Expr readByLayers(Expr Read, const Box &Points, Translator &Out, Symbols &Table);
+Expr readByLayers(Expr Read, const Box &Points, Translator &Out,
+                  Symbols &Table);
 
 /// Whether guards can make a test of the counters hold at every point.
-bool holdsThroughout(Expr Test, const Box &Points, Translator &Out, Symbols &Table);
+bool holdsThroughout(Expr Test, const Box &Points, Translator &Out,
+                     Symbols &Table);
 
 } // namespace stencilc::frontend
 

@@ -16,7 +16,8 @@ Translator::Translator(const Trace &Step, Recurrences &Time, Symbols &Table,
 static Expr asPointer(Expr Address) {
   const bool WasPointer = Address->Kind == Op::Convert &&
                           Address->Operands[0]->ValueType == Type::Pointer;
-  return WasPointer ? Address->Operands[0] : ir::convert(Address, Type::Pointer);
+  return WasPointer ? Address->Operands[0]
+                    : ir::convert(Address, Type::Pointer);
 }
 
 Expr Translator::pointer(const Polynomial &Address) {
@@ -31,15 +32,16 @@ Expr Translator::fromParameters(Expr E) {
   if (Table.depends(E) & ~OnCell)
     return nullptr;
   MayLoad = false;
-  Expr Result =
-      Rewriter([&](Expr Part, Rewriter &Self) { return translate(Part, Self); })(E);
+  Expr Result = Rewriter(
+      [&](Expr Part, Rewriter &Self) { return translate(Part, Self); })(E);
   MayLoad = true;
   return Result;
 }
 
 Expr Translator::parameter(Expr Symbol) {
   const Type T = Table.symbol(Symbol)->ValueType;
-  const size_t Number = std::ranges::find(Parameters, Symbol) - Parameters.begin();
+  const size_t Number =
+      std::ranges::find(Parameters, Symbol) - Parameters.begin();
   if (Number == Parameters.size()) {
     Parameters.push_back(Symbol);
     Region.Parameters.push_back({nameOf(Table, Symbol), T});
@@ -49,7 +51,8 @@ Expr Translator::parameter(Expr Symbol) {
 
 Expr Translator::loneScalar(Expr Symbol, Expr Address, Type T) {
   Expander Expand(Table);
-  const ir::Buffer Lone{nameOf(Table, Symbol), T, pointer(Expand.modular(Address))};
+  const ir::Buffer Lone{nameOf(Table, Symbol), T,
+                        pointer(Expand.modular(Address))};
   for (const Polynomial &Fact : Expand.Facts)
     require(Fact);
   Region.Buffers.push_back(Lone);
@@ -64,7 +67,8 @@ Expr Translator::carry(Expr Cell, Expr Initial) {
     const std::string Name = nameOf(Table, Cell);
     if (Table.isPointer(Cell))
       refuse("subscript", Where,
-             "'" + Name + "' neither rotates nor advances evenly from step to step");
+             "'" + Name +
+                 "' neither rotates nor advances evenly from step to step");
     Region.Carried.push_back({Name, Cell->ValueType, scalar(Initial)});
     Expr Next = scalar(Time.resolve(Step.Next.at(Cell)));
     Region.Carried[Number].Next = Next;
@@ -79,8 +83,8 @@ Expr Translator::reduction(Expr Folded) {
     return ir::reduced(Reductions[Last].first, Folded->ValueType);
   const int Number = Region.Reductions.size();
   const Fold &Outer = Step.Folds[Last];
-  ir::Reduction Made{Outer.Name.empty() ? "a flag" : Outer.Name, Folded->ValueType,
-                     Outer.Kind};
+  ir::Reduction Made{Outer.Name.empty() ? "a flag" : Outer.Name,
+                     Folded->ValueType, Outer.Kind};
   bool SkipsNaN = false;
   Expr Initial = Folded;
   for (; foldOf(Initial) && Step.Folds[*foldOf(Initial)].Kind == Outer.Kind;
@@ -100,7 +104,8 @@ Expr Translator::reduction(Expr Folded) {
   Region.Reductions.emplace_back();
   Made.Initial = scalar(Initial);
   Made.NeedsOrderedValues |=
-      SkipsNaN && (Initial->Kind != Op::Real || Initial->RealValue != Initial->RealValue);
+      SkipsNaN &&
+      (Initial->Kind != Op::Real || Initial->RealValue != Initial->RealValue);
   Region.Reductions[Number] = Made;
   return ir::reduced(Number, Made.ValueType);
 }
@@ -171,7 +176,8 @@ Expr Translator::translate(Expr E, Rewriter &Self) {
   case Form::Unknown:
     throw S->Why;
   default:
-    refuse("subscript", Where, "a counter is used in a way that is not modelled");
+    refuse("subscript", Where,
+           "a counter is used in a way that is not modelled");
   }
 }
 
@@ -205,8 +211,10 @@ void Translator::require(const Polynomial &Fact, const Box &Over,
       if (Found->MayBeNegative)
         Expand.Facts.push_back(Expand.exact(Found->Dividend));
     } else if (Bare->Kind == Op::Select) {
-      Values = {Expand.modular(Bare->Operands[1]), Expand.modular(Bare->Operands[2])};
-    } else if (Bare->Kind == Op::Divide && ir::constantOf(Bare->Operands[1]) > 0) {
+      Values = {Expand.modular(Bare->Operands[1]),
+                Expand.modular(Bare->Operands[2])};
+    } else if (Bare->Kind == Op::Divide &&
+               ir::constantOf(Bare->Operands[1]) > 0) {
       Values = {0, Expand.exact(Bare->Operands[0])};
     } else {
       Fail();
@@ -225,16 +233,18 @@ void Translator::require(const Polynomial &Fact, const Box &Over,
   const int64_t Constant = Fact.constantTerm();
   if (Fact.constant() && Constant < 0)
     Fail();
-  if (Fact.constant() || (Constant >= 0 && (Fact - Constant) == Polynomial::of(ir::step())))
+  if (Fact.constant() ||
+      (Constant >= 0 && (Fact - Constant) == Polynomial::of(ir::step())))
     return;
   Expr Sum = index(Fact - Constant);
-  const auto [Entry, IsNew] = Bounded.insert({Sum, {Region.Guards.size(), Constant}});
+  const auto [Entry, IsNew] =
+      Bounded.insert({Sum, {Region.Guards.size(), Constant}});
   auto &[Number, Least] = Entry->second;
   if (IsNew)
     Region.Guards.emplace_back();
   Least = std::min(Least, Constant);
-  Region.Guards[Number] = {ir::binary(Op::GreaterEqual, Sum, ir::integer(-Least)),
-                           Reason};
+  Region.Guards[Number] = {
+      ir::binary(Op::GreaterEqual, Sum, ir::integer(-Least)), Reason};
 }
 
 /// Cells were taken to be distinct from each other and from the arrays.
@@ -268,16 +278,18 @@ void Translator::holdScalars() {
     const bool Written = Step.Next.contains(Cell);
     const Variable *Var = Table.variableOf(Cell);
     const bool Reachable =
-        !Var || (Var->Escapes && (pathOf(Table, Cell).Suffix.ends_with("]") ||
-                                  (Written ? ReadsIndirectly : WritesIndirectly)));
+        !Var ||
+        (Var->Escapes && (pathOf(Table, Cell).Suffix.ends_with("]") ||
+                          (Written ? ReadsIndirectly : WritesIndirectly)));
     if (!Reachable || (!Written && std::ranges::count(Parameters, Cell) == 0))
       continue;
-    if (Place == HeldEnd && !Region.Held.empty() && Region.Held.back().Written == Written)
+    if (Place == HeldEnd && !Region.Held.empty() &&
+        Region.Held.back().Written == Written)
       Region.Held.back().Bytes += Bytes;
     else
       Region.Held.push_back(
-          {pointer(Polynomial::of(Table.outermost(Cell).first) + Place.second), Bytes,
-           Written});
+          {pointer(Polynomial::of(Table.outermost(Cell).first) + Place.second),
+           Bytes, Written});
     HeldEnd = End;
   }
 }

@@ -16,7 +16,8 @@ struct Demands {
 
 class Translator {
 public:
-  Translator(const Trace &Step, Recurrences &Time, Symbols &Table, Demands &Wanted);
+  Translator(const Trace &Step, Recurrences &Time, Symbols &Table,
+             Demands &Wanted);
 
   /// A value that is the same at every point.
   Expr scalar(Expr E) { return Scalars(E); }

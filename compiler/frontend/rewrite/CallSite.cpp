@@ -1,7 +1,7 @@
 // At the top of a step the call site passes the parameters to an entry, which
-// runs the stages of k steps. The body then runs once more, as the last of those
-// steps, with each statement that the entry has done replaced by its effects on
-// scalars. `ran` holds the number of the variant that ran, or 0.
+// runs the stages of k steps. The body then runs once more, as the last of
+// those steps, with each statement that the entry has done replaced by its
+// effects on scalars. `ran` holds the number of the variant that ran, or 0.
 #include "frontend/rewrite/CallSite.h"
 
 #include "frontend/rewrite/Spelling.h"
@@ -17,7 +17,9 @@ namespace {
 using ir::cat;
 
 const char *memberFor(Type T) {
-  return T == Type::Pointer ? ".stencilc_p" : isReal(T) ? ".stencilc_f" : ".stencilc_i";
+  return T == Type::Pointer ? ".stencilc_p"
+         : isReal(T)        ? ".stencilc_f"
+                            : ".stencilc_i";
 }
 
 class CallSiteWriter {
@@ -26,7 +28,8 @@ public:
                  const Symbols &Table, const ParsedFile &File, MarkedLoop &Into)
       : Site(Site), File(File), Into(Into), Names(Table, Locals, File, Into),
         FirstRegion(Into.Regions.size()) {
-    const std::string Tag = cat("_", Site.Whole.Line, FirstRegion ? cat("_", FirstRegion) : "");
+    const std::string Tag =
+        cat("_", Site.Whole.Line, FirstRegion ? cat("_", FirstRegion) : "");
     In = "stencilc_in" + Tag;
     Out = "stencilc_out" + Tag;
     Ran = "stencilc_ran" + Tag;
@@ -38,18 +41,23 @@ public:
     for (const Variant &Each : Site.Variants) {
       ir::Region &Added = Into.Regions.emplace_back(Each.Region);
       Added.Symbol = uniqueName(cat("stencilc_line", Site.Whole.Line),
-                                cat(Identity, Site.Whole.Text.Begin, " ", Into.Regions.size(),
-                                    ir::print(Added)));
-      Into.Declarations.insert(cat("long long ", Added.Symbol, "(void *, const void *, void *);\n"));
+                                cat(Identity, Site.Whole.Text.Begin, " ",
+                                    Into.Regions.size(), ir::print(Added)));
+      Into.Declarations.insert(
+          cat("long long ", Added.Symbol, "(void *, const void *, void *);\n"));
     }
     wrap(Site.Whole, declarations());
     wrap(Site.Body, topOfStep());
-    std::map<std::pair<size_t, size_t>, std::vector<std::pair<size_t, const Skip *>>> BySite;
+    std::map<std::pair<size_t, size_t>,
+             std::vector<std::pair<size_t, const Skip *>>>
+        BySite;
     for (size_t Number = 0; Number < Site.Variants.size(); ++Number)
       for (const Skip &Each : Site.Variants[Number].Skips)
-        BySite[{Each.Place.Text.Begin, ~Each.Place.Text.End}].emplace_back(Number, &Each);
+        BySite[{Each.Place.Text.Begin, ~Each.Place.Text.End}].emplace_back(
+            Number, &Each);
     for (const auto &[Key, Skips] : BySite)
-      Skips[0].second->Place.TypeName.empty() ? skipStatement(Skips) : skipExpression(Skips);
+      Skips[0].second->Place.TypeName.empty() ? skipStatement(Skips)
+                                              : skipExpression(Skips);
   }
 
 private:
@@ -62,11 +70,13 @@ private:
     const size_t Start = File.Text.rfind('\n', Begin - 1) + 1;
     std::string Indent = File.Text.substr(Start, Begin - Start);
     std::ranges::replace_if(Indent, [](char C) { return C != '\t'; }, ' ');
-    const std::string Margin = File.Text.substr(Start, File.Text.find_first_not_of(" \t", Start) - Start);
+    const std::string Margin = File.Text.substr(
+        Start, File.Text.find_first_not_of(" \t", Start) - Start);
     std::string Text = "{";
     for (const std::string &Line : Before)
       Text += cat("\n", Margin, "  ", Line);
-    Into.Edits.push_back({Begin, 0, cat(Text, "\n#line ", Place.Line, "\n", Indent)});
+    Into.Edits.push_back(
+        {Begin, 0, cat(Text, "\n#line ", Place.Line, "\n", Indent)});
     Into.Edits.push_back({Place.Text.End, 0, " }"});
   }
 
@@ -75,8 +85,8 @@ private:
   }
 
   std::string call(size_t Number) const {
-    return cat("(", Steps, " = ", Into.Regions[FirstRegion + Number].Symbol, "(", visit(Number),
-               ", ", In, ", ", Out, ")) > 0");
+    return cat("(", Steps, " = ", Into.Regions[FirstRegion + Number].Symbol,
+               "(", visit(Number), ", ", In, ", ", Out, ")) > 0");
   }
 
   Lines declarations() const {
@@ -86,11 +96,12 @@ private:
       const ir::Region &R = Site.Variants[Number].Region;
       Parameters = std::max(Parameters, R.Parameters.size());
       Exits = std::max(Exits, R.ExitValues.size());
-      Text.push_back(cat("long long ", visit(Number), "[", STENCILC_VISIT_WORDS,
-                         "] __attribute__((__cleanup__(stencilc_leave))) = {0};"));
+      Text.push_back(
+          cat("long long ", visit(Number), "[", STENCILC_VISIT_WORDS,
+              "] __attribute__((__cleanup__(stencilc_leave))) = {0};"));
     }
-    Text.push_back(cat("union stencilc_scalar ", In, "[", Parameters, "] = {{0}}, ", Out, "[",
-                       Exits, "] = {{0}};"));
+    Text.push_back(cat("union stencilc_scalar ", In, "[", Parameters,
+                       "] = {{0}}, ", Out, "[", Exits, "] = {{0}};"));
     Text.push_back(cat("long long ", Steps, " = 0;"));
     Text.push_back(cat("int ", Ran, " = 0;"));
     return Text;
@@ -98,8 +109,9 @@ private:
 
   std::string valueOf(Expr Value) const {
     return spell(Value, [&](Expr Leaf) {
-      const std::string Slot = cat(Leaf->Kind == Op::Parameter ? In : Out, "[", Leaf->Number, "]",
-                                   memberFor(Leaf->ValueType));
+      const std::string Slot =
+          cat(Leaf->Kind == Op::Parameter ? In : Out, "[", Leaf->Number, "]",
+              memberFor(Leaf->ValueType));
       return Leaf->ValueType == Type::Pointer || Leaf == Value
                  ? Slot
                  : cat("(", ir::spelling(Leaf->ValueType), ")", Slot);
@@ -117,7 +129,8 @@ private:
     for (size_t Number = 0; Number < Of.Parameters.size(); ++Number) {
       const Type T = Of.Region.Parameters[Number].ValueType;
       Text.push_back(cat(Indent, In, "[", Number, "]", memberFor(T), " = ",
-                         T == Type::U64 ? "(long long)" : "", Names.value(Of.Parameters[Number]), ";"));
+                         T == Type::U64 ? "(long long)" : "",
+                         Names.value(Of.Parameters[Number]), ";"));
     }
   }
 
@@ -131,7 +144,8 @@ private:
       const Variant &Each = Site.Variants[Number];
       if (!Each.Replays)
         continue;
-      Text.push_back(cat(Else, "if (", Ran, " == ", Number + 1, " && --", Steps, " > 0) {"));
+      Text.push_back(cat(Else, "if (", Ran, " == ", Number + 1, " && --", Steps,
+                         " > 0) {"));
       addParameters(Each, "  ", Text);
       Else = "} else ";
     }
@@ -142,14 +156,18 @@ private:
       for (Expr Symbol : Each.Parameters)
         Checks.insert(Names.sizeCheck(Symbol));
       for (Expr Test : Each.Conditions)
-        Tests.push_back(spell(Test, [&](Expr Leaf) {
-          return cat("(", ir::spelling(Leaf->ValueType), ")", Names.value(Leaf));
-        }) + " != 0");
+        Tests.push_back(spell(Test,
+                              [&](Expr Leaf) {
+                                return cat("(", ir::spelling(Leaf->ValueType),
+                                           ")", Names.value(Leaf));
+                              }) +
+                        " != 0");
       Tests.insert(Tests.begin(), Names.Imports.begin(), Names.Imports.end());
       Text.push_back(cat(Else, "if (", ir::join(Tests, " && "), ") {"));
       Text.insert(Text.end(), Body.begin(), Body.end());
       Text.push_back(Each.CallsLate ? cat("  ", Ran, " = -", Number + 1, ";")
-                                    : cat("  ", Ran, " = ", call(Number), " ? ", Number + 1, " : 0;"));
+                                    : cat("  ", Ran, " = ", call(Number), " ? ",
+                                          Number + 1, " : 0;"));
       if (!Each.AtTop.empty()) {
         Text.push_back(cat("  if (", Steps, " > 1) {"));
         for (const std::string &Write : assignments(Each.AtTop))
@@ -161,16 +179,19 @@ private:
     Text.insert(Text.end(), {"} else {", cat("  ", Ran, " = 0;"), "}"});
     Checks.erase("");
     if (!Checks.empty())
-      Text.insert(Text.begin(), cat("(void)sizeof(char[", ir::join(Checks, " && "), " ? 1 : -1]);"));
+      Text.insert(Text.begin(), cat("(void)sizeof(char[",
+                                    ir::join(Checks, " && "), " ? 1 : -1]);"));
     return Text;
   }
 
   void skipStatement(const Skips &All) {
     Lines Text;
     for (const auto &[Number, Each] : All)
-      if (Site.Variants[Number].CallsLate && Each == &Site.Variants[Number].Skips[0])
+      if (Site.Variants[Number].CallsLate &&
+          Each == &Site.Variants[Number].Skips[0])
         Text.insert(Text.end(), {cat("if (", Ran, " == -", Number + 1, ")"),
-                                 cat("  ", Ran, " = ", call(Number), " ? ", Number + 1, " : 0;")});
+                                 cat("  ", Ran, " = ", call(Number), " ? ",
+                                     Number + 1, " : 0;")});
     const char *Else = "";
     for (const auto &[Number, Each] : All) {
       Names.Offset = Each->Place.Text.Begin;

@@ -22,21 +22,28 @@ static std::string quoted(const std::string &Text) {
 std::string macroChecks(const std::vector<MacroInput> &Inputs, bool IsCxx) {
   std::string Text;
   for (const MacroInput &Each : Inputs) {
-    const std::string Message = quoted(
-        "stencilc saw " + Each.Name +
-        (Each.Value ? " as " + *Each.Value : Each.Defined ? " defined" : " undefined") +
-        "; generate this file again");
-    Text += cat(Each.Defined ? "#ifndef " : "#ifdef ", Each.Name, "\n#error ", Message, "\n#endif\n");
+    const std::string Message = quoted("stencilc saw " + Each.Name +
+                                       (Each.Value     ? " as " + *Each.Value
+                                        : Each.Defined ? " defined"
+                                                       : " undefined") +
+                                       "; generate this file again");
+    Text += cat(Each.Defined ? "#ifndef " : "#ifdef ", Each.Name, "\n#error ",
+                Message, "\n#endif\n");
     if (Each.Value)
       Text += cat(IsCxx ? "static_assert" : "__extension__ _Static_assert",
-                  "(__builtin_strcmp(STENCILC_VALUE(", Each.Name, "), ", quoted(*Each.Value),
-                  ") == 0, ", Message, ");\n");
+                  "(__builtin_strcmp(STENCILC_VALUE(", Each.Name, "), ",
+                  quoted(*Each.Value), ") == 0, ", Message, ");\n");
   }
-  if (std::ranges::any_of(Inputs, [](const MacroInput &Each) { return Each.Value.has_value(); }))
+  if (std::ranges::any_of(Inputs, [](const MacroInput &Each) {
+        return Each.Value.has_value();
+      }))
     Text = cat("#define STENCILC_TEXT(...) #__VA_ARGS__\n"
                "#define STENCILC_VALUE(...) STENCILC_TEXT(__VA_ARGS__)\n",
-               "#pragma GCC diagnostic push\n#pragma GCC diagnostic ignored \"-Wpedantic\"\n", Text,
-               "#pragma GCC diagnostic pop\n#undef STENCILC_TEXT\n#undef STENCILC_VALUE\n");
+               "#pragma GCC diagnostic push\n#pragma GCC diagnostic ignored "
+               "\"-Wpedantic\"\n",
+               Text,
+               "#pragma GCC diagnostic pop\n#undef STENCILC_TEXT\n#undef "
+               "STENCILC_VALUE\n");
   return Text;
 }
 
@@ -59,10 +66,12 @@ std::string rewrite(const ParsedFile &File, const std::vector<bool> &Accepted) {
   size_t Done = File.Text.starts_with("\xEF\xBB\xBF") ? 3 : 0;
   std::string Text = File.Text.substr(0, Done);
   if (!Declarations.empty())
-    Text += cat(File.MacroChecks, "#ifdef __cplusplus\nextern \"C\" {\n#endif\n",
-                "union stencilc_scalar { long long stencilc_i; double stencilc_f; void *stencilc_p; };\n"
-                "void stencilc_leave(void *);\n",
-                ir::join(Declarations, ""), "#ifdef __cplusplus\n}\n#endif\n");
+    Text +=
+        cat(File.MacroChecks, "#ifdef __cplusplus\nextern \"C\" {\n#endif\n",
+            "union stencilc_scalar { long long stencilc_i; double stencilc_f; "
+            "void *stencilc_p; };\n"
+            "void stencilc_leave(void *);\n",
+            ir::join(Declarations, ""), "#ifdef __cplusplus\n}\n#endif\n");
   Text += cat("#line 1 ", quoted(File.Path), "\n");
   for (const Edit &Each : Edits) {
     Text += File.Text.substr(Done, Each.Offset - Done) + Each.Text;

@@ -34,7 +34,8 @@ std::string spell(Expr E, const std::function<std::string(Expr)> &Leaf) {
       return cat("(", T, ")__builtin_nan(\"\")");
     if (std::isinf(E->RealValue))
       return cat("(", T, E->RealValue < 0 ? ")-" : ")", "__builtin_inf()");
-    return cat("(", T, ")", std::scientific, std::setprecision(17), E->RealValue);
+    return cat("(", T, ")", std::scientific, std::setprecision(17),
+               E->RealValue);
   case Op::Parameter:
   case Op::Reduced:
     return Leaf(E);
@@ -47,8 +48,9 @@ std::string spell(Expr E, const std::function<std::string(Expr)> &Leaf) {
   case Op::Not:
     return cat("(", Of[0], " == 0)");
   default:
-    return Of.size() == 1 ? cat("(", ir::spelling(E->Kind), Of[0], ")")
-                          : cat("(", Of[0], " ", ir::spelling(E->Kind), " ", Of[1], ")");
+    return Of.size() == 1
+               ? cat("(", ir::spelling(E->Kind), Of[0], ")")
+               : cat("(", Of[0], " ", ir::spelling(E->Kind), " ", Of[1], ")");
   }
 }
 
@@ -69,20 +71,24 @@ std::string Speller::globalAddress(const Variable &Var) {
   const bool IsOurs = !Var.Spelling.empty() || Var.StaticIn == File.Path;
   if (!IsOurs && Var.StaticIn.empty()) {
     const std::string Alias = uniqueName("stencilc_global", Var.GlobalName);
-    Into.Declarations.insert(cat("extern char ", Alias, "[] __asm__(\"", Var.GlobalName, "\");\n"));
+    Into.Declarations.insert(
+        cat("extern char ", Alias, "[] __asm__(\"", Var.GlobalName, "\");\n"));
     return Alias;
   }
-  const std::string Getter = uniqueName("stencilc_address", Var.StaticIn + " " + Var.GlobalName);
-  const std::string Body = cat("(void) { return (char *)&",
-                               Var.Spelling.empty() ? Var.GlobalName : Var.Spelling, "; }\n");
+  const std::string Getter =
+      uniqueName("stencilc_address", Var.StaticIn + " " + Var.GlobalName);
+  const std::string Body =
+      cat("(void) { return (char *)&",
+          Var.Spelling.empty() ? Var.GlobalName : Var.Spelling, "; }\n");
   if (IsOurs) {
     Into.Declarations.insert(cat("static char *", Getter, "(void);\n"));
     Into.Definitions.insert(cat("static char *", Getter, Body));
   } else {
     const std::string Head = cat("__attribute__((__weak__)) char *", Getter);
     Into.Declarations.insert(Head + "(void);\n");
-    Into.Exports[Var.StaticIn].insert(cat("#ifdef __cplusplus\nextern \"C\"\n#endif\n", Head,
-                                          "(void);\nchar *", Getter, Body));
+    Into.Exports[Var.StaticIn].insert(
+        cat("#ifdef __cplusplus\nextern \"C\"\n#endif\n", Head,
+            "(void);\nchar *", Getter, Body));
     Imports.insert(Getter);
   }
   return Getter + "()";
@@ -95,7 +101,8 @@ std::optional<std::string> Speller::lvalue(Expr Symbol) {
   const AccessPath Path = pathOf(Table, Symbol);
   const auto Object = Path.Of && Path.Nameable ? lvalue(S.Root) : std::nullopt;
   const Variable *Var = Table.variableOf(S.Root);
-  const bool ThroughReference = Table.symbol(S.Root, Form::Cell) && Var && Var->IsReference;
+  const bool ThroughReference =
+      Table.symbol(S.Root, Form::Cell) && Var && Var->IsReference;
   if (!Object || (ThroughReference && !Path.Suffix.starts_with("[0]")))
     return std::nullopt;
   return withSuffix(*Object, Path.Suffix, ThroughReference);
@@ -109,7 +116,8 @@ std::string Speller::address(Expr Root) {
   if (S.Kind == Form::Cell && !(Var && Var->IsReference))
     return "(char *)" + storage(Root);
   if (Named)
-    return cat("(char *)", File.IsCxx ? "__builtin_addressof(" : "&(", *Named, ")");
+    return cat("(char *)", File.IsCxx ? "__builtin_addressof(" : "&(", *Named,
+               ")");
   if (S.Kind == Form::Member)
     return cat("(", address(S.Root), " + ", S.Offset, ")");
   return globalAddress(*Var);
@@ -119,27 +127,33 @@ std::string Speller::storage(Expr Cell) {
   if (const auto Named = lvalue(Cell))
     return *Named;
   const Symbol &S = *Table.symbol(Cell);
-  const std::string Alias = cat("stencilc_alias_", static_cast<int>(S.ValueType));
-  Into.Declarations.insert(cat("typedef ", ir::spelling(S.ValueType), " ", Alias,
-                               " __attribute__((__may_alias__));\n"));
+  const std::string Alias =
+      cat("stencilc_alias_", static_cast<int>(S.ValueType));
+  Into.Declarations.insert(cat("typedef ", ir::spelling(S.ValueType), " ",
+                               Alias, " __attribute__((__may_alias__));\n"));
   return cat("*(", Alias, " *)(", address(S.Root), " + ", S.Offset, ")");
 }
 
 std::string Speller::value(Expr Symbol) {
-  std::string Text = Table.isPointer(Symbol) ? address(Symbol) : storage(Symbol);
-  for (Expr Root = Table.symbol(Symbol)->Root; Root; Root = Table.symbol(Root)->Root) {
+  std::string Text =
+      Table.isPointer(Symbol) ? address(Symbol) : storage(Symbol);
+  for (Expr Root = Table.symbol(Symbol)->Root; Root;
+       Root = Table.symbol(Root)->Root) {
     const Variable *Var = Table.variableOf(Root);
-    if (Table.symbol(Root, Form::Cell) && !(Var && (Var->IsReference || Var->Spelling == "this")))
+    if (Table.symbol(Root, Form::Cell) &&
+        !(Var && (Var->IsReference || Var->Spelling == "this")))
       Text = cat("(", storage(Root), " ? ", Text, " : 0)");
   }
   return Text;
 }
 
-std::string Speller::assignment(Expr Cell, const std::string &Value, Type ValueType) {
+std::string Speller::assignment(Expr Cell, const std::string &Value,
+                                Type ValueType) {
   const std::string Target = storage(Cell);
   const char *Cast = ir::spelling(Cell->ValueType);
   if (!Table.isPointer(Cell))
-    return cat(Target, " = (", File.IsCxx ? "__typeof__(" + Target + ")" : Cast, ")", Value);
+    return cat(Target, " = (", File.IsCxx ? "__typeof__(" + Target + ")" : Cast,
+               ")", Value);
   return cat(Target, " = ", File.IsCxx ? "(__typeof__(" + Target + "))" : "",
              ValueType == Type::Pointer ? "" : "(void *)", Value);
 }
@@ -154,7 +168,8 @@ std::string Speller::sizeCheck(Expr Symbol) {
   const Layout *Pointee = pointeeOf(Table, Symbol);
   if (!Pointee || Pointee->Size == 0)
     return "";
-  return cat("sizeof(", Table.symbol(Symbol, Form::Cell) ? "*" : "", *Named, ") == ", Pointee->Size);
+  return cat("sizeof(", Table.symbol(Symbol, Form::Cell) ? "*" : "", *Named,
+             ") == ", Pointee->Size);
 }
 
 } // namespace stencilc::frontend

@@ -84,31 +84,31 @@ enum class Team { None, Starts, Shares, Offloads };
 
 struct Node {
   enum class Form {
-    Constant,    ///< Value
-    Address,     ///< Of Var.
-    Member,      ///< The member array at address 0, as an array of its own.
-    Load,        ///< From address 0.
-    Assign,      ///< Stores 1 at address 0; yields the old value if Flag.
-    Old,         ///< What the enclosing Assign is about to replace.
-    Unary,       ///< Operator
-    Binary,      ///< Operator; a pointer counts as an I64 of bytes.
-    Convert,     ///< To Type.
-    Sequence,    ///< Yields its last child.
-    Call,        ///< Of Callee.
-    Math,        ///< The pure function Text.
-    Quiet,       ///< Output or a clock, which cannot touch the grids.
-    Unknown,     ///< A value that only the running program knows.
-    Copy,        ///< An object with layout Of, to address 0 from 1 or zeros.
-    Swap,        ///< The objects with layout Of at addresses 0 and 1.
-    MoveBytes,   ///< memcpy(0, 1, 2), on elements of Type.
-    ClearBytes,  ///< memset(0, 0, 1), on elements of Type.
-    Exit,        ///< Ends the program.
-    Opaque,      ///< Refused, with id Text and cause Cause.
-    Block,       ///< A Sequence that is a scope.
-    Declare,     ///< Var, with the scalar value 0 if there is one.
-    If,          ///< 0 ? 1 : 2, as a statement or an expression.
-    Loop,        ///< Test 0, body 1, increment 2; the body comes first if Flag.
-    Breakable,   ///< Ends at a Break.
+    Constant,   ///< Value
+    Address,    ///< Of Var.
+    Member,     ///< The member array at address 0, as an array of its own.
+    Load,       ///< From address 0.
+    Assign,     ///< Stores 1 at address 0; yields the old value if Flag.
+    Old,        ///< What the enclosing Assign is about to replace.
+    Unary,      ///< Operator
+    Binary,     ///< Operator; a pointer counts as an I64 of bytes.
+    Convert,    ///< To Type.
+    Sequence,   ///< Yields its last child.
+    Call,       ///< Of Callee.
+    Math,       ///< The pure function Text.
+    Quiet,      ///< Output or a clock, which cannot touch the grids.
+    Unknown,    ///< A value that only the running program knows.
+    Copy,       ///< An object with layout Of, to address 0 from 1 or zeros.
+    Swap,       ///< The objects with layout Of at addresses 0 and 1.
+    MoveBytes,  ///< memcpy(0, 1, 2), on elements of Type.
+    ClearBytes, ///< memset(0, 0, 1), on elements of Type.
+    Exit,       ///< Ends the program.
+    Opaque,     ///< Refused, with id Text and cause Cause.
+    Block,      ///< A Sequence that is a scope.
+    Declare,    ///< Var, with the scalar value 0 if there is one.
+    If,         ///< 0 ? 1 : 2, as a statement or an expression.
+    Loop,       ///< Test 0, body 1, increment 2; the body comes first if Flag.
+    Breakable,  ///< Ends at a Break.
     Break,
     Continue,
     Return,
