@@ -100,7 +100,7 @@ private:
           cat("long long ", visit(Number), "[", STENCILC_VISIT_WORDS,
               "] __attribute__((__cleanup__(stencilc_leave))) = {0};"));
     }
-    Text.push_back(cat("union stencilc_scalar ", In, "[", Parameters,
+    Text.push_back(cat("union stencilc_passed ", In, "[", Parameters,
                        "] = {{0}}, ", Out, "[", Exits, "] = {{0}};"));
     Text.push_back(cat("long long ", Steps, " = 0;"));
     Text.push_back(cat("int ", Ran, " = 0;"));

@@ -68,7 +68,7 @@ std::string rewrite(const ParsedFile &File, const std::vector<bool> &Accepted) {
   if (!Declarations.empty())
     Text +=
         cat(File.MacroChecks, "#ifdef __cplusplus\nextern \"C\" {\n#endif\n",
-            "union stencilc_scalar { long long stencilc_i; double stencilc_f; "
+            "union stencilc_passed { long long stencilc_i; double stencilc_f; "
             "void *stencilc_p; };\n"
             "void stencilc_leave(void *);\n",
             ir::join(Declarations, ""), "#ifdef __cplusplus\n}\n#endif\n");
