@@ -32,16 +32,25 @@ LineTransform::choose(const Basis &Axis, const ModeSet &Modes, int64_t Lines) {
   const double Passes = Single ? Lines : Lines / 2.0;
   const double Factors =
       (N + K) * (Single ? Passes * 12e-9 : Passes * 1.5e-9 + 25e-9);
-  const int64_t Length = friendlyLength(N + (Highest - Lowest) / 2);
+  const int64_t Span = (Highest - Lowest) / 2;
+  const int64_t Short = std::max<int64_t>(4 * Span, 1024);
+  const int64_t Length =
+      friendlyLength(Single && 2 * Short < N ? Short : N + Span);
+  const int64_t Stretch = std::min(N, Length - Span);
   const double Convolution = 2 * fftSeconds(Length) + Length * 1e-9;
-  Choice Best = {Route::Chirp, Length, Lowest, Highest,
-                 (Passes + 1) * Convolution + Factors};
+  Choice Best = {Route::Chirp,
+                 Length,
+                 Lowest,
+                 Highest,
+                 (Passes * N / Stretch + 1) * Convolution +
+                     Factors / (Stretch < N ? 3 : 1),
+                 Stretch};
   const double ByPeriod = (Passes + 1) * fftSeconds(Axis.Period) + Factors;
   if (ByPeriod < Best.Seconds)
-    Best = {Route::Period, Axis.Period, Lowest, Highest, ByPeriod};
+    Best = {Route::Period, Axis.Period, Lowest, Highest, ByPeriod, N};
   const double ByMatrix = N * K * (Lines * 0.045e-9 + 8e-9);
   if (!Single && N * K <= MostMatrixEntries && ByMatrix < Best.Seconds)
-    Best = {Route::Matrix, 0, Lowest, Highest, ByMatrix};
+    Best = {Route::Matrix, 0, Lowest, Highest, ByMatrix, N};
   return Best;
 }
 
@@ -60,7 +69,8 @@ LineTransform::LineTransform(const Basis &Axis, const ModeSet &Modes,
   }
   for (int64_t J = 0; !Single && J < Axis.Count; ++J)
     for (const Direction Way : {Direction::IntoModes, Direction::IntoPoints})
-      PointLinks[static_cast<int>(Way)].push_back(pointLink(J, Way));
+      PointLinks[static_cast<int>(Way)].push_back(
+          {J, pointWeight(J, Way) * pointFactor(J)});
   for (int64_t At = 0; !Single && At < Modes.size(); ++At)
     for (const bool Negative : {false, true})
       ModeLinks.push_back(modeLink(At, Negative));
@@ -87,8 +97,8 @@ void LineTransform::buildKernel(FftCache &Ffts) {
   const int64_t Length = Chosen.Length;
   Kernel = Signal(Length);
   std::fill_n(Kernel.data(), Length, Complex());
-  for (int64_t Lag = 1 - Axis.Count; 2 * Lag <= Chosen.Highest - Chosen.Lowest;
-       ++Lag) {
+  for (int64_t Lag = 1 - Chosen.Stretch;
+       2 * Lag <= Chosen.Highest - Chosen.Lowest; ++Lag) {
     const int64_t X = Chosen.Lowest + 2 * Lag - Axis.position(0);
     Kernel[Lag < 0 ? Lag + Length : Lag] =
         Axis.Turn.at(-X * X) * (1.0 / Length);
@@ -96,12 +106,14 @@ void LineTransform::buildKernel(FftCache &Ffts) {
   Ffts.get(Length, 1)(Kernel);
 }
 
-inline Link LineTransform::pointLink(int64_t J, Direction Way) const {
-  const double Weight =
-      Way == Direction::IntoModes ? Axis.weightIn(J) : Axis.weightOut(J);
+inline double LineTransform::pointWeight(int64_t J, Direction Way) const {
+  return Way == Direction::IntoModes ? Axis.weightIn(J) : Axis.weightOut(J);
+}
+
+inline Complex LineTransform::pointFactor(int64_t J) const {
   if (Chosen.By == Route::Chirp)
-    return {J, Weight * Axis.Turn.at(Axis.position(J) * Axis.position(J))};
-  return {J, Chosen.Highest % 2 ? Weight * Axis.Turn.at(4 * J) : Weight};
+    return Axis.Turn.at(Axis.position(J) * Axis.position(J));
+  return Chosen.Highest % 2 ? Axis.Turn.at(4 * J) : 1;
 }
 
 /// For the mode at that place in the set, and either sign of its frequency.
@@ -159,11 +171,13 @@ const Signal &LineTransform::run(const Plans &With, const Scratch &Room,
 
 void LineTransform::applySingly(Direction Way, double *Line, int64_t Stride,
                                 const Plans &With, const Scratch &Room) const {
+  if (Chosen.Stretch < Axis.Count)
+    return applyInStretches(Way, Line, Stride, With, Room);
   const Signal &Values = Room.Values[0];
   std::fill_n(Values.data(), Chosen.Length, Complex());
   const auto OverPoints = [&](auto Move) {
     for (int64_t J = 0; J < Axis.Count; ++J)
-      Move(Line[J * Stride], pointLink(J, Way));
+      Move(Line[J * Stride], {J, pointWeight(J, Way) * pointFactor(J)});
   };
   const auto OverModes = [&](auto Move) {
     for (int64_t At = 0; At < Modes.size(); ++At)
@@ -178,6 +192,45 @@ void LineTransform::applySingly(Direction Way, double *Line, int64_t Stride,
   Way == Direction::IntoModes ? OverPoints(In) : OverModes(In);
   run(With, Room, 0);
   Way == Direction::IntoModes ? OverModes(Out) : OverPoints(Out);
+}
+
+// A stretch is transformed as if it were the first, and its modes are turned by
+// the angle of its start.
+void LineTransform::applyInStretches(Direction Way, double *Line,
+                                     int64_t Stride, const Plans &With,
+                                     const Scratch &Room) const {
+  const bool Forward = Way == Direction::IntoModes;
+  const Signal &Values = Room.Values[0];
+  std::vector<Complex> Factors(Chosen.Stretch);
+  for (int64_t J = 0; J < Chosen.Stretch; ++J)
+    Factors[J] = pointFactor(J);
+  std::vector<double> Amounts(Modes.size());
+  for (int64_t At = 0; !Forward && At < Modes.size(); ++At)
+    Amounts[At] = Line[Modes[At] * Stride];
+  for (int64_t Start = 0; Start < Axis.Count; Start += Chosen.Stretch) {
+    const int64_t Count = std::min(Chosen.Stretch, Axis.Count - Start);
+    double *Cells = Line + Start * Stride;
+    std::fill_n(Values.data(), Chosen.Length, Complex());
+    for (int64_t J = 0; Forward && J < Count; ++J)
+      Values[J] = Cells[J * Stride] * pointWeight(Start + J, Way) * Factors[J];
+    if (Forward)
+      run(With, Room, 0);
+    for (int64_t At = 0; At < Modes.size(); ++At) {
+      auto [Slot, Factor] = modeLink(At, false);
+      Factor *= Axis.Turn.at(4 * std::abs(Axis.frequency(Modes[At])) * Start);
+      if (Forward)
+        Amounts[At] += (Values[Slot] * Factor).real();
+      else
+        Values[Slot] += Amounts[At] * Factor;
+    }
+    if (!Forward)
+      run(With, Room, 0);
+    for (int64_t J = 0; !Forward && J < Count; ++J)
+      Cells[J * Stride] =
+          (Values[J] * Factors[J]).real() * pointWeight(Start + J, Way);
+  }
+  for (int64_t At = 0; Forward && At < Modes.size(); ++At)
+    Line[Modes[At] * Stride] = Amounts[At];
 }
 
 using Signals = std::array<Complex *, Lanes / 2>;

@@ -56,16 +56,22 @@ private:
     Route By;
     int64_t Length, Lowest, Highest;
     double Seconds;
+    /// The points that one convolution takes. A long line with few modes goes
+    /// in several stretches, so that its transforms stay in cache.
+    int64_t Stretch;
   };
   static Choice choose(const Basis &Axis, const ModeSet &Modes, int64_t Lines);
 
   void buildMatrices();
   void buildKernel(FftCache &Ffts);
-  Link pointLink(int64_t J, Direction Way) const;
+  Complex pointFactor(int64_t J) const;
+  double pointWeight(int64_t J, Direction Way) const;
   Link modeLink(int64_t At, bool Negative) const;
   const Signal &run(const Plans &With, const Scratch &Room, int Pair) const;
   void applySingly(Direction Way, double *Line, int64_t Stride,
                    const Plans &With, const Scratch &Room) const;
+  void applyInStretches(Direction Way, double *Line, int64_t Stride,
+                        const Plans &With, const Scratch &Room) const;
   void applyInPairs(Direction Way, const Plans &With,
                     const Scratch &Room) const;
 

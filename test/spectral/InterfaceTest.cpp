@@ -94,6 +94,10 @@ TEST(Transforms, LoseMassIfTheWeightsDo) {
 
 TEST(Transforms, ServeLongLines) {
   expectAccurate({{70001}, star(1, 0.25, 0.25)}, 150);
+  // Few modes are alive, so these go in stretches.
+  for (const Ends &Walls :
+       {Ends{Fixed, Fixed}, {Mirror, Copy}, {Periodic, Periodic}})
+    expectAccurate({{2500}, star(1, 0.25, 0.25), {Walls}}, 12000);
   Experiment Wave{{70001}, star(1, 0.5, 0.5)};
   Wave.Taps[0].weight += 1;
   Wave.Taps.push_back({{}, 1, -1});
