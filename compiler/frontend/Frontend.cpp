@@ -118,7 +118,8 @@ private:
   MarkedLoop model(const FoundLoop &Found) {
     MarkedLoop Loop{Found.Where, Found.Clauses};
     const SourceLoop Lowered = Found.Lower();
-    if ((Loop.Refused = Lowered.Refused))
+    Loop.Refused = Lowered.Refused;
+    if (Loop.Refused)
       return Loop;
     Symbols Table;
     const std::string Identity =
