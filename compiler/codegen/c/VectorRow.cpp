@@ -83,7 +83,8 @@ private:
   }
 
   std::vector<Window> findWindows() const {
-    constexpr size_t MostWindows = 4;
+    // Each takes up to five registers, and with more than two they spill.
+    constexpr size_t MostWindows = 2;
     constexpr int64_t Farthest = 4;
     std::vector<Window> All;
     for (Access Element : loadsOf(Work.Stage)) {
