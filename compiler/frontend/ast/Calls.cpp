@@ -220,7 +220,8 @@ Node *Lowering::standardCall(const CallExpr &E, const FunctionDecl &F,
                                       E.getType()->getAsRecordDecl())
                                       ->getTemplateArgs()[0]
                                       .getAsType());
-  if (!Element || layoutOf(E.getType())->Size != 3 * ir::sizeOf(Pointer))
+  if (!Element ||
+      layoutOf(E.getType())->Size != int64_t{3} * ir::sizeOf(Pointer))
     return nullptr;
   const Variable *To = temporary(Context.VoidPtrTy);
   const Variable *From = temporary(Context.VoidPtrTy);

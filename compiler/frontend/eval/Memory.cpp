@@ -215,6 +215,7 @@ Expr Evaluator::moveBytes(const Node &N) {
                    ? MaxObjectScalars
                    : Given.Unroll.Outer)) {
     std::vector<Expr> Values;
+    Values.reserve(std::max<int64_t>(*Few, 0));
     for (int64_t Place = 0; Place < *Few; ++Place)
       Values.push_back(Move(ir::integer(Place * sizeOf(N.Type))));
     for (int64_t Place = 0; Place < *Few; ++Place)

@@ -55,8 +55,8 @@ bool narrow(Box &Points, Expr Test, Translator &Out, Symbols &Table) {
 }
 
 /// `Value` with each residue replaced by its dividend, if it is then linear.
-static std::optional<Multiple> asMultiple(Polynomial Value, int64_t Modulus,
-                                          Symbols &Table) {
+static std::optional<Multiple> asMultiple(const Polynomial &Value,
+                                          int64_t Modulus, Symbols &Table) {
   for (Expr Atom : Value.atoms()) {
     if (!(Table.depends(Atom) & Varying))
       continue;

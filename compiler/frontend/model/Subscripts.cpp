@@ -296,7 +296,8 @@ bool holdsThroughout(Expr Test, const Box &Points, Translator &Out,
     for (const Box &Zone : zonesOf(Counters, Points, Layers)) {
       Expander Expand(Table, Zone);
       const Polynomial Value = Expand.relation(Test)->Value;
-      if (!(Linear = isLinear(Chain{nullptr, {Value}}, Table)))
+      Linear = isLinear(Chain{nullptr, {Value}}, Table);
+      if (!Linear)
         break;
       Expand.Facts.push_back(Value);
       for (const Polynomial &Fact : Expand.Facts)
