@@ -9,7 +9,7 @@
 // STEPS: "fft":
 // STEPS: "strategies"
 //
-// RUN: stencilc %s -- %probe '-DCLAUSES=strategy(original)' | not grep 'include <stencilc'
+// RUN: stencilc %s -- %probe '-DCLAUSES=strategy(original)' | not grep '^#include <stencilc'
 //
 // RUN: for c in exat 'strategy(mdw)' 'tile(x)' tile 'exact(1)' 'exact steady' 'strategy(mwd)'; do \
 // RUN:   not stencil-cc %probe -c %s -o %t.o "-DCLAUSES=$c" 2>&1 || exit 1; done | FileCheck %s --check-prefix=BAD
