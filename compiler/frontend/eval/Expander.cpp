@@ -112,6 +112,8 @@ Expander::Expanded Expander::compute(Expr E) {
   }
   case Op::Negate:
     return {0 - Operand(0), Signed};
+  case Op::Complement:
+    return {-1 - Operand(0), Signed};
   case Op::Add:
     return {Operand(0) + Operand(1), Signed};
   case Op::Subtract:

@@ -191,6 +191,9 @@ void Buffers::checkAgainstRelatives(const Subscript &Address, const Shape &New,
             {},
             refusal("subscript", Out.Where,
                     "an offset into '" + Name + "' is known only at run time")};
+        // A factor of the extent is a row's length, in a loop over all rows.
+        if (!Touched->Last.coefficient(ir::convert(Cell, Type::I64)).constant())
+          throw Each.Why;
         for (int Radius = 1; Radius <= MaxRunTimeRadius; ++Radius)
           Each.Values.push_back(ir::integer(Radius, Cell->ValueType));
         throw Each;
@@ -295,7 +298,12 @@ Placement Buffers::create(const Subscript &Address, Type Element,
     return std::abs(typical(Table, Each.Levels[0]));
   });
   Polynomial Rest;
-  const auto Offsets = split(New, Lowest.Levels, nullptr, Rest);
+  auto Offsets = split(New, Lowest.Levels, nullptr, Rest);
+  // Division rounds, but a cell's last fields do not belong to the next cell.
+  if (const int Last = Out.Region.Axes - 1;
+      Offsets && Rest.constant().value_or(0) < 0 &&
+      New.Stride[Last].constant().value_or(0) > 0)
+    Offsets->At[Last] = Offsets->At[Last] - 1;
   for (Chain &Each : Origin) {
     for (int Axis = 0; Offsets && Axis < ir::MaxAxes; ++Axis)
       if (Polynomial &Level = Each.Levels[std::min(Axis, Tables)];

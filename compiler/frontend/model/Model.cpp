@@ -46,7 +46,8 @@ public:
       return;
     for (const bool Repeats : {false, true}) {
       try {
-        if (Repeats && !isLoop(Code))
+        // A loop that a team shares is a sweep, whatever else it may look like.
+        if (Repeats && (!isLoop(Code) || Code.Directive != Team::None))
           return;
         Model Made =
             Repeats ? asTimeLoop(Code) : model(Code, *Code.Place, *Code.Place);

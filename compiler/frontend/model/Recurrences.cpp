@@ -118,8 +118,11 @@ Expr Recurrences::closedForm(Expr Cell) {
     return isSigned(T) && sizeOf(T) >= 4 ? exactly(Value, T)
                                          : ir::convert(Value, T);
   }
-  Expr Periodic = Table.isPointer(Cell) ? nullptr : orbit(Cell);
-  return Periodic ? Periodic : Table.carried(Cell);
+  // Indices of one array need one clock, or their levels could not be related.
+  for (const ExprSet &Apart : {fellowIndices(Cell), ExprSet{Cell}})
+    if (Expr Periodic = orbit(Cell, Apart))
+      return Periodic;
+  return Table.carried(Cell);
 }
 
 /// Cells that only trade values, as in a swap.
@@ -134,15 +137,40 @@ Expr Recurrences::permutation(Expr Cell) {
                         : chosen(modulo(ir::step(), Values.size()), Values);
 }
 
+/// Whether a changing integer's next value comes from cells alone.
+bool Recurrences::isClosed(Expr Cell) {
+  return !Table.isPointer(Cell) && isInteger(Cell->ValueType) &&
+         nextOf(Cell) != Cell && Table.depends(nextOf(Cell)) == OnCell;
+}
+
+/// The closed integers that subscript an array which `Cell` does, and `Cell`.
+ExprSet Recurrences::fellowIndices(Expr Cell) {
+  std::vector<Expr> Addresses;
+  for (const Effect &Each : Step.Effects)
+    if (Each.Address)
+      Addresses.push_back(Each.Address);
+  for (Expr Part : ir::nodesOf(expressionsOf(Step)))
+    if (Part->Kind == Op::Lookup)
+      Addresses.push_back(Part->Operands[0]);
+  std::map<Array, ExprSet> Indices;
+  for (Expr Address : Addresses)
+    for (Expr Part : ir::nodesOf({Address}))
+      if (Table.symbol(Part, Form::Cell) && isClosed(Part))
+        for (const Array &Each : arraysOf(Address))
+          Indices[Each].insert(Part);
+  ExprSet Fellows = {Cell};
+  for (const auto &[Each, Cells] : Indices)
+    if (Cells.contains(Cell))
+      Fellows.insert(Cells.begin(), Cells.end());
+  return Fellows;
+}
+
 /// Integers that are functions of each other alone and run round a short cycle,
-/// such as `cur = 1 - cur`. The cycle is found by running from 0 or 1, and a
-/// guard checks that step 0 is on it.
-Expr Recurrences::orbit(Expr Cell) {
-  const auto IsClosed = [&](Expr Each) {
-    return !Table.isPointer(Each) && isInteger(Each->ValueType) &&
-           nextOf(Each) != Each && Table.depends(nextOf(Each)) == OnCell;
-  };
-  ExprSet Group = {Cell};
+/// such as `cur = 1 - cur`. The cycle is found by running from a guess, and a
+/// guard checks that step 0 is on it. The guess is that the integers `Apart`,
+/// which hold `Cell`, count up from 0 or 1 in the order of their declarations.
+Expr Recurrences::orbit(Expr Cell, const ExprSet &Apart) {
+  ExprSet Group = Apart;
   for (size_t Known = 0; Known != Group.size();) {
     Known = Group.size();
     for (const auto &[Other, Next] : Step.Next)
@@ -150,12 +178,20 @@ Expr Recurrences::orbit(Expr Cell) {
         if (Table.symbol(Part, Form::Cell) && Group.contains(Other))
           Group.insert(Part);
   }
-  if (!std::ranges::all_of(Group, IsClosed))
+  if (!std::ranges::all_of(Group, [&](Expr Each) { return isClosed(Each); }))
     return nullptr;
+  std::vector<Expr> Declared(Apart.begin(), Apart.end());
+  std::ranges::stable_sort(Declared, {}, [&](Expr Each) {
+    const Variable *Var = Table.variableOf(Each);
+    const ir::Location Where = Var ? Var->Where : ir::Location();
+    return std::tuple(Where.Line, Where.Column, Table.symbol(Each)->Offset);
+  });
   for (const int Start : {0, 1}) {
     std::vector<ExprMap> States(1);
     for (Expr Each : Group)
       States[0][Each] = ir::integer(Start, Each->ValueType);
+    for (int Value = Start; Expr Each : Declared)
+      States[0][Each] = ir::integer(Value++, Each->ValueType);
     while (States.size() < size_t(2) * MaxPeriod &&
            std::ranges::count(States, States.back()) == 1) {
       Rewriter Advance(States.back());
@@ -223,9 +259,13 @@ Expr Recurrences::phaseOf(Expr E) {
     Expand.Facts.push_back(Value);
   Facts.insert(Facts.end(), Expand.Facts.begin(), Expand.Facts.end());
   const auto Reduce = [&](int64_t X) { return (X % Period + Period) % Period; };
-  const auto [Entry, IsNew] =
-      ClockNumbers.insert({{(Value - Value.constantTerm()).expr(), Period},
-                           static_cast<int>(Clocks.size())});
+  // Congruent values, such as t and -t modulo 2, tell the same time.
+  Polynomial Congruent;
+  for (const auto &[Term, Scale] : Value.Terms)
+    if (!Term.empty())
+      Congruent.add(Term, Reduce(Scale));
+  const auto [Entry, IsNew] = ClockNumbers.insert(
+      {{Congruent.expr(), Period}, static_cast<int>(Clocks.size())});
   if (IsNew) {
     Expr Initial = modulo(
         ir::binary(Op::Add, modulo(Start.expr(), Period), ir::integer(Period)),

@@ -58,7 +58,9 @@ private:
   Expr resolveNode(Expr E);
   Expr closedForm(Expr Cell);
   Expr permutation(Expr Cell);
-  Expr orbit(Expr Cell);
+  bool isClosed(Expr Cell);
+  ExprSet fellowIndices(Expr Cell);
+  Expr orbit(Expr Cell, const ExprSet &Apart);
   Expr resolveRead(Expr Read);
   Expr overPhases(Expr E, const std::function<Expr(Expr)> &Each);
   bool agreed(std::vector<Expr> &Values);
