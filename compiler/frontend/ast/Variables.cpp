@@ -434,6 +434,12 @@ std::vector<Declaration> Lowering::localsOf(const FunctionDecl &F) {
   }
   for (const auto &[D, Read] : Scanner.Reads)
     Reads[D].push_back({Read.Offset, Scanner.HasLabels ? Whole : Read.Sees});
+  // The function may have been inlined into an earlier loop. Its variables are
+  // now seen from inside, so they are described afresh.
+  for (const auto &[D, Scope] : Scanner.Declared)
+    if (const auto Known = Variables.find(D);
+        Known != Variables.end() && Known->second->Spelling.empty())
+      Variables.erase(Known);
   return Locals;
 }
 

@@ -468,6 +468,14 @@ Variant buildVariant(const Node &Code, Span Whole, Assumptions &Given,
                                        "the loop holds no sweep over an array")
                              : Step.Halts[0].Why;
   Recurrences Time(Step, Code.Kind == Node::Form::Loop, Given, Table);
+  // The call site tests these once for many steps. Resolving them also brings
+  // the guards under which they are invariant.
+  for (const auto &[Cell, Value] : Given.Constant)
+    if (!isMode(Cell, Time, Table) || Step.Next.contains(Cell))
+      refuse("subscript", Code.Where,
+             "the offset '" + nameOf(Table, Cell) + "' changes with time");
+  for (const auto &[Test, Outcome] : Given.Tests)
+    Time.resolve(Test);
   settleBranches(Step, Time, Given, MaySpecialise, Table);
   if (Expr Mode = MaySpecialise ? modeIn(Step, Time, Table) : nullptr)
     throw Specialise{

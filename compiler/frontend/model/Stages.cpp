@@ -46,6 +46,13 @@ static std::vector<Nest> nestsOf(const Demands &Wanted, Modelling &With) {
   return Nests;
 }
 
+/// For some large sizes.
+static bool mayBePositive(const Polynomial &P) {
+  return std::ranges::any_of(P.Terms, [&](const auto &Term) {
+    return Term.second > 0 && (!Term.first.empty() || P.constant());
+  });
+}
+
 /// Guards that two accesses never meet, or refuses if they must.
 static void separate(const Touch &A, const Touch &B, const StageWriter &OfA,
                      const StageWriter &OfB, Modelling &With) {
@@ -54,9 +61,9 @@ static void separate(const Touch &A, const Touch &B, const StageWriter &OfA,
        ++Axis)
     for (const Polynomial &Gap : {A.Range[Axis].First - B.Range[Axis].Last,
                                   B.Range[Axis].First - A.Range[Axis].Last})
-      if (!(depends(With.Table, Gap) & Varying) &&
-          typical(With.Table, Gap) > -TypicalSize / 2.0 &&
-          Gap.constant().value_or(1) > 0)
+      if (!(depends(With.Table, Gap) & Varying) && mayBePositive(Gap) &&
+          !(isNear(A.Range[Axis].First, B.Range[Axis].First) &&
+            !Gap.constant() && isNear(A.Range[Axis].Last, B.Range[Axis].Last)))
         Apart = ir::either(ir::binary(Op::Greater, Gap.expr(), ir::integer(0)),
                            Apart);
   if (ir::constantOf(Apart) == 0)

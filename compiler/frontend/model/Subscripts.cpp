@@ -265,12 +265,13 @@ Expr readByLayers(Expr Read, const Box &Points, Translator &Out,
         continue;
       std::vector<Expr> Tests;
       for (const auto &[Counter, Range] : Zones[Place]) {
+        Expr First = Range.First.expr();
         Tests.push_back(
-            ir::binary(Op::GreaterEqual, Counter, Range.First.expr()));
-        Tests.push_back(ir::binary(Op::LessEqual, Counter, Range.Last.expr()));
-        if (Range.First == Range.Last)
-          Tests.end()[-2] = Tests.back() =
-              ir::binary(Op::Equal, Counter, Range.First.expr());
+            Range.First == Range.Last
+                ? ir::binary(Op::Equal, Counter, First)
+                : ir::both(
+                      ir::binary(Op::GreaterEqual, Counter, First),
+                      ir::binary(Op::LessEqual, Counter, Range.Last.expr())));
       }
       Result = Linear ? ir::select(allOf(Tests),
                                    ir::withOperands(Read, {Linear}), Result)
