@@ -124,6 +124,9 @@ void Lowering::applyDirectives(const Stmt &S, Node &Lowered) {
     if (Lowered.Directive == Team::None || Kind == Team::Offloads)
       Lowered.Directive = Kind;
     Lowered.Structural = false;
+    // The flag says that the threads run the statement in turn.
+    Lowered.Flag |= Kind == Team::Shares && (P->Clauses[0].Name == "atomic" ||
+                                             P->Clauses[0].Name == "critical");
     std::set<std::string> Names;
     for (const Clause &C : P->Clauses) {
       if (C.Name == "private" || C.Name == "firstprivate")

@@ -91,12 +91,28 @@ Expr Evaluator::run(const Node &N) {
         Var->Of->Kind == Layout::Form::Scalar && isAlive(Cell))
       Kept[Cell] = valueOf(Cell, Now.Cells);
   At.Teams += N.Directive == Team::Starts;
-  Expr Value = compute(N);
+  Expr Value = N.Directive == Team::Shares && N.Flag && At.Loops.empty()
+                   ? takeTurns(N)
+                   : compute(N);
   At.Teams -= N.Directive == Team::Starts;
   for (const auto &[Cell, Old] : Kept)
     if (isAlive(Cell))
       Now.Cells[Cell] = Old;
   return Value ? Value : zero(N.Type);
+}
+
+/// The model has one thread. It can stand for a team whose threads each run a
+/// statement only if that statement gathers their parts of a reduction.
+Expr Evaluator::takeTurns(const Node &N) {
+  const Checkpoint Before = save();
+  Expr Value = compute(N);
+  bool Gathers = Result.Effects.size() == Before.Effects;
+  for (const auto &[Cell, New] : Now.Cells)
+    Gathers &= New == valueOf(Cell, Before.Now.Cells) || isLocal(Cell) ||
+               (Table.depends(New) & OnFold) != 0;
+  if (!Gathers)
+    refuse("openmp-team", N.Where, "every thread of the team runs this");
+  return Value;
 }
 
 Expr Evaluator::unit(const Node &N) {

@@ -50,6 +50,7 @@ private:
   // Evaluator.cpp
   Expr run(const Node &N);
   Expr compute(const Node &N);
+  Expr takeTurns(const Node &N);
   Expr unit(const Node &N);
   Expr attempt(const Node &N);
   Expr sequence(const Node &N);
