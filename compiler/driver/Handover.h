@@ -20,6 +20,9 @@ constexpr const char *Text = "text";
 constexpr const char *Kernels = "kernels.c";
 /// The paths of the further files that were read, each ended by a zero byte.
 constexpr const char *Inlined = "inlined";
+/// Pairs of a further source's path and the text to append to it, so that the
+/// loops can reach its static variables. Each is ended by a zero byte.
+constexpr const char *Exports = "exports";
 /// Exists if a loop must not be left as written.
 constexpr const char *Strict = "strict";
 

@@ -98,35 +98,53 @@ bool linksRuntime(const Command &Line) {
 /// Compiles each source that has a pragma, then runs what remains of `Line`.
 int build(const Words &Compiler, const Command &Line,
           const driver::Settings &Options, Scratch &Files) {
-  Words Rest, Extra;
-  size_t Finished = 0;
-  for (const Argument &A : Line.Arguments) {
-    if (A.Is != Role::Source ||
-        !(Options.Suggest || mayHavePragma(A.Text[0]))) {
-      Rest.insert(Rest.end(), A.Text.begin(), A.Text.end());
-      continue;
+  Words Extra;
+  Exports Wanted;
+  std::map<const Argument *, std::string> Objects;
+  for (const bool Exporting : {false, true})
+    for (const Argument &A : Line.Arguments) {
+      if (A.Is != Role::Source || Objects.contains(&A) ||
+          !(Exporting ? Wanted.contains(A.Text[0])
+                      : Options.Suggest || mayHavePragma(A.Text[0])))
+        continue;
+      const Job Work{Compiler,
+                     askCompiler(Compiler, A.Language, Files),
+                     Line,
+                     A,
+                     objectFor(Line, A, Files),
+                     Options.Strict};
+      switch (Exporting ? compileWithExports(Work, Wanted[A.Text[0]], Files)
+                        : transformAndCompile(Work, Wanted, Files)) {
+      case Outcome::Failed:
+        return 1;
+      case Outcome::AsWritten:
+        Extra.emplace_back(IgnoreOurPragmas);
+        break;
+      case Outcome::Compiled:
+        Objects[&A] = Work.Object;
+        if (Exporting)
+          Wanted.erase(A.Text[0]);
+        if (Work.Facts.IsClang)
+          Extra.emplace_back("-Qunused-arguments");
+      }
     }
-    const Job Work{Compiler,
-                   askCompiler(Compiler, A.Language, Files),
-                   Line,
-                   A,
-                   objectFor(Line, A, Files),
-                   Options.Strict};
-    switch (transformAndCompile(Work, Files)) {
-    case Outcome::Failed:
-      return 1;
-    case Outcome::AsWritten:
-      Rest.push_back(A.Text[0]);
-      Extra.emplace_back(IgnoreOurPragmas);
-      break;
-    case Outcome::Compiled:
-      Finished++;
-      if (Line.Until == Goal::Link)
-        Rest = Rest + Words{"-Xlinker", Work.Object};
-      if (Work.Facts.IsClang)
-        Extra.emplace_back("-Qunused-arguments");
-    }
-  }
+  for (const auto &[Path, Functions] : Wanted)
+    std::cerr << Path << (Options.Strict ? ": error" : ": warning")
+              << ": stencil left as written: a loop in another file uses this "
+                 "file's static variables [hidden-variable]\n"
+              << Path
+              << ": note: remove 'static', or compile both in one command with "
+                 "no pragma in this one\n";
+  if (Options.Strict && !Wanted.empty())
+    return 1;
+
+  Words Rest;
+  for (const Argument &A : Line.Arguments)
+    if (!Objects.contains(&A))
+      Rest = Rest + A.Text;
+    else if (Line.Until == Goal::Link)
+      Rest = Rest + Words{"-Xlinker", Objects[&A]};
+  const size_t Finished = Objects.size();
   if (Line.Until == Goal::Object && Finished && Finished == Line.inputCount())
     return 0;
   if (linksRuntime(Line))

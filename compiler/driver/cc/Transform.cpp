@@ -131,14 +131,18 @@ Captured merge(const Job &Work, const fs::path &Kernels, Scratch &Files) {
                  Files);
 }
 
+/// The strings in a file, each of which is ended by a zero byte.
+Words readList(const fs::path &File) {
+  const std::string Text = driver::readFile(File).value_or("");
+  Words List;
+  for (llvm::StringRef Each : llvm::split(Text, '\0'))
+    if (!Each.empty())
+      List.push_back(Each.str());
+  return List;
+}
+
 Words inlinedFiles(const fs::path &Folder) {
-  const std::string List =
-      driver::readFile(Folder / handover::Inlined).value_or("");
-  Words Paths;
-  for (llvm::StringRef Path : llvm::split(List, '\0'))
-    if (!Path.empty())
-      Paths.push_back(Path.str());
-  return Paths;
+  return readList(Folder / handover::Inlined);
 }
 
 Outcome compile(const Job &Work, const fs::path &Folder, Scratch &Files) {
@@ -194,7 +198,7 @@ bool mayHavePragma(const std::string &Path) {
   return false;
 }
 
-Outcome transformAndCompile(const Job &Work, Scratch &Files) {
+Outcome transformAndCompile(const Job &Work, Exports &Wanted, Scratch &Files) {
   if (const std::string Cause = obstacleIn(Work.Line); !Cause.empty())
     return leaveAsWritten(Work, Cause);
 
@@ -209,7 +213,34 @@ Outcome transformAndCompile(const Job &Work, Scratch &Files) {
 
   Job WithClauses = Work;
   WithClauses.Strict |= fs::exists(Folder / handover::Strict);
+  const Words Pairs = readList(Folder / handover::Exports);
+  for (size_t At = 0; At + 1 < Pairs.size(); At += 2)
+    Wanted[Pairs[At]].insert(Pairs[At + 1]);
   return compile(WithClauses, Folder, Files);
+}
+
+Outcome compileWithExports(const Job &Work,
+                           const std::set<std::string> &Functions,
+                           Scratch &Files) {
+  if (homeHidesHeader(Work, Files))
+    return Outcome::AsWritten;
+  const std::string Source = driver::readFile(Work.Source.Text[0]).value_or("");
+  llvm::StringRef Code = Source;
+  Code.consume_front("\xEF\xBB\xBF");
+  std::string Text;
+  llvm::raw_string_ostream Out(Text);
+  Out << "#line 1 \"";
+  Out.write_escaped(Work.Source.Text[0]);
+  Out << "\"\n" << Code << "\n\n" << llvm::join(Functions, "");
+  const fs::path Copy = Files.makeFolder() / handover::Text;
+  driver::writeFile(Copy, Text);
+  const Captured Result = compileText(Work, Copy, Files);
+  if (Result.Status)
+    return Outcome::AsWritten;
+  std::cerr << Result.Output;
+  return writeDependencyFile(Work.Compiler, Work.Line, Work.Source, {}, Files)
+             ? Outcome::Failed
+             : Outcome::Compiled;
 }
 
 void appendInlinedFiles(const Job &Work, Scratch &Files) {

@@ -4,6 +4,9 @@
 
 #include "driver/cc/Toolchain.h"
 
+#include <map>
+#include <set>
+
 namespace stencilc::cc {
 
 /// A quick look at the text alone, which errs towards yes.
@@ -24,7 +27,17 @@ struct Job {
   bool Strict = false;
 };
 
-Outcome transformAndCompile(const Job &Work, Scratch &Files);
+/// By the path of a source, the functions that tell where its static variables
+/// are. A loop in another file that finds them missing runs as written.
+using Exports = std::map<std::string, std::set<std::string>>;
+
+/// Adds to `Wanted` what the source's loops need of other sources.
+Outcome transformAndCompile(const Job &Work, Exports &Wanted, Scratch &Files);
+
+/// Compiles a source with `Functions` at its end.
+Outcome compileWithExports(const Job &Work,
+                           const std::set<std::string> &Functions,
+                           Scratch &Files);
 
 /// Ends the output of -E, which is `Work.Object`, with the name and a hash of
 /// each inlined file. A cache such as ccache then sees that they matter.

@@ -52,6 +52,12 @@ void handOver(const Unit &Analyzed, const std::string &Folder) {
   std::string Inlined;
   for (const std::string &Path : Analyzed.Parsed.InlinedFiles)
     Inlined += Path + '\0';
+  std::string Exports;
+  for (const frontend::MarkedLoop &Marked : Analyzed.Parsed.Loops)
+    for (const auto &[Path, Texts] : Marked.Exports)
+      for (const std::string &Text : Texts)
+        Exports.append(Path + '\0').append(Text + '\0');
+  writeFile(Folder + "/" + handover::Exports, Exports);
   writeFile(Folder + "/" + handover::Text, Result.Text);
   writeFile(Folder + "/" + handover::Kernels, Result.Kernels);
   writeFile(Folder + "/" + handover::Inlined, Inlined);

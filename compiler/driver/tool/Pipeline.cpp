@@ -63,9 +63,17 @@ Loop analyzeLoop(const frontend::MarkedLoop &Marked, Settings Options,
   if (Mistakes.size() > Before || Result.Asked.Forced == Strategy::Original)
     return Result;
   Result.Strict = Options.Strict || Result.Asked.Forced || Result.Asked.Steady;
+  Result.Split = Marked.Split;
   Result.Refused = Marked.Refused
                        ? Marked.Refused
                        : planRegions(Marked.Regions, Options.DumpIR, Result);
+  // Only stencil-cc can add to another source.
+  if (!Result.Refused && !Marked.Exports.empty() && !Options.Output.empty())
+    Result.Refused = {
+        "hidden-variable", Marked.Where,
+        "the loop uses static variables of '" + Marked.Exports.begin()->first +
+            "'",
+        "give both files to one stencil-cc command, or remove 'static'"};
   if (Result.Refused)
     Result.Plans.clear();
   else if (const Complaint Wrong = unmetRequest(Result))

@@ -15,6 +15,8 @@ struct Loop {
   /// One for each of its regions; none if it stays as written.
   std::vector<plan::Plan> Plans{};
   std::optional<ir::Refusal> Refused{};
+  /// Why its sweeps are taken one by one, if they are.
+  std::optional<ir::Refusal> Split{};
 
   /// Why `S` does not apply to every one of the plans.
   std::optional<ir::Obstacle> obstacleTo(plan::Strategy S) const;

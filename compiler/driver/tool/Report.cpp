@@ -36,6 +36,12 @@ bool diagnoseParseFailure(const frontend::ParsedFile &File,
 }
 
 void explain(const Loop &L, const plan::Workload &Run) {
+  if (L.Split && !L.Refused) {
+    say(Severity::Remark, L.Split->Where,
+        "the sweeps are optimised one by one: " + L.Split->Cause + " [" +
+            L.Split->Id + "]");
+    say(Severity::Note, L.Split->Where, L.Split->Remedy);
+  }
   for (const plan::Plan &P : L.Plans)
     for (const plan::Remark &R : plan::explain(P, Run))
       say(Severity::Remark, R.Where, R.Text);
