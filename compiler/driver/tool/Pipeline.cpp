@@ -32,6 +32,14 @@ std::optional<ir::Refusal> planRegions(const std::vector<ir::Region> &Regions,
     if (const auto *Limit = std::get_if<ir::Obstacle>(&Planned))
       return ir::Refusal{"analysis-limit", R.Where, Limit->Cause,
                          "simplify the loop, or split it into several"};
+    // Real stencils take some 30 kB, which compile in a second.
+    constexpr size_t LongestKernels = 1 << 20;
+    if (codegen::emitKernelUnit({std::get<plan::Plan>(Planned)}).size() >
+        LongestKernels)
+      return ir::Refusal{
+          "analysis-limit", R.Where,
+          "its kernels would be more than a megabyte of C",
+          "move the rare cases of a sweep into sweeps of their own"};
     Result.Plans.push_back(std::get<plan::Plan>(std::move(Planned)));
   }
   return std::nullopt;
