@@ -18,6 +18,7 @@ const char *missingHardware(stencilc_strategy Strategy, const Machine &M) {
 static constexpr double LastCacheRate = 50e9; // Bytes a second, for one core.
 static constexpr double RowSeconds = 12e-9, BarrierSeconds = 1e-6;
 static constexpr double TeamSeconds = 4e-6, GraphSeconds = 50e-6;
+static constexpr double TileSeconds = 1e-6; // In the ready queue.
 
 double memoryRate(const Machine &M, int Threads) {
   constexpr double OneCore = 13e9, CoresToSaturate = 6;
@@ -84,7 +85,7 @@ static double tiledSeconds(const Problem &P, const Configuration &C) {
                         : C.Strategy == STENCILC_MWD     ? 1.1
                                                          : 1.05;
   return Ragged * (W.CoreSeconds + Rows * RowSeconds) / Busy + Moving +
-         GraphSeconds / P.Steps;
+         GraphSeconds / P.Steps + TileSeconds * Tiles / Reuse;
 }
 
 /// The steps that a witness vouches for at a time. Its cone stays small beside
