@@ -84,8 +84,11 @@ static double tiledSeconds(const Problem &P, const Configuration &C) {
                         : C.GroupSize > 1                ? 1.2
                         : C.Strategy == STENCILC_MWD     ? 1.1
                                                          : 1.05;
+  const double Fronts = std::ceil(1.0 * extentOf(P.R.Hull, 0) / C.Tile[1]);
+  const double Waiting =
+      TileSeconds + Fronts * BarrierSeconds * std::log2(C.GroupSize);
   return Ragged * (W.CoreSeconds + Rows * RowSeconds) / Busy + Moving +
-         GraphSeconds / P.Steps + TileSeconds * Tiles / Reuse;
+         GraphSeconds / P.Steps + Waiting * Tiles / Reuse;
 }
 
 /// The steps that a witness vouches for at a time. Its cone stays small beside
