@@ -23,6 +23,13 @@ static stencilc_face describe(const Result<schedule::Face> &Found) {
   return F ? describe(*F) : stencilc_face{};
 }
 
+static stencilc_scalar describe(Type T) {
+  return T == Type::F64   ? STENCILC_DOUBLE
+         : T == Type::F32 ? STENCILC_FLOAT
+         : isSigned(T)    ? STENCILC_SIGNED
+                          : STENCILC_UNSIGNED;
+}
+
 static stencilc_stage describeStage(const Plan &P, size_t Number) {
   const Stage &S = P.Region.Stages[Number];
   const KernelShape &Shape = P.Found->Shapes[Number];
@@ -75,6 +82,7 @@ static void describeStorage(const Region &R, Descriptor &D) {
     Into.successor = storageAt(R, Number, 1);
     Into.table_axes = B.TableAxes;
     Into.row_offset = B.RowOffset;
+    D.ElementTypes.push_back(describe(B.Element));
   }
   for (size_t Number = 0; Number < R.Stages.size(); ++Number)
     for (const Access &Element : accessesOf(R.Stages[Number]))
@@ -85,16 +93,11 @@ static void describeStorage(const Region &R, Descriptor &D) {
 
 static void describeControl(const Plan &P, Descriptor &D) {
   const Region &R = P.Region;
-  for (int Number = 0; Number < std::ssize(R.Reductions); ++Number) {
-    const Type T = R.Reductions[Number].ValueType;
+  for (int Number = 0; Number < std::ssize(R.Reductions); ++Number)
     D.Reductions.push_back(
         {static_cast<stencilc_fold>(R.Reductions[Number].Kind),
-         T == Type::F64   ? STENCILC_DOUBLE
-         : T == Type::F32 ? STENCILC_FLOAT
-         : isSigned(T)    ? STENCILC_SIGNED
-                          : STENCILC_UNSIGNED,
+         describe(R.Reductions[Number].ValueType),
          analysis::orderDecides(R, Number, P.Asked.Exact)});
-  }
   for (const auto At :
        {Pause::Moment::BeforeStages, Pause::Moment::AfterStages})
     for (const Pause &Each : R.Pauses) {
@@ -133,6 +136,7 @@ Descriptor::Descriptor(const Plan &P) {
   describeControl(P, *this);
   Region.stages = Stages.data();
   Region.buffers = Buffers.data();
+  Region.element_types = ElementTypes.data();
   Region.reductions = Reductions.data();
   Region.pauses = Pauses.data();
 

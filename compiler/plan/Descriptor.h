@@ -16,6 +16,7 @@ struct Descriptor {
   stencilc_region Region{};
   std::vector<stencilc_stage> Stages;
   std::vector<stencilc_buffer> Buffers;
+  std::vector<stencilc_scalar> ElementTypes;
   std::vector<stencilc_reduction> Reductions;
   std::vector<stencilc_pause> Pauses;
   /// The conditions of `Pauses`, which are those that test no reduction.

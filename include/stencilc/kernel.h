@@ -44,6 +44,9 @@ typedef long long stencilc_entry(void *visit, const void *parameters,
                                  void *exit_values);
 #define STENCILC_VISIT_WORDS 4
 void stencilc_leave(void *visit);
+/* Where other code may follow a step's last sweep, the call site calls this
+ * between them, if that sweep ran as written. */
+void stencilc_swept(void *visit);
 
 /* The points with lo[a] <= x[a] < hi[a] on each of the region's axes. */
 struct stencilc_box {

@@ -162,6 +162,8 @@ struct stencilc_region {
   stencilc_skipper *skip; /* Null if steps cannot be skipped. */
   stencilc_team *team;
   int (*max_threads)(void);
+
+  const enum stencilc_scalar *element_types; /* For each buffer. */
 };
 
 /* The body of every `stencilc_entry`. */

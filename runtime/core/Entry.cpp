@@ -1,4 +1,4 @@
-// The two functions that call sites reach. A region that is too small to gain
+// The functions that call sites reach. A region that is too small to gain
 // turns back here, before anything is allocated or the machine is examined.
 #include "core/Machine.h"
 #include "core/Visit.h"
@@ -33,7 +33,7 @@ Visit *stateOf(Words &W, const stencilc_region &Region) {
 Int decline(Words &W, const stencilc_region &Region, const char *Reason,
             bool Final) {
   W.Declined = Final;
-  if (settings().Log && stateOf(W, Region))
+  if ((settings().Log || settings().Verify || W.State) && stateOf(W, Region))
     W.State->decline(Reason);
   return 0;
 }
@@ -50,6 +50,8 @@ long long stencilc_advance(const stencilc_region *region, void *visit,
   if (W.Declined || Region.version > STENCILC_KERNEL_VERSION)
     return 0;
   const ErrnoKeeper Keeper;
+  if (W.State && W.State->verification().takesStep())
+    return 0;
   if (settings().AsWritten)
     return decline(W, Region, "asked", true);
 
@@ -87,6 +89,12 @@ long long stencilc_advance(const stencilc_region *region, void *visit,
       Block.parameters, Limit,
       {Bounds.data(), static_cast<size_t>(Region.stage_count)}, Rings,
       static_cast<stencilc_value *>(exit_values));
+}
+
+// NOLINTNEXTLINE(readability-identifier-naming): the name is the C header's.
+void stencilc_swept(void *visit) {
+  if (Visit *State = static_cast<Words *>(visit)->State)
+    State->verification().swept();
 }
 
 // NOLINTNEXTLINE(readability-identifier-naming): the name is the C header's.

@@ -15,25 +15,34 @@ std::string formatTile(const Configuration &C, int Axes) {
   return Text;
 }
 
-void printRecord(const stencilc_region &Region, const Record &Visit) {
+stencilc_strategy mainStrategy(const Record &Visit) {
   const auto *Most =
       std::max_element(Visit.Steps.begin() + 1, Visit.Steps.end());
-  const auto Used =
-      *Most ? static_cast<stencilc_strategy>(Most - Visit.Steps.begin())
-            : STENCILC_ORIGINAL;
-  const double Seconds = secondsNow() - Visit.Start;
-  const Configuration &C = Visit.Longest;
-  const bool Skipped = Used == STENCILC_FFT || Used == STENCILC_CHEBYSHEV;
+  return *Most ? static_cast<stencilc_strategy>(Most - Visit.Steps.begin())
+               : STENCILC_ORIGINAL;
+}
 
-  flockfile(stderr);
-  std::fputs("stencilc: region=", stderr);
+void printRegion(const stencilc_region &Region) {
+  std::fputs("region=", stderr);
   // Spaces and equals signs in the name would read as further pairs.
   for (const unsigned char Letter : std::string_view(Region.file))
     std::fprintf(stderr,
                  Letter <= ' ' || Letter == '=' || Letter == '%' ? "%%%02X"
                                                                  : "%c",
                  Letter);
-  std::fprintf(stderr, ":%d strategy=%s", Region.line, nameOf(Used));
+  std::fprintf(stderr, ":%d", Region.line);
+}
+
+void printRecord(const stencilc_region &Region, const Record &Visit) {
+  const stencilc_strategy Used = mainStrategy(Visit);
+  const double Seconds = secondsNow() - Visit.Start;
+  const Configuration &C = Visit.Longest;
+  const bool Skipped = Used == STENCILC_FFT || Used == STENCILC_CHEBYSHEV;
+
+  flockfile(stderr);
+  std::fputs("stencilc: ", stderr);
+  printRegion(Region);
+  std::fprintf(stderr, " strategy=%s", nameOf(Used));
   if (Used != STENCILC_ORIGINAL) {
     Int Steps = 0;
     for (const Int Count : Visit.Steps)
@@ -54,6 +63,9 @@ void printRecord(const stencilc_region &Region, const Record &Visit) {
                  Visit.Spent.Idle);
   if (Visit.LimitLine)
     std::fprintf(stderr, " depth-limit=line:%d", Visit.LimitLine);
+  if (const stencilc_strategy Wanted = settings().Strategy;
+      Wanted != STENCILC_ORIGINAL && !(Region.strategies >> Wanted & 1))
+    std::fprintf(stderr, " does-not-apply=%s", nameOf(Wanted));
   if (Visit.Reason)
     std::fprintf(stderr, " reason=%s", Visit.Reason);
   if (Visit.SkipReason && !Skipped)

@@ -23,8 +23,13 @@ struct Record {
   int LimitLine = 0; ///< Of the statement that last ended a run of steps.
 };
 
-/// Names the strategy that took the most steps, and `original` only if no other
-/// took any.
+/// The strategy that took the most steps, and `original` only if no other took
+/// any.
+stencilc_strategy mainStrategy(const Record &Visit);
+
+/// Prints "region=FILE:LINE" on standard error.
+void printRegion(const stencilc_region &Region);
+
 void printRecord(const stencilc_region &Region, const Record &Visit);
 
 /// Such as "32x64x*": steps, then each axis, with a star for no limit.

@@ -54,12 +54,16 @@ static auto readSetting(const char *Name, Parser Parse, const char *Expected) {
   return Value;
 }
 
+static bool readSwitch(const char *Name) {
+  return readSetting(Name, parseCount, "0 or 1") > 0;
+}
+
 static Settings readSettings() {
   const auto Strategy =
       readSetting("STENCILC_STRATEGY", parseStrategy,
                   "original, sweep, rect, partial-diamond, diamond, mwd, "
                   "nonconvex, fft or chebyshev");
-  return {.Log = readSetting("STENCILC_LOG", parseCount, "0 or 1") > 0,
+  return {.Log = readSwitch("STENCILC_LOG"),
           .Strategy = Strategy.value_or(STENCILC_ORIGINAL),
           .AsWritten = Strategy == STENCILC_ORIGINAL,
           .Tile = readSetting("STENCILC_TILE", parseTileSizes,
@@ -67,7 +71,9 @@ static Settings readSettings() {
                       .value_or(TileSizes{}),
           .Group =
               readSetting("STENCILC_GROUP", parseCount, "a number of threads")
-                  .value_or(0)};
+                  .value_or(0),
+          .Verify = readSwitch("STENCILC_VERIFY"),
+          .Progress = readSwitch("STENCILC_PROGRESS")};
 }
 
 const Settings &settings() {

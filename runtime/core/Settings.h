@@ -19,6 +19,8 @@ struct Settings {
   bool AsWritten = false;                         ///< The same, if "original".
   TileSizes Tile{};                               ///< STENCILC_TILE
   int Group = 0;                                  ///< STENCILC_GROUP
+  bool Verify = false;                            ///< STENCILC_VERIFY
+  bool Progress = false;                          ///< STENCILC_PROGRESS
 };
 
 /// Read on first use. A bad value gets a warning and is ignored.

@@ -20,7 +20,7 @@ stencilc_strategy forcedStrategy(const stencilc_region &Region) {
              : Region.forced;
 }
 
-Visit::Visit(const stencilc_region &Region) {
+Visit::Visit(const stencilc_region &Region) : Shown(Region) {
   R.Region = &Region;
   Log.Start = secondsNow();
   Asked = {.Threads = isForkedChild() ? 1 : Region.max_threads(),
@@ -35,12 +35,17 @@ Visit::Visit(const stencilc_region &Region) {
 Visit::~Visit() {
   if (Skip.release)
     Skip.release(Skip.cache);
+  Shown.finish();
+  if (settings().Verify)
+    Check.report(*R.Region, Log);
+  Log.Start += Check.secondsAdded();
   if (settings().Log)
     printRecord(*R.Region, Log);
 }
 
 Int Visit::decline(const char *Reason) {
   ++Log.Steps[STENCILC_ORIGINAL];
+  Shown.ran(1);
   if (!Log.Reason)
     Log.Reason = Reason;
   return 0;
@@ -128,8 +133,15 @@ void Visit::choose(Int Steps) {
 }
 
 void Visit::compute(const stencilc_block &Block, Int First, Int Count) {
-  if (Count <= 0)
-    return;
+  for (const Int End = First + Count; First < End; First += Count) {
+    Count = Shown.stepsToReport(End - First, Chosen.StepSeconds,
+                                Chosen.Best.Tile[0]);
+    computeAtOnce(Block, First, Count);
+    Shown.ran(Count);
+  }
+}
+
+void Visit::computeAtOnce(const stencilc_block &Block, Int First, Int Count) {
   Int Tiled = 0;
   const Configuration &Best = Chosen.Best;
   if (Best.Strategy != STENCILC_SWEEP &&
@@ -146,6 +158,7 @@ void Visit::compute(const stencilc_block &Block, Int First, Int Count) {
 
 Box Visit::fold(const stencilc_block &Block, Int Step, stencilc_value *Into) {
   ++Log.Steps[STENCILC_SWEEP];
+  Shown.ran(1);
   if (Log.LongestSteps == 0) {
     Log.Longest.Threads = Chosen.Sweep.Threads;
     std::ranges::copy(Chosen.Sweep.Block, Log.Longest.Tile.begin() + 1);
@@ -181,7 +194,9 @@ Int Visit::skip(Int Steps) {
   Skip.used = STENCILC_ORIGINAL;
   Skip.reason = nullptr;
   const auto Before = Log.Steps;
+  Shown.startSkipping();
   const Int Skipped = Region.skip(&Skip);
+  Shown.skipped(Skipped);
   if (skipsSteps(Skip.used)) {
     Log.Steps = Before;
     Log.Steps[Skip.used] += Skipped;
@@ -215,6 +230,7 @@ Int Visit::advance(const stencilc_value *Parameters, Int Limit,
                    stencilc_value *ExitValues) {
   const stencilc_region &Region = *R.Region;
   Int Steps = 0;
+  Shown.expect(Limit);
   try {
     R.Block.parameters = Parameters;
     R.Rings = Rings;
@@ -226,6 +242,9 @@ Int Visit::advance(const stencilc_value *Parameters, Int Limit,
   } catch (const std::bad_alloc &) {
     return decline("out-of-memory");
   }
+
+  if (settings().Verify)
+    Check.save(R, Steps);
 
   // The arrays change from here on, and nothing below can fail.
   const Int Skipped = skip(Steps);
@@ -243,7 +262,7 @@ Int Visit::advance(const stencilc_value *Parameters, Int Limit,
     Region.exit(&R.Block, Steps - 1, Reduced.data(), ExitValues);
   for (int Stage = 0; Stage < Region.stage_count; ++Stage)
     Log.Updates += pointsIn(R, Stage, Steps / 2) * static_cast<double>(Steps);
-  return Steps;
+  return Check.rewind(R, Steps, Reduced.data()) ? 0 : Steps;
 }
 
 } // namespace stencilc::runtime

@@ -3,6 +3,8 @@
 #define STENCILC_RUNTIME_CORE_VISIT_H
 
 #include "core/Log.h"
+#include "core/Progress.h"
+#include "core/Verification.h"
 #include "predict/Predictor.h"
 
 namespace stencilc::runtime {
@@ -24,6 +26,8 @@ public:
 
   bool hasRun() const { return Log.Updates > 0; }
 
+  Verification &verification() { return Check; }
+
 private:
   Int stepsBeforePause(Int Limit);
   Int prepare(Int Limit);
@@ -31,10 +35,13 @@ private:
   Int runUntilStopped(Int Done, Int Steps);
   void choose(Int Steps);
   void compute(const stencilc_block &Block, Int First, Int Count);
+  void computeAtOnce(const stencilc_block &Block, Int First, Int Count);
   Box fold(const stencilc_block &Block, Int Step, stencilc_value *Into);
 
   Run R;
   Record Log;
+  Progress Shown;
+  Verification Check;
   Request Asked;
   std::array<stencilc_value, STENCILC_MAX_REDUCTIONS> Reduced{};
 

@@ -7,7 +7,8 @@
   // tolerance: ERROR             relative to an array's largest value
 
 Each run must agree with the plain build. Then, under --exact, each stepping
-strategy on offer must give the very same bytes on the runs that skip no steps.
+strategy on offer must give the very same bytes on the runs that skip no steps,
+and STENCILC_VERIFY must say so.
 """
 
 import json
@@ -63,6 +64,11 @@ def check(source: Path, folder: Path) -> None:
     if not stepped or not offered:
         return
     exact = build_transformed(["--exact", *sources], folder)
+    arguments, _, reference = stepped[0]
+    verified = probe.run([exact, *arguments], STENCILC_VERIFY="1")
+    probe.require_identical(reference, verified.stdout)
+    if re.search(r"largest-difference=(?!0 )|steps=[1-9].*not-compared", verified.stderr):
+        raise probe.Failure(f"STENCILC_VERIFY does not find the runs equal:\n{verified.stderr}")
     for strategy in sorted(offered - probe.FAST):
         used: set[str] = set()
         for index, (arguments, _, reference) in enumerate(stepped):

@@ -161,6 +161,9 @@ private:
                    [](const stencilc_pause &Each) {
                      return braced(Each.before_stages, Each.line);
                    })};
+    const std::string ElementTypes =
+        writeTable("enum stencilc_scalar", "element_types", D.ElementTypes,
+                   [](int T) { return cat("(enum stencilc_scalar)", T); });
     const stencilc_region &G = D.Region;
     const std::array Faces = {writeFaces("rising", G.rising),
                               writeFaces("falling", G.falling),
@@ -203,6 +206,7 @@ private:
     Function("exit");
     Function("skip");
     Field("team, max_threads", "stencilc_run_team, stencilc_max_threads");
+    Field("element_types", ElementTypes);
   }
 
   void writeEntry() {

@@ -279,6 +279,18 @@ private:
     })(Value);
   }
 
+  /// Whether no later skipped unit can run in the same step as this one.
+  bool isLastSkipped(size_t Number) const {
+    const Path &When = Step.Units[Number].When;
+    for (size_t Later = Number + 1; Later < Step.Units.size(); ++Later)
+      if (Skipped[Later] &&
+          std::ranges::none_of(Step.Units[Later].When, [&](Expr Test) {
+            return std::ranges::count(When, negation(Test)) > 0;
+          }))
+        return false;
+    return true;
+  }
+
   void addSkips() {
     for (size_t Number = 0; Number < Step.Units.size(); ++Number) {
       const Unit &Each = Step.Units[Number];
@@ -291,6 +303,7 @@ private:
                          Place.TypeName.empty() &&
                          Late.size() == Step.Halts.size();
       Skip &New = Made.Skips.emplace_back(Skip{Place, Out.Where, {}, nullptr});
+      New.EndsSweeps = !Late.empty() && isLastSkipped(Number);
       for (const auto &[Cell, Value] : Each.Writes)
         if (Used.contains(Cell) || isSeen(Cell, Place.Text))
           New.Writes.push_back(

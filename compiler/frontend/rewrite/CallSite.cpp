@@ -184,6 +184,15 @@ private:
     return Text;
   }
 
+  /// What follows a sweep that ran as written.
+  std::string afterSweep(const Skips &All) const {
+    std::string Text;
+    for (const auto &[Number, Each] : All)
+      if (Each->EndsSweeps)
+        Text += cat(" stencilc_swept(", visit(Number), ");");
+    return Text;
+  }
+
   void skipStatement(const Skips &All) {
     Lines Text;
     for (const auto &[Number, Each] : All)
@@ -201,9 +210,11 @@ private:
         Text.push_back(cat("  ", Write, ";"));
       Else = "} else ";
     }
-    Text.emplace_back("} else {");
+    // The inner braces keep the call from seeming to be in the sweep's loop.
+    const std::string After = afterSweep(All);
+    Text.emplace_back(After.empty() ? "} else {" : "} else { {");
     wrap(All[0].second->Place, Text);
-    Into.Edits.back().Text += "}";
+    Into.Edits.back().Text += After.empty() ? "}" : After + " }}";
   }
 
   void skipExpression(const Skips &All) {
@@ -217,8 +228,15 @@ private:
       Parts.push_back(Cast + (Each->Value ? valueOf(Each->Value) : "0"));
       Text += cat(Ran, " == ", Number + 1, " ? (", ir::join(Parts), ") : ");
     }
-    Into.Edits.push_back({Place.Text.Begin, 0, Text + Cast + "("});
-    Into.Edits.push_back({Place.Text.End, 0, "))"});
+    std::string Open, Close;
+    if (const std::string After = afterSweep(All); !After.empty()) {
+      const bool Yields = Place.TypeName != "void";
+      Open = cat("__extension__({ ",
+                 Yields ? Place.TypeName + " stencilc_result = " : "");
+      Close = cat(";", After, Yields ? " stencilc_result;" : "", " })");
+    }
+    Into.Edits.push_back({Place.Text.Begin, 0, cat(Text, Open, Cast, "(")});
+    Into.Edits.push_back({Place.Text.End, 0, cat(")", Close, ")")});
   }
 
   const Model &Site;

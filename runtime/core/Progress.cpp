@@ -1,0 +1,74 @@
+#include "core/Progress.h"
+
+#include "core/Log.h"
+#include "core/Machine.h"
+
+#include <cstdio>
+
+namespace stencilc::runtime {
+
+constexpr double Interval = 0.5;
+
+Progress::Progress(const stencilc_region &Region)
+    : Region(Region), On(settings().Progress), Start(On ? secondsNow() : 0),
+      Due(Interval) {}
+
+Int Progress::stepsToReport(Int Count, double StepSeconds, Int Depth) const {
+  if (!On)
+    return Count;
+  // The model's rate serves until there is a measured one.
+  if (Done > Skipped && Printed)
+    StepSeconds = (secondsNow() - Start) / static_cast<double>(Done - Skipped);
+  const Int Steps =
+      std::clamp<double>(Interval / StepSeconds, 1, static_cast<double>(Count));
+  return std::min(Count, Depth < Count ? ceilDiv(Steps, Depth) * Depth : Steps);
+}
+
+void Progress::ran(Int Steps) {
+  if (!On)
+    return;
+  Done += Skipping ? 0 : Steps;
+  const double Seconds = secondsNow() - Start;
+  if (Seconds < Due || Done >= Total)
+    return;
+  print(Seconds, false);
+  // Some twenty lines for each tenfold of time keep a long job's log short.
+  Due = Seconds + std::max(Interval, Seconds / 8);
+}
+
+void Progress::skipped(Int Steps) {
+  Skipping = false;
+  Skipped += Steps;
+  ran(Steps);
+}
+
+void Progress::finish() {
+  if (Printed)
+    print(secondsNow() - Start, true);
+}
+
+void Progress::print(double Seconds, bool Finished) {
+  Printed = true;
+  flockfile(stderr);
+  std::fputs("stencilc: progress ", stderr);
+  printRegion(Region);
+  std::fprintf(stderr, " step=%lld", Done);
+  const bool Ends = Region.steps && Total < Unbounded;
+  const double Share =
+      Finished ? 1 : static_cast<double>(Done) / static_cast<double>(Total);
+  if (Ends || Finished)
+    std::fprintf(stderr, "/%lld done=%d%%", Finished ? Done : Total,
+                 static_cast<int>(100 * Share));
+  std::fprintf(stderr, " elapsed=%.1fs", Seconds);
+  if (Skipping)
+    std::fputs(" left=unknown (skipping steps)", stderr);
+  else if (!Finished && Ends && Done > 0)
+    std::fprintf(stderr, " %s=%.1fs", Region.stops ? "left-at-most" : "left",
+                 Seconds / Share - Seconds);
+  else if (!Finished)
+    std::fputs(" left=unknown", stderr);
+  std::fputc('\n', stderr);
+  funlockfile(stderr);
+}
+
+} // namespace stencilc::runtime

@@ -1,0 +1,43 @@
+// STENCILC_PROGRESS=1: how far a long visit has come, and the time left.
+#ifndef STENCILC_RUNTIME_CORE_PROGRESS_H
+#define STENCILC_RUNTIME_CORE_PROGRESS_H
+
+#include "core/Box.h"
+
+namespace stencilc::runtime {
+
+/// Does nothing unless the setting is on.
+class Progress {
+public:
+  explicit Progress(const stencilc_region &Region);
+
+  /// At most this many steps remain.
+  void expect(Int Steps) { Total = Done + Steps; }
+
+  /// How many of `Count` steps to compute before the next call of `ran`: whole
+  /// tiles of `Depth` steps, for about half a second.
+  Int stepsToReport(Int Count, double StepSeconds, Int Depth) const;
+  void ran(Int Steps);
+
+  /// Between these two, what is computed is not the loop's own steps.
+  void startSkipping() { Skipping = true; }
+  void skipped(Int Steps);
+
+  /// When the loop is left.
+  void finish();
+
+private:
+  void print(double Seconds, bool Finished);
+
+  const stencilc_region &Region;
+  bool On;
+  bool Skipping = false, Printed = false;
+  double Start = 0;
+  double Due; ///< The seconds after which to print again.
+  Int Done = 0, Total = Unbounded;
+  Int Skipped = 0;
+};
+
+} // namespace stencilc::runtime
+
+#endif

@@ -1,0 +1,72 @@
+#include "core/Storage.h"
+
+#include <cstdint>
+
+namespace stencilc::runtime {
+
+static void addRows(Lattice L, int Axis, const stencilc_buffer &Buffer,
+                    std::vector<Lattice> &All) {
+  if (Axis < Buffer.table_axes) {
+    const Dimension Table = L.Dimensions[Axis];
+    L.Dimensions[Axis] = {};
+    const Bytes Start = L.Base;
+    for (Int Row = Table.Lo; Row < Table.Hi; ++Row) {
+      const auto Entry = static_cast<uintptr_t>(Start) + Row * Table.Stride;
+      // NOLINTNEXTLINE(performance-no-int-to-ptr): addresses are compared here.
+      const auto *Slot = reinterpret_cast<const stencilc_row *>(Entry);
+      L.Base = reinterpret_cast<uintptr_t>(*Slot);
+      addRows(L, Axis + 1, Buffer, All);
+    }
+    return;
+  }
+  L.Base += Buffer.row_offset;
+  L.Begin = L.Base;
+  L.End = L.Base + L.ElementSize;
+  for (const Dimension &D : L.Dimensions) {
+    const Bytes First = static_cast<Bytes>(D.Stride) * D.Lo;
+    const Bytes Last = static_cast<Bytes>(D.Stride) * (D.Hi - 1);
+    L.Begin += std::min(First, Last);
+    L.End += std::max(First, Last);
+  }
+  All.push_back(L);
+}
+
+void addBuffer(const Run &R, int Number, Int Steps, std::vector<Lattice> &All) {
+  const stencilc_buffer &Buffer = R.Region->buffers[Number];
+  const stencilc_array &Array = R.Arrays[Number];
+  const Box &Reach = R.Reach[Number];
+  if (isEmpty(Reach))
+    return;
+  Lattice L{.Base = reinterpret_cast<uintptr_t>(Array.base),
+            .ElementSize = Buffer.element_size,
+            .Written = Buffer.written != 0};
+  for (int Axis = 0; Axis < MaxAxes; ++Axis)
+    L.Dimensions[Axis] = {Array.stride[Axis], Reach.lo[Axis], Reach.hi[Axis]};
+  Int Items = 1;
+  for (int Stage = 0; Stage < R.Region->stage_count; ++Stage)
+    if (Buffer.list_stages >> Stage & 1)
+      Items = std::max<Int>(Items, std::ssize(R.Points[Stage]));
+  L.Dimensions[MaxAxes] = {Array.item_stride, 0, Items};
+  if (!Buffer.by_step)
+    return addRows(L, 0, Buffer, All);
+  const Dimension Levels = {Array.step_stride, Buffer.step_lo,
+                            Steps + Buffer.step_hi};
+  if (!Buffer.table_axes) {
+    L.Dimensions[MaxAxes + 1] = Levels;
+    return addRows(L, 0, Buffer, All);
+  }
+  for (Int Level = Levels.Lo; Level < Levels.Hi; ++Level) {
+    Lattice One = L;
+    One.Base += static_cast<Bytes>(Level) * Levels.Stride;
+    addRows(One, 0, Buffer, All);
+  }
+}
+
+void addHeld(const stencilc_held &Scalar, std::vector<Lattice> &All) {
+  addRows({.Base = reinterpret_cast<uintptr_t>(Scalar.address),
+           .ElementSize = static_cast<int>(Scalar.bytes),
+           .Written = Scalar.written != 0},
+          0, {}, All);
+}
+
+} // namespace stencilc::runtime

@@ -1,0 +1,35 @@
+// The addresses that a run of steps may touch.
+#ifndef STENCILC_RUNTIME_CORE_STORAGE_H
+#define STENCILC_RUNTIME_CORE_STORAGE_H
+
+#include "core/Run.h"
+
+namespace stencilc::runtime {
+
+/// Wide enough for any stride times any count.
+__extension__ using Bytes = __int128;
+
+struct Dimension {
+  Int Stride = 0, Lo = 0, Hi = 1;
+};
+
+/// The elements at Base + sum(Stride * index): a whole buffer, or one row of a
+/// table.
+struct Lattice {
+  Bytes Base = 0;
+  int ElementSize = 0;
+  bool Written = false;
+  /// The axes, time, the list, and one to spare for joining two lattices.
+  std::array<Dimension, MaxAxes + 3> Dimensions{};
+  Bytes Begin = 0, End = 0;
+};
+
+/// Appends what `Steps` steps touch of a buffer's storage in step 0.
+void addBuffer(const Run &R, int Number, Int Steps, std::vector<Lattice> &All);
+
+/// Appends the bytes behind a parameter.
+void addHeld(const stencilc_held &Scalar, std::vector<Lattice> &All);
+
+} // namespace stencilc::runtime
+
+#endif

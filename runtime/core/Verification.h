@@ -1,0 +1,52 @@
+// STENCILC_VERIFY=1: each run of steps is done twice, from the same start.
+//
+// Only the user's loop can run a step as written, and only in the user's
+// arrays. So the optimised steps go first, and their result trades places with
+// a copy of their input. The loop then runs the same steps. After their last
+// sweep the two are compared, and the program goes on with the optimised one.
+#ifndef STENCILC_RUNTIME_CORE_VERIFICATION_H
+#define STENCILC_RUNTIME_CORE_VERIFICATION_H
+
+#include "core/Log.h"
+#include "core/Snapshot.h"
+
+namespace stencilc::runtime {
+
+class Verification {
+public:
+  /// Before at most `Steps` optimised steps.
+  void save(const Run &R, Int Steps);
+  /// After `Steps` of them. True if they are undone, for the loop to repeat.
+  bool rewind(const Run &R, Int Steps, const stencilc_value *Reduced);
+
+  /// At the top of a step. True if it is one of those to repeat.
+  bool takesStep();
+  /// After the last sweep of a step that ran as written.
+  void swept();
+
+  /// When the loop is left.
+  void report(const stencilc_region &Region, const Record &Visit);
+  /// The time that the visit would not otherwise have taken.
+  double secondsAdded() const { return Added; }
+
+private:
+  /// Ends a repetition, which is compared unless there is an `Obstacle`.
+  void settle(const char *Obstacle);
+  void settleLate();
+
+  Snapshot Other;
+  enum class Phase { Idle, Saved, Repeating } Now = Phase::Idle;
+  Int Repeated = 0;
+  Int Left = 0;        ///< Of those, the steps that have not begun.
+  bool Pauses = false; ///< Other code runs after the last of them.
+  double Mark = 0, Pending = 0;
+
+  Int Compared = 0;
+  double Largest = 0, Relative = 0;
+  double OptimizedSeconds = 0, AsWrittenSeconds = 0, Added = 0;
+  const char *NotCompared = nullptr; ///< Why some optimised steps were not.
+};
+
+} // namespace stencilc::runtime
+
+#endif
