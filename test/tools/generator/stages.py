@@ -1,0 +1,265 @@
+"""The statements of a step that touch the grids."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from generator import storage, values
+from generator.choices import Choices
+from generator.nests import Nest, Span, choose_spans, inside, layer
+from generator.world import Field, View, World, is_real, plus, tight
+
+Maker = Callable[[Choices, World], str]
+
+
+def store(c: Choices, nest: Nest, target: View, sources: list[View]) -> str:
+    w, cell = nest.w, nest.at(target)
+    text = f"{cell} = {values.update(c, nest, sources)};"
+    rare = 0.2 if w.linear else 1
+    forms = {"plain": 14, "if": rare, "else": rare, "twice": rare / 2, "kept": rare / 2}
+    form = c.weighted("store", forms)
+    if form == "twice":
+        return f"{text}\n{cell} {'*= 0.75f' if is_real(w.cell) else '^= 5'};"
+    if form == "kept":
+        last = w.scope.scalar("last", w.cell, "1")
+        return f"{last} = {text}"
+    if form != "plain":
+        text = f"if ({values.condition(c / 'if', nest, sources)})\n{text}"
+    if form == "else":
+        text += f"\nelse\n{cell} = {values.leaf(c / 'else', nest, sources)};"
+    return text
+
+
+def fold(c: Choices, nest: Nest, new: str, old: str) -> tuple[str, str]:
+    """A reduction: the statement that starts it, and the one at each point."""
+    w = nest.w
+    kind = c.pick("type", w.cell, "double") if is_real(w.cell) else "long long"
+    form = c.weighted("fold", {"max": 4, "sum": 3, "min": 1, "count": w.exact})
+    kind = "int" if form == "count" else "double" if form == "sum" and not w.exact else kind
+    name = "change" if "change" not in w.scope.variables else w.scope.fresh("total")
+    r = w.scope.scalar(name, kind, "99")
+    d = f"fabs({new} - {old})" if is_real(w.cell) else f"({new} ^ {old})"
+    start = f"{r} = {9 if form == 'min' else 0};" if not c.chance("running", 0.12) else ""
+    if form == "count":
+        return start, c.pick("form", f"{r} += {new} > {old};", f"if ({new} > {old})\n{r}++;")
+    if form == "sum":
+        return start, c.pick("form", f"{r} += {d};", f"{r} = {d} + {r};", f"{r} += {d} / 2;")
+    beats = ">" if form == "max" else "<"
+    forms = [f"if ({d} {beats} {r})\n{r} = {d};", f"{r} = {r} {beats} {d} ? {r} : {d};"]
+    forms.append(f"{r} = {d} {beats}= {r} ? {d} : {r};")
+    return start, c.pick("form", *[f"{r} = f{form}({r}, {d});"] * is_real(kind), *forms)
+
+
+def sources_of(w: World, field: Field) -> list[View]:
+    others = [each.old[0] for each in w.fields if each is not field]
+    return field.old + others * (not w.linear)
+
+
+def sweep(c: Choices, w: World, fields: list[Field], backwards: bool = False) -> str:
+    """Updates some fields in one nest."""
+    coloured = c.chance("coloured", 0.35 if fields[0].scheme == "in-place" else 0.015)
+    nest = Nest(c / "nest", w, choose_spans(c / "spans", w))
+    body, start = [], ""
+    for number, field in enumerate(fields):
+        target, sources = field.new, sources_of(w, field)
+        if backwards:
+            target, sources = field.old[0], [field.new]
+        body.append(store(c / number, nest, target, sources))
+    if c.chance("folds", 0.15):
+        start, each = fold(c / "fold", nest, nest.at(target), nest.at(sources[0]))
+        body.append(each)
+    text = "\n".join(body)
+    if coloured:
+        form = c.pick("colours", "two", "loop", "time")
+        if form == "loop":
+            text = f"for (int colour = 0; colour < 2; colour++)\n{nest.around(text, 'colour')}"
+        else:
+            colours = ["0", "1"] if form == "two" else [w.time]
+            text = "\n".join(nest.around(text, colour) for colour in colours)
+    else:
+        text = nest.around(text, after_row=row_ends(c, nest, target))
+        is_canonical = text.startswith(f"for ({w.index} i = ") and "; i++) {" in text.split("\n")[0]
+        is_free = target != sources[0] and not start and "&&" not in text.split("\n")[0]
+        if is_canonical and is_free and c.chance("openmp", 0.1):
+            text = f"#pragma omp parallel for\n{text}"
+    return f"{start}\n{text}".strip()
+
+
+def row_ends(c: Choices, nest: Nest, view: View) -> str:
+    """Sets the ends of each row as soon as the row is done."""
+    w, n = nest.w, nest.w.size(nest.w.dimensions - 1)
+    if w.dimensions == 1 or not c.chance("row-ends", 0.05):
+        return ""
+    w.need(2)
+    inner = c.pick("from", ("1", f"{n} - 2"), (f"{n} - 2", "1"))
+    cells = [storage.element(w, view, [*nest.point[:-1], j]) for j in ("0", f"{n} - 1", *inner)]
+    return f"\n{cells[0]} = {cells[2]};\n{cells[1]} = {cells[3]};"
+
+
+def copy_back(c: Choices, w: World, field: Field) -> str:
+    old, new, shape = field.old[0], field.new, field.new.shape
+    form = c.weighted("form", {"loop": 3, "bytes": 1.5, "flat": 1, "walk": 0.5})
+    count = storage.product(storage.extents(w, shape))
+    if form == "bytes" and shape.layout != "rows" and old.base != new.base:
+        call = c.pick("call", "memmove", "memmove" if w.may_overlap else "memcpy")
+        return f"{call}({old.base}, {new.base}, {count} * sizeof({storage.element_type(w, shape)}));"
+    if form in ("flat", "walk") and shape.layout == "flat" and not shape.members:
+        if form == "flat":
+            return f"for (long k = 0; k < {count}; k++)\n{old.base}[k] = {new.base}[k];"
+        head = f"{w.cell} *to = {old.base}, *from = {new.base}; from != {new.base} + {count};"
+        return f"for ({head})\n*to++ = *from++;"
+    margin = c.pick("margin", w.radius, w.radius, 0)
+    nest = Nest(c / "nest", w, [inside(w, axis, margin, margin) for axis in w.axes])
+    return nest.around(f"{nest.at(old)} = {nest.at(new)};")
+
+
+def next_level(c: Choices, w: World, field: Field) -> str:
+    """Makes the new level the old one."""
+    if field.scheme == "swap":
+        names = field.names
+        spare = w.scope.variables[names[0][1:]].declarator.replace("@", "spare")
+        moves = [f"{names[k]} = {names[k - 1]};" for k in range(len(names) - 1, 0, -1)]
+        return "\n".join(["{", f"{spare} = {names[-1]};", *moves, f"{names[0]} = spare;", "}"])
+    if field.scheme == "flip":
+        forms = ["@ = 1 - @;", "@ ^= 1;", "@ = !@;", "@ = (@ + 1) % 2;"]
+        return c.pick("form", *forms).replace("@", field.names[0])
+    if field.scheme == "copy":
+        return copy_back(c, w, field)
+    if field.scheme == "halves":
+        same = w.linear and not c.chance("unlike", 0.1)
+        return sweep(replace(c, path=c.path.replace("/next", "/sweep")) if same else c, w, [field], True)
+    return ""
+
+
+def walls(c: Choices, w: World) -> str:
+    """Refreshes some faces of an array."""
+    field = c.pick("field", *w.fields)
+    view, nests = c.pick("level", field.new, field.old[0]), []
+    rules = {"copy": 4.0, "mirror": 1, "wrap": 2, "signal": 2, "odd": 0.5, "formula": 0.7}
+    shared = c.weighted("rule", rules)
+    for axis in w.axes:
+        a = c / axis
+        if axis and a.chance("skipped", 0.4):
+            continue
+        margin = a.pick("margin", 0, 1, w.radius)
+        spans = [inside(w, other, margin, margin) for other in w.axes]
+        rule, n = a.weighted("rule", {shared: 4, "own": 1}), w.size(axis)
+        rule = a.weighted("own-rule", rules) if rule == "own" else rule
+        together = a.chance("together", 0.6) and rule != "formula"
+        nest, body = None, []
+        for is_high in a.pick("sides", (False,), (True,), *[(False, True)] * 4):
+            spans[axis] = layer(w, axis, is_high, 0)
+            if nest is None or not together:
+                nest, body = Nest(a / "nest", w, list(spans)), []
+                nests.append((nest, body))
+            w.need(3)
+            inward = {"mirror": (2, f"{n} - 3"), "wrap": (f"{n} - 2", 1)}.get(rule, (1, f"{n} - 2"))
+            target, source = list(nest.point), list(nest.point)
+            target[axis], source[axis] = spans[axis].first, str(inward[is_high])
+            text = storage.element(w, view, source)
+            if rule == "signal":
+                text = values.signal(a / int(is_high), w)
+            elif rule == "odd":
+                text = f"-{text}"
+            elif rule == "formula":
+                text = values.leaf(a / int(is_high), nest, field.old)
+            body.append(f"{storage.element(w, view, target)} = {text};")
+    return "\n".join(nest.around("\n".join(body)) for nest, body in nests)
+
+
+def any_point(c: Choices, w: World) -> list[str]:
+    """A place on the grid that stays the same."""
+    point = []
+    for axis in w.axes:
+        n = w.size(axis)
+        point.append(c.pick(f"place{axis}", f"{n} / 2", "", "", "0", f"{n} - 1"))
+        if not point[-1]:
+            point[-1] = w.scope.scalar(w.scope.fresh("at"), w.index, f"pick(0, {n} - 1)")
+    return point
+
+
+def points(c: Choices, w: World) -> str:
+    """Sources or receivers: one, or a list."""
+    view, is_list = w.any_view(c), c.chance("list", 0.6)
+    count = c.pick("count", "3", w.scope.scalar("points", "int", "pick(1, 12)")) if is_list else "1"
+    if is_list:
+        point = [f"{storage.table(w, count, f'0, {w.size(a)} - 1', 'int')}[r]" for a in w.axes]
+    else:
+        point = any_point(c, w)
+    cell, r, t = storage.element(w, view, point), "r" if is_list else "0", tight(w.time)
+    if c.chance("receiver", 0.5):
+        traces = storage.table(w, f"{count} * ($steps + 3)", "0, 1")
+        place = c.pick("order", f"{t} * {count} + {r}", f"{r} * ($steps + 3) + {t}")
+        text = f"{traces}[{place}] = {cell};"
+    else:
+        sign = c.pick("sign", "=", "+= 0.1f *" if is_real(w.cell) else "^=")
+        text = f"{cell} {sign} {values.signal(c, w)};"
+    if is_list:
+        text = f"for (int r = 0; r < {count}; r++)\n{text}"
+    return f"if ({w.time} < 4) {{\n{text}\n}}" if c.chance("early", 0.2) else text
+
+
+def sponge(c: Choices, w: World) -> str:
+    """Damps a band along one wall, or two."""
+    view, axis = w.any_view(c), c.pick("axis", *w.axes)
+    width = c.pick("width", "2", w.scope.scalar("width", w.index, "pick(1, 4)"))
+    w.need(4)
+    spans = [inside(w, other, 0, 0) for other in w.axes]
+    spans[axis] = Span("0", width)
+    nest = Nest(c / "nest", w, spans)
+    i, damping = nest.point[axis], storage.table(w, "4", "0.5, 1" if is_real(w.cell) else "0, 9")
+    body = []
+    for place in c.pick("sides", [i], [i, f"{w.size(axis)} - 1 - {i}"]):
+        cell = storage.element(w, view, [place if a == axis else nest.point[a] for a in w.axes])
+        body.append(f"{cell} {'*=' if is_real(w.cell) else '^='} {damping}[{i}];")
+    return nest.around("\n".join(body))
+
+
+def measure(c: Choices, w: World) -> str:
+    field = c.pick("field", *w.fields)
+    nest = Nest(c / "nest", w, choose_spans(c / "spans", w))
+    start, each = fold(c, nest, nest.at(field.new), values.read(c, nest, field.old))
+    if c.chance("masked", 0.2):
+        each = f"if ({values.condition(c / 'if', nest, field.old)}) {{\n{each}\n}}"
+    return f"{start}\n{nest.around(each)}".strip()
+
+
+def another_sweep(c: Choices, w: World) -> str:
+    nest = Nest(c / "nest", w, choose_spans(c / "spans", w))
+    return nest.around(store(c, nest, w.any_view(c / "to"), [w.any_view(c / "from")]))
+
+
+def wide_sweep(c: Choices, w: World) -> str:
+    """A sweep whose radius only the running program knows."""
+    field, axis = c.pick("field", *w.fields), c.pick("axis", *w.axes)
+    radius = w.scope.scalar("radius", "int", "pick(0, 2) + 7 * !pick(0, 3)")
+    w.need(19)
+    spans = [inside(w, other, 0, 0) for other in w.axes]
+    spans[axis] = Span(radius, f"{w.size(axis)} - {radius}")
+    nest = Nest(c / "nest", w, spans)
+    low, high = (
+        storage.element(w, field.old[0], [f"{i}{d * (a == axis)}" for a, i in enumerate(nest.point)])
+        for d in (" - d", " + d")
+    )
+    return nest.around(
+        f"{w.cell} sum = {nest.at(field.old[0])};\n"
+        f"for (int d = 1; d <= {radius}; d++)\nsum += {low} + {high};\n"
+        f"{nest.at(field.new)} = sum / (2 * {radius} + 1);"
+    )
+
+
+def sliding_point(c: Choices, w: World) -> str:
+    """A source that moves with time."""
+    point, axis = any_point(c, w), c.pick("axis", *w.axes)
+    point[axis] = f"{tight(plus(w.time, 1))} % {w.size(axis)}"
+    return f"{storage.element(w, w.any_view(c), point)} = {values.signal(c, w)};"
+
+
+STAGES: dict[Maker, float] = {
+    walls: 8,
+    points: 4,
+    measure: 2,
+    sponge: 1.5,
+    another_sweep: 1.5,
+    wide_sweep: 0.1,
+    sliding_point: 0.2,
+}

@@ -1,0 +1,206 @@
+"""Expressions at a point.
+
+Integers stay far from overflow. Reals stay near 1 and do not magnify rounding, and they
+have jumps only in programs that must be exact.
+"""
+
+from generator import storage
+from generator.choices import Choices
+from generator.nests import Nest
+from generator.world import View, World, is_real, tight
+
+
+def real(w: World, c: Choices, value: float) -> str:
+    return f"{value!r}{'f' if w.cell == 'float' and not c.chance('double', 0.1) else ''}"
+
+
+def weight(c: Choices, w: World, value: float) -> str:
+    """An invariant of about that value."""
+    value = round(value, 6)
+    form = c.weighted("form", {"literal": 5, "variable": 3, "product": 1, "table": 1})
+    if form == "literal":
+        return tight(real(w, c, value))
+    if form == "table":
+        return f"{storage.table(w, '3', f'{value * 0.99:.6}, {value}')}[{c.between('at', 0, 2)}]"
+    name = w.scope.declare(w.scope.fresh("w"), f"{w.cell} @", repr(value))
+    return name if form == "variable" else f"({name} * {name} / {value!r})"
+
+
+def offsets(c: Choices, w: World) -> list[int]:
+    reach = [*range(1, w.radius + 1), *range(-w.radius, 0)]
+    if c.chance("diagonal", 0.15):
+        return [c.pick(f"by{axis}", 0, *reach) for axis in w.axes]
+    along = c.pick("axis", *reversed(w.axes))
+    return [c.pick("by", *reach) if axis == along else 0 for axis in w.axes]
+
+
+def read(c: Choices, nest: Nest, sources: list[View]) -> str:
+    view = nest.w.any_view(c) if c.chance("stray", 0.03) else c.pick("source", *sources)
+    return nest.at(view, None if c.chance("centre", 0.15) else offsets(c, nest.w))
+
+
+def signal(c: Choices, w: World) -> str:
+    """A value that is the same at every point of a step."""
+    form = c.pick("signal", "constant", "list", "counter", "clock")
+    if form == "constant":
+        return weight(c, w, 0.37) if is_real(w.cell) else "3"
+    if form == "list":
+        return f"{storage.table(w, '$steps + 3', '0, 1' if is_real(w.cell) else '0, 9')}[{w.time}]"
+    if not is_real(w.cell):
+        return f"(int)({tight(w.time)} % 7)"
+    if form == "clock":
+        return f"sin({w.scope.scalar('clock', 'double', '0.25')})"
+    return f"({real(w, c, 0.003)} * {tight(w.time)})"
+
+
+def leaf(c: Choices, nest: Nest, sources: list[View]) -> str:
+    w = nest.w
+    forms = {"read": 20.0, "map": 2, "signal": 1, "position": 1, "lookup": 0.3, "taps": 0.7}
+    form = c.weighted("leaf", forms)
+    if form == "map" and is_real(w.cell) and c.chance("other-type", 0.4):
+        cell = c.pick("cell", "float", "double", "int", "unsigned char", "short", "long long")
+        return nest.at(storage.coefficient(c, w, "0, 1", cell))
+    if form == "map":
+        return read(c, nest, [storage.coefficient(c, w)])
+    if form == "signal":
+        return signal(c, w)
+    if form == "position":
+        i = tight(c.pick("axis", *nest.point))
+        text = c.pick("position", f"{i} % 5", f"{i} / 64", f"{i} & 3", f"({i} ^ 5) % 4")
+        return f"({real(w, c, 0.2)} * ({text}))" if is_real(w.cell) else f"(int)({text})"
+    if form == "lookup":
+        values = "{0.5, 0.25, 0.9, 0.1}" if is_real(w.cell) else "{5, 2, 9, 1}"
+        rates = w.scope.declare("rates", f"const {w.cell} @[4]", values, local=True)
+        return f"{rates}[{nest.at(storage.coefficient(c, w, '0, 3', 'unsigned char'))}]"
+    axis = c.pick("axis", *w.axes)
+    reach = min(nest.spans[axis].below, nest.spans[axis].above)
+    if form == "taps" and reach and is_real(w.cell):
+        weights = storage.table(w, str(2 * reach + 1), f"0, {1 / (2 * reach + 1):.3}")
+        point = [f"{i} + d" if place == axis else i for place, i in enumerate(nest.point)]
+        term = f"{weights}[d + {reach}] * {storage.element(w, sources[0], point)}"
+        total = f"sum{len(nest.locals)}"
+        nest.locals.append(f"{w.cell} {total} = 0;")
+        nest.locals.append(f"for (int d = -{reach}; d <= {reach}; d++)\n{total} += {term};")
+        return total
+    return read(c, nest, sources)
+
+
+def condition(c: Choices, nest: Nest, sources: list[View], may_join: bool = True) -> str:
+    w = nest.w
+    forms = {"mask": 2.0, "position": 2, "cells": 4 * w.exact, "time": 0.4, "join": may_join}
+    form = c.weighted("test", forms)
+    if form == "mask":
+        cell = c.pick("cell", "int", "unsigned char", "long long")
+        return nest.at(storage.coefficient(c, w, "0, 1", cell))
+    if form == "position":
+        axis = c.pick("axis", *w.axes)
+        i, n = nest.point[axis], w.size(axis)
+        tests = [f"{i} > 2", f"{i} < {n} / 2", f"{i} != 3", f"{i} + 2 < {n}", f"{i} == {n} / 3"]
+        return c.pick("position", *tests, f"{i} > {nest.point[0]}", f"{tight(i)} % 3")
+    if form == "time":
+        return c.pick("time", f"{w.time} > 2", f"{tight(w.time)} % 3 == 0")
+    if form == "join":
+        left, right = (condition(c / side, nest, sources, False) for side in "ab")
+        return c.pick("join", f"({left}) && ({right})", f"({left}) || ({right})", f"!({left})")
+    right = read(c / "b", nest, sources) if c.chance("two", 0.5) else signal(c, w)
+    return f"{read(c / 'a', nest, sources)} {c.pick('is', '>', '<=', '<', '>=', '!=')} {right}"
+
+
+def real_operation(c: Choices, w: World, a: str, b: str) -> str:
+    f = "f" if w.cell == "float" and not c.chance("double", 0.2) else ""
+    half, divisor = real(w, c, 0.5), c.pick("divisor", "3", "2.5f", "$divisor", "$divisor")
+    w.scope.declare("divisor", f"{w.cell} @", "2.25")
+    smooth = [
+        f"({a} - {b}) * {half}",
+        f"{half} * {a} * {b}",
+        f"({a} + {b}) / {divisor}",
+        f"{a} / (2 + {b} * {b})",
+        f"fabs{f}({a} - {b}) * {half}",
+        f"fmax{f}({a}, {b} + {real(w, c, 0.001)}) - {real(w, c, 0.001)}",
+        f"{a} > {b} ? {a} : {b}",
+        f"{a} < {b} ? {a} : {b}",
+        f"sqrt{f}(1 + {a} * {a}) - {half} * fmin{f}(1, {b} + 1)",
+        f"-{tight(a) if a[0] != '-' else f'({a})'} * {half} + {half}",
+        f"{half} * ({c.pick('call', 'sin', 'cos', 'tanh')}{f}({a}) + {b})",
+    ]
+    rough = [f"(float){a} * {half} + ({a} > {b}) * {half}", f"floor{f}({a} * 8) / 8"]
+    return c.pick("operation", *smooth, *rough * w.exact)
+
+
+def integer_operation(c: Choices, w: World, a: str, b: str) -> str:
+    w.scope.declare("divisor", "int @", "pick(1, 5)")
+    return c.pick(
+        "operation",
+        *(f"{a} {sign} {b}" for sign in ("-", "^", "&", "|", ">", "==")),
+        f"({a} + {b}) / {c.pick('by', '2', '3', '$divisor')}",
+        f"({a} - {b}) % {c.pick('by', '7', '4', '$divisor')}",
+        f"({a} >> {c.pick('by', '1', '3', '$divisor')}) + (({b} & 15) << 2)",
+        f"{a} > {b} ? {a} : {b}",
+        f"~{a} + !{b}",
+        f"({a} & 31) * ({b} % 9)",
+        f"(signed char){a} + (unsigned char){b}",
+        f"{a} % 5 ? {b} / ({a} % 5) : 1",
+    )
+
+
+def value(c: Choices, nest: Nest, sources: list[View], depth: int) -> str:
+    w = nest.w
+    form = c.weighted("node", {"leaf": 2, "sum": 5, "operation": 3, "choice": 0.7})
+    if depth == 0 or form == "leaf":
+        return leaf(c, nest, sources)
+    a, b = (value(c / side, nest, sources, depth - 1) for side in "ab")
+    if form == "choice":
+        text = f"{condition(c / 'if', nest, sources)} ? {a} : {b}"
+    elif not is_real(w.cell):
+        text = f"{a} + {b}" if form == "sum" else integer_operation(c, w, a, b)
+    elif form == "sum":
+        text = f"{weight(c / 'p', w, 0.55)} * {a} + {weight(c / 'q', w, 0.44)} * {b}"
+    else:
+        text = real_operation(c, w, a, b)
+    return nest.name(f"{w.cell} @", text) if c.chance("local", 0.2) else f"({text})"
+
+
+def update(c: Choices, nest: Nest, sources: list[View]) -> str:
+    """A cell's next value, in which an earlier error fades slowly."""
+    w = nest.w
+    if w.linear:
+        return linear_update(c, nest, sources)
+    rest = value(c / "value", nest, sources, c.pick("depth", 1, 2, 2, 3))
+    own = read(c / "own", nest, sources[:1]) if c.chance("moved", 0.3) else nest.at(sources[0])
+    if not is_real(w.cell):
+        return f"({own} + {rest}) % {c.pick('modulus', 251, 1000, 64)}"
+    return f"{real(w, c, 0.625)} * {own} + {real(w, c, 0.37)} * {rest}"
+
+
+def linear_update(c: Choices, nest: Nest, sources: list[View]) -> str:
+    w, u = nest.w, sources[0]
+    share, own = 0.3 / w.dimensions / w.radius, nest.at(u)
+    terms = []
+    for axis in w.axes:
+        for far in range(1, w.radius + 1):
+            t = c / f"{axis}-{far}"
+            low, high = (nest.at(u, [d * (a == axis) for a in w.axes]) for d in (-far, far))
+            rate = weight(t, w, share * t.pick("rate", 1, 0.3, 0.05))
+            term = f"{rate} * ({low} - 2 * {own} + {high})"
+            if t.chance("drift", 0.2):
+                term += f" + {weight(t / 'drift', w, share * t.pick('by', 0.01, 0.04))}"
+                term += f" * ({low} - {own})"
+            terms.append(term)
+    if w.dimensions > 1 and c.chance("corners", 0.15):
+        signs = [(1, 1), (-1, -1), (1, -1), (-1, 1)][: c.pick("corners-used", 4, 4, 2, 1)]
+        corners = " + ".join(nest.at(u, [*pair, 0][: w.dimensions]) for pair in signs)
+        terms.append(f"{real(w, c, 0.01)} * ({corners} - {len(signs)} * {own})")
+    change = " + ".join(terms)
+    if c.chance("varies", 0.2):
+        change = f"{nest.at(storage.coefficient(c / 'varies', w, '0.3, 1'))} * ({change})"
+    if c.chance("divided", 0.2):
+        change = f"({change}) / {weight(c / 'divided', w, 1.25)}"
+    source = c.weighted("source", {"none": 6, "uniform": 1, "map": 1, "signal": 0.2})
+    if source == "map":
+        change += f" + {nest.at(storage.coefficient(c / 'source', w, '0, 0.01'))}"
+    elif source != "none":
+        change += f" + 0.01f * {signal(c, w) if source == 'signal' else weight(c, w, 0.3)}"
+    if len(sources) > 1 and w.cell == "double":
+        damping = c.pick("damping", 0.0, 0.125)
+        return f"{2 - damping} * {own} - {1 - damping} * {nest.at(sources[1])} + {change}"
+    return f"{c.pick('decay', '', '', '0.99f * ')}{own} + {change}"
