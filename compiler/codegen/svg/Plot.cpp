@@ -15,6 +15,12 @@ namespace {
 constexpr int Across = 64, Steps = 20, Unit = 8, Margin = 40;
 constexpr int PanelWidth = Across * Unit + Margin;
 
+/// For successive waves. Only browsers know the notations of CSS, such as
+/// hsl().
+constexpr std::array Colours = {"#a6d3ee", "#f7c59f", "#b5e2b0", "#e3b5e6",
+                                "#f5eba3", "#9fe0d6", "#f3aab4", "#bdb9f0",
+                                "#d3e69a", "#d9c3a9", "#cfd6dc", "#f9d3e6"};
+
 std::string escaped(const std::string &Text) {
   std::string Safe;
   for (const unsigned char Byte : Text)
@@ -125,8 +131,8 @@ void drawSection(std::ostream &Out, const runtime::Run &Run,
         ++Rows;
       }
     MiddleX = Column + 0.5;
-    Out << "<path class='tile' d='" << Fill << "' fill='hsl("
-        << (200 + 47 * Tiles[Number].Wave) % 360 << ",65%,78%)'/><path d='"
+    Out << "<path class='tile' d='" << Fill << "' fill='"
+        << Colours[Tiles[Number].Wave % Colours.size()] << "'/><path d='"
         << Outline << "' stroke='#333'/>";
     if (Cells.size() >= 12)
       Out << "<text x='" << MiddleX * Unit << "' y='"
