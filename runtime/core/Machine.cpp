@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <chrono>
 #include <hwloc.h>
+#include <mutex>
 #include <pthread.h>
 #include <sched.h>
 
@@ -59,8 +60,12 @@ static Machine describeMachine() {
 
 const Machine &thisMachine() {
   // Never destroyed: a region may run while the program's statics are.
-  static const Machine &M = *new Machine(describeMachine());
-  return M;
+  static const Machine *M = nullptr;
+  // Unlike a static's initialiser, this starts afresh in a child that was
+  // forked while another thread ran it.
+  static std::once_flag Once;
+  std::call_once(Once, [] { M = new Machine(describeMachine()); });
+  return *M;
 }
 
 int currentLastCache() {

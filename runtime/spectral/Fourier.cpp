@@ -4,6 +4,7 @@
 
 #include <fftw3.h>
 #include <mutex>
+#include <pthread.h>
 
 namespace stencilc::spectral {
 
@@ -25,11 +26,16 @@ static fftw_complex *cellsOf(const Signal &Values) {
   return reinterpret_cast<fftw_complex *>(Values.data());
 }
 
-Fft::Fft(int64_t Length, int Sign, bool InPlace) {
-  // This also serialises our planning with the program's own.
-  static std::once_flag Once;
-  std::call_once(Once, fftw_make_planner_thread_safe);
+/// FFTW's own lock does nothing if the program links fftw3_omp, and a child
+/// that was forked while another thread held it could never take it.
+static std::mutex Planner;
 
+[[gnu::constructor]] static void keepPlannerOutOfForks() {
+  pthread_atfork([] { Planner.lock(); }, [] { Planner.unlock(); },
+                 [] { Planner.unlock(); });
+}
+
+Fft::Fft(int64_t Length, int Sign, bool InPlace) {
   // FFTW aborts if it cannot allocate, so see first that its tables will fit.
   constexpr int64_t PlannerRoom = 1 << 17;
   const Signal From(Length), To(InPlace ? 1 : Length);
@@ -37,15 +43,28 @@ Fft::Fft(int64_t Length, int Sign, bool InPlace) {
     const Signal Room(Length + PlannerRoom);
   }
 
+  const std::lock_guard Lock(Planner);
+  // This serialises our planning with the program's own.
+  static std::once_flag Once;
+  std::call_once(Once, fftw_make_planner_thread_safe);
+  // Our threads each run whole transforms, whatever the program's plans do.
+  const int Threads = fftw_planner_nthreads();
+  if (Threads > 1)
+    fftw_plan_with_nthreads(1);
   const fftw_iodim64 Shape = {Length, 1, 1};
   Plan = fftw_plan_guru64_dft(1, &Shape, 0, nullptr, cellsOf(From),
                               cellsOf(InPlace ? From : To), Sign,
                               FFTW_ESTIMATE | FFTW_DESTROY_INPUT);
+  if (Threads > 1)
+    fftw_plan_with_nthreads(Threads);
   if (!Plan)
     throw Declined{STENCILC_NO_METHOD};
 }
 
-Fft::~Fft() { fftw_destroy_plan(Plan); }
+Fft::~Fft() {
+  const std::lock_guard Lock(Planner);
+  fftw_destroy_plan(Plan);
+}
 
 void Fft::operator()(const Signal &From, const Signal &To) const {
   fftw_execute_dft(Plan, cellsOf(From), cellsOf(To));
