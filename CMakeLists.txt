@@ -16,8 +16,10 @@ add_compile_options(-Wall -Wextra)
 # The build tree has the layout of an installed prefix.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
-file(CREATE_LINK ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/include
-     SYMBOLIC)
+foreach(folder include share)
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder}
+       ${PROJECT_BINARY_DIR}/${folder} SYMBOLIC)
+endforeach()
 
 # stencilc_library(NAME FOLDER...): a static library of the folders' sources.
 function(stencilc_library name)

@@ -26,6 +26,7 @@ endif()
 
 set_target_properties(stencilc PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS stencilc stencil-cc stencil-c++ RUNTIME DESTINATION bin)
+install(DIRECTORY share/stencilc DESTINATION share)
 install(FILES docs/man/stencilc.1 docs/man/stencil-cc.1 docs/man/stencil-c++.1
         DESTINATION share/man/man1)
 install(DIRECTORY docs/ DESTINATION share/doc/stencilc PATTERN man EXCLUDE)
@@ -43,4 +44,5 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS
     "libclang-common-19-dev, g++, libfftw3-dev, libhwloc-dev")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS libomp-19-dev)
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "verilator, yosys")
 include(CPack)

@@ -3,7 +3,7 @@
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 add_compile_options($<$<CONFIG:>:-O2>)
 
-stencilc_library(stencilc_runtime core predict tiles)
+stencilc_library(stencilc_runtime core fpga predict tiles)
 target_link_libraries(stencilc_runtime PRIVATE stencilc::hwloc Threads::Threads)
 
 stencilc_library(stencilc_spectral spectral)

@@ -25,6 +25,11 @@ constexpr const char *Inlined = "inlined";
 constexpr const char *Exports = "exports";
 /// Exists if a loop must not be left as written.
 constexpr const char *Strict = "strict";
+/// For --fpga-sim: the SystemVerilog, the names of its top modules, each ended
+/// by a zero byte, and the C++ that ties their models to the kernels.
+constexpr const char *Design = "design.sv";
+constexpr const char *Tops = "tops";
+constexpr const char *Models = "models.cpp";
 
 } // namespace stencilc::driver::handover
 

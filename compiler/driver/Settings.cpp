@@ -111,6 +111,23 @@ Complaint setReport(StringRef Value, Settings &To) {
   return {};
 }
 
+Complaint setEmit(StringRef Value, Settings &To) {
+  const std::vector<std::string> Names = {"c", "verilog", "dot"};
+  const auto Found = std::ranges::find(Names, Value);
+  if (Found == Names.end())
+    return unknown("language", Value, Names);
+  To.Emit = static_cast<Language>(Found - Names.begin());
+  return {};
+}
+
+Complaint setFpgaNodes(StringRef Value, Settings &To) {
+  return parseCount("device count", Value, 1024, To.FpgaNodes);
+}
+
+Complaint setFpgaPar(StringRef Value, Settings &To) {
+  return parseCount("data path count", Value, 1024, To.FpgaPar);
+}
+
 constexpr Entry Table[] = {
     {"exact", "", AsBoth, enableInRegion<&plan::Options::Exact>,
      "Keep results bit-identical, given -ffp-contract=off"},
@@ -144,6 +161,15 @@ constexpr Entry Table[] = {
      "Draw the tiles and their order"},
     {"dump-ir", "", AsOption, enable<&Settings::DumpIR>,
      "Print each region's model on standard error"},
+    {"emit", "LANGUAGE", AsOption, setEmit,
+     "Write c, an FPGA design in verilog, or its graph in dot"},
+    {"fpga", "FILE.json", AsOption, setPath<&Settings::Cluster>,
+     "The devices and links to make the design for"},
+    {"fpga-nodes", "N", AsOption, setFpgaNodes, "Use only the first N devices"},
+    {"fpga-par", "N", AsOption, setFpgaPar,
+     "Give each device N data paths, not the most that fit"},
+    {"fpga-sim", "", AsOption, enable<&Settings::FpgaSim>,
+     "With stencil-cc: run the loops on the simulated devices"},
     {"help", "", AsOption, enable<&Settings::Help>, "Print this list"},
     {"version", "", AsOption, enable<&Settings::Version>, "Print the version"},
     {"handover", "FOLDER", AsOption, setPath<&Settings::Handover>, ""},

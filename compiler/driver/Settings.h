@@ -8,6 +8,8 @@
 
 namespace stencilc::driver {
 
+enum class Language { C, Verilog, Dot };
+
 struct Settings {
   plan::Options Region; ///< What a loop's clauses start from.
   bool Strict = false;
@@ -29,6 +31,16 @@ struct Settings {
   bool DumpIR = false;
   bool Help = false;
   bool Version = false;
+
+  Language Emit = Language::C;
+  std::string Cluster; ///< The file of --fpga.
+  bool FpgaSim = false;
+  int FpgaNodes = 0, FpgaPar = 0; ///< 0 if not given.
+
+  bool targetsFpga() const {
+    return Emit != Language::C || FpgaSim || !Cluster.empty() || FpgaNodes ||
+           FpgaPar;
+  }
 };
 
 /// What is wrong with an option or a clause, if anything is.

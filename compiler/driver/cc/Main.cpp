@@ -51,9 +51,12 @@ driver::Settings checkedOptions(const Command &Line) {
   if (!Options.Sources.empty())
     throw driver::FatalError("'" + Options.Sources[0] +
                              "' follows -Xstencilc, but is not an option");
-  if (!Options.Output.empty() || !Options.Kernels.empty())
+  if (!Options.Output.empty() || !Options.Kernels.empty() ||
+      Options.Emit != driver::Language::C)
     throw driver::FatalError(
         "run stencilc itself to keep the generated source");
+  if (Options.targetsFpga() && !Options.FpgaSim)
+    throw driver::FatalError("the options for FPGAs need --fpga-sim here");
   return Options;
 }
 

@@ -110,9 +110,10 @@ Words kernelFlags(const Command &Line) {
     else if (selectsTarget(Flag) || governsKernels(Flag))
       llvm::append_range(Flags, A.Text);
   }
-  return Flags + Words{Level, "-std=gnu11", "-w", "-isystem",
-                       installed(STENCILC_INCLUDE_FOLDER)};
+  return Flags + Words{Level, "-std=gnu11", "-w", "-isystem", includeFolder()};
 }
+
+fs::path includeFolder() { return installed(STENCILC_INCLUDE_FOLDER); }
 
 fs::path stencilcProgram() { return installed("stencilc"); }
 

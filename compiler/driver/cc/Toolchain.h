@@ -26,6 +26,7 @@ Words runtimeLibraries(const Words &OpenMP);
 /// The user's flags that govern code generation, fit for the kernels' C unit.
 Words kernelFlags(const Command &Line);
 
+std::filesystem::path includeFolder();
 std::filesystem::path stencilcProgram();
 
 } // namespace stencilc::cc

@@ -3,6 +3,7 @@
 #include "driver/Files.h"
 #include "driver/Handover.h"
 #include "driver/cc/DependencyFile.h"
+#include "driver/cc/Verilate.h"
 
 #include <llvm/ADT/ScopeExit.h>
 #include <llvm/ADT/StringExtras.h>
@@ -164,6 +165,9 @@ Outcome compile(const Job &Work, const fs::path &Folder, Scratch &Files) {
   const fs::path Kernels = Folder / "kernels.o";
   Captured Step =
       compileKernels(Work, Folder / handover::Kernels, Kernels, Files);
+  if (const Words Tops = readList(Folder / handover::Tops);
+      !Step.Status && !Tops.empty())
+    addSimulator(Work, Folder, Tops, Kernels, Files);
   if (!Step.Status)
     Step = merge(Work, Kernels, Files);
   if (Step.Status)

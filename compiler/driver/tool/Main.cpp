@@ -3,6 +3,7 @@
 #include "codegen/svg/Plot.h"
 #include "driver/Files.h"
 #include "driver/Handover.h"
+#include "driver/tool/Fpga.h"
 #include "driver/tool/Inputs.h"
 #include "driver/tool/Messages.h"
 #include "driver/tool/Report.h"
@@ -24,6 +25,7 @@ constexpr const char *Usage =
 
 bool onlyReports(const Settings &Options) {
   return Options.Output.empty() && Options.Kernels.empty() &&
+         Options.Emit == Language::C &&
          (Options.Explain || Options.Report || Options.Suggest ||
           Options.DumpIR || !Options.Plot.empty());
 }
@@ -32,7 +34,8 @@ bool onlyReports(const Settings &Options) {
 void checkOutputs(const Settings &Options,
                   const std::vector<std::string> &Inputs) {
   std::vector<std::string> Outputs = {Options.Output, Options.Kernels,
-                                      Options.Plot, Options.Report ? "-" : ""};
+                                      Options.Plot, graphPath(Options),
+                                      Options.Report ? "-" : ""};
   std::erase(Outputs, "");
   for (auto Path = Outputs.begin(); Path != Outputs.end(); ++Path) {
     const auto IsSame = [&](const auto &Other) {
@@ -45,13 +48,18 @@ void checkOutputs(const Settings &Options,
   }
 }
 
-void handOver(const Unit &Analyzed, const std::string &Folder) {
+void handOver(const Unit &Analyzed, const Settings &Options) {
+  const std::string &Folder = Options.Handover;
   if (Analyzed.plans().empty())
     return;
   const Generated Result = generate(Analyzed);
   std::string Inlined;
   for (const std::string &Path : Analyzed.Parsed.InlinedFiles)
     Inlined += Path + '\0';
+  if (Options.FpgaSim) {
+    Inlined += clusterPath(Options) + '\0';
+    handOverDesign(Analyzed, Folder);
+  }
   std::string Exports;
   for (const frontend::MarkedLoop &Marked : Analyzed.Parsed.Loops)
     for (const auto &[Path, Texts] : Marked.Exports)
@@ -95,6 +103,11 @@ bool compile(Settings Options) {
   if (WritesSource && Inputs.size() != 1)
     throw FatalError("generated source comes from one file at a time; name "
                      "those to inline from with --with");
+  if (WritesSource && Options.Emit == Language::C && Options.targetsFpga())
+    throw FatalError("add --emit=verilog to write the design, or give "
+                     "--fpga-sim to stencil-cc to simulate it");
+  if (Options.Emit != Language::C && !Options.Kernels.empty())
+    throw FatalError("--kernels is only for --emit=c");
   if (WritesSource && Options.Output.empty())
     Options.Output = "-";
 
@@ -106,15 +119,17 @@ bool compile(Settings Options) {
     Read.push_back(Input.Main.Path);
     for (const frontend::Source &Further : Input.Further)
       Read.push_back(Further.Path);
+    if (Options.targetsFpga())
+      Read.push_back(clusterPath(Options));
     checkOutputs(Options, Read);
     Passed &= diagnose(U, Options);
   }
   if (Options.Report)
-    writeFile("-", reportAsJson(Units, Options.Suggest));
+    writeFile("-", reportAsJson(Units, Options));
   if (!Passed)
     return false;
   if (!Options.Handover.empty())
-    handOver(Units[0], Options.Handover);
+    handOver(Units[0], Options);
   else if (!Options.Suggest && std::ranges::all_of(Units, [](const Unit &U) {
              return U.Loops.empty();
            }))
@@ -122,7 +137,9 @@ bool compile(Settings Options) {
         "no loop has '#pragma stencil'; --suggest lists those that could");
   if (!Options.Plot.empty())
     writePlot(Units, Options.Plot);
-  if (WritesSource)
+  if (Options.Emit != Language::C)
+    writeDesign(Units[0], Options);
+  else if (WritesSource)
     writeSource(Units[0], Options);
   return true;
 }

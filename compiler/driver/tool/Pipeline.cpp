@@ -4,12 +4,14 @@
 //   applyClause               a pragma's clauses -> the loop's options
 //   ir::verify                the front end kept the IR's contracts
 //   plan::makePlan            analyses, tilings, and which strategies apply
+//   verilog::mapRegion        for FPGAs: data flow, and what fits each device
 //   frontend::rewrite         the user's text, with call sites
 //   codegen::emitKernelUnit   the kernels
 
 #include "driver/tool/Pipeline.h"
 
 #include "codegen/c/KernelUnit.h"
+#include "driver/tool/Fpga.h"
 #include "ir/Printer.h"
 #include "ir/Verifier.h"
 
@@ -45,6 +47,25 @@ std::optional<ir::Refusal> planRegions(const std::vector<ir::Region> &Regions,
   return std::nullopt;
 }
 
+std::optional<ir::Refusal> mapRegions(const verilog::Request &Fpga, Loop &L) {
+  if (L.Asked.Forced || L.Asked.Steady)
+    return ir::Refusal{
+        "fpga-pattern", L.Where,
+        std::string("'") +
+            (L.Asked.Steady ? "steady" : plan::nameOf(*L.Asked.Forced)) +
+            "' runs only on a CPU",
+        "remove it, or the options for FPGAs"};
+  for (const plan::Plan &P : L.Plans) {
+    auto Mapped = verilog::mapRegion(P.Region, Fpga);
+    if (const auto *Wrong = std::get_if<ir::Refusal>(&Mapped)) {
+      L.Mappings.clear();
+      return *Wrong;
+    }
+    L.Mappings.push_back(std::get<verilog::Mapping>(std::move(Mapped)));
+  }
+  return std::nullopt;
+}
+
 /// What the user asked for and the loop's plans cannot give.
 Complaint unmetRequest(const Loop &L) {
   if (L.Asked.Forced)
@@ -59,6 +80,7 @@ Complaint unmetRequest(const Loop &L) {
 }
 
 Loop analyzeLoop(const frontend::MarkedLoop &Marked, Settings Options,
+                 const std::optional<verilog::Request> &Fpga,
                  std::vector<Mistake> &Mistakes) {
   const size_t Before = Mistakes.size();
   for (const frontend::Clause &C : Marked.Clauses)
@@ -71,17 +93,22 @@ Loop analyzeLoop(const frontend::MarkedLoop &Marked, Settings Options,
   if (Mistakes.size() > Before || Result.Asked.Forced == Strategy::Original)
     return Result;
   Result.Strict = Options.Strict || Result.Asked.Forced || Result.Asked.Steady;
+  Result.Strict |= Options.Emit != Language::C;
+  Result.Asked.NoFastForward |= Fpga.has_value();
   Result.Split = Marked.Split;
   Result.Refused = Marked.Refused
                        ? Marked.Refused
                        : planRegions(Marked.Regions, Options.DumpIR, Result);
   // Only stencil-cc can add to another source.
-  if (!Result.Refused && !Marked.Exports.empty() && !Options.Output.empty())
+  if (!Result.Refused && !Marked.Exports.empty() && !Options.Output.empty() &&
+      Options.Emit == Language::C)
     Result.Refused = {
         "hidden-variable", Marked.Where,
         "the loop uses static variables of '" + Marked.Exports.begin()->first +
             "'",
         "give both files to one stencil-cc command, or remove 'static'"};
+  if (!Result.Refused && Fpga)
+    Result.Refused = mapRegions(*Fpga, Result);
   if (Result.Refused)
     Result.Plans.clear();
   else if (const Complaint Wrong = unmetRequest(Result))
@@ -105,10 +132,24 @@ std::vector<plan::Plan> Unit::plans() const {
   return All;
 }
 
+std::vector<verilog::Mapping> Unit::mappings() const {
+  std::vector<verilog::Mapping> All;
+  for (const Loop &L : Loops)
+    All.insert(All.end(), L.Mappings.begin(), L.Mappings.end());
+  return All;
+}
+
 Unit analyze(const frontend::Request &Input, const Settings &Options) {
+  std::optional<verilog::Request> Fpga;
+  if (Options.targetsFpga())
+    Fpga = fpgaRequest(Options);
   Unit Result{frontend::parse(Input)};
   for (const frontend::MarkedLoop &Marked : Result.Parsed.Loops)
-    Result.Loops.push_back(analyzeLoop(Marked, Options, Result.Mistakes));
+    Result.Loops.push_back(analyzeLoop(Marked, Options, Fpga, Result.Mistakes));
+  int Designs = 0;
+  for (Loop &L : Result.Loops)
+    for (verilog::Mapping &M : L.Mappings)
+      M.Name = "stencil" + std::to_string(Designs++);
   for (const frontend::MarkedLoop &Unmarked : Result.Parsed.Suggested) {
     Loop Tried{Unmarked.Where};
     if (!planRegions(Unmarked.Regions, Options.DumpIR, Tried) &&

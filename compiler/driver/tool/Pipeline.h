@@ -2,6 +2,7 @@
 #ifndef STENCILC_DRIVER_TOOL_PIPELINE_H
 #define STENCILC_DRIVER_TOOL_PIPELINE_H
 
+#include "codegen/verilog/Mapping.h"
 #include "driver/Settings.h"
 #include "frontend/Frontend.h"
 
@@ -17,6 +18,8 @@ struct Loop {
   std::optional<ir::Refusal> Refused{};
   /// Why its sweeps are taken one by one, if they are.
   std::optional<ir::Refusal> Split{};
+  /// One for each plan, if the target is a cluster of FPGAs.
+  std::vector<verilog::Mapping> Mappings{};
 
   /// Why `S` does not apply to every one of the plans.
   std::optional<ir::Obstacle> obstacleTo(plan::Strategy S) const;
@@ -35,6 +38,7 @@ struct Unit {
   std::vector<Mistake> Mistakes{};
 
   std::vector<plan::Plan> plans() const;
+  std::vector<verilog::Mapping> mappings() const;
 };
 
 Unit analyze(const frontend::Request &Input, const Settings &Options);

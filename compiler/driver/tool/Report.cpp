@@ -1,6 +1,7 @@
 #include "driver/tool/Report.h"
 
 #include "driver/Handover.h"
+#include "driver/tool/Fpga.h"
 #include "driver/tool/Messages.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -12,6 +13,8 @@ namespace {
 namespace json = llvm::json;
 
 std::vector<std::string> applicableStrategies(const Loop &L) {
+  if (!L.Mappings.empty())
+    return {"fpga"};
   std::vector<std::string> Names;
   if (!L.Plans.empty())
     for (const plan::Verdict &V : L.Plans[0].Verdicts)
@@ -42,6 +45,10 @@ void explain(const Loop &L, const plan::Workload &Run) {
             L.Split->Id + "]");
     say(Severity::Note, L.Split->Where, L.Split->Remedy);
   }
+  for (const verilog::Mapping &M : L.Mappings)
+    explainDesign(M, Run);
+  if (!L.Mappings.empty())
+    return;
   for (const plan::Plan &P : L.Plans)
     for (const plan::Remark &R : plan::explain(P, Run))
       say(Severity::Remark, R.Where, R.Text);
@@ -66,6 +73,8 @@ void writePlans(json::OStream &Out, const Loop &L) {
     Out.attribute("accuracy_order", Traits.AccuracyOrder);
     Out.attribute("anisotropic", Traits.Anisotropic);
   });
+  if (!L.Mappings.empty())
+    return;
   Out.attributeObject("excluded", [&] {
     for (const plan::Verdict &V : L.Plans[0].Verdicts)
       if (const auto Excluded = L.obstacleTo(V.Subject))
@@ -73,7 +82,8 @@ void writePlans(json::OStream &Out, const Loop &L) {
   });
 }
 
-void writeLoop(json::OStream &Out, const Loop &L, const char *IfPlanned) {
+void writeLoop(json::OStream &Out, const Loop &L, const char *IfPlanned,
+               const plan::Workload &Run) {
   Out.object([&] {
     writeLocation(Out, L.Where);
     Out.attribute("status", L.Refused         ? "refused"
@@ -81,6 +91,11 @@ void writeLoop(json::OStream &Out, const Loop &L, const char *IfPlanned) {
                                               : IfPlanned);
     if (!L.Plans.empty())
       writePlans(Out, L);
+    if (!L.Mappings.empty())
+      Out.attributeArray("designs", [&] {
+        for (const verilog::Mapping &M : L.Mappings)
+          reportDesign(Out, M, Run);
+      });
     if (L.Refused) {
       Out.attribute("reason", text(L.Refused->Cause));
       Out.attributeObject("refusal", [&] {
@@ -123,7 +138,8 @@ bool diagnose(const Unit &Analyzed, const Settings &Options) {
   return Passed;
 }
 
-std::string reportAsJson(const std::vector<Unit> &Units, bool WithSuggestions) {
+std::string reportAsJson(const std::vector<Unit> &Units,
+                         const Settings &Options) {
   std::string Text;
   llvm::raw_string_ostream Stream(Text);
   json::OStream Out(Stream, /*IndentSize=*/2);
@@ -131,13 +147,13 @@ std::string reportAsJson(const std::vector<Unit> &Units, bool WithSuggestions) {
     Out.attributeArray("regions", [&] {
       for (const Unit &U : Units)
         for (const Loop &L : U.Loops)
-          writeLoop(Out, L, "optimized");
+          writeLoop(Out, L, "optimized", Options.Predicted);
     });
-    if (WithSuggestions)
+    if (Options.Suggest)
       Out.attributeArray("suggestions", [&] {
         for (const Unit &U : Units)
           for (const Loop &L : U.Suggested)
-            writeLoop(Out, L, "unmarked");
+            writeLoop(Out, L, "unmarked", Options.Predicted);
       });
   });
   return Text + "\n";

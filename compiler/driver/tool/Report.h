@@ -11,7 +11,8 @@ namespace stencilc::driver {
 bool diagnose(const Unit &Analyzed, const Settings &Options);
 
 /// The text of --report=json.
-std::string reportAsJson(const std::vector<Unit> &Units, bool WithSuggestions);
+std::string reportAsJson(const std::vector<Unit> &Units,
+                         const Settings &Options);
 
 } // namespace stencilc::driver
 

@@ -1,0 +1,171 @@
+#include "codegen/verilog/Pattern.h"
+
+#include "codegen/c/ScalarEmitter.h"
+#include "ir/Affine.h"
+#include "ir/Printer.h"
+#include "ir/Text.h"
+
+#include <algorithm>
+
+namespace stencilc::verilog {
+
+using namespace ir;
+
+bool isInvariant(const Region &R, Expr E) {
+  return !(variation(R, E) & ~WithMemory);
+}
+
+namespace {
+
+using Verdict = std::optional<Refusal>;
+
+struct StageChecker {
+  const Region &R;
+  const Stage &S;
+
+  Refusal refuse(const std::string &Cause, const char *Remedy) const {
+    return {"fpga-pattern", S.Where, Cause, Remedy};
+  }
+
+  std::string quote(const Access &A) const {
+    return cat("'", print(R, load(A, R.Buffers[A.Buffer].Element)), "'");
+  }
+
+  Verdict checkDomain() const {
+    if (S.Points)
+      return refuse("a design cannot stream a list of points",
+                    "keep the sources in an array that covers the grid");
+    if (!S.Congruences.empty())
+      return refuse("the sweep has a stride or a red-black colour",
+                    "visit every point, and write to a second array");
+    if (!S.Contributions.empty())
+      return refuse(cat("a design cannot hold the reduction '",
+                        R.Reductions[S.Contributions[0].Reduction].Name, "'"),
+                    "compute it outside the marked loop");
+    for (const Range &Along : S.Domain)
+      if (Along.Lo.PerStep || Along.Hi.PerStep)
+        return refuse("the sweep's bounds change from step to step",
+                      "sweep the same box in every step");
+    if (S.Stores.empty())
+      return refuse("the sweep stores nothing", "remove it");
+    return {};
+  }
+
+  Verdict checkAccess(const Access &A) const {
+    const Buffer &B = R.Buffers[A.Buffer];
+    if (!isReal(B.Element))
+      return refuse(
+          cat("'", B.Name, "' holds integers, of type ", spelling(B.Element)),
+          "use float or double");
+    if (B.StepStride)
+      return refuse(cat("'", B.Name, "' is indexed by time"),
+                    "keep only the levels that a step needs, and swap them");
+    for (int Axis = 0; Axis < R.Axes; ++Axis) {
+      const Index::Form Kind = A.At[Axis].Kind;
+      if (Kind != Index::Form::Plain)
+        return refuse(cat(quote(A), " has a ",
+                          Kind == Index::Form::Clamped   ? "clamped"
+                          : Kind == Index::Form::Wrapped ? "wrapped, periodic"
+                                                         : "fixed",
+                          " subscript"),
+                      "read at constant offsets, from an array with walls");
+      if (!B.Stride[Axis] && isWritten(R, A.Buffer))
+        return refuse(cat("'", B.Name, "' is written, and lacks an axis"),
+                      "give it an element for every point");
+    }
+    return {};
+  }
+
+  /// Whether the source's order makes a point load what another has stored.
+  bool seesNewValue(const Access &Loaded, const Access &Stored) const {
+    int64_t Leading = 0;
+    for (const Loop &L : S.Order) {
+      const int64_t Distance =
+          Loaded.At[L.Axis].Offset - Stored.At[L.Axis].Offset;
+      const auto Extent = constantDifference(S.Domain[L.Axis].Hi.Start,
+                                             S.Domain[L.Axis].Lo.Start);
+      if (Extent && std::abs(Distance) >= *Extent)
+        return false;
+      if (!Leading)
+        Leading = L.Descending ? -Distance : Distance;
+    }
+    return Leading < 0;
+  }
+
+  Verdict checkStore(const Store &Each) const {
+    if (Verdict Wrong = checkAccess(Each.Element))
+      return Wrong;
+    if (Each.Condition)
+      return refuse(
+          cat("the store to ", quote(Each.Element), " is under a condition"),
+          "store at every point, and choose the value with '?:'");
+    if (Each.Element.At != S.Stores[0].Element.At)
+      return refuse(cat("the sweep stores at two offsets, ",
+                        quote(S.Stores[0].Element), " and ",
+                        quote(Each.Element)),
+                    "split it into two sweeps");
+    for (const Access &Loaded : loadsOf(S))
+      if (Loaded.Buffer == Each.Element.Buffer &&
+          seesNewValue(Loaded, Each.Element))
+        return refuse(cat(quote(Loaded), " is updated in place, so each point "
+                                         "depends on one just before it"),
+                      "write to a second array, and swap the two");
+    return {};
+  }
+
+  /// A stream loads everything at every point, and the host computes every
+  /// weight, so what the source evaluates under a condition must be harmless.
+  Verdict checkConditions() const {
+    std::set<Expr, ById> Sure;
+    for (std::vector<Expr> Open = expressionsOf(S); !Open.empty();) {
+      Expr E = Open.back();
+      Open.pop_back();
+      if (Sure.insert(E).second)
+        Open.insert(Open.end(), E->Operands.begin(),
+                    E->Kind == Op::Select && !isInvariant(R, E)
+                        ? E->Operands.begin() + 1
+                        : E->Operands.end());
+    }
+    codegen::Writer Unused;
+    codegen::ScalarEmitter Judge(Unused, R);
+    Judge.enterStage(S);
+    for (Expr E : nodesOf(expressionsOf(S)))
+      if (!Sure.contains(E) && E->Kind != Op::Call && Judge.canTrap(E))
+        return refuse(cat("'", print(R, E),
+                          "' is evaluated only under a condition, and may not "
+                          "be safe elsewhere"),
+                      "multiply by a mask in place of the test");
+    return {};
+  }
+
+  Verdict check() const {
+    if (Verdict Wrong = checkDomain())
+      return Wrong;
+    for (Expr E : nodesOf(expressionsOf(S)))
+      if (E->Kind == Op::Load && !isInvariant(R, E))
+        if (Verdict Wrong = checkAccess(E->Element))
+          return Wrong;
+    for (const Store &Each : S.Stores)
+      if (Verdict Wrong = checkStore(Each))
+        return Wrong;
+    return checkConditions();
+  }
+};
+
+} // namespace
+
+std::optional<Refusal> checkPattern(const Region &R) {
+  for (const Stage &S : R.Stages)
+    if (Verdict Wrong = StageChecker{R, S}.check())
+      return Wrong;
+  // The arrays stay on the devices while the steps run.
+  for (const Access &A : controlLoadsOf(R))
+    if (isWritten(R, A.Buffer))
+      return Refusal{"fpga-pattern", R.Where,
+                     cat("the loop's control reads '", R.Buffers[A.Buffer].Name,
+                         "', which the sweeps write"),
+                     "read it outside the marked loop"};
+  return std::nullopt;
+}
+
+} // namespace stencilc::verilog

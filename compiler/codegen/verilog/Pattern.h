@@ -1,0 +1,18 @@
+// Whether a region's loops and accesses can be streamed.
+#ifndef STENCILC_CODEGEN_VERILOG_PATTERN_H
+#define STENCILC_CODEGEN_VERILOG_PATTERN_H
+
+#include "ir/Region.h"
+
+namespace stencilc::verilog {
+
+/// Whether `E` is the same at all points of all steps.
+bool isInvariant(const ir::Region &R, ir::Expr E);
+
+/// Demands the pattern of section 3 of Niu et al.: fixed boxes of points, with
+/// arrays of reals at constant offsets. The arithmetic is not looked at.
+std::optional<ir::Refusal> checkPattern(const ir::Region &R);
+
+} // namespace stencilc::verilog
+
+#endif

@@ -1,0 +1,37 @@
+// What surrounds the devices in a simulation: their memories and their links.
+// All that is decided, such as when a halo may move, is decided in the devices.
+#ifndef STENCILC_RUNTIME_FPGA_SIMULATOR_H
+#define STENCILC_RUNTIME_FPGA_SIMULATOR_H
+
+#include "fpga/Partition.h"
+
+namespace stencilc::fpga {
+
+using Bytes = std::vector<unsigned char>;
+
+/// What the host puts on a device, and finds there afterwards.
+struct Board {
+  Bytes Job;
+  std::vector<Bytes> Arrays; ///< By `tdest`.
+  Int Busy = 0;              ///< The cycles in which a beat of results left.
+  Int Delay = 0; ///< The longest that a halo's first word waited on a link.
+};
+
+struct Noise {
+  /// The percentage of cycles in which each port of a memory or a link stalls.
+  int Stalls = 0;
+  unsigned Seed = 1;
+};
+
+/// A device broke the rules of its ports, or stopped moving.
+struct Fault {
+  const char *Reason;
+};
+
+/// Runs a job on each of the first devices, and returns the cycles from the
+/// jobs' start to the last one's end. Throws a `Fault`.
+Int simulate(const Design &D, std::span<Board> Boards, const Noise &Asked);
+
+} // namespace stencilc::fpga
+
+#endif
