@@ -164,6 +164,9 @@ struct stencilc_region {
   int (*max_threads)(void);
 
   const enum stencilc_scalar *element_types; /* For each buffer. */
+
+  /* The simulated cluster that runs the steps, or null: see fpga.h. */
+  const struct stencilc_fpga *fpga;
 };
 
 /* The body of every `stencilc_entry`. */

@@ -79,7 +79,8 @@ long long stencilc_advance(const stencilc_region *region, void *visit,
   }
   // The last steps of a long visit are not small: its set-up is already paid.
   if (Updates <= MostSmallUpdates && !(W.State && W.State->hasRun()) &&
-      !Region.steady && forcedStrategy(Region) == STENCILC_ORIGINAL)
+      !Region.steady && !stencilc::fpga::clusterOf(Region) &&
+      forcedStrategy(Region) == STENCILC_ORIGINAL)
     return decline(W, Region, "small", Limit > 1);
   if (HasEmptyStage)
     return decline(W, Region, "empty-sweep", false);

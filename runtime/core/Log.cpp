@@ -42,8 +42,13 @@ void printRecord(const stencilc_region &Region, const Record &Visit) {
   flockfile(stderr);
   std::fputs("stencilc: ", stderr);
   printRegion(Region);
-  std::fprintf(stderr, " strategy=%s", nameOf(Used));
-  if (Used != STENCILC_ORIGINAL) {
+  std::fprintf(stderr, " strategy=%s",
+               Visit.Fpga.Steps ? "fpga" : nameOf(Used));
+  if (Visit.Fpga.Steps) {
+    std::fputs(Visit.Fpga.Pairs.c_str(), stderr);
+    if (Visit.Steps[STENCILC_ORIGINAL])
+      std::fprintf(stderr, " as-written=%lld", Visit.Steps[STENCILC_ORIGINAL]);
+  } else if (Used != STENCILC_ORIGINAL) {
     Int Steps = 0;
     for (const Int Count : Visit.Steps)
       Steps += Count;

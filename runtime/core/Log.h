@@ -2,6 +2,7 @@
 #ifndef STENCILC_RUNTIME_CORE_LOG_H
 #define STENCILC_RUNTIME_CORE_LOG_H
 
+#include "fpga/Tally.h"
 #include "tiles/Family.h"
 #include "tiles/Scheduler.h"
 
@@ -21,6 +22,7 @@ struct Record {
   const char *Reason = nullptr;     ///< Why steps ran as written.
   const char *SkipReason = nullptr; ///< Why steps were not skipped.
   int LimitLine = 0; ///< Of the statement that last ended a run of steps.
+  stencilc_fpga_tally Fpga{};
 };
 
 /// The strategy that took the most steps, and `original` only if no other took

@@ -167,6 +167,17 @@ Box Visit::fold(const stencilc_block &Block, Int Step, stencilc_value *Into) {
   return sweepAndFold(R, Block, Chosen.Sweep, Step, Into);
 }
 
+/// Runs the steps on the region's cluster, if it has one that can.
+bool Visit::offload(Int Steps) {
+  const stencilc_fpga *Cluster = fpga::clusterOf(*R.Region);
+  if (!Cluster)
+    return false;
+  const char *Failed = Cluster->run(R.Region, &R.Block, Steps, &Log.Fpga);
+  if (Failed)
+    Log.Reason = Failed;
+  return !Failed;
+}
+
 /// Offers all steps but the last, and returns how many were skipped.
 Int Visit::skip(Int Steps) {
   const stencilc_region &Region = *R.Region;
@@ -247,8 +258,9 @@ Int Visit::advance(const stencilc_value *Parameters, Int Limit,
     Check.save(R, Steps);
 
   // The arrays change from here on, and nothing below can fail.
-  const Int Skipped = skip(Steps);
-  if (std::exchange(Skip.paused, 0)) {
+  const bool Offloaded = offload(Steps);
+  const Int Skipped = Offloaded ? Steps : skip(Steps);
+  if (Offloaded || std::exchange(Skip.paused, 0)) {
     Steps = Skipped;
   } else if (Region.stops) {
     Steps = runUntilStopped(Skipped, Steps);

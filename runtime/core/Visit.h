@@ -31,6 +31,7 @@ public:
 private:
   Int stepsBeforePause(Int Limit);
   Int prepare(Int Limit);
+  bool offload(Int Steps);
   Int skip(Int Steps);
   Int runUntilStopped(Int Done, Int Steps);
   void choose(Int Steps);

@@ -23,9 +23,10 @@ struct Noise {
   unsigned Seed = 1;
 };
 
-/// A device broke the rules of its ports, or stopped moving.
+/// Why the steps cannot run on the cluster.
 struct Fault {
-  const char *Reason;
+  const char *Reason; ///< One word for the log.
+  const char *Cause = "the simulated design failed; please report this";
 };
 
 /// Runs a job on each of the first devices, and returns the cycles from the

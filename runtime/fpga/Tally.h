@@ -2,13 +2,26 @@
 #ifndef STENCILC_RUNTIME_FPGA_TALLY_H
 #define STENCILC_RUNTIME_FPGA_TALLY_H
 
+#include "stencilc/fpga.h"
+
+#include <cstddef>
 #include <string>
 
 // NOLINTNEXTLINE(readability-identifier-naming): the name is the C header's.
 struct stencilc_fpga_tally {
   long long Steps = 0, Cycles = 0, Predicted = 0;
   double Results = 0;
+  bool Warned = false;
   std::string Pairs; ///< The log's, each after a space.
 };
+
+namespace stencilc::fpga {
+
+/// The cluster that is to run the region, or null.
+inline const stencilc_fpga *clusterOf(const stencilc_region &Region) {
+  return Region.size > offsetof(stencilc_region, fpga) ? Region.fpga : nullptr;
+}
+
+} // namespace stencilc::fpga
 
 #endif

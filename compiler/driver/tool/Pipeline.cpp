@@ -11,6 +11,7 @@
 #include "driver/tool/Pipeline.h"
 
 #include "codegen/c/KernelUnit.h"
+#include "codegen/verilog/Simulation.h"
 #include "driver/tool/Fpga.h"
 #include "ir/Printer.h"
 #include "ir/Verifier.h"
@@ -94,7 +95,7 @@ Loop analyzeLoop(const frontend::MarkedLoop &Marked, Settings Options,
     return Result;
   Result.Strict = Options.Strict || Result.Asked.Forced || Result.Asked.Steady;
   Result.Strict |= Options.Emit != Language::C;
-  Result.Asked.NoFastForward |= Fpga.has_value();
+  Result.Asked.Exact |= Fpga.has_value();
   Result.Split = Marked.Split;
   Result.Refused = Marked.Refused
                        ? Marked.Refused
@@ -170,7 +171,10 @@ Generated generate(const Unit &Analyzed) {
   const std::vector<plan::Plan> Plans = Analyzed.plans();
   if (Plans.empty())
     return Result;
-  Result.Kernels = codegen::emitKernelUnit(Plans);
+  std::string Clusters;
+  for (const verilog::Mapping &M : Analyzed.mappings())
+    Clusters += verilog::emitDescriptor(M);
+  Result.Kernels = codegen::emitKernelUnit(Plans, Clusters);
   Result.Whole += "\n#line 1 \"stencilc-kernels\"\n";
   for (const std::string &Macro : Analyzed.Parsed.Macros)
     Result.Whole += "#undef " + Macro + "\n";

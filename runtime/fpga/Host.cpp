@@ -1,0 +1,204 @@
+// The host's side of a run: it copies each slab to its device, hands out the
+// jobs, and copies the results back.
+#include "fpga/Job.h"
+#include "fpga/Schedule.h"
+#include "fpga/Simulator.h"
+#include "fpga/Tally.h"
+
+#include <charconv>
+#include <cstdint>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <optional>
+#include <utility>
+
+namespace stencilc::fpga {
+namespace {
+
+using namespace runtime;
+
+std::optional<int> readSetting(const char *Name, int Least, int Most) {
+  const char *Text = std::getenv(Name);
+  if (!Text || !*Text)
+    return std::nullopt;
+  int Value = 0;
+  const auto [End, Error] = std::from_chars(Text, std::strchr(Text, 0), Value);
+  if (Error == std::errc() && !*End && Value >= Least && Value <= Most)
+    return Value;
+  std::fprintf(stderr,
+               "stencilc: warning: ignoring %s=%s: expected a whole number "
+               "from %d to %d\n",
+               Name, Text, Least, Most);
+  return std::nullopt;
+}
+
+struct Settings {
+  std::optional<int> Nodes = readSetting("STENCILC_FPGA_NODES", 1, 1024);
+  std::optional<int> Latency = readSetting("STENCILC_FPGA_LATENCY", 1, 1000000);
+  std::optional<int> Stalls = readSetting("STENCILC_FPGA_STALLS", 0, 95);
+  std::optional<int> Seed = readSetting("STENCILC_FPGA_SEED", 0, INT32_MAX);
+};
+
+const Settings &settings() {
+  static const Settings Read;
+  return Read;
+}
+
+Design designOf(const stencilc_region &Region) {
+  const stencilc_fpga &F = *Region.fpga;
+  std::vector<int> Successors(Region.buffer_count);
+  for (int Buffer = 0; Buffer < Region.buffer_count; ++Buffer)
+    Successors[Buffer] = Region.buffers[Buffer].successor;
+  Design D = describe(Region.axes, {F.accesses, F.accesses + F.access_count},
+                      Successors);
+  std::ranges::copy(F.grid, D.Grid.begin());
+  D.Latency = F.latency;
+  D.LinkWord = F.link_word;
+  D.WeightBits.assign(F.weight_bits, F.weight_bits + F.weight_count);
+  D.Nodes.assign(F.nodes, F.nodes + F.node_count);
+  for (Node &N : D.Nodes)
+    N.link_latency = settings().Latency.value_or(N.link_latency);
+  return D;
+}
+
+char *addressOf(const stencilc_array &Array, const stencilc_buffer &Buffer,
+                const Point &X) {
+  char *Place = Array.base;
+  for (int Axis = 0; Axis < MaxAxes; ++Axis) {
+    Place += X[Axis] * Array.stride[Axis];
+    if (Axis < Buffer.table_axes && Array.stride[Axis])
+      Place = *reinterpret_cast<stencilc_row *>(Place) +
+              (Axis + 1 == Buffer.table_axes ? Buffer.row_offset : 0);
+  }
+  return Place;
+}
+
+/// Copies to a device just what the steps load, or back what they store.
+void copy(const stencilc_region &Region, const stencilc_block &Block, Int Steps,
+          const Slab &S, Board &Device, bool Back) {
+  const stencilc_fpga &F = *Region.fpga;
+  for (const stencilc_fpga_access &A : std::span(F.accesses, F.access_count)) {
+    if (static_cast<bool>(A.is_store) != Back)
+      continue;
+    Box Touched = Block.domains[A.stage];
+    const Box &Mine = Back ? S.Own : S.Held;
+    for (int Axis = 0; Axis < Region.axes; ++Axis) {
+      Touched.lo[Axis] += A.offset[Axis];
+      Touched.hi[Axis] += A.offset[Axis];
+      clip(Touched, Axis, Mine.lo[Axis], Mine.hi[Axis]);
+    }
+    int Storage = A.buffer;
+    for (Int Step = 0; Step < Steps && (!Step || Storage != A.buffer); ++Step) {
+      Bytes &Memory = Device.Arrays[Storage];
+      // What is never copied is a NaN, which would show in the results.
+      Memory.resize(S.Elements * A.element_size, 0xff);
+      for (Int X0 = Touched.lo[0]; X0 < Touched.hi[0]; ++X0)
+        for (Int X1 = Touched.lo[1]; X1 < Touched.hi[1]; ++X1)
+          for (Int X2 = Touched.lo[2]; X2 < Touched.hi[2]; ++X2) {
+            void *Here = addressOf(Block.arrays[Storage],
+                                   Region.buffers[Storage], {X0, X1, X2});
+            void *There = &Memory[S.elementAt({X0, X1, X2}) * A.element_size];
+            std::memcpy(Back ? Here : There, Back ? There : Here,
+                        A.element_size);
+          }
+      Storage = Region.buffers[Storage].successor;
+    }
+  }
+}
+
+template <typename List, typename Projection>
+std::string listOf(const List &All, Projection Part) {
+  std::string Text;
+  for (const auto &Each : All)
+    Text.append(Text.empty() ? "" : ",").append(std::to_string(Part(Each)));
+  return Text;
+}
+
+std::string pairsOf(const stencilc_fpga_tally &T, std::span<const Slab> Slabs,
+                    std::span<const Board> Boards) {
+  char Totals[200];
+  std::snprintf(Totals, sizeof Totals,
+                " cycles=%lld predicted=%lld results-per-cycle=%.4g steps=%lld "
+                "nodes=%zu",
+                T.Cycles, T.Predicted, T.Results / T.Cycles, T.Steps,
+                Slabs.size());
+  return Totals + (" par=" + listOf(Slabs, [](auto &S) { return S.Par; })) +
+         " slices=" +
+         listOf(Slabs, [](auto &S) { return extentOf(S.Own, 0); }) +
+         " busy=" + listOf(Boards, [](auto &B) { return B.Busy; }) +
+         " delay=" + listOf(Boards, [](auto &B) { return B.Delay; });
+}
+
+void run(const stencilc_region &Region, const stencilc_block &Block, Int Steps,
+         stencilc_fpga_tally &Tally) {
+  const Design D = designOf(Region);
+  const std::span<const Box> Domains(Block.domains, Region.stage_count);
+  const std::vector<Slab> Slabs =
+      partition(D, Domains,
+                std::min<size_t>(D.Nodes.size(),
+                                 settings().Nodes.value_or(D.Nodes.size())));
+  if (Steps > UINT32_MAX / Region.stage_count)
+    throw Fault{"fpga-steps", "a job holds fewer than 2^32 passes"};
+  for (const Slab &S : Slabs) {
+    if (!fitsWindows(D, S))
+      throw Fault{"fpga-window", "the grid is wider than the design's windows; "
+                                 "give its size with --grid"};
+    if (S.Elements > UINT32_MAX / 8)
+      throw Fault{"fpga-memory", "a device holds fewer than 2^29 points"};
+  }
+
+  std::vector<double> Weights(D.WeightBits.size());
+  if (!Weights.empty())
+    Region.fpga->weights(&Block, Weights.data());
+  std::vector<Board> Boards;
+  for (const Slab &S : Slabs) {
+    Board &B = Boards.emplace_back();
+    B.Job = pack(jobOf(D, S, Steps * Region.stage_count, Weights));
+    B.Arrays.resize(Region.buffer_count);
+    copy(Region, Block, Steps, S, B, /*Back=*/false);
+    for (const Channel &C : D.Writes)
+      for (int Phase = 0, Storage = C.Buffer; Phase < Region.period; ++Phase) {
+        B.Arrays[Storage].resize(S.Elements * C.Bytes, 0xff);
+        Storage = Region.buffers[Storage].successor;
+      }
+  }
+
+  stencilc_fpga_tally After = Tally;
+  After.Cycles += simulate(
+      D, Boards,
+      {settings().Stalls.value_or(0), 0U + settings().Seed.value_or(1)});
+  After.Predicted += schedule(D, Slabs, Steps).Cycles;
+  After.Steps += Steps;
+  for (const Box &Domain : Domains)
+    After.Results += pointsIn(Domain) * static_cast<double>(Steps);
+  After.Pairs = pairsOf(After, Slabs, Boards);
+
+  // The user's arrays change from here on, and nothing below can fail.
+  for (size_t Place = 0; Place < Slabs.size(); ++Place)
+    copy(Region, Block, Steps, Slabs[Place], Boards[Place], /*Back=*/true);
+  Tally = std::move(After);
+}
+
+} // namespace
+} // namespace stencilc::fpga
+
+// NOLINTBEGIN(readability-identifier-naming): the names are the C header's.
+const char *stencilc_fpga_simulate(const stencilc_region *region,
+                                   const stencilc_block *block, long long steps,
+                                   stencilc_fpga_tally *tally) {
+  // NOLINTEND(readability-identifier-naming)
+  stencilc::fpga::Fault Failure{"out-of-memory",
+                                "the simulator ran out of memory"};
+  try {
+    stencilc::fpga::run(*region, *block, steps, *tally);
+    return nullptr;
+  } catch (const stencilc::fpga::Fault &Thrown) {
+    Failure = Thrown;
+  } catch (const std::bad_alloc &) { // NOLINT(bugprone-empty-catch)
+  }
+  if (!std::exchange(tally->Warned, true))
+    std::fprintf(stderr, "%s:%d: warning: the loop runs on the CPU: %s [%s]\n",
+                 region->file, region->line, Failure.Cause, Failure.Reason);
+  return Failure.Reason;
+}
