@@ -4,6 +4,7 @@
 
 #include "driver/Files.h"
 #include "driver/Settings.h"
+#include "driver/cc/PragmaSearch.h"
 #include "driver/cc/Transform.h"
 
 #include <algorithm>
@@ -108,7 +109,7 @@ int build(const Words &Compiler, const Command &Line,
     for (const Argument &A : Line.Arguments) {
       if (A.Is != Role::Source || Objects.contains(&A) ||
           !(Exporting ? Wanted.contains(A.Text[0])
-                      : Options.Suggest || mayHavePragma(A.Text[0])))
+                      : Options.Suggest || mayHavePragma(A.Text[0], Line)))
         continue;
       const Job Work{Compiler,
                      askCompiler(Compiler, A.Language, Files),
@@ -157,8 +158,8 @@ int build(const Words &Compiler, const Command &Line,
 
 /// Runs a command that makes no code, such as -E.
 int inspect(const Words &Compiler, const Command &Line, Scratch &Files) {
-  const auto Source = std::ranges::find_if(Line.Arguments, [](auto &A) {
-    return A.Is == Role::Source && mayHavePragma(A.Text[0]);
+  const auto Source = std::ranges::find_if(Line.Arguments, [&](auto &A) {
+    return A.Is == Role::Source && mayHavePragma(A.Text[0], Line);
   });
   if (Source == Line.Arguments.end())
     return run(Compiler + Line.all(), Files);

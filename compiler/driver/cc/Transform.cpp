@@ -7,7 +7,6 @@
 
 #include <llvm/ADT/ScopeExit.h>
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/Regex.h>
 #include <llvm/Support/raw_ostream.h>
 #include <llvm/Support/xxhash.h>
 
@@ -183,24 +182,6 @@ Outcome compile(const Job &Work, const fs::path &Folder, Scratch &Files) {
 }
 
 } // namespace
-
-bool mayHavePragma(const std::string &Path) {
-  // Reading a pipe would take its text from the compiler.
-  std::error_code Ignored;
-  if (!fs::is_regular_file(Path, Ignored))
-    return false;
-  const std::string Text =
-      llvm::StringRef(driver::readFile(Path).value_or("")).lower();
-  // The rest of a line, with its continuations, up to one of our words.
-  const llvm::Regex Ours("^pragma([ \t(\"]|\\\\\r?\n|/\\*[^*]*\\*/)+"
-                         "(stencil|scop)");
-  constexpr size_t Reach = 400;
-  for (size_t At = Text.find("pragma"); At != std::string::npos;
-       At = Text.find("pragma", At + 1))
-    if (Ours.match(llvm::StringRef(Text).substr(At, Reach)))
-      return true;
-  return false;
-}
 
 Outcome transformAndCompile(const Job &Work, Exports &Wanted, Scratch &Files) {
   if (const std::string Cause = obstacleIn(Work.Line); !Cause.empty())

@@ -9,9 +9,6 @@
 
 namespace stencilc::cc {
 
-/// A quick look at the text alone, which errs towards yes.
-bool mayHavePragma(const std::string &Path);
-
 enum class Outcome {
   Compiled,
   AsWritten, ///< The caller is to compile the source unchanged.

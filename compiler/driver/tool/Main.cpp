@@ -8,7 +8,10 @@
 #include "driver/tool/Messages.h"
 #include "driver/tool/Report.h"
 
+#include <utility> // LLVM's thread.h uses it, but does not include it.
+
 #include <isl/version.h>
+#include <llvm/Support/thread.h>
 
 #include <algorithm>
 #include <iostream>
@@ -163,10 +166,15 @@ bool run(const std::vector<std::string> &Words) {
 
 int main(int Count, char **Arguments) {
   using namespace stencilc::driver;
-  try {
-    return run({Arguments + 1, Arguments + Count}) ? 0 : 1;
-  } catch (const FatalError &Error) {
-    say(Severity::Error, {"stencilc"}, Error.what());
-    return 1;
-  }
+  // Clang's passes and ours recurse over a sum once for each of its terms.
+  constexpr std::optional<unsigned> StackBytes = 256U << 20;
+  bool Passed = false;
+  llvm::thread(StackBytes, [&] {
+    try {
+      Passed = run({Arguments + 1, Arguments + Count});
+    } catch (const FatalError &Error) {
+      say(Severity::Error, {"stencilc"}, Error.what());
+    }
+  }).join();
+  return Passed ? 0 : 1;
 }

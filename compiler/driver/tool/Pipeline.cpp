@@ -25,6 +25,7 @@ using plan::Strategy;
 
 std::optional<ir::Refusal> planRegions(const std::vector<ir::Region> &Regions,
                                        bool DumpIR, Loop &Result) {
+  size_t KernelBytes = 0;
   for (const ir::Region &R : Regions) {
     if (DumpIR)
       std::cerr << ir::print(R);
@@ -37,8 +38,10 @@ std::optional<ir::Refusal> planRegions(const std::vector<ir::Region> &Regions,
                          "simplify the loop, or split it into several"};
     // Real stencils take some 30 kB, which compile in a second.
     constexpr size_t LongestKernels = 1 << 20;
-    if (codegen::emitKernelUnit({std::get<plan::Plan>(Planned)}).size() >
-        LongestKernels)
+    const size_t Bytes =
+        codegen::emitKernelUnit({std::get<plan::Plan>(Planned)}).size();
+    KernelBytes += Bytes;
+    if (Bytes > LongestKernels || KernelBytes > 2 * LongestKernels)
       return ir::Refusal{
           "analysis-limit", R.Where,
           "its kernels would be more than a megabyte of C",

@@ -1,6 +1,7 @@
 #include "frontend/model/StageWriter.h"
 
 #include "frontend/eval/Names.h"
+#include "ir/Text.h"
 
 #include <algorithm>
 
@@ -95,6 +96,15 @@ Subscript StageWriter::subscript(Expr Address, const Box &Where) {
   return Found;
 }
 
+/// A read that lies more than the largest radius behind its point, in a sweep
+/// that starts late enough for it. As a buffer of its own it would always fail
+/// the test for overlap.
+static bool reachesTooFar(const Polynomial &Offset, const Interval &Swept) {
+  const int64_t Behind = -Offset.constant().value_or(0);
+  return Behind > MaxRadius && Swept.First.constant() >= Behind &&
+         (Swept.Last - Swept.First).constant().value_or(Behind) >= Behind;
+}
+
 /// The known buffer in which the address is nearest to this stage's point.
 std::optional<Placement> StageWriter::choose(const Subscript &Address,
                                              Type Element, const Box &Where) {
@@ -111,6 +121,11 @@ std::optional<Placement> StageWriter::choose(const Subscript &Address,
     for (int Axis = 0; Axis < ir::MaxAxes; ++Axis) {
       if (Of.Stride[Axis] == 0)
         continue;
+      if (Of.IsWritten && Place.Counter[Axis] &&
+          reachesTooFar(Each.At[Axis] - Place.Position[Axis],
+                        rangeOf(Place.Position[Axis], Where)))
+        refuse("limit", With.Out.Where,
+               ir::cat("the stencil's radius is more than ", MaxRadius));
       if (isNear(Each.At[Axis], Place.Position[Axis]))
         Distance +=
             std::abs((Each.At[Axis] - Place.Position[Axis]).constantTerm());
