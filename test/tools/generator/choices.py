@@ -1,6 +1,7 @@
 """Random decisions that can be undone one at a time."""
 
 import hashlib
+import zlib
 from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
@@ -19,6 +20,8 @@ class Choices:
     plain: frozenset[str] = frozenset()
     path: str = ""
     is_plain: bool = False
+    boldness: float = 0
+    """From 0 to 1: how far rare options are made as likely as common ones."""
     taken: list[str] = field(default_factory=list)
     """The paths of the decisions that took another option than their first."""
 
@@ -26,10 +29,16 @@ class Choices:
         path = f"{self.path}/{name}"
         return replace(self, path=path, is_plain=self.is_plain or path in self.plain)
 
+    @property
+    def tag(self) -> int:
+        """A number for this path, so that the same decisions give the same names."""
+        return zlib.crc32(self.path.encode()) % 10000
+
     def weighted(self, name: str, weights: dict[T, float]) -> T:
         path, options = f"{self.path}/{name}", list(weights)
         if self.is_plain or path in self.plain:
             return options[0]
+        weights = {option: weight ** (1 - self.boldness) for option, weight in weights.items()}
         digest = hashlib.blake2b(f"{self.seed}{path}".encode(), digest_size=6).digest()
         rest = int.from_bytes(digest) / 2**48 * sum(weights.values())
         for option in options:

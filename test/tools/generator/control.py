@@ -105,6 +105,21 @@ def tally(c: Choices, w: World) -> str:
     return f"if ({sometimes(c, w)})\n{text}" if c.chance("sometimes", 0.3) else text
 
 
+def wrapping_tally(c: Choices, w: World) -> str:
+    """A signed counter that passes its largest value, through a conversion."""
+    r, sum_ = w.scope.scalar("turns", "int", "pick(0, 9)"), w.scope.scalar("turned", "long", "0")
+    use = c.pick("use", f"{sum_} = {r};", f"{sum_} += {r} < 0;", f"if ({r} < 0)\nshow_arrays();")
+    return f"{r} += {c.pick('by', '500000000u', '700000000L')};\n{use}"
+
+
+def move_margin(c: Choices, w: World) -> str:
+    names = [name for name in ("margin", "shift", "mode") if name in w.scope.variables]
+    if not names:
+        return ""
+    name = c.pick("what", *names)
+    return f"if ({sometimes(c, w)})\n${name} = (${name} + 1) % 3;"
+
+
 def occasional_stage(c: Choices, w: World) -> str:
     return f"if ({sometimes(c, w)}) {{\n{c.weighted('kind', stages.STAGES)(c / 'stage', w)}\n}}"
 
@@ -127,6 +142,8 @@ CONTROL: dict[stages.Maker, float] = {
     check: 0.5,
     retune: 1,
     tally: 1.5,
+    wrapping_tally: 0.4,
+    move_margin: 0.5,
     occasional_stage: 0.7,
     modes: 0.5,
 }

@@ -112,7 +112,7 @@ def overlap(c: Choices, w: World) -> str:
     """Lets arrays or rows share storage in some runs."""
     field = c.pick("field", *w.fields)
     shape, names = field.new.shape, field.names
-    if len(names) < 2 or shape.layout == "static":
+    if len(names) < 2 or field.scheme == "structs" or shape.layout == "static":
         return ""
     sizes = storage.extents(w, shape)
     if shape.layout == "rows" and w.dimensions > 1:
@@ -123,7 +123,8 @@ def overlap(c: Choices, w: World) -> str:
         gap = c.pick("gap", "pick(0, 1)", f"{storage.product(sizes)} - pick(0, 1)", sizes[-1])
         element = storage.element_type(w, shape)
         a, b = c.pick("order", names[:2], names[1::-1])
-        w.scope.setup.append(f"{a} = {block};\n{b} = (void *)(({element} *){a} + ({gap}));")
+        share = f"{a} = {block};\n{b} = (void *)(({element} *){a} + ({gap}));"
+        w.scope.setup.append(f"if (pick(0, 2)) {{\n{share}\n}}")
         w.may_overlap = True
     return ""
 

@@ -100,6 +100,13 @@ class Nest:
             mirrored = f"2 * {n} - 2 - {tight(moved)}"
             other = {"clamp": f"{n} - 1", "wrap": f"{moved} - {n}", "mirror": mirrored}
         test = c.pick("test", *tests)
+        if wall == "mask":
+            name = f"within{axis}{'ab'[offset > 0]}{far}"
+            if name not in w.scope.variables:
+                w.scope.declare(name, "int *@", f"array(I32, {n}, 1, 1)")
+                end = "k" if offset < 0 else f"{n} - 1 - k"
+                w.scope.setup.append(f"for (int k = 0; k < {far}; k++)\n${name}[{end}] = 0;")
+            return moved, f"${name}[{i}]"
         if wall == "zero":
             return moved, test
         forms = [f"({test} ? {moved} : {other[wall]})", f"(!({test}) ? {other[wall]} : {moved})"]
@@ -184,6 +191,30 @@ class Nest:
             tests.append(f"{i} < ({b} + {size} < {end} ? {b} + {size} : {end})")
             head = f"{new} = {b}; {c.pick('test', *tests)}; {i}++"
         return f"for ({head}) {{\n{body}\n}}"
+
+    def tested(self, body: str, at_edge: str) -> str:
+        """The nest over the whole grid, with a test for the points outside the spans."""
+        w, c, outside, within = self.w, self.c / "tested", [], []
+        for axis, (i, span) in enumerate(zip(self.point, self.spans, strict=True)):
+            if (span.below, span.above, span.may_cross) == (1, 1, False) and c.chance("equal", 0.6):
+                outside += [f"{i} == 0", f"{i} == {w.size(axis)} - 1"]
+                within += [f"{i} != 0", f"{i} + 1 != {w.size(axis)}"]
+            else:
+                outside += [f"{i} < {span.first}", f"{i} >= {span.end}"]
+                within += [f"{i} >= {span.first}", f"{i} < {span.end}"]
+        body = "\n".join([*self.locals, body])
+        self.locals, self.spans = [], [inside(w, axis, 0, 0) for axis in w.axes]
+        forms = [
+            f"if ({' && '.join(within)}) {{\n{body}\n}} else {{\n{at_edge}\n}}",
+            f"if ({' || '.join(outside)}) {{\n{at_edge}\n}} else {{\n{body}\n}}",
+            f"{at_edge}\nif ({' && '.join(within)}) {{\n{body}\n}}",
+            f"if (!({' || '.join(outside)})) {{\n{body}\n}}",
+        ]
+        text = c.pick("form", *forms)
+        if w.dimensions == 2 and not self.outlives and w.index != "short" and c.chance("flat", 0.3):
+            head = f"for ({w.index} p = 0; p < {w.size(0)} * {w.size(1)}; p++)"
+            return f"{head} {{\n{w.index} i = p / {w.size(1)}, j = p % {w.size(1)};\n{text}\n}}"
+        return self.around(text)
 
     def around(self, body: str, colour: str | None = None, after_row: str = "") -> str:
         """The nest. `colour` keeps half of its points, and `after_row` follows the inner loop."""

@@ -1,9 +1,10 @@
 """A whole program from a seed, and the files that hold several."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from generator import control, stages, storage
 from generator.choices import Choices
+from generator.idioms import IDIOMS
 from generator.near_misses import NEAR_MISSES
 from generator.scope import Scope
 from generator.world import World, is_real
@@ -29,7 +30,7 @@ def choose_world(c: Choices) -> World:
         cells |= {"int": 1, "unsigned": 0.5, "unsigned char": 0.7, "short": 0.4, "long long": 0.4}
     cell = c.weighted("cell", cells)
     home = c.weighted("home", {"local": 6, "global": 1.5, "struct": 2})
-    wall = c.pick("wall", "clamp", "wrap", "wrap", "mirror", "zero")
+    wall = c.pick("wall", "clamp", "wrap", "wrap", "mirror", "zero", "mask")
     mixed = c.chance("mixed-walls", 0.25)
     return World(
         Scope(f"p{c.seed}_", home),
@@ -54,7 +55,7 @@ def step_text(c: Choices, w: World) -> str:
         extras[m.between("place", 0, 2)].append(part(m, m.weighted("kind", NEAR_MISSES)(m, w)))
     groups = [w.fields] if c.chance("fused", 0.5) else [[field] for field in w.fields]
     sweeps = [
-        part(c / f"sweep{k}", stages.sweep(c / f"sweep{k}", w, group))
+        part(c / f"sweep{k}", stages.alternating_sweep(c / f"sweep{k}", w, group))
         for k, group in enumerate(groups)
     ]
     ends = [
@@ -64,7 +65,7 @@ def step_text(c: Choices, w: World) -> str:
     for number in range(2):
         e = c / f"stage{number}"
         if e.chance("present", 0.25 if w.linear else 0.35):
-            maker = stages.walls if w.linear else e.weighted("kind", stages.STAGES)
+            maker = stages.walls if w.linear else e.weighted("kind", stages.STAGES | IDIOMS)
             extras[e.pick("place", 1, 0, 1, 2)].append(part(e, maker(e, w)))
         e = c / f"control{number}"
         if e.chance("present", 0.22):
@@ -107,6 +108,7 @@ def indent(text: str) -> str:
 
 def generate(seed: int, plain: frozenset[str] = frozenset()) -> Program:
     c = Choices(seed, plain)
+    c = replace(c, boldness=0.45 * (seed % 3 == 2))
     w = choose_world(c)
     scope = w.scope
     if not w.constant_sizes:

@@ -33,14 +33,17 @@ def fold(c: Choices, nest: Nest, new: str, old: str) -> tuple[str, str]:
     """A reduction: the statement that starts it, and the one at each point."""
     w = nest.w
     kind = c.pick("type", w.cell, "double") if is_real(w.cell) else "long long"
-    form = c.weighted("fold", {"max": 4, "sum": 3, "min": 1, "count": w.exact})
-    kind = "int" if form == "count" else "double" if form == "sum" and not w.exact else kind
+    form = c.weighted("fold", {"max": 4, "sum": 3, "min": 1, "count": w.exact, "flag": w.exact})
+    kind = "int" if form in ("count", "flag") else "double" if form == "sum" and not w.exact else kind
     name = "change" if "change" not in w.scope.variables else w.scope.fresh("total")
     r = w.scope.scalar(name, kind, "99")
     d = f"fabs({new} - {old})" if is_real(w.cell) else f"({new} ^ {old})"
     start = f"{r} = {9 if form == 'min' else 0};" if not c.chance("running", 0.12) else ""
     if form == "count":
         return start, c.pick("form", f"{r} += {new} > {old};", f"if ({new} > {old})\n{r}++;")
+    if form == "flag":
+        test = f"{d} > {0.45 if is_real(w.cell) else 250}"
+        return start, c.pick("form", f"if ({test})\n{r} = 1;", f"{r} |= {test};", f"{r} = {r} || {test};")
     if form == "sum":
         return start, c.pick("form", f"{r} += {d};", f"{r} = {d} + {r};", f"{r} += {d} / 2;")
     beats = ">" if form == "max" else "<"
@@ -75,6 +78,10 @@ def sweep(c: Choices, w: World, fields: list[Field], backwards: bool = False) ->
         else:
             colours = ["0", "1"] if form == "two" else [w.time]
             text = "\n".join(nest.around(text, colour) for colour in colours)
+    elif not nest.from_zero and c.chance("tested", 0.1):
+        own = storage.element(w, sources[0], nest.point)
+        at_edge = c.pick("edge", own, values.signal(c / "edge", w))
+        text = nest.tested(text, f"{storage.element(w, target, nest.point)} = {at_edge};")
     else:
         text = nest.around(text, after_row=row_ends(c, nest, target))
         is_canonical = text.startswith(f"for ({w.index} i = ") and "; i++) {" in text.split("\n")[0]
@@ -82,6 +89,14 @@ def sweep(c: Choices, w: World, fields: list[Field], backwards: bool = False) ->
         if is_canonical and is_free and c.chance("openmp", 0.1):
             text = f"#pragma omp parallel for\n{text}"
     return f"{start}\n{text}".strip()
+
+
+def alternating_sweep(c: Choices, w: World, fields: list[Field]) -> str:
+    """The same sweep twice, from each array to the other."""
+    if fields[0].scheme != "branches":
+        return sweep(c, w, fields)
+    even, odd = sweep(c, w, fields), sweep(c, w, fields, backwards=True)
+    return f"if ({tight(w.time)} {c.pick('parity', '% 2 == 0', '& 1')}) {{\n{even}\n}} else {{\n{odd}\n}}"
 
 
 def row_ends(c: Choices, nest: Nest, view: View) -> str:
@@ -114,7 +129,7 @@ def copy_back(c: Choices, w: World, field: Field) -> str:
 
 def next_level(c: Choices, w: World, field: Field) -> str:
     """Makes the new level the old one."""
-    if field.scheme == "swap":
+    if field.scheme in ("swap", "structs"):
         names = field.names
         spare = w.scope.variables[names[0][1:]].declarator.replace("@", "spare")
         moves = [f"{names[k]} = {names[k - 1]};" for k in range(len(names) - 1, 0, -1)]
@@ -186,6 +201,10 @@ def points(c: Choices, w: World) -> str:
     else:
         point = any_point(c, w)
     cell, r, t = storage.element(w, view, point), "r" if is_list else "0", tight(w.time)
+    if view.shape.layout == "flat" and not view.level and c.chance("by-offset", 0.4):
+        last = f"{storage.product(storage.extents(w, view.shape))} - 1"
+        offset = f"{storage.table(w, count, f'0, {last}', 'int')}[{r}]"
+        cell = storage.member_of(view, f"{view.base}[{offset}]")
     if c.chance("receiver", 0.5):
         traces = storage.table(w, f"{count} * ($steps + 3)", "0, 1")
         place = c.pick("order", f"{t} * {count} + {r}", f"{r} * ($steps + 3) + {t}")

@@ -140,6 +140,7 @@ def add_field(c: Choices, w: World, name: str) -> None:
     if w.fields and not c.chance("own-shape", 0.2):
         shape = w.fields[0].new.shape
     schemes = {"swap": 6.0, "modulo": 3, "flip": 1, "halves": 1.5, "copy": 3, "history": 1}
+    schemes |= {"branches": 0.7, "structs": shape.layout in ("flat", "rows")}
     scheme = c.weighted("scheme", schemes | {"in-place": 0.1 if w.linear else 4})
     if w.fields and not c.chance("own-scheme", 0.3):
         scheme = w.fields[0].scheme
@@ -162,6 +163,16 @@ def add_field(c: Choices, w: World, name: str) -> None:
         else:
             declare_array(w, name, shape, "$steps + 5" if scheme == "history" else str(count))
             views = [View(shape, f"${name}", level) for level in levels]
+    elif scheme == "structs":
+        sizes, kind = extents(w, shape), f"struct {w.scope.prefix}{name}_field"
+        cells = pointer_declarator(w, shape, sizes).replace("@", "cells")
+        w.scope.types.append(f"{kind} {{ int number; {cells}; }};")
+        for k in range(count):
+            initial = f"({kind}){{{c.pick('number', 0, 0, k)}, {allocation(w, shape, sizes)}}}"
+            names.append(w.scope.declare(f"{name}{k}", f"{kind} @", initial))
+            w.scope.shown.append(f'show_pointer("{name}{k}", {names[k]}.cells);')
+            w.scope.shown.append(f'show_integer("number{k}", {names[k]}.number);')
+        views = [View(shape, f"{each}.cells") for each in names]
     elif scheme == "in-place":
         views = [View(shape, declare_array(w, name, shape))] * 2
     elif shape.members and scheme != "swap" and c.chance("one-struct", 0.7):

@@ -15,7 +15,7 @@ from generator.program import Program, files
 
 HARNESS = Path(__file__).resolve().parents[2] / "random" / "Inputs"
 SANITIZERS = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all", "-DSANITIZE"]
-TOOL_SECONDS = 120
+CPU_SECONDS = {"stencilc": 10}
 
 
 @dataclass(frozen=True)
@@ -51,10 +51,12 @@ class StepError(Exception):
 
 
 def choose_build(c: Choices, compilers: list[str], targets: list[str], sanitize: bool) -> Build:
-    level = c.weighted("level", {"-O0": 30, "-O1": 2, "-O2": 1.5, "-O3": 0.5})
+    level = c.weighted("level", {"-O0": 45, "-O1": 1, "-O2": 2, "-O3": 0.7})
     target = [c.pick("target", *targets)]
     if c.chance("other-width", 0.1):
         target.append(f"-DSTENCILC_VECTOR_BYTES={c.pick('width', 16, 32, 64)}")
+    if c.chance("wraps", 0.1):
+        target.append("-fwrapv")
     driver = level in ("-O2", "-O3") and c.chance("driver", 0.7)
     return Build(c.pick("compiler", *compilers), level, tuple(target), sanitize, driver)
 
@@ -100,7 +102,11 @@ class Bench:
                 return [Outcome(programs[0].seed, fault=error.step, details=error.details)]
             half = len(programs) // 2
             parts = programs[:half], programs[half:]
-            return [outcome for part in parts for outcome in self.check(part, build, only, seed)]
+            outcomes = [each for part in parts for each in self.check(part, build, only, seed)]
+            if not any(each.fault for each in outcomes):
+                outcomes[0].fault = error.step
+                outcomes[0].details = f"only with the next {len(programs) - 1}: {error.details}"
+            return outcomes
         finally:
             shutil.rmtree(folder)
 
@@ -113,10 +119,10 @@ class Trial:
         for name, text in self.sources.items():
             (folder / name).write_text(text)
 
-    def execute(self, words: list[str], **settings: str) -> subprocess.CompletedProcess[str]:
+    def execute(self, step: str, words: list[str], **settings: str) -> subprocess.CompletedProcess[str]:
         quiet = {"OMP_WAIT_POLICY": "passive", "ASAN_OPTIONS": "detect_leaks=0"}
         return subprocess.run(
-            ["prlimit", f"--cpu={TOOL_SECONDS}", "--core=0", *words],
+            ["prlimit", f"--cpu={CPU_SECONDS.get(step, 60)}", "--core=0", *words],
             cwd=self.folder,
             env=os.environ | quiet | settings,
             capture_output=True,
@@ -125,7 +131,7 @@ class Trial:
         )
 
     def step(self, name: str, *words: str, **settings: str) -> str:
-        done = self.execute(list(words), **settings)
+        done = self.execute(name, list(words), **settings)
         if done.returncode or (name == "compile" and re.search("rejects|crashed", done.stderr)):
             raise StepError(name, f"status {done.returncode}\n{done.stderr[-3000:]}")
         return done.stdout
@@ -139,7 +145,7 @@ class Trial:
         options = ["--report=json", "-o", "text.c", "--kernels=kernels.c"]
         options += [f"--with={name}" for name in parts]
         stencilc = str(prefix / "bin/stencilc")
-        report = self.step("stencilc", stencilc, "main.c", *options, "--", f"-I{HARNESS}")
+        report = self.step("stencilc", stencilc, "main.c", *options, "--", *build.flags)
         strategies = {}
         for outcome, region in zip(self.results.values(), json.loads(report)["regions"], strict=True):
             strategies[outcome.seed] = region["strategies"]
@@ -164,7 +170,7 @@ class Trial:
     def compare(self, seeds: list[int], settings: dict[str, str], printed: dict[int, str]) -> None:
         while seeds := [seed for seed in seeds if not self.results[seed].fault]:
             words = ["./ours", "compare", ".", *map(str, seeds)]
-            done = self.execute(words, STENCILC_LOG="1", **settings)
+            done = self.execute("run", words, STENCILC_LOG="1", **settings)
             outcome, rest = self.results[seeds[0]], ""
             for line in done.stderr.splitlines():
                 if line.startswith("case: "):

@@ -4,10 +4,12 @@ Integers stay far from overflow. Reals stay near 1 and do not magnify rounding, 
 have jumps only in programs that must be exact.
 """
 
+from dataclasses import replace
+
 from generator import storage
 from generator.choices import Choices
 from generator.nests import Nest
-from generator.world import View, World, is_real, tight
+from generator.world import KINDS, View, World, is_real, tight
 
 
 def real(w: World, c: Choices, value: float) -> str:
@@ -22,7 +24,7 @@ def weight(c: Choices, w: World, value: float) -> str:
         return tight(real(w, c, value))
     if form == "table":
         return f"{storage.table(w, '3', f'{value * 0.99:.6}, {value}')}[{c.between('at', 0, 2)}]"
-    name = w.scope.declare(w.scope.fresh("w"), f"{w.cell} @", repr(value))
+    name = w.scope.declare(f"w{c.tag}{round(value * 1000)}", f"{w.cell} @", repr(value))
     return name if form == "variable" else f"({name} * {name} / {value!r})"
 
 
@@ -53,10 +55,56 @@ def signal(c: Choices, w: World) -> str:
     return f"({real(w, c, 0.003)} * {tight(w.time)})"
 
 
+def optional(c: Choices, nest: Nest, sources: list[View]) -> str:
+    """A value that must not be computed in some runs: its pointer is null or its divisor 0."""
+    w, name = nest.w, nest.w.scope.fresh("maybe")
+    form = c.pick("form", "scalar", "member", "profile", "divisor")
+    if form == "divisor":
+        given = w.scope.declare(name, "int @", "pick(0, 1)")
+        text = c.pick("by", f"1 / {given}", f"(int){tight(nest.point[-1])} % {given}")
+    else:
+        kind = w.cell
+        if form == "member":
+            kind = storage.element_type(w, replace(sources[0].shape, members=2))
+        cells = f"array({KINDS[w.cell]}, {w.size(w.dimensions - 1)} + 1, 0, 1)"
+        given = w.scope.declare(name, f"{kind} *@", f"pick(0, 1) ? {cells} : 0")
+        text = {"scalar": f"*{given}", "member": f"{given}->m1"}.get(form, f"{given}[{nest.point[-1]}]")
+    if c.chance("by-mask", 0.4):
+        axis = c.pick("axis", *w.axes)
+        given = f"{storage.table(w, w.size(axis), f'0, !!{given}', 'int')}[{nest.point[axis]}]"
+    return f"({given} ? {text} : {read(c, nest, sources)})"
+
+
+def scrambled(c: Choices, nest: Nest) -> str:
+    """A test of the position whose arithmetic wraps round, as C allows."""
+    w = nest.w
+    i = tight(c.pick("of", *nest.point, w.time))
+    big = w.scope.declare("big", "unsigned @", "pick(2147483600, 2147483700)")
+    wide = w.scope.declare("wide", "unsigned long @", "pick(1, 1L << 62)")
+    return c.pick(
+        "hash",
+        f"(unsigned){i} * 2654435761u % 3 == 1",
+        f"(int)({i} + {big}) > 0",
+        f"(unsigned){i} - 5 < 9",
+        f"(unsigned char)({i} * 37) > 99",
+        f"(signed char)({i} + 120) < 0",
+        f"((unsigned){i} + 2 * {big}) % 3 == 0",
+        f"({i} * 6364136223846793005UL) % 3 == 0",
+        f"(long)({i} * {wide}) > 0",
+        f"((int){i} - 6) % 2 == 1",
+        f"((int){i} - 6) / 4 == 0",
+        f"((int){i} - 6) % 3 == 0",
+    )
+
+
 def leaf(c: Choices, nest: Nest, sources: list[View]) -> str:
     w = nest.w
     forms = {"read": 20.0, "map": 2, "signal": 1, "position": 1, "lookup": 0.3, "taps": 0.7}
-    form = c.weighted("leaf", forms)
+    form = c.weighted("leaf", forms | {"optional": 0.5, "hash": 0.4})
+    if form == "optional":
+        return optional(c, nest, sources)
+    if form == "hash":
+        return f"({real(w, c, 0.125) if is_real(w.cell) else 1} * ({scrambled(c, nest)} ? 3 : 1))"
     if form == "map" and is_real(w.cell) and c.chance("other-type", 0.4):
         cell = c.pick("cell", "float", "double", "int", "unsigned char", "short", "long long")
         return nest.at(storage.coefficient(c, w, "0, 1", cell))
@@ -88,7 +136,9 @@ def leaf(c: Choices, nest: Nest, sources: list[View]) -> str:
 def condition(c: Choices, nest: Nest, sources: list[View], may_join: bool = True) -> str:
     w = nest.w
     forms = {"mask": 2.0, "position": 2, "cells": 4 * w.exact, "time": 0.4, "join": may_join}
-    form = c.weighted("test", forms)
+    form = c.weighted("test", forms | {"hash": 1})
+    if form == "hash":
+        return scrambled(c, nest)
     if form == "mask":
         cell = c.pick("cell", "int", "unsigned char", "long long")
         return nest.at(storage.coefficient(c, w, "0, 1", cell))
@@ -123,6 +173,10 @@ def real_operation(c: Choices, w: World, a: str, b: str) -> str:
         f"-{tight(a) if a[0] != '-' else f'({a})'} * {half} + {half}",
         f"{half} * ({c.pick('call', 'sin', 'cos', 'tanh')}{f}({a}) + {b})",
     ]
+    limiter = "if (a * b <= 0)\nreturn 0;\nif (fabs(a) < fabs(b))\nreturn a;\nreturn b;"
+    if c.chance("limiter", 0.05):
+        name = w.scope.function("minmod", f"{w.cell} @({w.cell} a, {w.cell} b)", limiter)
+        return f"{name}({a} - {half}, {b} - {half})"
     rough = [f"(float){a} * {half} + ({a} > {b}) * {half}", f"floor{f}({a} * 8) / 8"]
     return c.pick("operation", *smooth, *rough * w.exact)
 

@@ -76,7 +76,7 @@ class World:
     """Whether the program aims at steps that can be skipped."""
     constant_sizes: bool
     walls: list[str]
-    """What a read beyond each axis does: clamp, wrap, mirror or zero."""
+    """What a read beyond each axis does: clamp, wrap, mirror, zero, or zero by a mask."""
     fields: list[Field] = field(default_factory=list)
     time: str = "$t"
     """From 0 to two more than the number of steps."""
