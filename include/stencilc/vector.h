@@ -100,6 +100,16 @@ static inline long long stencilc_opaque(long long counter) {
 /* Subtracting zero keeps every value, the sign of a zero included. */
 #define STENCILC_SPLAT(vector, scalar) ((scalar) - __extension__(vector){0})
 
+/* A comparison as a mask. Before SSE4.1, GCC 12 crashes on the choice that it
+ * makes of a mask of 8-byte lanes, unless it cannot tell where that is from. */
+#if defined(__SSE2__) && !defined(__SSE4_1__) && !defined(__clang__)
+#define STENCILC_MASK(bits, comparison)                                        \
+  (__builtin_convertvector(comparison, bits) | (int)stencilc_opaque(0))
+#else
+#define STENCILC_MASK(bits, comparison)                                        \
+  __builtin_convertvector(comparison, bits)
+#endif
+
 /* `mask` is a vector of integers as wide as the elements, each 0 or -1. */
 #define STENCILC_BLEND(vector, bits, mask, if_set, if_clear)                   \
   ((vector)(((bits)(if_set) & (mask)) | ((bits)(if_clear) & ~(mask))))

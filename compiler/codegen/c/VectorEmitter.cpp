@@ -16,6 +16,11 @@ static std::string converted(const std::string &Vector, const std::string &To) {
   return cat("__builtin_convertvector(", Vector, ", ", To, ")");
 }
 
+/// A comparison of vectors, as a mask of integers of that size.
+static std::string asMask(const std::string &Comparison, int Size) {
+  return cat("STENCILC_MASK(", bitsType(Size), ", ", Comparison, ")");
+}
+
 static bool isCounter(Expr E) {
   return E->Kind == Op::Counter ||
          (E->Kind == Op::Convert && E->Operands[0]->Kind == Op::Counter &&
@@ -60,7 +65,7 @@ std::string VectorEmitter::maskOf(Expr E) {
   const std::string Bits = bitsType(WidestSize);
   if (!isVector(E))
     return cat("STENCILC_SPLAT(", Bits, ", ", Text, " != 0 ? -1 : 0)");
-  return isTruthValue(E) ? Text : converted(cat(Text, " != 0"), Bits);
+  return isTruthValue(E) ? Text : asMask(cat(Text, " != 0"), WidestSize);
 }
 
 std::string VectorEmitter::resized(const std::string &Mask, int Size) const {
@@ -79,9 +84,13 @@ std::string VectorEmitter::blend(Type T, const std::string &Mask,
 std::string VectorEmitter::choose(Expr E, const std::string &IfTrue,
                                   const std::string &IfFalse) {
   Expr Condition = E->Operands[0];
-  if (!isVector(Condition))
-    return cat("(", Texts.at(Condition), " != 0 ? ", IfTrue, " : ", IfFalse,
-               ")");
+  // GCC can take the arms of `?:` for vectors of two types, if one is constant.
+  if (!isVector(Condition)) {
+    std::string Name = freshName();
+    Out.line(typeOf(E), " ", Name, " = ", IfFalse, ";");
+    Out.line("if (", Texts.at(Condition), " != 0) ", Name, " = ", IfTrue, ";");
+    return Name;
+  }
   const Type MaskType = WidestSize == 8 ? Type::I64 : Type::I32;
   return blend(isTruthValue(E) ? MaskType : E->ValueType, maskOf(Condition),
                IfTrue, IfFalse);
@@ -142,10 +151,9 @@ std::string VectorEmitter::spellCall(Expr E) {
   const std::string A = declare(Vector, vectorOf(E->Operands[0]));
   const std::string B = declare(Vector, vectorOf(E->Operands[1]));
   const char *Beats = E->Callee.starts_with("fmax") ? " > " : " < ";
-  return blend(T,
-               converted(cat("(", A, Beats, B, ") | (", B, " != ", B, ")"),
-                         bitsType(WidestSize)),
-               A, B);
+  return blend(
+      T, asMask(cat("(", A, Beats, B, ") | (", B, " != ", B, ")"), WidestSize),
+      A, B);
 }
 
 std::string VectorEmitter::spellArithmetic(Expr E) {
@@ -160,7 +168,7 @@ std::string VectorEmitter::spellArithmetic(Expr E) {
   };
   const std::string Text =
       cat("(", Operand(Left), " ", spelling(E->Kind), " ", Operand(Right), ")");
-  return isComparison(E->Kind) ? converted(Text, bitsType(WidestSize)) : Text;
+  return isComparison(E->Kind) ? asMask(Text, WidestSize) : Text;
 }
 
 std::string VectorEmitter::spell(Expr E) {
