@@ -45,7 +45,8 @@ bool interleave(Lattice A, const Lattice &B) {
 const char *checkStorage(const Run &R, Int Steps) {
   std::vector<Lattice> All;
   for (int Buffer = 0; Buffer < R.Region->buffer_count; ++Buffer)
-    addBuffer(R, Buffer, Steps, All);
+    if (!addBuffer(R, Buffer, Steps, All))
+      return "index-range";
   for (int Number = 0; Number < R.Region->held_count; ++Number)
     addHeld(R.Region->held(&R.Block, Number), All);
   std::ranges::sort(All, {}, &Lattice::Begin);

@@ -1,23 +1,51 @@
 #include "core/Storage.h"
 
+#include <cerrno>
 #include <cstdint>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+// Null unless the program is built with AddressSanitizer.
+// NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming)
+extern "C" [[gnu::weak]] void *__asan_region_is_poisoned(void *, size_t);
 
 namespace stencilc::runtime {
 
-static void addRows(Lattice L, int Axis, const stencilc_buffer &Buffer,
+/// Whether the entries of a table from `First` to `Last` are there to be read.
+static bool isReadable(uintptr_t First, uintptr_t Last) {
+  constexpr uintptr_t LeastPage = 4096, Entry = sizeof(stencilc_row);
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): addresses are examined here.
+  void *const Start = reinterpret_cast<void *>(First);
+  if (!Start || (__asan_region_is_poisoned &&
+                 __asan_region_is_poisoned(Start, Last - First + Entry)))
+    return false;
+  // The system reads the set before it rejects the request, and does no more.
+  for (uintptr_t At = First; At <= Last; At = (At | (LeastPage - 1)) + 1)
+    if (syscall(SYS_rt_sigprocmask, -1, At, nullptr, Entry) && errno == EFAULT)
+      return false;
+  return true;
+}
+
+static bool addRows(Lattice L, int Axis, const stencilc_buffer &Buffer,
                     std::vector<Lattice> &All) {
   if (Axis < Buffer.table_axes) {
     const Dimension Table = L.Dimensions[Axis];
     L.Dimensions[Axis] = {};
     const Bytes Start = L.Base;
+    const auto EntryAt = [&](Int Row) -> uintptr_t {
+      return static_cast<uintptr_t>(Start) + Row * Table.Stride;
+    };
+    const uintptr_t First = EntryAt(Table.Lo), Last = EntryAt(Table.Hi - 1);
+    if (!isReadable(std::min(First, Last), std::max(First, Last)))
+      return false;
     for (Int Row = Table.Lo; Row < Table.Hi; ++Row) {
-      const auto Entry = static_cast<uintptr_t>(Start) + Row * Table.Stride;
       // NOLINTNEXTLINE(performance-no-int-to-ptr): addresses are compared here.
-      const auto *Slot = reinterpret_cast<const stencilc_row *>(Entry);
+      const auto *Slot = reinterpret_cast<const stencilc_row *>(EntryAt(Row));
       L.Base = reinterpret_cast<uintptr_t>(*Slot);
-      addRows(L, Axis + 1, Buffer, All);
+      if (!addRows(L, Axis + 1, Buffer, All))
+        return false;
     }
-    return;
+    return true;
   }
   L.Base += Buffer.row_offset;
   L.Begin = L.Base;
@@ -29,14 +57,15 @@ static void addRows(Lattice L, int Axis, const stencilc_buffer &Buffer,
     L.End += std::max(First, Last);
   }
   All.push_back(L);
+  return true;
 }
 
-void addBuffer(const Run &R, int Number, Int Steps, std::vector<Lattice> &All) {
+bool addBuffer(const Run &R, int Number, Int Steps, std::vector<Lattice> &All) {
   const stencilc_buffer &Buffer = R.Region->buffers[Number];
   const stencilc_array &Array = R.Arrays[Number];
   const Box &Reach = R.Reach[Number];
   if (isEmpty(Reach))
-    return;
+    return true;
   Lattice L{.Base = reinterpret_cast<uintptr_t>(Array.base),
             .ElementSize = Buffer.element_size,
             .Written = Buffer.written != 0};
@@ -58,8 +87,10 @@ void addBuffer(const Run &R, int Number, Int Steps, std::vector<Lattice> &All) {
   for (Int Level = Levels.Lo; Level < Levels.Hi; ++Level) {
     Lattice One = L;
     One.Base += static_cast<Bytes>(Level) * Levels.Stride;
-    addRows(One, 0, Buffer, All);
+    if (!addRows(One, 0, Buffer, All))
+      return false;
   }
+  return true;
 }
 
 void addHeld(const stencilc_held &Scalar, std::vector<Lattice> &All) {

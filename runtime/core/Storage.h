@@ -24,8 +24,10 @@ struct Lattice {
   Bytes Begin = 0, End = 0;
 };
 
-/// Appends what `Steps` steps touch of a buffer's storage in step 0.
-void addBuffer(const Run &R, int Number, Int Steps, std::vector<Lattice> &All);
+/// Appends what `Steps` steps touch of a buffer's storage in step 0. Fails
+/// if a table of rows is too short, as it may be when a mask keeps the loop
+/// from the rows at its ends.
+bool addBuffer(const Run &R, int Number, Int Steps, std::vector<Lattice> &All);
 
 /// Appends the bytes behind a parameter.
 void addHeld(const stencilc_held &Scalar, std::vector<Lattice> &All);
