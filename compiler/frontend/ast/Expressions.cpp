@@ -345,6 +345,17 @@ Node *Lowering::arithmetic(BinaryOperatorKind Kind, Node *Left,
   const Op Operator = Operators.at(Kind);
   if (Kind == BO_Add && RightType->isPointerType())
     return arithmetic(Kind, Right, RightType, Left, LeftType);
+  // Under -fwrapv, signed arithmetic is unsigned arithmetic in disguise.
+  if (Context.getLangOpts().isSignedOverflowDefined() &&
+      LeftType->isSignedIntegerType() && ir::sizeOf(Left->Type) >= 4 &&
+      (Kind == BO_Add || Kind == BO_Sub || Kind == BO_Mul || Kind == BO_Shl)) {
+    const QualType Bits = ir::sizeOf(Left->Type) == 8
+                              ? Context.UnsignedLongLongTy
+                              : Context.UnsignedIntTy;
+    return convert(binary(Operator, convert(Left, Bits),
+                          Kind == BO_Shl ? Right : convert(Right, Bits)),
+                   LeftType);
+  }
   if (!LeftType->isPointerType() || ir::isComparison(Operator))
     return binary(Operator, Left, Right);
   Node *Size = sizeOf(LeftType->getPointeeType());

@@ -60,6 +60,15 @@ void Expander::requireRange(const Polynomial &Value, Type T) {
     Facts.push_back((int64_t(1) << Bits) - 1 - Value);
 }
 
+/// A factor this large is there to wrap round, and would overflow in a guard.
+static bool isHash(const Polynomial &Value, Type T) {
+  const int64_t Large = int64_t(1) << (sizeOf(T) == 8 ? 40 : 28);
+  return std::ranges::any_of(Value.Terms, [&](const auto &Term) {
+    return !Term.first.empty() &&
+           (Term.second >= Large || Term.second <= -Large);
+  });
+}
+
 Polynomial Expander::exact(Expr E) {
   const Expanded Found = expand(E);
   if (Found.IsExact)
@@ -68,7 +77,8 @@ Polynomial Expander::exact(Expr E) {
       Value && sizeOf(E->ValueType) < 8)
     return ir::integer(*Value, E->ValueType)->Number;
   // No guard could see what these are.
-  if (depends(Table, Found.Value) & (OnRead | OnCarried | OnFold | OnUnknown))
+  if (depends(Table, Found.Value) & (OnRead | OnCarried | OnFold | OnUnknown) ||
+      isHash(Found.Value, E->ValueType))
     return Polynomial::of(E);
   requireRange(Found.Value, E->ValueType);
   return Found.Value;

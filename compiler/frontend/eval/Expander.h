@@ -42,6 +42,9 @@ public:
   Polynomial exact(Expr E);
   /// The value of `E`, modulo the range of its type.
   Polynomial modular(Expr E) { return expand(E).Value; }
+  /// Whether `E` is its polynomial as it stands, since it would have undefined
+  /// behaviour if it wrapped round.
+  bool neverWraps(Expr E) { return expand(E).IsExact; }
   std::optional<Relation> relation(Expr Test);
   std::optional<bool> decide(Expr Test);
   void requireRange(const Polynomial &Value, Type T);

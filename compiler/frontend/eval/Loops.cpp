@@ -9,13 +9,20 @@
 
 namespace stencilc::frontend {
 
+/// Nests of short loops multiply. Past this, they must be taken as sweeps.
+constexpr size_t MaxUnrolledEffects = 256;
+
+/// The most trips of a loop with effects that is unrolled inside these sweeps.
+static int mostTrips(const UnrollLimits &Limits, const std::vector<int> &Open) {
+  return Open.empty() ? Limits.Outer : Limits.Inner;
+}
+
 void Evaluator::loop(const Node &N) {
-  const int Limit = At.Loops.empty() ? Given.Unroll.Outer : Given.Unroll.Inner;
   ++At.Breakables;
-  const auto Trips = countTrips(N, std::max(Limit, Given.Unroll.Storeless));
+  const auto Trips = countTrips(
+      N, std::max(mostTrips(Given.Unroll, At.Loops), Given.Unroll.Storeless));
   const Checkpoint Before = save();
-  if (!Trips || !unroll(N, *Trips) ||
-      (Trips > Limit && Result.Effects.size() > Before.Effects)) {
+  if (!Trips || !unroll(N, *Trips)) {
     restore(Before);
     sweep(N);
   }
@@ -63,10 +70,12 @@ void Evaluator::iterate(const Node &N) {
   leaveScope(Declared);
 }
 
-/// Fails if the body changes the number of trips.
+/// Fails if the body changes the number of trips, or is too long for a loop
+/// with effects.
 bool Evaluator::unroll(const Node &N, int Trips) {
   const size_t Mark = Pending.size();
   const Path Entry = Now.When;
+  const size_t Before = Result.Effects.size();
   for (int Count = 0; Now.Live; ++Count) {
     const auto Continues =
         N.Flag && Count == 0 ? 1 : ir::constantOf(loopTest(N));
@@ -75,6 +84,13 @@ bool Evaluator::unroll(const Node &N, int Trips) {
     if (!Continues || Count == Trips)
       return false;
     iterate(N);
+    const size_t Effects = Result.Effects.size() - Before;
+    if (Effects > 0 && Trips > mostTrips(Given.Unroll, At.Loops))
+      return false;
+    if (Effects > MaxUnrolledEffects)
+      refuse("limit", where(N),
+             ir::cat("this loop has more than ", MaxUnrolledEffects,
+                     " stores once unrolled"));
   }
   arrive(Form::Break, Mark, Entry);
   return true;
@@ -148,6 +164,9 @@ ExprMap Evaluator::bound(const Node &N, Expr Test,
   const Polynomial Step = Counts ? 1 : Main->Step;
   const int Sign = typical(Table, Step) < 0 ? -1 : 1;
   Expand.Facts.push_back(Sign * Step - 1);
+  const auto MayWrap = [&](Expr Cell) {
+    return !Expander(Table).neverWraps(Now.Cells[Cell]);
+  };
   ExprMap Closed;
   for (const auto &[Cell, Change] : Steps) {
     const Type T = Cell->ValueType;
@@ -155,7 +174,7 @@ ExprMap Evaluator::bound(const Node &N, Expr Test,
     if (Cell == Main->Cell && !Counts)
       Value = exactly(Into.Counter, T);
     else if (const auto Rate = exactQuotient(Change, Step))
-      Value = (isSigned(T) && sizeOf(T) >= 4 ? exactly : ir::convert)(
+      Value = (MayWrap(Cell) ? ir::convert : exactly)(
           (Expand.modular(valueOf(Cell, Before)) + (X - First) * *Rate).expr(),
           T);
     else
@@ -197,8 +216,8 @@ ExprMap Evaluator::bound(const Node &N, Expr Test,
   Into.Lo = (Sign < 0 ? First + 1 - *Room : First).expr();
   Into.Hi = (Sign < 0 ? First + 1 : First + *Room).expr();
   const Polynomial Farthest = First + Sign * (*Room - 1) + Step;
-  if (const Type T = Main->Cell->ValueType; !isSigned(T) || sizeOf(T) < 4)
-    Expand.requireRange(Farthest, T);
+  if (MayWrap(Main->Cell))
+    Expand.requireRange(Farthest, Main->Cell->ValueType);
   for (const Polynomial &Fact : Expand.Facts)
     for (const Polynomial &End : {First, N.Flag ? Farthest - Step : Farthest})
       Into.Facts.push_back(Fact.with(Into.Counter, End).expr());

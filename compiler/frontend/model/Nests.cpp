@@ -88,8 +88,12 @@ static bool addColour(Nest &Into, Expr Test, Translator &Out, Symbols &Table) {
       return false;
     Modulus = Part->Modulus;
     (*Sign > 0 ? Most : Least) += *Sign * (Modulus - 1);
-    if (Part->MayBeNegative || Modulus & (Modulus - 1))
-      Expand.Facts.push_back(Expand.exact(Part->Dividend));
+    if (!Part->MayBeNegative && !(Modulus & (Modulus - 1)))
+      continue;
+    const Polynomial Dividend = Expand.exact(Part->Dividend);
+    if (Dividend != Expand.modular(Part->Dividend))
+      return false;
+    Expand.Facts.push_back(Dividend);
   }
   // Between these, 0 is the only multiple.
   if (Least <= -Modulus || Most >= Modulus ||
@@ -225,6 +229,11 @@ Nest nestOf(const Effect &Source, const Trace &Step, Recurrences &Time,
       Expand.Facts.push_back(Expand.exact(Resolve(Fact)));
   }
   const Box Written = boxOf(Made.Loops);
+  // A loop without points has no last one to take a value from.
+  const bool IsSample = Source.Fold >= 0 && Step.Folds[Source.Fold].IsSample;
+  if (IsSample)
+    for (const NestLoop &Loop : Made.Loops)
+      Out.require(Loop.Hi - Loop.Lo - 1, Written, "empty");
   for (int Depth = Made.Loops.size() - 1; Depth >= 0; --Depth) {
     Out.Where = Step.Sweeps[Made.Loops[Depth].Source].Where;
     if (Strides[Depth] == 1 || mergeBlocks(Made, Depth, Strides[Depth], Table))
@@ -252,7 +261,6 @@ Nest nestOf(const Effect &Source, const Trace &Step, Recurrences &Time,
       splitIntoRows(Made, {Expander(Table).modular(Length)}, Out, Table);
 
   Box Points = boxOf(Made.Loops);
-  const bool IsSample = Source.Fold >= 0 && Step.Folds[Source.Fold].IsSample;
   Path Left;
   for (Expr Whole : Made.Does.When)
     for (Expr Test : conjunctsOf(Whole))

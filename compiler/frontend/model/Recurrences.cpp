@@ -115,8 +115,8 @@ Expr Recurrences::closedForm(Expr Cell) {
   if (Rate && !(Table.depends(Rate) & Varying)) {
     Expr Value = ir::binary(Op::Add, ir::convert(Cell, Type::I64),
                             ir::binary(Op::Multiply, Rate, ir::step()));
-    return isSigned(T) && sizeOf(T) >= 4 ? exactly(Value, T)
-                                         : ir::convert(Value, T);
+    return Expand.neverWraps(nextOf(Cell)) ? exactly(Value, T)
+                                           : ir::convert(Value, T);
   }
   // Indices of one array need one clock, or their levels could not be related.
   for (const ExprSet &Apart : {fellowIndices(Cell), ExprSet{Cell}})
