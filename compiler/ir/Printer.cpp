@@ -160,6 +160,10 @@ std::string print(const Region &R) {
         << print(R, F.Initial) << (F.NeedsOrderedValues ? " ordered\n" : "\n");
   for (const Stage &S : R.Stages)
     print(Out, R, S);
+  for (const Exchange &E : R.Exchanges)
+    Out << "  exchange before stage " << E.Place << " of " << print(R, E.Field)
+        << " in rows of " << print(R, E.RowBytes) << " on " << print(R, E.Slab)
+        << '\n';
   for (const Pause &P : R.Pauses)
     Out << "  pause "
         << (P.At == Pause::Moment::BeforeStages ? "before" : "after")

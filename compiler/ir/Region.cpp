@@ -99,6 +99,8 @@ std::vector<Access> controlLoadsOf(const Region &R) {
     Roots.push_back(F.Initial);
   for (const CarriedScalar &C : R.Carried)
     Roots.insert(Roots.end(), {C.Initial, C.Next});
+  for (const Exchange &E : R.Exchanges)
+    Roots.insert(Roots.end(), {E.Slab, E.Field, E.RowBytes});
   return loadsUnder(Roots);
 }
 

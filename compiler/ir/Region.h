@@ -167,6 +167,18 @@ struct HeldScalar {
   bool Written = false;
 };
 
+/// A call of `stencilc_slab_exchange`. Its arguments are I64s of invariants,
+/// Step and Carried. Dependences and faces take no account of it.
+struct Exchange {
+  int Place = 0; ///< The stages that come before it.
+  Expr Slab = nullptr;
+  Expr Field = nullptr; ///< 0 in a step that does not make the call.
+  Expr RowBytes = nullptr;
+};
+
+/// When the user's code may touch an array between two calls of the entry.
+enum class Looks { Never, AtPauses, Always };
+
 struct Region {
   /// The C name of the entry; see `stencilc_entry` in stencilc/kernel.h.
   std::string Symbol;
@@ -187,6 +199,8 @@ struct Region {
   /// Values for the call site, such as counters and swapped pointers. Each is
   /// evaluated for the last step that ran, with its Step, Carried and Reduced.
   std::vector<Expr> ExitValues;
+  std::vector<Exchange> Exchanges{};
+  Looks HostLooks = Looks::Always;
 };
 
 /// Whether the buffer is one scalar that is always in the same place.

@@ -205,6 +205,9 @@ private:
                   P.At == Pause::Moment::AfterStages ? PerStep | WithReduced
                                                      : PerStep,
                   {}, "a pause");
+    for (const Exchange &E : R.Exchanges)
+      for (Expr Argument : {E.Slab, E.Field, E.RowBytes})
+        checkScalar(Argument, PerStep, Type::I64, "an exchange");
     for (Expr Value : R.ExitValues)
       check(Value, PerStep | WithReduced, {}, "an exit value");
   }

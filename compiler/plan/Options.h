@@ -34,6 +34,7 @@ struct Options {
   bool Exact = false;
   bool NoFastForward = false;
   bool Steady = false;
+  bool Mpi = false; ///< Rank 0 may spread it over the other ranks.
   std::optional<Strategy> Forced;
   /// Time, then the axes from the outermost; those left off are predicted.
   std::vector<int64_t> Tile;

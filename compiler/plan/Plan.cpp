@@ -47,6 +47,8 @@ static Result<analysis::LinearForm> formToSkip(const Region &R,
                                                const Options &Asked) {
   if (Asked.Exact)
     return Obstacle{"skipped steps round differently, which 'exact' forbids"};
+  if (!R.Exchanges.empty())
+    return Obstacle{"a rank holds only a slab of the grid"};
   if (Asked.NoFastForward)
     return Obstacle{"'no-fast-forward' asks for every step"};
   if (std::optional<Obstacle> Single = singleStepObstacle(R))

@@ -50,8 +50,7 @@ void bindDomains(Run &R, std::span<const Box> Bounds) {
   }
 }
 
-/// The hull of a stage's points over steps 0 to `Steps - 1`.
-static Box sweptHull(const Run &R, int Stage, Int Steps) {
+Box sweptHull(const Run &R, int Stage, Int Steps) {
   const stencilc_stage &S = R.stages()[Stage];
   if (!moves(S))
     return R.Domains[Stage];

@@ -51,6 +51,9 @@ inline Box domainAt(const Run &R, int Stage, Int Step) {
   return Domain;
 }
 
+/// The hull of a stage's points over steps 0 to `Steps - 1`.
+Box sweptHull(const Run &R, int Stage, Int Steps);
+
 /// The points that a stage has in a step.
 double pointsIn(const Run &R, int Stage, Int Step);
 

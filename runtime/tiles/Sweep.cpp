@@ -50,11 +50,6 @@ struct alignas(64) Counter {
   std::atomic<Int> Value = 0;
 };
 
-stencilc_value identityOf(const stencilc_reduction &How) {
-  const bool Real = How.type == STENCILC_FLOAT || How.type == STENCILC_DOUBLE;
-  return Real ? stencilc_value{.f = -0.0} : stencilc_value{.i = 0};
-}
-
 /// Whether `Value` takes the place of a running maximum or minimum.
 bool beats(const stencilc_reduction &How, stencilc_value Value,
            stencilc_value Running) {
@@ -66,21 +61,6 @@ bool beats(const stencilc_reduction &How, stencilc_value Value,
     return static_cast<unsigned long long>(Value.i) >
            static_cast<unsigned long long>(Running.i);
   return Value.f > Running.f;
-}
-
-void fold(const stencilc_reduction &How, stencilc_value Value,
-          stencilc_value &Running) {
-  if (How.fold != STENCILC_SUM) {
-    if (beats(How, Value, Running) ||
-        (How.order_decides && std::isnan(Value.f)))
-      Running = Value;
-  } else if (How.type == STENCILC_DOUBLE) {
-    Running.f += Value.f;
-  } else if (How.type == STENCILC_FLOAT) {
-    Running.f = static_cast<float>(Running.f + Value.f);
-  } else {
-    Running.i = static_cast<unsigned long long>(Running.i) + Value.i;
-  }
 }
 
 /// Folds a stage in slabs, each from a start of its own, and joins them in
@@ -129,7 +109,7 @@ bool foldSlabs(const Run &R, const stencilc_block &Block, int Stage,
       if (Number == Region.witness &&
           beats(How, Partial[Slab][Number], Total[Number]))
         Deciding = SlabAt(Slab);
-      fold(How, Partial[Slab][Number], Total[Number]);
+      foldInto(How, Partial[Slab][Number], Total[Number]);
     }
     if (S.fold_in_order && How.order_decides &&
         !(std::fabs(Total[Number].f) > 0))
@@ -176,6 +156,26 @@ void runStages(const Run &R, const stencilc_block &Block,
 }
 
 } // namespace
+
+stencilc_value identityOf(const stencilc_reduction &How) {
+  const bool Real = How.type == STENCILC_FLOAT || How.type == STENCILC_DOUBLE;
+  return Real ? stencilc_value{.f = -0.0} : stencilc_value{.i = 0};
+}
+
+void foldInto(const stencilc_reduction &How, stencilc_value Value,
+              stencilc_value &Running) {
+  if (How.fold != STENCILC_SUM) {
+    if (beats(How, Value, Running) ||
+        (How.order_decides && std::isnan(Value.f)))
+      Running = Value;
+  } else if (How.type == STENCILC_DOUBLE) {
+    Running.f += Value.f;
+  } else if (How.type == STENCILC_FLOAT) {
+    Running.f = static_cast<float>(Running.f + Value.f);
+  } else {
+    Running.i = static_cast<unsigned long long>(Running.i) + Value.i;
+  }
+}
 
 void sweep(const Run &R, const stencilc_block &Block, const SweepShape &Shape,
            Int First, Int Count) {

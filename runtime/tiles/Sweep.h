@@ -21,6 +21,13 @@ void sweep(const Run &R, const stencilc_block &Block, const SweepShape &Shape,
 Box sweepAndFold(const Run &R, const stencilc_block &Block,
                  const SweepShape &Shape, Int Step, stencilc_value *Reduced);
 
+/// The value that a part of a sum starts from.
+stencilc_value identityOf(const stencilc_reduction &How);
+
+/// Joins the result for a later part of the grid to the running one.
+void foldInto(const stencilc_reduction &How, stencilc_value Value,
+              stencilc_value &Running);
+
 } // namespace stencilc::runtime
 
 #endif

@@ -274,10 +274,38 @@ Expr Evaluator::sequence(const Node &N) {
   return Now.Live ? Value : nullptr;
 }
 
+/// Whether it is one of the MPI functions that halos are exchanged with.
+static bool passesMessages(const std::string &Name) {
+  return std::ranges::any_of(
+      std::array{"MPI_Send", "MPI_Recv", "MPI_Isend", "MPI_Irecv", "MPI_Ssend",
+                 "MPI_Issend", "MPI_Bsend", "MPI_Start", "MPI_Neighbor_",
+                 "MPI_Ineighbor_", "MPI_Win_fence"},
+      [&](const char *Prefix) { return Name.starts_with(Prefix); });
+}
+
+Expr Evaluator::exchange(const Node &N) {
+  if (!At.Loops.empty() || At.Teams)
+    refuse("opaque-call", where(N),
+           "halos are exchanged inside a sweep or an OpenMP team");
+  std::vector<Expr> Arguments;
+  Arguments.reserve(N.Children.size());
+  for (const Node *Argument : N.Children)
+    Arguments.push_back(run(*Argument));
+  if (Now.Live)
+    record(Effect::Form::Exchange, N).Value =
+        ir::call(N.Callee->Name, std::move(Arguments), Type::I64);
+  return nullptr;
+}
+
 Expr Evaluator::call(const Node &N) {
   Function &Callee = *N.Callee;
   if (Callee.Define)
     std::exchange(Callee.Define, nullptr)(Callee);
+  if (Callee.Name == "stencilc_slab_exchange" && N.Children.size() == 3)
+    return exchange(N);
+  if (passesMessages(Callee.Name))
+    refuse("own-exchange", where(N),
+           "'" + Callee.Name + "' passes messages between steps");
   if (!Callee.Body || Callee.Parameters.size() != N.Children.size())
     refuse("opaque-call", where(N),
            "'" + Callee.Name + "' may have side effects");
@@ -466,7 +494,8 @@ void Evaluator::mergeArms(Expr Test, size_t First, size_t Second,
     Effect A = Effects[First + Place], B = Effects[Second + Place];
     std::erase(A.When, Test);
     std::erase(B.When, negation(Test));
-    if (A.Kind != Effect::Form::Store || B.Kind != A.Kind || A.When != B.When ||
+    if ((A.Kind != Effect::Form::Store && A.Kind != Effect::Form::Exchange) ||
+        B.Kind != A.Kind || A.When != B.When ||
         A.Value->ValueType != B.Value->ValueType ||
         !std::ranges::equal(A.Loops, B.Loops, SameLoop) ||
         (A.Address != B.Address && (!ByStep || A.Loops.empty())))
@@ -477,7 +506,7 @@ void Evaluator::mergeArms(Expr Test, size_t First, size_t Second,
                              A.Loops[Depth]) !=
           std::ranges::count(Effects[Second + Place - 1].Loops, B.Loops[Depth]))
         return;
-    A.Address = Merge(A.Address, B.Address);
+    A.Address = A.Address ? Merge(A.Address, B.Address) : nullptr;
     A.Value = Merge(A.Value, B.Value);
     Merged.push_back(std::move(A));
   }

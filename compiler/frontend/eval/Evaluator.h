@@ -55,6 +55,7 @@ private:
   Expr attempt(const Node &N);
   Expr sequence(const Node &N);
   Expr call(const Node &N);
+  Expr exchange(const Node &N);
   Expr quiet(const Node &N);
   Expr branch(const Node &N);
   void mergeArms(Expr Test, size_t First, size_t Second, const Flow &Else);

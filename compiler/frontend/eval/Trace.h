@@ -25,7 +25,8 @@ struct Effect {
   enum class Form {
     Store,
     Contribution,
-    Failure, ///< An assertion fails, or the program exits.
+    Failure,  ///< An assertion fails, or the program exits.
+    Exchange, ///< Of halos; the arguments are the operands of Value.
   };
   Form Kind = Form::Store;
   std::vector<int> Loops; ///< Places in `Trace::Sweeps`, outermost first.

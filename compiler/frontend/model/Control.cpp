@@ -2,7 +2,8 @@
 #include "frontend/model/Model.h"
 
 #include "frontend/eval/Names.h"
-#include "frontend/model/StageWriter.h"
+#include "frontend/model/Exchanges.h"
+#include "frontend/model/Looks.h"
 
 #include <algorithm>
 #include <utility>
@@ -20,8 +21,8 @@ public:
   VariantBuilder(const Node &Code, Span Whole, const Trace &Step,
                  Recurrences &Time, Assumptions &Given, Symbols &Table,
                  Demands &Wanted)
-      : Whole(Whole), Repeats(Code.Kind == Node::Form::Loop), Step(Step),
-        Time(Time), Given(Given), Table(Table), Wanted(Wanted),
+      : Code(Code), Whole(Whole), Repeats(Code.Kind == Node::Form::Loop),
+        Step(Step), Time(Time), Given(Given), Table(Table), Wanted(Wanted),
         Out(Step, Time, Table, Wanted), Arrays(Time, Out, Table, Given),
         With{Step, Table, Time, Out, Arrays} {
     Out.Where = Out.Region.Where = Code.Where;
@@ -44,6 +45,8 @@ public:
     addSkips();
     if (Repeats && !Made.Replays)
       addTopOfStep();
+    translateExchanges(With);
+    Out.Region.HostLooks = findLooks(Code, Step, Skipped, Time);
     // What only the stages use must be known before they are listed.
     for (Expr Cell : ExprSet(Wanted.Carried))
       Out.carry(Cell, Cell);
@@ -339,6 +342,7 @@ private:
     }
   }
 
+  const Node &Code;
   Span Whole;
   bool Repeats;
   const Trace &Step;
@@ -481,6 +485,9 @@ Variant buildVariant(const Node &Code, Span Whole, Assumptions &Given,
                                        "the loop holds no sweep over an array")
                              : Step.Halts[0].Why;
   Recurrences Time(Step, Code.Kind == Node::Form::Loop, Given, Table);
+  checkOwnExchanges(Step, Time, Table);
+  // Tests such as `rank == 0` must not give the ranks different kernels.
+  MaySpecialise &= !hasExchanges(Step);
   // The call site tests these once for many steps. Resolving them also brings
   // the guards under which they are invariant.
   for (const auto &[Cell, Value] : Given.Constant)

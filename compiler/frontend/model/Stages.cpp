@@ -3,6 +3,7 @@
 // separable.
 #include "frontend/model/StageWriter.h"
 
+#include "frontend/model/Exchanges.h"
 #include "ir/Text.h"
 
 #include <algorithm>
@@ -31,8 +32,9 @@ static std::vector<Nest> nestsOf(const Demands &Wanted, Modelling &With) {
     if (Number == Effects.size())
       break;
     const Effect &Each = Effects[Number];
-    if (Each.Kind == Effect::Form::Contribution &&
-        !With.Out.reductionOf(Each.Fold))
+    if (Each.Kind == Effect::Form::Exchange ||
+        (Each.Kind == Effect::Form::Contribution &&
+         !With.Out.reductionOf(Each.Fold)))
       continue;
     With.Out.Where = Each.Where;
     Nest Made = nestOf(Each, With.Step, With.Time, With.Out, With.Table);
@@ -213,13 +215,16 @@ void buildStages(const Demands &Wanted, Modelling &With) {
   std::deque<StageWriter> Writers;
   for (size_t Number = 0; Number < Nests.size(); ++Number) {
     const Nest &Each = Nests[Number];
-    if (Writers.empty() || !Writers.back().add(Each, Frames[Number]))
+    if (Writers.empty() ||
+        isExchangeBetween(Writers.back().First, Each, With.Step) ||
+        !Writers.back().add(Each, Frames[Number]))
       Writers.emplace_back(Each, Frames[Number], With)
           .add(Each, Frames[Number]);
     if (Writers.size() > MaxStages)
       refuse("limit", Each.Does.Where,
              ir::cat("a step has more than ", MaxStages, " stages"));
   }
+  placeExchanges(Writers, With);
   for (auto Later = Writers.begin(); Later != Writers.end(); ++Later) {
     for (auto Earlier = Writers.begin(); Earlier <= Later; ++Earlier)
       checkOrder(*Earlier, *Later, With);

@@ -26,6 +26,8 @@ ir::Refusal refusal(const std::string &Id, const ir::Location &Where,
                       "stencilc sees (--with=FILE)"},
       {"openmp-team", "start the team inside the time loop, with 'omp "
                       "parallel for' on each sweep"},
+      {"own-exchange", "call stencilc_slab_exchange from <stencilc/mpi.h> "
+                       "instead, so that steps can be tiled across ranks"},
       {"reduction-use", "compute it in a loop nest of its own, and use it "
                         "after that nest"},
       {"scratch-array", "declare the array outside the time loop"},

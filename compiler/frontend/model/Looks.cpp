@@ -1,0 +1,69 @@
+#include "frontend/model/Looks.h"
+
+#include <algorithm>
+
+namespace stencilc::frontend {
+
+using Form = Node::Form;
+
+/// Whether an address is that of a variable or of a member, and in no array.
+static bool isOfVariable(const Node &Address) {
+  if (Address.Kind == Form::Binary && Address.Operator == Op::Add &&
+      Address.Children[1]->Kind == Form::Constant)
+    return isOfVariable(*Address.Children[0]);
+  return Address.Kind == Form::Address &&
+         Address.Var->Of->Kind != Layout::Form::Array;
+}
+
+/// Code after a halt was never evaluated, so this goes by the text.
+static bool mayTouchArray(const Node &N, std::set<const Node *> &Passed) {
+  if (!Passed.insert(&N).second)
+    return false;
+  switch (N.Kind) {
+  case Form::Opaque:
+  case Form::Exit:
+  case Form::MoveBytes:
+  case Form::ClearBytes:
+    return true;
+  case Form::Call:
+    if (!N.Callee->Body || mayTouchArray(*N.Callee->Body, Passed))
+      return true;
+    break;
+  case Form::Load:
+  case Form::Assign:
+    if (!isOfVariable(*N.Children[0]))
+      return true;
+    break;
+  case Form::Copy:
+  case Form::Swap:
+    return std::ranges::any_of(N.Of->Fields,
+                               [](const Layout::Field &Each) {
+                                 return Each.Of->Kind == Layout::Form::Array;
+                               }) ||
+           !std::ranges::all_of(N.Children, [](const Node *Address) {
+             return isOfVariable(*Address);
+           });
+  default:
+    break;
+  }
+  return std::ranges::any_of(N.Children, [&](const Node *Child) {
+    return mayTouchArray(*Child, Passed);
+  });
+}
+
+ir::Looks findLooks(const Node &Code, const Trace &Step,
+                    const std::vector<bool> &Skipped, Recurrences &Time) {
+  std::set<const Node *> Passed;
+  for (size_t Number = 0; Number < Step.Units.size(); ++Number) {
+    const Unit &Each = Step.Units[Number];
+    if (!Skipped[Number] && std::ranges::any_of(Each.Reads, [&](Expr Read) {
+          return Time.isWritten(Time.resolve(Read->Operands[0]));
+        }))
+      return ir::Looks::Always;
+    if (Skipped[Number])
+      Passed.insert(Each.Source);
+  }
+  return mayTouchArray(Code, Passed) ? ir::Looks::AtPauses : ir::Looks::Never;
+}
+
+} // namespace stencilc::frontend
