@@ -1,5 +1,6 @@
 #include "analysis/Increments.h"
 
+#include "analysis/Restated.h"
 #include "ir/Affine.h"
 
 #include <algorithm>
@@ -20,10 +21,6 @@ static bool haveOneDomain(const Region &R, const Stage &A, const Stage &B) {
                              (B.Domain[Axis].*End).Start) != 0)
         return false;
   return true;
-}
-
-static bool loadsFrom(const std::vector<Expr> &Roots, int Buffer) {
-  return std::ranges::count(loadsUnder(Roots), Buffer, &Access::Buffer);
 }
 
 /// Whether `Second` combines, point by point, what `First` has stored for it

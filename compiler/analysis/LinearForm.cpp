@@ -1,6 +1,7 @@
 #include "analysis/LinearForm.h"
 
 #include "analysis/Increments.h"
+#include "analysis/Restated.h"
 #include "analysis/StoppingRule.h"
 #include "ir/Text.h"
 
@@ -10,9 +11,9 @@ namespace stencilc::analysis {
 
 using namespace ir;
 
-Result<LinearForm> extractLinearForm(const Region &R, bool Steady) {
-  const Region Folded = foldIncrements(R);
-  const Result<ModelGrid> Built = buildModel(Folded);
+static Result<LinearForm> formOf(const Restated &Step, bool Steady) {
+  const Region &R = Step.Region;
+  const Result<ModelGrid> Built = buildModel(R, Step.Mirrors);
   if (const auto *Why = std::get_if<Obstacle>(&Built))
     return *Why;
   for (const CarriedScalar &Scalar : R.Carried)
@@ -28,6 +29,8 @@ Result<LinearForm> extractLinearForm(const Region &R, bool Steady) {
   auto *Form = std::get_if<LinearForm>(&Found);
   if (!Form)
     return Found;
+  Form->Stages = R.Stages;
+  Form->Requires = Step.Requires;
 
   unsigned OfWeights = 0;
   for (const Tap &T : Form->Taps)
@@ -47,6 +50,26 @@ Result<LinearForm> extractLinearForm(const Region &R, bool Steady) {
     return *Why;
   Form->Change = std::get<std::optional<int>>(Change);
   return Found;
+}
+
+Result<LinearForm> extractLinearForm(const Region &R, bool Steady) {
+  Restated Step{foldIncrements(R)};
+  Result<LinearForm> AsWritten = formOf(Step, Steady);
+  const auto *Known = std::get_if<LinearForm>(&AsWritten);
+  if (Known && !Known->WeightsVary)
+    return AsWritten;
+  dropPartialSums(Step);
+  inlineFluxes(Step);
+  Restated Patched = Step;
+  absorbPatches(Patched);
+  for (Restated *Each : {&Step, &Patched}) {
+    straightenEdges(*Each);
+    Result<LinearForm> Other = formOf(*Each, Steady);
+    if (const auto *Form = std::get_if<LinearForm>(&Other);
+        Form && !(Known && Form->WeightsVary))
+      return Other;
+  }
+  return AsWritten;
 }
 
 std::optional<Obstacle> fftObstacle(const LinearForm &Form) {

@@ -54,6 +54,10 @@ struct LevelStorage {
 
 struct LinearForm {
   int Axes = 1;
+  /// The region's stages, or others that leave the same levels. They do so only
+  /// where each of `Requires` holds.
+  std::vector<ir::Stage> Stages;
+  std::vector<ir::Expr> Requires;
   int Stage = 0; ///< The first sweep. Its domain is the interior.
   std::vector<Tap> Taps;
   ir::Expr Source = nullptr; ///< Null for none.

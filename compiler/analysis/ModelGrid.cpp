@@ -16,12 +16,14 @@ constexpr int64_t Farthest = 10;
 Offsets ModelAccess::cellFor(const Offsets &Point) const {
   Offsets Cell{};
   for (int Number = 0; Number < MaxAxes; ++Number) {
-    const auto &[Kind, Offset, Lo, Hi] = At[Number];
+    const auto &[Kind, Offset, Lo, Hi, Mirrors] = At[Number];
     int64_t X = Point[Number] + Offset;
     if (Kind == Index::Form::Fixed)
       X = Lo;
-    else if (Kind == Index::Form::Clamped)
-      X = std::max(Lo, std::min(X, Hi - 1));
+    else if (Kind == Index::Form::Clamped && X < Lo)
+      X = Mirrors[0] ? 2 * Lo - X : Lo;
+    else if (Kind == Index::Form::Clamped && X >= Hi)
+      X = Mirrors[1] ? 2 * (Hi - 1) - X : std::max(Lo, Hi - 1);
     else if (Kind == Index::Form::Wrapped)
       X += X < Lo ? Hi - Lo : X >= Hi ? Lo - Hi : 0;
     Cell[Number] = X;
@@ -232,7 +234,8 @@ static std::optional<Obstacle> layOut(const Region &R, ModelGrid &Model) {
   return std::nullopt;
 }
 
-Result<ModelGrid> buildModel(const Region &R) {
+Result<ModelGrid> buildModel(const Region &R,
+                             const std::vector<PerWall<bool>> &Mirrors) {
   if (std::optional<Obstacle> Why = checkShapes(R))
     return *Why;
   ModelGrid Model;
@@ -256,6 +259,11 @@ Result<ModelGrid> buildModel(const Region &R) {
     return Obstacle{"no stage combines cells"};
   if (std::optional<Obstacle> Why = layOut(R, Model))
     return *Why;
+  for (size_t Number = 0; Number < Mirrors.size(); ++Number)
+    for (ModelStore &Store : Model.Stages[Number].Stores)
+      for (ModelAccess &Load : Store.Loads)
+        for (int Axis = 0; Axis < R.Axes; ++Axis)
+          Load.At[Axis].Mirrors = Mirrors[Number][Axis];
   for (const ModelStage &Own : Model.Stages)
     for (const ModelStore &Store : Own.Stores)
       if (Store.Kind == Role::Sweep &&

@@ -26,6 +26,7 @@ struct ModelAccess {
   struct Axis {
     ir::Index::Form Kind = ir::Index::Form::Plain;
     int64_t Offset = 0, Lo = 0, Hi = 0;
+    std::array<bool, 2> Mirrors{}; ///< In place of clamping, at each end.
   };
   std::array<Axis, ir::MaxAxes> At{};
 
@@ -65,7 +66,9 @@ struct ModelGrid {
   }
 };
 
-ir::Result<ModelGrid> buildModel(const ir::Region &R);
+/// `Mirrors` is as in `Restated`.
+ir::Result<ModelGrid> buildModel(const ir::Region &R,
+                                 const std::vector<PerWall<bool>> &Mirrors);
 
 /// For each written buffer, the cells of the storage that it has in step 0.
 using Memory = std::vector<std::vector<Symbol>>;

@@ -3,6 +3,7 @@
 #include "codegen/c/ScalarEmitter.h"
 
 #include <algorithm>
+#include <span>
 
 namespace stencilc::codegen {
 
@@ -57,6 +58,27 @@ static void declarePoint(Writer &Out, const Region &R) {
     Out.line("const long long x", Axis, Unused, " = point[", Axis, "];");
 }
 
+/// The initialiser of a `stencilc_box`.
+static std::string boxOf(Writer &Out, const Region &R, const Stage &S) {
+  std::vector<Expr> Ends(2 * size_t{MaxAxes});
+  for (int Axis = 0; Axis < MaxAxes; ++Axis) {
+    Ends[Axis] = Axis < R.Axes ? S.Domain[Axis].Lo.Start : integer(0);
+    Ends[MaxAxes + Axis] = Axis < R.Axes ? S.Domain[Axis].Hi.Start : integer(1);
+  }
+  const std::vector<std::string> Texts = ScalarEmitter(Out, R).emit(Ends);
+  const std::span All(Texts);
+  return cat("{{", join(All.first(MaxAxes)), "}, {", join(All.last(MaxAxes)),
+             "}}");
+}
+
+/// Its temporaries stay in a scope of their own.
+static void declareBox(Writer &Out, const Region &R, const Stage &S) {
+  Out.line("struct stencilc_box box;");
+  auto Scope = Out.block();
+  Out.line("const struct stencilc_box found = ", boxOf(Out, R, S), ";");
+  Out.line("box = found;");
+}
+
 static void emitWeightsAt(Writer &Out, const Region &R, const LinearForm &Form,
                           const std::string &Name) {
   auto Function = Out.block("static void ", Name,
@@ -79,12 +101,11 @@ static void emitSourceAt(Writer &Out, const Region &R, const LinearForm &Form,
 
 static void emitWallStore(Writer &Out, const Region &R, const LinearForm &Form,
                           const WallStore &Writer) {
-  const Store &Assignment = R.Stages[Writer.Stage].Stores[Writer.Store];
+  const Store &Assignment = Form.Stages[Writer.Stage].Stores[Writer.Store];
   Out.line("const long long step", Unused, " = sweep",
            Form.Storage.Sweeps > 1 ? cat(" / ", Form.Storage.Sweeps) : "",
            Writer.Lag ? cat(" - ", Writer.Lag) : "", ";");
-  Out.line("const struct stencilc_box box = block->domains[", Writer.Stage,
-           "];");
+  declareBox(Out, R, Form.Stages[Writer.Stage]);
   ScalarEmitter Values(Out, R);
   Values.hoist({Assignment.Value}, {}, WithAnyAxis);
   std::string Loops, Place = "(char *)cells->base";
@@ -145,8 +166,7 @@ static void emitProblem(Writer &Out, const Region &R, const LinearForm &Form,
                Form.Taps[Number].Age, ", ", Weights[Number], "},");
   }
   auto Members = Out.initializer("const struct stencilc_problem problem");
-  Out.line(".size = sizeof problem, .axes = ", R.Axes,
-           ", .interior = block->domains[", Form.Stage, "],");
+  Out.line(".size = sizeof problem, .axes = ", R.Axes, ", .interior = box,");
   Out.line(".walls = ",
            wallList(R, Form.Storage.Walls,
                     [](Wall Kind) {
@@ -224,6 +244,12 @@ void emitSkipper(Writer &Out, const Region &R, const LinearForm &Form,
   auto Function =
       Out.block("static long long ", Name, "(struct stencilc_skip *offer)");
   declareBlock(Out, "offer->block");
+  for (Expr Test : Form.Requires) {
+    auto Scope = Out.block();
+    Out.line("if (", ScalarEmitter(Out, R).emit(Test),
+             " == 0) return offer->reason = \"no-method\", 0;");
+  }
+  declareBox(Out, R, Form.Stages[Form.Stage]);
   emitProblem(Out, R, Form, Name);
   emitState(Out, R, Form.Storage);
   emitLoop(Out, R, Form);

@@ -1,0 +1,150 @@
+#include "analysis/Zones.h"
+
+#include "ir/Affine.h"
+
+#include <algorithm>
+
+namespace stencilc::analysis {
+
+using namespace ir;
+
+static Expr plus(Expr E, int64_t Amount) {
+  return binary(Op::Add, E, integer(Amount));
+}
+
+std::vector<Zone> Zones::all() const {
+  std::vector<Zone> All(1);
+  for (int Axis = 0; Axis < R.Axes; ++Axis)
+    for (const Zone &Known : std::vector(All))
+      for (const int Side : {-1, 1})
+        All.emplace_back(Known)[Axis] = Side;
+  return All;
+}
+
+Domain Zones::domainOf(const Zone &Where) const {
+  Domain Part = Whole;
+  for (int Axis = 0; Axis < R.Axes; ++Axis) {
+    Expr Lo = Whole[Axis].Lo.Start, Hi = Whole[Axis].Hi.Start;
+    const std::array Cuts = {Lo, plus(Lo, 1), plus(Hi, -1), Hi};
+    Part[Axis] = {{Cuts[Where[Axis] + 1]}, {Cuts[Where[Axis] + 2]}};
+  }
+  return Part;
+}
+
+bool Zones::covers(const Stage &S, const Zone &Where) const {
+  const Domain Part = domainOf(Where);
+  for (int Axis = 0; Axis < R.Axes; ++Axis)
+    if (signAt(counter(Axis), S.Domain[Axis].Lo.Start, Axis,
+               Part[Axis].Lo.Start) < 0 ||
+        signAt(counter(Axis), S.Domain[Axis].Hi.Start, Axis,
+               Part[Axis].Hi.Start) > 0)
+      return false;
+  return true;
+}
+
+/// The sign of `Left - Right` where the axis's counter is `X`.
+std::optional<int> Zones::signAt(Expr Left, Expr Right, int Axis,
+                                 Expr X) const {
+  Expr Gap = rewrite(binary(Op::Subtract, Left, Right),
+                     [&](Expr N) { return N == counter(Axis) ? X : N; });
+  if (const auto Known = constantDifference(Gap, integer(0)))
+    return (*Known > 0) - (*Known < 0);
+  for (const int Sign : {1, -1}) {
+    Expr Extent =
+        binary(Op::Subtract, Whole[Axis].Hi.Start, Whole[Axis].Lo.Start);
+    if (constantDifference(binary(Op::Multiply, integer(Sign), Gap), Extent) >
+        -LeastZonedExtent)
+      return Sign;
+  }
+  return std::nullopt;
+}
+
+std::optional<int64_t> Zones::outcome(Op Kind, Expr Left, Expr Right,
+                                      const Zone &Where) const {
+  if (!isInteger(Left->ValueType) || !isSigned(Left->ValueType))
+    return std::nullopt;
+  Left = convert(Left, Type::I64);
+  Right = convert(Right, Type::I64);
+  const Affine Gap = toAffine(binary(Op::Subtract, Left, Right));
+  int Axis = -1;
+  for (const auto &[Part, Coefficient] : Gap.Terms)
+    if (Part->Kind == Op::Counter && Axis < 0)
+      Axis = Part->Number;
+    else if (variation(R, Part) & ~WithMemory)
+      return std::nullopt;
+  if (Axis < 0)
+    return std::nullopt;
+  // The difference is linear, so it takes only the signs between those at the
+  // zone's two ends.
+  const Range Along = domainOf(Where)[Axis];
+  const auto First = signAt(Left, Right, Axis, Along.Lo.Start);
+  const auto Last = signAt(Left, Right, Axis, plus(Along.Hi.Start, -1));
+  if (!First || !Last || *First * *Last < 0)
+    return std::nullopt;
+  Expr Result = binary(Kind, integer(*First), integer(0));
+  return Result == binary(Kind, integer(*Last), integer(0)) ? constantOf(Result)
+                                                            : std::nullopt;
+}
+
+Expr Zones::decide(Expr E, const Zone &Where) const {
+  return rewrite(E, [&](Expr N) {
+    std::vector<Expr> Of = N->Operands;
+    if (isComparison(N->Kind)) {
+      const auto Known = outcome(N->Kind, Of[0], Of[1], Where);
+      return Known ? integer(*Known, N->ValueType) : N;
+    }
+    if ((N->Kind == Op::Not || N->Kind == Op::Select) &&
+        isInteger(Of[0]->ValueType))
+      if (const auto Known =
+              outcome(Op::NotEqual, Of[0], integer(0, Of[0]->ValueType), Where))
+        Of[0] = integer(*Known, Of[0]->ValueType);
+    return Of == N->Operands ? N : withOperands(N, Of);
+  });
+}
+
+std::optional<Index> Zones::offsetOf(const Index &At, int Axis,
+                                     const Zone &Where) const {
+  using Form = Index::Form;
+  Expr Moved = plus(counter(Axis), At.Offset), X = At.Lo;
+  const Range Along = domainOf(Where)[Axis];
+  if (At.Kind == Form::Plain)
+    return At;
+  if (At.Kind != Form::Fixed) {
+    const auto Below = outcome(Op::Less, Moved, At.Lo, Where);
+    const auto Above = outcome(Op::GreaterEqual, Moved, At.Hi, Where);
+    if (!Below || !Above)
+      return std::nullopt;
+    if (!*Below && !*Above)
+      return Index{.Offset = At.Offset};
+    X = At.Kind == Form::Clamped ? (*Below ? At.Lo : plus(At.Hi, -1))
+                                 : binary(*Below ? Op::Add : Op::Subtract,
+                                          plus(Along.Lo.Start, At.Offset),
+                                          binary(Op::Subtract, At.Hi, At.Lo));
+  }
+  if (Where[Axis] == 0)
+    return std::nullopt;
+  Expr Lo = Whole[Axis].Lo.Start, Hi = Whole[Axis].Hi.Start;
+  if (constantDifference(X, Where[Axis] < 0 ? plus(Hi, -1) : Lo) == 0)
+    return Index{Form::Wrapped, Where[Axis], Lo, Hi};
+  if (const auto Offset = constantDifference(X, Along.Lo.Start))
+    return Index{.Offset = *Offset};
+  return std::nullopt;
+}
+
+Expr Zones::withOffsets(Expr E, const Zone &Where) const {
+  bool Found = true;
+  Expr Result = rewrite(E, [&](Expr N) {
+    if (N->Kind != Op::Load || !isWritten(R, N->Element.Buffer))
+      return N;
+    Access Element = N->Element;
+    for (int Axis = 0; Axis < R.Axes; ++Axis) {
+      const std::optional<Index> At = offsetOf(Element.At[Axis], Axis, Where);
+      Found &= At.has_value();
+      Element.At[Axis] = At.value_or(Index{});
+    }
+    return load(Element, N->ValueType);
+  });
+  return Found ? Result : nullptr;
+}
+
+} // namespace stencilc::analysis
