@@ -280,15 +280,10 @@ void straightenEdges(Restated &Step) {
       continue;
     }
     Step.Mirrors.resize(Stages.size() + 1);
-    for (int Axis = 0; Axis < R.Axes; ++Axis) {
+    for (int Axis = 0; Axis < R.Axes; ++Axis)
       for (const int High : {0, 1})
         Step.Mirrors.back()[Axis][High] = Walls[Axis][High] == Wall::Mirror;
-      const Range &Along = (*Whole)[Axis];
-      Step.Requires.push_back(
-          binary(Op::GreaterEqual,
-                 binary(Op::Subtract, Along.Hi.Start, Along.Lo.Start),
-                 integer(LeastZonedExtent)));
-    }
+    Step.Requires.push_back(Zones(R, *Whole).assumption());
     Stages.insert(Stages.end(), Straight.begin(), Straight.end());
     First += Group.size();
   }

@@ -21,6 +21,18 @@ std::vector<Zone> Zones::all() const {
   return All;
 }
 
+Expr Zones::assumption() const {
+  Expr All = integer(1, Type::I32);
+  for (int Axis = 0; Axis < R.Axes; ++Axis) {
+    Expr Lo = Whole[Axis].Lo.Start, Hi = Whole[Axis].Hi.Start;
+    for (const auto &[Low, High] : {std::pair(integer(INT32_MIN), Lo),
+                                    std::pair(plus(Lo, LeastZonedExtent), Hi),
+                                    std::pair(Hi, integer(INT32_MAX))})
+      All = both(All, binary(Op::LessEqual, Low, High));
+  }
+  return All;
+}
+
 Domain Zones::domainOf(const Zone &Where) const {
   Domain Part = Whole;
   for (int Axis = 0; Axis < R.Axes; ++Axis) {
@@ -93,11 +105,16 @@ Expr Zones::decide(Expr E, const Zone &Where) const {
       const auto Known = outcome(N->Kind, Of[0], Of[1], Where);
       return Known ? integer(*Known, N->ValueType) : N;
     }
-    if ((N->Kind == Op::Not || N->Kind == Op::Select) &&
-        isInteger(Of[0]->ValueType))
-      if (const auto Known =
-              outcome(Op::NotEqual, Of[0], integer(0, Of[0]->ValueType), Where))
-        Of[0] = integer(*Known, Of[0]->ValueType);
+    if (N->Kind != Op::Not && N->Kind != Op::Select)
+      return N;
+    // A coordinate is zero in 32 bits only if it is zero.
+    const bool Narrows = Of[0]->Kind == Op::Convert &&
+                         Of[0]->Operands[0]->Kind == Op::Counter &&
+                         sizeOf(Of[0]->ValueType) >= 4;
+    if (const auto Known =
+            outcome(Op::NotEqual, Narrows ? Of[0]->Operands[0] : Of[0],
+                    integer(0), Where))
+      Of[0] = integer(*Known, Type::I32);
     return Of == N->Operands ? N : withOperands(N, Of);
   });
 }

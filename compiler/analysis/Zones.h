@@ -10,12 +10,15 @@ namespace stencilc::analysis {
 using Zone = std::array<int, ir::MaxAxes>;
 using Domain = std::array<ir::Range, ir::MaxAxes>;
 
-/// Every answer holds for boxes of at least this many points on each axis.
 constexpr int64_t LeastZonedExtent = 6;
 
 class Zones {
 public:
   Zones(const ir::Region &R, const Domain &Whole) : R(R), Whole(Whole) {}
+
+  /// What every answer rests on: the box has at least `LeastZonedExtent` points
+  /// on each axis, and its coordinates fit in 32 bits.
+  ir::Expr assumption() const;
 
   /// The middle comes first.
   std::vector<Zone> all() const;
