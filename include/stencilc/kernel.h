@@ -39,7 +39,9 @@ typedef char *__attribute__((__may_alias__)) stencilc_row;
  * `stencilc_leave` when it is left. `parameters` and `exit_values` are arrays
  * of values. Returns the number of steps whose stages it ran; after 0 nothing
  * has changed, and the step must run as written. Once word 0 of the visit is
- * not zero every call returns 0, so the call site may skip it. */
+ * not zero every call returns 0, so the call site may skip it. Null
+ * `parameters` say that no entry of the loop suits the program's run-time
+ * choices. */
 typedef long long stencilc_entry(void *visit, const void *parameters,
                                  void *exit_values);
 #define STENCILC_VISIT_WORDS 4

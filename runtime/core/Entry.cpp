@@ -52,6 +52,8 @@ long long stencilc_advance(const stencilc_region *region, void *visit,
   const ErrnoKeeper Keeper;
   if (W.State && W.State->verification().takesStep())
     return 0;
+  if (!parameters)
+    return decline(W, Region, "no-kernel", true);
   if (settings().AsWritten)
     return decline(W, Region, "asked", true);
 

@@ -1,6 +1,9 @@
 // A radius and a mode that only the running program knows.
 // RUN: %same-as-plain --exact --strategy=partial-diamond --expect=tiled %s -- 1 0 -- 4 1 -- 8 2 \
-// RUN:   -- 9 1 --expect=any -- 0 0 --expect=any
+// RUN:   -- 9 1 --expect=any -- 0 0 --expect=any | FileCheck %s
+// CHECK-NOT: no-kernel
+// CHECK: run 9 1
+// CHECK-NEXT: strategy=original {{.*}} reason=no-kernel
 #include "probe.h"
 
 enum { N = 5000, STEPS = 21 };

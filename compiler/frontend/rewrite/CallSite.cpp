@@ -134,6 +134,15 @@ private:
     }
   }
 
+  /// Tells the log, unless the variant that applies has declined.
+  std::string noteMissingVariant() const {
+    Lines Untried;
+    for (size_t Number = 0; Number < Site.Variants.size(); ++Number)
+      Untried.push_back(cat("!", visit(Number), "[0]"));
+    return cat("  if (", ir::join(Untried, " && "), ") ",
+               Into.Regions[FirstRegion].Symbol, "(", visit(0), ", 0, 0);");
+  }
+
   Lines topOfStep() {
     Names.Offset = Site.Body.Text.Begin;
     Names.Where = Site.Variants[0].Region.Where;
@@ -176,7 +185,10 @@ private:
       }
       Else = "} else ";
     }
-    Text.insert(Text.end(), {"} else {", cat("  ", Ran, " = 0;"), "}"});
+    Text.insert(Text.end(), {"} else {", cat("  ", Ran, " = 0;")});
+    if (!Site.Variants[0].Conditions.empty() || !Names.Imports.empty())
+      Text.push_back(noteMissingVariant());
+    Text.emplace_back("}");
     Checks.erase("");
     if (!Checks.empty())
       Text.insert(Text.begin(), cat("(void)sizeof(char[",

@@ -1,20 +1,18 @@
-// When the entry stops, and what the user's loop is told.
+// Builds a variant: which statements the entry does, and what the user's loop
+// is told in their place.
 #include "frontend/model/Model.h"
 
 #include "frontend/eval/Names.h"
+#include "frontend/model/Choices.h"
 #include "frontend/model/Exchanges.h"
 #include "frontend/model/Looks.h"
+#include "frontend/model/Stops.h"
 
 #include <algorithm>
 #include <utility>
 
 namespace stencilc::frontend {
 namespace {
-
-using Moment = ir::Pause::Moment;
-
-/// A typical step, for guessing which way a test goes.
-constexpr int64_t TypicalStep = 13;
 
 class VariantBuilder {
 public:
@@ -41,7 +39,7 @@ public:
     findUsedCells();
     Made.Replays = Repeats && !Step.Quiet.empty();
     checkQuiet();
-    addStop();
+    Late = addStops(Skipped, Repeats, With);
     addSkips();
     if (Repeats && !Made.Replays)
       addTopOfStep();
@@ -154,90 +152,6 @@ private:
         throw Retry{};
       throw Call.Why;
     }
-  }
-
-  /// The number of steps up to the first after which `Continues` fails, if it
-  /// compares a counter with a bound.
-  std::optional<Polynomial> stepsWhile(Expr Continues) {
-    Expander Expand(Table);
-    const auto Found = Expand.relation(Continues);
-    const auto Slope =
-        Found ? Found->Value.coefficient(ir::step()).constant() : 0;
-    if (!Slope || *Slope == 0 || Found->Kind == Op::Equal)
-      return std::nullopt;
-    Polynomial Slack = Found->Value.with(ir::step(), 0);
-    if (depends(Table, Slack) & ~OnCell ||
-        (Found->Kind == Op::NotEqual ? std::abs(*Slope) != 1 : *Slope > 0))
-      return std::nullopt;
-    if (Found->Kind == Op::NotEqual) {
-      Slack = Slack * -*Slope - 1;
-      Expand.Facts.push_back(Slack + 1);
-    }
-    for (const Polynomial &Fact : Expand.Facts)
-      Out.require(Fact, {}, "counter-range");
-    return divided(Slack + 2 * std::abs(*Slope), std::abs(*Slope));
-  }
-
-  /// A test that the entry cannot evaluate in time is taken to hold.
-  void addPause(const Halt &Source, Moment At) {
-    Out.Where = Source.Why.Where;
-    std::vector<Expr> Tests;
-    for (Expr Whole : Source.When)
-      for (Expr Test : conjunctsOf(Time.resolve(Whole))) {
-        const std::vector<Expr> Parts = ir::nodesOf({Test});
-        const bool IsLate = std::ranges::any_of(Parts, [&](Expr Part) {
-          const Symbol *Carried = Table.symbol(Part, Symbol::Form::Carried);
-          return (Carried &&
-                  Table.depends(Step.Next.at(Carried->Root)) & OnUnknown) ||
-                 (At == Moment::BeforeStages &&
-                  (foldOf(Part) || (Part->Kind == Op::Lookup &&
-                                    Time.isWritten(Part->Operands[0]))));
-        });
-        if (!IsLate && !(Table.depends(Test) & OnUnknown))
-          Tests.push_back(Test);
-      }
-    if (Tests.empty() && At == Moment::BeforeStages)
-      throw Source.Why;
-    Expr When = Tests.empty() ? ir::integer(1, Type::I32) : allOf(Tests);
-    if (Source.Leaves && Repeats)
-      if (const auto Count = stepsWhile(negation(When))) {
-        Counts.push_back(*Count - (At == Moment::BeforeStages));
-        if (At == Moment::AfterStages)
-          return;
-        // Steps stops short of it, unless it comes at once.
-        When = substitute(When, ir::step(), ir::integer(0));
-      }
-    Out.Region.Pauses.push_back(
-        {At, Out.scalar(When), Source.Why.Where, Source.Why.Cause});
-  }
-
-  void addStop() {
-    for (const Halt &Each : Step.Halts) {
-      const bool IsLast = Each.Stamp == Step.Effects.size() &&
-                          !Each.PrecedesStages &&
-                          (Each.Unit < 0 || !Skipped[Each.Unit]);
-      addPause(Each, IsLast ? Moment::AfterStages : Moment::BeforeStages);
-      if (IsLast)
-        Late.push_back(&Each);
-    }
-    if (!Repeats)
-      Counts.emplace_back(1);
-    for (Expr Test : Repeats ? conjunctsOf(Step.Continues) : Path())
-      if (ir::constantOf(Test).value_or(0) == 0)
-        addPause({{negation(Test)},
-                  0,
-                  -1,
-                  refusal("control-flow", Out.Region.Where, "the loop's test"),
-                  true,
-                  {}},
-                 Moment::AfterStages);
-    Out.Where = Out.Region.Where;
-    if (Counts.empty())
-      return;
-    Polynomial Least = Counts[0];
-    for (const Polynomial &Count : Counts)
-      Least = lesser(Least, Count);
-    Out.Region.Steps = Out.fromParameters(greater(Least, 1).expr());
   }
 
   Expr exitValue(Expr Translated, bool IsPointer) {
@@ -357,123 +271,7 @@ private:
   std::vector<bool> Skipped; ///< For each unit.
   ExprSet Used;
   std::vector<const Halt *> Late; ///< Those that come after the stages.
-  std::vector<Polynomial> Counts; ///< Each bounds the number of steps.
 };
-
-/// Whether a test is likely to hold in most steps.
-bool isUsual(Expr Test, const Trace &Step, Recurrences &Time, Symbols &Table) {
-  return ir::constantOf(bareTest(Rewriter([&](Expr E, Rewriter &) -> Expr {
-           if (E == ir::step())
-             return ir::integer(TypicalStep);
-           if (!Table.symbol(E, Symbol::Form::Cell) || !isInteger(E->ValueType))
-             return nullptr;
-           return ir::integer(Step.Next.contains(E) ? 0 : TypicalSize,
-                              E->ValueType);
-         })(Time.resolve(Test))))
-             .value_or(0) != 0;
-}
-
-/// Whether the call site can evaluate a test, and it never changes.
-bool isMode(Expr Test, Recurrences &Time, Symbols &Table) {
-  return Table.depends(Test) == OnCell &&
-         !(Table.depends(Time.resolve(Test)) & Varying) &&
-         std::ranges::none_of(ir::nodesOf({Test}), [](Expr Part) {
-           return Part->Kind == Op::Divide || Part->Kind == Op::Remainder ||
-                  Part->Kind == Op::Call;
-         });
-}
-
-/// Sweeps under a test. One that never changes gives a variant for each way,
-/// and one that seldom holds is left to the user's loop.
-void settleBranches(Trace &Step, Recurrences &Time, Assumptions &Given,
-                    bool MaySpecialise, Symbols &Table) {
-  size_t Depth = 0;
-  for (const Effect &Each : Step.Effects)
-    Depth = std::max(Depth, Each.Loops.size());
-  for (Effect &Each : Step.Effects) {
-    // A stage need not test that the step did not halt.
-    for (Halt &Other : Step.Halts)
-      if (!Other.When.empty() &&
-          std::equal(Other.When.begin(), Other.When.end() - 1,
-                     Each.When.begin(),
-                     Each.When.begin() +
-                         std::min(Each.When.size(), Other.When.size() - 1)) &&
-          !(Table.depends(Other.When.back()) & (OnRead | OnFold | OnUnknown)))
-        Other.PrecedesStages |=
-            std::erase(Each.When, negation(Other.When.back())) > 0;
-    if (Each.Loops.empty() || Each.Kind == Effect::Form::Failure)
-      continue;
-    const ir::Refusal Why = refusal("control-flow", Each.Where,
-                                    "this sweep runs only in some steps");
-    for (Expr Test : Each.When) {
-      if (Table.depends(Test) & OnCounters)
-        continue;
-      if (MaySpecialise && isMode(Test, Time, Table))
-        throw Specialise{Test, {}, Why};
-      if (Table.depends(Time.resolve(Test)) & Varying &&
-          (Each.Loops.size() == Depth ||
-           Each.Kind == Effect::Form::Contribution) &&
-          Depth > 0 && Step.Continues && !isUsual(Test, Step, Time, Table) &&
-          !std::ranges::all_of(Step.Effects,
-                               [&](const Effect &Other) {
-                                 return std::ranges::count(Other.When, Test);
-                               }) &&
-          Given.Halting.insert({Test, Why}).second)
-        throw Retry{};
-    }
-  }
-}
-
-/// A test that chooses between reads or addresses, and never changes.
-Expr modeIn(const Trace &Step, Recurrences &Time, Symbols &Table) {
-  for (Expr Part : ir::nodesOf(expressionsOf(Step)))
-    if (Part->Kind == Op::Select &&
-        Table.depends(Part) & (isReal(Part->ValueType) ? OnRead : OnCounters) &&
-        isMode(Part->Operands[0], Time, Table))
-      return bareTest(Part->Operands[0]);
-  return nullptr;
-}
-
-/// An inner loop whose length is one size, and whose sum each point uses, may
-/// be the taps of a radius that is known only at run time.
-void specialiseRadius(const Trace &Step, Recurrences &Time, Symbols &Table,
-                      const ir::Refusal &Why) {
-  constexpr int Largest = 8;
-  const auto IsTap = [&](const Effect &Each) {
-    return Each.Loops.size() > 1 &&
-           std::ranges::any_of(Step.Effects, [&](const Effect &Other) {
-             return Other.Loops.size() < Each.Loops.size() &&
-                    !Other.Loops.empty() &&
-                    Other.Loops.back() == Each.Loops[Other.Loops.size() - 1] &&
-                    (Other.Address == Each.Address ||
-                     Table.depends(Other.Value) & OnFold);
-           });
-  };
-  for (const Effect &Each : Step.Effects) {
-    if (!Each.Value || !IsTap(Each))
-      continue;
-    const Sweep &Taps = Step.Sweeps[Each.Loops.back()];
-    Expr Length =
-        (Expander(Table).modular(Taps.Hi) - Expander(Table).modular(Taps.Lo))
-            .expr();
-    std::vector<Expr> Cells = ir::nodesOf({Length});
-    std::erase_if(Cells, [&](Expr Part) { return !Table.symbol(Part); });
-    if (Cells.size() != 1 || !isMode(Cells[0], Time, Table) ||
-        Table.isPointer(Cells[0]) || isReal(Cells[0]->ValueType))
-      continue;
-    // The size may be the radius, the order or the width.
-    Specialise Radii{Cells[0], {}, Why};
-    Expr Last = ir::integer(0);
-    for (int Value = 1;
-         Value <= 2 * Largest + 1 && Radii.Values.size() < Largest; ++Value) {
-      Expr Size = ir::integer(Value, Cells[0]->ValueType);
-      if (Expr Count = substitute(Length, Cells[0], Size);
-          std::exchange(Last, Count) != Count)
-        Radii.Values.push_back(Size);
-    }
-    throw Radii;
-  }
-}
 
 } // namespace
 
