@@ -9,8 +9,11 @@
 
 namespace stencilc::frontend {
 
-/// Nests of short loops multiply. Past this, they must be taken as sweeps.
-constexpr size_t MaxUnrolledEffects = 256;
+/// Nests of short loops multiply, and the analysis takes time with the square
+/// of their stores. A loop of many trips is more likely to be over a grid.
+static size_t mostEffects(int Trips) {
+  return Trips > UnrollLimits().Outer ? 64 : 256;
+}
 
 /// The most trips of a loop with effects that is unrolled inside these sweeps.
 static int mostTrips(const UnrollLimits &Limits, const std::vector<int> &Open) {
@@ -87,9 +90,9 @@ bool Evaluator::unroll(const Node &N, int Trips) {
     const size_t Effects = Result.Effects.size() - Before;
     if (Effects > 0 && Trips > mostTrips(Given.Unroll, At.Loops))
       return false;
-    if (Effects > MaxUnrolledEffects)
+    if (Effects > mostEffects(Trips))
       refuse("limit", where(N),
-             ir::cat("this loop has more than ", MaxUnrolledEffects,
+             ir::cat("this loop has more than ", mostEffects(Trips),
                      " stores once unrolled"));
   }
   arrive(Form::Break, Mark, Entry);
