@@ -60,7 +60,10 @@ def sometimes(c: Choices, w: World) -> str:
 
 
 def snapshot(c: Choices, w: World) -> str:
-    calls = ["show_arrays();", *(line for line in w.scope.shown if c.chance(line.split('"')[1], 0.7))]
+    calls = [
+        "show_arrays();",
+        *(line for line in w.scope.shown if c.chance(line.split('"')[1], 0.7)),
+    ]
     if w.may_continue and c.chance("continue", 0.1):
         return f"if ({sometimes(c, w)})\ncontinue;"
     return f"if ({sometimes(c, w)}) {{\n" + "\n".join(calls) + "\n}"

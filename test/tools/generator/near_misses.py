@@ -105,7 +105,8 @@ def meddle(c: Choices, w: World) -> str:
     field = c.pick("field", *w.fields)
     if field.scheme not in ("swap", "flip"):
         return ""
-    return f"if ({tight(w.time)} % {c.pick('every', 3, 2, 5)} == 1) {{\n{stages.next_level(c, w, field)}\n}}"
+    every = c.pick("every", 3, 2, 5)
+    return f"if ({tight(w.time)} % {every} == 1) {{\n{stages.next_level(c, w, field)}\n}}"
 
 
 def overlap(c: Choices, w: World) -> str:

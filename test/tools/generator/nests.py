@@ -148,7 +148,9 @@ class Nest:
         if self.style == "centre":
             index = self.name(f"{'int' if w.index == 'short' else w.index} @", centre)
             return storage.member_of(view, f"{view.base}[{index}{moves}]")
-        pointer = self.name(f"{storage.element_type(w, view.shape)} *@", f"{view.base} + ({centre})")
+        pointer = self.name(
+            f"{storage.element_type(w, view.shape)} *@", f"{view.base} + ({centre})"
+        )
         return storage.member_of(view, f"(*({pointer}{moves}))")
 
     def loop(self, axis: int, body: str, start: str | None = None) -> str:

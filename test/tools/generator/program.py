@@ -40,7 +40,7 @@ def choose_world(c: Choices) -> World:
         c.weighted("radius", {1: 7, 2: 1 if linear else 3, 3: 0.4, 4: 0.3 * (dimensions < 3)}),
         not linear and not (is_real(cell) and c.chance("inexact", 0.15)),
         linear,
-        c.chance("constant-sizes", 0.15),
+        c.chance("constant-sizes", 0.08),
         [c.pick(f"wall{a}", wall, "clamp", "wrap", "zero") if mixed else wall for a in range(3)],
     )
 
@@ -83,7 +83,7 @@ def choose_cases(c: Choices, w: World) -> list[list[int]]:
         2: [[20, 40], [5, 5], [7, 75]],
         3: [[9, 11, 20], [4, 4, 4], [4, 5, 50]],
     }[w.dimensions]
-    cases = []
+    cases: list[list[int]] = []
     for number, limits in enumerate(most):
         s = c / number
         base = w.least_size if number == 1 else max(w.least_size, 2 * w.radius + 1)

@@ -34,7 +34,9 @@ def fold(c: Choices, nest: Nest, new: str, old: str) -> tuple[str, str]:
     w = nest.w
     kind = c.pick("type", w.cell, "double") if is_real(w.cell) else "long long"
     form = c.weighted("fold", {"max": 4, "sum": 3, "min": 1, "count": w.exact, "flag": w.exact})
-    kind = "int" if form in ("count", "flag") else "double" if form == "sum" and not w.exact else kind
+    kind = (
+        "int" if form in ("count", "flag") else "double" if form == "sum" and not w.exact else kind
+    )
     name = "change" if "change" not in w.scope.variables else w.scope.fresh("total")
     r = w.scope.scalar(name, kind, "99")
     d = f"fabs({new} - {old})" if is_real(w.cell) else f"({new} ^ {old})"
@@ -43,7 +45,9 @@ def fold(c: Choices, nest: Nest, new: str, old: str) -> tuple[str, str]:
         return start, c.pick("form", f"{r} += {new} > {old};", f"if ({new} > {old})\n{r}++;")
     if form == "flag":
         test = f"{d} > {0.45 if is_real(w.cell) else 250}"
-        return start, c.pick("form", f"if ({test})\n{r} = 1;", f"{r} |= {test};", f"{r} = {r} || {test};")
+        return start, c.pick(
+            "form", f"if ({test})\n{r} = 1;", f"{r} |= {test};", f"{r} = {r} || {test};"
+        )
     if form == "sum":
         return start, c.pick("form", f"{r} += {d};", f"{r} = {d} + {r};", f"{r} += {d} / 2;")
     beats = ">" if form == "max" else "<"
@@ -96,7 +100,8 @@ def alternating_sweep(c: Choices, w: World, fields: list[Field]) -> str:
     if fields[0].scheme != "branches":
         return sweep(c, w, fields)
     even, odd = sweep(c, w, fields), sweep(c, w, fields, backwards=True)
-    return f"if ({tight(w.time)} {c.pick('parity', '% 2 == 0', '& 1')}) {{\n{even}\n}} else {{\n{odd}\n}}"
+    parity = c.pick("parity", "% 2 == 0", "& 1")
+    return f"if ({tight(w.time)} {parity}) {{\n{even}\n}} else {{\n{odd}\n}}"
 
 
 def row_ends(c: Choices, nest: Nest, view: View) -> str:
@@ -116,7 +121,9 @@ def copy_back(c: Choices, w: World, field: Field) -> str:
     count = storage.product(storage.extents(w, shape))
     if form == "bytes" and shape.layout != "rows" and old.base != new.base:
         call = c.pick("call", "memmove", "memmove" if w.may_overlap else "memcpy")
-        return f"{call}({old.base}, {new.base}, {count} * sizeof({storage.element_type(w, shape)}));"
+        return (
+            f"{call}({old.base}, {new.base}, {count} * sizeof({storage.element_type(w, shape)}));"
+        )
     if form in ("flat", "walk") and shape.layout == "flat" and not shape.members:
         if form == "flat":
             return f"for (long k = 0; k < {count}; k++)\n{old.base}[k] = {new.base}[k];"
@@ -141,7 +148,9 @@ def next_level(c: Choices, w: World, field: Field) -> str:
         return copy_back(c, w, field)
     if field.scheme == "halves":
         same = w.linear and not c.chance("unlike", 0.1)
-        return sweep(replace(c, path=c.path.replace("/next", "/sweep")) if same else c, w, [field], True)
+        return sweep(
+            replace(c, path=c.path.replace("/next", "/sweep")) if same else c, w, [field], True
+        )
     return ""
 
 
@@ -160,7 +169,8 @@ def walls(c: Choices, w: World) -> str:
         rule, n = a.weighted("rule", {shared: 4, "own": 1}), w.size(axis)
         rule = a.weighted("own-rule", rules) if rule == "own" else rule
         together = a.chance("together", 0.6) and rule != "formula"
-        nest, body = None, []
+        nest = None
+        body: list[str] = []
         for is_high in a.pick("sides", (False,), (True,), *[(False, True)] * 4):
             spans[axis] = layer(w, axis, is_high, 0)
             if nest is None or not together:
@@ -256,7 +266,9 @@ def wide_sweep(c: Choices, w: World) -> str:
     spans[axis] = Span(radius, f"{w.size(axis)} - {radius}")
     nest = Nest(c / "nest", w, spans)
     low, high = (
-        storage.element(w, field.old[0], [f"{i}{d * (a == axis)}" for a, i in enumerate(nest.point)])
+        storage.element(
+            w, field.old[0], [f"{i}{d * (a == axis)}" for a, i in enumerate(nest.point)]
+        )
         for d in (" - d", " + d")
     )
     return nest.around(

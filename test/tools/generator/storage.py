@@ -158,7 +158,9 @@ def add_field(c: Choices, w: World, name: str) -> None:
             sizes = extents(w, shape)
             declarator = pointer_declarator(w, shape, sizes).replace("@", f"@[{count}]")
             w.scope.declare(name, declarator, None)
-            w.scope.setup += [f"${name}[{k}] = {allocation(w, shape, sizes)};" for k in range(count)]
+            w.scope.setup += [
+                f"${name}[{k}] = {allocation(w, shape, sizes)};" for k in range(count)
+            ]
             views = [View(shape, f"${name}[{level}]") for level in levels]
         else:
             declare_array(w, name, shape, "$steps + 5" if scheme == "history" else str(count))

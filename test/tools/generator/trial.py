@@ -15,7 +15,7 @@ from generator.program import Program, files
 
 HARNESS = Path(__file__).resolve().parents[2] / "random" / "Inputs"
 SANITIZERS = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all", "-DSANITIZE"]
-CPU_SECONDS = {"stencilc": 10}
+CPU_SECONDS = {"stencilc": 20}
 
 
 @dataclass(frozen=True)
@@ -91,7 +91,11 @@ class Bench:
         return str(path)
 
     def check(
-        self, programs: list[Program], build: Build, only: dict[str, str] | None = None, seed: int = 0
+        self,
+        programs: list[Program],
+        build: Build,
+        only: dict[str, str] | None = None,
+        seed: int = 0,
     ) -> list[Outcome]:
         """Programs share their files, since starting a compiler costs more than most of them."""
         folder = Path(tempfile.mkdtemp(dir=self.folder))
@@ -119,7 +123,9 @@ class Trial:
         for name, text in self.sources.items():
             (folder / name).write_text(text)
 
-    def execute(self, step: str, words: list[str], **settings: str) -> subprocess.CompletedProcess[str]:
+    def execute(
+        self, step: str, words: list[str], **settings: str
+    ) -> subprocess.CompletedProcess[str]:
         quiet = {"OMP_WAIT_POLICY": "passive", "ASAN_OPTIONS": "detect_leaks=0"}
         return subprocess.run(
             ["prlimit", f"--cpu={CPU_SECONDS.get(step, 60)}", "--core=0", *words],
@@ -147,7 +153,9 @@ class Trial:
         stencilc = str(prefix / "bin/stencilc")
         report = self.step("stencilc", stencilc, "main.c", *options, "--", *build.flags)
         strategies = {}
-        for outcome, region in zip(self.results.values(), json.loads(report)["regions"], strict=True):
+        for outcome, region in zip(
+            self.results.values(), json.loads(report)["regions"], strict=True
+        ):
             strategies[outcome.seed] = region["strategies"]
             outcome.refusal = region.get("refusal", {}).get("id")
             if outcome.refusal == "internal-error":

@@ -68,7 +68,9 @@ def optional(c: Choices, nest: Nest, sources: list[View]) -> str:
             kind = storage.element_type(w, replace(sources[0].shape, members=2))
         cells = f"array({KINDS[w.cell]}, {w.size(w.dimensions - 1)} + 1, 0, 1)"
         given = w.scope.declare(name, f"{kind} *@", f"pick(0, 1) ? {cells} : 0")
-        text = {"scalar": f"*{given}", "member": f"{given}->m1"}.get(form, f"{given}[{nest.point[-1]}]")
+        text = {"scalar": f"*{given}", "member": f"{given}->m1"}.get(
+            form, f"{given}[{nest.point[-1]}]"
+        )
     if c.chance("by-mask", 0.4):
         axis = c.pick("axis", *w.axes)
         given = f"{storage.table(w, w.size(axis), f'0, !!{given}', 'int')}[{nest.point[axis]}]"
