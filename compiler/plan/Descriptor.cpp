@@ -50,7 +50,7 @@ static stencilc_stage describeStage(const Plan &P, size_t Number) {
                          Shape.Kind == KernelShape::Form::Simd
                      ? Shape.WidestSize
                      : 0;
-  D.rows = Shape.Rows;
+  D.rows = Shape.Rows.Count;
   return D;
 }
 

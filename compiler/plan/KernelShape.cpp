@@ -10,12 +10,12 @@ namespace stencilc::plan {
 using namespace ir;
 using Form = KernelShape::Form;
 
-Stage jamRows(const Region &R, const Stage &S, int RowAxis, int Rows,
+Stage jamRows(const Region &R, const Stage &S, const RowGroup &Rows,
               int64_t Lag) {
   Stage Jammed = S;
-  for (int Row = 1; Row < Rows; ++Row) {
+  for (int Row = 1; Row < Rows.Count; ++Row) {
     std::array<int64_t, MaxAxes> By{};
-    By[RowAxis] = Row;
+    By[Rows.Axis] = Row;
     By[R.Axes - 1] = -Lag * Row;
     auto Move = [&](Access Element) {
       for (int Axis = 0; Axis < R.Axes; ++Axis)
@@ -110,19 +110,38 @@ static void countWork(const Region &R, const Stage &S, KernelShape &Shape) {
       Shape.Bytes += sizeOf(B.Element);
 }
 
-/// Two rows computed together share loads. With more, registers run out, and
+/// The rows of arrays that a stage streams through.
+static size_t countStreams(const Region &R, const Stage &S) {
+  std::vector<Access> Rows;
+  for (Access Element : accessesOf(S)) {
+    Element.At[R.Axes - 1] = {};
+    if (!std::ranges::count(Rows, Element))
+      Rows.push_back(Element);
+  }
+  return Rows.size();
+}
+
+/// Rows computed together share loads. With too many, registers run out, and
 /// rows a power of two apart evict each other from the first cache. Rows of two
 /// planes gain most, since a plane's own rows share through that cache anyway.
-static void pairRows(const Region &R, const Stage &S,
-                     const analysis::Parallelism &Freedom, KernelShape &Shape) {
-  constexpr size_t MostAccesses = 40;
-  for (int Axis = 0; Axis < R.Axes - 1 && Shape.Rows == 1; ++Axis) {
+static void groupRows(const Region &R, const Stage &S,
+                      const analysis::Parallelism &Freedom,
+                      KernelShape &Shape) {
+  constexpr size_t MostAccesses = 40, MostRoomyAccesses = 64;
+  const size_t MostStreams = R.Axes == 2 ? 20 : 32;
+  for (int Axis = 0; Axis < R.Axes - 1 && Shape.RoomyRows.Count == 1; ++Axis) {
     if (Shape.Order[Axis].Axis != Axis || !Freedom.along(Axis))
       continue;
-    const size_t Together = accessesOf(jamRows(R, S, Axis, 2, 0)).size();
-    if (Together <= MostAccesses && Together <= 1.8 * accessesOf(S).size()) {
-      Shape.Rows = 2;
-      Shape.RowAxis = Axis;
+    if (const size_t Pair = accessesOf(jamRows(R, S, {Axis, 2})).size();
+        Pair <= MostAccesses && Pair <= 1.8 * accessesOf(S).size())
+      Shape.Rows = Shape.RoomyRows = {Axis, 2};
+    for (int Count = 2; Count <= (R.Axes == 2 ? 4 : 2); Count *= 2) {
+      const Stage Jammed = jamRows(R, S, {Axis, Count});
+      const size_t Streams = countStreams(R, Jammed);
+      if (Streams <= MostStreams &&
+          Streams <= 0.85 * Count * countStreams(R, S) &&
+          accessesOf(Jammed).size() <= MostRoomyAccesses)
+        Shape.RoomyRows = {Axis, Count};
     }
   }
 }
@@ -149,14 +168,13 @@ KernelShape chooseShape(const Region &R, const Stage &S,
   });
   if (Freedom.WholeRows && Plain && suitsVectors(R, Inside)) {
     Shape.Kind = Form::Vectors;
-    pairRows(R, Inside, Freedom, Shape);
+    groupRows(R, Inside, Freedom, Shape);
   } else if (Freedom.along(Inner)) {
     Shape.Kind = Form::Simd;
   } else if (Freedom.RowLag) {
     // One row is a chain of dependent operations; several fill the pipelines.
     Shape.Kind = Form::Lagged;
-    Shape.Rows = 4;
-    Shape.RowAxis = Inner - 1;
+    Shape.Rows = {Inner - 1, 4};
     Shape.RowLag = Freedom.RowLag;
   }
   return Shape;

@@ -7,6 +7,13 @@
 
 namespace stencilc::plan {
 
+/// Rows that follow each other along an axis, and are computed at once.
+struct RowGroup {
+  int Axis = 0, Count = 1;
+
+  bool operator==(const RowGroup &) const = default;
+};
+
 struct KernelShape {
   enum class Form {
     Points,  ///< One point at a time.
@@ -20,8 +27,9 @@ struct KernelShape {
   /// Where all forms but Points apply; the rest of a row goes point by point.
   analysis::Interior Inside;
   int WidestSize = 8; ///< Bytes in the widest value that varies along a row.
-  int Rows = 1;       ///< That are computed at once.
-  int RowAxis = 0;    ///< Along which those rows follow each other.
+  RowGroup Rows{};
+  /// The same for targets with 32 vector registers.
+  RowGroup RoomyRows{};
   int64_t RowLag = 0;
   /// For each point: arithmetic, in additions' worth; elements loaded and
   /// stored; bytes of distinct arrays.
@@ -31,11 +39,11 @@ struct KernelShape {
 KernelShape chooseShape(const ir::Region &R, const ir::Stage &S,
                         const analysis::Parallelism &Freedom);
 
-/// The stage's work at `Rows` points, each 1 along `Axis` and `-Lag` columns
-/// from the one before, as the work of a single point. What they share is one
+/// The stage's work at a point of each row of a group, each row `Lag` columns
+/// behind the one before, as the work of a single point. What they share is one
 /// node.
-ir::Stage jamRows(const ir::Region &R, const ir::Stage &S, int Axis, int Rows,
-                  int64_t Lag);
+ir::Stage jamRows(const ir::Region &R, const ir::Stage &S, const RowGroup &Rows,
+                  int64_t Lag = 0);
 
 } // namespace stencilc::plan
 

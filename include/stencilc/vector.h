@@ -38,6 +38,12 @@
 #define STENCILC_VECTOR_BYTES STENCILC_TARGET_BYTES
 #endif
 
+#if defined(__AVX512F__) || defined(__aarch64__)
+#define STENCILC_VECTOR_REGISTERS 32
+#else
+#define STENCILC_VECTOR_REGISTERS 16
+#endif
+
 /* Clang would split vectors that are wider than it prefers. */
 #ifdef __clang__
 #define STENCILC_KERNEL                                                        \
@@ -144,9 +150,17 @@ static inline long long stencilc_opaque(long long counter) {
 
 /* The vector that starts `by` lanes into `low`, where `high` follows `low`, for
  * elements of `size` bytes. */
+#if STENCILC_VECTOR_BYTES == 64 && defined(__AVX512F__) && !defined(__clang__)
+/* GCC would spend a register on the indices of each shuffle. */
+#define STENCILC_JOIN(size, low, high, by)                                     \
+  ((__typeof__(low))__builtin_ia32_alignd512_mask(                             \
+      (stencilc_bits4)(high), (stencilc_bits4)(low), (by) * (size) / 4,        \
+      (stencilc_bits4)(low), 0xFFFF))
+#else
 #define STENCILC_ACROSS(by, lane) ((by) + (lane))
 #define STENCILC_JOIN(size, low, high, by)                                     \
   STENCILC_SHUFFLE(size, low, high, STENCILC_ACROSS, by)
+#endif
 
 /* The same, given `middle`, the one that starts half way. AVX shifts cheaply
  * only within halves of a register, which is then enough. */

@@ -8,6 +8,7 @@
 namespace stencilc::codegen {
 
 using namespace ir;
+using plan::RowGroup;
 using Form = plan::KernelShape::Form;
 
 namespace {
@@ -49,9 +50,9 @@ private:
                " = work->box.hi[", Axis, "];");
   }
 
-  PointWork workFor(const Stage &S, int Rows = 1) const {
-    return workOf(R, plan::jamRows(R, S, Shape.RowAxis, Rows, Shape.RowLag),
-                  Request.How, Request.Exact);
+  PointWork workFor(const Stage &S, const RowGroup &Rows = {}) const {
+    return workOf(R, plan::jamRows(R, S, Rows, Shape.RowLag), Request.How,
+                  Request.Exact);
   }
 
   static std::string loopHead(const Loop &L) {
@@ -199,19 +200,20 @@ private:
     });
   }
 
-  /// Opens the loops over rows around `Body(Rows)`: first whole groups of rows,
-  /// then single ones.
-  void overRows(int Rows, const std::function<void(int)> &Body) {
-    if (Rows == 1)
-      return nest(std::span(Shape.Order).first(Inner), [&] { Body(1); });
-    const int A = Shape.RowAxis;
+  /// Opens the loops over rows around `Body`: first whole groups of rows, then
+  /// single ones.
+  void overRows(const RowGroup &Rows,
+                const std::function<void(const RowGroup &)> &Body) {
     const std::span Loops = std::span(Shape.Order).first(Inner);
+    if (Rows.Count == 1)
+      return nest(Loops, [&] { Body(Rows); });
+    const int A = Rows.Axis;
     nest(Loops.first(A), [&] {
       Out.line("long long x", A, " = lo", A, ";");
-      for (const int Count : {Rows, 1}) {
+      for (const int Count : {Rows.Count, 1}) {
         auto Braces = Out.block("for (; x", A, " + ", Count, " <= hi", A, "; x",
                                 A, " += ", Count, ")");
-        nest(Loops.subspan(A + 1), [&] { Body(Count); });
+        nest(Loops.subspan(A + 1), [&] { Body({A, Count}); });
       }
     });
   }
@@ -219,13 +221,14 @@ private:
   /// Row r is at column x - r * lag. The triangles at the two ends, where some
   /// rows have not started or have finished, go point by point.
   void writeLagged() {
-    const int64_t Lead = (Shape.Rows - 1) * Shape.RowLag;
+    const int Count = Shape.Rows.Count;
+    const int64_t Lead = (Count - 1) * Shape.RowLag;
     leaveIf(cat(Hi, " - ", Lo, " <= ", Lead));
-    overRows(Shape.Rows, [&](int Rows) {
-      if (Rows == 1)
+    overRows(Shape.Rows, [&](const RowGroup &Rows) {
+      if (Rows.Count == 1)
         return callPoints(Lo, Hi, "0");
       const std::string EachRow =
-          cat("for (int row = 0; row < ", Rows, "; ++row)");
+          cat("for (int row = 0; row < ", Count, "; ++row)");
       const std::string Behind = cat(" - row * ", Shape.RowLag);
       {
         auto Braces = Out.block(EachRow);
@@ -290,7 +293,9 @@ private:
     Out.line("enum { lanes = STENCILC_VECTOR_BYTES / ", Shape.WidestSize,
              " };");
     Out.line("STENCILC_VECTORS(lanes);");
-    if (Overlaps) {
+    if (Overlaps && Shape.Inside.Lo.empty()) {
+      leaveIf(cat(Hi, " - ", Lo, " < lanes"));
+    } else if (Overlaps) {
       auto Braces = Out.block("if (", Hi, " - ", Lo, " < lanes)");
       callPoints(Lo, Hi);
       Out.line("return;");
@@ -298,29 +303,49 @@ private:
       Out.line("const long long rest = ", Hi, " - (", Hi, " - ", Lo,
                ") % lanes;");
     }
-    const int Rows = Overlaps ? Shape.Rows : 1;
-    const PointWork Grouped = workFor(S, Rows);
     VectorEmitter Outer(Out, R, Shape.WidestSize);
     Outer.enterStage(Single.Stage);
     for (const int Number : reductionsOf(Single))
       startLanes(Outer, Number);
     hoistWork(Outer, R, Single, WithAnyAxis);
-    overRows(Rows, [&](int Count) {
-      const PointWork &Work = Count == 1 ? Single : Grouped;
-      VectorEmitter Emitter = Outer;
-      Emitter.enterStage(Work.Stage);
-      if (Inner > 0) {
-        Out.line("const long long row = stencilc_opaque(x", Inner - 1, ");");
-        Emitter.bind(counter(Inner - 1), "row");
+    if (Overlaps) {
+      // A sliding window takes two of the registers for good, and more in use.
+      constexpr size_t Windows = 2, RoomyWindows = 8;
+      const bool HasRows = Inner > 0;
+      if (HasRows) {
+        Out.line("#if STENCILC_VECTOR_REGISTERS >= 32");
+        writeGroups(Outer, Shape.RoomyRows, RoomyWindows);
+        Out.line("#else");
       }
-      hoistWork(Emitter, R, Work, WithAxis0 << Inner);
-      if (Overlaps)
-        writeOverlappedRow(Out, Emitter, R, Work, Shape.WidestSize);
-      else
-        writeSplitRow(Emitter, Work);
-    });
+      writeGroups(Outer, Shape.Rows, Windows);
+      if (HasRows)
+        Out.line("#endif");
+    } else {
+      overRows({}, [&](const RowGroup &) {
+        writeSplitRow(enterRow(Outer, Single), Single);
+      });
+    }
     for (const int Number : reductionsOf(Single))
       joinLanes(Number);
+  }
+
+  VectorEmitter enterRow(VectorEmitter Emitter, const PointWork &Work) {
+    Emitter.enterStage(Work.Stage);
+    if (Inner > 0) {
+      Out.line("const long long row = stencilc_opaque(x", Inner - 1, ");");
+      Emitter.bind(counter(Inner - 1), "row");
+    }
+    hoistWork(Emitter, R, Work, WithAxis0 << Inner);
+    return Emitter;
+  }
+
+  void writeGroups(const VectorEmitter &Outer, const RowGroup &Whole,
+                   size_t Windows) {
+    overRows(Whole, [&](const RowGroup &Rows) {
+      const PointWork Work = workFor(Shape.Inside.Simplified, Rows);
+      writeOverlappedRow(Out, enterRow(Outer, Work), R, Work, Shape.WidestSize,
+                         Windows);
+    });
   }
 
   Writer &Out;

@@ -21,26 +21,30 @@ struct Window {
 class RowWriter {
 public:
   RowWriter(Writer &Out, const VectorEmitter &Outer, const Region &R,
-            const PointWork &Work, int WidestSize)
+            const PointWork &Work, int WidestSize, size_t MostWindows)
       : Out(Out), Outer(Outer), R(R), Work(Work), Stores(Work.Stage.Stores),
-        WidestSize(WidestSize), Inner(R.Axes - 1), X(cat("x", Inner)),
-        Lo(cat("lo", Inner)), Hi(cat("hi", Inner)) {}
+        MostWindows(MostWindows), WidestSize(WidestSize), Inner(R.Axes - 1),
+        X(cat("x", Inner)), Lo(cat("lo", Inner)), Hi(cat("hi", Inner)) {}
 
-  /// Where the stage reads what it writes, the ends are computed first and
+  /// The row is read from left to right, as processors prefetch it. Three
+  /// vectors share one copy of the code outside the middle: the first, the last
+  /// aligned one, and the last. Where the stage reads what it writes they are
   /// stored last, so both copies of a point come from the old values.
   void write() {
     const bool InPlace = updatesInPlace(Work.Stage);
     for (size_t Number = 0; InPlace && Number < Stores.size(); ++Number)
       Out.line(vectorType(Stores[Number].Value->ValueType), " end", Number,
-               "[2];");
+               "[3];");
+    writeAlignedRange();
     atEnds([&](VectorEmitter &Emitter) {
       const std::vector<HeldStore> Held = evaluateWork(Emitter, Out, R, Work);
       if (!InPlace)
-        return storeWork(Emitter, Work, Held);
-      for (size_t Number = 0; Number < Held.size(); ++Number)
+        storeWork(Emitter, Work, Held);
+      for (size_t Number = 0; InPlace && Number < Held.size(); ++Number)
         Out.line("end", Number, "[end] = ", Held[Number].Value, ";");
+      auto Braces = Out.block("if (end == 0 && first < last)");
+      writeMiddle();
     });
-    writeMiddle();
     if (InPlace)
       atEnds([&](VectorEmitter &Emitter) {
         for (size_t Number = 0; Number < Stores.size(); ++Number)
@@ -50,9 +54,26 @@ public:
   }
 
 private:
+  /// The aligned vectors that start after the first vector and before the last.
+  void writeAlignedRange() {
+    Out.line("long long first = ", Lo, ";");
+    {
+      auto Braces = Out.block();
+      Out.line("const long long ", X, " = ", Lo, ";");
+      Out.line("first += STENCILC_TO_ALIGNED(",
+               VectorEmitter(Outer).addressOfLanes(Stores[0].Element),
+               ", lanes);");
+    }
+    Out.line("const long long last = first + ((", Hi,
+             " - lanes - 1 - first) & -lanes);");
+  }
+
   void atEnds(const std::function<void(VectorEmitter &)> &Body) {
-    auto Braces = Out.block("for (int end = 0; end < 2; ++end)");
-    Out.line("const long long ", X, " = end ? ", Hi, " - lanes : ", Lo, ";");
+    Out.line("#pragma GCC unroll 1");
+    auto Braces =
+        Out.block("for (int end = 0; end < 3; end += 1 + (last < first))");
+    Out.line("const long long ", X, " = end == 0 ? ", Lo,
+             " : end == 1 ? last : ", Hi, " - lanes;");
     VectorEmitter Emitter = Outer;
     Body(Emitter);
   }
@@ -68,23 +89,23 @@ private:
   }
 
   void writeMiddle() {
-    auto Braces = Out.block();
-    VectorEmitter Emitter = Outer;
-    Out.line("long long ", X, " = ", Lo, ";");
-    Out.line(X, " += STENCILC_TO_ALIGNED(",
-             Emitter.addressOfLanes(Stores[0].Element), ", lanes);");
-    if (const std::vector<Window> Windows = findWindows(); !Windows.empty())
-      writeSliding(Emitter, Windows);
-    else
-      unrollIfShort();
-    auto Loop =
-        Out.block("for (; ", X, " < ", Hi, " - lanes; ", X, " += lanes)");
-    runVector(Emitter);
+    Out.line("long long ", X, " = first;");
+    const std::vector<Window> Windows = findWindows();
+    if (Windows.empty())
+      return writeLoop({});
+    int64_t Reach = 0;
+    for (const Window &W : Windows)
+      Reach = std::max({Reach, -W.Least, W.Most});
+    // For one short row, shuffles only pay where every other load would cross.
+    const bool Short = Reach == 1 && Stores.size() == 1 && Windows.size() == 1;
+    Out.line("#if STENCILC_VECTOR_BYTES >= ", Short ? 64 : Reach * WidestSize);
+    writeLoop(Windows);
+    Out.line("#else");
+    writeLoop({});
+    Out.line("#endif");
   }
 
   std::vector<Window> findWindows() const {
-    // Each takes up to five registers, and with more than two they spill.
-    constexpr size_t MostWindows = 2;
     constexpr int64_t Farthest = 4;
     std::vector<Window> All;
     for (Access Element : loadsOf(Work.Stage)) {
@@ -143,31 +164,19 @@ private:
     }
   }
 
-  /// Reads no element beyond those that the row's points read.
-  void writeSliding(VectorEmitter Emitter, const std::vector<Window> &Windows) {
-    int64_t Reach = 0, Ahead = INT64_MAX;
-    for (const Window &W : Windows) {
-      Reach = std::max({Reach, -W.Least, W.Most});
-      Ahead = std::min(Ahead, W.Most);
-    }
-    const std::string Fits = cat(X, " + 2 * lanes <= ", Hi, " + ", Ahead);
-    // For one short row, shuffles only pay where every other load would cross.
-    const bool Short = Reach == 1 && Stores.size() == 1 && Windows.size() == 1;
-    Out.line("#if STENCILC_VECTOR_BYTES >= ", Short ? 64 : Reach * WidestSize);
-    {
-      auto Braces = Out.block("if (", Fits, ")");
-      for (size_t Number = 0; Number < Windows.size(); ++Number)
-        openWindow(Emitter, Windows[Number], Number);
-      unrollIfShort();
-      auto Loop = Out.block("for (; ", Fits, "; ", X, " += lanes)");
-      for (size_t Number = 0; Number < Windows.size(); ++Number)
-        slideWindow(Emitter, Windows[Number], Number);
-      runVector(Emitter);
-      for (size_t N = 0; N < Windows.size(); ++N)
-        Out.line("behind", N, " = at", N, ", before", N, " = after", N, ", at",
-                 N, " = ahead", N, ";");
-    }
-    Out.line("#endif");
+  /// The vector ahead is `last` at most, so it lies within the row.
+  void writeLoop(const std::vector<Window> &Windows) {
+    VectorEmitter Emitter = Outer;
+    for (size_t Number = 0; Number < Windows.size(); ++Number)
+      openWindow(Emitter, Windows[Number], Number);
+    unrollIfShort();
+    auto Loop = Out.block("for (; ", X, " < last; ", X, " += lanes)");
+    for (size_t Number = 0; Number < Windows.size(); ++Number)
+      slideWindow(Emitter, Windows[Number], Number);
+    runVector(Emitter);
+    for (size_t N = 0; N < Windows.size(); ++N)
+      Out.line("behind", N, " = at", N, ", before", N, " = after", N, ", at", N,
+               " = ahead", N, ";");
   }
 
   Writer &Out;
@@ -175,6 +184,7 @@ private:
   const Region &R;
   const PointWork &Work;
   const std::vector<Store> &Stores;
+  const size_t MostWindows;
   const int WidestSize, Inner;
   const std::string X, Lo, Hi; ///< The names along the last axis.
 };
@@ -182,9 +192,9 @@ private:
 } // namespace
 
 void writeOverlappedRow(Writer &Out, const VectorEmitter &Emitter,
-                        const Region &R, const PointWork &Work,
-                        int WidestSize) {
-  RowWriter(Out, Emitter, R, Work, WidestSize).write();
+                        const Region &R, const PointWork &Work, int WidestSize,
+                        size_t MostWindows) {
+  RowWriter(Out, Emitter, R, Work, WidestSize, MostWindows).write();
 }
 
 } // namespace stencilc::codegen
