@@ -38,7 +38,15 @@ bool Modal::lifts(const Job &Work) const {
 static Grid steadyLine(const Problem &P, double Low, double High) {
   const int64_t N = P.Extent[2];
   const Wide Below = weightAt(P, {0, 0, -1}), Above = weightAt(P, {0, 0, 1});
-  Grid Line(P.Extent), Gaps(P.Extent);
+  Grid Line(P.Extent);
+  if (P.Deficit == 0 && Below == Above) {
+    // Pure diffusion settles on a straight line, which needs no divisions.
+    const double Slope = (High - Low) / (N + 1);
+    for (int64_t J = 0; J < N; ++J)
+      Line.data()[J] = Low + Slope * (J + 1);
+    return Line;
+  }
+  Grid Gaps(P.Extent);
   Wide Gap = 1, Partial = Low;
   for (int64_t J = 0; J < N; ++J) {
     const Wide Loss = P.Deficit + Below * Gap, Pivot = 1 / (Loss + Above);

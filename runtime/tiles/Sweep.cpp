@@ -3,6 +3,7 @@
 #include "tiles/Team.h"
 
 #include <cmath>
+#include <ranges>
 
 namespace stencilc::runtime {
 namespace {
@@ -35,6 +36,28 @@ void runBlocked(const Run &R, const stencilc_block &Block, int Stage,
     Part.box.hi[Axis] = std::min(Lo + Size, Work.box.hi[Axis]);
     runBlocked(R, Block, Stage, Kernel, Shape, Part, Axis - 1);
   }
+}
+
+bool isOneBlock(const Run &R, int Stage, const SweepShape &Shape) {
+  const stencilc_stage &S = R.stages()[Stage];
+  for (int Axis = 0; Axis < MaxAxes; ++Axis)
+    if (Shape.Block[Axis] < extentOf(R.Domains[Stage], Axis))
+      return false;
+  return S.compute && !S.locate && !moves(S) && !isEmpty(R.Domains[Stage]);
+}
+
+/// On a tiny grid a step is no more than its calls, so they are prepared once.
+void sweepWhole(const Run &R, const stencilc_block &Block, Int First,
+                Int Count) {
+  const std::span<const stencilc_stage> Stages = R.stages();
+  std::array<stencilc_work, STENCILC_MAX_STAGES> Work;
+  for (size_t Stage = 0; Stage < Stages.size(); ++Stage)
+    Work[Stage] = {First, R.Domains[Stage], 0, nullptr};
+  for (Int Step = First; Step < First + Count; ++Step)
+    for (size_t Stage = 0; Stage < Stages.size(); ++Stage) {
+      Work[Stage].step = Step;
+      Stages[Stage].compute(&Block, &Work[Stage]);
+    }
 }
 
 /// The points of a stage that one of `Parts` threads takes.
@@ -181,6 +204,10 @@ void sweep(const Run &R, const stencilc_block &Block, const SweepShape &Shape,
            Int First, Int Count) {
   if (Shape.Threads > 1)
     return runStages(R, Block, Shape, First, 0, Count * R.Region->stage_count);
+  if (std::ranges::all_of(
+          std::views::iota(0, R.Region->stage_count),
+          [&](int Stage) { return isOneBlock(R, Stage, Shape); }))
+    return sweepWhole(R, Block, First, Count);
   for (Int Step = First; Step < First + Count; ++Step)
     for (int Stage = 0; Stage < R.Region->stage_count; ++Stage)
       if (const Box Domain = domainAt(R, Stage, Step);
