@@ -1,5 +1,5 @@
-# Finds each library once, as a target: stencilc::hwloc, stencilc::fftw, and for
-# the compiler stencilc::isl, stencilc::llvm and stencilc::clang.
+# Finds each library once, as a target: stencilc::hwloc, stencilc::json,
+# stencilc::fftw, and for the compiler stencilc::isl, stencilc::llvm and stencilc::clang.
 
 # stencilc_import(NAME HEADER LIBRARY...)
 function(stencilc_import name header)
@@ -16,6 +16,7 @@ endfunction()
 
 find_package(Threads REQUIRED)
 stencilc_import(hwloc hwloc.h hwloc)
+stencilc_import(json nlohmann/json.hpp)
 # fftw3_omp would pull GCC's OpenMP library into programs that Clang built.
 stencilc_import(fftw fftw3.h fftw3_threads fftw3)
 

@@ -25,10 +25,11 @@ if(NOT STENCILC_BUILD_COMPILER)
 endif()
 
 set_target_properties(stencilc PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
-install(TARGETS stencilc stencil-cc stencil-c++ RUNTIME DESTINATION bin)
+install(TARGETS stencilc stencil-cc stencil-c++ stencilc-train
+        RUNTIME DESTINATION bin)
 install(DIRECTORY share/stencilc DESTINATION share)
 install(FILES docs/man/stencilc.1 docs/man/stencil-cc.1 docs/man/stencil-c++.1
-        DESTINATION share/man/man1)
+              docs/man/stencilc-train.1 DESTINATION share/man/man1)
 install(DIRECTORY docs/ DESTINATION share/doc/stencilc PATTERN man EXCLUDE)
 
 set(CPACK_GENERATOR DEB)

@@ -4,7 +4,15 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 add_compile_options($<$<CONFIG:>:-O2>)
 
 stencilc_library(stencilc_runtime core fpga predict tiles)
-target_link_libraries(stencilc_runtime PRIVATE stencilc::hwloc Threads::Threads)
+target_link_libraries(stencilc_runtime PRIVATE stencilc::hwloc Threads::Threads
+                                               stencilc::json)
+
+# The default model is built in, so a program needs no file of ours.
+set(model ${CMAKE_CURRENT_SOURCE_DIR}/predict/default/model.json)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${model})
+file(READ ${model} text)
+file(CONFIGURE OUTPUT DefaultModel.inc CONTENT "R\"(@text@)\"" @ONLY)
+target_include_directories(stencilc_runtime PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
 stencilc_library(stencilc_spectral spectral)
 target_compile_options(stencilc_spectral PRIVATE $<$<CONFIG:>:-O3>)

@@ -30,9 +30,9 @@ static stencilc_scalar describe(Type T) {
                           : STENCILC_UNSIGNED;
 }
 
-static stencilc_stage describeStage(const Plan &P, size_t Number) {
+static stencilc_stage describeStage(const Plan &P, size_t Number,
+                                    const KernelShape &Shape) {
   const Stage &S = P.Region.Stages[Number];
-  const KernelShape &Shape = P.Found->Shapes[Number];
   stencilc_stage D{};
   if (!S.Stores.empty())
     D.compute = [](const stencilc_block *, const stencilc_work *) {};
@@ -131,10 +131,18 @@ Descriptor::Descriptor(const Plan &P) {
   Region.carried_count = R.Carried.size();
   Region.held_count = R.Held.size();
   for (size_t Number = 0; Number < R.Stages.size(); ++Number)
-    Stages.push_back(describeStage(P, Number));
+    Stages.push_back(describeStage(P, Number, P.Found->Shapes[Number]));
+  for (size_t Number = 0; P.Found->Divisions.Count && Number < R.Stages.size();
+       ++Number) {
+    DividingShapes.push_back(
+        chooseShape(R, R.Stages[Number], P.Found->Stages[Number]));
+    DividingStages.push_back(describeStage(P, Number, DividingShapes.back()));
+  }
   describeStorage(R, *this);
   describeControl(P, *this);
   Region.stages = Stages.data();
+  Region.dividing_stages =
+      DividingStages.empty() ? nullptr : DividingStages.data();
   Region.buffers = Buffers.data();
   Region.element_types = ElementTypes.data();
   Region.reductions = Reductions.data();

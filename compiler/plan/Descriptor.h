@@ -4,6 +4,7 @@
 #define STENCILC_PLAN_DESCRIPTOR_H
 
 #include "core/Run.h"
+#include "plan/KernelShape.h"
 #include "plan/Plan.h"
 
 namespace stencilc::plan {
@@ -15,6 +16,9 @@ struct Descriptor {
 
   stencilc_region Region{};
   std::vector<stencilc_stage> Stages;
+  /// Without multiplicative inversion; empty where that does not apply.
+  std::vector<stencilc_stage> DividingStages;
+  std::vector<KernelShape> DividingShapes;
   std::vector<stencilc_buffer> Buffers;
   std::vector<stencilc_scalar> ElementTypes;
   std::vector<stencilc_reduction> Reductions;

@@ -5,6 +5,7 @@
 #include "ir/Text.h"
 #include "plan/Descriptor.h"
 #include "plan/Findings.h"
+#include "predict/Analytic.h"
 #include "predict/Predictor.h"
 #include "tiles/TileGraph.h"
 
@@ -94,12 +95,13 @@ private:
         " steps and ", Threads, " threads, if every step is computed:");
     const runtime::Configuration *Tiled = nullptr;
     const std::vector<runtime::Candidate> All =
-        runtime::rank(Run, Steps, Asked, M);
+        runtime::rank(Run, Steps, Asked, M, runtime::activeModel());
     for (const auto &[C, Seconds] : All) {
       say("  ", runtime::nameOf(C.Strategy),
           " tile=", runtime::formatTile(C, P.Region.Axes),
           C.Strategy == STENCILC_MWD ? cat(" group=", C.GroupSize) : "",
-          " threads=", C.Threads, ": ", rounded(Seconds * Steps), " s");
+          " threads=", C.Threads, C.Divides ? " divides=1" : "", ": ",
+          rounded(Seconds * Steps), " s");
       if (C.Strategy != STENCILC_SWEEP &&
           (!Tiled || C.Strategy == Asked.Forced))
         Tiled = &C;

@@ -167,6 +167,10 @@ struct stencilc_region {
 
   /* The simulated cluster that runs the steps, or null: see fpga.h. */
   const struct stencilc_fpga *fpga;
+
+  /* The stages with the source's divisions by invariants, where `stages`
+   * multiply by the inverses; null if there are none. */
+  const struct stencilc_stage *dividing_stages;
 };
 
 /* The body of every `stencilc_entry`. */

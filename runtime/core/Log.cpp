@@ -57,6 +57,12 @@ void printRecord(const stencilc_region &Region, const Record &Visit) {
     if (Used == STENCILC_MWD)
       std::fprintf(stderr, " group=%d", C.GroupSize);
     std::fprintf(stderr, " threads=%d steps=%lld", C.Threads, Steps);
+    if (C.Divides)
+      std::fputs(" divides=1", stderr);
+    if (Visit.Trials)
+      std::fprintf(stderr, " trials=%d", Visit.Trials);
+    if (Visit.Tuned)
+      std::fputs(" tuned=1", stderr);
     if (Visit.Steps[STENCILC_ORIGINAL])
       std::fprintf(stderr, " as-written=%lld", Visit.Steps[STENCILC_ORIGINAL]);
   }

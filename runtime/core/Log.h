@@ -19,6 +19,8 @@ struct Record {
   Configuration Longest{}; ///< Of the longest run of computed steps.
   Int LongestSteps = 0;
   Effort Spent{};
+  int Trials = 0;     ///< That the tuner timed.
+  bool Tuned = false; ///< A tuner's winner took the place of the prediction.
   const char *Reason = nullptr;     ///< Why steps ran as written.
   const char *SkipReason = nullptr; ///< Why steps were not skipped.
   int LimitLine = 0; ///< Of the statement that last ended a run of steps.

@@ -1,9 +1,10 @@
 #include "core/Machine.h"
 
+#include "core/Once.h"
+
 #include <algorithm>
 #include <chrono>
 #include <hwloc.h>
-#include <mutex>
 #include <pthread.h>
 #include <sched.h>
 
@@ -12,6 +13,11 @@ namespace stencilc::runtime {
 static void readCaches(hwloc_topology_t Topology, Machine &M) {
   M.Cores = std::max(1, hwloc_get_nbobjs_by_type(Topology, HWLOC_OBJ_CORE));
   M.CoresPerLastCache = M.Cores;
+  if (hwloc_obj_t Package =
+          hwloc_get_obj_by_type(Topology, HWLOC_OBJ_PACKAGE, 0))
+    for (const char *Name : {"CPUModel", "CPUFamilyNumber", "CPUModelNumber"})
+      if (const char *Part = hwloc_obj_get_info_by_name(Package, Name))
+        M.Processor += (M.Processor.empty() ? "" : " / ") + std::string(Part);
   std::vector<hwloc_obj_t> Caches;
   for (hwloc_obj_t Up = hwloc_get_obj_by_type(Topology, HWLOC_OBJ_PU, 0); Up;
        Up = Up->parent)
@@ -58,15 +64,7 @@ static Machine describeMachine() {
   return M;
 }
 
-const Machine &thisMachine() {
-  // Never destroyed: a region may run while the program's statics are.
-  static const Machine *M = nullptr;
-  // Unlike a static's initialiser, this starts afresh in a child that was
-  // forked while another thread ran it.
-  static std::once_flag Once;
-  std::call_once(Once, [] { M = new Machine(describeMachine()); });
-  return *M;
-}
+const Machine &thisMachine() { return madeOnce<describeMachine>(); }
 
 int currentLastCache() {
   const std::vector<int> &Caches = thisMachine().LastCacheOf;

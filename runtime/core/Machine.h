@@ -2,6 +2,7 @@
 #ifndef STENCILC_RUNTIME_CORE_MACHINE_H
 #define STENCILC_RUNTIME_CORE_MACHINE_H
 
+#include <string>
 #include <vector>
 
 namespace stencilc::runtime {
@@ -17,6 +18,7 @@ struct Machine {
   int CoresPerLastCache = 1;
   /// By the operating system's number of a processor.
   std::vector<int> LastCacheOf{};
+  std::string Processor{}; ///< Its name, family and model.
 };
 
 /// Asks hwloc on first use, which takes milliseconds.

@@ -29,9 +29,11 @@ struct Run {
   std::vector<stencilc_value> Carried;
   Box Hull{}; ///< Of every stage's points in every step.
   Box Rings{};
+  bool Divides = false; ///< Whether the region's dividing stages run.
 
   std::span<const stencilc_stage> stages() const {
-    return {Region->stages, static_cast<size_t>(Region->stage_count)};
+    return {Divides ? Region->dividing_stages : Region->stages,
+            static_cast<size_t>(Region->stage_count)};
   }
 };
 

@@ -58,6 +58,11 @@ static bool readSwitch(const char *Name) {
   return readSetting(Name, parseCount, "0 or 1") > 0;
 }
 
+static const char *readPath(const char *Name) {
+  const char *Text = std::getenv(Name);
+  return Text && *Text ? Text : nullptr;
+}
+
 static Settings readSettings() {
   const auto Strategy =
       readSetting("STENCILC_STRATEGY", parseStrategy,
@@ -73,7 +78,10 @@ static Settings readSettings() {
               readSetting("STENCILC_GROUP", parseCount, "a number of threads")
                   .value_or(0),
           .Verify = readSwitch("STENCILC_VERIFY"),
-          .Progress = readSwitch("STENCILC_PROGRESS")};
+          .Progress = readSwitch("STENCILC_PROGRESS"),
+          .Tune = readSwitch("STENCILC_TUNE"),
+          .ModelFile = readPath("STENCILC_MODEL"),
+          .TuningFile = readPath("STENCILC_TUNING")};
 }
 
 const Settings &settings() {

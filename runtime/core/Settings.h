@@ -21,6 +21,9 @@ struct Settings {
   int Group = 0;                                  ///< STENCILC_GROUP
   bool Verify = false;                            ///< STENCILC_VERIFY
   bool Progress = false;                          ///< STENCILC_PROGRESS
+  bool Tune = false;                              ///< STENCILC_TUNE
+  const char *ModelFile = nullptr;                ///< STENCILC_MODEL
+  const char *TuningFile = nullptr;               ///< STENCILC_TUNING
 };
 
 /// Read on first use. A bad value gets a warning and is ignored.

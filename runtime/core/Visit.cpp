@@ -2,9 +2,9 @@
 
 #include "core/Guards.h"
 #include "core/Machine.h"
+#include "predict/Tuner.h"
 #include "tiles/Witness.h"
 
-#include <cstring>
 #include <utility>
 
 namespace stencilc::runtime {
@@ -121,19 +121,45 @@ Int Visit::prepare(Int Limit) {
   }
 }
 
-void Visit::choose(Int Steps) {
-  if (Steps == ChosenSteps && ChosenFor.size() == R.Domains.size() &&
-      std::memcmp(ChosenFor.data(), R.Domains.data(),
-                  ChosenFor.size() * sizeof(Box)) == 0 &&
-      canTile(R, Chosen.Best.Strategy))
-    return;
+void Visit::choose(Int Steps, bool Rough) {
+  Asked.Rough = Rough;
   Chosen = predict(R, Steps, Asked);
-  ChosenFor = R.Domains;
-  ChosenSteps = Steps;
+  adoptTuned();
+  R.Divides = Chosen.Best.Divides;
+}
+
+void Visit::adoptTuned() {
+  if (const std::optional<Configuration> Winner = tunedChoice(R, Asked)) {
+    Chosen.adopt(*Winner);
+    Log.Tuned = true;
+  }
+}
+
+/// Spends some of the steps on the tuner's trials, and returns how many.
+Int Visit::tune(const stencilc_block &Block, Int First, Int Count) {
+  const Choice Predicted = Chosen;
+  Int Done = 0;
+  while (const std::optional<Trial> Next = nextTrial(R, Asked, Count - Done)) {
+    Chosen.adopt(Next->Setting);
+    const double Start = secondsNow();
+    computeAtOnce(Block, First + Done, Next->Steps);
+    finishTrial(R, Asked, *Next, secondsNow() - Start);
+    Shown.ran(Next->Steps);
+    Done += Next->Steps;
+    ++Log.Trials;
+  }
+  Chosen = Predicted;
+  adoptTuned();
+  if (Done && Log.Tuned)
+    Log.Longest = Chosen.Best;
+  return Done;
 }
 
 void Visit::compute(const stencilc_block &Block, Int First, Int Count) {
-  for (const Int End = First + Count; First < End; First += Count) {
+  const Int End = First + Count;
+  if (settings().Tune)
+    First += tune(Block, First, Count);
+  for (; First < End; First += Count) {
     Count = Shown.stepsToReport(End - First, Chosen.StepSeconds,
                                 Chosen.Best.Tile[0]);
     computeAtOnce(Block, First, Count);
@@ -178,12 +204,23 @@ bool Visit::offload(Int Steps) {
   return !Failed;
 }
 
+bool Visit::maySkip(Int Steps) const {
+  return R.Region->skip && (Steps > 1 || R.Region->steady) &&
+         (Asked.Forced == STENCILC_ORIGINAL || skipsSteps(Asked.Forced));
+}
+
 /// Offers all steps but the last, and returns how many were skipped.
 Int Visit::skip(Int Steps) {
+  // In a shorter run, even making a plan and declining would show.
+  constexpr double WorthOffering = 200e-6;
   const stencilc_region &Region = *R.Region;
-  if (!Region.skip || (Steps < 2 && !Region.steady) ||
-      (Asked.Forced != STENCILC_ORIGINAL && !skipsSteps(Asked.Forced)))
+  if (!maySkip(Steps))
     return 0;
+  if (Chosen.StepSeconds * Steps < WorthOffering && !Region.steady &&
+      Asked.Forced == STENCILC_ORIGINAL) {
+    Log.SkipReason = "stepping-wins";
+    return 0;
+  }
   Skip.block = &R.Block;
   Skip.steps = Steps - 1;
   Skip.steady = Region.steady;
@@ -214,6 +251,12 @@ Int Visit::skip(Int Steps) {
     Log.Longest.Threads = Asked.Threads;
   }
   Log.SkipReason = Skip.reason;
+  try {
+    if (Skipped < Steps / 2)
+      choose(Steps, false);
+  } catch (const std::bad_alloc &) {
+    return Skipped; // The rough choice serves.
+  }
   return Skipped;
 }
 
@@ -249,7 +292,7 @@ Int Visit::advance(const stencilc_value *Parameters, Int Limit,
     Steps = prepare(Limit);
     if (Steps == 0)
       return 0;
-    choose(Steps);
+    choose(Steps, maySkip(Steps));
   } catch (const std::bad_alloc &) {
     return decline("out-of-memory");
   }

@@ -32,9 +32,12 @@ private:
   Int stepsBeforePause(Int Limit);
   Int prepare(Int Limit);
   bool offload(Int Steps);
+  bool maySkip(Int Steps) const;
   Int skip(Int Steps);
   Int runUntilStopped(Int Done, Int Steps);
-  void choose(Int Steps);
+  void choose(Int Steps, bool Rough);
+  void adoptTuned();
+  Int tune(const stencilc_block &Block, Int First, Int Count);
   void compute(const stencilc_block &Block, Int First, Int Count);
   void computeAtOnce(const stencilc_block &Block, Int First, Int Count);
   Box fold(const stencilc_block &Block, Int Step, stencilc_value *Into);
@@ -46,10 +49,7 @@ private:
   Request Asked;
   std::array<stencilc_value, STENCILC_MAX_REDUCTIONS> Reduced{};
 
-  /// The last choice, which stands while the domains and the steps do.
   Choice Chosen;
-  std::vector<Box> ChosenFor;
-  Int ChosenSteps = 0;
 
   struct Offer : stencilc_skip {
     Visit *From;

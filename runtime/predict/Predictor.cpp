@@ -1,99 +1,14 @@
 #include "predict/Predictor.h"
 
-#include "predict/Sizes.h"
-
+#include <bit>
 #include <cmath>
 
 namespace stencilc::runtime {
-
-const char *missingHardware(stencilc_strategy Strategy, const Machine &M) {
-  if (Strategy < STENCILC_RECT || Strategy > STENCILC_NONCONVEX)
-    return nullptr;
-  if (M.CacheLevels < 2)
-    return "several levels of cache";
-  return Strategy != STENCILC_RECT && M.Cores < 2 ? "several cores" : nullptr;
-}
-
-// Round figures for a server of today. Only their ratios matter.
-static constexpr double LastCacheRate = 50e9; // Bytes a second, for one core.
-static constexpr double RowSeconds = 12e-9, BarrierSeconds = 1e-6;
-static constexpr double TeamSeconds = 4e-6, GraphSeconds = 50e-6;
-static constexpr double TileSeconds = 1e-6; // In the ready queue.
-
-double memoryRate(const Machine &M, int Threads) {
-  constexpr double OneCore = 13e9, CoresToSaturate = 6;
-  const double Caches = std::ceil(1.0 * M.Cores / M.CoresPerLastCache);
-  return OneCore * std::min<double>({1.0 * Threads, 1.0 * M.Cores,
-                                     CoresToSaturate * Caches});
-}
-
-/// Bytes a second, from the nearest level that holds the whole grid.
-static double supplyRate(const Problem &P, int Threads) {
-  const double Bytes = P.Work.Points * P.Work.Bytes;
-  const int Cores = std::min(Threads, P.M.Cores);
-  if (Bytes <= P.M.SecondCache * Cores)
-    return INFINITY;
-  return Bytes <= P.M.LastCache / 2 *
-                      std::ceil(1.0 * Cores / P.M.CoresPerLastCache)
-             ? LastCacheRate * Cores
-             : memoryRate(P.M, Threads);
-}
-
-static double sweepSeconds(const Problem &P, const Configuration &C) {
-  const Workload &W = P.Work;
-  const double Computing = W.SerialSeconds + (W.CoreSeconds - W.SerialSeconds +
-                                              W.Rows * RowSeconds) /
-                                                 std::min(C.Threads, P.M.Cores);
-  const double Moving = W.SweptBytes / supplyRate(P, C.Threads);
-  const double Waiting =
-      BarrierSeconds * std::log2(C.Threads) * P.R.Region->stage_count +
-      TeamSeconds / (P.R.Region->stops ? 1 : P.Steps);
-  // The two overlap, but not fully.
-  return std::hypot(Computing, Moving) + (C.Threads > 1 ? Waiting : 0);
-}
-
-static double tiledSeconds(const Problem &P, const Configuration &C) {
-  const Workload &W = P.Work;
-  const stencilc_region &Region = *P.R.Region;
-  const int Lead = leadingAxis(P.R, C.Strategy), Inner = Region.axes - 1;
-  const double Extent = extentOf(P.R.Hull, Lead);
-  const double Width = std::min<double>(C.Tile[1 + Lead], Extent);
-  const double Height = std::min(C.Tile[0], P.Steps);
-  // A row of diamonds passes over the grid once in half their height.
-  const double Reuse = std::max(
-      1.0, std::min(Height, Width / std::max(2, diamondRate(Region, Lead))));
-  const double Spilled =
-      std::clamp(footprintOf(P, C) / cacheFor(P.M, C) / 4 - 0.25, 0.0, 1.0);
-  const double Moving =
-      (W.Points * (W.Bytes + W.WrittenBytes) / Reuse * (1 - Spilled) +
-       W.SweptBytes * Spilled) /
-      supplyRate(P, C.Threads);
-  const double Rows =
-      W.Rows * std::ceil(1.0 * extentOf(P.R.Hull, Inner) / C.Tile[1 + Inner]);
-  const double Bands = std::ceil(P.Steps / Height),
-               Tiles = std::ceil(Extent / Width);
-  const double Concurrent = C.Strategy == STENCILC_RECT
-                                ? Bands * Tiles / (Bands + Tiles - 1)
-                                : Tiles * C.GroupSize;
-  const double Busy =
-      std::min<double>({Concurrent, 1.0 * C.Threads, 1.0 * P.M.Cores});
-  // More faces mean more ragged ends, and a group waits at every front.
-  const double Ragged = C.Strategy == STENCILC_NONCONVEX ? 1.4
-                        : C.Strategy == STENCILC_DIAMOND ? 1.25
-                        : C.Strategy == STENCILC_RECT    ? 1.15
-                        : C.GroupSize > 1                ? 1.2
-                        : C.Strategy == STENCILC_MWD     ? 1.1
-                                                         : 1.05;
-  const double Fronts = std::ceil(1.0 * extentOf(P.R.Hull, 0) / C.Tile[1]);
-  const double Waiting =
-      TileSeconds + Fronts * BarrierSeconds * std::log2(C.GroupSize);
-  return Ragged * (W.CoreSeconds + Rows * RowSeconds) / Busy + Moving +
-         GraphSeconds / P.Steps + Waiting * Tiles / Reuse;
-}
+namespace {
 
 /// The steps that a witness vouches for at a time. Its cone stays small beside
 /// the grid.
-static Int lookaheadOf(const Run &R) {
+Int lookaheadOf(const Run &R) {
   constexpr Int Longest = 64;
   if (R.Region->witness < 0)
     return 0;
@@ -102,80 +17,162 @@ static Int lookaheadOf(const Run &R) {
                          2, Longest);
 }
 
-static bool computesSteps(stencilc_strategy Strategy) {
-  return Strategy >= STENCILC_SWEEP && Strategy <= STENCILC_NONCONVEX;
+class Prediction {
+public:
+  Prediction(const Run &R, Int Steps, const Request &Asked, const Machine &M,
+             const Model &Fitted)
+      : Work(measureWorkload(R, Steps)),
+        P{R, Work, M,
+          R.Region->stops ? std::clamp(lookaheadOf(R), 1LL, Steps) : Steps,
+          Fitted.TrainedOn},
+        Asked(Asked), Fits(Fitted.ByAxes[R.Region->axes - 1]),
+        OfRun(runFeatures(P, Asked)), Starts(analyticCandidates(P, Asked)) {
+    const double Least =
+        std::ranges::min(Starts, {}, &Candidate::StepSeconds).StepSeconds;
+    const double Level = Fits.Level(OfRun);
+    for (const auto &[C, Analytic] : Starts)
+      Seconds.push_back(
+          Analytic *
+          std::exp2(Level + Fits.Strategies[C.Strategy].Best(
+                                strategyInputs(OfRun, Analytic / Least))));
+  }
+
+  size_t strategies() const { return Starts.size(); }
+
+  /// Step 1, as a place among the strategies. The sweep's is 0.
+  size_t chooseStrategy() const {
+    for (size_t Place = 0; Place < Starts.size(); ++Place)
+      if (Starts[Place].Setting.Strategy == Asked.Forced)
+        return Place;
+    return std::ranges::min_element(Seconds) - Seconds.begin();
+  }
+
+  /// Step 2: a strategy's configurations, fastest first.
+  std::vector<Candidate> configure(size_t Place) const {
+    const Candidate &Start = Starts[Place];
+    const Regression &Fit =
+        Fits.Strategies[Start.Setting.Strategy].Configuration;
+    std::vector<Candidate> All = variantsOf(P, Asked, Start);
+    for (Candidate &C : All)
+      C.StepSeconds *= std::exp2(
+          Fit(configurationInputs(OfRun, configurationFeatures(P, C, Start))));
+    std::ranges::stable_sort(All, {}, &Candidate::StepSeconds);
+    const double Scale = Seconds[Place] / All[0].StepSeconds;
+    for (Candidate &C : All)
+      C.StepSeconds *= Scale;
+    return All;
+  }
+
+private:
+  const Workload Work;
+  const Problem P;
+  const Request &Asked;
+  const AxesModel &Fits;
+  const Features OfRun;
+  const std::vector<Candidate> Starts;
+  std::vector<double> Seconds; ///< Of a step, at each strategy's best.
+};
+
+/// A run that ends before a team could start needs no model.
+std::optional<Choice> chooseIfBrief(const Run &R, Int Steps,
+                                    const Request &Asked) {
+  constexpr double Brief = 20e-6;
+  const double Seconds = measureWorkload(R, Steps).CoreSeconds;
+  if (Seconds * Steps > Brief || Asked.Forced != STENCILC_ORIGINAL ||
+      Asked.Tile != TileSizes{})
+    return std::nullopt;
+  Choice Plain{.StepSeconds = Seconds};
+  Plain.Best.Tile[0] = 1;
+  return Plain;
 }
 
-static Candidate bestOf(const Problem &P, stencilc_strategy Strategy,
-                        const Request &Asked) {
-  Candidate Best{{}, INFINITY};
-  for (int Threads = std::max(1, Asked.Threads); Threads >= 1; Threads /= 2) {
-    // A group is as many threads as share a cache, or a whole part of them.
-    const int Sharing = std::min(Threads, P.M.CoresPerLastCache);
-    for (int Group = 1; Group <= (Strategy == STENCILC_MWD ? Sharing : 1);
-         ++Group) {
-      if (Sharing % Group)
-        continue;
-      const bool Fixed = Strategy == STENCILC_MWD && Asked.GroupSize;
-      const Configuration C =
-          withSizes(P,
-                    {Strategy, Threads,
-                     Fixed ? std::min(Asked.GroupSize, Threads) : Group},
-                    Asked.Tile);
-      const double Seconds =
-          Strategy == STENCILC_SWEEP ? sweepSeconds(P, C) : tiledSeconds(P, C);
-      if (Seconds < 0.97 * Best.StepSeconds)
-        Best = {C, Seconds};
-    }
-    if (Asked.Forced == Strategy)
-      break;
-  }
-  return Best;
+Choice predictAfresh(const Run &R, Int Steps, const Request &Asked) {
+  if (const std::optional<Choice> Plain = chooseIfBrief(R, Steps, Asked))
+    return *Plain;
+  // A run that ends sooner than hwloc would answer takes the model's caches.
+  constexpr double WorthAsking = 3e7;
+  const Model &Fitted = activeModel();
+  if (!Asked.Rough && pointsIn(R.Hull) * std::max<Int>(Steps, 30) > WorthAsking)
+    return predict(R, Steps, Asked, thisMachine(), Fitted);
+  Machine Typical = Fitted.TrainedOn;
+  Typical.Cores = Typical.CoresPerLastCache = Asked.Threads;
+  return predict(R, Steps, Asked, Typical, Fitted);
+}
+
+/// Of all that a choice depends on. Any choice is correct, so two runs that
+/// collided would only lose time.
+uint64_t fingerprintOf(const Run &R, Int Steps, const Request &Asked) {
+  uint64_t Hash = R.Region->id;
+  auto Mix = [&](uint64_t Word) {
+    Hash = (std::rotl(Hash, 23) ^ Word) * 0x9E3779B97F4A7C15ULL;
+  };
+  for (const Int Word :
+       {Steps, Int(Asked.Threads), Int(Asked.Forced), Int(Asked.GroupSize),
+        Int(Asked.Rough), Int(facesHold(R))})
+    Mix(Word);
+  std::ranges::for_each(Asked.Tile, Mix);
+  for (const Box &Domain : R.Domains)
+    for (int Axis = 0; Axis < R.Region->axes; ++Axis)
+      Mix(extentOf(Domain, Axis));
+  return Hash;
+}
+
+} // namespace
+
+void Choice::adopt(const Configuration &C) {
+  Best = C;
+  if (C.Strategy == STENCILC_SWEEP)
+    Sweep = {C.Threads, {C.Tile[1], C.Tile[2], C.Tile[3]}};
 }
 
 std::vector<Candidate> rank(const Run &R, Int Steps, const Request &Asked,
-                            const Machine &M) {
-  const Workload Work = measureWorkload(R, Steps);
-  if (R.Region->stops)
-    Steps = std::clamp(lookaheadOf(R), 1LL, Steps);
-  const Problem P{R, Work, M, Steps};
+                            const Machine &M, const Model &Fitted,
+                            size_t Each) {
+  const Prediction Predicted(R, Steps, Asked, M, Fitted);
   std::vector<Candidate> All;
-  for (int Number = STENCILC_SWEEP; Number <= STENCILC_NONCONVEX; ++Number) {
-    const auto Strategy = static_cast<stencilc_strategy>(Number);
-    if (canTile(R, Strategy) &&
-        (Strategy == STENCILC_SWEEP || Strategy == Asked.Forced ||
-         (Steps > 1 && !missingHardware(Strategy, M))))
-      All.push_back(bestOf(P, Strategy, Asked));
+  for (size_t Place = 0; Place < Predicted.strategies(); ++Place) {
+    const std::vector<Candidate> Own = Predicted.configure(Place);
+    All.insert(All.end(), Own.begin(),
+               Own.begin() + std::min(Each, Own.size()));
   }
-  std::ranges::sort(All, {}, [](const Candidate &C) {
-    return std::pair(C.StepSeconds, C.Setting.Strategy);
-  });
+  std::ranges::stable_sort(All, {}, &Candidate::StepSeconds);
   return All;
 }
 
-Choice predict(const Run &R, Int Steps, const Request &Asked) {
-  // A run that ends sooner than hwloc would answer takes the defaults.
-  constexpr double WorthAsking = 3e7;
-  const Machine Typical{.Cores = Asked.Threads,
-                        .CoresPerLastCache = Asked.Threads};
-  const bool Long =
-      pointsIn(R.Hull) * static_cast<double>(Steps) > WorthAsking ||
-      pointsIn(R.Hull) > WorthAsking / 30;
-  const std::vector<Candidate> All =
-      rank(R, Steps, Asked, Long ? thisMachine() : Typical);
-  auto Find = [&](stencilc_strategy Strategy) {
-    return std::ranges::find(
-        All, Strategy, [](const Candidate &C) { return C.Setting.Strategy; });
+Choice predict(const Run &R, Int Steps, const Request &Asked, const Machine &M,
+               const Model &Fitted) {
+  const Prediction Predicted(R, Steps, Asked, M, Fitted);
+  Choice Chosen;
+  auto Take = [&](size_t Place) {
+    const Candidate First = Predicted.configure(Place)[0];
+    Chosen.adopt(First.Setting);
+    Chosen.StepSeconds = First.StepSeconds;
   };
-  const Configuration &Sweep = Find(STENCILC_SWEEP)->Setting;
-  const Candidate &Best =
-      computesSteps(Asked.Forced) && Find(Asked.Forced) != All.end()
-          ? *Find(Asked.Forced)
-          : All.front();
-  return {Best.Setting,
-          Best.StepSeconds,
-          {Sweep.Threads, {Sweep.Tile[1], Sweep.Tile[2], Sweep.Tile[3]}},
-          Best.Setting.Strategy == STENCILC_SWEEP ? 0 : lookaheadOf(R)};
+  Take(0);
+  if (const size_t Place = Predicted.chooseStrategy()) {
+    Take(Place);
+    Chosen.Lookahead = lookaheadOf(R);
+  }
+  return Chosen;
+}
+
+Choice predict(const Run &R, Int Steps, const Request &Asked) {
+  // Enough for the levels of a multigrid cycle, or for several regions in turn.
+  constexpr size_t Remembered = 16;
+  struct Memory {
+    std::array<std::pair<const stencilc_region *, uint64_t>, Remembered> Keys{};
+    std::array<Choice, Remembered> Choices;
+    size_t Oldest = 0;
+  };
+  static thread_local Memory Past;
+  const std::pair Key(R.Region, fingerprintOf(R, Steps, Asked));
+  const size_t Found = std::ranges::find(Past.Keys, Key) - Past.Keys.begin();
+  if (Found < Remembered && canTile(R, Past.Choices[Found].Best.Strategy))
+    return Past.Choices[Found];
+  const size_t Slot = Past.Oldest++ % Remembered;
+  Past.Choices[Slot] = predictAfresh(R, Steps, Asked);
+  Past.Keys[Slot] = Key;
+  return Past.Choices[Slot];
 }
 
 } // namespace stencilc::runtime

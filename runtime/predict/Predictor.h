@@ -1,46 +1,35 @@
-// The choice of strategy, threads and sizes for one run of steps.
+// The choice of strategy, threads and sizes for one run of steps, in the two
+// steps of Nesterenko et al., PMAM 2022, Algorithm 2.
 #ifndef STENCILC_RUNTIME_PREDICT_PREDICTOR_H
 #define STENCILC_RUNTIME_PREDICT_PREDICTOR_H
 
-#include "core/Machine.h"
-#include "tiles/Family.h"
+#include "predict/Model.h"
 #include "tiles/Sweep.h"
 
 namespace stencilc::runtime {
 
-/// What the user has fixed. Zeros are left to the predictor.
-struct Request {
-  int Threads = 1; ///< At most.
-  stencilc_strategy Forced = STENCILC_ORIGINAL;
-  int GroupSize = 0;
-  TileSizes Tile{};
-};
-
-struct Candidate {
-  Configuration Setting;
-  double StepSeconds = 0;
-};
-
 struct Choice {
-  Configuration Best;
+  Configuration Best{};
   double StepSeconds = 0;
-  SweepShape Sweep; ///< For steps that are not tiled.
+  SweepShape Sweep{}; ///< For steps that are not tiled.
   /// The steps that a convergence loop's witness should vouch for at a time.
   Int Lookahead = 0;
+
+  /// Makes a configuration the best, for steps that are swept too if it sweeps.
+  void adopt(const Configuration &C);
 };
 
-/// The hardware half of the applicability filter (Nesterenko et al., PMAM 2022,
-/// Table 1): what the strategy targets and the machine lacks, or null.
-const char *missingHardware(stencilc_strategy Strategy, const Machine &M);
-
-/// The bytes a second that the model takes memory to supply to some threads.
-double memoryRate(const Machine &M, int Threads);
-
-/// The best configuration of each strategy that computes every step and that
-/// applies to the code and to the machine, fastest first.
+/// The `Each` best configurations of every strategy that computes all steps and
+/// that applies to the code and to the machine, fastest first.
 std::vector<Candidate> rank(const Run &R, Int Steps, const Request &Asked,
-                            const Machine &M);
+                            const Machine &M, const Model &Fitted,
+                            size_t Each = 1);
 
+Choice predict(const Run &R, Int Steps, const Request &Asked, const Machine &M,
+               const Model &Fitted);
+
+/// With the active model, for this machine. A thread remembers its last few
+/// answers.
 Choice predict(const Run &R, Int Steps, const Request &Asked);
 
 } // namespace stencilc::runtime

@@ -46,6 +46,10 @@ double cacheFor(const Machine &M, const Configuration &C) {
   return std::max(M.SecondCache, M.LastCache / 2 / Sharing) * C.GroupSize;
 }
 
+double scaleToCache(double Size, int Power, double FromCache, double ToCache) {
+  return Size * std::pow(ToCache / FromCache, 1.0 / Power);
+}
+
 /// Processors prefetch long rows best, so a row is only cut into pieces of
 /// several pages.
 static Int rowLength(const Problem &P) {
@@ -59,25 +63,63 @@ static Int rowLength(const Problem &P) {
 }
 
 /// Blocks whose planes stay in the second cache while the sweep passes.
-static void sizeSweep(const Problem &P, Configuration &C) {
+static void sizeSweep(const Problem &P, Configuration &C, const Scales &By) {
   const int Axes = P.R.Region->axes;
   C.Tile[0] = 1;
   if (Axes == 1)
     return;
   const double Row = P.Work.Bytes * extentOf(P.R.Hull, Axes - 1);
-  const double Rows = P.M.SecondCache / Row;
+  const double Rows = By.Width * P.M.SecondCache / Row;
   const int *Radius = P.R.Region->radius;
   if (Axes == 2) {
-    C.Tile[1] = roundUp(std::max(Rows / 2, 8.0), 2);
+    C.Tile[1] = roundUp(std::max(Rows / 2, 8.0), 4);
     return;
   }
-  C.Tile[1] = 4;
+  C.Tile[1] = roundUp(4 * By.Depth, 2);
   C.Tile[2] = roundUp(
       std::max(Rows / (Radius[0] + 2), 8.0 * std::max(1, Radius[1])), 2);
 }
 
+/// The cache that a tile's footprint should fit.
+static double budgetOf(const Machine &M, const Configuration &C, int Axes) {
+  return Axes == 1 ? M.SecondCache / 2 : cacheFor(M, C) / (Axes == 2 ? 2 : 1);
+}
+
+/// The width along the leading axis, given the other sizes.
+static Int chooseWidth(const Problem &P, Configuration C, double Scale) {
+  const int Axes = P.R.Region->axes, Lead = leadingAxis(P.R, C.Strategy);
+  const bool AlongRows = Lead == Axes - 1;
+  const Int Slope = slopeOf(P.R, Lead), Extent = extentOf(P.R.Hull, Lead);
+  const Int Unit = AlongRows ? 64 : 2 * Slope;
+  const Int Narrowest = AlongRows ? 256 : 4 * Slope;
+  auto Whole = [&](double Width) {
+    return std::max(Narrowest, static_cast<Int>(Width) / Unit * Unit);
+  };
+  // The widest tile that fits the reference's cache, scaled to this one. A
+  // front's footprint grows with a tile's width, and with its levels too.
+  const double Budget = budgetOf(P.Reference, C, Axes);
+  Int Fits = 1;
+  for (Int Fails = ceilDiv(Extent, Unit) + 1; Fails - Fits > 1;) {
+    const Int Middle = (Fits + Fails) / 2;
+    C.Tile[1 + Lead] = Middle * Unit;
+    (footprintOf(P, C) > Budget ? Fails : Fits) = Middle;
+  }
+  double Width = Fits * Unit >= Extent
+                     ? Extent
+                     : scaleToCache(Fits * Unit, std::min(Axes, 2), Budget,
+                                    budgetOf(P.M, C, Axes));
+  // A row needs two tiles for each group, and a tile gains nothing from being
+  // much taller than the run.
+  const Int Groups = ceilDiv(C.Threads, C.GroupSize);
+  Width = std::min<double>(Width, Extent / (Groups > 1 ? 2.0 * Groups : 1));
+  if (!AlongRows)
+    Width =
+        std::min<double>(Width, Slope * std::clamp(4.0 * P.Steps, 32.0, 256.0));
+  return Whole(std::min<double>(Width * Scale, Extent));
+}
+
 static void sizeTiles(const Problem &P, Configuration &C,
-                      const TileSizes &Fixed) {
+                      const TileSizes &Fixed, const Scales &By) {
   const Run &R = P.R;
   const int Axes = R.Region->axes, Inner = Axes - 1;
   const int Lead = leadingAxis(R, C.Strategy);
@@ -90,38 +132,25 @@ static void sizeTiles(const Problem &P, Configuration &C,
     if (Axis != Lead && !canSkew(R, Axis) && C.Strategy != STENCILC_DIAMOND)
       continue;
     const Int Depth = Axis == Inner - 1 && (Axes == 2 || ShortRows) ? 8 : 4;
-    const Int Block = std::max(Depth, 2 * slopeOf(R, Axis));
+    const Int Block =
+        roundUp(By.Depth * std::max(Depth, 2 * slopeOf(R, Axis)), 2);
     if (Axis == Inner && Axis != Lead)
       C.Tile[1 + Axis] = rowLength(P);
     else if (Axis == Inner)
       C.Front[Axis] =
-          Axes > 1
-              ? 0
-              : roundUp(std::max(256.0, P.M.FirstCache * 0.7 / P.Work.Bytes),
-                        64);
+          Axes > 1 ? 0
+                   : roundUp(std::max(256.0, By.Depth * 0.7 * P.M.FirstCache /
+                                                 P.Work.Bytes),
+                             64);
     else if (Axis != Lead)
       C.Tile[1 + Axis] = Block;
     else
       C.Front[Axis] = Block;
   }
 
-  // A row needs two tiles for each group, and a tile gains nothing from being
-  // much taller than the run.
   const Int Groups = ceilDiv(C.Threads, C.GroupSize);
-  const Int Unit = Lead == Inner ? 64 : 2 * Slope;
-  const Int Narrowest = Lead == Inner ? 256 : 4 * Slope;
-  const double Budget = Axes == 1   ? P.M.SecondCache / 2
-                        : Axes == 2 ? cacheFor(P.M, C) / 2
-                                    : cacheFor(P.M, C);
   Int &Width = C.Tile[1 + Lead];
-  Width = std::min<Int>(
-      extentOf(R.Hull, Lead) / (Groups > 1 ? 2 * Groups : 1),
-      Lead == Inner
-          ? Unbounded
-          : Slope * std::clamp<Int>(4 * std::min<Int>(P.Steps, 256), 32, 256));
-  Width = std::max(Narrowest, Width / Unit * Unit);
-  while (Width > Narrowest && footprintOf(P, C) > Budget)
-    Width = std::max(Narrowest, Width * 15 / 16 / Unit * Unit);
+  Width = chooseWidth(P, C, By.Width);
   if (Fixed[1 + Lead])
     Width = Fixed[1 + Lead];
   else if (Fixed[0] && Lead != Inner)
@@ -146,11 +175,11 @@ static void sizeTiles(const Problem &P, Configuration &C,
 }
 
 Configuration withSizes(const Problem &P, Configuration C,
-                        const TileSizes &Fixed) {
+                        const TileSizes &Fixed, const Scales &By) {
   if (C.Strategy == STENCILC_SWEEP)
-    sizeSweep(P, C);
+    sizeSweep(P, C, By);
   else
-    sizeTiles(P, C, Fixed);
+    sizeTiles(P, C, Fixed, By);
   for (int Place = C.Strategy == STENCILC_SWEEP; Place <= P.R.Region->axes;
        ++Place)
     if (Fixed[Place])

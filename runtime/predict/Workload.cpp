@@ -23,10 +23,14 @@ Workload measureWorkload(const Run &R, Int Steps) {
   }
   W.Bytes = std::max(W.Bytes, 1.0);
   for (int Stage = 0; Stage < Region.stage_count; ++Stage) {
-    const stencilc_stage &S = R.stages()[Stage];
+    const stencilc_stage &S = Region.stages[Stage];
     const double Points = pointsIn(R, Stage, moves(S) ? Steps / 2 : 0);
     const double Seconds = Points * secondsPerPoint(S, Region.vector_bytes);
     W.CoreSeconds += Seconds;
+    if (Region.dividing_stages)
+      W.DividingSeconds +=
+          Points *
+          secondsPerPoint(Region.dividing_stages[Stage], Region.vector_bytes);
     W.SerialSeconds += S.parallel_axes ? 0 : Seconds;
     // The written array goes back to memory too: half as much again, or less.
     W.SweptBytes += Points * (S.bytes + std::min(S.bytes / 2.0, 8.0));

@@ -11,8 +11,9 @@ struct Workload {
   double Bytes = 0;  ///< Of all arrays, for each of those points.
   double WrittenBytes = 0;
   // For one step:
-  double CoreSeconds = 0;   ///< On one core, with all data in the cache.
-  double SerialSeconds = 0; ///< The part in stages that cannot be shared.
+  double CoreSeconds = 0;     ///< On one core, with all data in the cache.
+  double DividingSeconds = 0; ///< The same without inverting divisions.
+  double SerialSeconds = 0;   ///< The part in stages that cannot be shared.
   double SweptBytes = 0; ///< Loaded and stored if nothing stays in the cache.
   double Rows = 0;       ///< Runs of the innermost loop.
 };

@@ -17,6 +17,10 @@ struct Configuration {
   TileSizes Tile = {Unbounded, Unbounded, Unbounded, Unbounded};
   /// The depth of a front inside the tile, along each axis; 0 for none.
   std::array<Int, MaxAxes> Front{};
+  /// Keeps the source's divisions by invariants, in place of their inverses.
+  bool Divides = false;
+
+  bool operator==(const Configuration &) const = default;
 };
 
 /// Whether a face t + x exists along the axis, and the axis has two ends.

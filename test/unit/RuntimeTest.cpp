@@ -2,9 +2,8 @@
 
 #include "core/Guards.h"
 #include "plan/Descriptor.h"
-#include "predict/Predictor.h"
-#include "predict/Sizes.h"
 #include "tiles/Scheduler.h"
+#include "tiles/Sweep.h"
 
 #include <atomic>
 #include <gtest/gtest.h>
@@ -144,42 +143,6 @@ TEST(Settings, TileSizesAreWholeNumbers) {
 TEST(Settings, TheCompilerNamesStrategiesAlike) {
   for (size_t Number = 0; Number < plan::StrategyNames.size(); ++Number)
     EXPECT_EQ(parseStrategy(plan::StrategyNames[Number]), Number);
-}
-
-Configuration chooseFor(int Radius, int64_t Side, const Machine &M,
-                        stencilc_strategy Forced = STENCILC_ORIGINAL) {
-  const plan::Plan P = planOf(sumOf(3, star(3, Radius)));
-  const plan::Descriptor D(P);
-  const Run R = plan::imagineRun(P, D, {Side, Side, Side});
-  for (const Candidate &C :
-       rank(R, 100, {.Threads = M.Cores, .Forced = Forced}, M)) {
-    if (Forced != STENCILC_ORIGINAL && C.Setting.Strategy != Forced)
-      continue;
-    const Workload Work = measureWorkload(R, 100);
-    if (C.Setting.Strategy != STENCILC_SWEEP) {
-      EXPECT_LE(footprintOf({R, Work, M, 100}, C.Setting), M.LastCache);
-    }
-    return C.Setting;
-  }
-  return {};
-}
-
-TEST(Predictor, FiltersByHardware) {
-  const Machine Server{
-      .Cores = 8, .LastCache = 32 << 20, .CoresPerLastCache = 8};
-  EXPECT_NE(chooseFor(1, 400, Server).Strategy, STENCILC_SWEEP);
-  EXPECT_EQ(chooseFor(1, 8, Server).Threads, 1);
-  EXPECT_EQ(chooseFor(1, 400, {.Cores = 1}).Strategy, STENCILC_RECT);
-  EXPECT_EQ(chooseFor(1, 400, {.Cores = 8, .CacheLevels = 1}).Strategy,
-            STENCILC_SWEEP);
-}
-
-TEST(Predictor, GroupsShareACacheThatIsTooSmallToSplit) {
-  const Machine Socket{
-      .Cores = 20, .LastCache = 25 << 20, .CoresPerLastCache = 10};
-  const int Group = chooseFor(4, 500, Socket, STENCILC_MWD).GroupSize;
-  EXPECT_GT(Group, 1);
-  EXPECT_EQ(10 % Group, 0);
 }
 
 } // namespace

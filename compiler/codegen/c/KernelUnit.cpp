@@ -43,17 +43,17 @@ public:
   void write() {
     Out.blank();
     Out.line("/* The region at line ", R.Where.Line, ". */");
-    std::vector<std::string> Stages;
+    std::vector<std::string> Stages, Dividing;
     Stages.reserve(R.Stages.size());
     for (size_t Number = 0; Number < R.Stages.size(); ++Number)
-      Stages.push_back(writeStage(Number));
+      Stages.push_back(writeStage(Number, Dividing));
     Functions = emitControl(Out, P, D);
     if (usesSpectral(P)) {
       Out.blank();
       emitSkipper(Out, P.Region, *P.Found->Linear, nameOf("skip"));
       Functions.insert("skip");
     }
-    writeDescriptor(Stages);
+    writeDescriptor(Stages, Dividing);
     writeEntry();
   }
 
@@ -86,8 +86,9 @@ private:
     return Name;
   }
 
-  /// Writes a stage's kernels, and returns its `stencilc_stage`.
-  std::string writeStage(size_t Number) {
+  /// Writes a stage's kernels, and returns its `stencilc_stage`. Appends the
+  /// one that divides, if the region has those.
+  std::string writeStage(size_t Number, std::vector<std::string> &Dividing) {
     const Stage &S = R.Stages[Number];
     bool OrderRounds = false, OrderDecides = false;
     for (const Contribution &Term : S.Contributions) {
@@ -98,18 +99,32 @@ private:
     }
     const bool Folds = !S.Contributions.empty() && !OrderRounds &&
                        !(OrderDecides && updatesInPlace(S));
-    const stencilc_stage &Stage = D.Stages[Number];
-    const std::array Functions = {
+    std::array Functions = {
         S.Stores.empty() ? "0" : writeKernel(Number, Folding::None, ""),
         Folds ? writeKernel(Number, Folding::AnyOrder, "_fold") : "0",
         OrderRounds || OrderDecides
             ? writeKernel(Number, Folding::InOrder, "_fold_in_order")
             : "0",
         S.Points ? writeLocate(Number) : "0"};
-    return braced(join(Functions), Stage.parallel_axes,
-                  listOf(Stage.lo_per_step), listOf(Stage.hi_per_step),
-                  Stage.operations, Stage.accesses, Stage.bytes,
-                  Stage.lane_bytes, Stage.rows);
+    auto Describe = [&](const stencilc_stage &Stage) {
+      return braced(join(Functions), Stage.parallel_axes,
+                    listOf(Stage.lo_per_step), listOf(Stage.hi_per_step),
+                    Stage.operations, Stage.accesses, Stage.bytes,
+                    Stage.lane_bytes, Stage.rows);
+    };
+    std::string Inverting = Describe(D.Stages[Number]);
+    if (D.DividingStages.empty())
+      return Inverting;
+    if (const stencilc_stage &Stage = D.DividingStages[Number];
+        Stage.compute && Stage.operations != D.Stages[Number].operations) {
+      Functions[0] = nameOf(cat("stage", Number, "_dividing"));
+      emitKernel(Out,
+                 {P.Region, P.Region.Stages[Number], D.DividingShapes[Number],
+                  Folding::None, P.Asked.Exact},
+                 Functions[0]);
+    }
+    Dividing.push_back(Describe(D.DividingStages[Number]));
+    return Inverting;
   }
 
   /// Writes an array, and returns its name or a null pointer.
@@ -140,7 +155,8 @@ private:
     return cat("{", join(Texts, ",\n   "), "}");
   }
 
-  void writeDescriptor(const std::vector<std::string> &Stages) {
+  void writeDescriptor(const std::vector<std::string> &Stages,
+                       const std::vector<std::string> &Dividing) {
     Out.blank();
     const std::array Tables = {
         writeTable("struct stencilc_stage", "stages", Stages, std::identity()),
@@ -164,6 +180,8 @@ private:
     const std::string ElementTypes =
         writeTable("enum stencilc_scalar", "element_types", D.ElementTypes,
                    [](int T) { return cat("(enum stencilc_scalar)", T); });
+    const std::string DividingStages = writeTable(
+        "struct stencilc_stage", "dividing_stages", Dividing, std::identity());
     const stencilc_region &G = D.Region;
     const std::array Faces = {writeFaces("rising", G.rising),
                               writeFaces("falling", G.falling),
@@ -208,6 +226,7 @@ private:
     Field("team, max_threads", "stencilc_run_team, stencilc_max_threads");
     Field("element_types", ElementTypes);
     Field("fpga", OnFpga ? "&" + nameOf("fpga") : "0");
+    Field("dividing_stages", DividingStages);
   }
 
   void writeEntry() {

@@ -1,0 +1,20 @@
+// A step's time from rates and sizes alone. The regression corrects it, and it
+// carries the prediction to machines and kernels unlike those of the training.
+#ifndef STENCILC_RUNTIME_PREDICT_ANALYTIC_H
+#define STENCILC_RUNTIME_PREDICT_ANALYTIC_H
+
+#include "predict/Sizes.h"
+
+namespace stencilc::runtime {
+
+/// The bytes a second that the model takes memory to supply to some threads.
+double memoryRate(const Machine &M, int Threads);
+
+/// The updates of a point for each time that a tile loads it.
+double reuseOf(const Problem &P, const Configuration &C);
+
+double analyticSeconds(const Problem &P, const Configuration &C);
+
+} // namespace stencilc::runtime
+
+#endif

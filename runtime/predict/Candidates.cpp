@@ -1,0 +1,96 @@
+#include "predict/Candidates.h"
+
+#include "predict/Analytic.h"
+
+#include <cmath>
+
+namespace stencilc::runtime {
+
+const char *missingHardware(stencilc_strategy Strategy, const Machine &M) {
+  if (Strategy < STENCILC_RECT || Strategy > STENCILC_NONCONVEX)
+    return nullptr;
+  if (M.CacheLevels < 2)
+    return "several levels of cache";
+  return Strategy != STENCILC_RECT && M.Cores < 2 ? "several cores" : nullptr;
+}
+
+/// Each way to staff a strategy, without sizes. As in the paper, the thread
+/// count halves from the most allowed.
+static std::vector<Configuration>
+teamsFor(const Problem &P, stencilc_strategy Strategy, const Request &Asked) {
+  std::vector<Configuration> Teams;
+  for (int Threads = std::max(1, Asked.Threads); Threads >= 1; Threads /= 2) {
+    // A group is as many threads as share a cache, or a whole part of them.
+    const int Sharing = std::min(Threads, P.M.CoresPerLastCache);
+    if (Strategy != STENCILC_MWD)
+      Teams.push_back({Strategy, Threads});
+    else if (Asked.GroupSize)
+      Teams.push_back({Strategy, Threads, std::min(Asked.GroupSize, Threads)});
+    else
+      for (int Group = 1; Group <= Sharing; ++Group)
+        if (Sharing % Group == 0)
+          Teams.push_back({Strategy, Threads, Group});
+    if (Asked.Forced == Strategy)
+      break;
+  }
+  return Teams;
+}
+
+static Candidate sized(const Problem &P, const Configuration &Team,
+                       const Request &Asked, const Scales &By = {}) {
+  const Configuration C = withSizes(P, Team, Asked.Tile, By);
+  return {C, analyticSeconds(P, C)};
+}
+
+std::vector<Candidate> analyticCandidates(const Problem &P,
+                                          const Request &Asked) {
+  std::vector<Candidate> All;
+  for (int Number = STENCILC_SWEEP; Number <= STENCILC_NONCONVEX; ++Number) {
+    const auto Strategy = static_cast<stencilc_strategy>(Number);
+    if (!canTile(P.R, Strategy) ||
+        (Strategy != STENCILC_SWEEP && Strategy != Asked.Forced &&
+         (P.Steps < 2 || missingHardware(Strategy, P.M))))
+      continue;
+    Candidate &Best = All.emplace_back(Candidate{{}, INFINITY});
+    for (const Configuration &Team : teamsFor(P, Strategy, Asked))
+      if (const Candidate Next = sized(P, Team, Asked);
+          Next.StepSeconds < 0.97 * Best.StepSeconds)
+        Best = Next;
+  }
+  return All;
+}
+
+std::vector<Candidate> variantsOf(const Problem &P, const Request &Asked,
+                                  const Candidate &Start) {
+  // No correction that a regression learns is as large as this.
+  constexpr double Hopeless = 2.5;
+  std::vector<Candidate> All = {Start};
+  auto Add = [&](const Configuration &Team, const Scales &By) {
+    const Candidate Next = sized(P, Team, Asked, By);
+    if (Next.StepSeconds < Hopeless * Start.StepSeconds &&
+        std::ranges::find(All, Next.Setting, &Candidate::Setting) == All.end())
+      All.push_back(Next);
+  };
+  const Configuration &S = Start.Setting;
+  for (const Configuration &Team : teamsFor(P, S.Strategy, Asked)) {
+    const bool Same =
+        Team.Threads == S.Threads && Team.GroupSize == S.GroupSize;
+    if (!Same) {
+      Add(Team, {});
+      Add(Team, {.Width = 0.5});
+      continue;
+    }
+    for (const double Width : {1.0, 0.5, 0.25, 2.0})
+      for (const double Depth : {1.0, 0.5, 2.0})
+        Add(Team, {Width, Depth});
+  }
+  if (P.R.Region->dividing_stages) {
+    Candidate Dividing = Start;
+    Dividing.Setting.Divides = true;
+    Dividing.StepSeconds = analyticSeconds(P, Dividing.Setting);
+    All.push_back(Dividing);
+  }
+  return All;
+}
+
+} // namespace stencilc::runtime

@@ -1,0 +1,200 @@
+#include "predict/Storage.h"
+
+#include "core/Settings.h"
+
+#include <cerrno>
+#include <cstdio>
+#include <fstream>
+#include <unistd.h>
+
+namespace stencilc::runtime {
+
+namespace fs = std::filesystem;
+
+static fs::path userFile(const char *Setting, const char *Name) {
+  if (Setting)
+    return Setting;
+  if (const char *Data = std::getenv("XDG_DATA_HOME"); Data && *Data)
+    return fs::path(Data) / "stencilc" / Name;
+  const char *Home = std::getenv("HOME");
+  return Home && *Home ? fs::path(Home) / ".local/share/stencilc" / Name : "";
+}
+
+fs::path modelPath() { return userFile(settings().ModelFile, "model.json"); }
+fs::path tuningPath() { return userFile(settings().TuningFile, "tuning.json"); }
+
+[[noreturn]] static void failWith(int Code) {
+  throw StorageError(std::generic_category().message(Code));
+}
+
+std::optional<std::string> readFile(const fs::path &Path) {
+  std::error_code Error;
+  const uintmax_t Size = fs::file_size(Path, Error);
+  if (Error == std::errc::no_such_file_or_directory ||
+      Error == std::errc::not_a_directory)
+    return std::nullopt;
+  if (Error)
+    failWith(Error.value());
+  std::ifstream File(Path, std::ios::binary);
+  if (!File)
+    failWith(errno);
+  std::ostringstream Text;
+  if (Size && !(Text << File.rdbuf()))
+    failWith(errno);
+  return Text.str();
+}
+
+/// A link keeps pointing at the file.
+static fs::path targetOf(const fs::path &Path) {
+  return fs::weakly_canonical(fs::absolute(Path));
+}
+
+fs::path prepareFolder(const fs::path &Path) try {
+  fs::path Folder = targetOf(Path).parent_path();
+  fs::create_directories(Folder);
+  return Folder;
+} catch (const fs::filesystem_error &Error) {
+  failWith(Error.code().value());
+}
+
+void replaceFile(const fs::path &Path, std::string_view Text) {
+  prepareFolder(Path);
+  const fs::path Target = targetOf(Path);
+  const fs::path Draft = Target.string() + ".new" + std::to_string(gettid());
+  FILE *File = std::fopen(Draft.c_str(), "we");
+  if (!File)
+    failWith(errno);
+  const bool Written =
+      std::fwrite(Text.data(), 1, Text.size(), File) == Text.size() &&
+      std::fflush(File) == 0 && fsync(fileno(File)) == 0;
+  if (std::fclose(File) != 0 || !Written ||
+      std::rename(Draft.c_str(), Target.c_str()) != 0) {
+    const int Code = errno;
+    std::remove(Draft.c_str());
+    failWith(Code);
+  }
+}
+
+Json newDocument(const Format &Kind) {
+  return {{"format", Kind.Name}, {"version", Kind.Version}};
+}
+
+/// An entry of a list on each line, so that two versions can be compared.
+std::string printDocument(const Json &File) {
+  std::string Text;
+  for (const auto &[Key, Value] : File.items()) {
+    Text += (Text.empty() ? "{" : ",\n") + Json(Key).dump() + ": ";
+    if (!Value.is_array() || Value.empty()) {
+      Text += Value.dump();
+      continue;
+    }
+    for (const Json &Entry : Value)
+      Text += (&Entry == &Value.front() ? "[\n" : ",\n") + Entry.dump();
+    Text += "]";
+  }
+  return Text + "}\n";
+}
+
+void readDocument(std::string_view Text, const Format &Kind,
+                  const std::function<void(const Json &)> &Read) {
+  // Copying and printing recurse, and none of our files is half as deep.
+  constexpr int Deepest = 16;
+  try {
+    const Json File =
+        Json::parse(Text, [](int Depth, Json::parse_event_t, const Json &) {
+          if (Depth > Deepest)
+            throw StorageError("it is nested too deeply");
+          return true;
+        });
+    if (!File.is_object() || File.value("format", Json()) != Kind.Name)
+      throw StorageError(std::string("it is not a ") + Kind.Name + " file");
+    if (const Json &Version = File.at("version"); Version != Kind.Version)
+      throw StorageError("it has format version " + Version.dump() +
+                         ", and this release reads " +
+                         std::to_string(Kind.Version));
+    Read(File);
+  } catch (const Json::exception &Error) {
+    const std::string_view What = Error.what();
+    throw StorageError("it is damaged: " +
+                       std::string(What.substr(What.find(' ') + 1, 200)));
+  }
+}
+
+static Int readCount(const Json &From, Int Least, Int Most) {
+  if (!From.is_number_integer() || From.get<Int>() < Least ||
+      From.get<Int>() > Most)
+    throw StorageError("it is damaged: " + From.dump().substr(0, 40) +
+                       " is no size or count");
+  return From;
+}
+
+constexpr Int MostThreads = 1 << 16;
+
+Json toJson(const Machine &M) {
+  return {{"processor", M.Processor},
+          {"cores", M.Cores},
+          {"cores_per_last_cache", M.CoresPerLastCache},
+          {"caches",
+           {static_cast<Int>(M.FirstCache), static_cast<Int>(M.SecondCache),
+            static_cast<Int>(M.LastCache)}}};
+}
+
+Machine readMachine(const Json &From) {
+  auto Cache = [&](int Level) {
+    return static_cast<double>(
+        readCount(From.at("caches").at(Level), 1 << 10, 1LL << 40));
+  };
+  Machine M{
+      .FirstCache = Cache(0), .SecondCache = Cache(1), .LastCache = Cache(2)};
+  M.Cores = readCount(From.at("cores"), 1, MostThreads);
+  M.CoresPerLastCache =
+      readCount(From.at("cores_per_last_cache"), 1, MostThreads);
+  M.Processor = From.at("processor");
+  return M;
+}
+
+stencilc_strategy readStrategy(const std::string &Name) {
+  const std::optional<stencilc_strategy> Strategy = parseStrategy(Name);
+  if (!Strategy || *Strategy < STENCILC_SWEEP || *Strategy > STENCILC_NONCONVEX)
+    throw StorageError(
+        "it is damaged: " +
+        Json(Name.substr(0, 40))
+            .dump(-1, ' ', true, Json::error_handler_t::replace) +
+        " is no sweep or tiling");
+  return *Strategy;
+}
+
+// In a file, 0 stands for a tile without a limit.
+Json toJson(const Configuration &C) {
+  TileSizes Tile = C.Tile;
+  std::ranges::replace_if(Tile, [](Int Size) { return Size >= Unbounded; }, 0);
+  return {{"strategy", nameOf(C.Strategy)},
+          {"threads", C.Threads},
+          {"group", C.GroupSize},
+          {"tile", Tile},
+          {"front", C.Front},
+          {"divides", C.Divides}};
+}
+
+Configuration readConfiguration(const Json &From) {
+  constexpr Int Widest = 1LL << 40;
+  Configuration C{readStrategy(From.at("strategy"))};
+  C.Threads = readCount(From.at("threads"), 1, MostThreads);
+  C.GroupSize = readCount(From.at("group"), 1,
+                          C.Strategy == STENCILC_MWD ? C.Threads : 1);
+  for (int Place = 0; Place <= MaxAxes; ++Place)
+    if (const Int Size = readCount(From.at("tile").at(Place), 0, Widest))
+      C.Tile[Place] = Size;
+  for (int Axis = 0; Axis < MaxAxes; ++Axis)
+    C.Front[Axis] = readCount(From.at("front").at(Axis), 0, Widest);
+  C.Divides = From.at("divides");
+  return C;
+}
+
+void warn(const char *Consequence, const fs::path &Path,
+          const StorageError &Error) {
+  std::fprintf(stderr, "stencilc: warning: %s '%s': %s\n", Consequence,
+               Path.c_str(), Error.what());
+}
+
+} // namespace stencilc::runtime

@@ -1,0 +1,121 @@
+#include "Evaluate.h"
+
+#include "Measurements.h"
+#include "ir/Text.h"
+#include "predict/Predictor.h"
+
+#include <cmath>
+#include <iomanip>
+
+namespace stencilc::train {
+
+using namespace runtime;
+using ir::cat;
+
+static double quantile(std::vector<double> Values, double Share) {
+  std::ranges::sort(Values);
+  return Values[static_cast<size_t>(Share * Values.size())];
+}
+
+/// The median time of each. The order turns round, so no place is favoured.
+static std::vector<double> timeInTurns(Run &R, long Steps, int Rounds,
+                                       const std::vector<Configuration> &All) {
+  std::vector<std::vector<double>> Times(All.size());
+  for (int Round = 0; Round < Rounds; ++Round)
+    for (size_t Turn = 0; Turn < All.size(); ++Turn) {
+      const size_t Which = (Round + Turn) % All.size();
+      Times[Which].push_back(timeStep(R, All[Which], Steps));
+    }
+  std::vector<double> Medians;
+  Medians.reserve(All.size());
+  for (const std::vector<double> &Each : Times)
+    Medians.push_back(quantile(Each, 0.5));
+  return Medians;
+}
+
+/// A strategy whose first configuration is twice as slow as another's is not
+/// searched further. The fastest few are timed again, since the least of many
+/// times is mostly luck.
+static Configuration searchBest(Run &R, const Problem &P,
+                                const Request &Asked) {
+  constexpr size_t Finalists = 4;
+  const std::vector<Candidate> Starts = analyticCandidates(P, Asked);
+  std::vector<Candidate> Timed = Starts;
+  for (Candidate &C : Timed)
+    C.StepSeconds = timeStep(R, C.Setting, P.Steps);
+  const double Least =
+      std::ranges::min(Timed, {}, &Candidate::StepSeconds).StepSeconds;
+  for (size_t Place = 0; Place < Starts.size(); ++Place)
+    if (Timed[Place].StepSeconds < 2 * Least)
+      for (const Candidate &C : variantsOf(P, Asked, Starts[Place]))
+        if (C.Setting != Starts[Place].Setting)
+          Timed.push_back({C.Setting, timeStep(R, C.Setting, P.Steps)});
+  std::ranges::sort(Timed, {}, &Candidate::StepSeconds);
+  std::vector<Configuration> Few;
+  for (size_t Place = 0; Place < std::min(Finalists, Timed.size()); ++Place)
+    Few.push_back(Timed[Place].Setting);
+  const std::vector<double> Again = timeInTurns(R, P.Steps, 3, Few);
+  return Few[std::ranges::min_element(Again) - Again.begin()];
+}
+
+Verdict judge(Bench &On, const Case &C, const Model &Fitted) {
+  Verdict Result;
+  On.enter(C, [&](Run &R) {
+    const Workload Work = measureWorkload(R, C.Steps);
+    const Problem P{R, Work, thisMachine(), C.Steps, thisMachine()};
+    const Request Asked{.Threads = C.Threads};
+    const Configuration Best = searchBest(R, P, Asked);
+    const Configuration Chosen = predict(R, C.Steps, Asked, P.M, Fitted).Best;
+    const Configuration Analytic =
+        std::ranges::min(analyticCandidates(P, Asked), {},
+                         &Candidate::StepSeconds)
+            .Setting;
+    const std::vector<double> T =
+        timeInTurns(R, C.Steps, 5, {Best, Chosen, Best, Analytic});
+    const double Reference = (T[0] + T[2]) / 2;
+    auto Name = [&](const Configuration &Of) {
+      return cat(nameOf(Of.Strategy), " ", describe(Of, C.Of.Dimensions));
+    };
+    Result = {Chosen == Best ? 0 : T[1] / Reference - 1,
+              Analytic == Best ? 0 : T[3] / Reference - 1,
+              std::abs(T[0] - T[2]) / Reference,
+              cat("chose ", Name(Chosen), "; best ", Name(Best))};
+  });
+  return Result;
+}
+
+std::string summarize(const std::vector<Verdict> &All) {
+  auto Percent = [](double Share) {
+    return cat(std::fixed, std::setprecision(1), 100 * Share, "%");
+  };
+  std::string Text = cat(
+      All.size(),
+      " held-out cases. In brackets: without allowing for noise.\n\n",
+      "| Choice | Within 5% | Within 10% | Mean gap |\n|---|--:|--:|--:|\n");
+  for (const auto &[Name, Gap] : {std::pair{"model", &Verdict::ModelGap},
+                                  {"analytic", &Verdict::AnalyticGap}}) {
+    Text += cat("| ", Name, " | ");
+    for (const double Limit : {0.05, 0.10}) {
+      double Hits = 0, StrictHits = 0;
+      for (const Verdict &V : All) {
+        Hits += V.*Gap <= std::max(Limit, V.Noise);
+        StrictHits += V.*Gap <= Limit;
+      }
+      Text += cat(Percent(Hits / All.size()), " (",
+                  Percent(StrictHits / All.size()), ") | ");
+    }
+    double Sum = 0;
+    for (const Verdict &V : All)
+      Sum += V.*Gap;
+    Text += cat(Percent(Sum / All.size()), " |\n");
+  }
+  std::vector<double> Noise;
+  Noise.reserve(All.size());
+  for (const Verdict &V : All)
+    Noise.push_back(V.Noise);
+  return cat(Text, "\nMeasurement noise: median ",
+             Percent(quantile(Noise, 0.5)), ", 90th percentile ",
+             Percent(quantile(Noise, 0.9)), ".\n");
+}
+
+} // namespace stencilc::train

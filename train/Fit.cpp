@@ -1,0 +1,95 @@
+#include "Fit.h"
+
+#include "Ridge.h"
+
+#include <cmath>
+
+namespace stencilc::train {
+
+using namespace runtime;
+
+using Profiles = std::vector<const Profile *>;
+
+/// Errors among the slow configurations matter little.
+static Regression fitConfiguration(const Profiles &Cases,
+                                   stencilc_strategy Strategy) {
+  std::vector<Group> Groups;
+  for (const Profile *P : Cases) {
+    if (!P->Timings.contains(Strategy))
+      continue;
+    const std::vector<Timing> &Own = P->Timings.at(Strategy);
+    const double Least = std::ranges::min(Own, {}, &Timing::Seconds).Seconds;
+    Group &G = Groups.emplace_back();
+    for (const Timing &T : Own)
+      G.push_back({configurationInputs(P->OfRun, T.Own),
+                   std::log2(T.Seconds / T.AnalyticSeconds),
+                   std::pow(Least / T.Seconds, 2)});
+  }
+  return fitRidge(Groups, Target::Differences);
+}
+
+/// The time of the configuration that step 2 would take. The least of the
+/// measured times would favour a strategy with many noisy ones, so all of them
+/// vote, each through its predicted distance from that configuration.
+static double attainedSeconds(const Profile &P, const std::vector<Timing> &Own,
+                              const Regression &Fit) {
+  std::vector<double> Predicted;
+  Predicted.reserve(Own.size());
+  for (const Timing &T : Own)
+    Predicted.push_back(std::log2(T.AnalyticSeconds) +
+                        Fit(configurationInputs(P.OfRun, T.Own)));
+  const double Least = std::ranges::min(Predicted);
+  double Sum = 0, Votes = 0;
+  for (size_t Number = 0; Number < Own.size(); ++Number) {
+    const double Distance = Predicted[Number] - Least,
+                 Vote = std::exp2(-8 * Distance);
+    Sum += Vote * (std::log2(Own[Number].Seconds) - Distance);
+    Votes += Vote;
+  }
+  return std::exp2(Sum / Votes);
+}
+
+static AxesModel fitAxes(const Profiles &Cases) {
+  AxesModel Fits;
+  for (int Number = STENCILC_SWEEP; Number <= STENCILC_NONCONVEX; ++Number)
+    Fits.Strategies[Number].Configuration =
+        fitConfiguration(Cases, static_cast<stencilc_strategy>(Number));
+
+  std::vector<Group> Levels;
+  std::map<stencilc_strategy, std::vector<Group>> Gaps;
+  for (const Profile *P : Cases) {
+    std::map<stencilc_strategy, double> Attained;
+    double Best = INFINITY, BestAnalytic = INFINITY;
+    for (const auto &[Strategy, Own] : P->Timings) {
+      Attained[Strategy] =
+          attainedSeconds(*P, Own, Fits.Strategies[Strategy].Configuration);
+      Best = std::min(Best, Attained[Strategy]);
+      BestAnalytic = std::min(BestAnalytic, Own[0].AnalyticSeconds);
+    }
+    Levels.push_back({{P->OfRun, std::log2(Best / BestAnalytic)}});
+    for (const auto &[Strategy, Own] : P->Timings) {
+      const double Ratio = Own[0].AnalyticSeconds / BestAnalytic;
+      Gaps[Strategy].push_back({{strategyInputs(P->OfRun, Ratio),
+                                 std::log2(Attained[Strategy] / Best / Ratio),
+                                 Best / Attained[Strategy]}});
+    }
+  }
+  Fits.Level = fitRidge(Levels, Target::Values);
+  for (const auto &[Strategy, Groups] : Gaps)
+    Fits.Strategies[Strategy].Best = fitRidge(Groups, Target::Values);
+  return Fits;
+}
+
+Model fitModel(const Measurements &All) {
+  Model M{All.TakenOn, {}};
+  for (int Axes = 1; Axes <= MaxAxes; ++Axes) {
+    Profiles Cases;
+    for (const Profile &P : All.Profiles)
+      if (P.Axes == Axes)
+        Cases.push_back(&P);
+    M.ByAxes[Axes - 1] = fitAxes(Cases);
+  }
+  return M;
+}
+
+} // namespace stencilc::train

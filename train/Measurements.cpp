@@ -1,0 +1,108 @@
+#include "Measurements.h"
+
+#include "core/Log.h"
+#include "ir/Text.h"
+#include "predict/Storage.h"
+
+#include <iomanip>
+#include <random>
+
+namespace stencilc::train {
+
+using namespace runtime;
+
+static constexpr Format MeasurementFormat = {"stencilc-measurements", 1};
+
+double shortened(double Value) {
+  return std::strtod(ir::cat(std::setprecision(5), Value).c_str(), nullptr);
+}
+
+static Features shortened(Features Values) {
+  for (double &Value : Values)
+    Value = shortened(Value);
+  return Values;
+}
+
+std::string describe(const Configuration &C, int Axes) {
+  const Int Front = std::ranges::max(C.Front);
+  return ir::cat("tile=", formatTile(C, Axes),
+                 Front ? ir::cat(" front=", Front) : "",
+                 C.GroupSize > 1 ? ir::cat(" group=", C.GroupSize) : "",
+                 " threads=", C.Threads, C.Divides ? " divides" : "");
+}
+
+Profile profile(Bench &On, const Case &C, unsigned Seed) {
+  Profile Result{C.name(), C.Of.Dimensions, {}, {}};
+  std::mt19937 Random(Seed);
+  On.enter(C, [&](Run &R) {
+    const Workload Work = measureWorkload(R, C.Steps);
+    const Problem P{R, Work, thisMachine(), C.Steps, thisMachine()};
+    const Request Asked{.Threads = C.Threads};
+    Result.OfRun = shortened(runFeatures(P, Asked));
+    const std::vector<Candidate> Starts = analyticCandidates(P, Asked);
+    const double Least =
+        std::ranges::min(Starts, {}, &Candidate::StepSeconds).StepSeconds;
+    for (const Candidate &Start : Starts) {
+      std::vector<Candidate> All = variantsOf(P, Asked, Start);
+      std::shuffle(All.begin() + 1, All.end(), Random);
+      // The time goes to the strategies that may win.
+      const size_t Sample = Start.StepSeconds < 1.15 * Least  ? 8
+                            : Start.StepSeconds < 1.5 * Least ? 4
+                                                              : 2;
+      All.resize(std::min(All.size(), Sample));
+      for (const Candidate &Each : All)
+        Result.Timings[Each.Setting.Strategy].push_back(
+            {describe(Each.Setting, Result.Axes),
+             shortened(timeStep(R, Each.Setting, C.Steps)),
+             shortened(Each.StepSeconds),
+             shortened(configurationFeatures(P, Each, Start))});
+    }
+  });
+  return Result;
+}
+
+static Profile readProfile(const Json &From) {
+  Profile P{From.at("case"), From.at("dimensions"), From.at("features"), {}};
+  for (const auto &[Name, Rows] : From.at("timings").items())
+    for (const Json &Row : Rows) {
+      const Timing T{Row.at(0), Row.at(1), Row.at(2), Row.at(3)};
+      if (!(T.Seconds > 0 && T.AnalyticSeconds > 0) ||
+          T.Own.size() != ConfigurationFeatureCount)
+        throw StorageError("it is damaged: a timing is not whole");
+      P.Timings[readStrategy(Name)].push_back(T);
+    }
+  if (P.Axes < 1 || P.Axes > MaxAxes || P.Timings.empty() ||
+      P.OfRun.size() != RunFeatureCount)
+    throw StorageError("it is damaged: a case is not whole");
+  return P;
+}
+
+Measurements parseMeasurements(std::string_view Text) {
+  Measurements All;
+  readDocument(Text, MeasurementFormat, [&](const Json &File) {
+    All.TakenOn = readMachine(File.at("machine"));
+    for (const Json &Entry : File.at("cases"))
+      All.Profiles.push_back(readProfile(Entry));
+  });
+  return All;
+}
+
+std::string printMeasurements(const Measurements &All) {
+  Json File = newDocument(MeasurementFormat);
+  File["machine"] = toJson(All.TakenOn);
+  File["cases"] = Json::array();
+  for (const Profile &P : All.Profiles) {
+    Json Timings;
+    for (const auto &[Strategy, Rows] : P.Timings)
+      for (const Timing &T : Rows)
+        Timings[nameOf(Strategy)].push_back(
+            Json::array({T.Setting, T.Seconds, T.AnalyticSeconds, T.Own}));
+    File["cases"].push_back({{"case", P.Case},
+                             {"dimensions", P.Axes},
+                             {"features", P.OfRun},
+                             {"timings", Timings}});
+  }
+  return printDocument(File);
+}
+
+} // namespace stencilc::train

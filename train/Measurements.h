@@ -1,0 +1,45 @@
+// The times that a model is fitted to, and their file.
+#ifndef STENCILC_TRAIN_MEASUREMENTS_H
+#define STENCILC_TRAIN_MEASUREMENTS_H
+
+#include "Bench.h"
+#include "predict/Features.h"
+
+#include <map>
+
+namespace stencilc::train {
+
+struct Timing {
+  std::string Setting;                     ///< For people.
+  double Seconds = 0, AnalyticSeconds = 0; ///< Of a step.
+  runtime::Features Own;
+};
+
+struct Profile {
+  std::string Case;
+  int Axes = 1;
+  runtime::Features OfRun;
+  /// Each strategy's analytic choice comes first.
+  std::map<stencilc_strategy, std::vector<Timing>> Timings;
+};
+
+struct Measurements {
+  runtime::Machine TakenOn;
+  std::vector<Profile> Profiles;
+};
+
+/// Times each strategy's analytic choice, and a sample of its variants.
+Profile profile(Bench &On, const Case &C, unsigned Seed);
+
+std::string describe(const runtime::Configuration &C, int Axes);
+
+/// Throws `StorageError` for anything but a whole file that we can read.
+Measurements parseMeasurements(std::string_view Text);
+std::string printMeasurements(const Measurements &All);
+
+/// To five digits, which keeps files short.
+double shortened(double Value);
+
+} // namespace stencilc::train
+
+#endif
