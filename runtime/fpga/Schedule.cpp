@@ -1,6 +1,7 @@
 #include "fpga/Schedule.h"
 
 #include <cmath>
+#include <set>
 
 namespace stencilc::fpga {
 namespace {
@@ -9,41 +10,69 @@ namespace {
 /// but for a few that wait.
 class Timeline {
 public:
-  double at(Int Beat) const {
+  double at(double Beat) const {
     double Cycle = 0;
     for (const Wait &W : Waits)
       if (W.Beat <= Beat)
-        Cycle = std::max(Cycle, W.Cycle + static_cast<double>(Beat - W.Beat));
+        Cycle = std::max(Cycle, W.Cycle + Beat - W.Beat);
     return Cycle;
   }
 
-  void hold(Int Beat, double Until) {
-    if (Until > at(Beat))
-      Waits.push_back({Beat, Until});
+  /// The first beat that is not requested before a cycle.
+  double beatAt(double Cycle) const {
+    double Beat = HUGE_VAL;
+    for (const Wait &W : Waits)
+      Beat = std::min(Beat, W.Beat + std::max(0.0, Cycle - W.Cycle));
+    return Beat;
+  }
+
+  void hold(double Beat, double Until) {
+    if (Until <= at(Beat))
+      return;
+    std::erase_if(Waits, [&](const Wait &W) {
+      return W.Beat >= Beat && W.Cycle - W.Beat <= Until - Beat;
+    });
+    Waits.push_back({Beat, Until});
   }
 
   /// Each beat b comes `Delay` after beat b + Lead of the pass before.
-  void follow(const Timeline &Before, Int Lead, double Delay) {
+  void follow(const Timeline &Before, double Lead, double Beats, double Delay) {
     hold(0, Before.at(Lead) + Delay);
     for (const Wait &W : Before.Waits)
-      if (W.Beat > Lead)
+      if (W.Beat > Lead && W.Beat < Beats)
         hold(W.Beat - Lead, W.Cycle + Delay);
+  }
+
+  /// Lets only `Rate` beats through in each cycle of an interval.
+  void slow(double From, double To, double Rate) {
+    constexpr int Pieces = 8;
+    for (int Piece = 1; Piece <= Pieces; ++Piece) {
+      const double Beat = beatAt(From), Start = at(Beat);
+      const double End = Start + (To - Start) / (Pieces + 1 - Piece);
+      if (Start >= To)
+        return;
+      hold(Beat + Rate * (End - Start), End);
+      From = End;
+    }
   }
 
 private:
   struct Wait {
-    Int Beat;
-    double Cycle;
+    double Beat, Cycle;
   };
   std::vector<Wait> Waits;
 };
 
+/// A halo's use of a device's memory, in bytes a cycle.
+struct Traffic {
+  double From, To, Bytes;
+};
+
 struct Device {
   Timeline Now{};
-  /// On each side: when the exchange may start, and when it is over.
-  std::array<double, 2> Released{}, Exchanged{};
-  /// The cycles of memory's bandwidth that the exchanges take from the streams.
-  double Stolen = 0;
+  /// On each side, when the last exchange is over.
+  std::array<double, 2> Exchanged{};
+  std::array<std::vector<Traffic>, 2> Moving{};
 };
 
 class Scheduler {
@@ -57,88 +86,120 @@ public:
 
   /// Returns the cycle in which the last of the passes ends.
   double run(Int Passes) {
-    for (; Done + 1 < Passes; ++Done) {
-      exchange(D.Passes[Done % D.Passes.size()]);
-      for (size_t Place = 0; Place < Devices.size(); ++Place)
+    while (Done + 1 < Passes) {
+      // An exchange slows the pass on its right, whose end starts the next.
+      for (size_t Place = 1; Place < Devices.size(); ++Place) {
+        exchange(Place);
+        yieldToHalos(Place);
+      }
+      ++Done;
+      for (size_t Place = 0; Place < Devices.size(); ++Place) {
         startPass(Place);
+        yieldToHalos(Place);
+      }
     }
     double End = 0;
     for (size_t Place = 0; Place < Devices.size(); ++Place)
-      End = std::max(End, acknowledged(Place, Slabs[Place].Beats - 1) + 2);
+      End = std::max(End, released(Place, Right));
     return End;
   }
 
   Schedule Result;
 
 private:
+  const Pass &pass() const { return D.Passes[Done % D.Passes.size()]; }
+
   /// From a request to the acknowledgement of its results.
   double roundTrip(size_t Place) const {
     return 2 * D.Nodes[Place].memory_latency + 1 + D.Latency;
   }
 
-  double acknowledged(size_t Place, Int Beat) const {
-    return Devices[Place].Now.at(Beat) + roundTrip(Place);
+  /// When the pass lets the halos on one side move.
+  double released(size_t Place, Side Which) const {
+    const Slab &S = Slabs[Place];
+    return Devices[Place].Now.at(Which == Left ? S.Head : S.Beats - 1) +
+           roundTrip(Place) + 2;
   }
 
   void startPass(size_t Place) {
     Device &Each = Devices[Place];
     const Slab &S = Slabs[Place];
     Timeline Next;
-    Next.hold(0, Each.Now.at(S.Beats - 1) + 1 + Each.Stolen);
+    Next.hold(0, Each.Now.at(S.Beats - 1) + 1);
     Next.hold(0, Each.Exchanged[Left]);
-    Next.follow(Each.Now, S.Lead, roundTrip(Place) + 1);
+    Next.follow(Each.Now, S.Lead, S.Beats, roundTrip(Place) + 1);
     Next.hold(S.Tail, Each.Exchanged[Right]);
     Each.Now = Next;
+    Each.Moving[Left].clear();
   }
 
-  void exchange(const Pass &P) {
-    for (size_t Place = 0; Place < Devices.size(); ++Place) {
-      Device &Each = Devices[Place];
-      const Slab &S = Slabs[Place];
-      Each.Released = {acknowledged(Place, S.Head) + 2,
-                       acknowledged(Place, S.Beats - 1) + 2};
-      for (const Side Which : {Left, Right})
-        Each.Exchanged[Which] = S.Linked[Which] ? Each.Released[Which] : 0;
-      Each.Stolen = 0;
-    }
-    for (size_t Place = 0; Place + 1 < Devices.size(); ++Place) {
-      transfer(P, Place, Place + 1);
-      transfer(P, Place + 1, Place);
+  /// The streams get the bandwidth that the halos leave.
+  void yieldToHalos(size_t Place) {
+    Device &Each = Devices[Place];
+    std::vector<Traffic> All = Each.Moving[Left];
+    All.insert(All.end(), Each.Moving[Right].begin(), Each.Moving[Right].end());
+    std::set<double> Changes;
+    for (const Traffic &T : All)
+      Changes.insert({T.From, T.To});
+    double From = 0;
+    for (const double To : Changes) {
+      double Spare = D.Nodes[Place].memory_bandwidth;
+      for (const Traffic &T : All)
+        Spare -= T.From <= From && To <= T.To ? T.Bytes : 0;
+      if (const double Rate = Spare / (pass().Bytes * D.Nodes[Place].par);
+          Rate < 1 - 1e-9)
+        Each.Now.slow(From, To, std::max(Rate, 0.0));
+      From = To;
     }
   }
 
-  void transfer(const Pass &P, size_t From, size_t To) {
+  /// Between a device and its left neighbour.
+  void exchange(size_t Place) {
+    Devices[Place - 1].Exchanged[Right] = released(Place - 1, Right);
+    Devices[Place - 1].Moving[Right].clear();
+    Devices[Place].Exchanged[Left] = released(Place, Left);
+    transfer(Place - 1, Place);
+    transfer(Place, Place - 1);
+  }
+
+  void transfer(size_t From, size_t To) {
     const Side Out = From < To ? Right : Left, In = From < To ? Left : Right;
     const Node &Link = D.Nodes[std::min(From, To)];
     const Halo &H = Slabs[From].Sent[Out];
-    Int Words = 0;
+    double Words = 0;
     for (size_t Place = 0; Place < D.Writes.size(); ++Place)
-      if (P.Exchanges[Place])
+      if (pass().Exchanges[Place])
         Words += H.Rows *
                  runtime::ceilDiv(H.Length * D.Writes[Place].Bytes, D.LinkWord);
     if (!Words)
       return;
 
-    Device &Sender = Devices[From], &Receiver = Devices[To];
-    const double Pace = std::max(1.0, D.LinkWord / Link.link_bandwidth);
-    const double Length = Pace * static_cast<double>(Words - 1);
-    const double Leaves = Sender.Released[Out] + D.Nodes[From].memory_latency;
+    const double Ways = Slabs[To].Sent[In].Rows ? 2 : 1;
+    const double Bandwidth = std::min({1.0 * D.LinkWord, Link.link_bandwidth,
+                                       D.Nodes[From].memory_bandwidth / Ways,
+                                       D.Nodes[To].memory_bandwidth / Ways});
+    const double Pace = D.LinkWord / Bandwidth;
+    const double Asked = released(From, Out);
+    const double Leaves = Asked + D.Nodes[From].memory_latency;
     const double Comes = Leaves + Link.link_latency;
-    const double Taken = std::max(Comes, Receiver.Released[In]);
-    const double Written = Taken + Length + D.Nodes[To].memory_latency + 2;
-    double Sent = Leaves + Length;
-    if (Words > capacityOf(Link))
-      Sent = std::max(Sent, Taken + Length + 1 - Pace * capacityOf(Link));
+    const double Taken = std::max(Comes, released(To, In));
+    const double Written =
+        Taken + Pace * (Words - 1) + D.Nodes[To].memory_latency + 2;
+    // What the link has no room for leaves only as the rest is taken.
+    const double Early = std::min<double>(Words, capacityOf(Link));
+    double Sent = Leaves + Pace * (Words - 1);
+    if (Words > Early)
+      Sent = std::max(Sent, Taken + Pace * (Words - 1 - Early) + 1);
+
+    Device &Sender = Devices[From], &Receiver = Devices[To];
     Sender.Exchanged[Out] = std::max(Sender.Exchanged[Out], Sent + 2);
     Receiver.Exchanged[In] = std::max(Receiver.Exchanged[In], Written);
-
-    for (const size_t Place : {From, To}) {
-      const Node &N = D.Nodes[Place];
-      const double Spare = N.memory_bandwidth - P.Bytes * N.par;
-      Devices[Place].Stolen +=
-          std::max(0.0, Words * (D.LinkWord - Pace * Spare / 2)) /
-          N.memory_bandwidth;
-    }
+    const double Read = std::min(Words, Early + queueOf(D.Nodes[From]));
+    const double Resumes = std::max(Taken, Asked + Pace * Read);
+    Sender.Moving[Out].push_back({Asked, Asked + Pace * Read, Bandwidth});
+    Sender.Moving[Out].push_back(
+        {Resumes, Resumes + Pace * (Words - Read), Bandwidth});
+    Receiver.Moving[In].push_back({Taken, Taken + Pace * Words, Bandwidth});
 
     const double Start = Receiver.Now.at(0);
     Result.Halos[To][In] = {
@@ -157,7 +218,7 @@ private:
 
 Schedule schedule(const Design &D, std::span<const Slab> Slabs, Int Steps) {
   // The devices soon fall into step, and every step then takes as long.
-  constexpr Int Settled = 1000;
+  constexpr Int Settled = 250;
   const Int Stages = std::ssize(D.Passes);
   Scheduler Model(D, Slabs);
   double Cycles = Model.run(std::min(Steps, Settled) * Stages);

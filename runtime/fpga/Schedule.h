@@ -26,6 +26,9 @@ struct Schedule {
 /// The words that a link holds.
 inline Int capacityOf(const Node &From) { return From.link_latency + 2; }
 
+/// The beats that a channel of a memory holds.
+inline Int queueOf(const Node &Of) { return Of.memory_latency + 16; }
+
 /// Assumes that memory and links never stall, beyond their bandwidths.
 Schedule schedule(const Design &D, std::span<const Slab> Slabs, Int Steps);
 

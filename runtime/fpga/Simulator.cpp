@@ -23,8 +23,15 @@ struct Clock {
 /// Lets bytes through at a rate.
 struct Throttle {
   double Rate = 1;
+  /// One that pays for these bytes too, and cannot hold them up.
+  Throttle *Yielding = nullptr;
   double Credit = 0;
 
+  void spend(size_t Count) {
+    Credit -= static_cast<double>(Count);
+    if (Yielding)
+      Yielding->spend(Count);
+  }
   void refill() { Credit = std::min(Credit + Rate, Rate); }
   bool isOpen() const { return Credit > 0; }
 };
@@ -124,7 +131,7 @@ struct Pipe {
       Showing = false;
       C.LastMove = C.Now;
       if (Exit) {
-        Exit->Credit -= Out.Shape.Data;
+        Exit->spend(Out.Shape.Data);
         Owner.Delay = std::max(Owner.Delay, C.Now - ShownAt);
       }
     }
@@ -137,7 +144,7 @@ struct Pipe {
       const unsigned char *From = place(B.Dest, Address, Out.Shape.Data);
       B.Data.assign(From, From + Out.Shape.Data);
     }
-    Entry.Credit -= static_cast<double>(B.Data.size());
+    Entry.spend(B.Data.size());
     Queue.push_back({C.Now + Latency, std::move(B)});
     C.LastMove = C.Now;
   }
@@ -220,26 +227,29 @@ private:
 
   void attachMemory(size_t Place) {
     const Node &N = D.Nodes[Place];
-    Throttle &Shared = Throttles.emplace_back(N.memory_bandwidth);
+    // The halos' channels go first.
+    Throttle &Streams = Throttles.emplace_back(N.memory_bandwidth);
+    Throttle &Halos = Throttles.emplace_back(N.memory_bandwidth, &Streams);
     Device &Each = Devices[Place];
     const auto Attach = [&](Pipe::Kind Is, const std::string &Name,
-                            size_t Unit) {
+                            Throttle &Share, size_t Unit) {
       const bool Reads = Is == Pipe::Read;
-      Pipes.push_back({Is,
-                       Each.port("m_axis_" + Name + (Reads ? "_address" : "")),
-                       Each.port("s_axis_" + Name + (Reads ? "" : "_ack")),
-                       N.memory_latency, N.memory_latency + 16, Shared, nullptr,
-                       Boards[Place], Unit});
+      Pipes.push_back(
+          {Is, Each.port("m_axis_" + Name + (Reads ? "_address" : "")),
+           Each.port("s_axis_" + Name + (Reads ? "" : "_ack")),
+           N.memory_latency, queueOf(N), Share, nullptr, Boards[Place], Unit});
     };
     const size_t Par = N.par;
     for (size_t C = 0; C < D.Reads.size(); ++C)
-      Attach(Pipe::Read, "read" + std::to_string(C), D.Reads[C].Bytes * Par);
+      Attach(Pipe::Read, "read" + std::to_string(C), Streams,
+             D.Reads[C].Bytes * Par);
     for (size_t C = 0; C < D.Writes.size(); ++C)
-      Attach(Pipe::Write, "write" + std::to_string(C), D.Writes[C].Bytes * Par);
+      Attach(Pipe::Write, "write" + std::to_string(C), Streams,
+             D.Writes[C].Bytes * Par);
     if (Boards.size() > 1)
       for (const std::string Side : {"left", "right"}) {
-        Attach(Pipe::Read, Side + "_read", 1);
-        Attach(Pipe::Write, Side + "_write", 1);
+        Attach(Pipe::Read, Side + "_read", Halos, 1);
+        Attach(Pipe::Write, Side + "_write", Halos, 1);
       }
     Patience += N.memory_latency;
   }
