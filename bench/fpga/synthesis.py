@@ -6,11 +6,12 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
-CELLS = {
-    "luts": r"LUT\d|SRL\w+",
-    "flip_flops": r"FD\w+",
-    "dsps": r"DSP48E1",
-    "block_rams": r"RAMB\w+",
+# For each resource, how much of it each kind of cell takes.
+CELLS: dict[str, dict[str, float]] = {
+    "luts": {r"LUT\d|SRL\w+|RAM(32|64)X1S": 1, "RAM128X1S": 2, "RAM(32M|64M|256X1S)": 4},
+    "flip_flops": {r"FD\w+": 1},
+    "dsps": {"DSP48E1": 1},
+    "block_rams": {"RAMB36E1": 1, "RAMB18E1": 0.5},
 }
 
 
@@ -22,8 +23,10 @@ def synthesize(sources: Sequence[Path], top: str, flatten: bool = False) -> dict
         totals = Path(folder, "cells").read_text().split("Number of cells:")[-1]
     return {
         resource: sum(
-            int(count) / (2 if cell.startswith("RAMB18") else 1)
-            for cell, count in re.findall(rf"^ +({cells}) +(\d+)$", totals, re.MULTILINE)
+            share * int(count)
+            for cell, count in re.findall(r"^ +(\w+) +(\d+)$", totals, re.MULTILINE)
+            for pattern, share in kinds.items()
+            if re.fullmatch(pattern, cell)
         )
-        for resource, cells in CELLS.items()
+        for resource, kinds in CELLS.items()
     }

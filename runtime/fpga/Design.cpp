@@ -68,6 +68,13 @@ Design describe(int Axes, std::span<const stencilc_fpga_access> Accesses,
       ReadAcross[A.buffer] = true;
   }
 
+  // Beats that come from memory are what paces a pass, even one with no loads.
+  for (Pass &P : D.Passes)
+    if (!D.Reads.empty() && std::ranges::count(P.Reads, true) == 0) {
+      P.Reads[0] = true;
+      P.Bytes += D.Reads[0].Bytes;
+    }
+
   for (Pass &P : D.Passes)
     for (size_t Place = 0; Place < D.Writes.size(); ++Place) {
       const int Buffer = D.Writes[Place].Buffer;

@@ -91,8 +91,6 @@ void copy(const stencilc_region &Region, const stencilc_block &Block, Int Steps,
     int Storage = A.buffer;
     for (Int Step = 0; Step < Steps && (!Step || Storage != A.buffer); ++Step) {
       Bytes &Memory = Device.Arrays[Storage];
-      // What is never copied is a NaN, which would show in the results.
-      Memory.resize(S.Elements * A.element_size, 0xff);
       for (Int X0 = Touched.lo[0]; X0 < Touched.hi[0]; ++X0)
         for (Int X1 = Touched.lo[1]; X1 < Touched.hi[1]; ++X1)
           for (Int X2 = Touched.lo[2]; X2 < Touched.hi[2]; ++X2) {
@@ -156,12 +154,13 @@ void run(const stencilc_region &Region, const stencilc_block &Block, Int Steps,
     Board &B = Boards.emplace_back();
     B.Job = pack(jobOf(D, S, Steps * Region.stage_count, Weights));
     B.Arrays.resize(Region.buffer_count);
+    // What is never copied is a NaN, which would show in the results.
+    for (const std::vector<Channel> *All : {&D.Reads, &D.Writes})
+      for (const Channel &C : *All)
+        for (int Storage = C.Buffer; B.Arrays[Storage].empty();
+             Storage = Region.buffers[Storage].successor)
+          B.Arrays[Storage].resize(S.Elements * C.Bytes, 0xff);
     copy(Region, Block, Steps, S, B, /*Back=*/false);
-    for (const Channel &C : D.Writes)
-      for (int Phase = 0, Storage = C.Buffer; Phase < Region.period; ++Phase) {
-        B.Arrays[Storage].resize(S.Elements * C.Bytes, 0xff);
-        Storage = Region.buffers[Storage].successor;
-      }
   }
 
   stencilc_fpga_tally After = Tally;

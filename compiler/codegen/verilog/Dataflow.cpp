@@ -170,6 +170,11 @@ private:
         constantOf(Of[1]) == 0)
       return E->Kind == Op::Equal ? add(Form::Not, 1, {truthOf(Of[0])})
                                   : truthOf(Of[0]);
+    for (Expr Part : nodesOf({E}))
+      if (Part->Kind == Op::Counter)
+        refuse(cat("the counter along axis ", Part->Number, ", in '",
+                   print(R, E), "'"),
+               "keep values that depend on the place in an array");
     refuse(cat("the integer arithmetic in '", print(R, E), "'"),
            "keep such values in an array of float or double");
   }

@@ -23,11 +23,17 @@ const Resources &costOf(const std::string &Part) {
   return Measured.at(Part);
 }
 
-/// Three or more cycles take a LUT as a shift register for each 32.
+/// As stencilc_delay.sv builds it: registers, a LUT as a shift register, or a
+/// ring with 64 bits in a LUT and a pointer.
 Resources delay(int Bits, int Cycles) {
   if (Cycles < 3)
     return {.FlipFlops = 1.0 * Bits * Cycles};
-  return {.Luts = 1.0 * Bits * ceilDiv(Cycles, 32)};
+  if (Cycles <= 8)
+    return {.Luts = 1.0 * Bits};
+  const int Depth = Cycles - 1;
+  const double Pointer = std::ceil(std::log2(Depth));
+  const double Luts = Depth <= 32 ? 0.5 : ceilDiv(Depth, 64) + (Depth > 128);
+  return {Bits * Luts + Pointer, Bits + Pointer};
 }
 
 /// The sum over operators of Eq. 1, and the registers that balance them.
@@ -52,7 +58,7 @@ Resources pathCost(const Path &P) {
 double blockRams(fpga::Int Bits, fpga::Int Depth) {
   fpga::Int Halves = INT64_MAX, Words = 512;
   for (const int Width : {36, 18, 9, 4, 2, 1}) {
-    Halves = std::min(Halves, ceilDiv(Bits * ceilDiv(Depth, Words), Width));
+    Halves = std::min(Halves, ceilDiv(Bits, Width) * ceilDiv(Depth, Words));
     Words *= 2;
   }
   return 0.5 * static_cast<double>(Halves);

@@ -7,7 +7,7 @@
 namespace stencilc::verilog {
 
 struct Resources {
-  double Luts = 0; ///< Of six inputs, shift registers included.
+  double Luts = 0; ///< Of six inputs, those used as memory included.
   double FlipFlops = 0;
   double Dsps = 0;
   double BlockRams = 0; ///< Of 36 kbit.

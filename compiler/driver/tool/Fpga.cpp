@@ -7,9 +7,11 @@
 #include "driver/Handover.h"
 #include "driver/tool/ClusterFile.h"
 #include "driver/tool/Messages.h"
+#include "fpga/Job.h"
 #include "fpga/Schedule.h"
 #include "ir/Text.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/JSON.h>
 #include <llvm/Support/Regex.h>
 
@@ -86,7 +88,18 @@ struct Forecast {
 
 constexpr std::array SideNames = {"start", "end"};
 
-void reportSlab(llvm::json::OStream &Out, const Forecast &F, size_t Place) {
+std::vector<int64_t> axesOf(const fpga::Design &D, const fpga::Point &P) {
+  return {P.begin(), P.begin() + D.Axes};
+}
+
+std::string hexOf(const fpga::Field &Each) {
+  std::vector<unsigned char> Bytes = fpga::pack({Each});
+  std::ranges::reverse(Bytes);
+  return llvm::toHex(Bytes, /*LowerCase=*/true);
+}
+
+void reportSlab(llvm::json::OStream &Out, const fpga::Design &D,
+                const Forecast &F, size_t Place) {
   const fpga::Slab &S = F.Slabs[Place];
   Out.attribute("first_slice", int64_t(S.Own.lo[0]));
   Out.attribute("slices", int64_t(runtime::extentOf(S.Own, 0)));
@@ -99,6 +112,15 @@ void reportSlab(llvm::json::OStream &Out, const Forecast &F, size_t Place) {
         Out.attribute("written", std::round(A.Written));
         Out.attribute("needed", A.Needed);
       });
+  Out.attribute("elements", int64_t(S.Elements));
+  Out.attribute("origin", int64_t(S.elementAt({})));
+  Out.attribute("strides", axesOf(D, S.Strides));
+  Out.attributeObject("job", [&] {
+    const std::vector<fpga::Field> Job =
+        jobOf(D, S, F.Steps * std::ssize(D.Passes), {});
+    for (size_t K = 0; K + D.WeightBits.size() < Job.size(); ++K)
+      Out.attribute(Job[K].Name, hexOf(Job[K]));
+  });
 }
 
 } // namespace
@@ -153,11 +175,11 @@ void explainDesign(const Mapping &M, const plan::Workload &Run) {
   };
   Say("a streaming design with a latency of ", D.Latency,
       " cycles, and halos of ", D.Before[0], " and ", D.After[0], " slices");
-  Say("predicted for a grid of ",
-      ir::join(std::span(D.Grid).first(D.Axes), "x"), " and ", F.Steps,
-      " steps: ", F.Timing.Cycles, " cycles, ", F.Results / F.Timing.Cycles,
-      " results a cycle, ", F.Timing.Cycles / M.Target.Megahertz / 1e6,
-      " s at ", M.Target.Megahertz, " MHz");
+  Say("predicted for a grid of ", ir::join(axesOf(D, D.Grid), "x"), " and ",
+      F.Steps, " steps: ", F.Timing.Cycles, " cycles, ",
+      F.Results / F.Timing.Cycles, " results a cycle, ",
+      F.Timing.Cycles / M.Target.Megahertz / 1e6, " s at ", M.Target.Megahertz,
+      " MHz");
   for (size_t Place = 0; Place < D.Nodes.size(); ++Place) {
     const verilog::Device &Each = M.Target.Devices[Place];
     const verilog::Fit &Fit = M.Fits[Place];
@@ -196,14 +218,13 @@ void reportDesign(llvm::json::OStream &Out, const Mapping &M,
     for (const verilog::Resource &R : verilog::AllResources)
       Out.attribute(R.Key, std::ceil(Fit.Used.*R.Amount));
     if (Place < F.Slabs.size())
-      reportSlab(Out, F, Place);
+      reportSlab(Out, D, F, Place);
   };
   Out.object([&] {
     Out.attribute("latency", D.Latency);
     Out.attribute("halo_start", int64_t(D.Before[0]));
     Out.attribute("halo_end", int64_t(D.After[0]));
-    Out.attribute(
-        "grid", std::vector<int64_t>(D.Grid.begin(), D.Grid.begin() + D.Axes));
+    Out.attribute("grid", axesOf(D, D.Grid));
     Out.attribute("steps", F.Steps);
     Out.attribute("cycles", int64_t(F.Timing.Cycles));
     Out.attributeArray("devices", [&] {

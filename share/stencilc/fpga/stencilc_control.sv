@@ -8,7 +8,7 @@ module stencilc_control #(
     parameter integer READS = 1,
     parameter integer WRITES = 1,
     parameter integer LATENCY = 1,  // Of the data paths.
-    // For each stage, the channels that it uses.
+    // For each stage, the channels that it uses: at least one of each kind.
     parameter [STAGES*READS-1:0] STAGE_READS = '1,
     parameter [STAGES*WRITES-1:0] STAGE_WRITES = '1
 ) (
@@ -67,17 +67,17 @@ module stencilc_control #(
   logic [31:0] requested, completed;  // Passes.
   logic [LATENCY:0] filled;
 
-  wire request_next, request_last, read_odd, ack_next, ack_last, ack_odd;
-  wire [31:0] read_beat, ack_beat;
+  wire request_next, request_last, ack_next, ack_last, ack_odd;
+  wire [31:0] unused_read_beat, ack_beat;
   wire [STAGES-1:0] request_stage, read_stage;
-  wire unused_read_last, unused_write_odd;
+  wire unused_read_last, unused_read_odd, unused_write_odd;
   wire [PERIOD-1:0] unused_read_phase;
   stencilc_cursor #(STAGES, PERIOD) request_cursor (
       .clk, .clear, .beats, .next(request_next), .beat(request_beat), .last(request_last),
       .odd(request_odd), .stage(request_stage), .phase(request_phase));
   stencilc_cursor #(STAGES, PERIOD) read_cursor (
-      .clk, .clear, .beats, .next(shift), .beat(read_beat), .last(unused_read_last),
-      .odd(read_odd), .stage(read_stage), .phase(unused_read_phase));
+      .clk, .clear, .beats, .next(shift), .beat(unused_read_beat), .last(unused_read_last),
+      .odd(unused_read_odd), .stage(read_stage), .phase(unused_read_phase));
   stencilc_cursor #(STAGES, PERIOD) write_cursor (
       .clk, .clear, .beats, .next(write_next), .beat(write_beat), .last(write_last),
       .odd(unused_write_odd), .stage(write_stage), .phase(write_phase));
@@ -97,10 +97,8 @@ module stencilc_control #(
       .wanted(reads_of(request_stage)), .tvalid(request_tvalid), .tready(request_tready),
       .taken(request_next));
 
-  // A stage that reads nothing must not overtake the requests.
-  wire behind = {read_odd, read_beat} != {request_odd, request_beat};
   assign enable = !filled[LATENCY] || write_next;
-  assign shift = !clear && enable && behind && (reads_of(read_stage) & ~read_tvalid) == '0;
+  assign shift = !clear && enable && (reads_of(read_stage) & ~read_tvalid) == '0;
   assign read_tready = shift ? reads_of(read_stage) : '0;
 
   stencilc_fork #(WRITES) write_fork (
