@@ -42,7 +42,9 @@ def main() -> None:
         f'{{"{name}", {{{each["luts"]:.0f}, {each["flip_flops"]:.0f}, {each["dsps"]:.0f}}}}},\n'
         for name, each in sorted(measure().items())
     ]
-    heading = f"// LUTs, flip-flops and DSPs, from {version}. bench/fpga/calibrate.py writes this.\n"
+    heading = (
+        f"// LUTs, flip-flops and DSPs, from {version}. bench/fpga/calibrate.py writes this.\n"
+    )
     TABLE.write_text(heading + "".join(rows))
 
 

@@ -56,9 +56,7 @@ def make_program(draw: random.Random, axes: int) -> str:
         text += "#pragma stencil\nfor (int t = 0; t < T; t++) {\n"
         for target in draw.choices("abc", k=draw.randint(1, 3)):
             text += make_sweep(draw, axes, target, [name for name in "abc" if name != target])
-        text += draw.choice(
-            ["", "void *h = a; a = b; b = h;", "void *h = a; a = b; b = c; c = h;"]
-        )
+        text += draw.choice(["", "void *h = a; a = b; b = h;", "void *h = a; a = b; b = c; c = h;"])
         text += "\n}\nDUMP(cells, 3 * count); }\n"
     return text + "}\n"
 
