@@ -144,6 +144,8 @@ def add_field(c: Choices, w: World, name: str) -> None:
     scheme = c.weighted("scheme", schemes | {"in-place": 0.1 if w.linear else 4})
     if w.fields and not c.chance("own-scheme", 0.3):
         scheme = w.fields[0].scheme
+    if scheme == "structs" and "$" in pointer_declarator(w, shape, extents(w, shape)):
+        scheme = "swap"
     count = 3 if scheme in ("swap", "modulo", "history") and c.chance("third", 0.2) else 2
     names: list[str] = []
     if scheme in ("modulo", "flip", "history"):
