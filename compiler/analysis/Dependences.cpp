@@ -58,11 +58,14 @@ std::optional<Ring> findRing(const std::vector<Touch> &Touches, int Axis) {
   return Found;
 }
 
+/// Each size or other invariant is a parameter, named by its number.
+using TermNumbers = std::map<Expr, size_t, ById>;
+
 /// The constraints of one relation, in isl's notation. The source is the point
 /// x in step t, and the target the point z in step u, which is y once unrolled.
 class RelationText {
 public:
-  explicit RelationText(const Region &R) : R(R) {}
+  RelationText(const Region &R, TermNumbers &Terms) : R(R), Terms(Terms) {}
 
   template <typename... Parts> void require(const Parts &...Each) {
     Constraints.push_back(cat("(", Each..., ")"));
@@ -151,16 +154,7 @@ public:
             ")");
   }
 
-  std::string finish() const {
-    std::vector<std::string> Hidden;
-    Hidden.reserve(R.Axes + Terms.size());
-    for (int Axis = 0; Axis < R.Axes; ++Axis)
-      Hidden.push_back(cat("z", Axis));
-    for (size_t Number = 0; Number < Terms.size(); ++Number)
-      Hidden.push_back(cat("p", Number));
-    return cat("{ ", pairSpace(R.Axes), " : exists (", join(Hidden), " : ",
-               join(Constraints, " and "), ") }");
-  }
+  const std::vector<std::string> &constraints() const { return Constraints; }
 
 private:
   std::string text(Expr E) {
@@ -173,7 +167,7 @@ private:
   }
 
   const Region &R;
-  std::map<Expr, size_t, ById> Terms;
+  TermNumbers &Terms;
   std::vector<std::string> Constraints;
 };
 
@@ -198,7 +192,7 @@ public:
         Apart = Steps;
     if (Apart < 0 || !(A.Writes || B.Writes))
       return;
-    RelationText Later(R);
+    RelationText Later(R, Terms);
     Later.require("t >= 0");
     Later.requireInStage(R.Stages[A.Stage], "t", "x");
     Later.requireInStage(R.Stages[B.Stage], "u", "z");
@@ -217,11 +211,36 @@ public:
   }
 
 private:
+  /// Parsing is most of isl's work, and relations share most constraints.
+  const isl::map &parse(const std::string &Constraint) {
+    isl::map &Known = Parsed[Constraint];
+    if (!Known.is_null())
+      return Known;
+    std::set<std::string> Sizes;
+    for (size_t At = Constraint.find('p'); At != Constraint.npos;
+         At = Constraint.find('p', At + 1))
+      Sizes.insert(cat('p', std::stoi(Constraint.substr(At + 1))));
+    std::string From = "t", To = "u", Stored;
+    for (int Axis = 0; Axis < R.Axes; ++Axis) {
+      From += cat(", x", Axis);
+      To += cat(", y", Axis);
+      Stored += cat(Axis ? ", z" : "z", Axis);
+    }
+    return Known =
+               isl::map(Exact.Context.get(),
+                        cat("[", join(std::vector(Sizes.begin(), Sizes.end())),
+                            "] -> { [", From, "] -> [[", To, "] -> [", Stored,
+                            "]] : ", Constraint, " }"));
+  }
+
   void add(const Touch &A, const Touch &B, const RelationText &Relation) {
-    const std::string Text = Relation.finish();
-    if (!Seen.insert(cat(A.Stage, ' ', B.Stage, A.Writes, Text)).second)
+    const std::vector<std::string> &Parts = Relation.constraints();
+    if (!Seen.insert(cat(A.Stage, ' ', B.Stage, A.Writes, join(Parts))).second)
       return;
-    const isl::map Pairs(Exact.Context.get(), Text);
+    isl::map Whole = parse(Parts[0]);
+    for (const std::string &Part : Parts)
+      Whole = Whole.intersect(parse(Part));
+    const isl::map Pairs = Whole.range_factor_domain().project_out_all_params();
     const isl::set Distances = Pairs.deltas();
     if (Distances.is_empty())
       return;
@@ -237,6 +256,8 @@ private:
   const Region &R;
   Dependences &Found;
   Relations &Exact;
+  TermNumbers Terms;
+  std::map<std::string, isl::map> Parsed;
   std::set<std::string> Seen;
 };
 

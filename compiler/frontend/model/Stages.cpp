@@ -139,15 +139,23 @@ static void checkOrder(const StageWriter &Earlier, const StageWriter &Later,
 }
 
 /// A memmove within one buffer reads each element before it is overwritten.
+/// The user's loops round it keep their own directions.
 static void directBulk(StageWriter &Copy) {
-  if (!Copy.First.IsBulk || Copy.Touches.size() != 2 ||
-      Copy.Touches[0].Element.Buffer != Copy.Touches[1].Element.Buffer)
+  const auto From = std::ranges::find_if(Copy.Touches, [](const Touch &Each) {
+    return !Each.IsStore && !Each.IsHoisted;
+  });
+  if (!Copy.First.IsBulk || From == Copy.Touches.end() ||
+      From->Element.Buffer != Copy.Touches.back().Element.Buffer)
     return;
   const bool Backwards = std::ranges::lexicographical_compare(
-      Copy.Touches[0].Element.At, Copy.Touches[1].Element.At, {},
-      &ir::Index::Offset, &ir::Index::Offset);
+      From->Element.At, Copy.Touches.back().Element.At, {}, &ir::Index::Offset,
+      &ir::Index::Offset);
+  const std::vector<NestLoop> &Loops = Copy.First.Loops;
   for (ir::Loop &Each : Copy.Stage.Order)
-    Each.Descending = Backwards;
+    for (const NestLoop &Loop : Loops)
+      if (Loop.Counter == Copy.Place.Counter[Each.Axis] &&
+          Loop.Source == Loops.back().Source)
+        Each.Descending = Backwards;
 }
 
 /// The sweeps with the most loops and reads come first, and fix the buffers'
