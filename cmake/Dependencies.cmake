@@ -32,6 +32,18 @@ foreach(name fftw3_threads fftw3 hwloc)
 endforeach()
 list(APPEND STENCILC_SYSTEM_LIBRARIES -lstdc++ -lm -lpthread)
 
+set(STENCILC_LIBRARIES stencilc_runtime stencilc_spectral)
+
+# The linker's words for --mpi. The other ranks must stop before `main` even if
+# every loop was refused, unless the program calls MPI_Init itself.
+set(STENCILC_MPI_LIBRARIES "")
+find_package(MPI 3.0 QUIET)
+if(MPI_FOUND)
+  list(APPEND STENCILC_LIBRARIES stencilc_mpi)
+  set(STENCILC_MPI_LIBRARIES --undefined=stencilc_open_spread --wrap=MPI_Init
+                             --wrap=MPI_Init_thread ${MPI_CXX_LIBRARIES})
+endif()
+
 if(NOT STENCILC_BUILD_COMPILER)
   return()
 endif()

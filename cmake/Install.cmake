@@ -3,19 +3,24 @@
 include(CMakePackageConfigHelpers)
 
 list(JOIN STENCILC_SYSTEM_LIBRARIES " " system_libraries)
+list(JOIN STENCILC_MPI_LIBRARIES "," mpi_libraries)
+list(JOIN MPI_C_INCLUDE_DIRS " -I" mpi_folders)
 set(package_folder ${PROJECT_BINARY_DIR}/lib/cmake/stencilc)
 configure_file(cmake/stencilcConfig.cmake.in
                ${package_folder}/stencilcConfig.cmake @ONLY)
 write_basic_package_version_file(${package_folder}/stencilcConfigVersion.cmake
                                  COMPATIBILITY AnyNewerVersion)
 configure_file(cmake/stencilc.pc.in lib/pkgconfig/stencilc.pc @ONLY)
+if(MPI_FOUND)
+  configure_file(cmake/stencilc-mpi.pc.in lib/pkgconfig/stencilc-mpi.pc @ONLY)
+endif()
 
 if(NOT PROJECT_IS_TOP_LEVEL)
   include(${package_folder}/stencilcConfig.cmake)
   return()
 endif()
 
-install(TARGETS stencilc_runtime stencilc_spectral ARCHIVE DESTINATION lib)
+install(TARGETS ${STENCILC_LIBRARIES} ARCHIVE DESTINATION lib)
 install(DIRECTORY include/stencilc DESTINATION include)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/lib/cmake
                   ${PROJECT_BINARY_DIR}/lib/pkgconfig DESTINATION lib)
@@ -45,5 +50,5 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS
     "libclang-common-19-dev, g++, libfftw3-dev, libhwloc-dev")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS libomp-19-dev)
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "verilator, yosys")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libopenmpi-dev, verilator, yosys")
 include(CPack)

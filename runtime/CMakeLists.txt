@@ -1,4 +1,4 @@
-# Both libraries are static and position-independent, so that a user's program
+# The libraries are static and position-independent, so that a user's program
 # or shared library needs nothing of ours when it runs.
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 add_compile_options($<$<CONFIG:>:-O2>)
@@ -21,3 +21,10 @@ target_compile_options(stencilc_spectral PRIVATE -fcx-limited-range
                                                  -ffp-contract=fast)
 set_target_properties(stencilc_spectral PROPERTIES CXX_VISIBILITY_PRESET hidden)
 target_link_libraries(stencilc_spectral PUBLIC stencilc::fftw Threads::Threads)
+
+if(MPI_FOUND)
+  stencilc_library(stencilc_mpi mpi)
+  target_compile_definitions(stencilc_mpi PRIVATE OMPI_SKIP_MPICXX
+                                                  MPICH_SKIP_MPICXX)
+  target_link_libraries(stencilc_mpi PUBLIC stencilc_runtime MPI::MPI_C)
+endif()

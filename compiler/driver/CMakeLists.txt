@@ -12,6 +12,8 @@ target_link_libraries(stencilc PRIVATE stencilc_driver stencilc_frontend
 stencilc_link_isl_first(stencilc)
 
 list(JOIN STENCILC_SYSTEM_LIBRARIES "|" system_libraries)
+list(JOIN STENCILC_MPI_LIBRARIES "|" mpi_libraries)
+list(JOIN MPI_C_INCLUDE_DIRS "|" mpi_folders)
 
 # The wrappers run for every file of a build. Loading the shared libLLVM would
 # take longer than many a compilation, so they link its support library alone.
@@ -21,7 +23,9 @@ add_library(stencilc_wrapper STATIC ${sources})
 target_compile_definitions(
   stencilc_wrapper
   PRIVATE STENCILC_LIBRARY_FOLDER="../lib" STENCILC_INCLUDE_FOLDER="../include"
-          STENCILC_SYSTEM_LIBRARIES="${system_libraries}")
+          STENCILC_SYSTEM_LIBRARIES="${system_libraries}"
+          STENCILC_MPI_LIBRARIES="${mpi_libraries}"
+          STENCILC_MPI_INCLUDE_FOLDERS="${mpi_folders}")
 target_link_libraries(
   stencilc_wrapper PUBLIC stencilc_driver ${LLVM_LIBRARY_DIR}/libLLVMSupport.a
                           ${LLVM_LIBRARY_DIR}/libLLVMDemangle.a)
@@ -31,5 +35,5 @@ foreach(wrapper stencil-cc stencil-c++)
   target_compile_definitions(
     ${wrapper} PRIVATE STENCILC_IS_CXX_DRIVER=$<STREQUAL:${wrapper},stencil-c++>)
   target_link_libraries(${wrapper} PRIVATE stencilc_wrapper)
-  add_dependencies(${wrapper} stencilc_runtime stencilc_spectral)
+  add_dependencies(${wrapper} ${STENCILC_LIBRARIES})
 endforeach()

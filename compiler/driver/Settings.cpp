@@ -142,6 +142,8 @@ constexpr Entry Table[] = {
     {"with", "FILE", AsBoth, addWith, "Inline functions from this source too"},
     {"strict", "", AsBoth, enable<&Settings::Strict>,
      "Make a refused loop an error"},
+    {"mpi", "", AsOption, enableInRegion<&plan::Options::Mpi>,
+     "Let loops run across the ranks that mpirun starts"},
     {"o", "FILE", AsOption, setPath<&Settings::Output>,
      "Write the generated source here; - is standard output"},
     {"kernels", "FILE", AsOption, setPath<&Settings::Kernels>,

@@ -207,7 +207,13 @@ private:
                   {}, "a pause");
     for (const Exchange &E : R.Exchanges)
       for (Expr Argument : {E.Slab, E.Field, E.RowBytes})
-        checkScalar(Argument, PerStep, Type::I64, "an exchange");
+        checkScalar(rewrite(Argument,
+                            [](Expr N) {
+                              // A field may be named by its first row.
+                              return N->Kind == Op::Indirect ? N->Operands[0]
+                                                             : N;
+                            }),
+                    PerStep, Type::I64, "an exchange");
     for (Expr Value : R.ExitValues)
       check(Value, PerStep | WithReduced, {}, "an exit value");
   }

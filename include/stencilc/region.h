@@ -171,6 +171,9 @@ struct stencilc_region {
   /* The stages with the source's divisions by invariants, where `stages`
    * multiply by the inverses; null if there are none. */
   const struct stencilc_stage *dividing_stages;
+
+  /* What the MPI library needs to run it, or null: see spread.h. */
+  const struct stencilc_spreading *spreading;
 };
 
 /* The body of every `stencilc_entry`. */

@@ -29,12 +29,18 @@ Visit *stateOf(Words &W, const stencilc_region &Region) {
   return W.State;
 }
 
+Ranks *ranksOf(Words &W, const stencilc_region &Region) {
+  return spreadingOf(Region) && stateOf(W, Region) ? W.State->ranks() : nullptr;
+}
+
 /// `Final` is for a cause that later steps will have too.
-Int decline(Words &W, const stencilc_region &Region, const char *Reason,
-            bool Final) {
+Int decline(Words &W, const stencilc_region &Region,
+            const stencilc_value *Parameters, const char *Reason, bool Final) {
   W.Declined = Final;
   if ((settings().Log || settings().Verify || W.State) && stateOf(W, Region))
     W.State->decline(Reason);
+  if (Ranks *Others = Parameters ? ranksOf(W, Region) : nullptr)
+    Others->agree(Parameters, Final ? -1 : 0);
   return 0;
 }
 
@@ -52,15 +58,15 @@ long long stencilc_advance(const stencilc_region *region, void *visit,
   const ErrnoKeeper Keeper;
   if (W.State && W.State->verification().takesStep())
     return 0;
-  if (!parameters)
-    return decline(W, Region, "no-kernel", true);
+  const auto *Parameters = static_cast<const stencilc_value *>(parameters);
+  if (!Parameters)
+    return decline(W, Region, Parameters, "no-kernel", true);
   if (settings().AsWritten)
-    return decline(W, Region, "asked", true);
+    return decline(W, Region, Parameters, "asked", true);
 
-  const stencilc_block Block = {static_cast<const stencilc_value *>(parameters),
-                                nullptr, nullptr, nullptr};
+  const stencilc_block Block = {Parameters, nullptr, nullptr, nullptr};
   if (const char *Failed = Region.check ? Region.check(&Block, 0) : nullptr)
-    return decline(W, Region, Failed, false);
+    return decline(W, Region, Parameters, Failed, false);
   const Int Limit =
       Region.steps ? std::min(Region.steps(&Block), Unbounded) : Unbounded;
 
@@ -82,14 +88,15 @@ long long stencilc_advance(const stencilc_region *region, void *visit,
   // The last steps of a long visit are not small: its set-up is already paid.
   if (Updates <= MostSmallUpdates && !(W.State && W.State->hasRun()) &&
       !Region.steady && !stencilc::fpga::clusterOf(Region) &&
-      forcedStrategy(Region) == STENCILC_ORIGINAL)
-    return decline(W, Region, "small", Limit > 1);
+      forcedStrategy(Region) == STENCILC_ORIGINAL &&
+      !(ranksOf(W, Region) && ranksOf(W, Region)->insists()))
+    return decline(W, Region, Parameters, "small", Limit > 1);
   if (HasEmptyStage)
-    return decline(W, Region, "empty-sweep", false);
+    return decline(W, Region, Parameters, "empty-sweep", false);
   if (!stateOf(W, Region))
     return 0;
   return W.State->advance(
-      Block.parameters, Limit,
+      Parameters, Limit,
       {Bounds.data(), static_cast<size_t>(Region.stage_count)}, Rings,
       static_cast<stencilc_value *>(exit_values));
 }

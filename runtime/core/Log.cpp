@@ -3,6 +3,7 @@
 #include "core/Machine.h"
 
 #include <cstdio>
+#include <cstdlib>
 
 namespace stencilc::runtime {
 
@@ -22,15 +23,14 @@ stencilc_strategy mainStrategy(const Record &Visit) {
                : STENCILC_ORIGINAL;
 }
 
-void printRegion(const stencilc_region &Region) {
-  std::fputs("region=", stderr);
+void printRegion(const stencilc_region &Region, std::FILE *Out) {
+  std::fputs("region=", Out);
   // Spaces and equals signs in the name would read as further pairs.
   for (const unsigned char Letter : std::string_view(Region.file))
-    std::fprintf(stderr,
-                 Letter <= ' ' || Letter == '=' || Letter == '%' ? "%%%02X"
-                                                                 : "%c",
-                 Letter);
-  std::fprintf(stderr, ":%d", Region.line);
+    std::fprintf(
+        Out, Letter <= ' ' || Letter == '=' || Letter == '%' ? "%%%02X" : "%c",
+        Letter);
+  std::fprintf(Out, ":%d", Region.line);
 }
 
 void printRecord(const stencilc_region &Region, const Record &Visit) {
@@ -39,50 +39,57 @@ void printRecord(const stencilc_region &Region, const Record &Visit) {
   const Configuration &C = Visit.Longest;
   const bool Skipped = Used == STENCILC_FFT || Used == STENCILC_CHEBYSHEV;
 
-  flockfile(stderr);
-  std::fputs("stencilc: ", stderr);
-  printRegion(Region);
-  std::fprintf(stderr, " strategy=%s",
-               Visit.Fpga.Steps ? "fpga" : nameOf(Used));
+  // One write, so that the lines of several ranks do not mix.
+  char *Line = nullptr;
+  size_t Length = 0;
+  std::FILE *Out = open_memstream(&Line, &Length);
+  if (!Out)
+    return;
+  std::fputs("stencilc: ", Out);
+  printRegion(Region, Out);
+  std::fprintf(Out, " strategy=%s", Visit.Fpga.Steps ? "fpga" : nameOf(Used));
   if (Visit.Fpga.Steps) {
-    std::fputs(Visit.Fpga.Pairs.c_str(), stderr);
+    std::fputs(Visit.Fpga.Pairs.c_str(), Out);
     if (Visit.Steps[STENCILC_ORIGINAL])
-      std::fprintf(stderr, " as-written=%lld", Visit.Steps[STENCILC_ORIGINAL]);
+      std::fprintf(Out, " as-written=%lld", Visit.Steps[STENCILC_ORIGINAL]);
   } else if (Used != STENCILC_ORIGINAL) {
     Int Steps = 0;
     for (const Int Count : Visit.Steps)
       Steps += Count;
     if (!Skipped)
-      std::fprintf(stderr, " tile=%s", formatTile(C, Region.axes).c_str());
+      std::fprintf(Out, " tile=%s", formatTile(C, Region.axes).c_str());
     if (Used == STENCILC_MWD)
-      std::fprintf(stderr, " group=%d", C.GroupSize);
-    std::fprintf(stderr, " threads=%d steps=%lld", C.Threads, Steps);
+      std::fprintf(Out, " group=%d", C.GroupSize);
+    std::fprintf(Out, " threads=%d steps=%lld", C.Threads, Steps);
     if (C.Divides)
-      std::fputs(" divides=1", stderr);
+      std::fputs(" divides=1", Out);
     if (Visit.Trials)
-      std::fprintf(stderr, " trials=%d", Visit.Trials);
+      std::fprintf(Out, " trials=%d", Visit.Trials);
     if (Visit.Tuned)
-      std::fputs(" tuned=1", stderr);
+      std::fputs(" tuned=1", Out);
     if (Visit.Steps[STENCILC_ORIGINAL])
-      std::fprintf(stderr, " as-written=%lld", Visit.Steps[STENCILC_ORIGINAL]);
+      std::fprintf(Out, " as-written=%lld", Visit.Steps[STENCILC_ORIGINAL]);
   }
-  std::fprintf(stderr, " seconds=%.6f", Seconds);
+  std::fprintf(Out, " seconds=%.6f", Seconds);
   if (Visit.Updates > 0)
-    std::fprintf(stderr, " updates-per-second=%.4g", Visit.Updates / Seconds);
+    std::fprintf(Out, " updates-per-second=%.4g", Visit.Updates / Seconds);
   if (Visit.Spent.Computing > 0)
-    std::fprintf(stderr, " compute=%.6f idle=%.6f", Visit.Spent.Computing,
+    std::fprintf(Out, " compute=%.6f idle=%.6f", Visit.Spent.Computing,
                  Visit.Spent.Idle);
+  std::fputs(Visit.Ranks.c_str(), Out);
   if (Visit.LimitLine)
-    std::fprintf(stderr, " depth-limit=line:%d", Visit.LimitLine);
+    std::fprintf(Out, " depth-limit=line:%d", Visit.LimitLine);
   if (const stencilc_strategy Wanted = settings().Strategy;
       Wanted != STENCILC_ORIGINAL && !(Region.strategies >> Wanted & 1))
-    std::fprintf(stderr, " does-not-apply=%s", nameOf(Wanted));
+    std::fprintf(Out, " does-not-apply=%s", nameOf(Wanted));
   if (Visit.Reason)
-    std::fprintf(stderr, " reason=%s", Visit.Reason);
+    std::fprintf(Out, " reason=%s", Visit.Reason);
   if (Visit.SkipReason && !Skipped)
-    std::fprintf(stderr, " not-skipped=%s", Visit.SkipReason);
-  std::fputc('\n', stderr);
-  funlockfile(stderr);
+    std::fprintf(Out, " not-skipped=%s", Visit.SkipReason);
+  std::fputc('\n', Out);
+  std::fclose(Out);
+  std::fwrite(Line, 1, Length, stderr);
+  std::free(Line);
 }
 
 } // namespace stencilc::runtime

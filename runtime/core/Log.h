@@ -6,6 +6,7 @@
 #include "tiles/Family.h"
 #include "tiles/Scheduler.h"
 
+#include <cstdio>
 #include <string>
 
 namespace stencilc::runtime {
@@ -25,14 +26,15 @@ struct Record {
   const char *SkipReason = nullptr; ///< Why steps were not skipped.
   int LimitLine = 0; ///< Of the statement that last ended a run of steps.
   stencilc_fpga_tally Fpga{};
+  std::string Ranks{}; ///< The MPI library's pairs, each after a space.
 };
 
 /// The strategy that took the most steps, and `original` only if no other took
 /// any.
 stencilc_strategy mainStrategy(const Record &Visit);
 
-/// Prints "region=FILE:LINE" on standard error.
-void printRegion(const stencilc_region &Region);
+/// Prints "region=FILE:LINE".
+void printRegion(const stencilc_region &Region, std::FILE *Out = stderr);
 
 void printRecord(const stencilc_region &Region, const Record &Visit);
 

@@ -30,9 +30,13 @@ Visit::Visit(const stencilc_region &Region) : Shown(Region) {
     Asked.Tile[Place] =
         settings().Tile[Place] ? settings().Tile[Place] : Region.tile[Place];
   Skip.From = this;
+  if ((Others = openRanks(Region)))
+    Asked.Threads = Others->threads(Asked.Threads);
 }
 
 Visit::~Visit() {
+  if (Others)
+    Others->finish(Log);
   if (Skip.release)
     Skip.release(Skip.cache);
   Shown.finish();
@@ -157,12 +161,15 @@ Int Visit::tune(const stencilc_block &Block, Int First, Int Count) {
 
 void Visit::compute(const stencilc_block &Block, Int First, Int Count) {
   const Int End = First + Count;
-  if (settings().Tune)
+  if (settings().Tune && !Spread)
     First += tune(Block, First, Count);
   for (; First < End; First += Count) {
     Count = Shown.stepsToReport(End - First, Chosen.StepSeconds,
                                 Chosen.Best.Tile[0]);
-    computeAtOnce(Block, First, Count);
+    if (Spread)
+      Count = Others->compute(First, Count);
+    else
+      computeAtOnce(Block, First, Count);
     Shown.ran(Count);
   }
 }
@@ -185,6 +192,10 @@ void Visit::computeAtOnce(const stencilc_block &Block, Int First, Int Count) {
 Box Visit::fold(const stencilc_block &Block, Int Step, stencilc_value *Into) {
   ++Log.Steps[STENCILC_SWEEP];
   Shown.ran(1);
+  if (Spread) {
+    Others->fold(Step, Into);
+    return {};
+  }
   if (Log.LongestSteps == 0) {
     Log.Longest.Threads = Chosen.Sweep.Threads;
     std::ranges::copy(Chosen.Sweep.Block, Log.Longest.Tile.begin() + 1);
@@ -209,12 +220,13 @@ bool Visit::maySkip(Int Steps) const {
          (Asked.Forced == STENCILC_ORIGINAL || skipsSteps(Asked.Forced));
 }
 
-/// Offers all steps but the last, and returns how many were skipped.
-Int Visit::skip(Int Steps) {
+/// Offers all steps but the last, and returns how many were skipped. Other
+/// ranks would compute them `Gain` times as fast as this one.
+Int Visit::skip(Int Steps, double Gain) {
   // In a shorter run, even making a plan and declining would show.
   constexpr double WorthOffering = 200e-6;
   const stencilc_region &Region = *R.Region;
-  if (!maySkip(Steps))
+  if (!maySkip(Steps) || Gain == 0)
     return 0;
   if (Chosen.StepSeconds * Steps < WorthOffering && !Region.steady &&
       Asked.Forced == STENCILC_ORIGINAL) {
@@ -225,7 +237,7 @@ Int Visit::skip(Int Steps) {
   Skip.steps = Steps - 1;
   Skip.steady = Region.steady;
   Skip.forced = Asked.Forced;
-  Skip.step_seconds = Chosen.StepSeconds;
+  Skip.step_seconds = Chosen.StepSeconds / Gain;
   Skip.threads = Asked.Threads;
   Skip.team = Region.team;
   Skip.stops = Region.stops;
@@ -290,19 +302,27 @@ Int Visit::advance(const stencilc_value *Parameters, Int Limit,
     R.Rings = Rings;
     bindDomains(R, Bounds);
     Steps = prepare(Limit);
-    if (Steps == 0)
-      return 0;
-    choose(Steps, maySkip(Steps));
+    if (Steps > 0)
+      choose(Steps, maySkip(Steps));
   } catch (const std::bad_alloc &) {
-    return decline("out-of-memory");
+    Steps = decline("out-of-memory");
   }
+  if (Others)
+    Steps = Others->agree(Parameters, Steps);
+  if (Steps == 0)
+    return 0;
 
   if (settings().Verify)
     Check.save(R, Steps);
 
   // The arrays change from here on, and nothing below can fail.
   const bool Offloaded = offload(Steps);
-  const Int Skipped = Offloaded ? Steps : skip(Steps);
+  const Chunk Next{R, Asked, Chosen, Steps, Limit};
+  const Int Skipped =
+      Offloaded ? Steps
+                : skip(Steps, Others ? Others->gainOverSkipping(Next) : 1);
+  Spread = Others && !Offloaded && !Skip.paused &&
+           Others->begin(Next, Skipped ? Skip.used : STENCILC_ORIGINAL);
   if (Offloaded || std::exchange(Skip.paused, 0)) {
     Steps = Skipped;
   } else if (Region.stops) {
@@ -313,6 +333,8 @@ Int Visit::advance(const stencilc_value *Parameters, Int Limit,
     if (Folds)
       fold(R.Block, Steps - 1, Reduced.data());
   }
+  if (std::exchange(Spread, false))
+    Others->end(Steps, Reduced.data());
   if (Region.exit)
     Region.exit(&R.Block, Steps - 1, Reduced.data(), ExitValues);
   for (int Stage = 0; Stage < Region.stage_count; ++Stage)

@@ -4,6 +4,7 @@
 
 #include "core/Log.h"
 #include "core/Progress.h"
+#include "core/Ranks.h"
 #include "core/Verification.h"
 #include "predict/Predictor.h"
 
@@ -24,6 +25,9 @@ public:
   /// Notes a step that runs as written, and returns 0.
   Int decline(const char *Reason);
 
+  /// Null unless the region may run on several ranks.
+  Ranks *ranks() const { return Others.get(); }
+
   bool hasRun() const { return Log.Updates > 0; }
 
   Verification &verification() { return Check; }
@@ -33,7 +37,7 @@ private:
   Int prepare(Int Limit);
   bool offload(Int Steps);
   bool maySkip(Int Steps) const;
-  Int skip(Int Steps);
+  Int skip(Int Steps, double Gain);
   Int runUntilStopped(Int Done, Int Steps);
   void choose(Int Steps, bool Rough);
   void adoptTuned();
@@ -47,6 +51,8 @@ private:
   Progress Shown;
   Verification Check;
   Request Asked;
+  std::unique_ptr<Ranks> Others;
+  bool Spread = false; ///< They take the steps of this chunk.
   std::array<stencilc_value, STENCILC_MAX_REDUCTIONS> Reduced{};
 
   Choice Chosen;

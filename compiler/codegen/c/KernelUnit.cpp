@@ -3,6 +3,7 @@
 #include "analysis/Folds.h"
 #include "codegen/c/Control.h"
 #include "codegen/c/FastForward.h"
+#include "codegen/c/Spreading.h"
 #include "codegen/c/StageKernel.h"
 #include "ir/Printer.h"
 #include "plan/Findings.h"
@@ -54,6 +55,7 @@ public:
       Functions.insert("skip");
     }
     writeDescriptor(Stages, Dividing);
+    emitRegistration(Out, P, nameOf("region"));
     writeEntry();
   }
 
@@ -64,9 +66,10 @@ private:
 
   std::string writeKernel(size_t Number, Folding How, const char *Suffix) {
     std::string Name = nameOf(cat("stage", Number, Suffix));
-    emitKernel(
-        Out, {R, R.Stages[Number], P.Found->Shapes[Number], How, P.Asked.Exact},
-        Name);
+    emitKernel(Out,
+               {ForKernels, ForKernels.Stages[Number], P.Found->Shapes[Number],
+                How, P.Asked.Exact},
+               Name);
     return Name;
   }
 
@@ -157,6 +160,7 @@ private:
 
   void writeDescriptor(const std::vector<std::string> &Stages,
                        const std::vector<std::string> &Dividing) {
+    const std::string Spreading = emitSpreading(Out, P);
     Out.blank();
     const std::array Tables = {
         writeTable("struct stencilc_stage", "stages", Stages, std::identity()),
@@ -227,6 +231,7 @@ private:
     Field("element_types", ElementTypes);
     Field("fpga", OnFpga ? "&" + nameOf("fpga") : "0");
     Field("dividing_stages", DividingStages);
+    Field("spreading", Spreading);
   }
 
   void writeEntry() {
@@ -243,6 +248,7 @@ private:
   const plan::Plan &P;
   const plan::Descriptor D;
   const Region &R;
+  const Region ForKernels = regionForKernels(P);
   bool OnFpga;
   std::set<std::string> Functions;
 };
@@ -256,6 +262,8 @@ std::string emitKernelUnit(const std::vector<plan::Plan> &Plans,
   Out.line("#include <stencilc/vector.h>");
   if (std::ranges::any_of(Plans, usesSpectral))
     Out.line("#include <stencilc/spectral.h>");
+  if (std::ranges::any_of(Plans, usesMpi))
+    Out.line("#include <stencilc/spread.h>");
   if (!Clusters.empty())
     Out.line(Clusters);
   for (const plan::Plan &P : Plans)

@@ -152,7 +152,8 @@ int build(const Words &Compiler, const Command &Line,
   if (Line.Until == Goal::Object && Finished && Finished == Line.inputCount())
     return 0;
   if (linksRuntime(Line))
-    Extra = Extra + runtimeLibraries(openMPLibrary(Compiler, Line, Files));
+    Extra = Extra + runtimeLibraries(openMPLibrary(Compiler, Line, Files),
+                                     Options.Region.Mpi);
   return run(Compiler + Rest + Extra, Files);
 }
 
@@ -177,8 +178,10 @@ int inspect(const Words &Compiler, const Command &Line, Scratch &Files) {
 
 int wrap(Words Typed) {
   const Words Compiler = takeCompiler(Typed);
-  const Command Line = parseCommand(Typed, IsCxxDriver);
+  Command Line = parseCommand(Typed, IsCxxDriver);
   const driver::Settings Options = checkedOptions(Line);
+  if (Options.Region.Mpi)
+    Line = parseCommand(Typed + mpiHeaderFlags(), IsCxxDriver);
   Scratch Files;
   if (Options.Help || Options.Version)
     return run(Words{stencilcProgram()} + Line.StencilcOptions, Files);

@@ -1,5 +1,7 @@
 #include "driver/cc/Toolchain.h"
 
+#include "driver/Files.h"
+
 #include <llvm/ADT/StringExtras.h>
 
 namespace stencilc::cc {
@@ -81,11 +83,28 @@ Words openMPLibrary(const Words &Compiler, const Command &Line,
   return {};
 }
 
-Words runtimeLibraries(const Words &OpenMP) {
+Words mpiHeaderFlags() {
+  if (StringRef(STENCILC_MPI_LIBRARIES).empty())
+    throw driver::FatalError("--mpi needs a stencilc that was built with MPI; "
+                             "install libopenmpi-dev and build it again");
+  Words Flags = {"-isystem", includeFolder()};
+  for (StringRef Folder : llvm::split(STENCILC_MPI_INCLUDE_FOLDERS, '|'))
+    if (!Folder.empty())
+      llvm::append_range(Flags, Words{"-isystem", Folder.str()});
+  return Flags;
+}
+
+Words runtimeLibraries(const Words &OpenMP, bool WithMpi) {
   const fs::path Folder = installed(STENCILC_LIBRARY_FOLDER);
   Words Linker = {"--push-state", "--as-needed",
                   Folder / "libstencilc_spectral.a",
                   Folder / "libstencilc_runtime.a"};
+  if (WithMpi) {
+    Linker.insert(Linker.begin() + 2, Folder / "libstencilc_mpi.a");
+    for (StringRef Word : llvm::split(STENCILC_MPI_LIBRARIES, '|'))
+      Linker.push_back(Word.str());
+    Linker.emplace_back("--exclude-libs=libstencilc_mpi.a");
+  }
   for (StringRef Word : llvm::split(STENCILC_SYSTEM_LIBRARIES, '|'))
     Linker.push_back(Word.str());
   // A shared library keeps its copy of the runtime to itself.

@@ -21,7 +21,11 @@ CompilerFacts askCompiler(const Words &Compiler, const std::string &Language,
 Words openMPLibrary(const Words &Compiler, const Command &Line, Scratch &Files);
 
 /// Compiler arguments that link as much of the runtime as the objects use.
-Words runtimeLibraries(const Words &OpenMP);
+Words runtimeLibraries(const Words &OpenMP, bool WithMpi);
+
+/// The flags that find <mpi.h> and <stencilc/mpi.h>. Throws a FatalError if
+/// stencilc was built without MPI.
+Words mpiHeaderFlags();
 
 /// The user's flags that govern code generation, fit for the kernels' C unit.
 Words kernelFlags(const Command &Line);

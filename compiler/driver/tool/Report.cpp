@@ -38,13 +38,16 @@ bool diagnoseParseFailure(const frontend::ParsedFile &File,
   return true;
 }
 
-void explain(const Loop &L, const plan::Workload &Run) {
+void explainSplit(const Loop &L) {
   if (L.Split && !L.Refused) {
     say(Severity::Remark, L.Split->Where,
         "the sweeps are optimised one by one: " + L.Split->Cause + " [" +
             L.Split->Id + "]");
     say(Severity::Note, L.Split->Where, L.Split->Remedy);
   }
+}
+
+void explain(const Loop &L, const plan::Workload &Run) {
   for (const verilog::Mapping &M : L.Mappings)
     explainDesign(M, Run);
   if (!L.Mappings.empty())
@@ -123,6 +126,9 @@ bool diagnose(const Unit &Analyzed, const Settings &Options) {
         say(Severity::Note, Refused->Where, Refused->Remedy);
       Passed &= !L.Strict;
     }
+    // Whoever exchanges halos by hand would want to know, unasked.
+    if (Options.Explain || (L.Split && L.Split->Id == "own-exchange"))
+      explainSplit(L);
     if (Options.Explain)
       explain(L, Options.Predicted);
   }

@@ -28,6 +28,17 @@ void checkOwnExchanges(const Trace &Step, Recurrences &Time, Symbols &Table) {
       throw Each.Why;
 }
 
+/// Like `Translator::scalar`, but it may load the pointers to rows: `&u[0][0]`.
+static Expr throughTables(Expr Resolved, Modelling &With) {
+  return Rewriter([&](Expr E, Rewriter &Self) {
+    if (E->Kind != Op::Lookup || !With.Table.isPointer(E))
+      return With.Out.translate(E, Self);
+    return ir::convert(
+        ir::indirect(ir::convert(Self(E->Operands[0]), Type::Pointer)),
+        Type::I64);
+  })(Resolved);
+}
+
 void translateExchanges(Modelling &With) {
   std::vector<ir::Exchange> &All = With.Out.Region.Exchanges;
   for (const auto &[Order, Call] : exchangesOf(With.Step)) {
@@ -38,7 +49,7 @@ void translateExchanges(Modelling &With) {
     const auto Translate = [&](Expr Argument) {
       Expr Resolved = With.Time.resolve(Argument);
       Expr Value = With.Out.fromParameters(Resolved);
-      Value = Value ? Value : With.Out.scalar(Resolved);
+      Value = Value ? Value : throughTables(Resolved, With);
       if (Value->Variation & ir::WithReduced)
         refuse("reduction-use", Call->Where,
                "this exchange depends on values in the grid");

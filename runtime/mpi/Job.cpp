@@ -1,0 +1,196 @@
+#include "mpi/Job.h"
+
+#include <cerrno>
+#include <cstdint>
+#include <sys/uio.h>
+#include <unistd.h>
+
+namespace stencilc::runtime::mpi {
+
+char *Storage::addressOf(Int Level, Int Item, const Int *At) const {
+  char *Place =
+      Array.base + Level * Array.step_stride + Item * Array.item_stride;
+  for (int Axis = 0; Axis < MaxAxes; ++Axis) {
+    Place += At[Axis] * Array.stride[Axis];
+    if (Axis < TableAxes)
+      Place = *reinterpret_cast<stencilc_row *>(Place) +
+              (Axis + 1 == TableAxes ? RowOffset : 0);
+  }
+  return Place;
+}
+
+void Storage::forEachRow(
+    const std::function<void(char *&, const Int *)> &Visit) const {
+  std::array<Int, MaxAxes> At;
+  std::ranges::copy(Reach.lo, At.begin());
+  const std::function<void(char *, int)> Descend = [&](char *Table, int Axis) {
+    for (At[Axis] = Reach.lo[Axis]; At[Axis] < Reach.hi[Axis]; ++At[Axis]) {
+      stencilc_row &Entry = *reinterpret_cast<stencilc_row *>(
+          Table + At[Axis] * Array.stride[Axis]);
+      Axis + 1 < TableAxes ? Descend(Entry, Axis + 1) : Visit(Entry, At.data());
+    }
+  };
+  Descend(Array.base, 0);
+}
+
+Range Storage::span() const {
+  Range Bytes = {0, ElementSize};
+  auto Extend = [&](Int Stride, Range Over) {
+    Bytes.Lo += std::min(Stride * Over.Lo, Stride * (Over.Hi - 1));
+    Bytes.Hi += std::max(Stride * Over.Lo, Stride * (Over.Hi - 1));
+  };
+  Extend(Array.step_stride, Levels);
+  Extend(Array.item_stride, {0, Items});
+  for (int Axis = 0; Axis < MaxAxes; ++Axis)
+    Extend(Array.stride[Axis], rangeOf(Reach, Axis));
+  return Bytes;
+}
+
+/// A reach is only a bound, and the loop may never load from all of it.
+static bool isReadable(char *Address) {
+  char Byte = 0;
+  const iovec To = {&Byte, 1}, From = {Address, 1};
+  return process_vm_readv(getpid(), &To, 1, &From, 1, 0) == 1 ||
+         errno != EFAULT;
+}
+
+/// Cuts a table or a scalar down to what exists. False for a grid that does not
+/// all exist.
+static bool fitToMemory(Storage &S, bool IsTable) {
+  if (isEmpty(S.Reach) || S.TableAxes)
+    return true;
+  const Range Bytes = S.span();
+  if (IsTable) {
+    const Int Page = getpagesize();
+    Int End = 0;
+    while (End < Bytes.Hi && isReadable(S.Array.base + End))
+      End += Page - reinterpret_cast<uintptr_t>(S.Array.base + End) % Page;
+    clip(S.Reach, 0, 0, End);
+    return true;
+  }
+  if (isReadable(S.Array.base + Bytes.Lo) &&
+      isReadable(S.Array.base + Bytes.Hi - 1))
+    return true;
+  S.Reach = {};
+  return Bytes.size() == S.ElementSize;
+}
+
+static Storage describeStorage(const Run &R, int Buffer, Int Steps) {
+  const stencilc_buffer &B = R.Region->buffers[Buffer];
+  Storage S{.Array = R.Arrays[Buffer],
+            .ElementSize = B.element_size,
+            .TableAxes = B.table_axes,
+            .RowOffset = B.row_offset,
+            .Reach = R.Reach[Buffer],
+            .StepOffsets = {}};
+  if (B.by_step) {
+    S.StepOffsets = {B.step_lo, B.step_hi + 1};
+    S.Levels = {B.step_lo, Steps + B.step_hi};
+  }
+  for (int Stage = 0; Stage < R.Region->stage_count; ++Stage)
+    if (B.list_stages >> Stage & 1) {
+      S.Items = std::max<Int>(S.ListStage < 0 ? 0 : S.Items,
+                              std::ssize(R.Points[Stage]));
+      S.ListStage = Stage;
+    }
+  if (S.Items == 0)
+    S.Reach = {};
+  return S;
+}
+
+static void listAccesses(const Run &R, Int Steps, Job &J) {
+  const stencilc_spreading &Spreading = *R.Region->spreading;
+  J.Accesses.resize(Spreading.access_count);
+  Spreading.accesses(&R.Block, J.Accesses.data());
+  J.Hulls.resize(R.Domains.size());
+  for (const stencilc_access &A : J.Accesses)
+    if (A.happens)
+      J.Hulls[A.stage] = sweptHull(R, A.stage, Steps);
+  std::erase_if(J.Accesses, [&](const stencilc_access &A) {
+    return !A.happens || isEmpty(J.Hulls[A.stage]);
+  });
+}
+
+static void noteStore(const Job &J, const stencilc_access &A, Storage &S) {
+  Box Stored = S.Reach;
+  for (int Axis = 0; Axis < MaxAxes; ++Axis)
+    if (S.Array.stride[Axis])
+      Stored = clipped(Stored, Axis,
+                       rangeOf(J.Hulls[A.stage], Axis) + A.at[Axis].offset);
+  S.Written = hullOf(S.Written, Stored);
+  if (!S.HasRows)
+    S.Row = J.Hulls[A.stage].lo[J.Axis];
+}
+
+/// Whether each element of a written storage without rows has one to go with.
+static bool staysInItsRow(const Job &J, const stencilc_access &A,
+                          const Storage &S) {
+  if (S.HasRows || !S.isWritten())
+    return true;
+  return S.ListStage >= 0
+             ? A.stage == S.ListStage
+             : rangeOf(J.Hulls[A.stage], J.Axis) == Range{S.Row, S.Row + 1};
+}
+
+const char *describeJob(const Run &R, Int Steps, int Axis, Job &J) {
+  const stencilc_region &Region = *R.Region;
+  const stencilc_spreading &Spreading = *Region.spreading;
+  J = {.Id = Region.id,
+       .Axis = Axis,
+       .Rings = R.Rings,
+       .Parameters = {R.Block.parameters,
+                      R.Block.parameters + Spreading.parameter_count},
+       .Carried = R.Carried,
+       .Domains = R.Domains,
+       .Points = R.Points};
+  listAccesses(R, Steps, J);
+  J.Phases.resize(Region.period);
+  for (int Buffer = 0; Buffer < Region.buffer_count; ++Buffer) {
+    const int Indexing = Spreading.indexing[Buffer];
+    Storage &S = J.Storages.emplace_back(describeStorage(R, Buffer, Steps));
+    S.HasRows = Indexing == STENCILC_BY_POINT && S.Array.stride[Axis];
+    if (Indexing == STENCILC_BY_VALUE_UNBOUNDED)
+      return "table-size";
+    if (S.TableAxes && (S.Array.step_stride || S.Array.item_stride))
+      return "storage";
+    if (!fitToMemory(S, Indexing == STENCILC_BY_VALUE))
+      return "storage";
+    int Holder = Buffer;
+    for (std::vector<int> &Phase : J.Phases) {
+      Phase.push_back(Holder);
+      Holder = Region.buffers[Holder].successor;
+    }
+  }
+  for (const stencilc_access &A : J.Accesses)
+    for (int Phase = 0; Phase < Region.period && A.stores; ++Phase)
+      noteStore(J, A, J.Storages[J.storageOf(A.buffer, Phase)]);
+  for (const stencilc_access &A : J.Accesses)
+    if (!staysInItsRow(J, A, J.Storages[A.buffer]))
+      return "shared-element";
+  return nullptr;
+}
+
+template <typename T>
+static bool sameBytes(const std::vector<T> &A, const std::vector<T> &B) {
+  return std::ranges::equal(std::as_bytes(std::span(A)),
+                            std::as_bytes(std::span(B)));
+}
+
+bool haveSameShape(const Job &A, const Job &B) {
+  return A.Axis == B.Axis && sameBytes(A.Hulls, B.Hulls) &&
+         sameBytes(A.Accesses, B.Accesses) &&
+         std::ranges::equal(A.Points, B.Points, sameBytes<SparsePoint>);
+}
+
+Int reachOf(const Job &J) {
+  Int Reach = 0;
+  for (const stencilc_access &A : J.Accesses)
+    if (J.Storages[J.carrierOf(A.buffer)].isWritten()) {
+      const Range Apart =
+          displacementOf(A.at[J.Axis], rangeOf(J.Hulls[A.stage], J.Axis));
+      Reach = std::max({Reach, -Apart.Lo, Apart.Hi - 1});
+    }
+  return Reach;
+}
+
+} // namespace stencilc::runtime::mpi

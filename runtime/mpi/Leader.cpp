@@ -1,0 +1,325 @@
+// Rank 0's side of a spread region: whether and how to divide it, and when its
+// data must move.
+#include "core/Machine.h"
+#include "mpi/Archive.h"
+#include "mpi/World.h"
+
+#include <cstdio>
+#include <map>
+#include <numeric>
+#include <unistd.h>
+#include <utility>
+
+namespace stencilc::runtime::mpi {
+namespace {
+
+enum class Policy { Auto, Always, Never };
+
+Policy policy() {
+  static const Policy Read = [] {
+    const char *Text = std::getenv("STENCILC_SPREAD");
+    const std::string Word = Text ? Text : "";
+    if (Word == "always" || Word == "1")
+      return Policy::Always;
+    if (Word == "never" || Word == "0")
+      return Policy::Never;
+    if (!Word.empty() && Word != "auto")
+      std::fprintf(stderr,
+                   "stencilc: warning: ignoring STENCILC_SPREAD=%s: expected "
+                   "auto, always or never\n",
+                   Text);
+    return Policy::Auto;
+  }();
+  return Read;
+}
+
+/// The first axis along which the points of the largest stage are independent,
+/// unless another carries diamonds; or -1.
+int axisToDivide(const Run &R) {
+  if (const int Axis = diamondAxis(R, STENCILC_PARTIAL_DIAMOND); Axis >= 0)
+    return Axis;
+  int Largest = 0;
+  for (int Stage = 1; Stage < R.Region->stage_count; ++Stage)
+    if (pointsIn(R, Stage, 0) > pointsIn(R, Largest, 0))
+      Largest = Stage;
+  for (int Axis = 0; Axis < R.Region->axes; ++Axis)
+    if (R.stages()[Largest].parallel_axes >> Axis & 1)
+      return Axis;
+  return -1;
+}
+
+class Leader final : public Ranks {
+public:
+  explicit Leader(const stencilc_region &Region) : Region(Region) {}
+  ~Leader() override { close(); }
+
+  bool insists() const override {
+    return world() && world()->Size > 1 && policy() == Policy::Always;
+  }
+
+  int threads(int Most) const override {
+    if (world() || threadsAreFixed() || launchedRanksOnNode() < 2)
+      return Most;
+    return std::clamp<int>(
+        sysconf(_SC_NPROCESSORS_ONLN) / launchedRanksOnNode(), 1, Most);
+  }
+
+  Int agree(const stencilc_value *, Int Steps) override {
+    if (Steps <= 0)
+      expose(Steps == 0);
+    return Steps;
+  }
+
+  double gainOverSkipping(const Chunk &Next) override {
+    if (Region.steady)
+      expose(false);
+    if (Away || (insists() && !Region.steady))
+      return 0;
+    return obstacle() ? 1 : std::max(1.0, gain(Next));
+  }
+
+  bool begin(const Chunk &Next, stencilc_strategy SkippedBy) override {
+    const char *Cause = SkippedBy ? nameOf(SkippedBy) : obstacle();
+    if (!Cause && !Away && !insists() && gain(Next) <= 1)
+      Cause = "small";
+    if (!Cause)
+      Cause = load(Next);
+    Now = Cause ? nullptr : &Next;
+    if (Cause) {
+      Stayed = Cause;
+      expose(Next.Steps < Next.Limit);
+    }
+    return !Cause;
+  }
+
+  Int compute(Int First, Int Count) override {
+    giveOrder({Order::Compute, First, Count});
+    Mine->compute(First, Count);
+    (Mine->Plan.Tiles.Height && Count > 1 ? Tiled : Swept) += Count;
+    return Count;
+  }
+
+  void fold(Int Step, stencilc_value *Reduced) override {
+    Order Next{Order::Fold, Step};
+    Region.reset(&Now->R.Block, Step, Next.Reduced.data());
+    giveOrder(Next);
+    Mine->fold(Step, Next.Reduced.data());
+    std::copy_n(Next.Reduced.begin(), Region.reduction_count, Reduced);
+    ++Folded;
+  }
+
+  void end(Int Steps, const stencilc_value *Reduced) override {
+    const stencilc_block &Block = Now->R.Block;
+    const stencilc_looks Looks = Region.spreading->looks;
+    const bool Pauses =
+        (Region.pause && Region.pause(&Block, Steps - 1) >= 0) ||
+        (Region.stops && Region.stops(&Block, Steps - 1, Reduced));
+    if (Steps == Now->Limit || settings().Verify ||
+        Looks == STENCILC_LOOKS_ALWAYS ||
+        (Looks == STENCILC_LOOKS_AT_PAUSES && Pauses))
+      expose(Steps < Now->Limit);
+    rest();
+  }
+
+  void finish(Record &Log) override;
+
+private:
+  /// Why the region stays here whatever its size.
+  const char *obstacle() const {
+    if (!world())
+      return programUsesMpi() ? "own-mpi" : "one-rank";
+    if (world()->Size == 1)
+      return "one-rank";
+    if (policy() == Policy::Never)
+      return "asked";
+    return isRegistered(Region) ? nullptr : "library";
+  }
+
+  double gain(const Chunk &Next) const;
+  Division divide(const Chunk &Next, const Job &J) const;
+  const char *load(const Chunk &Next);
+  std::vector<int> keptStorages(const Job &Next) const;
+  void expose(bool WillReturn);
+  void close();
+
+  const stencilc_region &Region;
+  std::unique_ptr<Share> Mine; ///< While the ranks are engaged.
+  const Chunk *Now = nullptr;
+  bool Away = false;    ///< The other ranks hold results that this one lacks.
+  bool Exposed = false; ///< The arrays may have changed since they were sent.
+  /// By storage and rank, a hash of what that rank holds, where it is known.
+  std::map<std::pair<int, int>, size_t> Held;
+
+  const char *Stayed = nullptr;
+  Division Used;
+  Configuration Sizes;
+  Tally Total;
+  Int Tiled = 0, Swept = 0, Folded = 0, Scattered = 0, Gathered = 0;
+};
+
+/// The time on this rank over that on all of them, by round figures for a
+/// network.
+double Leader::gain(const Chunk &Next) const {
+  constexpr double BytesASecond = 5e9, Latency = 10e-6, StartUp = 200e-6;
+  const Cluster &All = *world();
+  const Run &R = Next.R;
+  double Moved = 0;
+  for (int Buffer = 0; Buffer < Region.buffer_count; ++Buffer) {
+    const stencilc_buffer &B = Region.buffers[Buffer];
+    Moved += pointsIn(R.Reach[Buffer]) * B.element_size * (B.written ? 2 : 1) *
+             (B.by_step ? Next.Steps : 1);
+  }
+  const bool StaysAway = Region.spreading->looks == STENCILC_LOOKS_NEVER;
+  const double Steps = StaysAway ? Next.Limit : Next.Steps;
+  const double Remote =
+      1 - All.Speeds[0] / std::reduce(All.Speeds.begin(), All.Speeds.end());
+  const double Alone =
+      Next.Chosen.StepSeconds * std::max(1, Next.Asked.Threads / All.Threads);
+  const bool Sweeps = Region.stops || !canTile(R, STENCILC_PARTIAL_DIAMOND);
+  const double Waiting = Sweeps ? Latency * Region.stage_count : Latency / 8;
+  return Alone * Steps /
+         ((Alone * (1 - Remote) + Waiting) * Steps + StartUp +
+          Moved * Remote / BytesASecond);
+}
+
+Division Leader::divide(const Chunk &Next, const Job &J) const {
+  const Run &R = Next.R;
+  Division D{.Wraps = Region.least_ring[J.Axis] && facesHold(R),
+             .Tiles = predictDiamonds(Next, J.Axis, *world()),
+             .Sweep = Next.Chosen.Sweep};
+  const Range Rows = rangeOf(D.Wraps ? R.Rings : R.Hull, J.Axis);
+  D.Firsts =
+      divideRows(Rows.size(), Region.radius[J.Axis], D.Wraps, world()->Speeds);
+  Int Thinnest = Unbounded;
+  for (int Rank = 0; Rank < world()->Size; ++Rank)
+    Thinnest = std::min(Thinnest, D.slabOf(Rank).size());
+  for (Int &First : D.Firsts)
+    First += Rows.Lo;
+  fitDiamonds(D.Tiles, facesOf(R, J.Axis), J.Axis, reachOf(J), Thinnest,
+              Next.Asked.Tile[0] || Next.Asked.Tile[1 + J.Axis]);
+  return D;
+}
+
+/// Buffers trade places between chunks, so a storage is known by its address.
+std::vector<int> Leader::keptStorages(const Job &Next) const {
+  std::vector<int> Kept(Next.Storages.size(), -1);
+  if (!Mine->Own || !haveSameShape(Mine->Own->J, Next))
+    return Kept;
+  const std::vector<Storage> &Old = Mine->Own->J.Storages;
+  for (size_t Number = 0; Number < Kept.size(); ++Number)
+    for (const std::vector<int> &Phase : Next.Phases)
+      if (Old[Phase[Number]] == Next.Storages[Number] &&
+          std::ranges::count(Kept, Phase[Number]) == 0 && Kept[Number] < 0)
+        Kept[Number] = Phase[Number];
+  return Kept;
+}
+
+/// Gives the ranks the chunk's job, and the data that they lack. Returns why it
+/// cannot, or null.
+const char *Leader::load(const Chunk &Next) {
+  const int Axis = axisToDivide(Next.R);
+  if (Axis < 0)
+    return "order";
+  Loading L;
+  if (const char *Cause = describeJob(Next.R, Next.Steps, Axis, L.Next))
+    return Cause;
+  if (!Mine && !engageWorld())
+    return "busy";
+  const Cluster &All = *world();
+  if (!Mine)
+    Mine = std::make_unique<Share>(Region, All,
+                                   std::min(All.Threads, Next.Asked.Threads));
+  L.Kept = keptStorages(L.Next);
+  const bool Same = Mine->Own && haveSameShape(Mine->Own->J, L.Next);
+  for (size_t Number = 0; Number < L.Kept.size(); ++Number)
+    if (!Same || (L.Kept[Number] < 0 && L.Next.Storages[Number].isWritten()))
+      expose(Same);
+  Mine->Plan = L.Plan = Same ? Mine->Plan : divide(Next, L.Next);
+  Mine->Own = std::make_unique<View>(Region, L.Next);
+
+  const auto Before = std::exchange(Held, {});
+  L.Sent.resize(All.Size);
+  for (int Rank = 1; Rank < All.Size; ++Rank)
+    for (int Number = 0; Number < std::ssize(L.Kept); ++Number) {
+      // The loop may assign by name a scalar that the kernels point to.
+      const Storage &S = L.Next.Storages[Number];
+      const auto Known = Before.find({L.Kept[Number], Rank});
+      const bool Has = L.Kept[Number] >= 0 &&
+                       ((!Exposed && !S.isScalar()) ||
+                        (Known != Before.end() &&
+                         Known->second == Mine->Post.fingerprint(
+                                              Mine->neededBy(Rank, Number))));
+      L.Sent[Rank].push_back(!Has);
+      if (Has && Known != Before.end() && !S.isWritten())
+        Held[{Number, Rank}] = Known->second;
+    }
+  std::string Bytes = Archive::save(L);
+  giveOrder({Order::Load, 0, std::ssize(Bytes)});
+  broadcast(All.Ranks, 0, Bytes.data(), Bytes.size());
+  for (int Rank = 1; Rank < All.Size; ++Rank)
+    for (size_t Number = 0; Number < L.Kept.size(); ++Number)
+      if (L.Sent[Rank][Number])
+        Scattered += Mine->scatter(Rank, Number);
+  Away = true;
+  Exposed = false;
+  Used = L.Plan;
+  return nullptr;
+}
+
+/// Lets the program look at the arrays. If the loop goes on, hashes will show
+/// which parts it has changed.
+void Leader::expose(bool WillReturn) {
+  Exposed = true;
+  if (!std::exchange(Away, false))
+    return;
+  giveOrder({Order::Gather});
+  Gathered += Mine->gather();
+  rest();
+  for (int Rank = 1; Rank < world()->Size && WillReturn; ++Rank)
+    for (int Number = 0; Number < Region.buffer_count; ++Number)
+      if (!Held.contains({Number, Rank}))
+        Held[{Number, Rank}] =
+            Mine->Post.fingerprint(Mine->neededBy(Rank, Number));
+}
+
+void Leader::close() {
+  if (!Mine || !world())
+    return;
+  expose(false);
+  giveOrder({Order::Close});
+  for (const Tally &Each : fromAll(world()->Ranks, Mine->Spent))
+    Total += Each;
+  rest();
+  Sizes = configurationOf(Mine->Tallest, Mine->Own->J.Axis, Mine->Threads);
+  Mine.reset();
+  releaseWorld();
+}
+
+void Leader::finish(Record &Log) {
+  close();
+  if (Tiled + Swept + Folded == 0) {
+    const char *Cause = Stayed ? Stayed : obstacle() ? obstacle() : Log.Reason;
+    Log.Ranks = std::string(" ranks=1 not-spread=") + (Cause ? Cause : "small");
+    return;
+  }
+  Log.Steps[STENCILC_PARTIAL_DIAMOND] += Tiled;
+  Log.Steps[STENCILC_SWEEP] += Swept;
+  Log.Longest =
+      Tiled > Swept + Folded ? Sizes : configurationOf({}, 0, Sizes.Threads);
+  Log.Spent = {};
+  const int Size = Used.Firsts.size() - 1;
+  Log.Ranks = " ranks=" + std::to_string(Size);
+  for (int Rank = 0; Rank < Size; ++Rank)
+    Log.Ranks +=
+        (Rank ? "," : " rows=") + std::to_string(Used.slabOf(Rank).size());
+  Log.Ranks += describe(Total) + " scattered=" + std::to_string(Scattered) +
+               " gathered=" + std::to_string(Gathered);
+}
+
+} // namespace
+} // namespace stencilc::runtime::mpi
+
+void *stencilc_open_spread(const stencilc_region *Region) {
+  using namespace stencilc::runtime;
+  return static_cast<Ranks *>(new mpi::Leader(*Region));
+}

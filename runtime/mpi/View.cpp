@@ -1,0 +1,143 @@
+#include "mpi/View.h"
+
+#include "mpi/Wire.h"
+
+#include <sys/mman.h>
+
+namespace stencilc::runtime::mpi {
+
+constexpr Int Page = 4096, Line = 64;
+
+/// The bytes from `Axis` on, up to the next pointer that is loaded.
+static Range spanFrom(Storage S, int Axis) {
+  for (int Other = 0; Other < MaxAxes; ++Other)
+    if (Other < Axis || (Axis < S.TableAxes && Other > Axis))
+      S.Array.stride[Other] = 0;
+  if (Axis < S.TableAxes)
+    S.ElementSize = sizeof(stencilc_row);
+  return S.span();
+}
+
+static Int roomFrom(const Storage &S, int Axis) {
+  const Int Own = spanFrom(S, Axis).size() + 2 * Line;
+  return Axis < S.TableAxes
+             ? Own + extentOf(S.Reach, Axis) * roomFrom(S, Axis + 1)
+             : Own;
+}
+
+/// Takes room for a table and its rows, or for one row. Returns its base.
+char *Mirror::mirror(const Storage &Of, int Axis, char *&Free) {
+  const Range Span = spanFrom(Of, Axis);
+  char *Origin = Free - floorDiv(Span.Lo, Line) * Line;
+  Free = Origin + ceilDiv(Span.Hi, Line) * Line;
+  if (Axis == Of.TableAxes)
+    return Origin - Of.RowOffset;
+  for (Int Row = Of.Reach.lo[Axis]; Row < Of.Reach.hi[Axis]; ++Row)
+    *reinterpret_cast<stencilc_row *>(Origin + Row * Of.Array.stride[Axis]) =
+        mirror(Of, Axis + 1, Free);
+  return Origin;
+}
+
+Mirror::Mirror(const Storage &Original)
+    : Bytes(roomFrom(Original, 0) + 2 * Page) {
+  void *Mapped = mmap(nullptr, Bytes, PROT_READ | PROT_WRITE,
+                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (Mapped == MAP_FAILED)
+    fail("cannot reserve " + std::to_string(Bytes) +
+         " bytes for another rank's array");
+  char *Free = Start = static_cast<char *>(Mapped);
+  Base = mirror(Original, 0, Free);
+  if (!Original.TableAxes)
+    Base += (reinterpret_cast<uintptr_t>(Original.Array.base) -
+             reinterpret_cast<uintptr_t>(Base)) %
+            Page;
+}
+
+Mirror::~Mirror() { munmap(Start, Bytes); }
+
+/// Gives a storage in a field new tables, which point into the field.
+static std::shared_ptr<Mirror> mirrorTable(Storage &S) {
+  auto Tables = std::make_shared<Mirror>(S);
+  S.Array.base = Tables->base();
+  S.forEachRow([&](char *&Entry, const Int *At) {
+    Entry = S.Flat.base - S.RowOffset;
+    for (int Axis = 0; Axis < S.TableAxes; ++Axis)
+      Entry += At[Axis] * S.Flat.stride[Axis];
+  });
+  return Tables;
+}
+
+View::View(const stencilc_region &Region, Job Own) : J(std::move(Own)) {
+  bind(Region);
+}
+
+View::View(const stencilc_region &Region, Job Foreign, Mirrors Kept)
+    : J(std::move(Foreign)), Memory(std::move(Kept)) {
+  const std::vector<Storage> Originals = J.Storages;
+  Memory.resize(Originals.size());
+  for (size_t Number = 0; Number < Originals.size(); ++Number) {
+    const int Carrier = J.carrierOf(Number);
+    if (isEmpty(Originals[Carrier].Reach))
+      continue;
+    if (!Memory[Carrier])
+      Memory[Carrier] = std::make_shared<Mirror>(Originals[Carrier]);
+    Storage &S = J.Storages[Number];
+    if (S.Within < 0) {
+      S.Array.base = Memory[Number]->base();
+      continue;
+    }
+    S.Flat.base =
+        Memory[Carrier]->base() + (S.Flat.base - Originals[Carrier].Array.base);
+    if (S.TableAxes)
+      Memory[Number] = mirrorTable(S);
+    else
+      S.Array = S.Flat;
+  }
+  bind(Region);
+}
+
+void View::bind(const stencilc_region &Region) {
+  R.Region = &Region;
+  R.Domains = J.Domains;
+  R.Points = J.Points;
+  for (const std::vector<int> &Phase : J.Phases)
+    for (const int Number : Phase)
+      R.Arrays.push_back(J.Storages[Number].Array);
+  R.Block = {J.Parameters.data(), R.Arrays.data(), R.Domains.data(),
+             J.Carried.data()};
+}
+
+Box View::domainAt(int Stage, Int Step) const {
+  return isEmpty(J.Hulls[Stage]) ? Box{} : runtime::domainAt(R, Stage, Step);
+}
+
+// A sweep runs whole regions, so the stage's rows become a region of their own.
+void runStage(const Run &R, int Stage, Int Step, int Axis, Range Rows,
+              SweepShape Shape, stencilc_value *Reduced, stencilc_kernel *Fold,
+              stencilc_kernel *FoldInOrder) {
+  constexpr double PointsForThread = 4096;
+  const Box Domain = clipped(domainAt(R, Stage, Step), Axis, Rows);
+  if (isEmpty(Domain))
+    return;
+  stencilc_stage Only = R.stages()[Stage];
+  std::ranges::fill(Only.lo_per_step, 0);
+  std::ranges::fill(Only.hi_per_step, 0);
+  Only.fold = Fold;
+  Only.fold_in_order = FoldInOrder;
+  stencilc_region Region = *R.Region;
+  Region.stage_count = 1;
+  Region.stages = &Only;
+  Region.reset = [](const stencilc_block *, Int, stencilc_value *) {};
+  Run Part;
+  Part.Region = &Region;
+  Part.Domains = {Domain};
+  Part.Points = {R.Points[Stage]};
+  Shape.Threads =
+      std::clamp<double>(pointsIn(Domain) / PointsForThread, 1, Shape.Threads);
+  if (Reduced)
+    sweepAndFold(Part, R.Block, Shape, Step, Reduced);
+  else
+    sweep(Part, R.Block, Shape, Step, 1);
+}
+
+} // namespace stencilc::runtime::mpi
