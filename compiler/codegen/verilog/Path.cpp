@@ -50,7 +50,7 @@ struct PathWriter {
   std::string moduleOf(const Operation &O) const {
     const char *Format =
         P.Operations[O.Inputs[0]].Bits == 32 ? "8, 23" : "11, 52";
-    const std::string Name = cat("stencilc_", nameOf(O.Kind));
+    std::string Name = cat("stencilc_", nameOf(O.Kind));
     switch (O.Kind) {
     case Form::Subtract:
       return cat("stencilc_add #(", Format, ", 1'b1)");

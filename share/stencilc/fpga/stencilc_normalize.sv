@@ -1,7 +1,8 @@
-// Shifts a value left until its top bit is set, but by no more than `limit`.
+// Shifts a value left until its top bit is set, if LIMITED by no more than `limit`.
 module stencilc_normalize #(
     parameter integer WIDTH = 24,
-    parameter integer COUNT = 8
+    parameter integer COUNT = 8,
+    parameter [0:0] LIMITED = 1'b1
 ) (
     input  logic [WIDTH-1:0] value,
     input  logic [COUNT-1:0] limit,
@@ -12,7 +13,8 @@ module stencilc_normalize #(
     shifted = value;
     count   = '0;
     for (integer k = $clog2(WIDTH) - 1; k >= 0; k--)
-      if (shifted >> (WIDTH - (1 << k)) == '0 && (count | COUNT'(1 << k)) <= limit) begin
+      if (shifted >> (WIDTH - (1 << k)) == '0 &&
+          (!LIMITED || (count | COUNT'(1 << k)) <= limit)) begin
         shifted  = shifted << (1 << k);
         count[k] = 1'b1;
       end

@@ -9,7 +9,7 @@ module stencilc_unpack #(
 );
   wire normal = |magnitude[E+M-1:M];
   wire [E+1:0] zeros;
-  stencilc_normalize #(M + 1, E + 2) normalize (
+  stencilc_normalize #(M + 1, E + 2, 1'b0) normalize (
       .value({normal, magnitude[M-1:0]}), .limit({(E + 2) {1'b1}}),
       .shifted(significand), .count(zeros));
   assign exponent = normal ? {2'b0, magnitude[E+M-1:M]} : (E + 2)'(1) - zeros;
