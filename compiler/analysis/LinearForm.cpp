@@ -58,6 +58,7 @@ Result<LinearForm> extractLinearForm(const Region &R, bool Steady) {
   const auto *Known = std::get_if<LinearForm>(&AsWritten);
   if (Known && !Known->WeightsVary)
     return AsWritten;
+  assumeWholeCopies(Step);
   dropPartialSums(Step);
   inlineFluxes(Step);
   Restated Patched = Step;

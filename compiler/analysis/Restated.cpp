@@ -4,6 +4,7 @@
 #include "ir/Affine.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace stencilc::analysis {
 
@@ -32,6 +33,37 @@ static bool storesTo(const Stage &S, int Buffer) {
   return std::ranges::any_of(S.Stores, [&](const Store &Assignment) {
     return Assignment.Element.Buffer == Buffer;
   });
+}
+
+static bool combinesCells(const Region &R, const Stage &S) {
+  return !S.Stores.empty() && S.Stores.back().Value->Kind != Op::Load &&
+         readsState(R, S.Stores.back().Value);
+}
+
+void assumeWholeCopies(Restated &Step) {
+  Region &R = Step.Region;
+  const auto Sweep = std::ranges::find_if(R.Stages, [&](const Stage &S) {
+    return coversBox(S) && combinesCells(R, S);
+  });
+  for (Stage &S : R.Stages) {
+    if (Sweep == R.Stages.end() || !storesItsPoint(S) || combinesCells(R, S))
+      continue;
+    // std::copy first tests that there is something to copy.
+    if (Expr &Test = S.Stores[0].Condition; Test && !Test->Variation)
+      Step.Requires.push_back(std::exchange(Test, nullptr));
+    for (int Axis = 0; Axis < R.Axes; ++Axis) {
+      const Range &Swept = Sweep->Domain[Axis];
+      Range &Own = S.Domain[Axis];
+      const auto Margin = constantDifference(Swept.Lo.Start, Own.Lo.Start);
+      if (!Margin || *Margin < 0 ||
+          constantDifference(Own.Hi.Start, Swept.Lo.Start) ||
+          constantDifference(Own.Hi.Start, Swept.Hi.Start))
+        continue;
+      Expr Guess = binary(Op::Add, Swept.Hi.Start, integer(*Margin));
+      Step.Requires.push_back(binary(Op::Equal, Own.Hi.Start, Guess));
+      Own.Hi.Start = Guess;
+    }
+  }
 }
 
 void dropPartialSums(Restated &Step) {

@@ -22,6 +22,9 @@ struct Restated {
 bool storesItsPoint(const ir::Stage &S);
 bool loadsFrom(const std::vector<ir::Expr> &Roots, int Buffer);
 
+/// Takes a copy whose size is unrelated to the sweep's, such as that of a
+/// `std::vector`, to end as far beyond the sweep as it starts before it.
+void assumeWholeCopies(Restated &Step);
 /// Keeps the last of a stage's stores, if all go to one element.
 void dropPartialSums(Restated &Step);
 /// Computes fluxes, which a sweep stores for the next one, where they are used.

@@ -136,7 +136,14 @@ private:
   }
 
   void finish() {
-    std::vector<MacroInput> Inputs = Main->macroInputs();
+    std::vector<MacroInput> Inputs, Definitions;
+    for (const MacroInput &Macro : Main->macroInputs())
+      (Macro.IsInText ? Definitions : Inputs).push_back(Macro);
+    // Under -std=c99 the C library replaces it by a macro that drops the
+    // message.
+    if (!Definitions.empty())
+      File.DefinitionChecks =
+          "#undef _Static_assert\n" + macroChecks(Definitions, File.IsCxx);
     for (Further &Each : Others) {
       if (!Each.Inlined)
         continue;
@@ -146,7 +153,8 @@ private:
           File.InlinedFiles.push_back(Full);
       if (Each.From.Flags == Input.Main.Flags)
         for (const MacroInput &Macro : Each.Unit->macroInputs())
-          if (std::ranges::count(Inputs, Macro.Name, &MacroInput::Name) == 0)
+          if (!Macro.IsInText &&
+              std::ranges::count(Inputs, Macro.Name, &MacroInput::Name) == 0)
             Inputs.push_back(Macro);
     }
     File.MacroChecks = macroChecks(Inputs, File.IsCxx);

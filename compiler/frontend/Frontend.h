@@ -85,6 +85,8 @@ struct ParsedFile {
   std::vector<Edit> Edits;
   /// Fails to compile if a macro that a region depends on has changed.
   std::string MacroChecks;
+  /// The same for those that the user's files define. It follows their text.
+  std::string DefinitionChecks;
 };
 
 ParsedFile parse(const Request &Input);

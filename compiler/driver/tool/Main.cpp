@@ -55,7 +55,7 @@ void handOver(const Unit &Analyzed, const Settings &Options) {
   const std::string &Folder = Options.Handover;
   if (Analyzed.plans().empty())
     return;
-  const Generated Result = generate(Analyzed);
+  const Generated Result = generate(Analyzed, /*IsKept=*/false);
   std::string Inlined;
   for (const std::string &Path : Analyzed.Parsed.InlinedFiles)
     Inlined += Path + '\0';
@@ -77,7 +77,7 @@ void handOver(const Unit &Analyzed, const Settings &Options) {
 }
 
 void writeSource(const Unit &Analyzed, const Settings &Options) {
-  const Generated Result = generate(Analyzed);
+  const Generated Result = generate(Analyzed, /*IsKept=*/true);
   if (Options.Kernels.empty()) {
     writeFile(Options.Output, Result.Whole);
     return;

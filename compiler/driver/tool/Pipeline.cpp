@@ -163,7 +163,7 @@ Unit analyze(const frontend::Request &Input, const Settings &Options) {
   return Result;
 }
 
-Generated generate(const Unit &Analyzed) {
+Generated generate(const Unit &Analyzed, bool IsKept) {
   std::vector<bool> Accepted;
   Accepted.reserve(Analyzed.Loops.size());
   for (const Loop &L : Analyzed.Loops)
@@ -174,6 +174,8 @@ Generated generate(const Unit &Analyzed) {
   const std::vector<plan::Plan> Plans = Analyzed.plans();
   if (Plans.empty())
     return Result;
+  if (IsKept)
+    Result.Whole = Result.Text += Analyzed.Parsed.DefinitionChecks;
   std::string Clusters;
   for (const verilog::Mapping &M : Analyzed.mappings())
     Clusters += verilog::emitDescriptor(M);

@@ -49,7 +49,8 @@ struct Generated {
   std::string Whole;   ///< Both, as one file.
 };
 
-Generated generate(const Unit &Analyzed);
+/// Source that `IsKept` may be compiled after its headers have changed.
+Generated generate(const Unit &Analyzed, bool IsKept);
 
 } // namespace stencilc::driver
 

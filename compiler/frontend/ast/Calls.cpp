@@ -101,10 +101,16 @@ Node *Lowering::construct(Node *Target, const CXXConstructExpr &E) {
   return sequence(Parts);
 }
 
-/// Its arguments may be numbers, literal text, streams, and the addresses of
-/// the structures that a clock fills.
+/// Its arguments may be numbers, text, streams, and the addresses of the
+/// structures that a clock fills or of the array that a name is printed to.
 Node *Lowering::quietCall(const CallExpr &E, const std::string &Name) {
   Nodes Arguments, Filled;
+  bool ReadsText = false;
+  const auto Fill = [&](const Expr *Address, QualType T) {
+    Node *Object = clear(lower(Address), *layoutOf(T));
+    Object->Flag = true;
+    Filled.push_back(Object);
+  };
   for (const Expr *Argument : E.arguments()) {
     const Expr *Bare = Argument->IgnoreParenImpCasts();
     const QualType T = Argument->getType();
@@ -123,9 +129,16 @@ Node *Lowering::quietCall(const CallExpr &E, const std::string &Name) {
     } else if (isStandard(T, "_Setw _Setprecision")) {
       Arguments.push_back(make(Form::Load, ir::Type::I32, {lower(Argument)}));
     } else if (!Pointee.isNull() && StringRef(Name).contains("time")) {
-      Node *Object = clear(lower(Argument), *layoutOf(Pointee));
-      Object->Flag = true;
-      Filled.push_back(Object);
+      Fill(Argument, Pointee);
+    } else if (isOneOf(Name, "sprintf snprintf") && Argument == E.getArg(0)) {
+      if (!Bare->getType()->isConstantArrayType())
+        return opaque("opaque-call", "'" + Name + "' is given a pointer");
+      Fill(Argument, Bare->getType());
+    } else if (Pointee.isNull()
+                   ? isStandard(T, "basic_string") && Argument->isLValue()
+                   : Pointee->isCharType()) {
+      Arguments.push_back(lower(Argument));
+      ReadsText = true;
     } else {
       return opaque("opaque-call", "'" + Name + "' is given a pointer");
     }
@@ -133,6 +146,7 @@ Node *Lowering::quietCall(const CallExpr &E, const std::string &Name) {
   Node *Call =
       make(Form::Quiet, scalarType(E.getType()).value_or(Pointer), Arguments);
   Call->Text = Name;
+  Call->Flag = ReadsText;
   Filled.push_back(Call);
   return sequence(Filled);
 }
@@ -181,10 +195,12 @@ Node *Lowering::libraryCall(const CallExpr &E, const FunctionDecl &F) {
     Bytes->Flag = Name == "memmove";
     return Bytes;
   }
-  if (isOneOf(Name, "printf fprintf __printf_chk __fprintf_chk puts fputs "
-                    "putchar putc fputc fflush clock time times gettimeofday "
-                    "clock_gettime timespec_get difftime omp_get_wtime "
-                    "MPI_Wtime"))
+  if (isOneOf(Name,
+              "printf fprintf __printf_chk __fprintf_chk puts fputs "
+              "putchar putc fputc fflush clock time times gettimeofday "
+              "clock_gettime timespec_get difftime omp_get_wtime "
+              "MPI_Wtime sprintf snprintf omp_get_wtick omp_set_num_threads "
+              "omp_set_dynamic omp_get_max_threads omp_get_num_procs"))
     return quietCall(E, Name.str());
   return nullptr;
 }
@@ -211,17 +227,25 @@ Node *Lowering::standardCall(const CallExpr &E, const FunctionDecl &F,
   }
   if (isOneOf(Name, "operator<< flush") && isStream(E.getType()))
     return quietCall(E, Name);
-  if (Name != "operator=" || !isStandard(E.getType(), "vector") ||
-      !Of[1]->isLValue() || !isStandard(Of[1]->getType(), "vector"))
+  const bool Assigns = Name == "operator=" && Of.size() == 2 &&
+                       Of[1]->isLValue() &&
+                       isStandard(Of[1]->getType(), "vector");
+  if (!isa<CXXMethodDecl>(F) || Of.empty() ||
+      !(Assigns || isOneOf(Name, "end cend back")))
     return nullptr;
-  // Between vectors of one size, assignment copies the elements. Both C++
-  // libraries start a vector with its first and its past-the-end pointer.
-  const auto Element = scalarType(llvm::cast<ClassTemplateSpecializationDecl>(
-                                      E.getType()->getAsRecordDecl())
-                                      ->getTemplateArgs()[0]
-                                      .getAsType());
-  if (!Element ||
-      layoutOf(E.getType())->Size != int64_t{3} * ir::sizeOf(Pointer))
+  // Both C++ libraries start a vector with its first and its past-the-end
+  // pointer.
+  const QualType Class =
+      Context.getRecordType(llvm::cast<CXXMethodDecl>(F).getParent());
+  if (!isStandard(Class, "vector") ||
+      layoutOf(Class)->Size != int64_t{3} * ir::sizeOf(Pointer))
+    return nullptr;
+  const QualType Held =
+      llvm::cast<ClassTemplateSpecializationDecl>(Class->getAsRecordDecl())
+          ->getTemplateArgs()[0]
+          .getAsType();
+  const auto Element = scalarType(Held);
+  if (!Element || Held->isBooleanType())
     return nullptr;
   const Variable *To = temporary(Context.VoidPtrTy);
   const Variable *From = temporary(Context.VoidPtrTy);
@@ -234,6 +258,18 @@ Node *Lowering::standardCall(const CallExpr &E, const FunctionDecl &F,
     return binary(ir::Op::Subtract, make(Form::Load, Pointer, {End}),
                   First(Vector));
   };
+  if (!Assigns) {
+    // Counted from the first element, the last is seen to be of the same array.
+    Node *Size = constant(ir::sizeOf(*Element));
+    Node *Count =
+        binary(ir::Op::Divide, convert(Bytes(To), Context.LongLongTy), Size);
+    Node *End =
+        binary(ir::Op::Add, First(To), binary(ir::Op::Multiply, Count, Size));
+    return sequence({declare(To, {lower(Of[0])}),
+                     Result ? make(Form::Assign, Pointer, {Result, End})
+                            : binary(ir::Op::Subtract, End, Size)});
+  }
+  // Between vectors of one size, assignment copies the elements.
   return sequence(
       {declare(From, {lower(Of[1])}), declare(To, {lower(Of[0])}),
        make(Form::If, ir::Type::I32,

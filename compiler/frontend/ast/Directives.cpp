@@ -373,6 +373,43 @@ static MacroInput inputOf(const Directives &D, const IdentifierInfo *Name) {
   return Input;
 }
 
+/// The text that a macro expands to, with its parameters' names for arguments.
+/// Nothing where compilers might space that text differently.
+static std::optional<std::string>
+expansionOf(const Directives &D, const IdentifierInfo *Name, int Depth = 0) {
+  constexpr int Deepest = 8;
+  constexpr size_t Longest = 2000;
+  const MacroInfo *Macro = D.PP->getMacroInfo(Name);
+  const MacroDirective *Last = D.PP->getLocalMacroDirectiveHistory(Name);
+  if (!Macro || !Last || Last->getPrevious() || Depth == Deepest ||
+      isReserved(Name->getName()) || Macro->tokens_empty() ||
+      Macro->isVariadic() || (Macro->isFunctionLike() && Depth > 0) ||
+      D.PP->getSourceManager().isInSystemHeader(Macro->getDefinitionLoc()))
+    return std::nullopt;
+  std::string Text;
+  int Open = 0;
+  for (const Token &T : Macro->tokens()) {
+    const IdentifierInfo *Word = T.getIdentifierInfo();
+    const std::optional<std::string> Part =
+        Word && D.PP->getMacroInfo(Word) ? expansionOf(D, Word, Depth + 1)
+                                         : D.PP->getSpelling(T);
+    Open += T.is(tok::l_paren) - T.is(tok::r_paren);
+    if (!Part || Open < 0 || T.isOneOf(tok::hash, tok::hashhash) ||
+        Text.size() > Longest)
+      return std::nullopt;
+    Text += (T.hasLeadingSpace() && !Text.empty() ? " " : "") + *Part;
+  }
+  return Open ? std::nullopt : std::optional(Text);
+}
+
+static std::string useOf(const IdentifierInfo *Name, const MacroInfo &Macro) {
+  std::string Arguments;
+  for (const IdentifierInfo *Parameter : Macro.params())
+    Arguments += (Arguments.empty() ? "" : ",") + Parameter->getName().str();
+  return Name->getName().str() +
+         (Macro.isFunctionLike() ? "(" + Arguments + ")" : "");
+}
+
 std::vector<MacroInput> inputsOf(const Directives &D,
                                  std::vector<SourceRange> Ranges) {
   const SourceManager &SM = D.PP->getSourceManager();
@@ -415,6 +452,8 @@ std::vector<MacroInput> inputsOf(const Directives &D,
     if (Tested.contains(Text) ||
         (D.Initial.contains(Name) && !isReserved(Text)))
       Inputs.push_back(inputOf(D, Name));
+    if (auto Value = expansionOf(D, Name); Value && !D.Initial.contains(Name))
+      Inputs.push_back({useOf(Name, *Macro), true, std::move(Value), true});
   }
   return Inputs;
 }

@@ -65,7 +65,7 @@ std::vector<const Pragma *> pragmasBefore(const Directives &D,
 /// Blanks the pragmas that only we know.
 std::vector<Edit> hidePragmas(const Directives &D);
 std::vector<std::string> userMacros(const Directives &D);
-/// The macros that a `-D` could set so as to change the text in `Ranges`.
+/// The macros by which a `-D` or an edit could change the text in `Ranges`.
 std::vector<MacroInput> inputsOf(const Directives &D,
                                  std::vector<clang::SourceRange> Ranges);
 

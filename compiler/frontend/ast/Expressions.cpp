@@ -118,9 +118,13 @@ Node *Lowering::place(const Expr &E) {
     const Variable *Var = variable(D);
     return Var->IsReference ? valueOf(Var) : addressOf(Var);
   };
-  if (const auto *Name = dyn_cast<DeclRefExpr>(&E))
+  if (const auto *Name = dyn_cast<DeclRefExpr>(&E)) {
     if (const auto *D = dyn_cast<VarDecl>(Name->getDecl()))
       return Named(*D);
+    if (const auto *D = dyn_cast<BindingDecl>(Name->getDecl());
+        D && !Name->refersToEnclosingVariableOrCapture())
+      return lower(D->getBinding());
+  }
   if (const auto *Member = dyn_cast<MemberExpr>(&E)) {
     if (const auto *D = dyn_cast<VarDecl>(Member->getMemberDecl()))
       return Named(*D);
@@ -420,6 +424,17 @@ Node *Lowering::initialise(Node *Target, QualType T, const Expr *Value) {
     return clear(Target, *layoutOf(T));
   if (const auto *List = dyn_cast<InitListExpr>(Value))
     return initialiseList(Target, *List);
+  // Both C++ libraries keep a pointer and a count.
+  if (const auto *List = dyn_cast<CXXStdInitializerListExpr>(Value)) {
+    const Expr *Array = List->getSubExpr();
+    return sequence(
+        {make(Form::Assign, Pointer, {Target, lower(Array)}),
+         make(Form::Assign, ir::Type::U64,
+              {binary(ir::Op::Add, Target, constant(ir::sizeOf(Pointer))),
+               constant(Context.getAsConstantArrayType(Array->getType())
+                            ->getSExtSize(),
+                        ir::Type::U64)})});
+  }
   if (const auto *Construct = dyn_cast<CXXConstructExpr>(Value))
     return construct(Target, *Construct);
   if (const auto *Lambda = dyn_cast<LambdaExpr>(Value);

@@ -33,6 +33,9 @@ struct MacroInput {
   std::string Name;
   bool Defined = false;
   std::optional<std::string> Value; ///< If it can be compared as text.
+  /// The user's files define it, and it is as it was at the end of them. `Name`
+  /// then has arguments, if it takes any.
+  bool IsInText = false;
 };
 
 class TranslationUnit {

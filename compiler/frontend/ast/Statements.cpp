@@ -305,8 +305,7 @@ Node *Lowering::declaration(const Decl &D) {
                ? opaque("unsupported-code", "a static variable is initialised")
                : sequence(Parts);
   const QualType T = Declared->getType();
-  if (T.isDestructedType() || Declared->hasAttr<CleanupAttr>() ||
-      isa<DecompositionDecl>(Declared))
+  if (T.isDestructedType() || Declared->hasAttr<CleanupAttr>())
     return opaque("scratch-array", "'" + Declared->getNameAsString() +
                                        "' is built and destroyed in each step");
   bindExtents(T, Parts);
@@ -323,6 +322,10 @@ Node *Lowering::declaration(const Decl &D) {
     if (Value)
       Parts.push_back(initialise(addressOf(Var), T, Value));
   }
+  if (const auto *Unpacked = dyn_cast<DecompositionDecl>(Declared))
+    for (const BindingDecl *Name : Unpacked->bindings())
+      if (const VarDecl *Holder = Name->getHoldingVar())
+        Parts.push_back(declaration(*Holder));
   Node *Whole = sequence(Parts);
   Whole->Structural = true;
   return Whole;
@@ -342,6 +345,11 @@ static const Stmt *entryInto(const Stmt &S, bool InSwitch) {
 SourceLoop Lowering::loop(const Stmt &Loop, const FunctionDecl &Within) {
   SourceLoop Lowered;
   Where = locate(Seen, Loop.getBeginLoc());
+  if (!offsetOf(Seen, Loop.getBeginLoc())) {
+    Lowered.Refused =
+        refusal("included-file", Where, "the loop is in an included file");
+    return Lowered;
+  }
   if (Within.isDependentContext()) {
     Lowered.Refused = refusal("template", Where, "the loop is in a template");
     return Lowered;
@@ -397,11 +405,15 @@ void Lowering::define(const FunctionDecl &Definition, Function &Into) {
   }
   if (const auto *Constructor = dyn_cast<CXXConstructorDecl>(&Definition))
     for (const CXXCtorInitializer *Init : Constructor->inits())
-      Parts.push_back(
-          Init->isMemberInitializer()
-              ? initialise(field(valueOf(This), *Init->getMember()),
-                           Init->getMember()->getType(), Init->getInit())
-              : opaque("unsupported-code", "a base class is constructed"));
+      if (Init->isMemberInitializer() ||
+          Init->getInit()->HasSideEffects(Context) ||
+          !Init->isBaseInitializer() ||
+          !Init->getBaseClass()->getAsCXXRecordDecl()->isEmpty())
+        Parts.push_back(
+            Init->isMemberInitializer()
+                ? initialise(field(valueOf(This), *Init->getMember()),
+                             Init->getMember()->getType(), Init->getInit())
+                : opaque("unsupported-code", "a base class is constructed"));
   Parts.push_back(statement(Definition.getBody()));
   Into.Body = make(Form::Block, ir::Type::I32, Parts);
 }

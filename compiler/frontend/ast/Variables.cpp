@@ -261,6 +261,9 @@ bool Lowering::isStable(const Expr &E) {
   if (const auto *Binary = dyn_cast<BinaryOperator>(Bare))
     return !Binary->isAssignmentOp() && isStable(*Binary->getLHS()) &&
            isStable(*Binary->getRHS());
+  if (const auto *Unary = dyn_cast<UnaryOperator>(Bare);
+      Unary && Unary->getOpcode() == UO_Minus)
+    return isStable(*Unary->getSubExpr());
   return Bare->isIntegerConstantExpr(Context);
 }
 
@@ -338,9 +341,16 @@ Variable *Lowering::variable(const VarDecl &D) {
   }
   const VarDecl *Definition = nullptr;
   const Expr *Value = D.getAnyInitializer(Definition);
+  // Such as {1, -1, cols, -cols}.
+  const auto *List = dyn_cast_or_null<InitListExpr>(Value);
+  const bool IsOfSizes =
+      List && D.hasLocalStorage() &&
+      llvm::all_of(List->inits(), [&](const Expr *E) { return isStable(*E); });
   if (Value && Var.Of->Kind != Layout::Form::Scalar && !D.isWeak() &&
       Var.Of->Size <= MaxFoldedBytes && !usesOf(D).Modified &&
-      Value->isConstantInitializer(Context, false)) {
+      !isa<DecompositionDecl, ParmVarDecl>(D) &&
+      (IsOfSizes || Definition->isConstexpr() ||
+       Value->isConstantInitializer(Context, false))) {
     Ranges.push_back(Definition->getSourceRange());
     Var.Constant = initialise(addressOf(&Var), Definition->getType(), Value);
   }

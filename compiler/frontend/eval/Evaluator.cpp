@@ -190,7 +190,15 @@ Expr Evaluator::compute(const Node &N) {
     return ir::unary(N.Operator, run(*Of[0]));
   case Form::Binary: {
     Expr Left = run(*Of[0]), Right = run(*Of[1]);
-    return Now.Live ? arithmetic(N.Operator, Left, Right) : nullptr;
+    if (!Now.Live)
+      return nullptr;
+    // Such as the two ends of a short list.
+    if (ir::isComparison(N.Operator) && N.Children[0]->Type == Type::Pointer)
+      if (const auto A = Table.rooted(Left), B = Table.rooted(Right);
+          A.Root && A.Root == B.Root && A.Offset && B.Offset)
+        return ir::binary(N.Operator, ir::integer(*A.Offset),
+                          ir::integer(*B.Offset));
+    return arithmetic(N.Operator, Left, Right);
   }
   case Form::Convert:
     return ir::convert(run(*Of[0]), asArithmetic(N.Type));
@@ -345,7 +353,8 @@ Expr Evaluator::quiet(const Node &N) {
       refusal("opaque-call", where(N), "'" + N.Text + "' has side effects");
   if (!At.Loops.empty())
     throw Why;
-  QuietCall Made{Now.When, {}, static_cast<int>(Result.Units.size()), Why};
+  QuietCall Made{
+      Now.When, {}, static_cast<int>(Result.Units.size()), Why, N.Flag};
   for (const Node *Argument : N.Children) {
     Made.Arguments.push_back(run(*Argument));
     if (Table.depends(Made.Arguments.back()) & (OnRead | OnFold))

@@ -41,6 +41,12 @@ private:
     Position At;
     size_t Effects, Halts, Quiet, Units, Pending;
   };
+  /// A scalar in an object, or a large array of numbers.
+  struct Part {
+    Expr Address;
+    Type Element;
+    int64_t Count = 1;
+  };
   /// A scalar that changes by the same amount in each iteration.
   struct Induction {
     Expr Cell;
@@ -79,8 +85,9 @@ private:
   bool isAlive(Expr Cell) const;
   void declare(const Variable &Var);
   Expr memberArray(Expr Address, const Layout *Of);
-  std::vector<std::pair<Expr, Type>> scalarsOf(Expr Address, const Layout &Of,
-                                               const Node &N);
+  void addParts(Expr Address, const Layout &Of, const Node &N,
+                std::vector<Part> &Into);
+  void moveArray(const Part &To, Expr From, const Node &N);
   Expr moveObject(const Node &N);
   Expr moveBytes(const Node &N);
   Effect &record(Effect::Form Kind, const Node &N);

@@ -147,51 +147,83 @@ void Evaluator::store(Expr Address, Expr Value, Type T, const Node &N) {
   Store.Value = Value;
 }
 
-std::vector<std::pair<Expr, Type>>
-Evaluator::scalarsOf(Expr Address, const Layout &Of, const Node &N) {
+/// The one type of number that fills an object, if there is one.
+static std::optional<Type> soleElement(const Layout &Of) {
+  if (Of.Kind == Layout::Form::Array)
+    return soleElement(*Of.Inner);
+  if (Of.Fields.size() == 1 && Of.Fields[0].Of->Size == Of.Size)
+    return soleElement(*Of.Fields[0].Of);
+  if (Of.Kind == Layout::Form::Scalar && Of.Scalar != Type::Pointer)
+    return Of.Scalar;
+  return std::nullopt;
+}
+
+void Evaluator::addParts(Expr Address, const Layout &Of, const Node &N,
+                         std::vector<Part> &Into) {
+  if (std::ssize(Into) > MaxObjectScalars)
+    refuse("limit", where(N), "a whole array is copied as a value");
   if (Of.Kind == Layout::Form::Scalar)
-    return {{Address, Of.Scalar}};
+    return Into.push_back({Address, Of.Scalar});
   if (Of.Kind == Layout::Form::Other || Of.Size == 0)
     refuse("unsupported-type", where(N),
            "an object of this type is not modelled");
-  std::vector<std::pair<Expr, Type>> All;
-  const auto Add = [&](Expr Part, const Layout &Inner) {
-    for (const auto &Scalar : scalarsOf(Part, Inner, N))
-      All.push_back(Scalar);
-    if (std::ssize(All) > MaxObjectScalars)
-      refuse("limit", where(N), "a whole array is copied as a value");
-  };
   for (const Layout::Field &Field : Of.Fields) {
-    Expr Part = plus(Address, Field.Offset);
-    Add(Field.Of->Kind == Layout::Form::Array ? memberArray(Part, Field.Of)
-                                              : Part,
-        *Field.Of);
+    Expr Inner = plus(Address, Field.Offset);
+    addParts(Field.Of->Kind == Layout::Form::Array
+                 ? memberArray(Inner, Field.Of)
+                 : Inner,
+             *Field.Of, N, Into);
   }
-  if (Of.Kind == Layout::Form::Array)
-    for (int64_t Offset = 0; Offset < Of.Size; Offset += Of.Inner->Size)
-      Add(plus(Address, Offset), *Of.Inner);
-  return All;
+  if (Of.Kind != Layout::Form::Array)
+    return;
+  if (const auto T = soleElement(Of);
+      T && N.Children.size() == 2 && Of.Size / sizeOf(*T) > MaxObjectScalars)
+    return Into.push_back({Address, *T, Of.Size / sizeOf(*T)});
+  for (int64_t Offset = 0; Offset < Of.Size; Offset += Of.Inner->Size)
+    addParts(plus(Address, Offset), *Of.Inner, N, Into);
+}
+
+/// Copies or swaps by a sweep.
+void Evaluator::moveArray(const Part &To, Expr From, const Node &N) {
+  const Type T = To.Element;
+  Sweep &Bulk = Result.Sweeps[openSweep(N)];
+  Bulk.Lo = ir::integer(0);
+  Bulk.Hi = ir::integer(To.Count);
+  Bulk.IsBulk = true;
+  Expr Offset = ir::binary(Op::Multiply, Bulk.Counter, ir::integer(sizeOf(T)));
+  Expr Target = ir::binary(Op::Add, To.Address, Offset);
+  Expr Source = ir::binary(Op::Add, From, Offset);
+  Expr Old = N.Kind == Form::Swap ? load(Target, T, N) : nullptr;
+  store(Target, load(Source, T, N), T, N);
+  if (Old)
+    store(Source, Old, T, N);
+  At.Loops.pop_back();
 }
 
 Expr Evaluator::moveObject(const Node &N) {
   Expr Target = run(*N.Children[0]);
-  const auto To = scalarsOf(Target, *N.Of, N);
+  std::vector<Part> To, From;
+  addParts(Target, *N.Of, N, To);
   if (N.Children.size() == 1) {
-    for (const auto &[Address, T] : To)
+    for (const auto &[Address, T, Count] : To)
       store(Address,
             N.Flag ? Table.unknown(T, refusal("opaque-call", where(N),
-                                              "this reads the clock"))
+                                              "this comes from a library"))
                    : zero(T),
             T, N);
     return Target;
   }
-  const auto From = scalarsOf(run(*N.Children[1]), *N.Of, N);
+  addParts(run(*N.Children[1]), *N.Of, N, From);
   std::vector<std::tuple<Expr, Expr, Type>> Stores;
   for (size_t Place = 0; Place < To.size(); ++Place) {
-    const Type T = To[Place].second;
-    Stores.emplace_back(To[Place].first, load(From[Place].first, T, N), T);
+    const auto &[Address, T, Count] = To[Place];
+    if (Count > 1) {
+      moveArray(To[Place], From[Place].Address, N);
+      continue;
+    }
+    Stores.emplace_back(Address, load(From[Place].Address, T, N), T);
     if (N.Kind == Form::Swap)
-      Stores.emplace_back(From[Place].first, load(To[Place].first, T, N), T);
+      Stores.emplace_back(From[Place].Address, load(Address, T, N), T);
   }
   for (const auto &[Address, Value, T] : Stores)
     store(Address, Value, T, N);

@@ -64,7 +64,8 @@ struct QuietCall {
   Path When;
   std::vector<Expr> Arguments;
   int Unit = -1;
-  ir::Refusal Why; ///< If it cannot be replayed.
+  ir::Refusal Why;        ///< If it cannot be replayed.
+  bool ReadsText = false; ///< Through a pointer, which may point at any bytes.
 };
 
 /// A statement or a full expression in the text of the time loop, which the

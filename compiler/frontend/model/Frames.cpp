@@ -143,6 +143,10 @@ static void splitFlatLoop(Nest &Changed, Modelling &With) {
     return;
   const NestLoop &Flat = Changed.Loops.back();
   const Polynomial Length = Flat.Hi - Flat.Lo;
+  const bool IsOfVector =
+      std::ranges::any_of(ir::nodesOf({Length.expr()}), [&](Expr Part) {
+        return With.Table.isPointer(Part);
+      });
   const std::vector<Reference> References = referencesOf(Changed, With.Table);
   for (const Reference &Access : References) {
     const Subscript Address = shapeOf(Access, boxOf(Changed.Loops), With);
@@ -158,7 +162,7 @@ static void splitFlatLoop(Nest &Changed, Modelling &With) {
           Length.Terms.size() == 1 && Length.atoms().size() == 1 &&
           !isNear(Length, Of.Touched[Last]->Last) &&
           !isNear(Length, With.Arrays.rowLength(Of, Last - 1)) &&
-          (Changed.IsBulk || References.size() > 1) &&
+          (Changed.IsBulk || References.size() > 1 || IsOfVector) &&
           Changed.Loops.size() == 1 &&
           std::ranges::all_of(References, [&](const Reference &Other) {
             return shapeOf(Other, boxOf(Changed.Loops), With)

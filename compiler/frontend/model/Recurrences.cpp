@@ -101,6 +101,13 @@ Expr Recurrences::closedForm(Expr Cell) {
   if (Expr Rotated = permutation(Cell))
     return Rotated;
   const Type T = Cell->ValueType;
+  // Assigning one grid to another copies its sizes, which are equal already.
+  if (Expr Other = nextOf(Cell);
+      !isReal(T) && !Table.isPointer(Cell) && Table.symbol(Other, Form::Cell) &&
+      nextOf(Other) == Other && resolve(Other) == Other) {
+    Guards.push_back({ir::binary(Op::Equal, Cell, Other), "unequal-sizes"});
+    return Other;
+  }
   if (isReal(T) || !Resolving.insert(Cell).second)
     return Table.carried(Cell);
   Expander Expand(Table);

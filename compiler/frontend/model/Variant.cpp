@@ -141,10 +141,14 @@ private:
     }
     for (const auto &[Cell, Next] : Step.Next)
       Fed |= Used.contains(Cell) && isFromGrid(Next);
+    bool WritesBytes = Arrays.WrittenTypes.contains(Type::I8) ||
+                       Arrays.WrittenTypes.contains(Type::U8);
+    for (const auto &[Cell, Next] : Step.Next)
+      WritesBytes |= sizeOf(Cell->ValueType) == 1 && isFromGrid(Next);
     for (const QuietCall &Call : Step.Quiet) {
       std::vector<Expr> Inputs = Call.Arguments;
       Inputs.insert(Inputs.end(), Call.When.begin(), Call.When.end());
-      if (!Skipped[Call.Unit] && !Fed &&
+      if (!Skipped[Call.Unit] && !Fed && !(Call.ReadsText && WritesBytes) &&
           std::ranges::none_of(Inputs, [&](Expr E) { return isFromGrid(E); }))
         continue;
       if (!Call.When.empty() &&

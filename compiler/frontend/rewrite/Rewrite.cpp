@@ -27,8 +27,9 @@ std::string macroChecks(const std::vector<MacroInput> &Inputs, bool IsCxx) {
                                         : Each.Defined ? " defined"
                                                        : " undefined") +
                                        "; generate this file again");
-    Text += cat(Each.Defined ? "#ifndef " : "#ifdef ", Each.Name, "\n#error ",
-                Message, "\n#endif\n");
+    if (!Each.IsInText)
+      Text += cat(Each.Defined ? "#ifndef " : "#ifdef ", Each.Name, "\n#error ",
+                  Message, "\n#endif\n");
     if (Each.Value)
       Text += cat(IsCxx ? "static_assert" : "__extension__ _Static_assert",
                   "(__builtin_strcmp(STENCILC_VALUE(", Each.Name, "), ",

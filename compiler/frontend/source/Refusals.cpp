@@ -13,6 +13,8 @@ ir::Refusal refusal(const std::string &Id, const ir::Location &Where,
                        "after it"},
       {"hidden-variable", "give it a name that is visible at the loop, or "
                           "pass it as an argument"},
+      {"included-file", "move the time loop to the source that is compiled; "
+                        "the functions that it calls may stay"},
       {"limit", "split the loop's work into smaller sweeps"},
       {"loop-form", "step one counter by a constant, up to a bound that is "
                     "the same in every row"},
