@@ -4,6 +4,7 @@
 #include "ir/Text.h"
 #include "predict/Storage.h"
 
+#include <cmath>
 #include <iomanip>
 #include <random>
 
@@ -40,22 +41,28 @@ Profile profile(Bench &On, const Case &C, unsigned Seed) {
     const Request Asked{.Threads = C.Threads};
     Result.OfRun = shortened(runFeatures(P, Asked));
     const std::vector<Candidate> Starts = analyticCandidates(P, Asked);
-    const double Least =
-        std::ranges::min(Starts, {}, &Candidate::StepSeconds).StepSeconds;
+    auto Time = [&](const Candidate &Each, const Candidate &Start) {
+      const double Seconds = timeStep(R, Each.Setting, C.Steps);
+      Result.Timings[Each.Setting.Strategy].push_back(
+          {describe(Each.Setting, Result.Axes), shortened(Seconds),
+           shortened(Each.StepSeconds),
+           shortened(configurationFeatures(P, Each, Start))});
+      return Seconds;
+    };
+    double Least = INFINITY;
+    for (const Candidate &Start : Starts)
+      Least = std::min(Least, Time(Start, Start));
     for (const Candidate &Start : Starts) {
-      std::vector<Candidate> All = variantsOf(P, Asked, Start);
-      std::shuffle(All.begin() + 1, All.end(), Random);
+      std::vector<Candidate> Others = variantsOf(P, Asked, Start);
+      Others.erase(Others.begin());
+      std::shuffle(Others.begin(), Others.end(), Random);
       // The time goes to the strategies that may win.
-      const size_t Sample = Start.StepSeconds < 1.15 * Least  ? 8
-                            : Start.StepSeconds < 1.5 * Least ? 4
-                                                              : 2;
-      All.resize(std::min(All.size(), Sample));
-      for (const Candidate &Each : All)
-        Result.Timings[Each.Setting.Strategy].push_back(
-            {describe(Each.Setting, Result.Axes),
-             shortened(timeStep(R, Each.Setting, C.Steps)),
-             shortened(Each.StepSeconds),
-             shortened(configurationFeatures(P, Each, Start))});
+      const double Behind =
+          Result.Timings[Start.Setting.Strategy][0].Seconds / Least;
+      const size_t Sample = Behind < 1.25 ? 6 : Behind < 1.8 ? 2 : 0;
+      Others.resize(std::min(Others.size(), Sample));
+      for (const Candidate &Each : Others)
+        Time(Each, Start);
     }
   });
   return Result;

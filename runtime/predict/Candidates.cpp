@@ -80,7 +80,7 @@ std::vector<Candidate> variantsOf(const Problem &P, const Request &Asked,
       Add(Team, {.Width = 0.5});
       continue;
     }
-    for (const double Width : {1.0, 0.5, 0.25, 2.0})
+    for (const double Width : {1.0, 0.5, 0.25, 2.0, 4.0})
       for (const double Depth : {1.0, 0.5, 2.0})
         Add(Team, {Width, Depth});
   }

@@ -2,10 +2,12 @@
 #include "heat.h"
 #include "probe.h"
 #include <math.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 static void sweep(int n, const double *u, double *v) {
-  for (int i = 2; i < n - 2; i++)
-    for (int j = 2; j < n - 2; j++)
+  for (int i = 1; i < n - 1; i++)
+    for (int j = 1; j < n - 1; j++)
       v[i * n + j] = 0.2 * (u[i * n + j] + u[(i - 1) * n + j] + u[(i + 1) * n + j] +
                             u[i * n + j - 1] + u[i * n + j + 1]);
 }
@@ -32,14 +34,20 @@ void require_close(int n, const double *got, const double *wanted) {
     }
 }
 
+// One array ends at a page that cannot be touched, and the other starts at one.
 void check_heat(int n, int steps, int seed) {
-  double *grids[4];
-  for (int k = 0; k < 4; k++)
-    grids[k] = grid(n * n, seed, 0, 1);
-  advance(n, steps, grids[0], grids[1]);
-  advance_plainly(n, steps, grids[2], grids[3]);
-  for (int k = 0; k < 2; k++) {
-    require_close(n, grids[k], grids[k + 2]);
-    free(grids[k]), free(grids[k + 2]);
-  }
+  const size_t page = sysconf(_SC_PAGESIZE), bytes = sizeof(double) * n * n;
+  const size_t room = (bytes + page - 1) / page * page;
+  char *memory = mmap(0, 2 * room + page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  mprotect(memory + room, page, PROT_NONE);
+  double *u = (double *)(memory + room - bytes), *v = (double *)(memory + room + page);
+  FILL(u, n * n, seed, 0, 1);
+  FILL(v, n * n, seed, 0, 1);
+  double *plain_u = grid(n * n, seed, 0, 1), *plain_v = grid(n * n, seed, 0, 1);
+  advance(n, steps, u, v);
+  advance_plainly(n, steps, plain_u, plain_v);
+  require_close(n, u, plain_u);
+  require_close(n, v, plain_v);
+  munmap(memory, 2 * room + page);
+  free(plain_u), free(plain_v);
 }
