@@ -34,7 +34,12 @@ def main() -> None:
         source, output = Path(folder, "large.c"), Path(folder, "output")
         for kind, sizes in SIZES.items():
             for size in sizes:
-                writer: list[str | Path] = [sys.executable, ROOT / "test/tools/large_programs.py", kind, str(size)]
+                writer: list[str | Path] = [
+                    sys.executable,
+                    ROOT / "test/tools/large_programs.py",
+                    kind,
+                    str(size),
+                ]
                 source.write_bytes(subprocess.run(writer, check=True, capture_output=True).stdout)
                 alone = seconds(programs / "stencilc", "--strict", source, "-o", output)
                 whole = seconds(

@@ -115,7 +115,10 @@ def speed(folder: Path, grids: list[Grid], repeats: int) -> None:
     for grid in grids:
         ways = [("tiled", 2, 1), ("tiled", 1, 2), ("plain", 2, 1), ("own", 2, 1)]
         trials = [
-            [run(build(folder, grid.axes, kind), grid, n, t, kind == "tiled") for kind, n, t in ways]
+            [
+                run(build(folder, grid.axes, kind), grid, n, t, kind == "tiled")
+                for kind, n, t in ways
+            ]
             for _ in range(repeats)
         ]
         if len({result.checksum for trial in trials for result in trial}) != 1:

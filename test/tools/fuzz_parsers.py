@@ -28,7 +28,16 @@ import probe
 NUMBERS = [0, 1, 2, 3, 7, 64, -1, 4097, 2**30, 2**31 - 1, 2**31, 2**40, 2**63, 0.5, 1e308, 1e-320]
 STRATEGIES = sorted(probe.OPTIMIZED | {"original"})
 VALUES: list[Any] = [*NUMBERS, *NUMBERS, *STRATEGIES, None, True, "", [], {}, [[]]]
-PIECES = [*"(),-=\"'\\%{}[] \t", "%n", "\xff", "\xef\xbb\xbf", "/**/", "9" * 30, "[" * 3000, "x" * 5000]
+PIECES = [
+    *"(),-=\"'\\%{}[] \t",
+    "%n",
+    "\xff",
+    "\xef\xbb\xbf",
+    "/**/",
+    "9" * 30,
+    "[" * 3000,
+    "x" * 5000,
+]
 CPU_SECONDS = 30
 
 

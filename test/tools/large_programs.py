@@ -71,7 +71,8 @@ def terms(count: int) -> str:
     products = [f"{k + 2}e-3 * {taps[k % 5]} * {taps[k // 5 % 5]}" for k in range(count)]
     sums = (" + ".join(products[k : k + 10]) for k in range(0, count, 10))
     return solver(
-        2, nest(2, 1, "{ double s = 0;\n" + "".join(f"s += {x};\n" for x in sums) + "v[i][j] = s; }")
+        2,
+        nest(2, 1, "{ double s = 0;\n" + "".join(f"s += {x};\n" for x in sums) + "v[i][j] = s; }"),
     )
 
 
