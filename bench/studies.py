@@ -17,7 +17,7 @@ ROOT = Path(__file__).resolve().parent.parent
 STUDIES = ["laplacian", "poisson", "wave", "heat_block", "allen_cahn"]
 WHOLE = 1 << 30
 # By the number of axes. The baseline takes whichever is fastest.
-BLOCKS = {
+BLOCKS: dict[int, list[tuple[int, ...]]] = {
     1: [(4096,), (65536,)],
     2: [(8, WHOLE), (32, 512), (64, 1024)],
     3: [(1, WHOLE, WHOLE), (8, 16, WHOLE), (32, 32, WHOLE)],

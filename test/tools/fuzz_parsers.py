@@ -116,7 +116,7 @@ class Fuzzer:
         return runs(program, {"STENCILC_TUNING": str(self.document(Path(seed)))})
 
 
-def places_in(value: Any) -> list[tuple[Any, Any]]:
+def places_in(value: object) -> list[tuple[Any, Any]]:
     """Each member and element, but only a few of a long list."""
     if not isinstance(value, dict | list):
         return []

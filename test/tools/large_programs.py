@@ -96,7 +96,14 @@ def regions(count: int) -> str:
 
 
 KINDS: dict[str, Callable[[int], str]] = {
-    kind.__name__: kind for kind in [star, box, cube, stages, terms, depth, calls, regions]
+    "star": star,
+    "box": box,
+    "cube": cube,
+    "stages": stages,
+    "terms": terms,
+    "depth": depth,
+    "calls": calls,
+    "regions": regions,
 }
 
 if __name__ == "__main__":
