@@ -145,9 +145,10 @@ public:
     }
     Into.Pragmas.push_back(std::move(Found));
   }
-  void If(SourceLocation At, SourceRange Test, ConditionValueKind) override {
+  void If(SourceLocation At, SourceRange Test,
+          ConditionValueKind Value) override {
     Open.emplace_back();
-    branch(At, Test.getEnd());
+    branch(At, Test.getEnd(), Value);
   }
   void Ifdef(SourceLocation At, const Token &Name,
              const MacroDefinition &) override {
@@ -158,9 +159,29 @@ public:
               const MacroDefinition &Macro) override {
     Ifdef(At, Name, Macro);
   }
-  void Elif(SourceLocation At, SourceRange Test, ConditionValueKind,
+  void Elif(SourceLocation At, SourceRange Test, ConditionValueKind Value,
             SourceLocation) override {
-    branch(At, Test.getEnd());
+    branch(At, Test.getEnd(), Value);
+  }
+  /// Another compiler, or other flags, may take the branch that was skipped.
+  void SourceRangeSkipped(SourceRange Range, SourceLocation) override {
+    if (SM.isInSystemHeader(Range.getBegin()))
+      return;
+    const auto [File, Begin] = SM.getDecomposedLoc(Range.getBegin());
+    const StringRef Text = SM.getBufferData(File);
+    for (size_t At = Begin; At < SM.getFileOffset(Range.getEnd());
+         At = endOfLine(Text, At + 1)) {
+      StringRef Line = Text.substr(At).ltrim();
+      const size_t Offset = Text.size() - Line.size();
+      if (!Line.consume_front("#"))
+        continue;
+      Line = Line.ltrim();
+      if (Line.consume_front("define") || Line.consume_front("undef"))
+        Into.SkippedDefinitions.push_back(
+            {Range.getBegin().getLocWithOffset(Offset - Begin),
+             PP.getIdentifierInfo(Line.ltrim().take_while(
+                 [](char C) { return isAsciiIdentifierContinue(C); }))});
+    }
   }
   void Else(SourceLocation At, SourceLocation) override { branch(At, At); }
   void Endif(SourceLocation At, SourceLocation) override {
@@ -172,17 +193,41 @@ public:
 
 private:
   /// Notes a directive, and the names in it: an undefined one has no callback.
-  void branch(SourceLocation At, SourceLocation Last) {
+  void branch(SourceLocation At, SourceLocation Last,
+              ConditionValueKind Value = CVK_NotEvaluated) {
     Open.back().Lines.push_back(At);
     if (SM.isInSystemHeader(At))
       return;
-    const unsigned End = SM.getFileOffset(SM.getExpansionRange(Last).getEnd());
+    const size_t End = std::max<size_t>(
+        SM.getFileOffset(SM.getExpansionRange(Last).getEnd()),
+        endOfLine(SM.getBufferData(SM.getFileID(At)), SM.getFileOffset(At)));
+    Condition Read{"", Value == CVK_True, {}};
+    SourceLocation Reached = At;
     for (auto T = Lexer::findNextToken(At, SM, PP.getLangOpts());
          T && T->isNot(tok::eof) && SM.getFileOffset(T->getLocation()) <= End &&
          T->isNot(tok::hash);
-         T = Lexer::findNextToken(T->getLocation(), SM, PP.getLangOpts()))
-      if (T->is(tok::raw_identifier) && T->getRawIdentifier() != "defined")
-        Open.back().Tested.insert(PP.getIdentifierInfo(T->getRawIdentifier()));
+         T = Lexer::findNextToken(T->getLocation(), SM, PP.getLangOpts())) {
+      if (!Read.Text.empty() && T->getLocation() != Reached)
+        Read.Text += ' ';
+      Read.Text += PP.getSpelling(*T);
+      Reached = T->getEndLoc();
+      if (T->isNot(tok::raw_identifier) || T->getRawIdentifier() == "defined")
+        continue;
+      const IdentifierInfo *Name = PP.getIdentifierInfo(T->getRawIdentifier());
+      Open.back().Tested.insert(Name);
+      // Also if it was only removed: it may be defined at the top of the file.
+      if (const MacroInfo *Macro = PP.getMacroInfo(Name))
+        Read.NamesFilesMacro |= !isPredefined(Into, *Macro);
+      else
+        Read.NamesFilesMacro |= Name->hadMacroDefinition();
+    }
+    for (const MacroUse &Use : llvm::reverse(Into.Expansions)) {
+      if (Use.Where < At || Reached < Use.Where)
+        break;
+      Read.Expanded.insert(Use.Name);
+    }
+    if (Value != CVK_NotEvaluated)
+      Open.back().Evaluated.push_back(std::move(Read));
   }
 
   Preprocessor &PP;
@@ -204,25 +249,6 @@ std::optional<size_t> endOf(const Directives &D, SourceLocation At) {
   if (!Offset)
     return std::nullopt;
   return *Offset + Lexer::MeasureTokenLength(Last, SM, D.PP->getLangOpts());
-}
-
-bool holdsOnlyPragmas(const Directives &D, const Conditional &C) {
-  const SourceManager &SM = D.PP->getSourceManager();
-  const StringRef Text = SM.getBufferData(SM.getFileID(C.Lines.front()));
-  const size_t End = SM.getFileOffset(C.Lines.back());
-  for (size_t At = endOfLine(Text, SM.getFileOffset(C.Lines.front())); At < End;
-       At = endOfLine(Text, At + 1)) {
-    StringRef Line = Text.substr(At).ltrim();
-    if (Line.starts_with("//"))
-      continue;
-    if (!Line.consume_front("#"))
-      return false;
-    Line = Line.ltrim();
-    if (!Line.starts_with("pragma") && !Line.starts_with("el") &&
-        !Line.starts_with("endif"))
-      return false;
-  }
-  return true;
 }
 
 /// The first text in [After, Token) that belongs to the statement at Token: a
@@ -270,6 +296,31 @@ void record(Preprocessor &PP, Directives &Into) {
     Into.TokenNumber[T.getLocation()] = Into.Tokens.size();
     Into.Tokens.push_back(T.getLocation());
   });
+}
+
+bool holdsOnlyPragmas(const Directives &D, const Conditional &C) {
+  const SourceManager &SM = D.PP->getSourceManager();
+  const StringRef Text = SM.getBufferData(SM.getFileID(C.Lines.front()));
+  const size_t End = SM.getFileOffset(C.Lines.back());
+  for (size_t At = endOfLine(Text, SM.getFileOffset(C.Lines.front())); At < End;
+       At = endOfLine(Text, At + 1)) {
+    StringRef Line = Text.substr(At).ltrim();
+    if (Line.starts_with("//"))
+      continue;
+    if (!Line.consume_front("#"))
+      return false;
+    Line = Line.ltrim();
+    if (!Line.starts_with("pragma") && !Line.starts_with("el") &&
+        !Line.starts_with("endif"))
+      return false;
+  }
+  return true;
+}
+
+bool isPredefined(const Directives &D, const MacroInfo &Macro) {
+  return Macro.isBuiltinMacro() ||
+         D.PP->getSourceManager().getFileID(Macro.getDefinitionLoc()) ==
+             D.PP->getPredefinesFileID();
 }
 
 ir::Location locate(const Directives &D, SourceLocation At) {
@@ -336,126 +387,6 @@ std::vector<Edit> hidePragmas(const Directives &D) {
          "/* " + P.Name + " */" + std::string(Text.count('\n'), '\n')});
   }
   return Edits;
-}
-
-static bool isReserved(StringRef Name) {
-  return Name.starts_with("__") ||
-         (Name.size() > 1 && Name[0] == '_' && isupper(Name[1]));
-}
-
-std::vector<std::string> userMacros(const Directives &D) {
-  const SourceManager &SM = D.PP->getSourceManager();
-  std::vector<std::string> Names;
-  for (const auto &Entry : D.PP->macros()) {
-    const MacroInfo *Macro = D.PP->getMacroInfo(Entry.first);
-    if (Macro && !isReserved(Entry.first->getName()) &&
-        !SM.isInSystemHeader(Macro->getDefinitionLoc()))
-      Names.push_back(Entry.first->getName().str());
-  }
-  std::ranges::sort(Names);
-  return Names;
-}
-
-static MacroInput inputOf(const Directives &D, const IdentifierInfo *Name) {
-  const auto Found = D.Initial.find(Name);
-  MacroInput Input{Name->getName().str(), Found != D.Initial.end(), {}};
-  if (!Input.Defined || Found->second->isFunctionLike() ||
-      isReserved(Input.Name))
-    return Input;
-  std::string Text;
-  for (const Token &T : Found->second->tokens()) {
-    if (T.getIdentifierInfo() && D.Initial.contains(T.getIdentifierInfo()))
-      return Input;
-    Text += (T.hasLeadingSpace() && !Text.empty() ? " " : "") +
-            D.PP->getSpelling(T);
-  }
-  Input.Value = Text;
-  return Input;
-}
-
-/// The text that a macro expands to, with its parameters' names for arguments.
-/// Nothing where compilers might space that text differently.
-static std::optional<std::string>
-expansionOf(const Directives &D, const IdentifierInfo *Name, int Depth = 0) {
-  constexpr int Deepest = 8;
-  constexpr size_t Longest = 2000;
-  const MacroInfo *Macro = D.PP->getMacroInfo(Name);
-  const MacroDirective *Last = D.PP->getLocalMacroDirectiveHistory(Name);
-  if (!Macro || !Last || Last->getPrevious() || Depth == Deepest ||
-      isReserved(Name->getName()) || Macro->tokens_empty() ||
-      Macro->isVariadic() || (Macro->isFunctionLike() && Depth > 0) ||
-      D.PP->getSourceManager().isInSystemHeader(Macro->getDefinitionLoc()))
-    return std::nullopt;
-  std::string Text;
-  int Open = 0;
-  for (const Token &T : Macro->tokens()) {
-    const IdentifierInfo *Word = T.getIdentifierInfo();
-    const std::optional<std::string> Part =
-        Word && D.PP->getMacroInfo(Word) ? expansionOf(D, Word, Depth + 1)
-                                         : D.PP->getSpelling(T);
-    Open += T.is(tok::l_paren) - T.is(tok::r_paren);
-    if (!Part || Open < 0 || T.isOneOf(tok::hash, tok::hashhash) ||
-        Text.size() > Longest)
-      return std::nullopt;
-    Text += (T.hasLeadingSpace() && !Text.empty() ? " " : "") + *Part;
-  }
-  return Open ? std::nullopt : std::optional(Text);
-}
-
-static std::string useOf(const IdentifierInfo *Name, const MacroInfo &Macro) {
-  std::string Arguments;
-  for (const IdentifierInfo *Parameter : Macro.params())
-    Arguments += (Arguments.empty() ? "" : ",") + Parameter->getName().str();
-  return Name->getName().str() +
-         (Macro.isFunctionLike() ? "(" + Arguments + ")" : "");
-}
-
-std::vector<MacroInput> inputsOf(const Directives &D,
-                                 std::vector<SourceRange> Ranges) {
-  const SourceManager &SM = D.PP->getSourceManager();
-  std::map<StringRef, const IdentifierInfo *> Used;
-  std::set<StringRef> Tested;
-  // A macro depends in turn on the conditionals round its definition.
-  const auto Use = [&](const IdentifierInfo *Name) {
-    if (!Used.emplace(Name->getName(), Name).second)
-      return;
-    for (const MacroDirective *At = D.PP->getLocalMacroDirectiveHistory(Name);
-         At; At = At->getPrevious())
-      Ranges.emplace_back(At->getLocation());
-  };
-  std::set<std::pair<SourceLocation, SourceLocation>> Seen;
-  while (!Ranges.empty()) {
-    const SourceLocation Begin = SM.getExpansionLoc(Ranges.back().getBegin());
-    const SourceLocation End =
-        SM.getExpansionRange(Ranges.back().getEnd()).getEnd();
-    Ranges.pop_back();
-    if (Begin.isInvalid() || SM.isInSystemHeader(Begin) ||
-        !Seen.emplace(Begin, End).second)
-      continue;
-    // The places in one file are consecutive, so they compare as numbers.
-    for (const MacroUse &Expanded : D.Expansions)
-      if (Begin <= Expanded.Where && Expanded.Where <= End)
-        Use(Expanded.Name);
-    for (const Conditional &C : D.Conditionals)
-      if (C.Lines.front() <= End && Begin <= C.Lines.back() &&
-          !holdsOnlyPragmas(D, C))
-        for (const IdentifierInfo *Name : C.Tested) {
-          Tested.insert(Name->getName());
-          Use(Name);
-        }
-  }
-  std::vector<MacroInput> Inputs;
-  for (const auto &[Text, Name] : Used) {
-    const MacroInfo *Macro = D.PP->getMacroInfo(Name);
-    if (Macro && Macro->isUsedForHeaderGuard())
-      continue;
-    if (Tested.contains(Text) ||
-        (D.Initial.contains(Name) && !isReserved(Text)))
-      Inputs.push_back(inputOf(D, Name));
-    if (auto Value = expansionOf(D, Name); Value && !D.Initial.contains(Name))
-      Inputs.push_back({useOf(Name, *Macro), true, std::move(Value), true});
-  }
-  return Inputs;
 }
 
 } // namespace stencilc::frontend

@@ -23,10 +23,19 @@ struct Pragma {
   size_t NextToken = 0; ///< The place in `Directives::Tokens` after it.
 };
 
+/// The expression of an `#if` or `#elif` that was evaluated.
+struct Condition {
+  std::string Text;
+  bool Held = false;
+  std::set<const clang::IdentifierInfo *> Expanded;
+  bool NamesFilesMacro = false; ///< One that some file defines.
+};
+
 struct Conditional {
   /// Each `#if`, `#elif` and `#else`, then the `#endif`.
   std::vector<clang::SourceLocation> Lines;
   std::set<const clang::IdentifierInfo *> Tested;
+  std::vector<Condition> Evaluated;
 };
 
 struct MacroUse {
@@ -39,8 +48,9 @@ struct Directives {
   std::vector<clang::SourceLocation> Tokens; ///< As the parser got them.
   std::map<clang::SourceLocation, size_t> TokenNumber;
   std::vector<Pragma> Pragmas;
-  std::vector<Conditional> Conditionals; ///< Outside system headers.
-  std::vector<MacroUse> Expansions;      ///< Outside system headers.
+  std::vector<Conditional> Conditionals;    ///< Outside system headers.
+  std::vector<MacroUse> Expansions;         ///< Outside system headers.
+  std::vector<MacroUse> SkippedDefinitions; ///< Each `#undef` too.
   /// The macros as they are at the top of the main file.
   std::map<const clang::IdentifierInfo *, const clang::MacroInfo *> Initial;
   std::vector<std::string> Files;
@@ -52,6 +62,9 @@ struct Directives {
 /// Makes the preprocessor fill `Into` as it runs.
 void record(clang::Preprocessor &PP, Directives &Into);
 
+bool holdsOnlyPragmas(const Directives &D, const Conditional &C);
+/// Whether the compiler or its command line defines it, and not a file.
+bool isPredefined(const Directives &D, const clang::MacroInfo &Macro);
 ir::Location locate(const Directives &D, clang::SourceLocation At);
 /// The offset of the text that `At` was expanded from, if in the main file.
 std::optional<size_t> offsetOf(const Directives &D, clang::SourceLocation At);
@@ -64,10 +77,6 @@ std::vector<const Pragma *> pragmasBefore(const Directives &D,
                                           clang::SourceLocation At);
 /// Blanks the pragmas that only we know.
 std::vector<Edit> hidePragmas(const Directives &D);
-std::vector<std::string> userMacros(const Directives &D);
-/// The macros by which a `-D` or an edit could change the text in `Ranges`.
-std::vector<MacroInput> inputsOf(const Directives &D,
-                                 std::vector<clang::SourceRange> Ranges);
 
 } // namespace stencilc::frontend
 

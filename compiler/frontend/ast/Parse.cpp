@@ -1,6 +1,7 @@
 #include "frontend/ast/Parse.h"
 
 #include "frontend/ast/Lowering.h"
+#include "frontend/ast/Macros.h"
 
 #include "clang/AST/ASTConsumer.h"
 #include "clang/AST/DeclTemplate.h"

@@ -30,12 +30,12 @@ struct FoundLoop {
 
 /// A macro that lowered code depends on, as it was at the top of the file.
 struct MacroInput {
-  std::string Name;
+  std::string Name; ///< With its arguments, if it takes any and has a `Value`.
   bool Defined = false;
   std::optional<std::string> Value; ///< If it can be compared as text.
-  /// The user's files define it, and it is as it was at the end of them. `Name`
-  /// then has arguments, if it takes any.
+  /// The user's files define it, and it is as it was at the end of them.
   bool IsInText = false;
+  bool IsCondition = false; ///< `Name` is an expression that held in an `#if`.
 };
 
 class TranslationUnit {

@@ -23,12 +23,16 @@ std::string macroChecks(const std::vector<MacroInput> &Inputs, bool IsCxx) {
   std::string Text;
   for (const MacroInput &Each : Inputs) {
     const std::string Message = quoted("stencilc saw " + Each.Name +
-                                       (Each.Value     ? " as " + *Each.Value
-                                        : Each.Defined ? " defined"
-                                                       : " undefined") +
+                                       (Each.Value ? " as " + *Each.Value
+                                        : Each.IsCondition ? " hold"
+                                        : Each.Defined     ? " defined"
+                                                           : " undefined") +
                                        "; generate this file again");
-    if (!Each.IsInText)
-      Text += cat(Each.Defined ? "#ifndef " : "#ifdef ", Each.Name, "\n#error ",
+    if (Each.IsCondition)
+      Text += cat("#if !(", Each.Name, ")\n#error ", Message, "\n#endif\n");
+    else if (!Each.IsInText)
+      Text += cat(Each.Defined ? "#ifndef " : "#ifdef ",
+                  Each.Name.substr(0, Each.Name.find('(')), "\n#error ",
                   Message, "\n#endif\n");
     if (Each.Value)
       Text += cat(IsCxx ? "static_assert" : "__extension__ _Static_assert",
