@@ -77,7 +77,7 @@ private:
     for (const ir::Pause &Each : P.Region.Pauses)
       Remarks.push_back(
           {Each.Where,
-           cat(Each.What, " limits a tile's depth: ",
+           cat("this limits a tile's depth (", Each.What, "): ",
                Each.When->Variation & ir::WithReduced
                    ? D.Region.witness < 0
                          ? "it needs every point of a step"

@@ -160,7 +160,13 @@ ExprMap Evaluator::bound(const Node &N, Expr Test,
   if (Main == Steps.end())
     Fail();
   Expander Expand(Table);
-  const bool Counts = Table.isPointer(Main->Cell);
+  // In `while (n--) *to++ = *from++`, the grid is walked upwards.
+  const bool Counts =
+      Table.isPointer(Main->Cell) ||
+      (Main->Step.constant() == -1 &&
+       std::ranges::any_of(Steps, [&](const Induction &Each) {
+         return Table.isPointer(Each.Cell) && Each.Step.constant() > 0;
+       }));
   const Polynomial X = Polynomial::of(Into.Counter);
   const Polynomial First =
       Counts ? 0 : Expand.exact(valueOf(Main->Cell, Before));

@@ -24,6 +24,16 @@ static bool isUsual(Expr Test, const Trace &Step, Recurrences &Time,
              .value_or(0) != 0;
 }
 
+/// Whether a step of a time loop is likely to do its work without the branch.
+static bool isRare(Expr Test, const Trace &Step, Recurrences &Time,
+                   Symbols &Table) {
+  return Step.Continues && Table.depends(Time.resolve(Test)) & Varying &&
+         !isUsual(Test, Step, Time, Table) &&
+         !std::ranges::all_of(Step.Effects, [&](const Effect &Other) {
+           return std::ranges::count(Other.When, Test);
+         });
+}
+
 bool isMode(Expr Test, Recurrences &Time, Symbols &Table) {
   return Table.depends(Test) == OnCell &&
          !(Table.depends(Time.resolve(Test)) & Varying) &&
@@ -58,18 +68,27 @@ void settleBranches(Trace &Step, Recurrences &Time, Assumptions &Given,
         continue;
       if (MaySpecialise && isMode(Test, Time, Table))
         throw Specialise{Test, {}, Why};
-      if (Table.depends(Time.resolve(Test)) & Varying &&
-          (Each.Loops.size() == Depth ||
+      if ((Each.Loops.size() == Depth ||
            Each.Kind == Effect::Form::Contribution) &&
-          Depth > 0 && Step.Continues && !isUsual(Test, Step, Time, Table) &&
-          !std::ranges::all_of(Step.Effects,
-                               [&](const Effect &Other) {
-                                 return std::ranges::count(Other.When, Test);
-                               }) &&
+          isRare(Test, Step, Time, Table) &&
           Given.Halting.insert({Test, Why}).second)
         throw Retry{};
     }
   }
+}
+
+void haltRareEffects(const Trace &Step, Recurrences &Time, Assumptions &Given,
+                     Symbols &Table, const ir::Refusal &Why) {
+  for (const Effect &Each : Step.Effects)
+    for (Expr Test : Each.When)
+      if (Each.Address && !(Table.depends(Test) & (OnCounters | OnRead)) &&
+          isRare(Test, Step, Time, Table) &&
+          Given.Halting
+              .insert({Test, refusal("control-flow", Each.Where,
+                                     "it stores only in some steps, and " +
+                                         Why.Cause)})
+              .second)
+        throw Retry{};
 }
 
 Expr modeIn(const Trace &Step, Recurrences &Time, Symbols &Table) {

@@ -15,6 +15,11 @@ bool isMode(Expr Test, Recurrences &Time, Symbols &Table);
 void settleBranches(Trace &Step, Recurrences &Time, Assumptions &Given,
                     bool MaySpecialise, Symbols &Table);
 
+/// For a step that was refused. A store that seldom runs, such as a snapshot,
+/// may be the cause, so it is left to the user's loop. Throws `Retry` if so.
+void haltRareEffects(const Trace &Step, Recurrences &Time, Assumptions &Given,
+                     Symbols &Table, const ir::Refusal &Why);
+
 /// A test that chooses between reads or addresses, and never changes.
 Expr modeIn(const Trace &Step, Recurrences &Time, Symbols &Table);
 

@@ -320,6 +320,7 @@ Variant buildVariant(const Node &Code, Span Whole, Assumptions &Given,
     } catch (const ir::Refusal &Why) {
       if (Phases == Time.phaseCount()) {
         specialiseRadius(Step, Time, Table, Why);
+        haltRareEffects(Step, Time, Given, Table, Why);
         throw;
       }
     }
