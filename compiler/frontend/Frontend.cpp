@@ -144,7 +144,10 @@ private:
     if (!Definitions.empty())
       File.DefinitionChecks =
           "#undef _Static_assert\n" + macroChecks(Definitions, File.IsCxx);
+    for (const std::string &Path : Main->files())
+      File.Inputs.push_back(fs::path(Input.Main.Directory) / Path);
     for (Further &Each : Others) {
+      File.Inputs.push_back(fs::path(Each.From.Directory) / Each.From.Path);
       if (!Each.Inlined)
         continue;
       for (const std::string &Path : Each.Unit->files())

@@ -81,6 +81,8 @@ struct ParsedFile {
   std::vector<std::string> Macros;
   /// The further sources that were inlined from, and their own headers.
   std::vector<std::string> InlinedFiles;
+  /// The main file's own headers, and every further source.
+  std::vector<std::string> Inputs;
   /// What `rewrite` always does: it hides our pragmas from the compiler.
   std::vector<Edit> Edits;
   /// Fails to compile if a macro that a region depends on has changed.

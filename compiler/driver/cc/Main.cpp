@@ -45,6 +45,33 @@ Words takeCompiler(Words &Line) {
   return Compiler.empty() ? Words{IsCxxDriver ? "c++" : "cc"} : Compiler;
 }
 
+/// Takes each `--sibling=FILE`. A build system names so the sources that have
+/// the same flags, and functions are inlined only from one of them to another.
+Words takeSiblings(Words &Line) {
+  constexpr std::string_view Prefix = "--sibling=";
+  Words Siblings;
+  std::erase_if(Line, [&](const std::string &Word) {
+    if (Word.starts_with(Prefix))
+      Siblings.push_back(Word.substr(Prefix.size()));
+    return Word.starts_with(Prefix);
+  });
+  return Siblings;
+}
+
+bool compilesOneOf(const Command &Line, const Words &Sources) {
+  for (const Argument &A : Line.Arguments)
+    for (const std::string &Path : Sources)
+      if (A.Is == Role::Source && driver::isSameFile(A.Text[0], Path))
+        return true;
+  return false;
+}
+
+void refuseToOverwrite(const std::string &Input, const Command &Line) {
+  if (!Line.Output.empty() && driver::isSameFile(Input, Line.Output))
+    throw driver::FatalError("the output '" + Line.Output +
+                             "' is also an input");
+}
+
 driver::Settings checkedOptions(const Command &Line) {
   driver::Settings Options;
   if (auto Wrong = driver::applyArguments(Line.StencilcOptions, Options))
@@ -58,6 +85,15 @@ driver::Settings checkedOptions(const Command &Line) {
         "run stencilc itself to keep the generated source");
   if (Options.targetsFpga() && !Options.FpgaSim)
     throw driver::FatalError("the options for FPGAs need --fpga-sim here");
+  for (const std::string &Path : Options.With)
+    refuseToOverwrite(Path, Line);
+  for (const Argument &A : Line.Arguments) {
+    driver::Settings Ours;
+    if (A.Is == Role::Flag && A.Text[0].starts_with("--") &&
+        !driver::applyArguments({A.Text[0]}, Ours) && !Ours.Help &&
+        !Ours.Version)
+      throw driver::FatalError("write -Xstencilc before '" + A.Text[0] + "'");
+  }
   return Options;
 }
 
@@ -75,9 +111,8 @@ bool isMalformed(const Command &Line) {
   if (Line.Output.empty())
     return false;
   for (const Argument &A : Line.Arguments)
-    if (A.Is == Role::Source && driver::isSameFile(A.Text[0], Line.Output))
-      throw driver::FatalError("the output '" + Line.Output +
-                               "' is also an input");
+    if (A.Is == Role::Source)
+      refuseToOverwrite(A.Text[0], Line);
   return Line.Until != Goal::Link && Line.inputCount() > 1;
 }
 
@@ -153,7 +188,7 @@ int build(const Words &Compiler, const Command &Line,
     return 0;
   if (linksRuntime(Line))
     Extra = Extra + runtimeLibraries(openMPLibrary(Compiler, Line, Files),
-                                     Options.Region.Mpi);
+                                     Options.Region.Mpi, Line.has("-shared"));
   return run(Compiler + Rest + Extra, Files);
 }
 
@@ -178,6 +213,10 @@ int inspect(const Words &Compiler, const Command &Line, Scratch &Files) {
 
 int wrap(Words Typed) {
   const Words Compiler = takeCompiler(Typed);
+  const Words Siblings = takeSiblings(Typed);
+  if (compilesOneOf(parseCommand(Typed, IsCxxDriver), Siblings))
+    for (const std::string &Path : Siblings)
+      Typed.push_back("-Xstencilc=--with=" + Path);
   Command Line = parseCommand(Typed, IsCxxDriver);
   const driver::Settings Options = checkedOptions(Line);
   if (Options.Region.Mpi)

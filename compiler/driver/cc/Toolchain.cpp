@@ -64,6 +64,16 @@ CompilerFacts askCompiler(const Words &Compiler, const std::string &Language,
   return Facts;
 }
 
+Command flagsWithin(const Words &Compiler) {
+  Command Flags = parseCommand(Compiler, /*IsCxxDriver=*/false);
+  // What comes before the last program belongs to a launcher.
+  const auto Program =
+      llvm::find_if(llvm::reverse(Flags.Arguments),
+                    [](auto &A) { return !A.Text[0].starts_with('-'); });
+  Flags.Arguments.erase(Flags.Arguments.begin(), Program.base());
+  return Flags;
+}
+
 Words openMPLibrary(const Words &Compiler, const Command &Line,
                     Scratch &Files) {
   Words Question = Compiler + Words{"-###", "-fopenmp", "/dev/null"};
@@ -94,7 +104,7 @@ Words mpiHeaderFlags() {
   return Flags;
 }
 
-Words runtimeLibraries(const Words &OpenMP, bool WithMpi) {
+Words runtimeLibraries(const Words &OpenMP, bool WithMpi, bool IsShared) {
   const fs::path Folder = installed(STENCILC_LIBRARY_FOLDER);
   Words Linker = {"--push-state", "--as-needed",
                   Folder / "libstencilc_spectral.a",
@@ -103,7 +113,9 @@ Words runtimeLibraries(const Words &OpenMP, bool WithMpi) {
     Linker.insert(Linker.begin() + 2, Folder / "libstencilc_mpi.a");
     for (StringRef Word : llvm::split(STENCILC_MPI_LIBRARIES, '|'))
       Linker.push_back(Word.str());
-    Linker.emplace_back("--exclude-libs=libstencilc_mpi.a");
+    // A program's libraries may call MPI_Init, which is wrapped in there.
+    if (IsShared)
+      Linker.emplace_back("--exclude-libs=libstencilc_mpi.a");
   }
   for (StringRef Word : llvm::split(STENCILC_SYSTEM_LIBRARIES, '|'))
     Linker.push_back(Word.str());

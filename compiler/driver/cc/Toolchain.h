@@ -16,12 +16,15 @@ struct CompilerFacts {
 CompilerFacts askCompiler(const Words &Compiler, const std::string &Language,
                           Scratch &Files);
 
+/// The flags that end the compiler's own words, as in `ccache gcc -m32`.
+Command flagsWithin(const Words &Compiler);
+
 /// Linker arguments for the compiler's OpenMP library; none if it has none.
 /// They stand in for -fopenmp, which would also wake the user's pragmas.
 Words openMPLibrary(const Words &Compiler, const Command &Line, Scratch &Files);
 
 /// Compiler arguments that link as much of the runtime as the objects use.
-Words runtimeLibraries(const Words &OpenMP, bool WithMpi);
+Words runtimeLibraries(const Words &OpenMP, bool WithMpi, bool IsShared);
 
 /// The flags that find <mpi.h> and <stencilc/mpi.h>. Throws a FatalError if
 /// stencilc was built without MPI.

@@ -53,6 +53,7 @@ Words stencilcCommand(const Job &Work, const fs::path &Folder) {
     if (&Other != &Work.Source && Other.Language == Work.Source.Language)
       Line.push_back("--with=" + Other.Text[0]);
   return Line + Words{"--", "-x", Work.Source.Language} +
+         flagsWithin(Work.Compiler).with(Role::Flag) +
          Work.Line.with(Role::Flag) + Work.Facts.HeaderFlags;
 }
 
@@ -184,8 +185,10 @@ Outcome compile(const Job &Work, const fs::path &Folder, Scratch &Files) {
 } // namespace
 
 Outcome transformAndCompile(const Job &Work, Exports &Wanted, Scratch &Files) {
-  if (const std::string Cause = obstacleIn(Work.Line); !Cause.empty())
-    return leaveAsWritten(Work, Cause);
+  for (const std::string &Cause :
+       {obstacleIn(Work.Line), obstacleIn(flagsWithin(Work.Compiler))})
+    if (!Cause.empty())
+      return leaveAsWritten(Work, Cause);
 
   const fs::path Folder = Files.makeFolder();
   const int Status = run(stencilcCommand(Work, Folder), Files);
@@ -195,6 +198,10 @@ Outcome transformAndCompile(const Job &Work, Exports &Wanted, Scratch &Files) {
     return Outcome::Failed;
   if (!fs::exists(Folder / handover::Text))
     return Outcome::AsWritten;
+
+  for (const std::string &Path : inlinedFiles(Folder))
+    if (driver::isSameFile(Path, Work.Line.Output))
+      throw driver::FatalError("the output '" + Path + "' is also an input");
 
   Job WithClauses = Work;
   WithClauses.Strict |= fs::exists(Folder / handover::Strict);

@@ -119,6 +119,7 @@ bool compile(Settings Options) {
   for (const frontend::Request &Input : Inputs) {
     const Unit &U = Units.emplace_back(analyze(Input, Options));
     std::vector<std::string> Read = U.Parsed.InlinedFiles;
+    Read.insert(Read.end(), U.Parsed.Inputs.begin(), U.Parsed.Inputs.end());
     Read.push_back(Input.Main.Path);
     for (const frontend::Source &Further : Input.Further)
       Read.push_back(Further.Path);
