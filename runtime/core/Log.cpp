@@ -2,6 +2,7 @@
 
 #include "core/Machine.h"
 
+#include <cstdarg>
 #include <cstdio>
 #include <cstdlib>
 
@@ -23,73 +24,80 @@ stencilc_strategy mainStrategy(const Record &Visit) {
                : STENCILC_ORIGINAL;
 }
 
-void printRegion(const stencilc_region &Region, std::FILE *Out) {
-  std::fputs("region=", Out);
+const char *nameOfMainStrategy(const Record &Visit) {
+  return Visit.Fpga.Steps ? "fpga" : nameOf(mainStrategy(Visit));
+}
+
+LogLine::LogLine(const char *Kind, const stencilc_region &Region)
+    : Out(open_memstream(&Text, &Length)) {
+  add("stencilc: %sregion=", Kind);
   // Spaces and equals signs in the name would read as further pairs.
   for (const unsigned char Letter : std::string_view(Region.file))
-    std::fprintf(
-        Out, Letter <= ' ' || Letter == '=' || Letter == '%' ? "%%%02X" : "%c",
+    add(Letter <= ' ' || Letter == '=' || Letter == '%' ? "%%%02X" : "%c",
         Letter);
-  std::fprintf(Out, ":%d", Region.line);
+  add(":%d", Region.line);
+}
+
+LogLine::~LogLine() {
+  add("\n");
+  if (Out && std::fclose(Out) == 0 && Text)
+    std::fwrite(Text, 1, Length, stderr);
+  std::free(Text);
+}
+
+void LogLine::add(const char *Format, ...) {
+  std::va_list Values;
+  va_start(Values, Format);
+  if (Out)
+    std::vfprintf(Out, Format, Values);
+  va_end(Values);
 }
 
 void printRecord(const stencilc_region &Region, const Record &Visit) {
+  LogLine Line("", Region);
   const stencilc_strategy Used = mainStrategy(Visit);
   const double Seconds = secondsNow() - Visit.Start;
   const Configuration &C = Visit.Longest;
   const bool Skipped = Used == STENCILC_FFT || Used == STENCILC_CHEBYSHEV;
-
-  // One write, so that the lines of several ranks do not mix.
-  char *Line = nullptr;
-  size_t Length = 0;
-  std::FILE *Out = open_memstream(&Line, &Length);
-  if (!Out)
-    return;
-  std::fputs("stencilc: ", Out);
-  printRegion(Region, Out);
-  std::fprintf(Out, " strategy=%s", Visit.Fpga.Steps ? "fpga" : nameOf(Used));
+  Line.add(" strategy=%s", nameOfMainStrategy(Visit));
   if (Visit.Fpga.Steps) {
-    std::fputs(Visit.Fpga.Pairs.c_str(), Out);
+    Line.add("%s", Visit.Fpga.Pairs.c_str());
     if (Visit.Steps[STENCILC_ORIGINAL])
-      std::fprintf(Out, " as-written=%lld", Visit.Steps[STENCILC_ORIGINAL]);
+      Line.add(" as-written=%lld", Visit.Steps[STENCILC_ORIGINAL]);
   } else if (Used != STENCILC_ORIGINAL) {
     Int Steps = 0;
     for (const Int Count : Visit.Steps)
       Steps += Count;
     if (!Skipped)
-      std::fprintf(Out, " tile=%s", formatTile(C, Region.axes).c_str());
+      Line.add(" tile=%s", formatTile(C, Region.axes).c_str());
     if (Used == STENCILC_MWD)
-      std::fprintf(Out, " group=%d", C.GroupSize);
-    std::fprintf(Out, " threads=%d steps=%lld", C.Threads, Steps);
+      Line.add(" group=%d", C.GroupSize);
+    Line.add(" threads=%d steps=%lld", C.Threads, Steps);
     if (C.Divides)
-      std::fputs(" divides=1", Out);
+      Line.add(" divides=1");
     if (Visit.Trials)
-      std::fprintf(Out, " trials=%d", Visit.Trials);
+      Line.add(" trials=%d", Visit.Trials);
     if (Visit.Tuned)
-      std::fputs(" tuned=1", Out);
+      Line.add(" tuned=1");
     if (Visit.Steps[STENCILC_ORIGINAL])
-      std::fprintf(Out, " as-written=%lld", Visit.Steps[STENCILC_ORIGINAL]);
+      Line.add(" as-written=%lld", Visit.Steps[STENCILC_ORIGINAL]);
   }
-  std::fprintf(Out, " seconds=%.6f", Seconds);
+  Line.add(" seconds=%.6f", Seconds);
   if (Visit.Updates > 0)
-    std::fprintf(Out, " updates-per-second=%.4g", Visit.Updates / Seconds);
+    Line.add(" updates-per-second=%.4g", Visit.Updates / Seconds);
   if (Visit.Spent.Computing > 0)
-    std::fprintf(Out, " compute=%.6f idle=%.6f", Visit.Spent.Computing,
-                 Visit.Spent.Idle);
-  std::fputs(Visit.Ranks.c_str(), Out);
+    Line.add(" compute=%.6f idle=%.6f", Visit.Spent.Computing,
+             Visit.Spent.Idle);
+  Line.add("%s", Visit.Ranks.c_str());
   if (Visit.LimitLine)
-    std::fprintf(Out, " depth-limit=line:%d", Visit.LimitLine);
+    Line.add(" depth-limit=line:%d", Visit.LimitLine);
   if (const stencilc_strategy Wanted = settings().Strategy;
       Wanted != STENCILC_ORIGINAL && !(Region.strategies >> Wanted & 1))
-    std::fprintf(Out, " does-not-apply=%s", nameOf(Wanted));
+    Line.add(" does-not-apply=%s", nameOf(Wanted));
   if (Visit.Reason)
-    std::fprintf(Out, " reason=%s", Visit.Reason);
+    Line.add(" reason=%s", Visit.Reason);
   if (Visit.SkipReason && !Skipped)
-    std::fprintf(Out, " not-skipped=%s", Visit.SkipReason);
-  std::fputc('\n', Out);
-  std::fclose(Out);
-  std::fwrite(Line, 1, Length, stderr);
-  std::free(Line);
+    Line.add(" not-skipped=%s", Visit.SkipReason);
 }
 
 } // namespace stencilc::runtime

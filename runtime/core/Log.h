@@ -33,8 +33,23 @@ struct Record {
 /// any.
 stencilc_strategy mainStrategy(const Record &Visit);
 
-/// Prints "region=FILE:LINE".
-void printRegion(const stencilc_region &Region, std::FILE *Out = stderr);
+const char *nameOfMainStrategy(const Record &Visit);
+
+/// A line that starts with `Kind` and "region=FILE:LINE". It goes out in one
+/// write, so that the lines of several threads or ranks do not mix.
+class LogLine {
+public:
+  LogLine(const char *Kind, const stencilc_region &Region);
+  LogLine(const LogLine &) = delete;
+  ~LogLine();
+
+  [[gnu::format(printf, 2, 3)]] void add(const char *Format, ...);
+
+private:
+  char *Text = nullptr;
+  size_t Length = 0;
+  std::FILE *Out; ///< Null if there is no memory for the line.
+};
 
 void printRecord(const stencilc_region &Region, const Record &Visit);
 

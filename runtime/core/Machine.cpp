@@ -3,10 +3,16 @@
 #include "core/Once.h"
 
 #include <algorithm>
+#include <array>
+#include <atomic>
 #include <chrono>
+#include <cstdio>
+#include <cstring>
+#include <fcntl.h>
 #include <hwloc.h>
 #include <pthread.h>
 #include <sched.h>
+#include <unistd.h>
 
 namespace stencilc::runtime {
 
@@ -79,7 +85,29 @@ static bool Forked = false;
   pthread_atfork(nullptr, nullptr, [] { Forked = true; });
 }
 
-bool isForkedChild() { return Forked; }
+/// For a library that is loaded after the fork. Linux marks such a process
+/// until it calls exec.
+static bool startedByFork() {
+  constexpr unsigned ForkedWithoutExec = 0x40;
+  std::array<char, 512> Text{};
+  const int File = open("/proc/self/stat", O_RDONLY | O_CLOEXEC);
+  if (File < 0)
+    return false;
+  const bool WasRead = read(File, Text.data(), Text.size() - 1) > 0;
+  close(File);
+  const char *AfterName = WasRead ? std::strrchr(Text.data(), ')') : nullptr;
+  unsigned Flags = 0;
+  return AfterName &&
+         std::sscanf(AfterName, ") %*c %*d %*d %*d %*d %*d %u", &Flags) == 1 &&
+         (Flags & ForkedWithoutExec);
+}
+
+bool isForkedChild() {
+  static std::atomic<int> Started = -1;
+  if (Started < 0)
+    Started = startedByFork();
+  return Forked || Started;
+}
 
 double secondsNow() {
   return std::chrono::duration<double>(

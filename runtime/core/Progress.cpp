@@ -49,26 +49,22 @@ void Progress::finish() {
 
 void Progress::print(double Seconds, bool Finished) {
   Printed = true;
-  flockfile(stderr);
-  std::fputs("stencilc: progress ", stderr);
-  printRegion(Region);
-  std::fprintf(stderr, " step=%lld", Done);
+  LogLine Line("progress ", Region);
+  Line.add(" step=%lld", Done);
   const bool Ends = Region.steps && Total < Unbounded;
   const double Share =
       Finished ? 1 : static_cast<double>(Done) / static_cast<double>(Total);
   if (Ends || Finished)
-    std::fprintf(stderr, "/%lld done=%d%%", Finished ? Done : Total,
-                 static_cast<int>(100 * Share));
-  std::fprintf(stderr, " elapsed=%.1fs", Seconds);
+    Line.add("/%lld done=%d%%", Finished ? Done : Total,
+             static_cast<int>(100 * Share));
+  Line.add(" elapsed=%.1fs", Seconds);
   if (Skipping)
-    std::fputs(" left=unknown (skipping steps)", stderr);
+    Line.add(" left=unknown (skipping steps)");
   else if (!Finished && Ends && Done > 0)
-    std::fprintf(stderr, " %s=%.1fs", Region.stops ? "left-at-most" : "left",
-                 Seconds / Share - Seconds);
+    Line.add(" %s=%.1fs", Region.stops ? "left-at-most" : "left",
+             Seconds / Share - Seconds);
   else if (!Finished)
-    std::fputs(" left=unknown", stderr);
-  std::fputc('\n', stderr);
-  funlockfile(stderr);
+    Line.add(" left=unknown");
 }
 
 } // namespace stencilc::runtime

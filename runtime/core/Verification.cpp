@@ -92,21 +92,16 @@ void Verification::swept() {
 
 void Verification::report(const stencilc_region &Region, const Record &Visit) {
   settleLate();
-  const stencilc_strategy Used = mainStrategy(Visit);
-  flockfile(stderr);
-  std::fputs("stencilc: verify ", stderr);
-  printRegion(Region);
-  std::fprintf(stderr, " used=%s compared-steps=%lld", nameOf(Used), Compared);
+  const bool Ran = mainStrategy(Visit) != STENCILC_ORIGINAL || Visit.Fpga.Steps;
+  LogLine Line("verify ", Region);
+  Line.add(" used=%s compared-steps=%lld", nameOfMainStrategy(Visit), Compared);
   if (Compared)
-    std::fprintf(stderr,
-                 " largest-difference=%.3g relative=%.3g "
-                 "as-written-seconds=%.6f optimized-seconds=%.6f speedup=%.3g",
-                 Largest, Relative, AsWrittenSeconds, OptimizedSeconds,
-                 AsWrittenSeconds / OptimizedSeconds);
-  if (const char *Why = Used == STENCILC_ORIGINAL ? Visit.Reason : NotCompared)
-    std::fprintf(stderr, " not-compared=%s", Why);
-  std::fputc('\n', stderr);
-  funlockfile(stderr);
+    Line.add(" largest-difference=%.3g relative=%.3g "
+             "as-written-seconds=%.6f optimized-seconds=%.6f speedup=%.3g",
+             Largest, Relative, AsWrittenSeconds, OptimizedSeconds,
+             AsWrittenSeconds / OptimizedSeconds);
+  if (const char *Why = Ran ? NotCompared : Visit.Reason)
+    Line.add(" not-compared=%s", Why);
 }
 
 } // namespace stencilc::runtime

@@ -5,6 +5,7 @@
 #include "predict/Tuner.h"
 #include "tiles/Witness.h"
 
+#include <atomic>
 #include <utility>
 
 namespace stencilc::runtime {
@@ -263,6 +264,13 @@ Int Visit::skip(Int Steps, double Gain) {
     Log.Longest.Threads = Asked.Threads;
   }
   Log.SkipReason = Skip.reason;
+  // Nothing else would show that the limit was asked for and is not there.
+  static std::atomic_flag Warned;
+  if (Region.steady && Skip.reason && !Warned.test_and_set())
+    std::fprintf(stderr,
+                 "%s:%d: warning: 'steady' gives way to the loop's own steps "
+                 "[%s]\n",
+                 Region.file, Region.line, Skip.reason);
   try {
     if (Skipped < Steps / 2)
       choose(Steps, false);

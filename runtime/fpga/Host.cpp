@@ -5,11 +5,13 @@
 #include "fpga/Simulator.h"
 #include "fpga/Tally.h"
 
+#include <cfenv>
 #include <charconv>
 #include <cstdint>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <limits>
 #include <optional>
 #include <utility>
 
@@ -136,6 +138,10 @@ void run(const stencilc_region &Region, const stencilc_block &Block, Int Steps,
       partition(D, Domains,
                 std::min<size_t>(D.Nodes.size(),
                                  settings().Nodes.value_or(D.Nodes.size())));
+  const volatile double Tiny = std::numeric_limits<double>::denorm_min();
+  if (std::fegetround() != FE_TONEAREST || Tiny + Tiny == 0)
+    throw Fault{"fpga-rounding", "the operators round to nearest and keep "
+                                 "subnormals, and the program does not"};
   if (Steps > UINT32_MAX / Region.stage_count)
     throw Fault{"fpga-steps", "a job holds fewer than 2^32 passes"};
   for (const Slab &S : Slabs) {

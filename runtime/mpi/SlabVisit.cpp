@@ -3,9 +3,12 @@
 // A rank that sweeps makes the same exchanges as one that runs the loop as
 // written, so the two can mix. Diamonds need every rank, so the ranks vote at
 // each call of the entry, also where their own guards fail.
+#include "core/Machine.h"
 #include "mpi/Archive.h"
 #include "mpi/Exchanges.h"
 #include "mpi/Parcel.h"
+
+#include <utility>
 
 namespace stencilc::runtime::mpi {
 namespace {
@@ -36,7 +39,7 @@ public:
     if (!Votes || !Slab)
       return Steps;
     std::array<Int, 3> Ballot = {-Steps, settings().Verify, !settings().Verify};
-    maximize(Slab->Ranks.Ranks, Ballot.data(), Ballot.size());
+    vote(Ballot);
     if (Ballot[1] && Ballot[2])
       fail("STENCILC_VERIFY is set on some ranks only; pass it with mpirun -x");
     // A rank that will not be back leaves the others to sweep.
@@ -92,6 +95,7 @@ private:
     Threads = std::min(Of.Ranks.Threads, Region.max_threads());
   }
 
+  void vote(std::span<Int> Ballot) const;
   void sweepStep(Int Step, stencilc_value *Reduced);
   const char *prepare(Job &J, Fields &Found, Diamonds &D) const;
   bool tile(Int First, Int &Count);
@@ -110,6 +114,29 @@ private:
   Diamonds Used;
   Tally Spent;
 };
+
+/// A neighbour sends a halo only once every rank has voted, unless it runs a
+/// loop that does not vote. Then the vote would never end.
+void SlabVisit::vote(std::span<Int> Ballot) const {
+  constexpr double LongestAfterHalo = 10;
+  Pending Voting;
+  MPI_Iallreduce(MPI_IN_PLACE, Ballot.data(), Ballot.size(), MPI_LONG_LONG,
+                 MPI_MAX, Slab->Ranks.Ranks, Voting.add());
+  double Quiet = secondsNow(), Looked = Quiet;
+  for (Patience Waiting; !Voting.done(); Waiting.pause()) {
+    int HasHalo = 0;
+    MPI_Iprobe(MPI_ANY_SOURCE, Halo, Slab->Ranks.Ranks, &HasHalo,
+               MPI_STATUS_IGNORE);
+    // Time for which the job was suspended does not count.
+    const double Before = std::exchange(Looked, secondsNow());
+    if (!HasHalo || Looked - Before > 1)
+      Quiet = Looked;
+    if (Looked - Quiet > LongestAfterHalo)
+      fail(std::string(Region.file) + ":" + std::to_string(Region.line) +
+           ": a neighbour exchanges halos in a loop that cannot be tiled with "
+           "this one; run the same marked loop on every rank");
+  }
+}
 
 void SlabVisit::sweepStep(Int Step, stencilc_value *Reduced) {
   const Run &R = Now->R;

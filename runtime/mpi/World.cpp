@@ -44,6 +44,7 @@ void releaseWorld() { Engaged = false; }
 
 void giveOrder(Order Next) {
   Working = true;
+  fegetmode(&Next.Arithmetic);
   broadcast(TheWorld->Ranks, 0, &Next, sizeof Next);
 }
 
@@ -84,6 +85,7 @@ static void serve(const Cluster &Ranks) {
     Arriving.wait(Patience(LongestNap));
     if (Mine)
       Mine->Spent.Idle += Mine->Threads * (secondsNow() - Start);
+    fesetmode(&Next.Arithmetic);
     switch (Next.What) {
     case Order::Load:
       load(Ranks, Next.Count, Mine);

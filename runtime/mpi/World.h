@@ -5,6 +5,8 @@
 
 #include "mpi/Share.h"
 
+#include <cfenv>
+
 namespace stencilc::runtime::mpi {
 
 struct Order {
@@ -12,6 +14,7 @@ struct Order {
   Kind What = Quit;
   Int First = 0, Count = 0; ///< Steps; or in `Count` the bytes of a Loading.
   std::array<stencilc_value, STENCILC_MAX_REDUCTIONS> Reduced{};
+  femode_t Arithmetic{}; ///< How rank 0 rounds, and treats tiny values.
 };
 
 /// What follows an order to load: the job of the next chunk.

@@ -5,6 +5,7 @@
 #include <cerrno>
 #include <cstdio>
 #include <fstream>
+#include <sstream>
 #include <unistd.h>
 
 namespace stencilc::runtime {
@@ -95,18 +96,51 @@ std::string printDocument(const Json &File) {
   return Text + "}\n";
 }
 
+/// Copying and printing recurse, and none of our files is half as deep.
+static constexpr int Deepest = 16;
+
+static void requireShallow(const Json &Value, int Levels) {
+  if (Levels < 0)
+    throw StorageError("it is nested too deeply");
+  if (Value.is_structured())
+    for (const Json &Part : Value)
+      requireShallow(Part, Levels - 1);
+}
+
+namespace {
+
+/// The destructor of a list or an object allocates, unless that is empty, and
+/// so would end a program that is out of memory.
+struct Document {
+  Json Root;
+
+  ~Document() { empty(Root, Deepest); }
+  static void empty(Json &Value, int Levels) {
+    if (auto *List = Value.get_ptr<Json::array_t *>(); List && Levels > 0)
+      for (Json &Part : *List)
+        empty(Part, Levels - 1);
+    if (auto *Members = Value.get_ptr<Json::object_t *>();
+        Members && Levels > 0)
+      for (auto &[Key, Part] : *Members)
+        empty(Part, Levels - 1);
+    Value.clear();
+  }
+};
+
+} // namespace
+
 void readDocument(std::string_view Text, const Format &Kind,
                   const std::function<void(const Json &)> &Read) {
-  // Copying and printing recurse, and none of our files is half as deep.
-  constexpr int Deepest = 16;
   try {
-    const Json File =
-        Json::parse(Text, [](int Depth, Json::parse_event_t, const Json &) {
-          if (Depth > Deepest)
-            throw StorageError("it is nested too deeply");
-          return true;
-        });
-    if (!File.is_object() || File.value("format", Json()) != Kind.Name)
+    Document Parsed;
+    std::istringstream Stream{std::string(Text)};
+    Stream >> Parsed.Root;
+    if (char Further = 0; Stream >> Further)
+      throw StorageError("it is damaged: text follows its end");
+    const Json &File = Parsed.Root;
+    requireShallow(File, Deepest);
+    // Comparing with the bare text would allocate where nothing may throw.
+    if (!File.is_object() || File.value("format", Json()) != Json(Kind.Name))
       throw StorageError(std::string("it is not a ") + Kind.Name + " file");
     if (const Json &Version = File.at("version"); Version != Kind.Version)
       throw StorageError("it has format version " + Version.dump() +
