@@ -43,6 +43,8 @@ std::string languageOf(const std::string &Path) {
 }
 
 bool isSameFile(const std::string &A, const std::string &B) {
+  if (A.empty() || B.empty())
+    return false;
   std::error_code Ignored;
   return fs::equivalent(A, B, Ignored) ||
          fs::absolute(A).lexically_normal() ==

@@ -67,7 +67,7 @@ bool compilesOneOf(const Command &Line, const Words &Sources) {
 }
 
 void refuseToOverwrite(const std::string &Input, const Command &Line) {
-  if (!Line.Output.empty() && driver::isSameFile(Input, Line.Output))
+  if (driver::isSameFile(Input, Line.Output))
     throw driver::FatalError("the output '" + Line.Output +
                              "' is also an input");
 }
