@@ -224,21 +224,27 @@ bool Visit::maySkip(Int Steps) const {
 /// Offers all steps but the last, and returns how many were skipped. Other
 /// ranks would compute them `Gain` times as fast as this one.
 Int Visit::skip(Int Steps, double Gain) {
+  // A jump's fixed costs are known only roughly, and a short run has little to
+  // gain. So a run of this length must look twice as fast when skipped.
+  constexpr double Doubtful = 4e-3;
   // In a shorter run, even making a plan and declining would show.
-  constexpr double WorthOffering = 200e-6;
+  constexpr double WorthOffering = 1e-3;
+  constexpr std::string_view SteppingWins = "stepping-wins";
   const stencilc_region &Region = *R.Region;
   if (!maySkip(Steps) || Gain == 0)
     return 0;
-  if (Chosen.StepSeconds * Steps < WorthOffering && !Region.steady &&
-      Asked.Forced == STENCILC_ORIGINAL) {
-    Log.SkipReason = "stepping-wins";
+  const double Stepping = Chosen.StepSeconds * Steps;
+  const bool IsFree = !Region.steady && Asked.Forced == STENCILC_ORIGINAL;
+  if (IsFree && (Stepping < WorthOffering || Chosen.BeatsSkipping)) {
+    Log.SkipReason = SteppingWins.data();
+    refine(Steps);
     return 0;
   }
   Skip.block = &R.Block;
   Skip.steps = Steps - 1;
   Skip.steady = Region.steady;
   Skip.forced = Asked.Forced;
-  Skip.step_seconds = Chosen.StepSeconds / Gain;
+  Skip.step_seconds = Chosen.StepSeconds / Gain / (1 + Doubtful / Stepping);
   Skip.threads = Asked.Threads;
   Skip.team = Region.team;
   Skip.stops = Region.stops;
@@ -271,13 +277,18 @@ Int Visit::skip(Int Steps, double Gain) {
                  "%s:%d: warning: 'steady' gives way to the loop's own steps "
                  "[%s]\n",
                  Region.file, Region.line, Skip.reason);
-  try {
-    if (Skipped < Steps / 2)
-      choose(Steps, false);
-  } catch (const std::bad_alloc &) {
-    return Skipped; // The rough choice serves.
-  }
+  // Where a loop stops depends on its data, and so does the verdict.
+  if (IsFree && !Region.stops && Skip.reason && Skip.reason == SteppingWins)
+    noteBeatsSkipping(R, Steps, Asked);
+  if (Skipped < Steps / 2)
+    refine(Steps);
   return Skipped;
+}
+
+/// Replaces the rough choice that served to judge a jump.
+void Visit::refine(Int Steps) try {
+  choose(Steps, false);
+} catch (const std::bad_alloc &) { // NOLINT(bugprone-empty-catch): it serves.
 }
 
 /// Each step's reductions may end the loop. Steps that a witness shows not to

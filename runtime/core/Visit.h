@@ -40,6 +40,7 @@ private:
   Int skip(Int Steps, double Gain);
   Int runUntilStopped(Int Done, Int Steps);
   void choose(Int Steps, bool Rough);
+  void refine(Int Steps);
   void adoptTuned();
   Int tune(const stencilc_block &Block, Int First, Int Count);
   void compute(const stencilc_block &Block, Int First, Int Count);

@@ -6,7 +6,7 @@ namespace stencilc::runtime {
 
 // Round figures for a server of today. Only their ratios matter.
 static constexpr double LastCacheRate = 50e9; // Bytes a second, for one core.
-static constexpr double RowSeconds = 12e-9, BarrierSeconds = 1e-6;
+static constexpr double BarrierSeconds = 1e-6;
 static constexpr double TeamSeconds = 4e-6, GraphSeconds = 50e-6;
 static constexpr double TileSeconds = 1e-6; // In the ready queue.
 

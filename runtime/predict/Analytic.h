@@ -7,6 +7,9 @@
 
 namespace stencilc::runtime {
 
+/// What starting and ending a row of points costs.
+constexpr double RowSeconds = 12e-9;
+
 /// The bytes a second that the model takes memory to supply to some threads.
 double memoryRate(const Machine &M, int Threads);
 

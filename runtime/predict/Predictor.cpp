@@ -1,5 +1,6 @@
 #include "predict/Predictor.h"
 
+#include "predict/Analytic.h"
 #include <bit>
 #include <cmath>
 
@@ -73,15 +74,17 @@ private:
   std::vector<double> Seconds; ///< Of a step, at each strategy's best.
 };
 
-/// A run that ends before a team could start needs no model.
+/// A run that ends before a team could start needs no model. Nor does one whose
+/// steps are over before a cache line could pass between two cores.
 std::optional<Choice> chooseIfBrief(const Run &R, Int Steps,
                                     const Request &Asked) {
-  constexpr double Brief = 20e-6;
-  const double Seconds = measureWorkload(R, Steps).CoreSeconds;
-  if (Seconds * Steps > Brief || Asked.Forced != STENCILC_ORIGINAL ||
-      Asked.Tile != TileSizes{})
+  constexpr double BriefRun = 20e-6, BriefStep = 0.3e-6;
+  const Workload Work = measureWorkload(R, Steps);
+  const double Seconds = Work.CoreSeconds;
+  if ((Seconds * Steps > BriefRun && Seconds > BriefStep) ||
+      Asked.Forced != STENCILC_ORIGINAL || Asked.Tile != TileSizes{})
     return std::nullopt;
-  Choice Plain{.StepSeconds = Seconds};
+  Choice Plain{.StepSeconds = Seconds + Work.Rows * RowSeconds};
   Plain.Best.Tile[0] = 1;
   return Plain;
 }
@@ -156,23 +159,46 @@ Choice predict(const Run &R, Int Steps, const Request &Asked, const Machine &M,
   return Chosen;
 }
 
+namespace {
+
+/// A thread's latest choices: enough for the levels of a multigrid cycle, or
+/// for several regions in turn.
+class Memory {
+public:
+  using Key = std::pair<const stencilc_region *, uint64_t>;
+
+  Choice *find(const Key &Wanted) {
+    const size_t Found = std::ranges::find(Keys, Wanted) - Keys.begin();
+    return Found < Room ? &Choices[Found] : nullptr;
+  }
+  Choice &add(const Key &New, const Choice &Made) {
+    const size_t Slot = Oldest++ % Room;
+    Keys[Slot] = New;
+    return Choices[Slot] = Made;
+  }
+
+private:
+  static constexpr size_t Room = 16;
+  std::array<Key, Room> Keys{};
+  std::array<Choice, Room> Choices;
+  size_t Oldest = 0;
+};
+
+thread_local Memory Past;
+
+} // namespace
+
 Choice predict(const Run &R, Int Steps, const Request &Asked) {
-  // Enough for the levels of a multigrid cycle, or for several regions in turn.
-  constexpr size_t Remembered = 16;
-  struct Memory {
-    std::array<std::pair<const stencilc_region *, uint64_t>, Remembered> Keys{};
-    std::array<Choice, Remembered> Choices;
-    size_t Oldest = 0;
-  };
-  static thread_local Memory Past;
-  const std::pair Key(R.Region, fingerprintOf(R, Steps, Asked));
-  const size_t Found = std::ranges::find(Past.Keys, Key) - Past.Keys.begin();
-  if (Found < Remembered && canTile(R, Past.Choices[Found].Best.Strategy))
-    return Past.Choices[Found];
-  const size_t Slot = Past.Oldest++ % Remembered;
-  Past.Choices[Slot] = predictAfresh(R, Steps, Asked);
-  Past.Keys[Slot] = Key;
-  return Past.Choices[Slot];
+  const Memory::Key Key(R.Region, fingerprintOf(R, Steps, Asked));
+  if (const Choice *Known = Past.find(Key);
+      Known && canTile(R, Known->Best.Strategy))
+    return *Known;
+  return Past.add(Key, predictAfresh(R, Steps, Asked));
+}
+
+void noteBeatsSkipping(const Run &R, Int Steps, const Request &Asked) {
+  if (Choice *Known = Past.find({R.Region, fingerprintOf(R, Steps, Asked)}))
+    Known->BeatsSkipping = true;
 }
 
 } // namespace stencilc::runtime

@@ -14,6 +14,7 @@ struct Choice {
   SweepShape Sweep{}; ///< For steps that are not tiled.
   /// The steps that a convergence loop's witness should vouch for at a time.
   Int Lookahead = 0;
+  bool BeatsSkipping = false; ///< An earlier visit of this size found so.
 
   /// Makes a configuration the best, for steps that are swept too if it sweeps.
   void adopt(const Configuration &C);
@@ -31,6 +32,9 @@ Choice predict(const Run &R, Int Steps, const Request &Asked, const Machine &M,
 /// With the active model, for this machine. A thread remembers its last few
 /// answers.
 Choice predict(const Run &R, Int Steps, const Request &Asked);
+
+/// Spares later visits of this size the work of judging a jump.
+void noteBeatsSkipping(const Run &R, Int Steps, const Request &Asked);
 
 } // namespace stencilc::runtime
 
