@@ -171,7 +171,14 @@ static bool mergeBlocks(Nest &Into, size_t Outer, const Polynomial &Size,
 /// A length or a bound that is the same in every phase, behind a guard.
 static Expr steady(Expr E, Recurrences &Time, Translator &Out, Symbols &Table) {
   return Rewriter([&](Expr Part, Rewriter &) -> Expr {
+    // A length is bytes over a constant. The guard must not divide by anything
+    // else, which the loop may do only after a test for zero.
+    const auto MayTrap = [](Expr Within) {
+      return (Within->Kind == Op::Divide || Within->Kind == Op::Remainder) &&
+             ir::constantOf(Within->Operands[1]).value_or(0) <= 0;
+    };
     if (Part->Kind != Op::Divide || (Table.depends(Part) & Varying) != OnStep ||
+        std::ranges::any_of(ir::nodesOf({Part}), MayTrap) ||
         (Table.depends(Time.withPhases(Part)) & Varying) != OnPhase)
       return nullptr;
     std::vector<Expr> Values(Time.phaseCount());

@@ -294,12 +294,42 @@ void Translator::holdScalars() {
   }
 }
 
+/// Guards and addresses are evaluated on entry, though the loop may divide only
+/// after a test of its own.
+void Translator::guardDivisors() {
+  std::vector<Expr> OnEntry;
+  OnEntry.reserve(Region.Guards.size());
+  for (const ir::Guard &Each : Region.Guards)
+    OnEntry.push_back(Each.Holds);
+  for (const ir::Buffer &B : Region.Buffers) {
+    OnEntry.insert(OnEntry.end(),
+                   {B.Base, B.StepStride, B.ItemStride, B.LookupBytes});
+    OnEntry.insert(OnEntry.end(), B.Stride.begin(), B.Stride.end());
+  }
+  for (const ir::HeldScalar &Each : Region.Held)
+    OnEntry.push_back(Each.Address);
+  auto Next = Region.Guards.begin();
+  ExprSet Divisors;
+  for (Expr Part : ir::nodesOf(OnEntry)) {
+    if ((Part->Kind != Op::Divide && Part->Kind != Op::Remainder) ||
+        !isInteger(Part->ValueType))
+      continue;
+    Expr By = Part->Operands[1];
+    if (ir::constantOf(By) || By->Variation || !Divisors.insert(By).second)
+      continue;
+    Next = 1 + Region.Guards.insert(
+                   Next, {ir::binary(Op::NotEqual, By, zero(By->ValueType)),
+                          "divisor"});
+  }
+}
+
 void Translator::finish() {
   for (const Polynomial &Fact : std::vector(Time.Facts))
     require(Fact, {}, "rotation");
   for (const ir::Guard &Each : std::vector(Time.Guards))
     guard(Each.Holds, Each.Reason.c_str());
   holdScalars();
+  guardDivisors();
 }
 
 } // namespace stencilc::frontend

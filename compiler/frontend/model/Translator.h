@@ -52,6 +52,7 @@ private:
   Expr reduction(Expr Folded);
   Expr sample(Expr Read);
   void holdScalars();
+  void guardDivisors();
 
   const Trace &Step;
   Recurrences &Time;
