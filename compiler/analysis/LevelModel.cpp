@@ -335,11 +335,30 @@ static Result<LinearForm> observe(const ModelGrid &Model, const History &Run) {
   return Seen.finish();
 }
 
+/// Whether a value can come back to where it was. If not, the walls sweep the
+/// data off the small grid, and any rehearsal would end like the loop.
+static bool keepsItsData(const LinearForm &Form) {
+  const auto Cancel = [&](const Tap &A, const Tap &B) {
+    for (int Axis = 0; Axis < MaxAxes; ++Axis)
+      if (Form.Storage.Walls[Axis][0] != Wall::Periodic &&
+          A.Offset[Axis] + B.Offset[Axis] != 0)
+        return false;
+    return true;
+  };
+  for (const Tap &A : Form.Taps)
+    for (const Tap &B : Form.Taps)
+      if (Cancel(A, B))
+        return true;
+  return false;
+}
+
 Result<LinearForm> findLevels(const ModelGrid &Model, const History &Run) {
   Result<LinearForm> Guess = observe(Model, Run);
   auto *Form = std::get_if<LinearForm>(&Guess);
   if (!Form)
     return Guess;
+  if (!keepsItsData(*Form))
+    return Obstacle{"a point reads neither itself nor two opposite neighbours"};
   LevelStorage &Storage = Form->Storage;
   const std::vector<std::optional<int>> Older =
       Form->Taps.back().Age ? holdersOf(Model, Run, 1)

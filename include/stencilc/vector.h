@@ -110,7 +110,11 @@ static inline long long stencilc_opaque(long long counter) {
  * makes of a mask of 8-byte lanes, unless it cannot tell where that is from. */
 #if defined(__SSE2__) && !defined(__SSE4_1__) && !defined(__clang__)
 #define STENCILC_MASK(bits, comparison)                                        \
-  (__builtin_convertvector(comparison, bits) | (int)stencilc_opaque(0))
+  __extension__({                                                              \
+    bits hidden = __builtin_convertvector(comparison, bits);                   \
+    __asm__("" : "+m"(hidden));                                                \
+    hidden;                                                                    \
+  })
 #else
 #define STENCILC_MASK(bits, comparison)                                        \
   __builtin_convertvector(comparison, bits)

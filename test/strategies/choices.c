@@ -26,5 +26,16 @@ int main(int argc, char **argv) {
           v[i][j][k] = low ? v[i][j][k] : 0.25;
         }
   }
+#pragma stencil exact
+  for (int t = 0; t < steps; t++) {
+    for (int j = 2; j < m - 2; j++)
+      for (int k = 2; k < n - 2; k++)
+        v[0][j][k] = 0.6 * u[0][j][k] +
+                     0.3 * (k == n / 3 ? 0.5 * u[0][j + 2][k] +
+                                             0.4 * (u[0][j + 1][k] > 0.3 ? u[0][j][k + 1] : u[0][j][k - 1])
+                                       : u[0][j][k + 1]);
+    double(*old)[m][n] = u;
+    u = v, v = old;
+  }
   DUMP((double *)u, l * m * n);
 }
