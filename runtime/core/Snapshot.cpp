@@ -51,7 +51,7 @@ template <typename Function> void Snapshot::forEachElement(Function Apply) {
   }
 }
 
-void Snapshot::take(const Run &R, Int Steps) {
+bool Snapshot::take(const Run &R, Int Steps) {
   Parts.clear();
   Types.clear();
   for (int Buffer = 0; Buffer < R.Region->buffer_count; ++Buffer)
@@ -61,6 +61,9 @@ void Snapshot::take(const Run &R, Int Steps) {
     }
   size_t Size = 0;
   for (Lattice &Part : Parts) {
+    if (!isReadable(static_cast<uintptr_t>(Part.Begin)) ||
+        !isReadable(static_cast<uintptr_t>(Part.End - 1)))
+      return false;
     std::ranges::sort(Part.Dimensions, std::greater(), [](const Dimension &D) {
       return D.Hi - D.Lo > 1 ? std::abs(D.Stride) : Unbounded;
     });
@@ -73,6 +76,7 @@ void Snapshot::take(const Run &R, Int Steps) {
   forEachElement([](const char *Live, char *Saved, auto Zero) {
     std::memcpy(Saved, Live, sizeof Zero);
   });
+  return true;
 }
 
 void Snapshot::exchange() {

@@ -17,8 +17,8 @@ struct Difference {
 /// be reading a wall.
 class Snapshot {
 public:
-  /// Throws `std::bad_alloc`.
-  void take(const Run &R, Int Steps);
+  /// False if they do not all exist. Throws `std::bad_alloc`.
+  bool take(const Run &R, Int Steps);
   /// Trades contents with the arrays.
   void exchange();
   /// Overwrites the arrays, and returns how far they were from the copy.

@@ -11,19 +11,26 @@ extern "C" [[gnu::weak]] void *__asan_region_is_poisoned(void *, size_t);
 
 namespace stencilc::runtime {
 
-/// Whether the entries of a table from `First` to `Last` are there to be read.
-static bool isReadable(uintptr_t First, uintptr_t Last) {
-  constexpr uintptr_t LeastPage = 4096, Entry = sizeof(stencilc_row);
+bool isReadable(uintptr_t Address) {
+  constexpr uintptr_t SetBytes = 8;
   // NOLINTNEXTLINE(performance-no-int-to-ptr): addresses are examined here.
-  void *const Start = reinterpret_cast<void *>(First);
-  if (!Start || (__asan_region_is_poisoned &&
-                 __asan_region_is_poisoned(Start, Last - First + Entry)))
+  void *const Byte = reinterpret_cast<void *>(Address);
+  if (Address < SetBytes ||
+      (__asan_region_is_poisoned && __asan_region_is_poisoned(Byte, 1)))
     return false;
   // The system reads the set before it rejects the request, and does no more.
-  for (uintptr_t At = First; At <= Last; At = (At | (LeastPage - 1)) + 1)
-    if (syscall(SYS_rt_sigprocmask, -1, At, nullptr, Entry) && errno == EFAULT)
+  return !syscall(SYS_rt_sigprocmask, -1, Address & -SetBytes, nullptr,
+                  SetBytes) ||
+         errno != EFAULT;
+}
+
+/// Whether the entries of a table from `First` to `Last` are there to be read.
+static bool hasEntries(uintptr_t First, uintptr_t Last) {
+  constexpr uintptr_t LeastPage = 4096;
+  for (uintptr_t At = First; At < Last; At = (At | (LeastPage - 1)) + 1)
+    if (!isReadable(At))
       return false;
-  return true;
+  return isReadable(Last);
 }
 
 static bool addRows(Lattice L, int Axis, const stencilc_buffer &Buffer,
@@ -36,7 +43,7 @@ static bool addRows(Lattice L, int Axis, const stencilc_buffer &Buffer,
       return static_cast<uintptr_t>(Start) + Row * Table.Stride;
     };
     const uintptr_t First = EntryAt(Table.Lo), Last = EntryAt(Table.Hi - 1);
-    if (!isReadable(std::min(First, Last), std::max(First, Last)))
+    if (!hasEntries(std::min(First, Last), std::max(First, Last)))
       return false;
     for (Int Row = Table.Lo; Row < Table.Hi; ++Row) {
       // NOLINTNEXTLINE(performance-no-int-to-ptr): addresses are compared here.

@@ -4,6 +4,8 @@
 
 #include "core/Run.h"
 
+#include <cstdint>
+
 namespace stencilc::runtime {
 
 /// Wide enough for any stride times any count.
@@ -23,6 +25,13 @@ struct Lattice {
   std::array<Dimension, MaxAxes + 3> Dimensions{};
   Bytes Begin = 0, End = 0;
 };
+
+/// A buffer's reach is only a bound: a mask may keep the loop from its ends,
+/// which then need not exist. So whatever copies it asks this of them first.
+bool isReadable(uintptr_t Address);
+inline bool isReadable(const char *Byte) {
+  return isReadable(reinterpret_cast<uintptr_t>(Byte));
+}
 
 /// Appends what `Steps` steps touch of a buffer's storage in step 0. Fails
 /// if a table of rows is too short, as it may be when a mask keeps the loop

@@ -25,8 +25,10 @@ void Verification::save(const Run &R, Int Steps) {
     NotCompared = "unknown-size";
   } else {
     try {
-      Other.take(R, Steps);
-      Now = Phase::Saved;
+      if (Other.take(R, Steps))
+        Now = Phase::Saved;
+      else
+        NotCompared = "unknown-size";
     } catch (const std::bad_alloc &) {
       NotCompared = "out-of-memory";
     }

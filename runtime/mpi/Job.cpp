@@ -1,8 +1,8 @@
 #include "mpi/Job.h"
 
-#include <cerrno>
+#include "core/Storage.h"
+
 #include <cstdint>
-#include <sys/uio.h>
 #include <unistd.h>
 
 namespace stencilc::runtime::mpi {
@@ -44,14 +44,6 @@ Range Storage::span() const {
   for (int Axis = 0; Axis < MaxAxes; ++Axis)
     Extend(Array.stride[Axis], rangeOf(Reach, Axis));
   return Bytes;
-}
-
-/// A reach is only a bound, and the loop may never load from all of it.
-static bool isReadable(char *Address) {
-  char Byte = 0;
-  const iovec To = {&Byte, 1}, From = {Address, 1};
-  return process_vm_readv(getpid(), &To, 1, &From, 1, 0) == 1 ||
-         errno != EFAULT;
 }
 
 /// Cuts a table or a scalar down to what exists. False for a grid that does not

@@ -1,5 +1,6 @@
 #include "tiles/Witness.h"
 
+#include "core/Storage.h"
 #include "tiles/Tiling.h"
 
 #include <cstring>
@@ -15,7 +16,7 @@ class Slab {
 public:
   explicit Slab(const Run &R) : R(R), Arrays(R.Arrays) {}
 
-  /// False if a written buffer is not made of such layers.
+  /// False if a written buffer is not made of such layers, or lacks some.
   bool copy(Int Lo, Int Hi) {
     const int Count = R.Region->buffer_count;
     for (int Buffer = 0; Buffer < Count; ++Buffer) {
@@ -36,7 +37,7 @@ public:
     for (int Entry = Count; Entry < std::ssize(Arrays); ++Entry)
       Arrays[Entry] = Arrays[(Entry / Count - 1) * Count +
                              R.Region->buffers[Entry % Count].successor];
-    return true;
+    return Exists;
   }
 
   const stencilc_array *arrays() const { return Arrays.data(); }
@@ -61,7 +62,9 @@ private:
       End += (Part.hi[Axis] - 1) * A.stride[Axis];
     }
     char *Copy = allocate(Base, Begin, End);
-    std::memcpy(Copy + Begin, Base + Begin, End - Begin);
+    Exists = Exists && isReadable(Base + Begin) && isReadable(Base + End - 1);
+    if (Exists)
+      std::memcpy(Copy + Begin, Base + Begin, End - Begin);
     return Copy;
   }
 
@@ -81,6 +84,7 @@ private:
   const Run &R;
   std::vector<stencilc_array> Arrays;
   std::vector<std::unique_ptr<char[]>> Memory;
+  bool Exists = true;
 };
 
 Int followCone(const Run &R, const Box &Around, Int First, Int Count) {
