@@ -37,6 +37,13 @@ endfunction()
 include(cmake/Dependencies.cmake)
 add_subdirectory(runtime)
 if(STENCILC_BUILD_COMPILER)
+  # Most of the time to compile a source goes on the headers of Clang, isl and
+  # the standard library, so several sources share one compilation. The runtime
+  # keeps its objects apart, so that a program links only those that it uses.
+  if(NOT DEFINED CMAKE_UNITY_BUILD)
+    set(CMAKE_UNITY_BUILD ON)
+    set(CMAKE_UNITY_BUILD_BATCH_SIZE 16)
+  endif()
   add_subdirectory(compiler)
   add_subdirectory(train)
   if(STENCILC_BUILD_TESTS)

@@ -26,5 +26,8 @@ if(MPI_FOUND)
   stencilc_library(stencilc_mpi mpi)
   target_compile_definitions(stencilc_mpi PRIVATE OMPI_SKIP_MPICXX
                                                   MPICH_SKIP_MPICXX)
+  # Whether this object is linked tells whether the program starts MPI itself.
+  set_source_files_properties(mpi/OwnInit.cpp
+                              PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
   target_link_libraries(stencilc_mpi PUBLIC stencilc_runtime MPI::MPI_C)
 endif()

@@ -1,5 +1,7 @@
 #include "analysis/Folds.h"
 
+#include "analysis/Trend.h"
+
 #include <algorithm>
 #include <map>
 
@@ -29,11 +31,7 @@ Expr stopCondition(const Region &R) {
 
 namespace {
 
-/// The ways that a value can move as a reduction takes in more points.
-enum Trend : unsigned { Rises = 1, Falls = 2, Either = 3 };
-
-unsigned reversed(unsigned T) { return (T & Rises) << 1 | (T & Falls) >> 1; }
-
+/// How `N` can move as a reduction takes in more points.
 unsigned trendOf(const Region &R, Expr N,
                  const std::map<Expr, unsigned, ById> &Trends) {
   if (!(N->Variation & WithReduced))

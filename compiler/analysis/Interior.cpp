@@ -28,10 +28,6 @@ Stage rewriteStage(Stage S, const std::function<Expr(Expr)> &Change) {
 
 namespace {
 
-Expr plus(Expr E, int64_t Amount) {
-  return binary(Op::Add, E, integer(Amount));
-}
-
 /// `E` as if no integer could wrap. It only tells which end a test is near.
 Expr withoutWrapping(Expr E) {
   if (E->Kind == Op::Convert && isInteger(E->Operands[0]->ValueType))

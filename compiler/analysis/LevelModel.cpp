@@ -26,7 +26,7 @@ History recordHistory(const ModelGrid &Model) {
   return Run;
 }
 
-static Offsets plus(const Offsets &A, const Offsets &B) {
+static Offsets combined(const Offsets &A, const Offsets &B) {
   return {A[0] + B[0], A[1] + B[1], A[2] + B[2]};
 }
 
@@ -242,7 +242,7 @@ void Rehearsal::setOutside(int Sweep) {
   for (const bool Ghosts : {false, true})
     for (const Tap &T : Form.Taps)
       for (const Offsets &Point : Model.interior()) {
-        Offsets Ghost = plus(Point, T.Offset);
+        Offsets Ghost = combined(Point, T.Offset);
         const Offsets From = resolve(Model, Storage, Ghost);
         for (int Axis = 0; Axis < MaxAxes; ++Axis)
           if (!Storage.Ghosts[Axis][Ghost[Axis] > 0])
@@ -264,7 +264,7 @@ Memory Rehearsal::jump(int Steps) {
     for (const Offsets &Point : Model.interior()) {
       uint64_t Hash = pointHash(Model, Point);
       for (const Tap &T : Form.Taps) {
-        const Offsets Cell = resolve(Model, Storage, plus(Point, T.Offset));
+        const Offsets Cell = resolve(Model, Storage, combined(Point, T.Offset));
         const size_t Index = Model.index(Cell);
         Hash += termHash(T.Weight, Model.isInterior(Cell)
                                        ? Levels[T.Age][Index].Hash

@@ -1,5 +1,6 @@
 #include "analysis/StoppingRule.h"
 
+#include "analysis/Trend.h"
 #include "ir/Text.h"
 
 #include <algorithm>
@@ -8,11 +9,6 @@
 namespace stencilc::analysis {
 
 using namespace ir;
-
-/// The ways in which a value may move as a run goes on, as a set of bits.
-enum Trend : unsigned { Flat = 0, Rises = 1, Falls = 2, Either = 3 };
-
-static unsigned reversed(unsigned Of) { return Of >> 1 | (Of & Rises) << 1; }
 
 static bool isTruth(Expr E) {
   if (E->Kind == Op::Select)

@@ -8,10 +8,6 @@ namespace stencilc::analysis {
 
 using namespace ir;
 
-static Expr plus(Expr E, int64_t Amount) {
-  return binary(Op::Add, E, integer(Amount));
-}
-
 std::vector<Zone> Zones::all() const {
   std::vector<Zone> All(1);
   for (int Axis = 0; Axis < R.Axes; ++Axis)

@@ -1,5 +1,12 @@
 stencilc_library(stencilc_frontend ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(stencilc_frontend PUBLIC stencilc_ir
                       PRIVATE stencilc::clang)
-set_source_files_properties(ast/Parse.cpp PROPERTIES COMPILE_DEFINITIONS
+target_compile_definitions(stencilc_frontend PRIVATE
   STENCILC_CLANG_RESOURCES="${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}")
+
+# `Expr` is Clang's in ast/ and ours elsewhere, so the two are compiled apart.
+get_target_property(sources stencilc_frontend SOURCES)
+set_source_files_properties(${sources} PROPERTIES UNITY_GROUP own)
+list(FILTER sources INCLUDE REGEX "/ast/[^/]*$")
+set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ast)
+set_target_properties(stencilc_frontend PROPERTIES UNITY_BUILD_MODE GROUP)

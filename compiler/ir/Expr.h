@@ -151,6 +151,9 @@ Expr indirect(Expr Address);
 /// C's `&&` and `||`, as selections.
 Expr both(Expr Left, Expr Right);
 Expr either(Expr Left, Expr Right);
+inline Expr plus(Expr E, int64_t Amount) {
+  return binary(Op::Add, E, integer(Amount));
+}
 
 bool isComparison(Op Kind);
 /// Whether `E` can only be 0 or 1, by its form.

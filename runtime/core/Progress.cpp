@@ -7,11 +7,11 @@
 
 namespace stencilc::runtime {
 
-constexpr double Interval = 0.5;
+constexpr double LeastGap = 0.5;
 
 Progress::Progress(const stencilc_region &Region)
     : Region(Region), On(settings().Progress), Start(On ? secondsNow() : 0),
-      Due(Interval) {}
+      Due(LeastGap) {}
 
 Int Progress::stepsToReport(Int Count, double StepSeconds, Int Depth) const {
   if (!On)
@@ -20,7 +20,7 @@ Int Progress::stepsToReport(Int Count, double StepSeconds, Int Depth) const {
   if (Done > Skipped && Printed)
     StepSeconds = (secondsNow() - Start) / static_cast<double>(Done - Skipped);
   const Int Steps =
-      std::clamp<double>(Interval / StepSeconds, 1, static_cast<double>(Count));
+      std::clamp<double>(LeastGap / StepSeconds, 1, static_cast<double>(Count));
   return std::min(Count, Depth < Count ? ceilDiv(Steps, Depth) * Depth : Steps);
 }
 
@@ -33,7 +33,7 @@ void Progress::ran(Int Steps) {
     return;
   print(Seconds, false);
   // Some twenty lines for each tenfold of time keep a long job's log short.
-  Due = Seconds + std::max(Interval, Seconds / 8);
+  Due = Seconds + std::max(LeastGap, Seconds / 8);
 }
 
 void Progress::skipped(Int Steps) {

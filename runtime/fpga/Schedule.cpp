@@ -68,7 +68,7 @@ struct Traffic {
   double From, To, Bytes;
 };
 
-struct Device {
+struct Agenda {
   Timeline Now{};
   /// On each side, when the last exchange is over.
   std::array<double, 2> Exchanged{};
@@ -80,7 +80,7 @@ public:
   Scheduler(const Design &D, std::span<const Slab> Slabs)
       : D(D), Slabs(Slabs), Devices(Slabs.size()) {
     Result.Halos.resize(Slabs.size());
-    for (Device &Each : Devices)
+    for (Agenda &Each : Devices)
       Each.Now.hold(0, 1);
   }
 
@@ -122,7 +122,7 @@ private:
   }
 
   void startPass(size_t Place) {
-    Device &Each = Devices[Place];
+    Agenda &Each = Devices[Place];
     const Slab &S = Slabs[Place];
     Timeline Next;
     Next.hold(0, Each.Now.at(S.Beats - 1) + 1);
@@ -135,7 +135,7 @@ private:
 
   /// The streams get the bandwidth that the halos leave.
   void yieldToHalos(size_t Place) {
-    Device &Each = Devices[Place];
+    Agenda &Each = Devices[Place];
     std::vector<Traffic> All = Each.Moving[Left];
     All.insert(All.end(), Each.Moving[Right].begin(), Each.Moving[Right].end());
     std::set<double> Changes;
@@ -191,7 +191,7 @@ private:
     if (Words > Early)
       Sent = std::max(Sent, Taken + Pace * (Words - 1 - Early) + 1);
 
-    Device &Sender = Devices[From], &Receiver = Devices[To];
+    Agenda &Sender = Devices[From], &Receiver = Devices[To];
     Sender.Exchanged[Out] = std::max(Sender.Exchanged[Out], Sent + 2);
     Receiver.Exchanged[In] = std::max(Receiver.Exchanged[In], Written);
     const double Read = std::min(Words, Early + queueOf(D.Nodes[From]));
@@ -210,7 +210,7 @@ private:
 
   const Design &D;
   std::span<const Slab> Slabs;
-  std::vector<Device> Devices;
+  std::vector<Agenda> Devices;
   Int Done = 0;
 };
 

@@ -25,7 +25,7 @@ struct Progress {
   std::atomic<int> Faults = 0;
 
   /// Null beyond a wall.
-  int *at(std::array<Int, MaxAxes> X) {
+  int *at(std::array<Int, runtime::MaxAxes> X) {
     Int Index = 0;
     for (int Axis = 0; Axis < Axes; ++Axis) {
       if (!Wraps && (X[Axis] < 0 || X[Axis] >= Side))

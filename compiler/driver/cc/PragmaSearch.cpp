@@ -12,7 +12,6 @@ namespace stencilc::cc {
 namespace {
 
 using llvm::StringRef;
-namespace fs = llvm::sys::fs;
 
 std::string withoutContinuations(StringRef Text) {
   std::string Joined;
@@ -55,8 +54,9 @@ public:
   /// Returns whether it is a file. Reading a pipe would take its text from the
   /// compiler.
   bool add(const std::string &Path) {
-    fs::file_status Status;
-    if (fs::status(Path, Status) || !fs::is_regular_file(Status))
+    llvm::sys::fs::file_status Status;
+    if (llvm::sys::fs::status(Path, Status) ||
+        !llvm::sys::fs::is_regular_file(Status))
       return false;
     if (Seen.insert(Status.getUniqueID()).second)
       Pending.push_back(Path);
@@ -105,7 +105,7 @@ private:
   }
 
   Words Folders, Pending;
-  std::set<fs::UniqueID> Seen;
+  std::set<llvm::sys::fs::UniqueID> Seen;
   std::set<std::string> LookedUp; ///< The names already sought in `Folders`.
 };
 

@@ -8,8 +8,6 @@ using namespace clang;
 
 namespace stencilc::frontend {
 
-constexpr ir::Type Pointer = ir::Type::Pointer;
-
 static bool isOneOf(StringRef Name, StringRef Words) {
   return llvm::is_contained(llvm::split(Words, ' '), Name);
 }

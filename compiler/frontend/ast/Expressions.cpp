@@ -9,8 +9,6 @@ using namespace clang;
 namespace stencilc::frontend {
 
 constexpr int MaxExpressionDepth = 1000;
-constexpr ir::Type Pointer = ir::Type::Pointer;
-
 /// Skips the wrappers that have no effect of their own.
 static const Expr *unwrapped(const Expr *E) {
   E = E->IgnoreParens();

@@ -11,6 +11,8 @@
 
 namespace stencilc::frontend {
 
+constexpr ir::Type Pointer = ir::Type::Pointer;
+
 /// How the code that can see a variable uses it.
 struct Uses {
   bool Modified = false; ///< After its initialisation.

@@ -8,10 +8,6 @@ namespace stencilc::frontend {
 constexpr int64_t MaxObjectScalars = 1024;
 constexpr int64_t MaxChoices = 32;
 
-static Expr plus(Expr Address, int64_t Bytes) {
-  return ir::binary(Op::Add, Address, ir::integer(Bytes));
-}
-
 bool Evaluator::isLocal(Expr CellOrRoot) const {
   return Locals.contains(Table.variableOf(CellOrRoot));
 }
@@ -168,7 +164,7 @@ void Evaluator::addParts(Expr Address, const Layout &Of, const Node &N,
     refuse("unsupported-type", where(N),
            "an object of this type is not modelled");
   for (const Layout::Field &Field : Of.Fields) {
-    Expr Inner = plus(Address, Field.Offset);
+    Expr Inner = ir::plus(Address, Field.Offset);
     addParts(Field.Of->Kind == Layout::Form::Array
                  ? memberArray(Inner, Field.Of)
                  : Inner,
@@ -180,7 +176,7 @@ void Evaluator::addParts(Expr Address, const Layout &Of, const Node &N,
       T && N.Children.size() == 2 && Of.Size / sizeOf(*T) > MaxObjectScalars)
     return Into.push_back({Address, *T, Of.Size / sizeOf(*T)});
   for (int64_t Offset = 0; Offset < Of.Size; Offset += Of.Inner->Size)
-    addParts(plus(Address, Offset), *Of.Inner, N, Into);
+    addParts(ir::plus(Address, Offset), *Of.Inner, N, Into);
 }
 
 /// Copies or swaps by a sweep.
@@ -251,7 +247,7 @@ Expr Evaluator::moveBytes(const Node &N) {
     for (int64_t Place = 0; Place < *Few; ++Place)
       Values.push_back(Move(ir::integer(Place * sizeOf(N.Type))));
     for (int64_t Place = 0; Place < *Few; ++Place)
-      store(plus(To, Place * sizeOf(N.Type)), Values[Place], N.Type, N);
+      store(ir::plus(To, Place * sizeOf(N.Type)), Values[Place], N.Type, N);
     return To;
   }
   Sweep &Bulk = Result.Sweeps[openSweep(N)];

@@ -4,14 +4,12 @@
 
 namespace stencilc::frontend {
 
-using Form = Node::Form;
-
 /// Whether an address is that of a variable or of a member, and in no array.
 static bool isOfVariable(const Node &Address) {
-  if (Address.Kind == Form::Binary && Address.Operator == Op::Add &&
-      Address.Children[1]->Kind == Form::Constant)
+  if (Address.Kind == Node::Form::Binary && Address.Operator == Op::Add &&
+      Address.Children[1]->Kind == Node::Form::Constant)
     return isOfVariable(*Address.Children[0]);
-  return Address.Kind == Form::Address &&
+  return Address.Kind == Node::Form::Address &&
          Address.Var->Of->Kind != Layout::Form::Array;
 }
 
@@ -20,22 +18,22 @@ static bool mayTouchArray(const Node &N, std::set<const Node *> &Passed) {
   if (!Passed.insert(&N).second)
     return false;
   switch (N.Kind) {
-  case Form::Opaque:
-  case Form::Exit:
-  case Form::MoveBytes:
-  case Form::ClearBytes:
+  case Node::Form::Opaque:
+  case Node::Form::Exit:
+  case Node::Form::MoveBytes:
+  case Node::Form::ClearBytes:
     return true;
-  case Form::Call:
+  case Node::Form::Call:
     if (!N.Callee->Body || mayTouchArray(*N.Callee->Body, Passed))
       return true;
     break;
-  case Form::Load:
-  case Form::Assign:
+  case Node::Form::Load:
+  case Node::Form::Assign:
     if (!isOfVariable(*N.Children[0]))
       return true;
     break;
-  case Form::Copy:
-  case Form::Swap:
+  case Node::Form::Copy:
+  case Node::Form::Swap:
     return std::ranges::any_of(N.Of->Fields,
                                [](const Layout::Field &Each) {
                                  return Each.Of->Kind == Layout::Form::Array;

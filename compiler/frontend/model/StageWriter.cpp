@@ -7,7 +7,7 @@
 
 namespace stencilc::frontend {
 
-using Form = ir::Index::Form;
+using IndexForm = ir::Index::Form;
 
 StageWriter::StageWriter(const Nest &First, const Frame &Place, Modelling &With)
     : First(First), Place(Place), With(With), Points(boxOf(First.Loops)) {
@@ -160,12 +160,12 @@ ir::Index StageWriter::fixedIndex(const Placement &Found, int Axis,
       if (isNear(Unwrapped, Here) && Beyond.constant() > 0 &&
           !(depends(With.Table, Period) & Varying)) {
         With.Out.require(Period - Beyond, {}, "empty");
-        return {Form::Wrapped, (Unwrapped - Here).constantTerm(),
+        return {IndexForm::Wrapped, (Unwrapped - Here).constantTerm(),
                 With.Out.index(Ring->First), With.Out.index(Ring->Last + 1)};
       }
     }
   }
-  return {Form::Fixed, 0, With.Out.index(At), nullptr};
+  return {IndexForm::Fixed, 0, With.Out.index(At), nullptr};
 }
 
 ir::Index StageWriter::indexOf(const Placement &Found, const Subscript &Address,
@@ -174,7 +174,7 @@ ir::Index StageWriter::indexOf(const Placement &Found, const Subscript &Address,
   const Polynomial &At = Found.At[Axis];
   if (!isNear(At, Place.Position[Axis]))
     return fixedIndex(Found, Axis, Range);
-  ir::Index Made{Form::Plain, (At - Place.Position[Axis]).constantTerm()};
+  ir::Index Made{IndexForm::Plain, (At - Place.Position[Axis]).constantTerm()};
   Expr Counter = Place.Counter[Axis];
   Range = rangeOf(Place.Point[Axis] + Made.Offset, Where);
   if (!Counter)
@@ -190,7 +190,7 @@ ir::Index StageWriter::indexOf(const Placement &Found, const Subscript &Address,
     Kept = Range = rangeOf(At, {{Counter, Moves.Inside}});
     AtFirst = Flipped ? Moves.AtLast : Moves.AtFirst;
     AtLast = Flipped ? Moves.AtFirst : Moves.AtLast;
-    if (Moves.Kind == Form::Wrapped) {
+    if (Moves.Kind == IndexForm::Wrapped) {
       (AtFirst ? Kept.Last : Kept.First) = AtFirst
                                                ? Kept.First + Moves.Period - 1
                                                : Kept.Last - Moves.Period + 1;
@@ -204,7 +204,7 @@ ir::Index StageWriter::indexOf(const Placement &Found, const Subscript &Address,
   }
   if (std::ssize(Points) == With.Out.Region.Axes)
     Of.touch(Axis, Range);
-  if (Made.Kind != Form::Wrapped) {
+  if (Made.Kind != IndexForm::Wrapped) {
     // Where a condition keeps the read from happening, any touched cell will
     // do.
     const auto &Touched = Of.Touched[Axis];
@@ -214,10 +214,10 @@ ir::Index StageWriter::indexOf(const Placement &Found, const Subscript &Address,
       Kept.Last = greater(Kept.Last, Touched->Last);
     const bool Inside = (Whole.First - Kept.First).constant() >= 0 &&
                         (Kept.Last - Whole.Last).constant() >= 0;
-    Made.Kind = Inside ? Form::Plain : Form::Clamped;
+    Made.Kind = Inside ? IndexForm::Plain : IndexForm::Clamped;
     Range = Inside ? Whole : Kept;
   }
-  if (Made.Kind == Form::Plain)
+  if (Made.Kind == IndexForm::Plain)
     return Made;
   if (depends(With.Table, Kept.First + Kept.Last * 2) & Varying)
     refuse("subscript", With.Out.Where, "this edge moves with time");
@@ -245,7 +245,7 @@ Touch StageWriter::access(const Subscript &Address, Type Element,
       continue;
     Made.Element.At[Axis] =
         indexOf(*Found, Address, Axis, Where, Made.Range[Axis]);
-    if (Place.Rows[Axis] != 0 && Made.Element.At[Axis].Kind == Form::Plain)
+    if (Place.Rows[Axis] != 0 && Made.Element.At[Axis].Kind == IndexForm::Plain)
       With.Out.guard(ir::binary(Op::Equal, Place.Rows[Axis].expr(),
                                 With.Arrays.rowLength(*Made.Of, Axis).expr()),
                      "unequal-sizes");
@@ -253,7 +253,7 @@ Touch StageWriter::access(const Subscript &Address, Type Element,
   // One coordinate of a flat index cannot be fixed while another is not.
   if (Place.Rows != Coordinates() ||
       frameAt(*Found, With).Rows != Coordinates()) {
-    std::set<Form> Kinds;
+    std::set<IndexForm> Kinds;
     for (int Axis = 0; Axis < With.Out.Region.Axes; ++Axis)
       if (Made.Of->Stride[Axis] != 0)
         Kinds.insert(Made.Element.At[Axis].Kind);
@@ -265,8 +265,9 @@ Touch StageWriter::access(const Subscript &Address, Type Element,
 }
 
 static bool isPlain(const ir::Access &Element) {
-  return std::ranges::all_of(
-      Element.At, [](const ir::Index &At) { return At.Kind == Form::Plain; });
+  return std::ranges::all_of(Element.At, [](const ir::Index &At) {
+    return At.Kind == IndexForm::Plain;
+  });
 }
 
 /// A stage's loads see memory from before its stores, so a value that the point
