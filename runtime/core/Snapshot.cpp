@@ -36,6 +36,7 @@ template <typename Function> void Snapshot::forEachElement(Function Apply) {
     auto AsInteger = [&]<typename Signed>(Signed Zero) {
       Type == STENCILC_SIGNED ? As(Zero) : As(std::make_unsigned_t<Signed>());
     };
+    // NOLINTBEGIN(bugprone-branch-clone): the branches differ in their types.
     if (Type == STENCILC_DOUBLE)
       As(0.0);
     else if (Type == STENCILC_FLOAT)
@@ -48,6 +49,7 @@ template <typename Function> void Snapshot::forEachElement(Function Apply) {
       AsInteger(int32_t());
     else
       AsInteger(int64_t());
+    // NOLINTEND(bugprone-branch-clone)
   }
 }
 

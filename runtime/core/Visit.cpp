@@ -31,7 +31,8 @@ Visit::Visit(const stencilc_region &Region) : Shown(Region) {
     Asked.Tile[Place] =
         settings().Tile[Place] ? settings().Tile[Place] : Region.tile[Place];
   Skip.From = this;
-  if ((Others = openRanks(Region)))
+  Others = openRanks(Region);
+  if (Others)
     Asked.Threads = Others->threads(Asked.Threads);
 }
 

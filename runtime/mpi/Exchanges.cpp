@@ -123,7 +123,8 @@ bool findFields(const Run &R, Int Steps, const stencilc_slab &Slab, Job &J,
     Calls &Before = First[Step % Region.period];
     if (Step < Region.period)
       Before = Made;
-    else if (std::memcmp(Made.data(), Before.data(), Count * sizeof Made[0]))
+    else if (std::memcmp(Made.data(), Before.data(), Count * sizeof Made[0]) !=
+             0)
       return false;
   }
   for (const Calls &Made : First) {

@@ -21,7 +21,7 @@
 #include "probe.h"
 #include <signal.h>
 #include <string.h>
-#include <sys/time.h>
+#include <unistd.h>
 
 static void relax(long steps, int leave) {
   int n = 300;
@@ -50,8 +50,8 @@ static void die(int number) { raise(SIGKILL); }
 static void doom(int argc, char **argv, char **environment) {
   for (; *environment; environment++)
     if (!strcmp(argv[1], "worker") && !strcmp(*environment, "OMPI_COMM_WORLD_RANK=2")) {
-      signal(SIGPROF, die);
-      setitimer(ITIMER_PROF, &(struct itimerval){.it_value.tv_usec = 300000}, NULL);
+      signal(SIGALRM, die);
+      alarm(8);
     }
 }
 __attribute__((used, section(".preinit_array"))) static void (*early)(int, char **, char **) = doom;

@@ -1,5 +1,6 @@
 // A mask keeps the loop from the cell after the last, so no copy may read it.
-// RUN: %same-as-plain --exact --strategy=diamond --tile=4 %s
+// With no copy to go back to, the loop must stop after any step.
+// RUN: %same-as-plain --exact --strategy=diamond --tile=4 --expect=sweep %s
 // RUN: stencil-cc %probe %s -o %t
 // RUN: env STENCILC_VERIFY=1 %t 2>&1 >/dev/null | grep not-compared=unknown-size
 #include "probe.h"

@@ -7,7 +7,7 @@
 // RUN: env STENCILC_TILE=wide %t 3000 100 3000 2>&1 | FileCheck %s --check-prefix=BAD
 // SMALL: log.c:[[#]] strategy=original seconds={{.*}} reason=small
 // OVERLAP: strategy=original seconds={{.*}} reason=overlap
-// RECT: strategy=rect tile=4x32 threads=3 steps=100 seconds={{.*}} updates-per-second={{.*}} compute={{.*}} idle=
+// RECT: strategy=rect tile=4x32 threads=3 steps=100 {{(divides=1 )?}}seconds={{.*}} updates-per-second={{.*}} compute={{.*}} idle=
 // BAD: warning: ignoring STENCILC_TILE=wide: expected up to four sizes
 
 // RUN: stencilc --explain --grid=1000000 --threads=2 %s 2>&1 | FileCheck %s --check-prefix=WHY
