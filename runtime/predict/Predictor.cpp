@@ -131,6 +131,8 @@ void Choice::adopt(const Configuration &C) {
 std::vector<Candidate> rank(const Run &R, Int Steps, const Request &Asked,
                             const Machine &M, const Model &Fitted,
                             size_t Each) {
+  if (const std::optional<Choice> Plain = chooseIfBrief(R, Steps, Asked))
+    return {{Plain->Best, Plain->StepSeconds}};
   const Prediction Predicted(R, Steps, Asked, M, Fitted);
   std::vector<Candidate> All;
   for (size_t Place = 0; Place < Predicted.strategies(); ++Place) {

@@ -21,7 +21,8 @@ struct Choice {
 };
 
 /// The `Each` best configurations of every strategy that computes all steps and
-/// that applies to the code and to the machine, fastest first.
+/// that applies to the code and to the machine, fastest first. A run that is
+/// too brief for a choice has only the sweep on one thread.
 std::vector<Candidate> rank(const Run &R, Int Steps, const Request &Asked,
                             const Machine &M, const Model &Fitted,
                             size_t Each = 1);

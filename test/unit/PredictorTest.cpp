@@ -33,10 +33,20 @@ TEST(Predictor, FiltersByHardware) {
   const Machine Server{
       .Cores = 8, .LastCache = 32 << 20, .CoresPerLastCache = 8};
   EXPECT_NE(chooseFor(1, 400, Server).Strategy, STENCILC_SWEEP);
-  EXPECT_EQ(chooseFor(1, 8, Server).Threads, 1);
+  EXPECT_EQ(chooseFor(1, 4, Server).Threads, 1);
   EXPECT_EQ(chooseFor(1, 400, {.Cores = 1}).Strategy, STENCILC_RECT);
   EXPECT_EQ(chooseFor(1, 400, {.Cores = 8, .CacheLevels = 1}).Strategy,
             STENCILC_SWEEP);
+}
+
+TEST(Predictor, RanksABriefRunAsItRunsIt) {
+  const plan::Plan P = planOf(sumOf(3, star(3, 1)));
+  const plan::Descriptor D(P);
+  const runtime::Run R = plan::imagineRun(P, D, {4, 4, 4});
+  const Request Asked{.Threads = 2};
+  const auto All = rank(R, 1000, Asked, thisMachine(), defaultModel());
+  ASSERT_EQ(All.size(), 1);
+  EXPECT_EQ(All[0].Setting, predict(R, 1000, Asked).Best);
 }
 
 TEST(Predictor, GroupsShareACacheThatIsTooSmallToSplit) {
