@@ -15,6 +15,10 @@ static size_t mostEffects(int Trips) {
   return Trips > UnrollLimits().Outer ? 64 : 256;
 }
 
+/// Elements at constant subscripts are followed as scalars, and every branch
+/// copies them all. More than a table of weights has are taken for a grid.
+constexpr size_t MaxUnrolledCells = 512;
+
 /// The most trips of a loop with effects that is unrolled inside these sweeps.
 static int mostTrips(const UnrollLimits &Limits, const std::vector<int> &Open) {
   return Open.empty() ? Limits.Outer : Limits.Inner;
@@ -78,7 +82,7 @@ void Evaluator::iterate(const Node &N) {
 bool Evaluator::unroll(const Node &N, int Trips) {
   const size_t Mark = Pending.size();
   const Path Entry = Now.When;
-  const size_t Before = Result.Effects.size();
+  const size_t Before = Result.Effects.size(), Cells = Now.Cells.size();
   for (int Count = 0; Now.Live; ++Count) {
     const auto Continues =
         N.Flag && Count == 0 ? 1 : ir::constantOf(loopTest(N));
@@ -94,6 +98,10 @@ bool Evaluator::unroll(const Node &N, int Trips) {
       refuse("limit", where(N),
              ir::cat("this loop has more than ", mostEffects(Trips),
                      " stores once unrolled"));
+    if (Now.Cells.size() > Cells + MaxUnrolledCells)
+      refuse("limit", where(N),
+             ir::cat("this loop sets more than ", MaxUnrolledCells,
+                     " elements once unrolled"));
   }
   arrive(Form::Break, Mark, Entry);
   return true;
