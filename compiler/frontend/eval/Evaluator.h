@@ -58,22 +58,26 @@ private:
   Expr compute(const Node &N);
   Expr takeTurns(const Node &N);
   Expr unit(const Node &N);
-  Expr attempt(const Node &N);
   Expr sequence(const Node &N);
+  void leaveScope(size_t Declared);
+  Checkpoint save() const;
+  void restore(const Checkpoint &To);
+  const ir::Location &where(const Node &N) const;
+  void spend(const Node &N);
+
+  // Calls.cpp
   Expr call(const Node &N);
   Expr exchange(const Node &N);
   Expr quiet(const Node &N);
+
+  // Flows.cpp
+  Expr attempt(const Node &N);
   Expr branch(const Node &N);
   void mergeArms(Expr Test, size_t First, size_t Second, const Flow &Else);
   void jump(const Node &N);
   void halt(const ir::Refusal &Why, bool Leaves);
   Expr arrive(Form Jump, size_t Mark, const Path &Entry, Expr Value = nullptr);
   Expr join(std::vector<Flow> Flows, size_t Mark, const Path &Entry);
-  void leaveScope(size_t Declared);
-  Checkpoint save() const;
-  void restore(const Checkpoint &To);
-  const ir::Location &where(const Node &N) const;
-  void spend(const Node &N);
 
   // Memory.cpp
   Expr load(Expr Address, Type T, const Node &N);

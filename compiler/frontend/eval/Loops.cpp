@@ -16,7 +16,7 @@ static size_t mostEffects(int Trips) {
 }
 
 /// Elements at constant subscripts are followed as scalars, and every branch
-/// copies them all. More than a table of weights has are taken for a grid.
+/// copies them all. A loop that sets more of them is taken to be over a grid.
 constexpr size_t MaxUnrolledCells = 512;
 
 /// The most trips of a loop with effects that is unrolled inside these sweeps.
