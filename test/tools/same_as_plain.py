@@ -13,6 +13,7 @@ by --strategy, or else any but `original`.
 
 import argparse
 import os
+import shlex
 import sys
 import tempfile
 from pathlib import Path
@@ -54,7 +55,7 @@ def compiler_arguments(words: list[str], program: Path) -> list[str | Path]:
 
 def build_plain(words: list[str], folder: Path, chosen: str | None = None) -> Path:
     program = folder / "plain"
-    probe.run([compilers(words, chosen)[2], *compiler_arguments(words, program)])
+    probe.run([*shlex.split(compilers(words, chosen)[2]), *compiler_arguments(words, program)])
     return program
 
 
