@@ -52,6 +52,12 @@ Complaint setPath(StringRef Value, Settings &To) {
   return {};
 }
 
+template <bool Exact> Complaint setAccuracy(StringRef, Settings &To) {
+  To.Region.Exact = Exact;
+  To.Region.Relaxed = !Exact;
+  return {};
+}
+
 Complaint addWith(StringRef Value, Settings &To) {
   To.With.push_back(Value.str());
   return {};
@@ -129,8 +135,10 @@ Complaint setFpgaPar(StringRef Value, Settings &To) {
 }
 
 constexpr Entry Table[] = {
-    {"exact", "", AsBoth, enableInRegion<&plan::Options::Exact>,
+    {"exact", "", AsBoth, setAccuracy<true>,
      "Keep results bit-identical, given -ffp-contract=off"},
+    {"relaxed", "", AsBoth, setAccuracy<false>,
+     "Allow errors that are small beside the largest value"},
     {"no-fast-forward", "", AsBoth,
      enableInRegion<&plan::Options::NoFastForward>, "Compute every step"},
     {"strategy", "NAME", AsBoth, setStrategy,

@@ -60,6 +60,9 @@ struct MarkedLoop {
   /// Text to append to further sources, by path, so that the call sites can
   /// reach their static variables. Without it the loop runs as written.
   std::map<std::string, std::set<std::string>> Exports{};
+  /// C expressions that each call site tests first. Unless all hold, the loop
+  /// runs as written.
+  std::set<std::string> Preconditions{};
   // What `rewrite` adds if it is accepted: in the text, before it and after it.
   std::vector<Edit> Edits{};
   std::set<std::string> Declarations{}, Definitions{};

@@ -124,6 +124,8 @@ struct Reduction {
   /// The source sums row by row, or rounds each partial sum to a narrower type,
   /// so no order of the contributions gives its very bits.
   bool Regrouped = false;
+  /// The source leaves the order open, as an OpenMP `reduction` does.
+  bool AnyOrder = false;
 };
 
 /// A scalar that passes from step to step and has no closed form in Step, such
@@ -201,6 +203,13 @@ struct Region {
   std::vector<Expr> ExitValues;
   std::vector<Exchange> Exchanges{};
   Looks HostLooks = Looks::Always;
+  /// The user's own code, between two calls of the entry, may end the time loop
+  /// on a test of the grids' values or of an exit value. The region cannot
+  /// evaluate that test.
+  bool HostMayStop = false;
+  /// False if the source forbids some product to be fused with the sum that
+  /// uses it: by a pragma, or by a statement's end under -ffp-contract=on.
+  bool MayFuse = true;
 };
 
 /// Whether the buffer is one scalar that is always in the same place.

@@ -32,12 +32,20 @@ inline const char *nameOf(Strategy S) {
 
 struct Options {
   bool Exact = false;
+  bool Relaxed = false;
+  /// The compiler's flags include -ffast-math or -Ofast, and take none of it
+  /// back.
+  bool FastMath = false;
   bool NoFastForward = false;
   bool Steady = false;
   bool Mpi = false; ///< Rank 0 may spread it over the other ranks.
   std::optional<Strategy> Forced;
   /// Time, then the axes from the outermost; those left off are predicted.
   std::vector<int64_t> Tile;
+
+  /// Whether a point's arithmetic, divisions and sums may round otherwise than
+  /// the source's, and a loop may stop on another step for that reason.
+  bool relaxesArithmetic() const { return !Exact && (Relaxed || FastMath); }
 };
 
 } // namespace stencilc::plan

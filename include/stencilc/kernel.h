@@ -49,6 +49,11 @@ void stencilc_leave(void *visit);
 /* Where other code may follow a step's last sweep, the call site calls this
  * between them, if that sweep ran as written. */
 void stencilc_swept(void *visit);
+/* After an entry has run k steps, the arrays are ahead of the user's scalars.
+ * The call site calls this once they agree again, after the last sweep of step
+ * k - 1. If a branch takes it past that call, the next call of the entry or of
+ * `stencilc_leave` stands for it. */
+void stencilc_resume(void *visit);
 
 /* The points with lo[a] <= x[a] < hi[a] on each of the region's axes. */
 struct stencilc_box {

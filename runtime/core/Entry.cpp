@@ -107,6 +107,8 @@ void stencilc_swept(void *visit) {
     State->verification().swept();
 }
 
+void stencilc_resume(void *) {}
+
 // NOLINTNEXTLINE(readability-identifier-naming): the name is the C header's.
 void stencilc_leave(void *visit) {
   const ErrnoKeeper Keeper;

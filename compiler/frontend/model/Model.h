@@ -19,7 +19,8 @@ struct Skip {
   ir::Location Where;
   std::vector<WriteBack> Writes;
   Expr Value = nullptr; ///< If it is an expression.
-  /// No sweep can follow it in a step, but code that is not modelled may.
+  bool IsLast = false; ///< No other skip can follow it in a step.
+  /// It is the last, and code that is not modelled may follow it.
   bool EndsSweeps = false;
 };
 

@@ -224,7 +224,8 @@ private:
                          Place.TypeName.empty() &&
                          Late.size() == Step.Halts.size();
       Skip &New = Made.Skips.emplace_back(Skip{Place, Out.Where, {}, nullptr});
-      New.EndsSweeps = !Late.empty() && isLastSkipped(Number);
+      New.IsLast = isLastSkipped(Number);
+      New.EndsSweeps = !Late.empty() && New.IsLast;
       for (const auto &[Cell, Value] : Each.Writes)
         if (Used.contains(Cell) || isSeen(Cell, Place.Text))
           New.Writes.push_back(

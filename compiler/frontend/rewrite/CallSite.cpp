@@ -172,6 +172,8 @@ private:
                               }) +
                         " != 0");
       Tests.insert(Tests.begin(), Names.Imports.begin(), Names.Imports.end());
+      Tests.insert(Tests.begin(), Into.Preconditions.begin(),
+                   Into.Preconditions.end());
       Text.push_back(cat(Else, "if (", ir::join(Tests, " && "), ") {"));
       Text.insert(Text.end(), Body.begin(), Body.end());
       Text.push_back(Each.CallsLate ? cat("  ", Ran, " = -", Number + 1, ";")
@@ -186,7 +188,8 @@ private:
       Else = "} else ";
     }
     Text.insert(Text.end(), {"} else {", cat("  ", Ran, " = 0;")});
-    if (!Site.Variants[0].Conditions.empty() || !Names.Imports.empty())
+    if (!Site.Variants[0].Conditions.empty() || !Names.Imports.empty() ||
+        !Into.Preconditions.empty())
       Text.push_back(noteMissingVariant());
     Text.emplace_back("}");
     Checks.erase("");
@@ -205,6 +208,14 @@ private:
     return Text;
   }
 
+  /// The expression that tells the runtime that the scalars have caught up.
+  std::string resume(size_t Number) const {
+    const std::string Call = cat("stencilc_resume(", visit(Number), ")");
+    return Site.Variants[Number].Replays
+               ? cat("(", Steps, " == 1 ? ", Call, " : (void)0)")
+               : Call;
+  }
+
   void skipStatement(const Skips &All) {
     Lines Text;
     for (const auto &[Number, Each] : All)
@@ -220,6 +231,8 @@ private:
       Text.push_back(cat(Else, "if (", Ran, " == ", Number + 1, ") {"));
       for (const std::string &Write : assignments(Each->Writes))
         Text.push_back(cat("  ", Write, ";"));
+      if (Each->IsLast)
+        Text.push_back(cat("  ", resume(Number), ";"));
       Else = "} else ";
     }
     // The inner braces keep the call from seeming to be in the sweep's loop.
@@ -237,6 +250,8 @@ private:
       Names.Offset = Place.Text.Begin;
       Names.Where = Each->Where;
       Lines Parts = assignments(Each->Writes);
+      if (Each->IsLast)
+        Parts.push_back(resume(Number));
       Parts.push_back(Cast + (Each->Value ? valueOf(Each->Value) : "0"));
       Text += cat(Ran, " == ", Number + 1, " ? (", ir::join(Parts), ") : ");
     }
