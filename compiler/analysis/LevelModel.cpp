@@ -1,6 +1,7 @@
 #include "analysis/LevelModel.h"
 
 #include <algorithm>
+#include <set>
 #include <tuple>
 
 namespace stencilc::analysis {
@@ -84,6 +85,7 @@ private:
   const ModelGrid &Model;
   Offsets Middle{};
   LinearForm Form;
+  std::set<Expr, ById> Gains;
   std::optional<Obstacle> Fault;
 };
 
@@ -117,6 +119,8 @@ void Observer::seeTaps(const ModelStore &Sweep, int Step, int Level,
     Fault = {"its sweeps differ in their weights"};
   Form.Taps = std::move(Taps);
   Form.Source = Sweep.Form.Source;
+  if (Expr Gain = Sweep.Form.Gain; Gain && Gains.insert(Gain).second)
+    Form.Gain = Form.Gain ? binary(Op::Add, Form.Gain, Gain) : Gain;
   Form.Storage.WallBuffers.push_back(Latest.value_or(0));
 }
 

@@ -101,4 +101,18 @@ std::optional<Obstacle> chebyshevObstacle(const LinearForm &Form) {
   return std::nullopt;
 }
 
+std::optional<Obstacle> sameStopObstacle(const Region &R,
+                                         const LinearForm &Form) {
+  constexpr const char *Test = "the loop's own code may stop it on its values";
+  if (!R.HostMayStop)
+    return std::nullopt;
+  if (R.Buffers[Form.Storage.Current].Element == Type::F32)
+    return Obstacle{cat(Test, ", and in float their rounding decides when")};
+  if (!Form.Storage.Driven.empty())
+    return Obstacle{cat(Test, ", and its walls change with time")};
+  if (!R.Steps && !Form.Change)
+    return Obstacle{cat(Test, ", and it may run until their rounding decides")};
+  return std::nullopt;
+}
+
 } // namespace stencilc::analysis

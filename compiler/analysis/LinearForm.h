@@ -61,6 +61,7 @@ struct LinearForm {
   int Stage = 0; ///< The first sweep. Its domain is the interior.
   std::vector<Tap> Taps;
   ir::Expr Source = nullptr; ///< Null for none.
+  ir::Expr Gain = nullptr;   ///< As in `LinearStore`, for all the sweeps.
   bool WeightsVary = false;  ///< From point to point.
   bool SourceVaries = false;
   LevelStorage Storage;
@@ -77,6 +78,11 @@ ir::Result<LinearForm> extractLinearForm(const ir::Region &R,
 /// are left to the runtime.
 std::optional<ir::Obstacle> fftObstacle(const LinearForm &Form);
 std::optional<ir::Obstacle> chebyshevObstacle(const LinearForm &Form);
+
+/// Why, whatever the data, a jump could change the step on which the user's own
+/// code stops the loop. runtime/spectral/Stopping.cpp declines in these cases.
+std::optional<ir::Obstacle> sameStopObstacle(const ir::Region &R,
+                                             const LinearForm &Form);
 
 } // namespace stencilc::analysis
 

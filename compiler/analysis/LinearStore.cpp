@@ -50,29 +50,42 @@ static LinearStore combine(const LinearStore &A, const LinearStore &B,
 }
 
 static LinearStore add(Op Kind, const LinearStore &A, const LinearStore &B) {
-  return combine(A, B, [&](Expr Left, Expr Right) {
+  LinearStore Sum = combine(A, B, [&](Expr Left, Expr Right) {
     if (Left && Right)
       return binary(Kind, Left, Right);
     return Left ? Left : Kind == Op::Add ? Right : unary(Op::Negate, Right);
   });
+  Sum.Gain = A.Gain && B.Gain ? binary(Op::Add, A.Gain, B.Gain)
+             : A.Gain         ? A.Gain
+                              : B.Gain;
+  return Sum;
 }
 
 static LinearStore scale(Op Kind, const LinearStore &A, Expr Factor) {
-  return combine(A, {}, [&](Expr Weight, Expr) {
+  LinearStore Scaled = combine(A, {}, [&](Expr Weight, Expr) {
     return Kind == Op::Multiply && Weight == one()
                ? weightLeaf(Factor)
                : binary(Kind, Weight, weightLeaf(Factor));
   });
+  // A factor that shrinks a value comes too late to keep it from overflowing.
+  Expr Size = call("fabs", {convert(Factor, Type::F64)}, Type::F64);
+  Scaled.Gain = binary(Kind, A.Gain,
+                       weightLeaf(call(Kind == Op::Multiply ? "fmax" : "fmin",
+                                       {Size, real(1)}, Type::F64)));
+  return Scaled;
 }
 
 static LinearStore choose(Expr Condition, const LinearStore &A,
                           const LinearStore &B) {
   Expr Zero = weightLeaf(real(0));
-  return combine(A, B, [&](Expr IfTrue, Expr IfFalse) {
+  LinearStore Chosen = combine(A, B, [&](Expr IfTrue, Expr IfFalse) {
     return IfTrue == IfFalse ? IfTrue
                              : select(Condition, IfTrue ? IfTrue : Zero,
                                       IfFalse ? IfFalse : Zero);
   });
+  Chosen.Gain =
+      select(Condition, A.Gain ? A.Gain : Zero, B.Gain ? B.Gain : Zero);
+  return Chosen;
 }
 
 namespace {
@@ -93,7 +106,7 @@ struct Forms {
     const std::vector<Expr> &Of = E->Operands;
     switch (E->Kind) {
     case Op::Load:
-      return LinearStore{{{E, one()}}, nullptr};
+      return LinearStore{{{E, one()}}, nullptr, one()};
     case Op::Convert:
       return of(Of[0]);
     case Op::Negate:

@@ -13,6 +13,9 @@ struct LinearStore {
   /// From each load of a written buffer to its weight.
   std::map<ir::Expr, ir::Expr, ir::ById> Weights;
   ir::Expr Source = nullptr;
+  /// A weight that bounds each partial result, as a multiple of the largest
+  /// cell. Null if no cell is loaded.
+  ir::Expr Gain = nullptr;
 };
 
 /// Whether the expression loads from a buffer that the region writes.

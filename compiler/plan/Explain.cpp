@@ -64,6 +64,7 @@ private:
       else
         say(nameOf(Subject), " applies");
     }
+    explainSkipping();
     const analysis::Inversion &Divisions = P.Found->Divisions;
     if (Divisions.Excluded)
       say("multiplicative inversion does not apply: ",
@@ -71,6 +72,28 @@ private:
     else
       say("multiplicative inversion applies, to ", Divisions.Count,
           Divisions.Count == 1 ? " division" : " divisions");
+  }
+
+  void explainSkipping() {
+    const Options &Asked = P.Asked;
+    if (!P.Found->Linear)
+      return;
+    if (Asked.Relaxed || Asked.Steady || Asked.Forced == Strategy::Fft ||
+        Asked.Forced == Strategy::Chebyshev)
+      say("skipped steps are accurate relative to the largest value, so small "
+          "values may become noise");
+    else if (const auto Why =
+                 analysis::sameStopObstacle(P.Region, *P.Found->Linear))
+      say("by default no steps are skipped: ", Why->Cause,
+          "; 'relaxed' would skip them");
+    else
+      say("by default the data decides whether steps are skipped: every cell "
+          "must be right",
+          P.Region.HostMayStop
+              ? ", and the changes must stay far above rounding up to the "
+                "loop's last step, since its own code may stop it"
+              : "",
+          "; 'relaxed' would also skip them where the grid has zeros or tails");
   }
 
   void explainDepth() {

@@ -151,12 +151,28 @@ struct stencilc_loop {
   /* With pauses that test a reduction: the one that holds the largest change.
    */
   int reduction_count, change;
+  /* Whether the bound on the largest value is enough. */
+  int relaxed;
+  /* Whether code between the offers may end the loop on the grid's values. */
+  int host_may_stop;
+  /* The most steps that remain in the loop, on offer or not; 0 if unknown. */
+  long long steps_left;
+  /* How many times the largest cell a partial result of a point's update can
+   * be. Null if the loop's arithmetic is that of the taps. */
+  double (*gain_at)(void *context, const long long *point);
 };
 
-/* Answers an offer as a `stencilc_skipper` must, through the functions above.
- * It keeps the plan in the offer's cache. */
-long long stencilc_skip_steps(struct stencilc_skip *,
-                              const struct stencilc_loop *);
+/* Passes the loop to `stencilc_skip_loop`, unless it has no linear form with
+ * the block's parameters. Its own arithmetic neither traps nor leaves flags. */
+struct stencilc_attempt;
+typedef void stencilc_describer(const struct stencilc_block *,
+                                struct stencilc_attempt *);
+void stencilc_skip_loop(struct stencilc_attempt *,
+                        const struct stencilc_loop *);
+
+/* Answers an offer as a `stencilc_skipper` must. It keeps the plan, and what it
+ * has learnt from earlier offers, in the offer's cache. */
+long long stencilc_skip_steps(struct stencilc_skip *, stencilc_describer *);
 
 #ifdef __cplusplus
 }

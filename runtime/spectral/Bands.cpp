@@ -233,6 +233,7 @@ Outcome Bands::jump(const Job &Work, FftCache &Ffts) {
   Grid Response;
   Levels State;
   for (int64_t Done = 0; Done < Total; Done += Band.Steps) {
+    Work.poll();
     const int64_t Steps = std::min(Band.Steps, Total - Done);
     if (Done == 0 || Steps < Band.Steps) {
       State.Current = {};

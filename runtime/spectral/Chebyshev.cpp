@@ -41,18 +41,18 @@ double Chebyshev::seconds(const Job &Work) {
   return 50e-6 + SetUp + termsFor(Work.Steps) * Sweep / P.Crew.Threads;
 }
 
-/// Cells that only copy themselves get their exact values back.
+/// Cells that only copy themselves or their source get their exact values.
 static void restoreWalls(const Problem &P, const Operator &Step,
                          const Job &Work, const Grid &Source, Outcome &Out) {
   if (!P.WeightsAt)
     return;
   forEachPoint({}, P.Extent, [&](const Point &X) {
-    if (!Step.isIsolated(X) || Step.Deficit[X] != 0 ||
-        (Source && Source[X] != 0))
+    const double Added = Source ? Source[X] : 0;
+    if (!Step.isConstant(X) || (Step.Deficit[X] == 0 && Added != 0))
       return;
-    Out.Current[X] = Work.Current.get(X);
+    Out.Current[X] = Step.Deficit[X] == 0 ? Work.Current.get(X) : Added;
     if (Out.Previous)
-      Out.Previous[X] = Out.Current[X];
+      Out.Previous[X] = Work.Steps > 1 ? Out.Current[X] : Work.Current.get(X);
   });
   for (const Point &X : Step.Held)
     (Work.Steps % 2 ? Out.Current : Out.Previous)[X] = Work.Previous.get(X);
@@ -62,11 +62,8 @@ static void restoreWalls(const Problem &P, const Operator &Step,
 // averages it over as many points as diffusion spans.
 static double relativeError(const Problem &P, const Operator &Step,
                             double Steps) {
-  double Averaged = 1;
-  for (int Axis = 0; Axis < Rank; ++Axis)
-    Averaged *= std::clamp<double>(std::sqrt(Steps * Step.Spread[Axis]), 1,
-                                   P.Extent[Axis]);
-  return Rounding * (128 + 2 * std::pow(Steps, 0.75) / std::sqrt(Averaged));
+  return Rounding * (128 + 2 * std::pow(Steps, 0.75) /
+                               std::sqrt(pointsAveraged(P, Step, Steps)));
 }
 
 /// The size of the pattern that flips its sign in every step.
@@ -92,7 +89,7 @@ Outcome Chebyshev::jump(const Job &Work, FftCache &) {
   // the error grows for as long as its mode lives. Such a mode must be
   // measured.
   constexpr double HarmlessLifetime = 1000;
-  const double Lifetime = 1 / std::max(1.0 / Work.Steps, Step->Damping);
+  const double Lifetime = flickerLifetime(*Step, Work.Steps);
   const bool Flickers = Lifetime > HarmlessLifetime;
   std::vector<double> Series(Terms + 1);
   for (int Age = 0; Age <= (P.HasPrevious || Flickers); ++Age)
@@ -108,7 +105,7 @@ Outcome Chebyshev::jump(const Job &Work, FftCache &) {
     const double Share =
         std::max(LeastShare, std::exp(-0.5 * Done * Done / Work.Steps));
     const int64_t Count = std::min(SweepsPerCheck, Terms - Done);
-    Recurrence.run(Done, Count);
+    Recurrence.run(Done, Count, Work);
     Done += Count;
     const double Largest = Recurrence.largest(Done % 2);
     if (Largest >

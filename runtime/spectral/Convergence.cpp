@@ -4,10 +4,62 @@
 #include "spectral/Convergence.h"
 
 #include "spectral/Sweeper.h"
+#include "spectral/Walls.h"
 
 #include <utility>
 
 namespace stencilc::spectral {
+
+/// The change of each cell in the first step of a job.
+static Grid changeIn(Solver &Call, const Job &Work, Outcome &Notes) {
+  const Problem &P = Call.problem();
+  const Sweeper Once(P, Call.step(), Work, Notes);
+  Once.run(0, 1, Work);
+  const Field Before = Once.level(0), After = Once.level(1);
+  Grid Change(P.Extent);
+  fillGrid(P.Crew, Change, [&](const Segment &S, double *Cells) {
+    readSegment(After, S, Cells);
+    const auto *Old = reinterpret_cast<const double *>(Before.address(S.Start));
+    for (int64_t At = 0; At < S.Length; ++At)
+      Cells[At] -= Old[At];
+  });
+  return Change;
+}
+
+Grid changeAfter(Solver &Call, const Job &Work, const Accepted &Result) {
+  const Problem &P = Call.problem();
+  if (P.Older != 0) {
+    Grid Change(P.Extent);
+    for (int64_t At = 0; At < Change.size(); ++At)
+      Change.data()[At] =
+          Result.Current.data()[At] - Result.Previous.data()[At];
+    return Change;
+  }
+  WallSource Walls(P, Work);
+  Job Next = Work;
+  Next.Current = Result.Current.view();
+  Next.Previous = (Result.Previous ? Result.Previous : Result.Current).view();
+  Next.Walls = {Walls.at(Work.Steps)};
+  Outcome Notes;
+  return changeIn(Call, Next, Notes);
+}
+
+// Each operation of an update adds a rounding error. Most of an error is smooth
+// after a few steps, and then hardly changes. The part that flips its sign in
+// every step counts twice for as long as it lasts, so it adds up as in a random
+// walk, less the averaging over the points that it spreads to.
+double changeNoise(Solver &Call, double Largest, int64_t Steps) {
+  const Problem &P = Call.problem();
+  double Piled = 1;
+  if (P.Older == 0) {
+    const double Lifetime = flickerLifetime(Call.step(), Steps + 1.0);
+    Piled += std::sqrt(Lifetime / pointsAveraged(P, Call.step(), Lifetime));
+  }
+  const double HalfUlp = Call.job(0).Current.IsFloat
+                             ? std::numeric_limits<float>::epsilon() / 2
+                             : Rounding;
+  return 2 * std::sqrt(P.Named.size() + 1.0) * Piled * HalfUlp * Largest;
+}
 
 /// The first change, and the size of the values that it was taken from.
 static std::pair<Grid, double> firstChange(Solver &Call) {
@@ -21,20 +73,15 @@ static std::pair<Grid, double> firstChange(Solver &Call) {
     if (Work.Current.get(X) != Work.Previous.get(X))
       throw Declined{STENCILC_NO_METHOD};
 
-  Grid Change(P.Extent);
   Outcome Notes;
   const std::vector<Field> Phases = Work.Walls;
-  for (size_t Phase = 0; Phase < Phases.size(); ++Phase) {
+  Work.Walls = {Phases[0]};
+  Grid Change = changeIn(Call, Work, Notes);
+  for (size_t Phase = 1; Phase < Phases.size(); ++Phase) {
     Work.Walls = {Phases[Phase]};
-    const Sweeper Once(P, Step, Work, Notes);
-    Once.run(0, 1);
-    const Field Before = Once.level(0), After = Once.level(1);
-    forEachPoint({}, P.Extent, [&](const Point &X) {
-      const double Value = After.get(X) - Before.get(X);
-      if (Phase > 0 && Value != Change[X])
-        throw Declined{STENCILC_NO_METHOD};
-      Change[X] = Value;
-    });
+    const Grid Other = changeIn(Call, Work, Notes);
+    if (!std::equal(Other.data(), Other.data() + Other.size(), Change.data()))
+      throw Declined{STENCILC_NO_METHOD};
   }
   return {std::move(Change), Notes.Data.largest()};
 }
@@ -72,7 +119,7 @@ static int64_t breakEven(Solver &Call, int64_t Most) {
   return Most;
 }
 
-int64_t countSteps(Solver &Call, double Limit, int64_t Most) {
+Crossing findCrossing(Solver &Call, double Limit, int64_t Most) {
   // No search goes further, and every method can price this many steps.
   constexpr int64_t Farthest = int64_t(1) << 40;
   Most = std::min(Most, Farthest);
@@ -97,8 +144,8 @@ int64_t countSteps(Solver &Call, double Limit, int64_t Most) {
     Accepted Next =
         Call.jump(Call.linearJob(Change, Above.Change, Step - Above.Step));
     Earlier = std::exchange(
-        Latest, {Step, Next.Largest,
-                 Next.Error + Above.Error * Next.Largest / Above.Change});
+        Latest, {Step, Next.largest(),
+                 Next.Error + Above.Error * Next.largest() / Above.Change});
     if (Latest.Change > Limit) {
       Above = Latest;
       Change = std::move(Next.Current);
@@ -109,19 +156,38 @@ int64_t countSteps(Solver &Call, double Limit, int64_t Most) {
     }
   }
 
-  // The loop's own changes carry its rounding, a few ulps of its values.
-  const auto TooClose = [&](double Values) {
-    const double Noise = 8 * Rounding * Values;
-    return Above.Change - Above.Error - Noise <= Limit ||
-           Below.Change + Below.Error + Noise > Limit;
-  };
-  if (Above.Step > 0 && (hasSource(P) || TooClose(Size))) {
+  const double Gap = std::min(Above.Change - Above.Error - Limit,
+                              Limit - Below.Change - Below.Error);
+  if (Above.Step > 0 &&
+      (hasSource(P) || Gap <= changeNoise(Call, Size, Below.Step))) {
     Change = {};
-    Size = Call.jump(Call.job(Above.Step)).Largest;
+    Size = Call.jump(Call.job(Above.Step)).largest();
   }
-  if (TooClose(Size))
+  const double Noise = changeNoise(Call, Size, Below.Step);
+  if (Gap <= Noise)
     throw Declined{STENCILC_TOO_CLOSE};
-  return Below.Step;
+  return {Limit, Below.Step, Below.Step < Most, Noise, Gap - Noise};
+}
+
+bool keepsCrossing(Solver &Call, const Accepted &Result, int64_t Jump,
+                   const Crossing &Wanted) {
+  if (2 * Result.Error < Wanted.Margin)
+    return true;
+  // The bound cannot tell, so the changes are followed up to the crossing.
+  const Team &Crew = Call.problem().Crew;
+  const Grid Change = changeAfter(Call, Call.job(Jump), Result);
+  for (int64_t Step = Jump;; ++Step) {
+    const double Largest = rangeOf(Crew, Change).largest();
+    if (Step == Wanted.Steps)
+      return !Wanted.Found || Largest + Wanted.Noise < Wanted.Limit;
+    if (Largest - Wanted.Noise <= Wanted.Limit)
+      return false;
+    Outcome Notes;
+    const Job Linear = Call.linearJob(Change, Largest, 1);
+    const Sweeper Once(Call.problem(), Call.step(), Linear, Notes);
+    Once.run(0, 1, Linear);
+    load(Crew, Once.level(1), Change);
+  }
 }
 
 /// A number of steps after which the start is forgotten. With no negative
@@ -144,7 +210,7 @@ static int64_t stepsToForget(Solver &Call) {
       throw Declined{STENCILC_NO_LIMIT};
     const int64_t Hop = 3 * Steps + 96;
     Accepted Next = Call.jump(Call.linearJob(Left, 1, Hop));
-    Norm = Next.Largest + Next.Error;
+    Norm = Next.largest() + Next.Error;
     Left = std::move(Next.Current);
     Steps += Hop;
   }

@@ -192,6 +192,7 @@ double addDrivenWalls(const Problem &P, Eigenbasis &Basis, const Job &Work,
   double Error = 0;
   for (int64_t Age = 0, Count = 0; Age < Memory; Age += Count) {
     Count = std::min({Memory - Age, std::max(Age, 8 * ShortestBatch), Longest});
+    Work.poll();
     if (Age > 0)
       Basis.symbol().prune(Live, -Decayed / Age);
     const std::vector<Face> Faces =
@@ -208,7 +209,11 @@ double addDrivenWalls(const Problem &P, Eigenbasis &Basis, const Job &Work,
           Largest * addBatch(P.Crew, {Faces, Basis.transform(), Age, Count},
                              Basis.symbol(), Live, Modes));
   }
-  return 2 * TransformNoise * Basis.spread() * Error;
+  // What the modes have forgotten still counts if the walls were once far
+  // larger than the result. The factor allows for the sum over modes and ages.
+  Seen.add(Work.Driven);
+  const double Forgotten = 16 * std::exp(-Decayed) * Seen.largest();
+  return Basis.spread() * (2 * TransformNoise * Error + Forgotten);
 }
 
 } // namespace stencilc::spectral

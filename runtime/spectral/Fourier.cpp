@@ -2,6 +2,7 @@
 
 #include "spectral/Vector.h"
 
+#include <dlfcn.h>
 #include <fftw3.h>
 #include <mutex>
 #include <pthread.h>
@@ -35,6 +36,20 @@ static std::mutex Planner;
                  [] { Planner.unlock(); });
 }
 
+/// The hooks that make FFTW's planner thread-safe belong to the process, and
+/// point into fftw3_threads. If only a plug-in needs that library, `dlclose`
+/// would leave them dangling. They cannot be taken back, since the program may
+/// have asked for them too, so the library is kept loaded.
+static void keepPlannerHooksLoaded() {
+  static std::atomic_flag Done;
+  Dl_info Hooks, Core;
+  if (!Done.test_and_set() &&
+      dladdr(reinterpret_cast<void *>(fftw_make_planner_thread_safe), &Hooks) &&
+      dladdr(reinterpret_cast<void *>(fftw_execute_dft), &Core) &&
+      Hooks.dli_fbase != Core.dli_fbase)
+    dlopen(Hooks.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+}
+
 Fft::Fft(int64_t Length, int Sign, bool InPlace) {
   // FFTW aborts if it cannot allocate, so see first that its tables will fit.
   constexpr int64_t PlannerRoom = 1 << 17;
@@ -43,6 +58,7 @@ Fft::Fft(int64_t Length, int Sign, bool InPlace) {
     const Signal Room(Length + PlannerRoom);
   }
 
+  keepPlannerHooksLoaded();
   const std::lock_guard Lock(Planner);
   // This serialises our planning with the program's own.
   static std::once_flag Once;

@@ -143,11 +143,15 @@ void store(const Team &Crew, const Grid &From, const Field &To,
   });
 }
 
+void readSource(const Problem &P, void *Context, const Segment &S, double *To) {
+  auto X = exportPoint(P, S.Start);
+  for (int64_t At = 0; At < S.Length; ++At, ++X[Rank - 1 - P.FirstAxis])
+    To[At] = P.Source + (P.SourceAt ? P.SourceAt(Context, X.data()) : 0);
+}
+
 Range loadSource(const Problem &P, void *Context, const Grid &To) {
   return fillGrid(P.Crew, To, [&](const Segment &S, double *Cells) {
-    auto X = exportPoint(P, S.Start);
-    for (int64_t At = 0; At < S.Length; ++At, ++X[Rank - 1 - P.FirstAxis])
-      Cells[At] = P.Source + (P.SourceAt ? P.SourceAt(Context, X.data()) : 0);
+    readSource(P, Context, S, Cells);
   });
 }
 

@@ -100,6 +100,7 @@ Range rangeOf(const Team &Crew, const Grid &Of);
 /// Copies a grid into a field's interior, clamped to `Bounds`.
 void store(const Team &Crew, const Grid &From, const Field &To,
            const Range &Bounds);
+void readSource(const Problem &P, void *Context, const Segment &S, double *To);
 /// Fills `To` with the whole source of a problem.
 Range loadSource(const Problem &P, void *Context, const Grid &To);
 

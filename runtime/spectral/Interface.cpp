@@ -1,5 +1,6 @@
 // The functions of stencilc/spectral.h that people call.
 #include "spectral/Convergence.h"
+#include "spectral/Environment.h"
 
 using namespace stencilc::spectral;
 
@@ -8,6 +9,7 @@ static stencilc_status withSolver(stencilc_plan *Plan,
                                   const stencilc_state *State, Function Body) {
   if (!Plan || !State)
     return STENCILC_INVALID;
+  const QuietArithmetic Quiet;
   return statusOf([&] {
     Solver Call(*Plan, *State);
     Body(Call);
@@ -27,6 +29,7 @@ stencilc_status stencilc_plan_create(const stencilc_problem *Given,
     *Plan = nullptr;
   if (!Given || !Plan)
     return STENCILC_INVALID;
+  const QuietArithmetic Quiet;
   return statusOf([&] { *Plan = new stencilc_plan{importProblem(*Given)}; });
 }
 
@@ -50,10 +53,10 @@ stencilc_status stencilc_plan_steady(stencilc_plan *Plan,
 stencilc_status stencilc_plan_count(stencilc_plan *Plan,
                                     const stencilc_state *State, double Limit,
                                     long long Most, long long *Steps) {
-  if (!Steps || Most < 0 || !(Limit >= 0))
+  if (!Steps || Most < 0 || !std::isgreaterequal(Limit, 0))
     return STENCILC_INVALID;
   return withSolver(Plan, State, [&](Solver &Call) {
-    *Steps = Most > 0 ? countSteps(Call, Limit, Most) : 0;
+    *Steps = Most > 0 ? findCrossing(Call, Limit, Most).Steps : 0;
   });
 }
 

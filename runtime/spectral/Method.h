@@ -3,6 +3,7 @@
 #define STENCILC_SPECTRAL_METHOD_H
 
 #include "spectral/Fourier.h"
+#include "spectral/Signals.h"
 
 namespace stencilc::spectral {
 
@@ -24,7 +25,15 @@ struct Job {
   /// The error allowed, relative to the result or to `Floor` if that is larger.
   double Tolerance = 0;
   double Floor = 0;
+  /// The values of driven walls in all the steps, if they are known.
+  Range Driven;
+  const SignalWatch *Watch = nullptr;
 
+  /// For a method to call between the parts of a long jump, on its own thread.
+  void poll() const {
+    if (Watch)
+      Watch->poll();
+  }
   bool forced() const { return !Walls.empty(); }
   int period() const { return std::max<int>(1, Walls.size()); }
 };

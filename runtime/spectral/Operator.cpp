@@ -102,6 +102,19 @@ bool isContracting(const Operator &Step) {
   return Step.RowSum <= 1 + 16 * Rounding;
 }
 
+double pointsAveraged(const Problem &P, const Operator &Step, double Steps) {
+  double Points = 1;
+  for (int Axis = 0; Axis < Rank; ++Axis)
+    if (radius(P, Axis) > 0)
+      Points *= std::clamp<double>(std::sqrt(Steps * Step.Spread[Axis]), 1,
+                                   P.Extent[Axis]);
+  return Points;
+}
+
+double flickerLifetime(const Operator &Step, double Steps) {
+  return 1 / std::max(1 / Steps, Step.Damping);
+}
+
 /// Samples the eigenvalues that constant weights have on an endless grid, which
 /// bound those between walls. The recurrence's growth shows what this misses.
 static bool symbolIsBounded(const Problem &P, double Slack) {

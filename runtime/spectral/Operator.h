@@ -41,6 +41,10 @@ struct Operator : Extremes {
 
   /// Whether the point reads no neighbour. It then acts as a wall.
   bool isIsolated(const Point &X) const;
+  /// Whether it also keeps its value, or takes that of its source.
+  bool isConstant(const Point &X) const {
+    return (Deficit[X] == 0 || Deficit[X] == 1) && isIsolated(X);
+  }
 };
 
 /// Declines if the previous level is used other than by held points.
@@ -49,6 +53,12 @@ Operator buildOperator(const Problem &P, void *Context);
 /// Whether no point's weights sum to more than 1 in magnitude, but for the few
 /// ulps by which weights miss what was meant.
 bool isContracting(const Operator &Step);
+
+/// The number of points over which that many steps average a rounding error.
+double pointsAveraged(const Problem &P, const Operator &Step, double Steps);
+
+/// For how many of that many steps a pattern that flips its sign can last.
+double flickerLifetime(const Operator &Step, double Steps);
 
 /// Whether the step is known to have real eigenvalues in [-1, 1] and a
 /// well-conditioned basis. Declines as unstable if it is known not to.

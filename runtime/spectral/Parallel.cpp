@@ -1,5 +1,7 @@
 #include "spectral/Parallel.h"
 
+#include "spectral/Environment.h"
+
 #include <algorithm>
 #include <exception>
 #include <mutex>
@@ -27,6 +29,7 @@ void share(const Team &Crew, int64_t Count, int64_t Cells,
       Threads,
       [](void *Context) {
         Shared &Loop = *static_cast<Shared *>(Context);
+        const QuietArithmetic Quiet;
         try {
           Loop.Worker(Loop.Work);
         } catch (...) {

@@ -28,6 +28,7 @@ private:
 
 /// Runs `Worker` once on each thread, to share `Count` items of about `Cells`
 /// cells each. Small loops stay on the caller. An exception is passed on.
+/// The caller's arithmetic must be quiet, and the other threads' is made so.
 void share(const Team &Crew, int64_t Count, int64_t Cells,
            const std::function<void(Tickets &)> &Worker);
 

@@ -16,7 +16,8 @@ static bool haveEqualWalls(const Problem &P, const std::vector<Field> &Walls) {
   return Equal;
 }
 
-Solver::Solver(stencilc_plan &Plan, const stencilc_state &State)
+Solver::Solver(stencilc_plan &Plan, const stencilc_state &State,
+               const SignalWatch *Watch)
     : Plan(Plan), Polynomial(Plan.Step) {
   const Problem &P = Plan.Step;
   if (State.size < sizeof State || State.step < 0 || State.wall_count < 0 ||
@@ -35,6 +36,7 @@ Solver::Solver(stencilc_plan &Plan, const stencilc_state &State)
   if (haveEqualWalls(P, Start.Walls))
     Start.Walls.resize(1);
   Start.First = State.step;
+  Start.Watch = Watch;
   Start.Context = State.context;
   Start.Tolerance = Start.Current.IsFloat ? FloatTolerance : DoubleTolerance;
 }
@@ -95,9 +97,10 @@ void Solver::requireWorthwhile(const Job &Work, double Budget) {
 }
 
 static Accepted accept(const Problem &P, const Job &Work, Outcome Result) {
-  double Largest = rangeOf(P.Crew, Result.Current).largest();
+  Range Values = rangeOf(P.Crew, Result.Current);
   if (Result.Previous)
-    Largest = std::max(Largest, rangeOf(P.Crew, Result.Previous).largest());
+    Values.add(rangeOf(P.Crew, Result.Previous));
+  const double Largest = Values.largest();
   Result.Error += Result.RelativeError * Largest;
   // Near the ends of a type's range the loop itself would overflow or flush.
   const double Limit = Work.Current.IsFloat ? 1e30 : 1e290;
@@ -106,7 +109,7 @@ static Accepted accept(const Problem &P, const Job &Work, Outcome Result) {
   if (Input > 0 && !(Result.Error <= Work.Tolerance * Scale &&
                      Scale > 1 / Limit && std::max(Input, Largest) < Limit))
     throw Declined{STENCILC_INACCURATE};
-  return {std::move(Result), Largest};
+  return {std::move(Result), Values};
 }
 
 Accepted Solver::jump(const Job &Work, double Budget) {
@@ -115,7 +118,9 @@ Accepted Solver::jump(const Job &Work, double Budget) {
   for (const auto &[Seconds, Way] : candidates(Work)) {
     if (Seconds > Budget)
       break;
+    Work.poll();
     Budget -= Seconds;
+    Spent += Seconds;
     try {
       Accepted Result = accept(Plan.Step, Work, Way->jump(Work, Ffts));
       Plan.Used = Way == &Polynomial ? STENCILC_CHEBYSHEV : STENCILC_FFT;

@@ -15,15 +15,19 @@ struct stencilc_plan { // NOLINT(readability-identifier-naming)
 
 namespace stencilc::spectral {
 
-/// A result that meets its job's tolerance.
+/// A result that meets its job's tolerance. `Error` bounds all of its error.
 struct Accepted : Outcome {
-  double Largest = 0;
+  /// Of both levels.
+  Range Values;
+
+  double largest() const { return Values.largest(); }
 };
 
 /// One call of the C interface.
 class Solver {
 public:
-  Solver(stencilc_plan &Plan, const stencilc_state &State);
+  Solver(stencilc_plan &Plan, const stencilc_state &State,
+         const SignalWatch *Watch = nullptr);
 
   const Problem &problem() const { return Plan.Step; }
   /// The user's state, to be advanced by that many steps.
@@ -43,6 +47,8 @@ public:
   double seconds(const Job &Work);
   /// Tries the methods that fit the budget, the cheapest first.
   Accepted jump(const Job &Work, double Budget = INFINITY);
+  /// The predicted cost of all the methods tried so far.
+  double spent() const { return Spent; }
   /// Writes a result into the user's arrays.
   void commit(const Accepted &Result) const;
 
@@ -51,7 +57,7 @@ private:
 
   stencilc_plan &Plan;
   Job Start;
-  double StepSeconds;
+  double StepSeconds, Spent = 0;
   FftCache Ffts;
   Chebyshev Polynomial;
 };

@@ -268,11 +268,12 @@ void Sweeper::runBlock(int64_t First, int64_t Depth) const {
   });
 }
 
-void Sweeper::run(int64_t First, int64_t Count) const {
+void Sweeper::run(int64_t First, int64_t Count, const Job &Work) const {
   const int64_t Blocks = (Count + MostDepth - 1) / MostDepth;
   for (int64_t Block = 0; Block < Blocks; ++Block) {
     const int64_t Lo = Count * Block / Blocks,
                   Hi = Count * (Block + 1) / Blocks;
+    Work.poll();
     runBlock(First + Lo, Hi - Lo);
   }
 }

@@ -17,7 +17,7 @@ public:
   /// Asks for the sums of `Weights[k] * v[k]` over the even k and over the odd.
   void setSeries(std::vector<double> Weights);
   /// Computes v[First + 1] to v[First + Count]. The first is F(v[0]).
-  void run(int64_t First, int64_t Count) const;
+  void run(int64_t First, int64_t Count, const Job &Work) const;
   /// The latest v[k] whose k has this parity, and their sum.
   Field level(int Parity) const { return Levels[Parity].view(Origin); }
   Field sum(int Parity) const { return Sums[Parity].view(Origin); }

@@ -252,6 +252,9 @@ static void copyEnds(const Window &From, const Window &To, int64_t Low,
 void Recursion::advance(Window &Ends, int64_t First, int64_t Steps) {
   if (!Ends.Forward)
     return compute(Ends, First, Steps);
+  constexpr int64_t StepsPerPoll = 4096;
+  if (Steps >= StepsPerPoll)
+    Work.poll();
   for (int Half = 0; Half < 2; ++Half) {
     Window &Inner = *Ends.Halves[Half];
     copyEnds(Ends, Inner, Inner.Length, Inner.Length);
@@ -309,6 +312,7 @@ Outcome Recursion::run(int64_t Hops) {
   Grid Next(P.Extent);
   for (int64_t Hop = 0, Done = 0; Hop < Hops; ++Hop) {
     const int64_t Steps = Work.Steps / Hops + (Hop < Work.Steps % Hops);
+    Work.poll();
     convolve(Out.Current, Next, Steps);
     Window &Ends = windowOf(Steps);
     loadEnds(Out.Current, Ends.Cells, Ends.Length);

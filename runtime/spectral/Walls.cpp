@@ -43,10 +43,12 @@ WallSource::WallSource(const Problem &P, const Job &Work) : P(P), Work(Work) {
     while (X[Axis] >= 0 && X[Axis] < P.Extent[Axis])
       ++Axis;
     if (Scratch[X + Halo] == Unset)
-      Standing.push_back(X);
-    else
-      Driven[Axis][X[Axis] > 0] = true;
+      return Standing.push_back(X);
+    Driven[Axis][X[Axis] > 0] = true;
+    Changing.push_back(&Scratch[X + Halo]);
   });
+  std::ranges::sort(Changing);
+  Changing.erase(std::ranges::unique(Changing).begin(), Changing.end());
   for (const Point &X : Standing) {
     Alternating Entry{&Scratch[X + Halo], {}};
     bool Differs = false;

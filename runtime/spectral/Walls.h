@@ -26,6 +26,8 @@ public:
   const Field &at(int64_t Step);
   /// The faces that own a cell which changes with time.
   const WallSet &driven() const { return Driven; }
+  /// Where `at` puts those cells.
+  const std::vector<const double *> &drivenCells() const { return Changing; }
 
 private:
   struct Alternating {
@@ -38,6 +40,7 @@ private:
   Field View;
   stencilc_field Exported{};
   std::vector<Alternating> Differing;
+  std::vector<const double *> Changing;
   WallSet Driven{};
 };
 

@@ -91,12 +91,23 @@ static void emitWeightsAt(Writer &Out, const Region &R, const LinearForm &Form,
     Out.line("weights[", Number, "] = ", Texts[Number], ";");
 }
 
+/// Defines a callback that gives the value of a weight at a point.
+static void emitValueAt(Writer &Out, const Region &R, Expr Weight,
+                        const std::string &Name) {
+  auto Function = Out.block("static double ", Name,
+                            "(void *context, const long long *point)");
+  declarePoint(Out, R);
+  Out.line("return (double)", WeightEmitter(Out, R).emit(Weight), ";");
+}
+
 static void emitSourceAt(Writer &Out, const Region &R, const LinearForm &Form,
                          const std::string &Name) {
-  auto Function = Out.block("static double ", Name,
-                            "_source(void *context, const long long *point)");
-  declarePoint(Out, R);
-  Out.line("return (double)", WeightEmitter(Out, R).emit(Form.Source), ";");
+  emitValueAt(Out, R, Form.Source, Name + "_source");
+}
+
+static void emitGainAt(Writer &Out, const Region &R, const LinearForm &Form,
+                       const std::string &Name) {
+  emitValueAt(Out, R, Form.Gain, Name + "_gain");
 }
 
 static void emitWallStore(Writer &Out, const Region &R, const LinearForm &Form,
@@ -212,8 +223,10 @@ static void emitState(Writer &Out, const Region &R,
   Out.line(".wall_count = ", Storage.WallBuffers.size(), ", .walls = walls,");
 }
 
-static void emitLoop(Writer &Out, const Region &R, const LinearForm &Form) {
+static void emitLoop(Writer &Out, const Region &R, const LinearForm &Form,
+                     const std::string &Name, bool Relaxed) {
   const LevelStorage &Storage = Form.Storage;
+  const std::string Steps = R.Steps ? ScalarEmitter(Out, R).emit(R.Steps) : "0";
   auto Members = Out.initializer("const struct stencilc_loop loop");
   Out.line(".size = sizeof loop, .problem = &problem, .state = &state,");
   Out.line(".sweeps = ", Storage.Sweeps, ", .period = ", rotationPeriod(R),
@@ -228,32 +241,46 @@ static void emitLoop(Writer &Out, const Region &R, const LinearForm &Form) {
   if (Form.Change)
     Out.line(".reduction_count = ", R.Reductions.size(),
              ", .change = ", *Form.Change, ",");
+  Out.line(".relaxed = ", int(Relaxed),
+           ", .host_may_stop = ", int(R.HostMayStop), ", .steps_left = ", Steps,
+           ",");
+  Out.line(".gain_at = ", Name, "_gain,");
 }
 
-void emitSkipper(Writer &Out, const Region &R, const LinearForm &Form,
-                 const std::string &Name) {
-  using Emitter = decltype(&emitDrive);
-  for (const auto &[Needed, Emit] :
-       {std::pair<bool, Emitter>{Form.WeightsVary, emitWeightsAt},
-        {Form.SourceVaries, emitSourceAt},
-        {!Form.Storage.Driven.empty(), emitDrive}})
-    if (Needed) {
-      Emit(Out, R, Form, Name);
-      Out.blank();
-    }
-  auto Function =
-      Out.block("static long long ", Name, "(struct stencilc_skip *offer)");
-  declareBlock(Out, "offer->block");
+static void emitDescriber(Writer &Out, const Region &R, const LinearForm &Form,
+                          const std::string &Name, bool Relaxed) {
+  auto Function = Out.block("static void ", Name,
+                            "_describe(const struct stencilc_block *block, "
+                            "struct stencilc_attempt *attempt)");
   for (Expr Test : Form.Requires) {
     auto Scope = Out.block();
-    Out.line("if (", ScalarEmitter(Out, R).emit(Test),
-             " == 0) return offer->reason = \"no-method\", 0;");
+    Out.line("if (", ScalarEmitter(Out, R).emit(Test), " == 0) return;");
   }
   declareBox(Out, R, Form.Stages[Form.Stage]);
   emitProblem(Out, R, Form, Name);
   emitState(Out, R, Form.Storage);
-  emitLoop(Out, R, Form);
-  Out.line("return stencilc_skip_steps(offer, &loop);");
+  auto Scope = Out.block();
+  emitLoop(Out, R, Form, Name, Relaxed);
+  Out.line("stencilc_skip_loop(attempt, &loop);");
+}
+
+void emitSkipper(Writer &Out, const Region &R, const LinearForm &Form,
+                 const std::string &Name, bool Relaxed) {
+  using Emitter = decltype(&emitDrive);
+  for (const auto &[Needed, Emit] :
+       {std::pair<bool, Emitter>{Form.WeightsVary, emitWeightsAt},
+        {Form.SourceVaries, emitSourceAt},
+        {!Form.Storage.Driven.empty(), emitDrive},
+        {true, emitGainAt}})
+    if (Needed) {
+      Emit(Out, R, Form, Name);
+      Out.blank();
+    }
+  emitDescriber(Out, R, Form, Name, Relaxed);
+  Out.blank();
+  auto Function =
+      Out.block("static long long ", Name, "(struct stencilc_skip *offer)");
+  Out.line("return stencilc_skip_steps(offer, ", Name, "_describe);");
 }
 
 } // namespace stencilc::codegen

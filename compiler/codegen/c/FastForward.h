@@ -9,9 +9,11 @@ namespace stencilc::codegen {
 class Writer;
 
 /// Defines `static long long Name(struct stencilc_skip *)`, and helpers whose
-/// names start with `Name`. They need <stencilc/spectral.h>.
+/// names start with `Name`. They need <stencilc/spectral.h>. If `Relaxed`, a
+/// jump need only keep the bound on the largest value.
 void emitSkipper(Writer &Out, const ir::Region &R,
-                 const analysis::LinearForm &Form, const std::string &Name);
+                 const analysis::LinearForm &Form, const std::string &Name,
+                 bool Relaxed = false);
 
 } // namespace stencilc::codegen
 

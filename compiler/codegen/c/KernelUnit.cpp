@@ -51,7 +51,8 @@ public:
     Functions = emitControl(Out, P, D);
     if (usesSpectral(P)) {
       Out.blank();
-      emitSkipper(Out, P.Region, *P.Found->Linear, nameOf("skip"));
+      emitSkipper(Out, P.Region, *P.Found->Linear, nameOf("skip"),
+                  P.Asked.Relaxed);
       Functions.insert("skip");
     }
     writeDescriptor(Stages, Dividing);
