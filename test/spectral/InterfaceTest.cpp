@@ -5,6 +5,8 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <cerrno>
+#include <cfenv>
 #include <cmath>
 #include <fstream>
 #include <sys/resource.h>
@@ -51,6 +53,28 @@ Experiment material(long long Points) {
     return Tap ? Sum : 1 - Sum;
   };
   return E;
+}
+
+TEST(Interface, LeavesTheCallersArithmeticAlone) {
+  Experiment E{{200, 200}, star(2, 0.25, 0.25)};
+  E.Threads = 2;
+  E.reset();
+  const PlanHandle Plan = E.plan();
+  const stencilc_state State = E.state();
+  std::fenv_t Saved;
+  std::feholdexcept(&Saved);
+  std::fesetround(FE_UPWARD);
+  feenableexcept(FE_DIVBYZERO | FE_INVALID | FE_OVERFLOW);
+  errno = EPIPE;
+  const stencilc_status Status = stencilc_plan_advance(Plan.get(), &State, 300);
+  const int Error = errno, Flags = std::fetestexcept(FE_ALL_EXCEPT),
+            Direction = std::fegetround();
+  std::fesetenv(&Saved);
+  ASSERT_EQ(Status, STENCILC_OK);
+  EXPECT_EQ(Error, EPIPE);
+  EXPECT_EQ(Flags, 0);
+  EXPECT_EQ(Direction, FE_UPWARD);
+  EXPECT_LE(E.error(E.loop(300)), 1e-12);
 }
 
 TEST(Transforms, ServeEveryPairOfEndsOnEveryRoute) {
