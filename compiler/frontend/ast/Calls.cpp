@@ -8,10 +8,6 @@ using namespace clang;
 
 namespace stencilc::frontend {
 
-static bool isOneOf(StringRef Name, StringRef Words) {
-  return llvm::is_contained(llvm::split(Words, ' '), Name);
-}
-
 static bool isMath(StringRef Name) {
   constexpr const char *OfReals =
       "acos acosh asin asinh atan atan2 atanh cbrt ceil copysign cos cosh erf "
@@ -36,6 +32,35 @@ static bool isStream(QualType T) {
          (Record && Record->getName() == "_IO_FILE");
 }
 
+static bool isInStd(const Decl &D) {
+  for (const DeclContext *At = D.getDeclContext(); At; At = At->getParent())
+    if (At->isStdNamespace())
+      return true;
+  return false;
+}
+
+/// Whether it is the C library's function of that name, and not the user's.
+static bool isInCLibrary(const FunctionDecl &F, const SourceManager &SM) {
+  const FunctionDecl *Definition = F.getDefinition();
+  if (!F.getIdentifier() ||
+      (Definition && !SM.isInSystemHeader(Definition->getLocation())))
+    return false;
+  // Open MPI's and LLVM's headers need not be the system's.
+  return F.getBuiltinID() ||
+         (F.isExternC() &&
+          (F.getName().starts_with("omp_") || F.getName().starts_with("MPI_") ||
+           llvm::any_of(F.redecls(), [&](const Decl *Each) {
+             return SM.isInSystemHeader(Each->getLocation());
+           })));
+}
+
+/// Such as `std::endl`. A function of the user's could do anything.
+static bool isStandardManipulator(const Expr &E) {
+  const auto *Name = dyn_cast<DeclRefExpr>(&E);
+  return Name && isa<FunctionDecl>(Name->getDecl()) &&
+         isInStd(*Name->getDecl());
+}
+
 /// Whether moving an object does no more than move its bytes.
 static bool movesAsBytes(ASTContext &Context, QualType T) {
   T = Context.getBaseElementType(T);
@@ -52,14 +77,15 @@ static bool movesAsBytes(ASTContext &Context, QualType T) {
   });
 }
 
-Node *Lowering::objects(Form Kind, Node *First, Node *Second, QualType T) {
-  noteType(T);
-  Node *Both = make(Kind, Pointer, {First, Second});
-  Both->Of = layoutOf(T);
-  return Both;
-}
-
 Node *Lowering::invoke(const FunctionDecl &F, Nodes Arguments) {
+  if (const auto Why = F.isWeak() ? std::nullopt : unmodelledAttribute(F))
+    return opaque("extension", *Why);
+  if (F.isMultiVersion() && !F.isTargetClonesMultiVersion())
+    return opaque("opaque-call", "the processor decides which version of '" +
+                                     F.getNameAsString() + "' runs");
+  for (const ParmVarDecl *Parameter : F.parameters())
+    if (Node *Why = unlessCopiesMembers(Parameter->getType()))
+      return Why;
   Function *&Known = Functions[F.getCanonicalDecl()];
   if (!Known) {
     Known = &Shared.Trees.Functions.emplace_back();
@@ -83,22 +109,6 @@ Node *Lowering::invoke(const FunctionDecl &F, Nodes Arguments) {
   return Call;
 }
 
-Node *Lowering::construct(Node *Target, const CXXConstructExpr &E) {
-  const CXXConstructorDecl &Constructor = *E.getConstructor();
-  if (Constructor.isTrivial() && E.getNumArgs() == 1)
-    return objects(Form::Copy, Target, lower(E.getArg(0)), E.getType());
-  if (E.getType()->isArrayType() && !Constructor.isTrivial())
-    return opaque("unsupported-code", "an array of objects is constructed");
-  Nodes Parts, Arguments = {Target};
-  if (E.requiresZeroInitialization())
-    Parts.push_back(clear(Target, *layoutOf(E.getType())));
-  for (const Expr *Argument : E.arguments())
-    Arguments.push_back(lower(Argument));
-  if (!Constructor.isTrivial())
-    Parts.push_back(invoke(Constructor, Arguments));
-  return sequence(Parts);
-}
-
 /// Its arguments may be numbers, text, streams, and the addresses of the
 /// structures that a clock fills or of the array that a name is printed to.
 Node *Lowering::quietCall(const CallExpr &E, const std::string &Name) {
@@ -109,24 +119,26 @@ Node *Lowering::quietCall(const CallExpr &E, const std::string &Name) {
     Object->Flag = true;
     Filled.push_back(Object);
   };
+  if (const auto *Member = dyn_cast<CXXMemberCallExpr>(&E))
+    Arguments.push_back(lower(Member->getImplicitObjectArgument()));
   for (const Expr *Argument : E.arguments()) {
     const Expr *Bare = Argument->IgnoreParenImpCasts();
     const QualType T = Argument->getType();
     const QualType Pointee = T->getPointeeType();
     if (isa<StringLiteral, PredefinedExpr>(Bare) ||
-        T->isFunctionPointerType() ||
+        isStandardManipulator(*Bare) ||
         (!Pointee.isNull() && Argument->isNullPointerConstant(
                                   Context, Expr::NPC_NeverValueDependent)))
       continue;
     if (isStream(Pointee.isNull() ? T : Pointee)) {
-      if (Bare->HasSideEffects(Context))
-        Arguments.push_back(sequence({effects(Bare), constant(0)}));
+      Arguments.push_back(lower(Argument));
     } else if (T->isArithmeticType()) {
       Arguments.push_back(Argument->isGLValue() ? load(*Argument)
                                                 : lower(Argument));
     } else if (isStandard(T, "_Setw _Setprecision")) {
       Arguments.push_back(make(Form::Load, ir::Type::I32, {lower(Argument)}));
-    } else if (!Pointee.isNull() && StringRef(Name).contains("time")) {
+    } else if (!Pointee.isNull() && !Pointee->isVoidType() &&
+               StringRef(Name).contains("time")) {
       Fill(Argument, Pointee);
     } else if (isOneOf(Name, "sprintf snprintf") && Argument == E.getArg(0)) {
       if (!Bare->getType()->isConstantArrayType())
@@ -154,19 +166,26 @@ Node *Lowering::libraryCall(const CallExpr &E, const FunctionDecl &F) {
   StringRef Name = F.getName();
   Name.consume_front("__builtin_");
   Expr::EvalResult Folded;
-  if (isOneOf(Name, "is_constant_evaluated constant_p"))
+  // The optimiser decides `constant_p`. The library means the same either way.
+  if (Name == "is_constant_evaluated" ||
+      (Name == "constant_p" &&
+       Context.getSourceManager().isInSystemHeader(E.getBeginLoc())))
     return constant(0, *scalarType(E.getType()));
-  if (isOneOf(Name, "expect assume_aligned addressof"))
-    return lower(E.getArg(0));
-  if (Name == "prefetch")
-    return sequence({});
-  if (isOneOf(Name, "inf inff huge_val huge_valf nan nanf") &&
-      E.EvaluateAsRValue(Folded, Context)) {
-    Node *Literal = constant(0, *scalarType(E.getType()));
-    Literal->Value =
-        ir::real(Folded.Val.getFloat().convertToDouble(), Literal->Type);
-    return Literal;
+  if (isOneOf(Name, "expect expect_with_probability assume_aligned addressof "
+                    "prefetch") &&
+      F.getBuiltinID()) {
+    Nodes Parts;
+    for (const Expr *Hint : E.arguments())
+      if ((Name == "prefetch" || Hint != E.getArg(0)) &&
+          Hint->HasSideEffects(Context))
+        Parts.push_back(effects(Hint));
+    if (Name != "prefetch")
+      Parts.push_back(lower(E.getArg(0)));
+    return sequence(Parts);
   }
+  if (isOneOf(Name, "inf inff huge_val huge_valf nan nanf") &&
+      E.EvaluateAsRValue(Folded, Context))
+    return literal(Folded.Val, *scalarType(E.getType()));
   if (isMath(Name) && scalarType(E.getType())) {
     Node *Call = make(Form::Math, *scalarType(E.getType()));
     Call->Text = Name.str();
@@ -218,7 +237,7 @@ Node *Lowering::standardCall(const CallExpr &E, const FunctionDecl &F,
   if (Name == "swap" && Of.size() == 2 &&
       movesAsBytes(Context, Of[1]->getType()))
     return objects(Form::Swap, lower(Of[0]), lower(Of[1]), Of[1]->getType());
-  if (Name == "now" && Of.empty() && Result) {
+  if (Name == "now" && Of.empty() && Result && isa<CXXMethodDecl>(F)) {
     Node *Time = clear(Result, *layoutOf(E.getType()));
     Time->Flag = true;
     return sequence({Time, quietCall(E, Name)});
@@ -288,13 +307,15 @@ Node *Lowering::call(const CallExpr &E, Node *Result) {
     Exit->Text = F->getNameAsString();
     return Exit;
   }
-  const bool InLibrary =
-      Context.getSourceManager().isInSystemHeader(F->getLocation());
-  Node *Modelled = nullptr;
-  if (F->getIdentifier() && (F->isExternC() || F->getBuiltinID()) &&
-      (InLibrary || !F->hasBody()))
-    Modelled = libraryCall(E, *F);
-  if (!Modelled && InLibrary && Context.getLangOpts().CPlusPlus)
+  // A static member function may be named through an object.
+  const auto *Through =
+      dyn_cast<MemberExpr>(E.getCallee()->IgnoreParenImpCasts());
+  if (!isa<CXXMemberCallExpr>(E) &&
+      (Through ? Through->getBase() : E.getCallee())->HasSideEffects(Context))
+    return opaque("unsupported-code", "naming this function has side effects");
+  const SourceManager &SM = Context.getSourceManager();
+  Node *Modelled = isInCLibrary(*F, SM) ? libraryCall(E, *F) : nullptr;
+  if (!Modelled && isInStd(*F) && SM.isInSystemHeader(F->getLocation()))
     Modelled = standardCall(E, *F, Result);
   if (Modelled)
     return Modelled;
@@ -305,7 +326,8 @@ Node *Lowering::call(const CallExpr &E, Node *Result) {
     Arguments.push_back(lower(Member->getImplicitObjectArgument()));
   for (const Expr *Argument : E.arguments())
     Arguments.push_back(lower(Argument));
-  if (Method && Method->isTrivial() && Arguments.size() == 2) {
+  if (Method && Method->isTrivial() && Arguments.size() == 2 &&
+      Method->getOverloadedOperator() == OO_Equal) {
     Node *Copy = make(Form::Copy, Pointer, Arguments);
     Copy->Of = layoutOf(E.getType());
     return Copy;

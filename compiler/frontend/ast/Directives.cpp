@@ -4,6 +4,8 @@
 #include "clang/Basic/SourceManager.h"
 #include "clang/Lex/Preprocessor.h"
 
+#include <utility>
+
 using namespace clang;
 
 namespace stencilc::frontend {
@@ -95,10 +97,40 @@ private:
   Directives &Into;
 };
 
+/// Takes the place of the handler with which the parser ignores OpenMP.
+class OpenMPReader : public PragmaHandler {
+public:
+  explicit OpenMPReader(Directives &Into) : PragmaHandler("omp"), Into(Into) {}
+
+  void HandlePragma(Preprocessor &PP, PragmaIntroducer Introducer,
+                    Token &) override {
+    Pragma Found{"omp",
+                 {},
+                 PP.getSourceManager().getExpansionLoc(Introducer.Loc),
+                 Into.Tokens.size()};
+    int Depth = 0;
+    Token Next;
+    for (PP.Lex(Next); Next.isNot(tok::eod); PP.Lex(Next)) {
+      Depth -= Next.is(tok::r_paren);
+      if (Depth > 0 && !Found.Clauses.empty())
+        Found.Clauses.back().Arguments.push_back(PP.getSpelling(Next));
+      else if (!Next.isOneOf(tok::l_paren, tok::r_paren, tok::comma))
+        Found.Clauses.push_back(
+            {PP.getSpelling(Next), {}, locate(Into, Next.getLocation())});
+      Depth += Next.is(tok::l_paren);
+    }
+    if (!Found.Clauses.empty())
+      Into.Pragmas.push_back(std::move(Found));
+  }
+
+private:
+  Directives &Into;
+};
+
 class Recorder : public PPCallbacks {
 public:
   Recorder(Preprocessor &PP, Directives &Into)
-      : PP(PP), SM(PP.getSourceManager()), Into(Into) {}
+      : PP(PP), SM(PP.getSourceManager()), Into(Into), OpenMP(Into) {}
 
   void FileChanged(SourceLocation At, FileChangeReason Reason,
                    SrcMgr::CharacteristicKind Kind, FileID Previous) override {
@@ -116,34 +148,24 @@ public:
     if (!SM.isInSystemHeader(At))
       Into.Expansions.push_back({At, Name.getIdentifierInfo()});
   }
-  /// The parser owns the pragmas of OpenMP and OpenACC, so they are only
-  /// looked at. The lexer is about to read the pragma's first word.
+  /// The lexer is about to read the pragma's first word.
   void PragmaDirective(SourceLocation At, PragmaIntroducerKind) override {
     const auto *Reading = static_cast<const Lexer *>(PP.getCurrentLexer());
     if (!Reading)
       return;
+    // Handlers are removed by name, and the parser removes this one in the end.
+    if (!std::exchange(ReadsOpenMP, true)) {
+      PP.RemovePragmaHandler(&OpenMP);
+      PP.AddPragmaHandler(&OpenMP);
+    }
     const StringRef Buffer = Reading->getBuffer();
     const size_t Begin = Reading->getBufferLocation() - Buffer.data();
-    StringRef Text = Buffer.slice(Begin, endOfLine(Buffer, Begin)).ltrim();
-    if (!Text.starts_with("omp") && !Text.starts_with("acc"))
-      return;
-    Pragma Found{Text.take_front(3).str(),
-                 {},
-                 SM.getExpansionLoc(At),
-                 Into.Tokens.size()};
-    int Depth = 0;
-    for (Text = Text.drop_front(3);
-         !Text.empty() && !Text.starts_with("//") && !Text.starts_with("/*");) {
-      const StringRef Word =
-          Text.take_while([](char C) { return isAsciiIdentifierContinue(C); });
-      Depth += (Text[0] == '(') - (Text[0] == ')');
-      if (!Word.empty() && Depth == 0)
-        Found.Clauses.push_back({Word.str()});
-      else if (!Word.empty() && !Found.Clauses.empty())
-        Found.Clauses.back().Arguments.push_back(Word.str());
-      Text = Text.drop_front(std::max<size_t>(Word.size(), 1));
-    }
-    Into.Pragmas.push_back(std::move(Found));
+    const StringRef Text =
+        Buffer.slice(Begin, endOfLine(Buffer, Begin)).ltrim();
+    if (Text.starts_with("acc"))
+      Into.Pragmas.push_back(
+          {"acc", {}, SM.getExpansionLoc(At), Into.Tokens.size()});
+    Into.Extended.notePragma(Text, locate(Into, At));
   }
   void If(SourceLocation At, SourceRange Test,
           ConditionValueKind Value) override {
@@ -234,6 +256,8 @@ private:
   const SourceManager &SM;
   Directives &Into;
   std::vector<Conditional> Open;
+  OpenMPReader OpenMP;
+  bool ReadsOpenMP = false;
 };
 
 StringRef mainText(const Directives &D) {
@@ -293,6 +317,7 @@ void record(Preprocessor &PP, Directives &Into) {
   PP.setTokenWatcher([&Into](const Token &T) {
     if (T.isAnnotation())
       return;
+    Into.Extended.noteToken(T, Into);
     Into.TokenNumber[T.getLocation()] = Into.Tokens.size();
     Into.Tokens.push_back(T.getLocation());
   });
@@ -337,6 +362,14 @@ std::optional<size_t> offsetOf(const Directives &D, SourceLocation At) {
   if (File != SM.getMainFileID())
     return std::nullopt;
   return Offset;
+}
+
+size_t offsetOrInclusion(const Directives &D, SourceLocation At) {
+  const SourceManager &SM = D.PP->getSourceManager();
+  At = SM.getExpansionLoc(At);
+  while (At.isValid() && !offsetOf(D, At))
+    At = SM.getIncludeLoc(SM.getFileID(At));
+  return At.isValid() ? *offsetOf(D, At) : 0;
 }
 
 std::optional<Site> siteOf(const Directives &D, SourceRange Range,

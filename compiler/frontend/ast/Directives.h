@@ -2,6 +2,7 @@
 #ifndef STENCILC_FRONTEND_AST_DIRECTIVES_H
 #define STENCILC_FRONTEND_AST_DIRECTIVES_H
 
+#include "frontend/ast/Extensions.h"
 #include "frontend/ast/Parse.h"
 
 #include "clang/Basic/SourceLocation.h"
@@ -18,6 +19,8 @@ namespace stencilc::frontend {
 
 struct Pragma {
   std::string Name; ///< "stencil", "scop", "endscop", "omp" or "acc".
+  /// OpenMP's directive names count as clauses, and each token between a
+  /// clause's parentheses is an argument.
   std::vector<Clause> Clauses;
   clang::SourceRange Range;
   size_t NextToken = 0; ///< The place in `Directives::Tokens` after it.
@@ -55,8 +58,10 @@ struct Directives {
   std::map<const clang::IdentifierInfo *, const clang::MacroInfo *> Initial;
   std::vector<std::string> Files;
   bool BadPragma = false;
-  bool OpenMP = false;  ///< The user's flags turn its pragmas on.
-  bool OpenACC = false; ///< Likewise.
+  bool OpenMP = false;     ///< The user's flags turn its pragmas on.
+  bool OpenACC = false;    ///< Likewise.
+  bool OpenMPSimd = false; ///< They turn on at least its `simd` directive.
+  Extensions Extended;
 };
 
 /// Makes the preprocessor fill `Into` as it runs.
@@ -68,6 +73,8 @@ bool isPredefined(const Directives &D, const clang::MacroInfo &Macro);
 ir::Location locate(const Directives &D, clang::SourceLocation At);
 /// The offset of the text that `At` was expanded from, if in the main file.
 std::optional<size_t> offsetOf(const Directives &D, clang::SourceLocation At);
+/// The same, or else the offset of the `#include` that leads to it.
+size_t offsetOrInclusion(const Directives &D, clang::SourceLocation At);
 /// The text of the tokens in `Range`, and of the semicolon after a statement
 /// that needs one, if they are all of what it expands to.
 std::optional<Site> siteOf(const Directives &D, clang::SourceRange Range,

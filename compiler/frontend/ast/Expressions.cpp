@@ -1,5 +1,6 @@
 #include "frontend/ast/Lowering.h"
 
+#include "clang/AST/ExprConcepts.h"
 #include "clang/AST/RecordLayout.h"
 #include "clang/Basic/SourceManager.h"
 #include "llvm/Support/SaveAndRestore.h"
@@ -9,9 +10,13 @@ using namespace clang;
 namespace stencilc::frontend {
 
 constexpr int MaxExpressionDepth = 1000;
-/// Skips the wrappers that have no effect of their own.
-static const Expr *unwrapped(const Expr *E) {
+
+const Expr *unwrapped(const Expr *E) {
   E = E->IgnoreParens();
+  // A `consteval` call has no code of its own.
+  if (const auto *Folded = dyn_cast<ConstantExpr>(E);
+      Folded && Folded->isImmediateInvocation())
+    return E;
   if (const auto *Full = dyn_cast<FullExpr>(E))
     return unwrapped(Full->getSubExpr());
   if (const auto *Default = dyn_cast<CXXDefaultArgExpr>(E))
@@ -33,6 +38,8 @@ Node *Lowering::lower(const Expr *E) {
   E = unwrapped(E);
   llvm::SaveAndRestore Nesting(Depth, Depth + 1);
   llvm::SaveAndRestore Place(Where, locate(Seen, E->getExprLoc()));
+  llvm::SaveAndRestore Modes(Floating,
+                             E->getFPFeaturesInEffect(Context.getLangOpts()));
   if (Depth > MaxExpressionDepth)
     return opaque("limit", "the expression is nested more than " +
                                std::to_string(MaxExpressionDepth) + " deep");
@@ -65,9 +72,7 @@ Node *Lowering::lower(const Expr *E) {
     return effects(Cast->getSubExpr());
   if (const auto Type = scalarType(E->getType()))
     return scalar(*E, *Type);
-  return opaque("unsupported-type", "values of type '" +
-                                        E->getType().getAsString() +
-                                        "' are not modelled");
+  return unmodelledType(E->getType());
 }
 
 /// Like `lower`, when the value is not wanted.
@@ -76,6 +81,8 @@ Node *Lowering::effects(const Expr *E) {
   const auto *Binary = dyn_cast<BinaryOperator>(E);
   const auto *Unary = dyn_cast<UnaryOperator>(E);
   llvm::SaveAndRestore Place(Where, locate(Seen, E->getBeginLoc()));
+  llvm::SaveAndRestore Modes(Floating,
+                             E->getFPFeaturesInEffect(Context.getLangOpts()));
   if (Binary && Binary->isAssignmentOp())
     return assignment(*E, lower(Binary->getLHS()));
   if (Unary && Unary->isIncrementDecrementOp())
@@ -86,6 +93,10 @@ Node *Lowering::effects(const Expr *E) {
 Node *Lowering::field(Node *Object, const FieldDecl &Field) {
   if (Field.isBitField() || Field.getParent()->isUnion())
     return opaque("unsupported-type", "bit-fields and unions are not modelled");
+  if (const auto Why = unmodelledAttribute(Field))
+    return opaque("extension", *Why);
+  if (const auto Why = unmodelledAttribute(*Field.getParent()))
+    return opaque("extension", *Why);
   noteType(Context.getRecordType(Field.getParent()));
   Node *Address =
       binary(ir::Op::Add, Object, constant(Context.getFieldOffset(&Field) / 8));
@@ -96,37 +107,20 @@ Node *Lowering::field(Node *Object, const FieldDecl &Field) {
   return Array;
 }
 
-/// Whether a lambda holds its own copy of the variable.
-static bool capturesCopy(const FunctionDecl *F, const VarDecl &D) {
-  const auto *Method = dyn_cast_or_null<CXXMethodDecl>(F);
-  return Method && Method->getParent()->isLambda() &&
-         llvm::any_of(Method->getParent()->captures(),
-                      [&](const LambdaCapture &Capture) {
-                        return Capture.capturesVariable() &&
-                               Capture.getCapturedVar() == &D &&
-                               Capture.getCaptureKind() == LCK_ByCopy;
-                      });
-}
-
 Node *Lowering::place(const Expr &E) {
-  const auto Named = [&](const VarDecl &D) {
-    if (capturesCopy(Current, D) && usesOf(D).Modified)
-      return opaque("hidden-variable", "the lambda has its own copy of '" +
-                                           D.getNameAsString() + "'");
-    const Variable *Var = variable(D);
-    return Var->IsReference ? valueOf(Var) : addressOf(Var);
-  };
-  if (const auto *Name = dyn_cast<DeclRefExpr>(&E)) {
-    if (const auto *D = dyn_cast<VarDecl>(Name->getDecl()))
-      return Named(*D);
-    if (const auto *D = dyn_cast<BindingDecl>(Name->getDecl());
-        D && !Name->refersToEnclosingVariableOrCapture())
-      return lower(D->getBinding());
-  }
+  if (const auto *Name = dyn_cast<DeclRefExpr>(&E);
+      Name && isa<VarDecl, BindingDecl>(Name->getDecl()))
+    return named(*Name->getDecl());
   if (const auto *Member = dyn_cast<MemberExpr>(&E)) {
+    const Expr *Object = Member->getBase();
     if (const auto *D = dyn_cast<VarDecl>(Member->getMemberDecl()))
-      return Named(*D);
+      return Object->HasSideEffects(Context)
+                 ? sequence({effects(Object), named(*D)})
+                 : named(*D);
     if (const auto *D = dyn_cast<FieldDecl>(Member->getMemberDecl())) {
+      if (Current.Privates.contains(D) &&
+          isa<CXXThisExpr>(Object->IgnoreParenImpCasts()))
+        return named(*D);
       Node *Address = field(lower(Member->getBase()), *D);
       return D->getType()->isReferenceType()
                  ? make(Form::Load, Pointer, {Address})
@@ -165,29 +159,24 @@ Node *Lowering::place(const Expr &E) {
   return opaque("unsupported-code", "this kind of expression is not modelled");
 }
 
-Node *Lowering::materialise(const Expr &E) {
-  if (E.getType().isDestructedType())
-    return opaque("scratch-array", "a temporary is built and destroyed");
-  const Variable *Object = temporary(E.getType());
-  return sequence({declare(Object),
-                   initialise(addressOf(Object), E.getType(), &E),
-                   addressOf(Object)});
-}
-
 Node *Lowering::load(const Expr &E) {
   const auto Type = scalarType(E.getType());
   if (E.getType().isVolatileQualified() || !Type)
-    return opaque("unsupported-type", "values of type '" +
-                                          E.getType().getAsString() +
-                                          "' are not modelled");
-  if (const auto *Name = dyn_cast<DeclRefExpr>(unwrapped(&E)))
-    if (const auto *D = dyn_cast<VarDecl>(Name->getDecl()))
-      if (const Expr *Value = standInFor(*D))
-        return lower(Value);
+    return unmodelledType(E.getType());
   Node *Address = lower(&E);
   Node *Loaded = make(Form::Load, *Type, {Address});
   Loaded->Where = Address->Where;
   return Loaded;
+}
+
+Node *Lowering::literal(const APValue &Value, ir::Type Type) {
+  if (Value.isInt())
+    return constant(Value.getInt().extOrTrunc(64).getSExtValue(), Type);
+  if (!Value.isFloat())
+    return opaque("unsupported-code", "this constant is not modelled");
+  Node *Literal = make(Form::Constant, Type);
+  Literal->Value = ir::real(Value.getFloat().convertToDouble(), Type);
+  return Literal;
 }
 
 Node *Lowering::scalar(const Expr &E, ir::Type Type) {
@@ -202,8 +191,8 @@ Node *Lowering::scalar(const Expr &E, ir::Type Type) {
   if (const auto *Member = dyn_cast<MemberExpr>(&E);
       Member && isa<FieldDecl>(Member->getMemberDecl()))
     return make(Form::Load, Type, {place(E)});
-  if (isa<CXXThisExpr>(E) && This)
-    return valueOf(This);
+  if (isa<CXXThisExpr>(E) && Current.This)
+    return sequence({Current.This});
   if (isa<ImplicitValueInitExpr, CXXScalarValueInitExpr, CXXNullPtrLiteralExpr,
           GNUNullExpr>(E))
     return constant(0, Type);
@@ -211,7 +200,12 @@ Node *Lowering::scalar(const Expr &E, ir::Type Type) {
     return List->getNumInits() ? lower(List->getInit(0)) : constant(0, Type);
   if (const auto *Size = dyn_cast<UnaryExprOrTypeTraitExpr>(&E);
       Size && Size->getKind() == UETT_SizeOf) {
-    if (!Size->isArgumentType())
+    if (Size->isArgumentType())
+      noteWrittenExtents(Size->getArgumentType());
+    else if (Size->getTypeOfArgument()->isVariableArrayType() &&
+             Size->getArgumentExpr()->HasSideEffects(Context))
+      return opaque("unsupported-code", "this 'sizeof' has side effects");
+    else
       lower(Size->getArgumentExpr()); // Names the extents in its type.
     return convert(sizeOf(Size->getTypeOfArgument()), E.getType());
   }
@@ -220,16 +214,20 @@ Node *Lowering::scalar(const Expr &E, ir::Type Type) {
             dyn_cast<EnumDecl>(Name->getDecl()->getDeclContext()))
       Ranges.push_back(Enum->getSourceRange());
   Expr::EvalResult Folded;
-  if (E.EvaluateAsRValue(Folded, Context) && !Folded.HasSideEffects) {
-    if (Folded.Val.isInt())
-      return constant(Folded.Val.getInt().extOrTrunc(64).getSExtValue(), Type);
-    if (Folded.Val.isFloat()) {
-      Node *Literal = make(Form::Constant, Type);
-      Literal->Value = ir::real(Folded.Val.getFloat().convertToDouble(), Type);
-      return Literal;
-    }
-  }
+  if (isa<IntegerLiteral, FloatingLiteral, CharacterLiteral, CXXBoolLiteralExpr,
+          DeclRefExpr, MemberExpr, ConstantExpr, UnaryExprOrTypeTraitExpr,
+          OffsetOfExpr, TypeTraitExpr, SizeOfPackExpr, CXXNoexceptExpr,
+          ConceptSpecializationExpr, RequiresExpr>(E) &&
+      E.EvaluateAsRValue(Folded, Context) && !Folded.HasSideEffects)
+    return literal(Folded.Val, Type);
   return opaque("unsupported-code", "this kind of expression is not modelled");
+}
+
+Node::Rounding Lowering::rounding() const {
+  return Context.getLangOpts().RoundingMath ? Node::Rounding::ByFlag
+         : Floating.getRoundingMode() != llvm::RoundingMode::NearestTiesToEven
+             ? Node::Rounding::ByPragma
+             : Node::Rounding::ToNearest;
 }
 
 Node *Lowering::truth(Node *Value) {
@@ -245,11 +243,16 @@ Node *Lowering::truth(Node *Value) {
 Node *Lowering::convert(Node *Value, QualType To) {
   const auto Type = scalarType(To);
   if (!Type)
-    return opaque("unsupported-type",
-                  "values of type '" + To.getAsString() + "' are not modelled");
+    return unmodelledType(To);
+  if (const auto *Enum = To->getAs<EnumType>())
+    To = Enum->getDecl()->getIntegerType();
   if (To->isBooleanType())
     Value = truth(Value);
-  return Value->Type == *Type ? Value : make(Form::Convert, *Type, {Value});
+  if (Value->Type == *Type)
+    return Value;
+  Node *Converted = make(Form::Convert, *Type, {Value});
+  Converted->Rounds = rounding();
+  return Converted;
 }
 
 Node *Lowering::toBase(const CastExpr &E) {
@@ -270,11 +273,24 @@ Node *Lowering::toBase(const CastExpr &E) {
                   .getQuantity();
     Class = Next;
   }
-  return binary(ir::Op::Add, lower(E.getSubExpr()), constant(Offset));
+  Node *Derived = lower(E.getSubExpr());
+  if (Offset == 0 || !From->isPointerType() ||
+      E.getCastKind() != CK_DerivedToBase ||
+      isa<CXXThisExpr>(E.getSubExpr()->IgnoreParens()))
+    return binary(ir::Op::Add, Derived, constant(Offset));
+  // A null pointer stays null.
+  const Variable *Held = temporary(From);
+  return sequence({declare(Held, {Derived}),
+                   make(Form::If, Pointer,
+                        {valueOf(Held),
+                         binary(ir::Op::Add, valueOf(Held), constant(Offset)),
+                         valueOf(Held)})});
 }
 
 Node *Lowering::cast(const CastExpr &E, ir::Type Type) {
   noteType(E.getType());
+  if (const auto *Written = dyn_cast<ExplicitCastExpr>(&E))
+    noteWrittenExtents(Written->getTypeAsWritten());
   switch (E.getCastKind()) {
   case CK_LValueToRValue:
     return load(*E.getSubExpr());
@@ -358,8 +374,20 @@ Node *Lowering::arithmetic(BinaryOperatorKind Kind, Node *Left,
                           Kind == BO_Shl ? Right : convert(Right, Bits)),
                    LeftType);
   }
-  if (!LeftType->isPointerType() || ir::isComparison(Operator))
-    return binary(Operator, Left, Right);
+  if (!LeftType->isPointerType() || ir::isComparison(Operator)) {
+    Node *Result = binary(Operator, Left, Right);
+    Result->Rounds = rounding();
+    // Where the flags forbid contraction, they forbid it in the kernels too.
+    if (Context.getLangOpts().getDefaultFPContractMode() !=
+        LangOptions::FPM_Off)
+      Result->Contracts =
+          Seen.Extended.ForbidsContraction            ? Node::Contraction::None
+          : Floating.allowFPContractAcrossStatement() ? Node::Contraction::Any
+          : Floating.allowFPContractWithinStatement()
+              ? Node::Contraction::Operands
+              : Node::Contraction::None;
+    return Result;
+  }
   Node *Size = sizeOf(LeftType->getPointeeType());
   if (RightType->isPointerType())
     return binary(
@@ -379,8 +407,7 @@ Node *Lowering::assignment(const Expr &E, Node *Target) {
     return objects(Form::Copy, Target, lower(Binary->getRHS()), T);
   const auto Type = scalarType(T);
   if (!Type || T.isVolatileQualified())
-    return opaque("unsupported-type",
-                  "values of type '" + T.getAsString() + "' are not modelled");
+    return unmodelledType(T);
   Node *Old = make(Form::Old, *Type), *Value = nullptr;
   if (const auto *Compound = dyn_cast<CompoundAssignOperator>(&E)) {
     const QualType Wide = Compound->getComputationLHSType();
@@ -403,76 +430,9 @@ Node *Lowering::assignment(const Expr &E, Node *Target) {
   }
   Node *Assigned = make(Form::Assign, *Type, {Target, Value});
   Assigned->Flag = Unary && Unary->isPostfix();
+  Assigned->ValueFirst = Context.getLangOpts().CPlusPlus17 && Binary &&
+                         !Binary->isCompoundAssignmentOp();
   return Assigned;
-}
-
-Node *Lowering::clear(Node *Target, const Layout &Of) {
-  Node *Cleared = make(Form::Copy, Pointer, {Target});
-  Cleared->Of = &Of;
-  return Cleared;
-}
-
-/// `Target` must be an address without side effects.
-Node *Lowering::initialise(Node *Target, QualType T, const Expr *Value) {
-  Value = unwrapped(Value);
-  if (T->isReferenceType() || scalarType(T))
-    return make(Form::Assign, scalarType(T).value_or(Pointer),
-                {Target, lower(Value)});
-  if (isa<ImplicitValueInitExpr>(Value))
-    return clear(Target, *layoutOf(T));
-  if (const auto *List = dyn_cast<InitListExpr>(Value))
-    return initialiseList(Target, *List);
-  // Both C++ libraries keep a pointer and a count.
-  if (const auto *List = dyn_cast<CXXStdInitializerListExpr>(Value)) {
-    const Expr *Array = List->getSubExpr();
-    return sequence(
-        {make(Form::Assign, Pointer, {Target, lower(Array)}),
-         make(Form::Assign, ir::Type::U64,
-              {binary(ir::Op::Add, Target, constant(ir::sizeOf(Pointer))),
-               constant(Context.getAsConstantArrayType(Array->getType())
-                            ->getSExtSize(),
-                        ir::Type::U64)})});
-  }
-  if (const auto *Construct = dyn_cast<CXXConstructExpr>(Value))
-    return construct(Target, *Construct);
-  if (const auto *Lambda = dyn_cast<LambdaExpr>(Value);
-      Lambda && llvm::none_of(Lambda->captures(), [&](const LambdaCapture &C) {
-        return Lambda->isInitCapture(&C) || C.getCaptureKind() == LCK_StarThis;
-      }))
-    return sequence({});
-  if (const auto *Call = dyn_cast<CallExpr>(Value); Call && !Call->isGLValue())
-    return call(*Call, Target);
-  if (const auto *Cast = dyn_cast<CastExpr>(Value))
-    return initialise(Target, T, Cast->getSubExpr());
-  if (T->isRecordType() &&
-      (Value->isGLValue() || isa<ConditionalOperator>(Value)))
-    return objects(Form::Copy, Target, lower(Value), T);
-  return opaque("unsupported-code", "this initialiser is not modelled");
-}
-
-Node *Lowering::initialiseList(Node *Target, const InitListExpr &List) {
-  const QualType T = List.getType();
-  Nodes Parts = {clear(Target, *layoutOf(T))};
-  const RecordDecl *Record = T->getAsRecordDecl();
-  const auto *Class = dyn_cast_or_null<CXXRecordDecl>(Record);
-  if ((!Record && !T->isArrayType()) || (Class && Class->getNumBases()) ||
-      (List.hasArrayFiller() &&
-       !isa<ImplicitValueInitExpr>(List.getArrayFiller())))
-    return opaque("unsupported-code", "this initialiser is not modelled");
-  if (Record) {
-    for (const auto [Field, Value] : llvm::zip(Record->fields(), List.inits()))
-      Parts.push_back(
-          initialise(field(Target, *Field), Field->getType(), Value));
-    return sequence(Parts);
-  }
-  const QualType Element = Context.getAsArrayType(T)->getElementType();
-  int64_t Offset = 0;
-  for (const Expr *Value : List.inits()) {
-    Parts.push_back(initialise(binary(ir::Op::Add, Target, constant(Offset)),
-                               Element, Value));
-    Offset += layoutOf(Element)->Size;
-  }
-  return sequence(Parts);
 }
 
 } // namespace stencilc::frontend

@@ -1,9 +1,10 @@
-// From Clang's AST to the source tree. Code that has no place in the tree
-// becomes an Opaque node, which matters only if evaluation reaches it.
+// From Clang's AST to the source tree. Each function here lists the nodes that
+// it models. Any other becomes an Opaque node, which matters only if evaluation
+// reaches it.
 #ifndef STENCILC_FRONTEND_AST_LOWERING_H
 #define STENCILC_FRONTEND_AST_LOWERING_H
 
-#include "frontend/ast/Directives.h"
+#include "frontend/ast/Uses.h"
 
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/ExprCXX.h"
@@ -13,11 +14,8 @@ namespace stencilc::frontend {
 
 constexpr ir::Type Pointer = ir::Type::Pointer;
 
-/// How the code that can see a variable uses it.
-struct Uses {
-  bool Modified = false; ///< After its initialisation.
-  bool Escapes = false;
-};
+/// Skips the wrappers that have no effect of their own.
+const clang::Expr *unwrapped(const clang::Expr *E);
 
 class Lowering {
 public:
@@ -34,6 +32,31 @@ private:
   using Form = Node::Form;
   using Nodes = std::vector<const Node *>;
 
+  using Names = std::vector<const clang::ValueDecl *>;
+
+  /// What is known of the function being lowered. Its automatic variables are
+  /// made afresh each time, so that a function can be inlined into itself.
+  struct Activation {
+    const clang::FunctionDecl *Function = nullptr;
+    /// Nodes without side effects: `this`, and a lambda's own object.
+    const Node *This = nullptr, *Closure = nullptr;
+    const Variable *Result = nullptr;
+    std::map<const clang::Decl *, Variable *> Variables{};
+    /// The variable that holds each variable-length array's extent; null if the
+    /// extent is evaluated where it is written.
+    std::map<const clang::Expr *, const Variable *> Extents{};
+    /// A thread's own copies, inside OpenMP constructs.
+    std::map<const clang::ValueDecl *, const Variable *> Privates{};
+    /// What the innermost `omp parallel` of this function shares.
+    Names TeamShares{};
+    /// The rest is set if it holds the marked loop.
+    const clang::Stmt *Loop = nullptr;
+    LocalNames Locals{};
+    bool InStoppingLoop = false; ///< As in a Node, for the next loop.
+    /// The variables that an OpenMP construct round that loop privatises.
+    std::set<const clang::Decl *> PrivateRound{};
+  };
+
   // Statements.cpp
   Node *make(Form Kind, ir::Type Type, Nodes Children = {});
   Node *opaque(const char *Id, std::string Cause);
@@ -45,39 +68,68 @@ private:
   Node *sequence(Nodes Children);
   Node *statement(const clang::Stmt *S);
   Node *bareStatement(const clang::Stmt &S);
-  Node *loopStatement(const clang::Stmt *Init, const clang::Expr *Test,
-                      const clang::Stmt *Body, const clang::Expr *Increment);
+  Node *loopStatement(const clang::Stmt &Whole, const clang::Stmt *Init,
+                      const clang::Expr *Test, const clang::Stmt *Body,
+                      const clang::Expr *Increment);
   Node *switchStatement(const clang::SwitchStmt &S);
-  Node *returnStatement(const clang::Expr *Value);
+  Node *returnStatement(const clang::ReturnStmt &S);
   Node *declaration(const clang::Decl &D);
   Node *sited(Node *Lowered, const clang::Expr &E);
-  void applyDirectives(const clang::Stmt &S, Node &Lowered);
 
-  // Variables.cpp
+  // Functions.cpp
+  std::optional<ir::Refusal> surroundingsOf(const clang::Stmt &Loop);
+  std::vector<Declaration> namesRound(const clang::Stmt &Loop);
+
+  // Types.cpp
   std::optional<ir::Type> scalarType(clang::QualType T) const;
   const Layout *layoutOf(clang::QualType T);
   void noteType(clang::QualType T);
+  Node *unmodelledType(clang::QualType T);
   Node *sizeOf(clang::QualType T);
   void bindExtents(clang::QualType T, Nodes &Into);
   void spellExtents(const clang::VarDecl &D, const Variable &Var);
+  void noteWrittenExtents(clang::QualType T);
+
+  // Variables.cpp
   Variable *temporary(clang::QualType T);
   Variable *variable(const clang::VarDecl &D);
+  Variable *namedAlias(const clang::ValueDecl &D);
+  Node *named(const clang::ValueDecl &D);
   void describeGlobal(const clang::VarDecl &D, Variable &Var);
-  Uses usesOf(const clang::VarDecl &D);
-  bool isStable(const clang::Expr &E);
-  const clang::Expr *standInFor(const clang::VarDecl &D);
-  std::vector<Declaration> localsOf(const clang::FunctionDecl &F);
-  Span spanOf(clang::SourceRange Range) const;
+  bool isStable(const clang::Expr &E, const clang::VarDecl *Except = nullptr);
+  Node *scalarConstant(const clang::VarDecl &D);
+  Node *aggregateConstant(const clang::VarDecl &D, const Variable &Var);
+
+  // Closures.cpp
+  void describeClosure(const clang::CXXRecordDecl &Class, Layout &Into);
+  Node *captured(const clang::ValueDecl *D);
+  Node *closure(Node *Target, const clang::LambdaExpr &E, bool OnlyLasting);
+  bool lasts(const clang::LambdaExpr &E, const clang::LambdaCapture &C);
+
+  // OpenMP.cpp
+  struct Directive;
+  std::optional<ir::Refusal>
+  openMPRound(llvm::ArrayRef<const clang::Stmt *> Enclosing);
+  Node *directed(const clang::Stmt &S, llvm::ArrayRef<const Pragma *> Pragmas);
+  Node *openMP(Construct Kind, Nodes Parts);
+  Node *privatise(const clang::ValueDecl &D, bool Copies);
+  Node *original(const clang::ValueDecl &D);
+  Node *gather(const clang::ValueDecl &D, const std::string &Operator,
+               Nodes &Before);
+  Node *constructOf(const Directive &D, const clang::Stmt &S,
+                    llvm::ArrayRef<const Pragma *> Inner);
 
   // Expressions.cpp
   Node *lower(const clang::Expr *E);
   Node *effects(const clang::Expr *E);
   Node *place(const clang::Expr &E);
   Node *scalar(const clang::Expr &E, ir::Type Type);
+  Node *literal(const clang::APValue &Value, ir::Type Type);
   Node *load(const clang::Expr &E);
   Node *cast(const clang::CastExpr &E, ir::Type Type);
   Node *toBase(const clang::CastExpr &E);
   Node *convert(Node *Value, clang::QualType To);
+  Node::Rounding rounding() const;
   Node *truth(Node *Value);
   Node *unaryOperator(const clang::UnaryOperator &E, ir::Type Type);
   Node *binaryOperator(const clang::BinaryOperator &E);
@@ -86,10 +138,15 @@ private:
                    clang::QualType RightType);
   Node *assignment(const clang::Expr &E, Node *Target);
   Node *field(Node *Object, const clang::FieldDecl &Field);
+
+  // Initialisers.cpp
   Node *initialise(Node *Target, clang::QualType T, const clang::Expr *Value);
   Node *initialiseList(Node *Target, const clang::InitListExpr &List);
+  Node *construct(Node *Target, const clang::CXXConstructExpr &E);
   Node *clear(Node *Target, const Layout &Of);
+  Node *objects(Form Kind, Node *First, Node *Second, clang::QualType T);
   Node *materialise(const clang::Expr &E);
+  Node *unlessCopiesMembers(clang::QualType T);
 
   // Calls.cpp
   Node *call(const clang::CallExpr &E, Node *Result);
@@ -97,9 +154,7 @@ private:
   Node *standardCall(const clang::CallExpr &E, const clang::FunctionDecl &F,
                      Node *Result);
   Node *quietCall(const clang::CallExpr &E, const std::string &Name);
-  Node *construct(Node *Target, const clang::CXXConstructExpr &E);
   Node *invoke(const clang::FunctionDecl &F, Nodes Arguments);
-  Node *objects(Form Kind, Node *First, Node *Second, clang::QualType T);
 
   clang::ASTContext &Context;
   const Directives &Seen;
@@ -107,25 +162,16 @@ private:
   std::string Path;
   bool IsMain;
   clang::ASTNameGenerator Mangler;
-  std::map<const clang::Decl *, Variable *> Variables;
+  UseScanner Usage;
+  std::map<const clang::Decl *, Variable *> Statics;
   std::map<const clang::Decl *, Function *> Functions;
   std::map<void *, Layout *> Layouts;
   std::set<const clang::Type *> Noted;
-  /// The variable that holds each variable-length array's extent.
-  std::map<const clang::Expr *, const Variable *> Extents;
-  std::map<const clang::Decl *, Uses> Usage;
-  std::set<const clang::Decl *> Scanned;
-  std::map<const clang::Decl *, Span> Scopes;
-  std::map<const clang::Decl *, std::vector<Variable::Read>> Reads;
 
-  // The state of the function being lowered.
-  const clang::FunctionDecl *Current = nullptr;
-  const Variable *This = nullptr;
-  const Variable *Result = nullptr;
-  /// `this` at the marked loop, which its lambdas capture.
-  const Variable *OuterThis = nullptr;
+  Activation Current;
   bool WithSites = false;
   ir::Location Where;
+  clang::FPOptions Floating; ///< In effect at the expression being lowered.
   int Depth = 0;
 };
 

@@ -1,5 +1,4 @@
 #include "frontend/ast/Lowering.h"
-#include "frontend/source/Refusals.h"
 
 #include "clang/AST/Attr.h"
 #include "clang/AST/StmtCXX.h"
@@ -12,7 +11,7 @@ namespace stencilc::frontend {
 Lowering::Lowering(ASTContext &Context, const Directives &Seen, Linker &Shared,
                    std::string Path, bool IsMain)
     : Context(Context), Seen(Seen), Shared(Shared), Path(std::move(Path)),
-      IsMain(IsMain), Mangler(Context) {}
+      IsMain(IsMain), Mangler(Context), Usage(Context, Seen) {}
 
 Node *Lowering::make(Form Kind, ir::Type Type, Nodes Children) {
   Node &New = Shared.Trees.Nodes.emplace_back();
@@ -91,60 +90,11 @@ Node *Lowering::statement(const Stmt *S) {
   if (!S)
     return sequence({});
   llvm::SaveAndRestore Place(Where, locate(Seen, beginOf(*S)));
-  Node *Lowered = bareStatement(*S);
+  Node *Lowered = directed(*S, pragmasBefore(Seen, beginOf(*S)));
   if (WithSites && !isa<DeclStmt>(S))
     Lowered->Place =
         siteOf(Seen, {beginOf(*S), S->getEndLoc()}, needsSemicolon(S));
-  applyDirectives(*S, *Lowered);
   return Lowered;
-}
-
-static Team teamOf(const Pragma &P, const Directives &Seen) {
-  if (P.Name == "acc" && Seen.OpenACC)
-    return Team::Offloads;
-  if (P.Name != "omp" || !Seen.OpenMP || P.Clauses.empty())
-    return Team::None;
-  const std::string &Name = P.Clauses[0].Name;
-  if (Name == "target" || Name == "teams")
-    return Team::Offloads;
-  if (Name == "parallel")
-    return Team::Starts;
-  return Name == "simd" || Name == "unroll" ? Team::None : Team::Shares;
-}
-
-void Lowering::applyDirectives(const Stmt &S, Node &Lowered) {
-  std::vector<const Pragma *> Pragmas = pragmasBefore(Seen, beginOf(S));
-  // A barrier may be the last thing in a block.
-  if (isa<CompoundStmt>(S))
-    llvm::append_range(Pragmas, pragmasBefore(Seen, S.getEndLoc()));
-  for (const Pragma *P : Pragmas) {
-    const Team Kind = teamOf(*P, Seen);
-    if (Kind == Team::None)
-      continue;
-    if (Lowered.Directive == Team::None || Kind == Team::Offloads)
-      Lowered.Directive = Kind;
-    Lowered.Structural = false;
-    // The flag says that the threads run the statement in turn.
-    Lowered.Flag |= Kind == Team::Shares && (P->Clauses[0].Name == "atomic" ||
-                                             P->Clauses[0].Name == "critical");
-    std::set<std::string> Names;
-    for (const Clause &C : P->Clauses) {
-      if (C.Name == "private" || C.Name == "firstprivate")
-        Names.insert(C.Arguments.begin(), C.Arguments.end());
-      if (C.Name == "for" && isa<ForStmt>(S))
-        forEachNode(*Lowered.Children.front(), [&](const Node &N) {
-          if (N.Kind == Form::Assign && N.Children[0]->Var)
-            Names.insert(N.Children[0]->Var->Name);
-        });
-      if (C.Name == "lastprivate")
-        for (const std::string &Name : C.Arguments)
-          Names.erase(Name);
-    }
-    forEachNode(Lowered, [&](const Node &N) {
-      if (N.Kind == Form::Address && Names.erase(N.Var->Name))
-        Lowered.Private.push_back(N.Var);
-    });
-  }
 }
 
 Node *Lowering::sited(Node *Lowered, const Expr &E) {
@@ -170,6 +120,9 @@ Node *Lowering::bareStatement(const Stmt &S) {
   if (const auto *Block = dyn_cast<CompoundStmt>(&S)) {
     for (const Stmt *Child : Block->body())
       Parts.push_back(statement(Child));
+    // A barrier may be the last thing in a block.
+    if (const auto Last = pragmasBefore(Seen, S.getEndLoc()); !Last.empty())
+      Parts.push_back(directed(NullStmt(S.getEndLoc()), Last));
     return Structure(Form::Block, Parts);
   }
   if (const auto *Group = dyn_cast<DeclStmt>(&S)) {
@@ -191,16 +144,14 @@ Node *Lowering::bareStatement(const Stmt &S) {
   }
   if (const auto *For = dyn_cast<ForStmt>(&S);
       For && !For->getConditionVariable())
-    return loopStatement(For->getInit(), For->getCond(), For->getBody(),
+    return loopStatement(S, For->getInit(), For->getCond(), For->getBody(),
                          For->getInc());
   if (const auto *While = dyn_cast<WhileStmt>(&S);
       While && !While->getConditionVariable())
-    return loopStatement(nullptr, While->getCond(), While->getBody(), nullptr);
-  if (const auto *Do = dyn_cast<DoStmt>(&S)) {
-    Node *Whole = loopStatement(nullptr, Do->getCond(), Do->getBody(), nullptr);
-    const_cast<Node *>(Whole->Children.back())->Flag = true;
-    return Whole;
-  }
+    return loopStatement(S, nullptr, While->getCond(), While->getBody(),
+                         nullptr);
+  if (const auto *Do = dyn_cast<DoStmt>(&S))
+    return loopStatement(S, nullptr, Do->getCond(), Do->getBody(), nullptr);
   if (const auto *Each = dyn_cast<CXXForRangeStmt>(&S)) {
     llvm::SaveAndRestore NoSites(WithSites, false);
     Parts = {statement(Each->getInit()), statement(Each->getRangeStmt()),
@@ -215,8 +166,11 @@ Node *Lowering::bareStatement(const Stmt &S) {
   if (const auto *Switch = dyn_cast<SwitchStmt>(&S))
     return switchStatement(*Switch);
   if (const auto *Return = dyn_cast<ReturnStmt>(&S))
-    return returnStatement(Return->getRetValue());
-  if (const auto *Hinted = dyn_cast<AttributedStmt>(&S))
+    return returnStatement(*Return);
+  if (const auto *Hinted = dyn_cast<AttributedStmt>(&S);
+      Hinted && llvm::all_of(Hinted->getAttrs(), [](const Attr *Each) {
+        return isa<LoopHintAttr>(Each) || isModelled(*Each);
+      }))
     return bareStatement(*Hinted->getSubStmt());
   if (const auto *Labelled = dyn_cast<LabelStmt>(&S))
     return sequence({statement(Labelled->getSubStmt())});
@@ -230,8 +184,9 @@ Node *Lowering::bareStatement(const Stmt &S) {
   return opaque("unsupported-code", "this kind of statement is not modelled");
 }
 
-Node *Lowering::loopStatement(const Stmt *Init, const Expr *Test,
-                              const Stmt *Body, const Expr *Increment) {
+Node *Lowering::loopStatement(const Stmt &Whole, const Stmt *Init,
+                              const Expr *Test, const Stmt *Body,
+                              const Expr *Increment) {
   Node *First = statement(Init);
   Node *Condition =
       Test ? sited(lower(Test), *Test) : constant(1, ir::Type::I32);
@@ -243,13 +198,21 @@ Node *Lowering::loopStatement(const Stmt *Init, const Expr *Test,
     if (Next->Place)
       Next->Place->TypeName = "void";
   }
-  return make(Form::Block, ir::Type::I32,
-              {First, make(Form::Loop, ir::Type::I32,
-                           {Condition, statement(Body), Next})});
+  const bool InStoppingLoop = Current.InStoppingLoop;
+  const int DataExits = WithSites ? dataExitsOf(Whole, Context) : 0;
+  llvm::SaveAndRestore Stopping(Current.InStoppingLoop,
+                                InStoppingLoop || DataExits);
+  Node *Loop =
+      make(Form::Loop, ir::Type::I32, {Condition, statement(Body), Next});
+  Loop->Flag = isa<DoStmt>(Whole);
+  Loop->DataExits = DataExits;
+  Loop->InStoppingLoop = InStoppingLoop;
+  return make(Form::Block, ir::Type::I32, {First, Loop});
 }
 
 /// A chain of tests, each of which runs the statements from its label on.
 Node *Lowering::switchStatement(const SwitchStmt &S) {
+  constexpr size_t MaxCases = 256;
   const auto *Body = dyn_cast<CompoundStmt>(S.getBody());
   if (!Body || S.getInit() || S.getConditionVariable())
     return opaque("unsupported-code", "this form of 'switch' is not modelled");
@@ -263,6 +226,16 @@ Node *Lowering::switchStatement(const SwitchStmt &S) {
     }
     Statements.push_back(statement(Child));
   }
+  size_t Count = 0;
+  for (const SwitchCase *Each = S.getSwitchCaseList(); Each;
+       Each = Each->getNextSwitchCase())
+    ++Count;
+  if (Count != Labels.size())
+    return opaque("control-flow", "a label of this 'switch' is inside another "
+                                  "statement");
+  if (Count > MaxCases)
+    return opaque("limit", "this 'switch' has more than " +
+                               std::to_string(MaxCases) + " cases");
   const auto From = [&](size_t First) {
     return sequence({Statements.begin() + First, Statements.end()});
   };
@@ -285,12 +258,16 @@ Node *Lowering::switchStatement(const SwitchStmt &S) {
               {declare(Chosen, {lower(S.getCond())}), Chain});
 }
 
-Node *Lowering::returnStatement(const Expr *Value) {
+Node *Lowering::returnStatement(const ReturnStmt &S) {
+  const Expr *Value = S.getRetValue();
   if (!Value)
     return make(Form::Return, ir::Type::I32);
-  Node *Returned =
-      Result ? initialise(valueOf(Result), Current->getReturnType(), Value)
-             : lower(Value);
+  const QualType T = Current.Function->getReturnType();
+  if (Node *Why = S.getNRVOCandidate() ? unlessCopiesMembers(T) : nullptr)
+    return Why;
+  Node *Returned = Current.Result
+                       ? initialise(valueOf(Current.Result), T, Value)
+                       : lower(Value);
   return make(Form::Return, Returned->Type, {Returned});
 }
 
@@ -308,11 +285,15 @@ Node *Lowering::declaration(const Decl &D) {
   if (T.isDestructedType() || Declared->hasAttr<CleanupAttr>())
     return opaque("scratch-array", "'" + Declared->getNameAsString() +
                                        "' is built and destroyed in each step");
+  if (const auto Why = unmodelledAttribute(D))
+    return opaque("extension", *Why);
   bindExtents(T, Parts);
   const Variable *Var = variable(*Declared);
   const Expr *Value = Declared->getInit();
   if (Value && (scalarType(T) || T->isReferenceType())) {
-    Node *Lowered = lower(Value);
+    const bool IsFolded =
+        Var->Constant && Var->Constant->Kind == Form::Constant;
+    Node *Lowered = IsFolded ? sequence({Var->Constant}) : lower(Value);
     Node *Scalar =
         declare(Var, {T->isReferenceType() ? Lowered : sited(Lowered, *Value)});
     Scalar->Structural = true;
@@ -329,93 +310,6 @@ Node *Lowering::declaration(const Decl &D) {
   Node *Whole = sequence(Parts);
   Whole->Structural = true;
   return Whole;
-}
-
-/// A label in the loop that a jump from outside it could reach.
-static const Stmt *entryInto(const Stmt &S, bool InSwitch) {
-  if (isa<LabelStmt>(S) || (isa<SwitchCase>(S) && !InSwitch))
-    return &S;
-  for (const Stmt *Child : S.children())
-    if (const Stmt *Found =
-            Child ? entryInto(*Child, InSwitch || isa<SwitchStmt>(S)) : nullptr)
-      return Found;
-  return nullptr;
-}
-
-SourceLoop Lowering::loop(const Stmt &Loop, const FunctionDecl &Within) {
-  SourceLoop Lowered;
-  Where = locate(Seen, Loop.getBeginLoc());
-  if (!offsetOf(Seen, Loop.getBeginLoc())) {
-    Lowered.Refused =
-        refusal("included-file", Where, "the loop is in an included file");
-    return Lowered;
-  }
-  if (Within.isDependentContext()) {
-    Lowered.Refused = refusal("template", Where, "the loop is in a template");
-    return Lowered;
-  }
-  if (const Stmt *Label = entryInto(Loop, false)) {
-    Lowered.Refused =
-        refusal("control-flow", locate(Seen, Label->getBeginLoc()),
-                "a jump can enter the loop at this label");
-    return Lowered;
-  }
-  Current = &Within;
-  Result = nullptr;
-  Lowered.Locals = localsOf(Within);
-  if (const auto *Method = dyn_cast<CXXMethodDecl>(&Within);
-      Method && Method->isInstance()) {
-    Variable *Self = temporary(Method->getThisType());
-    Self->Name = Self->Spelling = "this";
-    Self->Scope = spanOf(Within.getSourceRange());
-    This = OuterThis = Self;
-  }
-  llvm::SaveAndRestore Sites(WithSites, true);
-  Ranges.push_back(Loop.getSourceRange());
-  Lowered.Loop = statement(&Loop);
-  return Lowered;
-}
-
-void Lowering::define(const FunctionDecl &Definition, Function &Into) {
-  Current = &Definition;
-  Where = locate(Seen, Definition.getLocation());
-  This = Result = nullptr;
-  Ranges.push_back(Definition.getSourceRange());
-  if (Definition.getReturnType()->isRecordType())
-    Into.Parameters.push_back(Result = temporary(Context.VoidPtrTy));
-  if (const auto *Method = dyn_cast<CXXMethodDecl>(&Definition);
-      Method && Method->isInstance()) {
-    Into.Parameters.push_back(This = temporary(Context.VoidPtrTy));
-    if (Method->getParent()->isLambda())
-      This = OuterThis;
-  }
-  Nodes Parts;
-  for (const ParmVarDecl *Parameter : Definition.parameters()) {
-    bindExtents(Parameter->getType(), Parts);
-    Variable *Var = variable(*Parameter);
-    if (!Parameter->getType()->isRecordType()) {
-      Into.Parameters.push_back(Var);
-      continue;
-    }
-    Into.Parameters.push_back(temporary(Context.VoidPtrTy));
-    Parts.push_back(declare(Var));
-    Parts.push_back(objects(Form::Copy, addressOf(Var),
-                            valueOf(Into.Parameters.back()),
-                            Parameter->getType()));
-  }
-  if (const auto *Constructor = dyn_cast<CXXConstructorDecl>(&Definition))
-    for (const CXXCtorInitializer *Init : Constructor->inits())
-      if (Init->isMemberInitializer() ||
-          Init->getInit()->HasSideEffects(Context) ||
-          !Init->isBaseInitializer() ||
-          !Init->getBaseClass()->getAsCXXRecordDecl()->isEmpty())
-        Parts.push_back(
-            Init->isMemberInitializer()
-                ? initialise(field(valueOf(This), *Init->getMember()),
-                             Init->getMember()->getType(), Init->getInit())
-                : opaque("unsupported-code", "a base class is constructed"));
-  Parts.push_back(statement(Definition.getBody()));
-  Into.Body = make(Form::Block, ir::Type::I32, Parts);
 }
 
 } // namespace stencilc::frontend

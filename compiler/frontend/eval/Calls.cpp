@@ -21,13 +21,10 @@ static bool passesMessages(const std::string &Name) {
 }
 
 Expr Evaluator::exchange(const Node &N) {
-  if (!At.Loops.empty() || At.Teams)
+  if (!At.Loops.empty() || At.Running != Threads::NoTeam)
     refuse("opaque-call", where(N),
            "halos are exchanged inside a sweep or an OpenMP team");
-  std::vector<Expr> Arguments;
-  Arguments.reserve(N.Children.size());
-  for (const Node *Argument : N.Children)
-    Arguments.push_back(run(*Argument));
+  std::vector<Expr> Arguments = operands(N);
   if (Now.Live)
     record(Effect::Form::Exchange, N).Value =
         ir::call(N.Callee->Name, std::move(Arguments), Type::I64);
@@ -46,10 +43,7 @@ Expr Evaluator::call(const Node &N) {
   if (!Callee.Body || Callee.Parameters.size() != N.Children.size())
     refuse("opaque-call", where(N),
            "'" + Callee.Name + "' may have side effects");
-  std::vector<Expr> Arguments;
-  Arguments.reserve(N.Children.size());
-  for (const Node *Argument : N.Children)
-    Arguments.push_back(run(*Argument));
+  std::vector<Expr> Arguments = operands(N);
   if (std::ranges::count(At.Calls, &Callee) || At.Calls.size() == MaxCallDepth)
     refuse("limit", where(N),
            ir::cat("'", Callee.Name, "' is recursive, or more than ",
@@ -82,15 +76,13 @@ Expr Evaluator::quiet(const Node &N) {
       refusal("opaque-call", where(N), "'" + N.Text + "' has side effects");
   if (!At.Loops.empty())
     throw Why;
-  QuietCall Made{
-      Now.When, {}, static_cast<int>(Result.Units.size()), Why, N.Flag};
-  for (const Node *Argument : N.Children) {
-    Made.Arguments.push_back(run(*Argument));
-    if (Table.depends(Made.Arguments.back()) & (OnRead | OnFold))
+  const std::vector<Expr> Arguments = operands(N);
+  for (Expr Argument : Arguments)
+    if (Table.depends(Argument) & (OnRead | OnFold))
       throw Why;
-  }
-  Result.Quiet.push_back(std::move(Made));
-  return Table.unknown(N.Type, Why);
+  Result.Quiet.push_back({Now.When, Arguments,
+                          static_cast<int>(Result.Units.size()), Why, N.Flag});
+  return Table.unknown(N.Type, Why, &N, nullptr, Result.Quiet.size());
 }
 
 } // namespace stencilc::frontend

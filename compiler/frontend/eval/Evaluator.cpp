@@ -50,7 +50,8 @@ Evaluator::Checkpoint Evaluator::save() const {
           Result.Halts.size(),
           Result.Quiet.size(),
           Result.Units.size(),
-          Pending.size()};
+          Pending.size(),
+          UnitReads.size()};
 }
 
 void Evaluator::restore(const Checkpoint &To) {
@@ -61,6 +62,7 @@ void Evaluator::restore(const Checkpoint &To) {
   Result.Quiet.resize(To.Quiet);
   Result.Units.resize(To.Units);
   Pending.resize(To.Pending);
+  UnitReads.resize(To.Reads);
 }
 
 Expr Evaluator::run(const Node &N) {
@@ -73,57 +75,30 @@ Expr Evaluator::run(const Node &N) {
       });
   if (!At.InUnit && !HasParts && (!N.Structural || N.Place))
     return unit(N);
-  if (N.Directive == Team::Offloads)
-    throw FatalRefusal{refusal("offload", N.Where, "this runs on a device")};
-  if (N.Directive == Team::Shares && At.Teams == 0)
-    throw FatalRefusal{refusal("openmp-team", N.Where,
-                               "this is shared by an OpenMP team that runs the "
-                               "whole time loop")};
-  ExprMap Kept;
-  for (const Variable *Var : N.Private)
-    if (Expr Cell = Table.cell(Table.address(*Var), 0, Var->Of->Scalar);
-        Var->Of->Kind == Layout::Form::Scalar && isAlive(Cell))
-      Kept[Cell] = valueOf(Cell, Now.Cells);
-  At.Teams += N.Directive == Team::Starts;
-  Expr Value = N.Directive == Team::Shares && N.Flag && At.Loops.empty()
-                   ? takeTurns(N)
-                   : compute(N);
-  At.Teams -= N.Directive == Team::Starts;
-  for (const auto &[Cell, Old] : Kept)
-    if (isAlive(Cell))
-      Now.Cells[Cell] = Old;
-  return Value ? Value : zero(N.Type);
-}
-
-/// The model has one thread. It can stand for a team whose threads each run a
-/// statement only if that statement gathers their parts of a reduction.
-Expr Evaluator::takeTurns(const Node &N) {
-  const Checkpoint Before = save();
   Expr Value = compute(N);
-  bool Gathers = Result.Effects.size() == Before.Effects;
-  for (const auto &[Cell, New] : Now.Cells)
-    Gathers &= New == valueOf(Cell, Before.Now.Cells) || isLocal(Cell) ||
-               (Table.depends(New) & OnFold) != 0;
-  if (!Gathers)
-    refuse("openmp-team", N.Where, "every thread of the team runs this");
-  return Value;
+  return Value ? Value : zero(N.Type);
 }
 
 Expr Evaluator::unit(const Node &N) {
   const Checkpoint Before = save();
   At.InUnit = true;
-  UnitReads.clear();
   Expr Value = run(N);
   At.InUnit = false;
   Unit Done{&N,
             Before.Now.When,
             Result.Effects.size() > Before.Effects,
             Pending.size() > Before.Pending,
-            UnitReads,
+            std::exchange(UnitReads, {}),
             {},
             Value};
+  // Only a pointer can reach the unit's own temporaries, and that has no name.
+  const auto IsOwn = [&](Expr Cell) {
+    return declarationOf(Cell) >= std::ssize(Before.At.Declared) &&
+           Table.variableOf(Cell)->IsTemporary;
+  };
   for (const auto &[Cell, New] : Now.Cells)
-    if (Now.Live && isAlive(Cell) && New != valueOf(Cell, Before.Now.Cells))
+    if (Now.Live && isAlive(Cell) && New != valueOf(Cell, Before.Now.Cells) &&
+        !IsOwn(Cell))
       Done.Writes[Cell] = New;
   Result.Units.push_back(std::move(Done));
   return Value;
@@ -135,6 +110,9 @@ Expr Evaluator::compute(const Node &N) {
   case Form::Constant:
     return N.Value;
   case Form::Address:
+    if (N.Var->IsThreadLocal && At.Running != Threads::NoTeam)
+      refuse("openmp-clause", where(N),
+             "each thread of the team has its own '" + N.Var->Name + "'");
     return Table.address(*N.Var);
   case Form::Member:
     return memberArray(run(*Of[0]), N.Of);
@@ -142,35 +120,16 @@ Expr Evaluator::compute(const Node &N) {
     return load(run(*Of[0]), N.Type, N);
   case Form::Old:
     return load(At.Targets.back(), N.Type, N);
-  case Form::Assign: {
-    Expr Target = At.Targets.emplace_back(run(*Of[0]));
-    Expr Old = N.Flag ? load(Target, N.Type, N) : nullptr;
-    Expr Value = ir::convert(run(*Of[1]), asArithmetic(N.Type));
-    At.Targets.pop_back();
-    store(Target, Value, N.Type, N);
-    return N.Flag ? Old : Value;
-  }
+  case Form::Assign:
+    return assign(N);
   case Form::Unary:
     return ir::unary(N.Operator, run(*Of[0]));
-  case Form::Binary: {
-    Expr Left = run(*Of[0]), Right = run(*Of[1]);
-    if (!Now.Live)
-      return nullptr;
-    // Such as the two ends of a short list.
-    if (ir::isComparison(N.Operator) && N.Children[0]->Type == Type::Pointer)
-      if (const auto A = Table.rooted(Left), B = Table.rooted(Right);
-          A.Root && A.Root == B.Root && A.Offset && B.Offset)
-        return ir::binary(N.Operator, ir::integer(*A.Offset),
-                          ir::integer(*B.Offset));
-    return arithmetic(N.Operator, Left, Right);
-  }
+  case Form::Binary:
+    return binary(N);
   case Form::Convert:
-    return ir::convert(run(*Of[0]), asArithmetic(N.Type));
+    return convert(N);
   case Form::Math: {
-    std::vector<Expr> Arguments;
-    Arguments.reserve(Of.size());
-    for (const Node *Argument : Of)
-      Arguments.push_back(run(*Argument));
+    std::vector<Expr> Arguments = operands(N);
     if (N.Text.ends_with("abs") && ir::constantOf(Arguments[0]))
       return ir::integer(std::abs(Arguments[0]->Number), N.Type);
     return ir::call(N.Text, std::move(Arguments), N.Type);
@@ -178,9 +137,15 @@ Expr Evaluator::compute(const Node &N) {
   case Form::Unknown:
     return Table.unknown(N.Type,
                          refusal("unsupported-code", where(N),
-                                 "the text of a string is not modelled"));
+                                 "the text of a string is not modelled"),
+                         &N);
   case Form::Opaque:
     refuse(N.Text, where(N), N.Cause);
+  case Form::Fatal:
+    throw FatalRefusal{refusal(N.Text, where(N), N.Cause)};
+  case Form::OpenMP:
+    openMP(N);
+    return nullptr;
   case Form::Exit:
     if (At.Loops.empty())
       refuse("control-flow", where(N), "the program may end here");

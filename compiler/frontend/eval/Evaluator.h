@@ -33,13 +33,18 @@ private:
     std::vector<Expr> Targets; ///< Of the assignments under way.
     const ir::Location *LibraryCall = nullptr;
     int Breakables = 0;
-    int Teams = 0;
+    int Operators = 0; ///< Those whose operands are being evaluated.
+    Threads Running = Threads::NoTeam;
+    /// The variables declared before the innermost team, and before the work
+    /// that it has shared out. Each thread has its own of those between.
+    size_t BeforeTeam = 0, BeforeWork = 0;
+    const Node *Divided = nullptr; ///< The loop that the team shares.
     bool InUnit = false;
   };
   struct Checkpoint {
     Flow Now;
     Position At;
-    size_t Effects, Halts, Quiet, Units, Pending;
+    size_t Effects, Halts, Quiet, Units, Pending, Reads;
   };
   /// A scalar in an object, or a large array of numbers.
   struct Part {
@@ -52,11 +57,15 @@ private:
     Expr Cell;
     Polynomial Step;
   };
+  /// A cell, or the root of an array, that an operand has stored to.
+  struct Stored {
+    Expr Place;
+    int Declaration; ///< As `declarationOf` gives it.
+  };
 
   // Evaluator.cpp
   Expr run(const Node &N);
   Expr compute(const Node &N);
-  Expr takeTurns(const Node &N);
   Expr unit(const Node &N);
   Expr sequence(const Node &N);
   void leaveScope(size_t Declared);
@@ -64,6 +73,21 @@ private:
   void restore(const Checkpoint &To);
   const ir::Location &where(const Node &N) const;
   void spend(const Node &N);
+
+  // Operators.cpp
+  void inAnyOrder(const Node &N, const std::function<void(size_t)> &Evaluate);
+  std::vector<Expr> operands(const Node &N);
+  Expr assign(const Node &N);
+  Expr binary(const Node &N);
+  Expr convert(const Node &N);
+
+  // Teams.cpp
+  void openMP(const Node &N);
+  bool isThreadsOwn(Expr Cell) const;
+  void forgetThreadsValues(const Node &N, const ExprMap &Before);
+  void shareOut(const Node &N);
+  void takeTurns(const Node &N);
+  Expr gathered(Expr Update, Expr Total, Expr Old);
 
   // Calls.cpp
   Expr call(const Node &N);
@@ -87,6 +111,10 @@ private:
   Expr valueOf(Expr Cell, const ExprMap &Cells);
   bool isLocal(Expr CellOrRoot) const;
   bool isAlive(Expr Cell) const;
+  int declarationOf(Expr Cell) const;
+  Expr constantAt(Expr Address, Type T);
+  void requireStorage(Expr Address, const Node &N);
+  void touch(Expr Place, const Node &N);
   void declare(const Variable &Var);
   Expr memberArray(Expr Address, const Layout *Of);
   void addParts(Expr Address, const Layout &Of, const Node &N,
@@ -118,7 +146,12 @@ private:
   Flow Now;
   Position At;
   std::vector<Flow> Pending;
-  std::vector<Expr> UnitReads;
+  std::vector<UnitRead> UnitReads;
+  /// What the operands under way have loaded and stored, in order.
+  std::vector<Expr> Loads;
+  std::vector<Stored> Stores;
+  /// The cells of the step's own variables, by variable and offset.
+  std::map<std::pair<const Variable *, int64_t>, Expr> LocalCells;
   std::set<const Variable *> Locals; ///< All that the step has declared.
   std::map<const Variable *, ExprMap> Constants;
   int64_t Work = 0;

@@ -90,7 +90,10 @@ bool Evaluator::unroll(const Node &N, int Trips) {
       break;
     if (!Continues || Count == Trips)
       return false;
+    const ExprMap Earlier = &N == At.Divided ? Now.Cells : ExprMap();
     iterate(N);
+    if (&N == At.Divided)
+      forgetThreadsValues(N, Earlier);
     const size_t Effects = Result.Effects.size() - Before;
     if (Effects > 0 && Trips > mostTrips(Given.Unroll, At.Loops))
       return false;
@@ -257,7 +260,8 @@ Expr Evaluator::lastValue(const Node &N, Expr Cell, Expr Value, Expr Last,
     return Table.unknown(Table.symbol(Cell)->ValueType,
                          refusal("carried-scalar", where(N),
                                  "the last value of '" + nameOf(Table, Cell) +
-                                     "' in this sweep is used after it"));
+                                     "' in this sweep is used after it"),
+                         &N, Cell);
   if (!(Bits & OnRead))
     return substitute(Value, Counter, Last);
   Effect &Sample = record(Effect::Form::Contribution, N);
@@ -291,7 +295,9 @@ void Evaluator::sweep(const Node &N) {
   };
   for (Expr Cell : Changed) {
     Expr Old = Table.previous(Cell, Depth);
-    if (isReal(Cell->ValueType) || Meaning.contains(Old))
+    // Each thread's own counter moves only in that thread's iterations.
+    if (isReal(Cell->ValueType) || Meaning.contains(Old) ||
+        (&N == At.Divided && isThreadsOwn(Cell)))
       continue;
     Expander Expand(Table);
     const Polynomial Step =
@@ -318,7 +324,8 @@ void Evaluator::sweep(const Node &N) {
         refusal(
             "carried-scalar", where(N),
             "'" + nameOf(Table, Cell) +
-                "' carries a value from one point of this sweep to the next"));
+                "' carries a value from one point of this sweep to the next"),
+        &N, Cell);
     if (contains(Now.Cells[Cell], Old)) {
       Expr Folded = fold(N, Cell, valueOf(Cell, Before));
       After[Cell] = Folded ? Folded : Meaning[Old];
@@ -368,8 +375,13 @@ void Evaluator::sweep(const Node &N) {
     std::ranges::transform(Inner.Facts, Inner.Facts.begin(), std::ref(Explain));
   }
   At.Loops.pop_back();
-  for (const auto &[Cell, Value] : After)
+  for (const auto &[Cell, Value] : After) {
+    // Such a loop is left to run as written, as a checksum of a grid would be,
+    // and nothing would tell what its result depends on.
+    if (Depth == 0 && Result.Effects.size() == FirstEffect)
+      Table.requireKnown(Value);
     Now.Cells[Cell] = Value;
+  }
   // The test that fails has its side effects too.
   if (!N.Flag) {
     const size_t Reads = UnitReads.size();

@@ -17,6 +17,14 @@ bool Evaluator::isAlive(Expr Cell) const {
          std::ranges::count(At.Declared, Table.variableOf(Cell));
 }
 
+/// Its variable's place among those in scope, or -1 if the step did not declare
+/// it.
+int Evaluator::declarationOf(Expr Cell) const {
+  const auto Found = std::find(At.Declared.rbegin(), At.Declared.rend(),
+                               Table.variableOf(Cell));
+  return At.Declared.rend() - Found - 1;
+}
+
 void Evaluator::declare(const Variable &Var) {
   Locals.insert(&Var);
   At.Declared.push_back(&Var);
@@ -41,7 +49,8 @@ Expr Evaluator::valueOf(Expr Cell, const ExprMap &Cells) {
   const Variable &Var = *Table.variableOf(Cell);
   return Table.unknown(Table.symbol(Cell)->ValueType,
                        refusal("unsupported-code", Var.Where,
-                               "'" + Var.Name + "' is read before it is set"));
+                               "'" + Var.Name + "' is read before it is set"),
+                       nullptr, Cell);
 }
 
 Expr Evaluator::memberArray(Expr Address, const Layout *Of) {
@@ -72,6 +81,75 @@ Expr Evaluator::loadLocalArray(Expr Address, Expr Root, Type T, const Node &N) {
   return Value;
 }
 
+/// What a variable from before the step is known to hold there; or null.
+Expr Evaluator::constantAt(Expr Address, Type T) {
+  const auto [Root, Offset] = Table.rooted(Address);
+  const Variable *Var = Offset && !Table.symbol(Root, Symbol::Form::Cell)
+                            ? Table.variableOf(Root)
+                            : nullptr;
+  if (!Var || !Var->Constant || Locals.contains(Var))
+    return nullptr;
+  if (Var->Of->Kind == Layout::Form::Scalar)
+    return Offset == 0 && T == Var->Of->Scalar ? run(*Var->Constant) : nullptr;
+  if (!Constants.contains(Var)) {
+    Assumptions Sizes;
+    Sizes.Constant = Given.Constant;
+    Evaluator Initialiser(Sizes, Table);
+    Initialiser.At.InUnit = true;
+    Initialiser.run(*Var->Constant);
+    Constants[Var] = Initialiser.Now.Cells;
+  }
+  const auto Known = Constants[Var].find(Table.cell(Root, *Offset, T));
+  return Known != Constants[Var].end() ? Known->second : nullptr;
+}
+
+/// Notes that the step loads or stores a cell, or loads a Lookup.
+void Evaluator::touch(Expr Place, const Node &N) {
+  if (!isLocal(Place)) {
+    if (Place->Kind != Op::Lookup)
+      Result.Cells.insert(Place);
+    if (Now.When.empty() && Result.Halts.empty())
+      (At.Loops.empty() ? Result.Certain : Result.CertainInSweeps)
+          .insert(Place);
+    return;
+  }
+  // Cells are taken to be distinct, which two views of one byte are not.
+  const Variable *Var = Table.variableOf(Place);
+  const auto [Entry, IsNew] =
+      LocalCells.insert({{Var, Table.outermost(Place).second}, Place});
+  const auto Overlaps = [](const auto &First, const auto &Second) {
+    return First.first.first == Second.first.first &&
+           First.first.second + sizeOf(First.second->ValueType) >
+               Second.first.second;
+  };
+  if (IsNew ? (Entry != LocalCells.begin() &&
+               Overlaps(*std::prev(Entry), *Entry)) ||
+                  (std::next(Entry) != LocalCells.end() &&
+                   Overlaps(*Entry, *std::next(Entry)))
+            : Entry->second != Place) {
+    if (IsNew)
+      LocalCells.erase(Entry);
+    refuse("unsupported-type", where(N),
+           "'" + Var->Name + "' is accessed as two types");
+  }
+}
+
+/// The pointer from which an element is reached, through any tables of rows.
+static Expr baseOf(Expr Address, const Symbols &Table) {
+  Expr Root = Table.rooted(Address).Root;
+  return Root && Root->Kind == Op::Lookup ? baseOf(Root->Operands[0], Table)
+                                          : Root;
+}
+
+/// The step's own variables have no storage for an address to point into.
+void Evaluator::requireStorage(Expr Address, const Node &N) {
+  for (Expr Part : ir::nodesOf({Address}))
+    if (isLocal(Part) && !Table.symbol(Part, Symbol::Form::Cell))
+      refuse("scratch-array", where(N),
+             "'" + Table.variableOf(Part)->Name +
+                 "' is an array inside the step");
+}
+
 Expr Evaluator::load(Expr Address, Type T, const Node &N) {
   if (!Now.Live)
     return zero(T);
@@ -86,29 +164,28 @@ Expr Evaluator::load(Expr Address, Type T, const Node &N) {
                             : nullptr;
   if (Var && Locals.contains(Var) && !Offset)
     return loadLocalArray(Address, Root, T, N);
-  if (Var && Offset && Var->Constant && !Locals.contains(Var)) {
-    if (!Constants.contains(Var)) {
-      const Assumptions None;
-      Evaluator Initialiser(None, Table);
-      Initialiser.At.InUnit = true;
-      Initialiser.run(*Var->Constant);
-      Constants[Var] = Initialiser.Now.Cells;
-    }
-    Expr Cell = Table.cell(Root, *Offset, T);
-    if (Constants[Var].contains(Cell))
-      return Constants[Var][Cell];
-  }
+  if (Expr Known = constantAt(Address, T))
+    return Known;
   if (Expr Cell = cellAt(Address, T)) {
-    if (!isLocal(Cell))
-      Result.Cells.insert(Cell);
+    touch(Cell, N);
+    if (At.Operators)
+      Loads.push_back(Cell);
+    if (!isLocal(Cell) && !Now.Cells.contains(Cell) &&
+        (!Table.variableOf(Cell) || Table.variableOf(Cell)->MayBeAliased))
+      UnitReads.push_back({Cell, Now.When, where(N)});
     Expr Value = valueOf(Cell, Now.Cells);
     return Given.Constant.contains(Value) ? Given.Constant.at(Value) : Value;
   }
+  if (!Root)
+    requireStorage(Address, N);
   Expr Read = Table.read(Address, {Result.Effects.size(),
                                    At.Loops.empty() ? -1 : At.Loops.back(), T,
                                    where(N)});
+  touch(Read, N);
+  if (At.Operators && T != Type::Pointer)
+    Loads.push_back(baseOf(Address, Table));
   if (At.Loops.empty())
-    UnitReads.push_back(Read);
+    UnitReads.push_back({Read, Now.When, where(N)});
   return Read;
 }
 
@@ -117,6 +194,7 @@ Effect &Evaluator::record(Effect::Form Kind, const Node &N) {
   New.Kind = Kind;
   New.Loops = At.Loops;
   New.When = Now.When;
+  New.By = At.Running;
   New.Where = where(N);
   return New;
 }
@@ -125,16 +203,15 @@ void Evaluator::store(Expr Address, Expr Value, Type T, const Node &N) {
   if (!Now.Live)
     return;
   if (Expr Cell = cellAt(Address, T)) {
-    if (!isLocal(Cell))
-      Result.Cells.insert(Cell);
+    touch(Cell, N);
+    if (At.Operators)
+      Stores.push_back({Cell, declarationOf(Cell)});
     Now.Cells[Cell] = Value;
     return;
   }
-  for (Expr Part : ir::nodesOf({Address}))
-    if (Table.symbol(Part, Symbol::Form::Address) && isLocal(Part))
-      refuse("scratch-array", where(N),
-             "'" + Table.variableOf(Part)->Name +
-                 "' is an array inside the step");
+  requireStorage(Address, N);
+  if (At.Operators)
+    Stores.push_back({baseOf(Address, Table), -1});
   if (T == Type::Pointer)
     refuse("subscript", where(N),
            "a table of pointers changes within the step");
@@ -197,41 +274,44 @@ void Evaluator::moveArray(const Part &To, Expr From, const Node &N) {
 }
 
 Expr Evaluator::moveObject(const Node &N) {
-  Expr Target = run(*N.Children[0]);
+  const std::vector<Expr> Objects = operands(N);
+  Expr Target = Objects[0];
   std::vector<Part> To, From;
   addParts(Target, *N.Of, N, To);
   if (N.Children.size() == 1) {
     for (const auto &[Address, T, Count] : To)
       store(Address,
-            N.Flag ? Table.unknown(T, refusal("opaque-call", where(N),
-                                              "this comes from a library"))
+            N.Flag ? Table.unknown(T,
+                                   refusal("opaque-call", where(N),
+                                           "this comes from a library"),
+                                   &N, Address, Result.Quiet.size())
                    : zero(T),
             T, N);
     return Target;
   }
-  addParts(run(*N.Children[1]), *N.Of, N, From);
-  std::vector<std::tuple<Expr, Expr, Type>> Stores;
+  addParts(Objects[1], *N.Of, N, From);
+  std::vector<std::tuple<Expr, Expr, Type>> Moves;
   for (size_t Place = 0; Place < To.size(); ++Place) {
     const auto &[Address, T, Count] = To[Place];
     if (Count > 1) {
       moveArray(To[Place], From[Place].Address, N);
       continue;
     }
-    Stores.emplace_back(Address, load(From[Place].Address, T, N), T);
+    Moves.emplace_back(Address, load(From[Place].Address, T, N), T);
     if (N.Kind == Form::Swap)
-      Stores.emplace_back(From[Place].Address, load(Address, T, N), T);
+      Moves.emplace_back(From[Place].Address, load(Address, T, N), T);
   }
-  for (const auto &[Address, Value, T] : Stores)
+  for (const auto &[Address, Value, T] : Moves)
     store(Address, Value, T, N);
   return Target;
 }
 
 Expr Evaluator::moveBytes(const Node &N) {
   const bool Copies = N.Kind == Form::MoveBytes;
-  Expr To = run(*N.Children[0]);
-  Expr From = Copies ? run(*N.Children[1]) : nullptr;
+  const std::vector<Expr> Arguments = operands(N);
+  Expr To = Arguments[0], From = Copies ? Arguments[1] : nullptr;
   Expander Expand(Table);
-  const Polynomial Bytes = Expand.modular(run(*N.Children.back()));
+  const Polynomial Bytes = Expand.modular(Arguments.back());
   const Polynomial Count = divided(Bytes, sizeOf(N.Type));
   const auto Move = [&](Expr Offset) {
     return Copies ? load(ir::binary(Op::Add, From, Offset), N.Type, N)

@@ -2,6 +2,8 @@
 
 #include "ir/Text.h"
 
+#include <algorithm>
+
 namespace stencilc::frontend {
 
 using Form = Symbol::Form;
@@ -12,6 +14,14 @@ const Layout *pointeeOf(const Symbols &Table, Expr Root) {
     return S ? S->Of : nullptr;
   const Layout *Pointer = pathOf(Table, Root).Of;
   return Pointer ? Pointer->Inner : nullptr;
+}
+
+/// An empty class may share its address with a member that follows or precedes.
+static bool isEmpty(const Layout &Of) {
+  return Of.Kind == Layout::Form::Record &&
+         std::ranges::all_of(Of.Fields, [](const Layout::Field &Each) {
+           return isEmpty(*Each.Of);
+         });
 }
 
 AccessPath pathOf(const Symbols &Table, Expr CellOrMember) {
@@ -40,13 +50,14 @@ AccessPath pathOf(const Symbols &Table, Expr CellOrMember) {
     }
     const Layout::Field *Holder = nullptr;
     for (const Layout::Field &Field : At->Fields)
-      if (Field.Offset <= Offset &&
+      if (Field.Offset <= Offset && !isEmpty(*Field.Of) &&
           (Offset < Field.Offset + Field.Of->Size || Field.Of->Size == 0))
         Holder = &Field;
     if (!Holder)
       return {};
     Found.Suffix += Holder->Name.empty() ? "" : "." + Holder->Name;
     Found.LastField = Holder->Name;
+    Found.Records.push_back(At);
     Found.Nameable &= Holder->Nameable;
     Offset -= Holder->Offset;
     At = Holder->Of;

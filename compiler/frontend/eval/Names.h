@@ -12,6 +12,7 @@ struct AccessPath {
   const Layout *Of = nullptr; ///< Null if the root's type has no such part.
   bool Nameable = true;       ///< No member on the way is private.
   std::string LastField;      ///< Empty if it ends in an element.
+  std::vector<const Layout *> Records; ///< Those that it takes a member of.
 };
 
 /// What a pointer symbol points to, if that is known.

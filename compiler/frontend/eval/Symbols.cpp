@@ -9,8 +9,8 @@ namespace stencilc::frontend {
 using Form = Symbol::Form;
 
 Expr Symbols::intern(const Symbol &S) {
-  Expr &Known =
-      Interned[{S.Kind, S.ValueType, S.Var, S.Root, S.Offset, S.Why.Cause}];
+  Expr &Known = Interned[{S.Kind, S.ValueType, S.Var, S.Root, S.Offset,
+                          S.Origin, S.Why.Cause}];
   if (!Known) {
     Known = ir::parameter(All.size(), asArithmetic(S.ValueType));
     All.push_back(S);
@@ -51,9 +51,10 @@ Expr Symbols::phase(int Clock) {
   return intern({Form::Phase, Type::I64, nullptr, nullptr, Clock});
 }
 
-Expr Symbols::unknown(Type T, const ir::Refusal &Why) {
+Expr Symbols::unknown(Type T, const ir::Refusal &Why, const Node *Origin,
+                      Expr Place, int64_t Serial) {
   return intern(
-      {Form::Unknown, T, nullptr, nullptr, Why.Where.Line, nullptr, Why});
+      {Form::Unknown, T, nullptr, Place, Serial, nullptr, Why, Origin});
 }
 
 Expr Symbols::read(Expr Address, const Reading &How) {
@@ -155,18 +156,6 @@ std::optional<int> foldOf(Expr E) {
   if (E->Callee != ".folded")
     return std::nullopt;
   return E->Operands[0]->Number;
-}
-
-Expr arithmetic(Op Kind, Expr Left, Expr Right) {
-  if (Left->Kind != Op::Real || Right->Kind != Op::Real || Kind > Op::Divide)
-    return ir::binary(Kind, Left, Right);
-  // For `float`, rounding through `double` gives the same: 53 >= 2 * 24 + 2.
-  const double A = Left->RealValue, B = Right->RealValue;
-  return ir::real(Kind == Op::Add        ? A + B
-                  : Kind == Op::Subtract ? A - B
-                  : Kind == Op::Multiply ? A * B
-                                         : A / B,
-                  Left->ValueType);
 }
 
 Expr zero(Type T) { return ir::convert(ir::integer(0), asArithmetic(T)); }

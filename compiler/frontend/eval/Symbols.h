@@ -48,7 +48,9 @@ struct Symbol {
     Previous, ///< Cell Root, at the top of an iteration at depth Offset.
     Carried,  ///< Cell Root, which has no closed form.
     Phase,    ///< Of the clock numbered Offset.
-    Unknown,  ///< Using it is refused, for the reason Why.
+    /// Using it is refused, for the reason Why. Origin, Root and Offset tell it
+    /// from other unknown values.
+    Unknown,
   };
   Form Kind = Form::Unknown;
   Type ValueType = Type::I64; ///< May be Pointer.
@@ -57,6 +59,7 @@ struct Symbol {
   int64_t Offset = 0;
   const Layout *Of = nullptr;
   ir::Refusal Why{};
+  const Node *Origin = nullptr;
 };
 
 /// When and where memory was read.
@@ -82,7 +85,9 @@ public:
   Expr previous(Expr Cell, int Depth);
   Expr carried(Expr Cell);
   Expr phase(int Clock);
-  Expr unknown(Type T, const ir::Refusal &Why);
+  /// The value that `Origin` gives to `Place` at its run number `Serial`.
+  Expr unknown(Type T, const ir::Refusal &Why, const Node *Origin,
+               Expr Place = nullptr, int64_t Serial = 0);
   Expr read(Expr Address, const Reading &How);
 
   /// Null if `E` is no symbol, or not of that kind.
@@ -103,7 +108,7 @@ private:
 
   std::deque<Symbol> All;
   std::map<std::tuple<Symbol::Form, Type, const Variable *, Expr, int64_t,
-                      std::string>,
+                      const Node *, std::string>,
            Expr>
       Interned;
   std::deque<Reading> Readings;
@@ -123,8 +128,6 @@ bool isExactly(Expr E);
 bool isAssuming(Expr E);
 std::optional<int> foldOf(Expr E);
 
-/// Like ir::binary, but real constants are folded too.
-Expr arithmetic(Op Kind, Expr Left, Expr Right);
 Expr zero(Type T);
 /// The number that changes nothing when added: -0 for a real.
 Expr neutralOfSum(Type T);

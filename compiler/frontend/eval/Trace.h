@@ -21,6 +21,14 @@ struct Sweep {
   ir::Location Where;
 };
 
+/// Which threads of the innermost OpenMP team run a statement.
+enum class Threads {
+  NoTeam,
+  Every,
+  One,
+  Divided, ///< One for each iteration of a loop.
+};
+
 struct Effect {
   enum class Form {
     Store,
@@ -35,6 +43,7 @@ struct Effect {
   Expr Value = nullptr;
   int Fold = -1;
   Expr Update = nullptr; ///< With Reduced for the running value.
+  Threads By = Threads::NoTeam;
   ir::Location Where;
 };
 
@@ -68,6 +77,13 @@ struct QuietCall {
   bool ReadsText = false; ///< Through a pointer, which may point at any bytes.
 };
 
+/// A read of a cell from before the step, or of memory outside any sweep.
+struct UnitRead {
+  Expr Place = nullptr; ///< The cell, or the Lookup.
+  Path When;
+  ir::Location Where;
+};
+
 /// A statement or a full expression in the text of the time loop, which the
 /// call site either runs or skips as a whole.
 struct Unit {
@@ -75,8 +91,8 @@ struct Unit {
   Path When;
   bool HasEffects = false;
   bool Jumps = false;
-  std::vector<Expr> Reads; ///< Those outside any sweep.
-  ExprMap Writes;          ///< The cells that it changes, and their values.
+  std::vector<UnitRead> Reads;
+  ExprMap Writes; ///< The cells that it changes, and their values.
   Expr Value = nullptr;
 };
 
@@ -91,6 +107,10 @@ struct Trace {
   ExprSet Cells;            ///< Those from before the step that it touches.
   ExprMap Next;             ///< Those that it changes, and their new values.
   Expr Continues = nullptr; ///< The loop's test after the step.
+  /// The cells and Lookups that every step touches, and those that it touches
+  /// unless a sweep is empty.
+  ExprSet Certain, CertainInSweeps;
+  bool MayFuse = true; ///< As in a region.
 };
 
 /// The most iterations of a constant loop that are unrolled.

@@ -373,7 +373,8 @@ Expr Buffers::lookup(const Subscript &Address, Type Element, const Box &Points,
   if (!IsCell && Declared && Declared->Size)
     Size = Declared->Size;
   else if ((Declared && Declared->IsRestrict) ||
-           std::ranges::none_of(WrittenTypes, MayAlias))
+           (std::ranges::none_of(WrittenTypes, MayAlias) &&
+            std::ranges::none_of(WrittenElements, MayAlias)))
     Size = sizeOf(Element);
   else if (const auto Last = largest(First.Levels[0], Points))
     Size = *Last + sizeOf(Element);

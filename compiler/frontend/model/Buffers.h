@@ -61,7 +61,9 @@ public:
   /// axis after it.
   Polynomial rowLength(const Shape &Of, int Axis) const;
 
-  std::set<Type> WrittenTypes;
+  /// The types of the grids that the step stores to, and of the array elements
+  /// that it changes at constant subscripts.
+  std::set<Type> WrittenTypes, WrittenElements;
 
 private:
   std::optional<Placement> locate(const Role &In, const Subscript &Address,

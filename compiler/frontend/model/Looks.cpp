@@ -19,6 +19,7 @@ static bool mayTouchArray(const Node &N, std::set<const Node *> &Passed) {
     return false;
   switch (N.Kind) {
   case Node::Form::Opaque:
+  case Node::Form::Fatal:
   case Node::Form::Exit:
   case Node::Form::MoveBytes:
   case Node::Form::ClearBytes:
@@ -54,8 +55,10 @@ ir::Looks findLooks(const Node &Code, const Trace &Step,
   std::set<const Node *> Passed;
   for (size_t Number = 0; Number < Step.Units.size(); ++Number) {
     const Unit &Each = Step.Units[Number];
-    if (!Skipped[Number] && std::ranges::any_of(Each.Reads, [&](Expr Read) {
-          return Time.isWritten(Time.resolve(Read->Operands[0]));
+    if (!Skipped[Number] &&
+        std::ranges::any_of(Each.Reads, [&](const UnitRead &Read) {
+          return Read.Place->Kind == Op::Lookup &&
+                 Time.isWritten(Time.resolve(Read.Place->Operands[0]));
         }))
       return ir::Looks::Always;
     if (Skipped[Number])

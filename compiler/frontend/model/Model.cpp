@@ -28,10 +28,6 @@ public:
     if (!Statement.Place || !Loop.Children[1]->Place)
       refuse("macro-statement", Loop.Where,
              "the loop or its body is no whole statement of this file");
-    if (Statement.Directive == Team::Starts ||
-        Statement.Directive == Team::Offloads)
-      throw FatalRefusal{refusal("openmp-team", Loop.Where,
-                                 "an OpenMP team runs the time loop itself")};
     return model(Loop, *Statement.Place, *Loop.Children[1]->Place);
   }
 
@@ -46,8 +42,7 @@ public:
       return;
     for (const bool Repeats : {false, true}) {
       try {
-        // A loop that a team shares is a sweep, whatever else it may look like.
-        if (Repeats && (!isLoop(Code) || Code.Directive != Team::None))
+        if (Repeats && !isLoop(Code))
           return;
         Model Made =
             Repeats ? asTimeLoop(Code) : model(Code, *Code.Place, *Code.Place);
@@ -159,6 +154,8 @@ LoopModel modelLoop(const Node &Loop, Symbols &Table,
   LoopModel Found;
   try {
     try {
+      if (Loop.Kind == Node::Form::Fatal)
+        throw FatalRefusal{refusal(Loop.Text, Loop.Where, Loop.Cause)};
       if (Loop.Kind == Node::Form::Opaque)
         refuse(Loop.Text, Loop.Where, Loop.Cause);
       Found.Sites.push_back(Finder.asTimeLoop(Loop));
@@ -171,6 +168,10 @@ LoopModel modelLoop(const Node &Loop, Symbols &Table,
   } catch (const FatalRefusal &Fatal) {
     return {{}, Fatal.Why};
   }
+  for (Model &Site : Found.Sites)
+    for (Variant &Each : Site.Variants)
+      Each.Region.HostMayStop |= Loop.Children.back()->DataExits > 0 ||
+                                 Loop.Children.back()->InStoppingLoop;
   // Edge updates are not worth a call of their own.
   int Axes = 0;
   for (const Model &Each : Found.Sites)

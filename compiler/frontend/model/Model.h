@@ -19,7 +19,7 @@ struct Skip {
   ir::Location Where;
   std::vector<WriteBack> Writes;
   Expr Value = nullptr; ///< If it is an expression.
-  bool IsLast = false; ///< No other skip can follow it in a step.
+  bool IsLast = false;  ///< No other skip can follow it in a step.
   /// It is the last, and code that is not modelled may follow it.
   bool EndsSweeps = false;
 };
@@ -28,6 +28,9 @@ struct Variant {
   ir::Region Region;
   Path Conditions;              ///< Of cells: when it applies.
   std::vector<Expr> Parameters; ///< The symbol behind each.
+  /// The scalars behind pointers that the loop may never touch. Their memory
+  /// need not exist.
+  ExprSet Uncertain;
   /// Brings the scalars to the top of the last step that the entry ran.
   std::vector<WriteBack> AtTop;
   std::vector<Skip> Skips;

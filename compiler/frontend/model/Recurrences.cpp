@@ -63,8 +63,12 @@ Expr Recurrences::nextOf(Expr Cell) const {
 Expr Recurrences::resolveNode(Expr E) {
   if (!(Table.depends(E) & (OnCell | OnRead)))
     return E;
-  if (E->Kind == Op::Lookup)
-    return resolveRead(Resolver->inside(E));
+  if (E->Kind == Op::Lookup) {
+    Expr Value = resolveRead(Resolver->inside(E));
+    if (Step.Certain.contains(E))
+      CertainHeld.insert(Value);
+    return Value;
+  }
   const Symbol *S = Table.symbol(E);
   if (!S)
     return nullptr;
@@ -397,6 +401,28 @@ bool Recurrences::isWritten(Expr Address) {
   return std::ranges::any_of(arraysOf(Address), [&](const Array &Each) {
     return Written.contains(Each);
   });
+}
+
+bool Recurrences::isCertain(Expr Scalar) const {
+  if (Step.Certain.contains(Scalar) || CertainHeld.contains(Scalar))
+    return true;
+  if (!Table.symbol(Scalar, Form::Cell))
+    return !Table.symbol(Scalar, Form::Held);
+  if (Table.variableOf(Scalar))
+    return true;
+  // If one member of an object exists, so do the others.
+  const auto [Pointer, Offset] = Table.outermost(Scalar);
+  const Layout *Object = pointeeOf(Table, Pointer);
+  const auto IsMember = [&](Expr Cell) {
+    const auto [Root, At] = Table.outermost(Cell);
+    return Root == Pointer && Object && At >= 0 && At < Object->Size;
+  };
+  const Variable *Var = Table.variableOf(Pointer);
+  return IsMember(Scalar) &&
+         ((Var && Var->Spelling == "this") ||
+          std::ranges::any_of(Step.Certain, IsMember) ||
+          (Var && Var->IsReference &&
+           std::ranges::any_of(Step.CertainInSweeps, IsMember)));
 }
 
 void Recurrences::findArrays() {

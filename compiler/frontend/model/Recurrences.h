@@ -48,6 +48,9 @@ public:
   /// Whether the step stores to the array that a resolved address lies in.
   bool isWritten(Expr Address);
 
+  /// Whether the memory of a Cell or a Held symbol exists whenever a step runs.
+  bool isCertain(Expr Scalar) const;
+
   std::vector<ir::Guard> Guards; ///< Resolved.
   std::vector<Polynomial> Facts; ///< Resolved; none may be negative.
 
@@ -81,6 +84,7 @@ private:
   ExprMap ClockValues; ///< From a clock's value in terms of Step to its phase.
   std::set<Array> Written, Swept, Indexed;
   ExprSet Resolving;
+  ExprSet CertainHeld;
 };
 
 /// The expressions in a step's effects and in their loops.

@@ -43,6 +43,9 @@ public:
   }
 
   std::vector<const Halt *> Late;
+  /// Some code or test that could end the loop is left to the user's loop.
+  bool HasHiddenExit = false;
+  int DataStops = 0; ///< The exits that the region tests reductions for.
 
 private:
   /// The number of steps up to the first after which `Continues` fails, if it
@@ -71,6 +74,7 @@ private:
   void addPause(const Halt &Source, Moment At) {
     Out.Where = Source.Why.Where;
     std::vector<Expr> Tests;
+    bool IsWhole = true;
     for (Expr Whole : Source.When)
       for (Expr Test : conjunctsOf(Time.resolve(Whole))) {
         const std::vector<Expr> Parts = ir::nodesOf({Test});
@@ -84,7 +88,14 @@ private:
         });
         if (!IsLate && !(Table.depends(Test) & OnUnknown))
           Tests.push_back(Test);
+        else
+          IsWhole = false;
       }
+    HasHiddenExit |= !Source.Leaves || !IsWhole;
+    DataStops +=
+        Source.Leaves && IsWhole && std::ranges::any_of(Tests, [&](Expr Test) {
+          return Table.depends(Test) & (OnFold | OnRead);
+        });
     if (Tests.empty() && At == Moment::BeforeStages)
       throw Source.Why;
     Expr When = Tests.empty() ? ir::integer(1, Type::I32) : allOf(Tests);
@@ -111,10 +122,13 @@ private:
 
 } // namespace
 
-std::vector<const Halt *> addStops(const std::vector<bool> &Skipped,
-                                   bool Repeats, Modelling &With) {
-  StopFinder Finder(Skipped, Repeats, With);
+std::vector<const Halt *>
+addStops(const Node &Code, const std::vector<bool> &Skipped, Modelling &With) {
+  StopFinder Finder(Skipped, Code.Kind == Node::Form::Loop, With);
   Finder.run();
+  With.Out.Region.HostMayStop =
+      Code.InStoppingLoop ||
+      (Finder.HasHiddenExit && Code.DataExits > Finder.DataStops);
   return std::move(Finder.Late);
 }
 

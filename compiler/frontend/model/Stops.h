@@ -8,8 +8,8 @@ namespace stencilc::frontend {
 
 /// Gives the region its count of steps and its pauses, and returns the halts
 /// that come after a step's stages. `Skipped` says which units the entry does.
-std::vector<const Halt *> addStops(const std::vector<bool> &Skipped,
-                                   bool Repeats, Modelling &With);
+std::vector<const Halt *>
+addStops(const Node &Code, const std::vector<bool> &Skipped, Modelling &With);
 
 } // namespace stencilc::frontend
 

@@ -56,6 +56,7 @@ Expr Translator::loneScalar(Expr Symbol, Expr Address, Type T) {
   for (const Polynomial &Fact : Expand.Facts)
     require(Fact);
   Region.Buffers.push_back(Lone);
+  Loaded.insert(Symbol);
   return ir::convert(ir::load({static_cast<int>(Region.Buffers.size() - 1)}, T),
                      asArithmetic(T));
 }
@@ -85,6 +86,7 @@ Expr Translator::reduction(Expr Folded) {
   const Fold &Outer = Step.Folds[Last];
   ir::Reduction Made{Outer.Name.empty() ? "a flag" : Outer.Name,
                      Folded->ValueType, Outer.Kind};
+  Made.AnyOrder = true;
   bool SkipsNaN = false;
   Expr Initial = Folded;
   for (; foldOf(Initial) && Step.Folds[*foldOf(Initial)].Kind == Outer.Kind;
@@ -96,6 +98,9 @@ Expr Translator::reduction(Expr Folded) {
     Made.NeedsOrderedValues |= Each.OrderMatters;
     Made.Regrouped |= Each.Regrouped;
     SkipsNaN |= Each.SkipsNaN;
+    Made.AnyOrder &= std::ranges::all_of(Step.Effects, [&](const Effect &Term) {
+      return Term.Fold != foldOf(Initial) || Term.By == Threads::Divided;
+    });
   }
   if (Table.depends(Initial) & (OnFold | OnCounters) ||
       (Table.depends(Initial) & OnRead))
@@ -135,6 +140,15 @@ std::optional<int> Translator::reductionOf(Expr Sample) const {
   return Sampled.at(Sample);
 }
 
+/// Whether a call site can compute an address without a test of its own.
+static bool isSafe(Expr Address) {
+  return std::ranges::none_of(ir::nodesOf({Address}), [](Expr Part) {
+    return Part->Kind == Op::Call || isReal(Part->ValueType) ||
+           ((Part->Kind == Op::Divide || Part->Kind == Op::Remainder) &&
+            ir::constantOf(Part->Operands[1]).value_or(0) <= 0);
+  });
+}
+
 Expr Translator::translate(Expr E, Rewriter &Self) {
   const std::vector<Expr> &Of = E->Operands;
   if (E->Kind == Op::Convert && isExactly(Of[0]) && E->ValueType == Type::I64)
@@ -155,10 +169,12 @@ Expr Translator::translate(Expr E, Rewriter &Self) {
   switch (S->Kind) {
   case Form::Cell: {
     // An element may be out of bounds where the loop would not have read it,
-    // so it is loaded after the guards rather than at the call site.
+    // so it is loaded after the guards rather than at the call site. But the
+    // guards themselves use integers.
     const AccessPath Path = pathOf(Table, E);
     if (!MayLoad || Table.isPointer(E) || Step.Next.contains(E) ||
         (Path.Of && !Path.Suffix.ends_with("]")) ||
+        (!isReal(E->ValueType) && !Time.isCertain(E)) ||
         (Table.symbol(S->Root, Form::Cell) && Table.variableOf(S->Root) &&
          Table.variableOf(S->Root)->IsReference))
       return parameter(E);
@@ -169,7 +185,11 @@ Expr Translator::translate(Expr E, Rewriter &Self) {
   case Form::Member:
     return parameter(E);
   case Form::Held:
-    return loneScalar(E, S->Root, S->ValueType);
+    if (isReal(E->ValueType) || Time.isCertain(E) || !isSafe(S->Root))
+      return loneScalar(E, S->Root, S->ValueType);
+    if (std::ranges::count(Parameters, E) == 0)
+      Region.Held.push_back({asPointer(scalar(S->Root)), sizeOf(S->ValueType)});
+    return parameter(E);
   case Form::Carried:
     Wanted.Carried.insert(S->Root);
     return carry(S->Root, S->Root);
@@ -247,20 +267,45 @@ void Translator::require(const Polynomial &Fact, const Box &Over,
       ir::binary(Op::GreaterEqual, Sum, ir::integer(-Least)), Reason};
 }
 
+bool Translator::isGuarded(Expr Scalar) const {
+  return Loaded.contains(Scalar) || Step.Next.contains(Scalar) ||
+         std::ranges::count(Parameters, Scalar) > 0;
+}
+
+/// Whether a cell could be a buffer's element, or another cell by a second
+/// name, where one of the two is written.
+bool Translator::mayBeAliased(Expr Cell) const {
+  const Variable *Var = Table.variableOf(Cell);
+  if (Var && !Var->MayBeAliased)
+    return false;
+  const bool Written = Step.Next.contains(Cell);
+  const auto Meets = [&](Type T) {
+    return sizeOf(T) == 1 || sizeOf(Cell->ValueType) == 1 ||
+           (sizeOf(T) == sizeOf(Cell->ValueType) &&
+            isReal(T) == isReal(Cell->ValueType));
+  };
+  if (!Var || pathOf(Table, Cell).Suffix.ends_with("]"))
+    return true;
+  for (int Number = 0; Number < std::ssize(Region.Buffers); ++Number)
+    if (const ir::Buffer &B = Region.Buffers[Number];
+        Written ? B.Stride == decltype(B.Stride){} ||
+                      (!Table.isPointer(Cell) && Meets(B.Element))
+                : !Table.isPointer(Cell) && Meets(B.Element) &&
+                      ir::isWritten(Region, Number))
+      return true;
+  const auto IsIndirect = [&](Expr Other) {
+    return !Table.variableOf(Other) && (Written || Step.Next.contains(Other));
+  };
+  return std::ranges::any_of(Step.Cells, IsIndirect) ||
+         std::ranges::any_of(Parameters, IsIndirect);
+}
+
 /// Cells were taken to be distinct from each other and from the arrays.
 void Translator::holdScalars() {
   ExprSet Cells = Step.Cells;
   for (Expr Symbol : Parameters)
     if (Table.symbol(Symbol, Form::Cell))
       Cells.insert(Symbol);
-  const auto IsIndirect = [&](Expr Cell) { return !Table.variableOf(Cell); };
-  const bool ReadsIndirectly =
-      std::ranges::any_of(Cells, IsIndirect) ||
-      std::ranges::any_of(Region.Buffers, [](const ir::Buffer &B) {
-        return B.Stride == decltype(B.Stride){};
-      });
-  const bool WritesIndirectly = std::ranges::any_of(
-      Step.Next, [&](const auto &Entry) { return IsIndirect(Entry.first); });
   std::map<std::pair<unsigned, int64_t>, Expr> ByPlace;
   for (Expr Cell : Cells) {
     const auto [Root, Offset] = Table.outermost(Cell);
@@ -276,12 +321,8 @@ void Translator::holdScalars() {
     const int Bytes = sizeOf(Cell->ValueType);
     End = {Place.first, Place.second + Bytes};
     const bool Written = Step.Next.contains(Cell);
-    const Variable *Var = Table.variableOf(Cell);
-    const bool Reachable =
-        !Var ||
-        (Var->Escapes && (pathOf(Table, Cell).Suffix.ends_with("]") ||
-                          (Written ? ReadsIndirectly : WritesIndirectly)));
-    if (!Reachable || (!Written && std::ranges::count(Parameters, Cell) == 0))
+    if (!mayBeAliased(Cell) ||
+        (!Written && std::ranges::count(Parameters, Cell) == 0))
       continue;
     if (Place == HeldEnd && !Region.Held.empty() &&
         Region.Held.back().Written == Written)

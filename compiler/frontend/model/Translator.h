@@ -38,6 +38,10 @@ public:
   /// Guards that `Fact` is not negative anywhere in the box.
   void require(const Polynomial &Fact, const Box &Over = {},
                const char *Reason = "index-range");
+  /// Whether the runtime will see to it that nothing else changes a Cell or a
+  /// Held symbol, as far as translation has come.
+  bool isGuarded(Expr Scalar) const;
+  bool mayBeAliased(Expr Cell) const;
   /// Adds the guards, and the scalars that pointers could reach.
   void finish();
 
@@ -60,6 +64,7 @@ private:
   Demands &Wanted;
   Rewriter Scalars;
   bool MayLoad = true;
+  ExprSet Loaded; ///< The scalars that are buffers of their own.
   std::map<Expr, int, ir::ById> Carried, Sampled;
   std::map<int, std::pair<int, Expr>> Reductions; ///< Number and last fold.
   /// For each sum that has a guard, the guard's number and least constant.

@@ -5,6 +5,7 @@
 #include "frontend/eval/Names.h"
 #include "frontend/model/Choices.h"
 #include "frontend/model/Exchanges.h"
+#include "frontend/model/HostReads.h"
 #include "frontend/model/Looks.h"
 #include "frontend/model/Stops.h"
 
@@ -32,6 +33,13 @@ public:
     for (const Effect &Each : Step.Effects)
       if (Each.Address)
         Arrays.WrittenTypes.insert(Each.Value->ValueType);
+    // An element that is followed as a scalar may be in a table too.
+    for (const auto &[Cell, Next] : Step.Next)
+      if (const Variable *Var = Table.variableOf(Cell);
+          (!Var || Var->MayBeAliased) && !Table.isPointer(Cell) &&
+          pathOf(Table, Cell).LastField.empty() &&
+          (!Var || Var->Of->Kind != Layout::Form::Scalar))
+        Arrays.WrittenElements.insert(Cell->ValueType);
   }
 
   Variant build() {
@@ -39,17 +47,21 @@ public:
     findUsedCells();
     Made.Replays = Repeats && !Step.Quiet.empty();
     checkQuiet();
-    Late = addStops(Skipped, Repeats, With);
+    Late = addStops(Code, Skipped, With);
     addSkips();
     if (Repeats && !Made.Replays)
       addTopOfStep();
     translateExchanges(With);
+    guardHostTables(Skipped, Made.Replays, With);
     Out.Region.HostLooks = findLooks(Code, Step, Skipped, Time);
     // What only the stages use must be known before they are listed.
     for (Expr Cell : ExprSet(Wanted.Carried))
       Out.carry(Cell, Cell);
     buildStages(Wanted, With);
+    guardHostScalars(Skipped, Made.CallsLate, Given, With);
     Out.finish();
+    Out.Region.MayFuse = Step.MayFuse;
+    findUncertain();
     Made.Region = std::move(Out.Region);
     Made.Parameters = Out.Parameters;
     return std::move(Made);
@@ -75,9 +87,11 @@ private:
   void findSkipped() {
     for (const Unit &Each : Step.Units) {
       const bool Skips =
-          Each.HasEffects || std::ranges::any_of(Each.Reads, [&](Expr Read) {
-            return Table.reading(Read).Stamp < Step.Effects.size() &&
-                   Time.isWritten(Time.resolve(Read->Operands[0]));
+          Each.HasEffects ||
+          std::ranges::any_of(Each.Reads, [&](const UnitRead &Read) {
+            return Read.Place->Kind == Op::Lookup &&
+                   Table.reading(Read.Place).Stamp < Step.Effects.size() &&
+                   Time.isWritten(Time.resolve(Read.Place->Operands[0]));
           });
       Skipped.push_back(Skips);
       if (Skips && Each.Jumps)
@@ -94,12 +108,17 @@ private:
     const Variable *Var = Table.variableOf(Cell);
     if (!Var || Var->Escapes)
       return true;
+    // The trace shows what a skipped unit uses, but only in this variant.
+    const bool IsOnlyVariant = Given.Constant.empty() && Given.Tests.empty();
     return std::ranges::any_of(Var->Reads, [&](const Variable::Read &Read) {
-      for (size_t Number = 0; Number < Step.Units.size(); ++Number)
-        if (Skipped[Number] &&
-            Step.Units[Number].Source->Place->Text.holds(Read.Offset) &&
+      for (size_t Number = 0; Number < Step.Units.size(); ++Number) {
+        const Span Text =
+            Skipped[Number] ? Step.Units[Number].Source->Place->Text : Span();
+        if (Text.holds(Read.Offset) &&
+            (IsOnlyVariant || Whole.holds(Read.Sees.Begin)) &&
             std::ranges::count(Step.Halts, Number, &Halt::Unit) == 0)
           return false;
+      }
       return Read.Sees.meets(Writer);
     });
   }
@@ -227,7 +246,8 @@ private:
       New.IsLast = isLastSkipped(Number);
       New.EndsSweeps = !Late.empty() && New.IsLast;
       for (const auto &[Cell, Value] : Each.Writes)
-        if (Used.contains(Cell) || isSeen(Cell, Place.Text))
+        if (Used.contains(Cell) || isSeen(Cell, Place.Text) ||
+            Table.variableOf(Cell)->IsTemporary)
           New.Writes.push_back(
               {Cell, result(Value, Each, Table.isPointer(Cell))});
       if (!Place.TypeName.empty() && Place.TypeName != "void")
@@ -259,6 +279,24 @@ private:
       if (Value)
         Made.AtTop.push_back({Cell, exitValue(Value, Table.isPointer(Cell))});
     }
+  }
+
+  void findUncertain() {
+    std::vector<Expr> Pending = Out.Parameters;
+    for (const WriteBack &Each : Made.AtTop)
+      Pending.push_back(Each.Cell);
+    for (const Skip &Each : Made.Skips)
+      for (const WriteBack &Write : Each.Writes)
+        Pending.push_back(Write.Cell);
+    for (ExprSet Seen; !Pending.empty();)
+      for (Expr Part : ir::nodesOf(std::exchange(Pending, {}))) {
+        const Symbol *S = Table.symbol(Part);
+        if (!S || !Seen.insert(Part).second)
+          continue;
+        Pending.push_back(S->Root);
+        if (!Time.isCertain(Part))
+          Made.Uncertain.insert(Part);
+      }
   }
 
   const Node &Code;

@@ -10,6 +10,7 @@
 #include "stencilc/kernel.h"
 
 #include <algorithm>
+#include <span>
 
 namespace stencilc::frontend {
 namespace {
@@ -35,6 +36,7 @@ public:
     Ran = "stencilc_ran" + Tag;
     Steps = "stencilc_steps" + Tag;
     Visit = "stencilc_visit" + Tag;
+    Names.KnownPage = "stencilc_page" + Tag;
   }
 
   void write(const std::string &Identity) {
@@ -46,7 +48,9 @@ public:
       Into.Declarations.insert(
           cat("long long ", Added.Symbol, "(void *, const void *, void *);\n"));
     }
-    wrap(Site.Whole, declarations());
+    const size_t FirstEdit = Into.Edits.size();
+    // The declarations come first, once it is known which are needed.
+    Into.Edits.resize(FirstEdit + 2);
     wrap(Site.Body, topOfStep());
     std::map<std::pair<size_t, size_t>,
              std::vector<std::pair<size_t, const Skip *>>>
@@ -58,6 +62,14 @@ public:
     for (const auto &[Key, Skips] : BySite)
       Skips[0].second->Place.TypeName.empty() ? skipStatement(Skips)
                                               : skipExpression(Skips);
+    wrap(Site.Whole, declarations());
+    std::copy_n(Into.Edits.end() - 2, 2, Into.Edits.begin() + FirstEdit);
+    Into.Edits.resize(Into.Edits.size() - 2);
+    for (const Edit &Each : std::span(Into.Edits).subspan(FirstEdit))
+      Names.checkMacros(Each.Text.substr(0, Each.Text.find("\n#line ")),
+                        Each.Offset);
+    for (const auto &[Offset, Captures] : Names.Captures)
+      Into.Edits.push_back(Captures);
   }
 
 private:
@@ -102,33 +114,50 @@ private:
     }
     Text.push_back(cat("union stencilc_passed ", In, "[", Parameters,
                        "] = {{0}}, ", Out, "[", Exits, "] = {{0}};"));
-    Text.push_back(cat("long long ", Steps, " = 0;"));
-    Text.push_back(cat("int ", Ran, " = 0;"));
+    Text.push_back(
+        cat("long long ", Steps, " = 0, ", Ran, " = 0",
+            Names.UsesKnownPage ? ", " + Names.KnownPage + " = 0;" : ";"));
     return Text;
   }
 
   std::string valueOf(Expr Value) const {
-    return spell(Value, [&](Expr Leaf) {
-      const std::string Slot =
+    const auto Slot = [&](Expr Leaf) {
+      const std::string Text =
           cat(Leaf->Kind == Op::Parameter ? In : Out, "[", Leaf->Number, "]",
               memberFor(Leaf->ValueType));
       return Leaf->ValueType == Type::Pointer || Leaf == Value
-                 ? Slot
-                 : cat("(", ir::spelling(Leaf->ValueType), ")", Slot);
-    });
+                 ? Text
+                 : cat("(", ir::spelling(Leaf->ValueType), ")", Text);
+    };
+    return spell(Value, Slot, Names.Where);
   }
 
-  Lines assignments(const std::vector<WriteBack> &Writes) {
+  Lines assignments(const Variant &Of, const std::vector<WriteBack> &Writes) {
+    Names.Uncertain = &Of.Uncertain;
     Lines Text;
     for (const auto &[Cell, Value] : Writes)
       Text.push_back(Names.assignment(Cell, valueOf(Value), Value->ValueType));
     return Text;
   }
 
-  void addParameters(const Variant &Of, const char *Indent, Lines &Text) {
+  /// A step that is only replayed needs just those that its skips use.
+  void addParameters(const Variant &Of, bool InReplay, Lines &Text) {
+    std::vector<Expr> Values;
+    for (const Skip &Each : Of.Skips) {
+      Values.push_back(Each.Value);
+      for (const WriteBack &Write : Each.Writes)
+        Values.push_back(Write.Value);
+    }
+    std::set<int64_t> Replayed;
+    for (Expr Part : ir::nodesOf(Values))
+      if (Part->Kind == Op::Parameter)
+        Replayed.insert(Part->Number);
+    Names.Uncertain = &Of.Uncertain;
     for (size_t Number = 0; Number < Of.Parameters.size(); ++Number) {
+      if (InReplay && !Replayed.contains(Number))
+        continue;
       const Type T = Of.Region.Parameters[Number].ValueType;
-      Text.push_back(cat(Indent, In, "[", Number, "]", memberFor(T), " = ",
+      Text.push_back(cat("  ", In, "[", Number, "]", memberFor(T), " = ",
                          T == Type::U64 ? "(long long)" : "",
                          Names.value(Of.Parameters[Number]), ";"));
     }
@@ -155,21 +184,25 @@ private:
         continue;
       Text.push_back(cat(Else, "if (", Ran, " == ", Number + 1, " && --", Steps,
                          " > 0) {"));
-      addParameters(Each, "  ", Text);
+      addParameters(Each, true, Text);
       Else = "} else ";
     }
     for (size_t Number = 0; Number < Site.Variants.size(); ++Number) {
       const Variant &Each = Site.Variants[Number];
       Lines Body, Tests = {cat("!", visit(Number), "[0]")};
-      addParameters(Each, "  ", Body);
+      addParameters(Each, false, Body);
       for (Expr Symbol : Each.Parameters)
         Checks.insert(Names.sizeCheck(Symbol));
+      // The loop itself may test them in another order.
+      Names.Uncertain = nullptr;
       for (Expr Test : Each.Conditions)
-        Tests.push_back(spell(Test,
-                              [&](Expr Leaf) {
-                                return cat("(", ir::spelling(Leaf->ValueType),
-                                           ")", Names.value(Leaf));
-                              }) +
+        Tests.push_back(spell(
+                            Test,
+                            [&](Expr Leaf) {
+                              return cat("(", ir::spelling(Leaf->ValueType),
+                                         ")", Names.value(Leaf));
+                            },
+                            Names.Where) +
                         " != 0");
       Tests.insert(Tests.begin(), Names.Imports.begin(), Names.Imports.end());
       Tests.insert(Tests.begin(), Into.Preconditions.begin(),
@@ -181,7 +214,7 @@ private:
                                           Number + 1, " : 0;"));
       if (!Each.AtTop.empty()) {
         Text.push_back(cat("  if (", Steps, " > 1) {"));
-        for (const std::string &Write : assignments(Each.AtTop))
+        for (const std::string &Write : assignments(Each, Each.AtTop))
           Text.push_back(cat("    ", Write, ";"));
         Text.emplace_back("  }");
       }
@@ -192,6 +225,9 @@ private:
         !Into.Preconditions.empty())
       Text.push_back(noteMissingVariant());
     Text.emplace_back("}");
+    // Code that ran as written may have freed the page.
+    if (Names.UsesKnownPage)
+      Text.insert(Text.begin(), Names.KnownPage + " = 0;");
     Checks.erase("");
     if (!Checks.empty())
       Text.insert(Text.begin(), cat("(void)sizeof(char[",
@@ -229,7 +265,8 @@ private:
       Names.Offset = Each->Place.Text.Begin;
       Names.Where = Each->Where;
       Text.push_back(cat(Else, "if (", Ran, " == ", Number + 1, ") {"));
-      for (const std::string &Write : assignments(Each->Writes))
+      for (const std::string &Write :
+           assignments(Site.Variants[Number], Each->Writes))
         Text.push_back(cat("  ", Write, ";"));
       if (Each->IsLast)
         Text.push_back(cat("  ", resume(Number), ";"));
@@ -249,7 +286,7 @@ private:
     for (const auto &[Number, Each] : All) {
       Names.Offset = Place.Text.Begin;
       Names.Where = Each->Where;
-      Lines Parts = assignments(Each->Writes);
+      Lines Parts = assignments(Site.Variants[Number], Each->Writes);
       if (Each->IsLast)
         Parts.push_back(resume(Number));
       Parts.push_back(Cast + (Each->Value ? valueOf(Each->Value) : "0"));

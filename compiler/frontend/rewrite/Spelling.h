@@ -10,8 +10,10 @@ namespace stencilc::frontend {
 /// A name that starts with `Prefix` and is particular to `Content`.
 std::string uniqueName(const std::string &Prefix, const std::string &Content);
 
-/// `E` in C. `Leaf` spells its parameters and its Reduced nodes.
-std::string spell(Expr E, const std::function<std::string(Expr)> &Leaf);
+/// `E` in C, with each shared part and each real operation computed once, in a
+/// declaration of its own. `Leaf` spells its parameters and its Reduced nodes.
+std::string spell(Expr E, const std::function<std::string(Expr)> &Leaf,
+                  const ir::Location &Where);
 
 class Speller {
 public:
@@ -21,20 +23,33 @@ public:
           const ParsedFile &File, MarkedLoop &Into)
       : Table(Table), Locals(Locals), File(File), Into(Into) {}
 
-  /// The value of a cell or an address; 0 if it lies behind a null pointer.
+  /// The value of a cell or an address; 0 if its memory does not exist.
   std::string value(Expr Symbol);
   std::string assignment(Expr Cell, const std::string &Value, Type ValueType);
   /// A condition that the types that were modelled have these sizes.
   std::string sizeCheck(Expr Symbol);
 
+  /// Refuses text that the user's macros would change.
+  void checkMacros(const std::string &Text, size_t At) const;
+
+  /// The scalars whose memory need not exist; null for all behind a pointer.
+  const ExprSet *Uncertain = nullptr;
+  /// The variable that remembers the last page that was found to exist.
+  std::string KnownPage;
+  bool UsesKnownPage = false;
   size_t Offset = 0;  ///< Where the text will stand.
   ir::Location Where; ///< For refusals.
   /// Functions that another file may fail to provide.
   std::set<std::string> Imports;
+  std::map<size_t, Edit> Captures; ///< The capture lists to write out.
 
 private:
   bool isVisible(const Variable &Var) const;
   std::optional<std::string> lvalue(Expr Symbol);
+  bool isMacro(const std::string &Name, size_t At) const;
+  void fixLayouts(Expr Symbol);
+  std::string integerAddress(Expr Scalar);
+  void addExistence(Expr Symbol, std::vector<std::string> &Tests);
   std::string storage(Expr Cell);
   std::string address(Expr Root);
   std::string globalAddress(const Variable &Var);

@@ -11,6 +11,9 @@ ir::Refusal refusal(const std::string &Id, const ir::Location &Where,
                          "its values in an array"},
       {"control-flow", "let every sweep run over its whole range, and test "
                        "after it"},
+      {"evaluation-order", "make each side effect a statement of its own"},
+      {"extension",
+       "remove it, or keep it out of the file that holds the loop"},
       {"hidden-variable", "give it a name that is visible at the loop, or "
                           "pass it as an argument"},
       {"included-file", "move the time loop to the source that is compiled; "
@@ -26,6 +29,8 @@ ir::Refusal refusal(const std::string &Id, const ir::Location &Where,
       {"offload", "remove the offloading directive from this loop"},
       {"opaque-call", "move it out of the sweep, or define it in a file that "
                       "stencilc sees (--with=FILE)"},
+      {"openmp-clause", "use 'omp parallel for', with 'private' and "
+                        "'reduction' clauses on scalars"},
       {"openmp-team", "start the team inside the time loop, with 'omp "
                       "parallel for' on each sweep"},
       {"own-exchange", "call stencilc_slab_exchange from <stencilc/mpi.h> "

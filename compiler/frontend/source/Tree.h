@@ -7,6 +7,7 @@
 #include "ir/Expr.h"
 
 #include <deque>
+#include <set>
 
 namespace stencilc::frontend {
 
@@ -42,6 +43,12 @@ struct Layout {
   const Layout *Inner = nullptr; ///< The element, or what is pointed to.
   std::vector<Field> Fields;
   bool IsRestrict = false;
+  /// Compilers agree on the order of a closure's members only if the lambda
+  /// lists its captures. For one that does not, this holds the list to write in
+  /// place of the `=` or `&` at `CaptureDefault`; if that is empty, it cannot
+  /// be done.
+  std::optional<std::string> CaptureList;
+  Span CaptureDefault;
 };
 
 struct Node;
@@ -58,9 +65,14 @@ struct Variable {
   /// is static, and that file.
   std::string GlobalName;
   std::string StaticIn;
-  bool IsReference = false; ///< Its value is the address of what it names.
-  bool Escapes = false;     ///< A pointer or another function may reach it.
-  const Node *Constant = nullptr; ///< Initialises it, if it never changes.
+  bool IsReference = false;  ///< Its value is the address of what it names.
+  bool Escapes = false;      ///< Code that `Reads` does not list may read it.
+  bool MayBeAliased = false; ///< It may change, and a pointer may reach it.
+  bool IsThreadLocal = false;
+  bool IsTemporary = false; ///< The source gives it no name.
+  /// Gives a scalar's value, or initialises the parts of an aggregate, that are
+  /// known never to change.
+  const Node *Constant = nullptr;
   /// Each read in the main file, and the text whose assignments it may see.
   struct Read {
     size_t Offset = 0;
@@ -79,8 +91,15 @@ struct Function {
   std::function<void(Function &)> Define;
 };
 
-/// What an OpenMP directive on a statement means for us.
-enum class Team { None, Starts, Shares, Offloads };
+/// What an OpenMP construct means for the statement inside it.
+enum class Construct {
+  Parallel,  ///< A new team starts, and each of its threads runs it.
+  Task,      ///< The same, for the tasks that one thread of a team creates.
+  Loop,      ///< Its outermost loop's iterations are divided among the team.
+  Single,    ///< One thread of the team runs it.
+  Exclusive, ///< The threads that reach it run it in turn.
+  Barrier,   ///< It only orders the team's threads or tasks.
+};
 
 struct Node {
   enum class Form {
@@ -104,6 +123,8 @@ struct Node {
     ClearBytes, ///< memset(0, 0, 1), on elements of Type.
     Exit,       ///< Ends the program.
     Opaque,     ///< Refused, with id Text and cause Cause.
+    Fatal,      ///< The same, and no part of the loop may be optimised.
+    OpenMP,     ///< Runs 0 as Directive says.
     Block,      ///< A Sequence that is a scope.
     Declare,    ///< Var, with the scalar value 0 if there is one.
     If,         ///< 0 ? 1 : 2, as a statement or an expression.
@@ -128,8 +149,24 @@ struct Node {
   std::optional<Site> Place;
   /// Its children are statements or full expressions of the source.
   bool Structural = false;
-  Team Directive = Team::None;
-  std::vector<const Variable *> Private; ///< Unchanged by this statement.
+  Construct Directive = Construct::Parallel;
+  /// Of an Assign: the value is evaluated before the address, as in C++17.
+  /// Otherwise the operands of an operator or a call come in any order.
+  bool ValueFirst = false;
+  /// Of a real sum or difference: the products that it may be fused with.
+  enum class Contraction { None, Operands, Any } Contracts = Contraction::Any;
+  /// Of real arithmetic or a conversion: what lets the program set the rounding
+  /// mode. The kernels get the flags, but not the pragmas.
+  enum class Rounding {
+    ToNearest,
+    ByFlag,
+    ByPragma
+  } Rounds = Rounding::ToNearest;
+  /// Of a Loop in the marked loop's text: how many of its tests and exits may
+  /// depend on the grids' values, and whether a loop round it has one that
+  /// does.
+  int DataExits = 0;
+  bool InStoppingLoop = false;
 };
 
 /// Owns the trees of all the files that one parse reads.
@@ -140,24 +177,32 @@ struct Program {
   std::deque<Function> Functions;
 };
 
-/// A local name, and where it is in scope.
+/// A local name or a macro, and where it is in scope.
 struct Declaration {
   std::string Name;
   Span Scope;
+  bool IsMacro = false;
 };
 
 struct SourceLoop {
   const Node *Loop = nullptr;
-  std::vector<Declaration> Locals; ///< Of the enclosing function.
+  std::vector<Declaration> Locals; ///< The names that may hide others there.
   std::optional<ir::Refusal> Refused;
 };
 
-/// Calls `Visit` on a node and all below it, without entering callees.
+/// Calls `Visit` once on a node and on each below it, without entering callees.
 inline void forEachNode(const Node &Root,
                         const std::function<void(const Node &)> &Visit) {
-  Visit(Root);
-  for (const Node *Child : Root.Children)
-    forEachNode(*Child, Visit);
+  std::set<const Node *> Seen;
+  for (std::vector Pending = {&Root}; !Pending.empty();) {
+    const Node *Next = Pending.back();
+    Pending.pop_back();
+    if (!Seen.insert(Next).second)
+      continue;
+    Visit(*Next);
+    Pending.insert(Pending.end(), Next->Children.rbegin(),
+                   Next->Children.rend());
+  }
 }
 
 } // namespace stencilc::frontend

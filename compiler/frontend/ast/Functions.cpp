@@ -1,0 +1,165 @@
+// The two starting points of lowering: a marked loop, and a function that it
+// calls.
+#include "frontend/ast/Lowering.h"
+#include "frontend/source/Refusals.h"
+
+#include "clang/AST/ASTLambda.h"
+#include "clang/AST/StmtCXX.h"
+#include "clang/Lex/Preprocessor.h"
+#include "llvm/Support/SaveAndRestore.h"
+
+using namespace clang;
+
+namespace stencilc::frontend {
+
+/// A label in the loop that a jump from outside it could reach.
+static const Stmt *entryInto(const Stmt &S, bool InSwitch) {
+  if (isa<LabelStmt>(S) || (isa<SwitchCase>(S) && !InSwitch))
+    return &S;
+  for (const Stmt *Child : S.children())
+    if (const Stmt *Found =
+            Child ? entryInto(*Child, InSwitch || isa<SwitchStmt>(S)) : nullptr)
+      return Found;
+  return nullptr;
+}
+
+/// The statements from `Inner` out to `Outer`; empty if it is not in there.
+static std::vector<const Stmt *> enclosing(const Stmt *Inner,
+                                           const Stmt *Outer) {
+  if (!Outer || Inner == Outer)
+    return Outer ? std::vector{Outer} : std::vector<const Stmt *>();
+  for (const Stmt *Child : Outer->children())
+    if (std::vector Chain = enclosing(Inner, Child); !Chain.empty()) {
+      Chain.push_back(Outer);
+      return Chain;
+    }
+  return {};
+}
+
+/// Why the loop cannot be optimised, whatever its body holds.
+std::optional<ir::Refusal> Lowering::surroundingsOf(const Stmt &Loop) {
+  if (!offsetOf(Seen, Loop.getBeginLoc()))
+    return refusal("included-file", Where, "the loop is in an included file");
+  if (Current.Function->isDependentContext())
+    return refusal("template", Where, "the loop is in a template");
+  if (const Stmt *Label = entryInto(Loop, false))
+    return refusal("control-flow", locate(Seen, Label->getBeginLoc()),
+                   "a jump can enter the loop at this label");
+  if (Seen.Extended.Refused)
+    return Seen.Extended.Refused;
+  if (const auto Why = Current.Function->isWeak()
+                           ? std::nullopt
+                           : unmodelledAttribute(*Current.Function))
+    return refusal("extension", Where, *Why);
+  return openMPRound(enclosing(&Loop, Current.Function->getBody()));
+}
+
+/// The local names, and the macros that would change a name at a call site or
+/// at the end of the file.
+std::vector<Declaration> Lowering::namesRound(const Stmt &Loop) {
+  std::vector<Declaration> Found;
+  for (const auto &[D, Scope] : Current.Locals.Scopes)
+    Found.push_back({D->getNameAsString(), Scope});
+  const Span Text = spanOf(Loop.getSourceRange(), Seen);
+  for (const auto &[Name, State] : Seen.PP->macros()) {
+    size_t End = SIZE_MAX;
+    for (const MacroDirective *At =
+             Seen.PP->getLocalMacroDirectiveHistory(Name);
+         At && End > Text.Begin; At = At->getPrevious()) {
+      const size_t Begin = offsetOrInclusion(Seen, At->getLocation());
+      const auto *Defines = dyn_cast<DefMacroDirective>(At);
+      const MacroInfo *Macro = Defines ? Defines->getInfo() : nullptr;
+      // As in `#define stdout stdout`.
+      if (Macro && Macro->isObjectLike() &&
+          !(Macro->getNumTokens() == 1 &&
+            Macro->tokens()[0].getIdentifierInfo() == Name))
+        Found.push_back({Name->getName().str(), {Begin, End}, true});
+      End = Begin;
+    }
+  }
+  return Found;
+}
+
+SourceLoop Lowering::loop(const Stmt &Loop, const FunctionDecl &Within) {
+  SourceLoop Lowered;
+  Where = locate(Seen, Loop.getBeginLoc());
+  Current = {.Function = &Within, .Loop = &Loop};
+  Lowered.Refused = surroundingsOf(Loop);
+  if (Lowered.Refused)
+    return Lowered;
+  Current.Locals = localNamesOf(Within, Seen);
+  Lowered.Locals = namesRound(Loop);
+  // In a lambda, `this` is that of the member function round it.
+  const DeclContext *Owner = &Within;
+  while (isLambdaCallOperator(Owner))
+    Owner = Owner->getParent()->getParent();
+  if (const auto *Method = dyn_cast<CXXMethodDecl>(Owner);
+      Method && Method->isImplicitObjectMemberFunction()) {
+    Variable *Self = temporary(Method->getThisType());
+    Self->IsTemporary = false;
+    Self->Name = Self->Spelling = "this";
+    Self->Scope = spanOf(Within.getSourceRange(), Seen);
+    Current.This = valueOf(Self);
+  }
+  llvm::SaveAndRestore Sites(WithSites, true);
+  Ranges.push_back(Loop.getSourceRange());
+  Current.InStoppingLoop =
+      llvm::any_of(enclosing(&Loop, Within.getBody()), [&](const Stmt *S) {
+        return S != &Loop &&
+               isa<ForStmt, WhileStmt, DoStmt, CXXForRangeStmt>(S) &&
+               dataExitsOf(*S, Context);
+      });
+  Lowered.Loop = statement(&Loop);
+  return Lowered;
+}
+
+void Lowering::define(const FunctionDecl &Definition, Function &Into) {
+  Current = {.Function = &Definition};
+  Where = locate(Seen, Definition.getLocation());
+  Ranges.push_back(Definition.getSourceRange());
+  if (Definition.getReturnType()->isRecordType())
+    Into.Parameters.push_back(Current.Result = temporary(Context.VoidPtrTy));
+  if (const auto *Method = dyn_cast<CXXMethodDecl>(&Definition);
+      Method && Method->isImplicitObjectMemberFunction()) {
+    Into.Parameters.push_back(temporary(Context.VoidPtrTy));
+    Current.This = valueOf(Into.Parameters.back());
+    if (Method->getParent()->isLambda()) {
+      Current.Closure = Current.This;
+      Current.This = captured(nullptr);
+    }
+  }
+  Nodes Parts;
+  if (Seen.Extended.Refused)
+    Parts.push_back(opaque("extension", Seen.Extended.Refused->Cause));
+  if (const auto Why = unmodelledAttribute(Definition))
+    Parts.push_back(opaque("extension", *Why));
+  for (const ParmVarDecl *Parameter : Definition.parameters()) {
+    bindExtents(Parameter->getType(), Parts);
+    Variable *Var = variable(*Parameter);
+    if (!Parameter->getType()->isRecordType()) {
+      Into.Parameters.push_back(Var);
+      continue;
+    }
+    Into.Parameters.push_back(temporary(Context.VoidPtrTy));
+    Parts.push_back(declare(Var));
+    Parts.push_back(objects(Form::Copy, addressOf(Var),
+                            valueOf(Into.Parameters.back()),
+                            Parameter->getType()));
+  }
+  if (const auto *Constructor = dyn_cast<CXXConstructorDecl>(&Definition))
+    for (const CXXCtorInitializer *Init : Constructor->inits())
+      if (Init->isMemberInitializer() ||
+          Init->getInit()->HasSideEffects(Context) ||
+          !Init->isBaseInitializer() ||
+          !Init->getBaseClass()->getAsCXXRecordDecl()->isEmpty())
+        Parts.push_back(
+            Init->isMemberInitializer()
+                ? initialise(
+                      field(sequence({Current.This}), *Init->getMember()),
+                      Init->getMember()->getType(), Init->getInit())
+                : opaque("unsupported-code", "a base class is constructed"));
+  Parts.push_back(statement(Definition.getBody()));
+  Into.Body = make(Form::Block, ir::Type::I32, Parts);
+}
+
+} // namespace stencilc::frontend

@@ -1,0 +1,335 @@
+#include "frontend/ast/Uses.h"
+
+#include "clang/AST/Attr.h"
+#include "clang/AST/ExprCXX.h"
+#include "clang/AST/StmtCXX.h"
+#include "clang/Basic/SourceManager.h"
+#include "clang/Lex/Preprocessor.h"
+
+using namespace clang;
+
+namespace stencilc::frontend {
+
+Span spanOf(SourceRange Range, const Directives &Seen) {
+  const SourceLocation Last =
+      Seen.PP->getSourceManager().getExpansionRange(Range.getEnd()).getEnd();
+  return {offsetOrInclusion(Seen, Range.getBegin()),
+          offsetOrInclusion(Seen, Last) + 1};
+}
+
+/// A structured binding names a part of a hidden variable.
+static const Decl *variableNamedBy(const DeclRefExpr &Name) {
+  const auto *Binding = dyn_cast<BindingDecl>(Name.getDecl());
+  return (Binding ? Binding->getDecomposedDecl() : Name.getDecl())
+      ->getCanonicalDecl();
+}
+
+/// A use exposes the variable unless it is of a form that is listed here.
+void UseScanner::scan(const Stmt *S, Access How) {
+  constexpr Access Reads, Exposes{true, true};
+  const auto Assigning = [&] { return Access{true, How.Exposes}; };
+  if (!S)
+    return;
+  if (const auto *E = dyn_cast<Expr>(S); E && E->isPRValue())
+    How = Reads;
+  if (const auto *Name = dyn_cast<DeclRefExpr>(S)) {
+    Uses &Of = Found[variableNamedBy(*Name)];
+    Of.Modified |= How.Assigns;
+    Of.Exposed |= How.Exposes;
+    if (How.Assigns)
+      Of.LastAssignment = std::max(
+          Of.LastAssignment, offsetOrInclusion(Seen, Name->getLocation()));
+    return;
+  }
+  if (const auto *Cast = dyn_cast<CastExpr>(S);
+      Cast &&
+      (Cast->getCastKind() == CK_LValueToRValue ||
+       Cast->getCastKind() == CK_NoOp || Cast->getCastKind() == CK_ToVoid))
+    return scan(Cast->getSubExpr(), How);
+  if (const auto *Member = dyn_cast<MemberExpr>(S);
+      Member && isa<FieldDecl>(Member->getMemberDecl()))
+    return scan(Member->getBase(), How);
+  if (const auto *Element = dyn_cast<ArraySubscriptExpr>(S))
+    if (const auto *Decay = dyn_cast<ImplicitCastExpr>(Element->getBase());
+        Decay && Decay->getCastKind() == CK_ArrayToPointerDecay) {
+      scan(Element->getIdx(), Reads);
+      return scan(Decay->getSubExpr(), How);
+    }
+  if (const auto *Binary = dyn_cast<BinaryOperator>(S);
+      Binary && (Binary->isAssignmentOp() || Binary->isCommaOp())) {
+    scan(Binary->getLHS(), Binary->isCommaOp() ? Reads : Assigning());
+    return scan(Binary->getRHS(), How);
+  }
+  if (const auto *Unary = dyn_cast<UnaryOperator>(S);
+      Unary && Unary->isIncrementDecrementOp())
+    return scan(Unary->getSubExpr(), Assigning());
+  const auto *Construct = dyn_cast<CXXConstructExpr>(S);
+  if (isa<CompoundStmt, IfStmt, ForStmt, WhileStmt, DoStmt, CXXForRangeStmt,
+          SwitchStmt, SwitchCase, LabelStmt, AttributedStmt,
+          UnaryExprOrTypeTraitExpr>(S) ||
+      (Construct && Construct->getConstructor()->isTrivial()))
+    How = Reads;
+  else if (!isa<ParenExpr, FullExpr, ConditionalOperator>(S))
+    How = Exposes;
+  for (const Stmt *Child : S->children())
+    scan(Child, How);
+}
+
+void UseScanner::scan(const Decl &Holder) {
+  constexpr Access Exposes{true, true};
+  HasAliases |= Holder.hasAttr<AliasAttr>();
+  const auto *Initialised = dyn_cast<VarDecl>(&Holder);
+  scan(Initialised ? Initialised->getInit() : Holder.getBody(), Exposes);
+  if (const auto *Constructor = dyn_cast<CXXConstructorDecl>(&Holder))
+    for (const CXXCtorInitializer *Init : Constructor->inits())
+      scan(Init->getInit(), Exposes);
+}
+
+Uses UseScanner::usesOf(const VarDecl &D) {
+  // In C++, templates and local classes may name a static variable too.
+  const Decl *Owner = nullptr;
+  if (D.hasLocalStorage() ||
+      (D.isStaticLocal() && !Context.getLangOpts().CPlusPlus))
+    Owner = dyn_cast_or_null<FunctionDecl>(D.getParentFunctionOrMethod());
+  else if (!D.isExternallyVisible() && !Context.getLangOpts().CPlusPlus)
+    Owner = Context.getTranslationUnitDecl();
+  if (Owner && Scanned.insert(Owner).second) {
+    scan(*Owner);
+    if (isa<TranslationUnitDecl>(Owner))
+      for (const Decl *Each : Context.getTranslationUnitDecl()->decls())
+        scan(*Each);
+  }
+  const QualType T = Context.getBaseElementType(D.getType());
+  const CXXRecordDecl *Class = T->getAsCXXRecordDecl();
+  Class = Class ? Class->getDefinition() : nullptr;
+  // Constructors, default member initialisers and destructors see `this`.
+  const bool RunsCode = D.hasAttr<CleanupAttr>() || T.isDestructedType() ||
+                        (Class && !Class->isLambda() && !Class->isTrivial());
+  Uses Of = Found[D.getCanonicalDecl()];
+  if (!Owner || RunsCode || D.hasAttr<UsedAttr>() ||
+      (HasAliases && !D.hasLocalStorage()))
+    Of.Modified = Of.Exposed = true;
+  if (Class && Class->isLambda())
+    Of.Modified = !Class->getLambdaCallOperator()->isConst();
+  Of.Modified &= !T.isConstQualified() || (Class && Class->hasMutableFields());
+  Of.Modified |= T.isVolatileQualified() || T->isReferenceType();
+  return Of;
+}
+
+namespace {
+
+/// Finds a function's local names, and what each read of one may see.
+struct LocalScanner {
+  const Directives &Seen;
+  LocalNames Found{};
+  std::vector<Span> Loops{};
+  bool HasLabels = false;
+  /// Where each variable was last assigned on every path to here.
+  using Assigned = std::map<const Decl *, size_t>;
+
+  void read(const Decl *Var, size_t At, const Assigned &Since) {
+    Span Sees{Since.contains(Var) ? Since.at(Var) : 0, At + 1};
+    for (const Span Loop : Loops)
+      if (Loop.Begin >= Sees.Begin)
+        Sees.End = std::max(Sees.End, Loop.End);
+    Found.Reads[Var].push_back({At, Sees});
+  }
+
+  void declare(const Decl *D, Span Scope, Assigned &Since) {
+    if (const auto *Enum = dyn_cast<EnumDecl>(D))
+      for (const Decl *Each : Enum->enumerators())
+        declare(Each, Scope, Since);
+    if (const auto *Unpacked = dyn_cast<DecompositionDecl>(D))
+      for (const Decl *Each : Unpacked->bindings())
+        declare(Each, Scope, Since);
+    if (const auto *Named = dyn_cast<NamedDecl>(D); Named && !isa<TagDecl>(D)) {
+      Since[D] = offsetOrInclusion(Seen, D->getLocation());
+      Found.Scopes[Named] = {Since[D], Scope.End};
+    }
+  }
+
+  /// Returns whether there are OpenMP directives, whose clauses read variables.
+  bool readClauses(const Stmt &S, const Assigned &Since) {
+    bool Any = false;
+    for (const Pragma *P : pragmasBefore(Seen, S.getBeginLoc())) {
+      Any |= P->Name == "omp";
+      for (const Clause &C : P->Clauses)
+        for (const auto &[D, Scope] : Found.Scopes)
+          if (P->Name == "omp" && C.Name != "private" && C.Name != "shared" &&
+              llvm::is_contained(C.Arguments, D->getNameAsString()))
+            read(D, offsetOrInclusion(Seen, S.getBeginLoc()), Since);
+    }
+    return Any;
+  }
+
+  void scan(const Stmt *S, Span Scope, Assigned &Since) {
+    if (!S)
+      return;
+    // What a construct assigns may be a thread's own copy.
+    if (!isa<DeclStmt>(S) && readClauses(*S, Since)) {
+      Assigned Inside = Since;
+      return scanParts(S, Scope, Inside);
+    }
+    scanParts(S, Scope, Since);
+  }
+
+  void scanParts(const Stmt *S, Span Scope, Assigned &Since) {
+    HasLabels |= isa<LabelStmt>(S);
+    if (const auto *Name = dyn_cast<DeclRefExpr>(S))
+      return read(variableNamedBy(*Name),
+                  offsetOrInclusion(Seen, Name->getLocation()), Since);
+    if (const auto *Group = dyn_cast<DeclStmt>(S))
+      for (const Decl *D : Group->decls())
+        declare(D, Scope, Since);
+    const auto *Binary = dyn_cast<BinaryOperator>(S);
+    if (Binary && Binary->getOpcode() == BO_Assign)
+      if (const auto *Name = dyn_cast<DeclRefExpr>(Binary->getLHS());
+          Name && isa<VarDecl>(Name->getDecl())) {
+        scan(Binary->getRHS(), Scope, Since);
+        Since[Name->getDecl()] = offsetOrInclusion(Seen, Name->getLocation());
+        return;
+      }
+    const bool IsLoop = isa<ForStmt, WhileStmt, DoStmt, CXXForRangeStmt>(S);
+    if (IsLoop || isa<CompoundStmt, IfStmt, SwitchStmt, CXXCatchStmt>(S))
+      Scope = spanOf(S->getSourceRange(), Seen);
+    if (const auto *Handler = dyn_cast<CXXCatchStmt>(S);
+        Handler && Handler->getExceptionDecl())
+      declare(Handler->getExceptionDecl(), Scope, Since);
+    const auto *For = dyn_cast<ForStmt>(S);
+    if (For)
+      scan(For->getInit(), Scope, Since);
+    if (IsLoop)
+      Loops.push_back(Scope);
+    const bool InOrder =
+        isa<CompoundStmt>(S) || (Binary && Binary->isCommaOp());
+    const Assigned Before = Since;
+    for (const Stmt *Child : S->children()) {
+      if (!InOrder)
+        Since = Before;
+      // A jump to the label passes every assignment since the `switch`.
+      if (isa_and_nonnull<SwitchCase>(Child))
+        Since.clear();
+      if (!For || Child != For->getInit())
+        scan(Child, Scope, Since);
+    }
+    if (!InOrder)
+      Since = Before;
+    if (IsLoop)
+      Loops.pop_back();
+  }
+};
+
+/// Tells the exits that count steps or time from those that look at results.
+struct ExitCounter {
+  ASTContext &Context;
+  /// For each variable or member that the loop assigns: whether it only ever
+  /// moves on from its last value, as a counter or a clock does.
+  std::map<const Decl *, bool> Advances{};
+
+  static const Decl *scalarNamedBy(const Expr *E) {
+    E = E->IgnoreParenImpCasts();
+    if (const auto *Unary = dyn_cast<UnaryOperator>(E))
+      return scalarNamedBy(Unary->getSubExpr());
+    if (const auto *Member = dyn_cast<MemberExpr>(E))
+      return Member->getMemberDecl();
+    const auto *Name = dyn_cast<DeclRefExpr>(E);
+    return Name ? Name->getDecl() : nullptr;
+  }
+
+  void findClocks(const Stmt *S) {
+    if (!S)
+      return;
+    const auto *Unary = dyn_cast<UnaryOperator>(S);
+    const auto *Binary = dyn_cast<BinaryOperator>(S);
+    if (Unary && Unary->isIncrementDecrementOp())
+      Advances.emplace(scalarNamedBy(Unary), true);
+    if (Binary && Binary->isAssignmentOp())
+      Advances.emplace(scalarNamedBy(Binary->getLHS()), true).first->second &=
+          Binary->getOpcode() == BO_AddAssign ||
+          Binary->getOpcode() == BO_SubAssign;
+    if (const auto *Group = dyn_cast<DeclStmt>(S))
+      for (const Decl *D : Group->decls())
+        Advances[D] = false;
+    for (const Stmt *Child : S->children())
+      findClocks(Child);
+  }
+
+  bool usesClock(const Expr *E) const {
+    if (const auto *Binary = dyn_cast<BinaryOperator>(E->IgnoreParenImpCasts()))
+      return usesClock(Binary->getLHS()) || usesClock(Binary->getRHS());
+    const auto Found = Advances.find(scalarNamedBy(E));
+    return Found != Advances.end() && Found->first && Found->second;
+  }
+
+  int dataTestsIn(const Expr *Test) const {
+    if (!Test || Test->isValueDependent() || Test->isEvaluatable(Context))
+      return 0;
+    Test = Test->IgnoreParenImpCasts();
+    const auto *Unary = dyn_cast<UnaryOperator>(Test);
+    const auto *Binary = dyn_cast<BinaryOperator>(Test);
+    if (Unary && Unary->getOpcode() == UO_LNot)
+      return dataTestsIn(Unary->getSubExpr());
+    if (Binary && Binary->isLogicalOp())
+      return dataTestsIn(Binary->getLHS()) + dataTestsIn(Binary->getRHS());
+    return !usesClock(Test) &&
+           !(Binary ? Binary->getLHS() : Test)->getType()->isPointerType();
+  }
+
+  /// An exit with a status of failure reports a fault, not a result.
+  bool isExit(const Stmt &S, bool BreakLeaves) const {
+    const auto *Call = dyn_cast<CallExpr>(&S);
+    const FunctionDecl *Callee = Call ? Call->getDirectCallee() : nullptr;
+    if (Callee && Callee->isNoReturn() && Call->getNumArgs() == 1)
+      return !Call->getArg(0)->isValueDependent() &&
+             Call->getArg(0)->getIntegerConstantExpr(Context).value_or(
+                 llvm::APSInt::get(0)) == 0;
+    return isa<ReturnStmt, GotoStmt>(S) || (BreakLeaves && isa<BreakStmt>(S));
+  }
+
+  int exitsIn(const Stmt *S, bool BreakLeaves, bool OnData) const {
+    if (!S || isa<LambdaExpr>(S))
+      return 0;
+    int Count = OnData && isExit(*S, BreakLeaves);
+    const auto *If = dyn_cast<IfStmt>(S);
+    OnData |= If && dataTestsIn(If->getCond());
+    BreakLeaves &=
+        !isa<ForStmt, WhileStmt, DoStmt, CXXForRangeStmt, SwitchStmt>(S);
+    for (const Stmt *Child : S->children())
+      Count += exitsIn(Child, BreakLeaves, OnData);
+    return Count;
+  }
+};
+
+} // namespace
+
+LocalNames localNamesOf(const FunctionDecl &F, const Directives &Seen) {
+  LocalScanner Scanner{Seen};
+  const Span Whole = spanOf(F.getSourceRange(), Seen);
+  for (const ParmVarDecl *Parameter : F.parameters())
+    Scanner.Found.Scopes[Parameter] = Whole;
+  LocalScanner::Assigned Since;
+  Scanner.scan(F.getBody(), Whole, Since);
+  for (auto &[D, Reads] : Scanner.Found.Reads)
+    for (Variable::Read &Each : Reads)
+      Each.Sees = Scanner.HasLabels ? Whole : Each.Sees;
+  return std::move(Scanner.Found);
+}
+
+int dataExitsOf(const Stmt &Loop, ASTContext &Context) {
+  ExitCounter Counter{Context};
+  const auto *For = dyn_cast<ForStmt>(&Loop);
+  const auto *While = dyn_cast<WhileStmt>(&Loop);
+  const auto *Do = dyn_cast<DoStmt>(&Loop);
+  int Count = 0;
+  for (const Stmt *Part : Loop.children())
+    if (!For || Part != For->getInit())
+      Counter.findClocks(Part);
+  for (const Stmt *Part : Loop.children())
+    Count += Counter.exitsIn(Part, true, false);
+  return Count + Counter.dataTestsIn(For     ? For->getCond()
+                                     : While ? While->getCond()
+                                     : Do    ? Do->getCond()
+                                             : nullptr);
+}
+
+} // namespace stencilc::frontend

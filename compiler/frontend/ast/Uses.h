@@ -1,0 +1,57 @@
+// How code uses its variables: which may change, which a pointer may reach, and
+// which assignments each read may see.
+#ifndef STENCILC_FRONTEND_AST_USES_H
+#define STENCILC_FRONTEND_AST_USES_H
+
+#include "frontend/ast/Directives.h"
+
+#include "clang/AST/ASTContext.h"
+
+namespace stencilc::frontend {
+
+struct Uses {
+  bool Modified = false; ///< It may change after its initialisation.
+  bool Exposed = false;  ///< Its address may be known to other code.
+  /// The last place that assigns to it by name, in the main file.
+  size_t LastAssignment = 0;
+};
+
+/// Scans the code that can name a variable, when it is first asked about.
+class UseScanner {
+public:
+  UseScanner(clang::ASTContext &Context, const Directives &Seen)
+      : Context(Context), Seen(Seen) {}
+  Uses usesOf(const clang::VarDecl &D);
+
+private:
+  /// What is done with the object that an lvalue designates.
+  struct Access {
+    bool Assigns = false;
+    bool Exposes = false;
+  };
+  void scan(const clang::Decl &Holder);
+  void scan(const clang::Stmt *S, Access How);
+
+  clang::ASTContext &Context;
+  const Directives &Seen;
+  std::map<const clang::Decl *, Uses> Found;
+  std::set<const clang::Decl *> Scanned;
+  bool HasAliases = false; ///< An attribute gives some static a second name.
+};
+
+/// The local names of the function that holds a marked loop.
+struct LocalNames {
+  std::map<const clang::NamedDecl *, Span> Scopes;
+  std::map<const clang::Decl *, std::vector<Variable::Read>> Reads;
+};
+
+LocalNames localNamesOf(const clang::FunctionDecl &F, const Directives &Seen);
+Span spanOf(clang::SourceRange Range, const Directives &Seen);
+
+/// How many of a loop's tests, and of the exits from its body, may depend on
+/// something other than its counters and clocks.
+int dataExitsOf(const clang::Stmt &Loop, clang::ASTContext &Context);
+
+} // namespace stencilc::frontend
+
+#endif
