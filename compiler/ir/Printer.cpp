@@ -164,10 +164,15 @@ std::string print(const Region &R) {
     Out << "  exchange before stage " << E.Place << " of " << print(R, E.Field)
         << " in rows of " << print(R, E.RowBytes) << " on " << print(R, E.Slab)
         << '\n';
-  for (const Pause &P : R.Pauses)
+  const auto PrintPause = [&](const Pause &P) {
     Out << "  pause "
         << (P.At == Pause::Moment::BeforeStages ? "before" : "after")
         << printCondition(R, P.When) << " for " << P.What << '\n';
+  };
+  for (const Pause &P : R.Pauses)
+    PrintPause(P);
+  for (const HostRead &Read : R.HostReads)
+    PrintPause(Read.IfWritten);
   for (Expr Value : R.ExitValues)
     Out << "  exit " << print(R, Value) << '\n';
   return Out.str();

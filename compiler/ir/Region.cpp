@@ -95,6 +95,8 @@ std::vector<Access> controlLoadsOf(const Region &R) {
     Roots.push_back(G.Holds);
   for (const Pause &P : R.Pauses)
     Roots.push_back(P.When);
+  for (const HostRead &Read : R.HostReads)
+    Roots.push_back(Read.IfWritten.When);
   for (const Reduction &F : R.Reductions)
     Roots.push_back(F.Initial);
   for (const CarriedScalar &C : R.Carried)

@@ -169,6 +169,15 @@ struct HeldScalar {
   bool Written = false;
 };
 
+/// Storage that only a statement between the sweeps reads, by a name of its
+/// own. If the steps write to it, the runtime makes the pause, and otherwise
+/// none.
+struct HostRead {
+  Expr Address = nullptr; ///< Invariant Pointer.
+  int64_t Bytes = 0;
+  Pause IfWritten; ///< It does not use Reduced.
+};
+
 /// A call of `stencilc_slab_exchange`. Its arguments are I64s of invariants,
 /// Step and Carried. Dependences and faces take no account of it.
 struct Exchange {
@@ -210,6 +219,7 @@ struct Region {
   /// False if the source forbids some product to be fused with the sum that
   /// uses it: by a pragma, or by a statement's end under -ffp-contract=on.
   bool MayFuse = true;
+  std::vector<HostRead> HostReads{};
 };
 
 /// Whether the buffer is one scalar that is always in the same place.

@@ -205,6 +205,8 @@ private:
                   P.At == Pause::Moment::AfterStages ? PerStep | WithReduced
                                                      : PerStep,
                   {}, "a pause");
+    for (const HostRead &Read : R.HostReads)
+      checkScalar(Read.IfWritten.When, PerStep, {}, "a pause");
     for (const Exchange &E : R.Exchanges)
       for (Expr Argument : {E.Slab, E.Field, E.RowBytes})
         checkScalar(rewrite(Argument,

@@ -99,18 +99,24 @@ static void describeControl(const Plan &P, Descriptor &D) {
          describe(R.Reductions[Number].ValueType),
          analysis::orderDecides(R, Number, P.Asked.Exact)});
   for (const auto At :
-       {Pause::Moment::BeforeStages, Pause::Moment::AfterStages})
-    for (const Pause &Each : R.Pauses) {
+       {Pause::Moment::BeforeStages, Pause::Moment::AfterStages}) {
+    const auto Add = [&](const Pause &Each, uint64_t Bit) {
       if (Each.At != At)
-        continue;
+        return;
       if (Each.When->Variation & WithReduced) {
         D.Region.stops_line = Each.Where.Line;
-        continue;
+        return;
       }
       D.Pauses.push_back({At == Pause::Moment::BeforeStages,
                           static_cast<int>(Each.Where.Line)});
       D.PauseConditions.push_back(Each.When);
-    }
+      D.PauseBits.push_back(Bit);
+    };
+    for (const Pause &Each : R.Pauses)
+      Add(Each, 0);
+    for (size_t Number = 0; Number < R.HostReads.size(); ++Number)
+      Add(R.HostReads[Number].IfWritten, hostReadBit(Number));
+  }
   for (const CarriedScalar &C : R.Carried)
     D.Region.carry_needs_reductions |= (C.Next->Variation & WithReduced) != 0;
   D.Region.witness = analysis::findWitness(R).value_or(-1);
@@ -129,7 +135,7 @@ Descriptor::Descriptor(const Plan &P) {
   Region.period = rotationPeriod(R);
   Region.reduction_count = R.Reductions.size();
   Region.carried_count = R.Carried.size();
-  Region.held_count = R.Held.size();
+  Region.held_count = R.Held.size() + R.HostReads.size();
   for (size_t Number = 0; Number < R.Stages.size(); ++Number)
     Stages.push_back(describeStage(P, Number, P.Found->Shapes[Number]));
   for (size_t Number = 0; P.Found->Divisions.Count && Number < R.Stages.size();

@@ -25,7 +25,15 @@ struct Descriptor {
   std::vector<stencilc_pause> Pauses;
   /// The conditions of `Pauses`, which are those that test no reduction.
   std::vector<ir::Expr> PauseConditions;
+  /// For each of them, the `host_read` bit that it waits for, or 0.
+  std::vector<uint64_t> PauseBits;
 };
+
+/// The `stencilc_held::host_read` of one of a region's host reads. Those past
+/// the width of the mask share its last bit.
+inline uint64_t hostReadBit(size_t Number) {
+  return uint64_t{1} << std::min<size_t>(Number, 63);
+}
 
 /// A run on an imagined grid, whose kernels do nothing: every stage
 /// covers it, except along an axis on which the stage is an edge.

@@ -41,13 +41,21 @@ typedef char *__attribute__((__may_alias__)) stencilc_row;
  * has changed, and the step must run as written. Once word 0 of the visit is
  * not zero every call returns 0, so the call site may skip it. Null
  * `parameters` say that no entry of the loop suits the program's run-time
- * choices. */
+ * choices. Under STENCILC_VERIFY it may return -k: the step must run as
+ * written, it is the last of k that are being repeated, and the exit values are
+ * those of the same k steps when optimised. */
 typedef long long stencilc_entry(void *visit, const void *parameters,
                                  void *exit_values);
 #define STENCILC_VISIT_WORDS 4
 void stencilc_leave(void *visit);
-/* Where other code may follow a step's last sweep, the call site calls this
- * between them, if that sweep ran as written. */
+/* In that last step the call site passes each scalar that it has an exit value
+ * for, and then says when the step's last sweep is over. */
+void stencilc_compare_integer(void *visit, const char *name,
+                              long long as_written, long long optimized);
+void stencilc_compare_float(void *visit, const char *name, float as_written,
+                            float optimized);
+void stencilc_compare_double(void *visit, const char *name, double as_written,
+                             double optimized);
 void stencilc_swept(void *visit);
 /* After an entry has run k steps, the arrays are ahead of the user's scalars.
  * The call site calls this once they agree again, after the last sweep of step
@@ -75,6 +83,9 @@ struct stencilc_block {
   const struct stencilc_box *domains;
   /* Scalar c at the top of step t is carried[t * carried_count + c]. */
   const stencilc_value *carried;
+  /* Which reads between the sweeps see what the steps write: each then pauses
+   * the loop. See `stencilc_held`. */
+  unsigned long long written_reads;
 };
 
 /* Calls work(context) on a team of at most `threads` threads, the caller among

@@ -78,6 +78,9 @@ struct stencilc_held {
   const void *address;
   long long bytes;
   int written;
+  /* Not 0 if only a statement between the sweeps reads them. The steps may then
+   * write to them, if this bit is set in the block's `written_reads`. */
+  unsigned long long host_read;
 };
 
 struct stencilc_pause {

@@ -56,15 +56,16 @@ long long stencilc_advance(const stencilc_region *region, void *visit,
   if (W.Declined || Region.version > STENCILC_KERNEL_VERSION)
     return 0;
   const ErrnoKeeper Keeper;
-  if (W.State && W.State->verification().takesStep())
-    return 0;
+  if (const auto Answer =
+          W.State ? W.State->verification().takeStep() : std::nullopt)
+    return *Answer;
   const auto *Parameters = static_cast<const stencilc_value *>(parameters);
   if (!Parameters)
     return decline(W, Region, Parameters, "no-kernel", true);
   if (settings().AsWritten)
     return decline(W, Region, Parameters, "asked", true);
 
-  const stencilc_block Block = {Parameters, nullptr, nullptr, nullptr};
+  const stencilc_block Block = {Parameters, nullptr, nullptr, nullptr, 0};
   if (const char *Failed = Region.check ? Region.check(&Block, 0) : nullptr)
     return decline(W, Region, Parameters, Failed, false);
   const Int Limit =
@@ -101,11 +102,34 @@ long long stencilc_advance(const stencilc_region *region, void *visit,
       static_cast<stencilc_value *>(exit_values));
 }
 
-// NOLINTNEXTLINE(readability-identifier-naming): the name is the C header's.
-void stencilc_swept(void *visit) {
-  if (Visit *State = static_cast<Words *>(visit)->State)
-    State->verification().swept();
+static Verification &verificationOf(void *Visit) {
+  return static_cast<Words *>(Visit)->State->verification();
 }
+
+// NOLINTBEGIN(readability-identifier-naming): the names are the C header's.
+void stencilc_compare_integer(void *visit, const char *name,
+                              long long as_written, long long optimized) {
+  const ErrnoKeeper Keeper;
+  verificationOf(visit).compare(name, as_written, optimized);
+}
+
+void stencilc_compare_float(void *visit, const char *name, float as_written,
+                            float optimized) {
+  const ErrnoKeeper Keeper;
+  verificationOf(visit).compare(name, as_written, optimized);
+}
+
+void stencilc_compare_double(void *visit, const char *name, double as_written,
+                             double optimized) {
+  const ErrnoKeeper Keeper;
+  verificationOf(visit).compare(name, as_written, optimized);
+}
+
+void stencilc_swept(void *visit) {
+  const ErrnoKeeper Keeper;
+  verificationOf(visit).swept();
+}
+// NOLINTEND(readability-identifier-naming)
 
 void stencilc_resume(void *) {}
 

@@ -42,13 +42,25 @@ bool interleave(Lattice A, const Lattice &B) {
 
 } // namespace
 
-const char *checkStorage(const Run &R, Int Steps) {
+const char *checkStorage(Run &R, Int Steps) {
   std::vector<Lattice> All;
   for (int Buffer = 0; Buffer < R.Region->buffer_count; ++Buffer)
     if (!addBuffer(R, Buffer, Steps, All))
       return "index-range";
+  std::vector<stencilc_held> HostReads;
   for (int Number = 0; Number < R.Region->held_count; ++Number)
-    addHeld(R.Region->held(&R.Block, Number), All);
+    if (const stencilc_held Scalar = R.Region->held(&R.Block, Number);
+        Scalar.host_read)
+      HostReads.push_back(Scalar);
+    else
+      addHeld(Scalar, All);
+  for (const stencilc_held &Read : HostReads) {
+    const Bytes Begin = reinterpret_cast<uintptr_t>(Read.address);
+    if (std::ranges::any_of(All, [&](const Lattice &L) {
+          return L.Written && L.Begin < Begin + Read.bytes && Begin < L.End;
+        }))
+      R.Block.written_reads |= Read.host_read;
+  }
   std::ranges::sort(All, {}, &Lattice::Begin);
   for (auto A = All.begin(); A != All.end(); ++A) {
     if (A->Written && !hasDistinctElements(*A))

@@ -8,8 +8,8 @@ namespace stencilc::runtime {
 
 /// Null if, over `Steps` steps, different coordinates of a written buffer are
 /// different elements and no other buffer shares them. Otherwise one word for
-/// the log.
-const char *checkStorage(const Run &R, Int Steps);
+/// the log. It adds to the block's `written_reads`.
+const char *checkStorage(Run &R, Int Steps);
 
 } // namespace stencilc::runtime
 

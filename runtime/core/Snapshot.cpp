@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <cstring>
 #include <new>
+#include <numeric>
 
 namespace stencilc::runtime {
 
@@ -21,11 +22,10 @@ static void walk(std::span<const Dimension> Dimensions, uintptr_t At,
 }
 
 /// Calls `Apply(Live, Saved, Zero)`, with a zero of the element's type.
-template <typename Function> void Snapshot::forEachElement(Function Apply) {
-  char *Saved = Copy.data();
-  for (size_t Number = 0; Number < Parts.size(); ++Number) {
-    const Lattice &Part = Parts[Number];
-    const stencilc_scalar Type = Types[Number];
+template <typename Function>
+void Snapshot::forEachElement(Grid &Of, Function Apply) {
+  char *Saved = Copy.data() + Of.Start;
+  for (const Lattice &Part : Of.Parts) {
     auto As = [&](auto Zero) {
       auto One = [&](char *Live) {
         Apply(Live, Saved, Zero);
@@ -34,12 +34,13 @@ template <typename Function> void Snapshot::forEachElement(Function Apply) {
       walk(Part.Dimensions, static_cast<uintptr_t>(Part.Base), One);
     };
     auto AsInteger = [&]<typename Signed>(Signed Zero) {
-      Type == STENCILC_SIGNED ? As(Zero) : As(std::make_unsigned_t<Signed>());
+      Of.Type == STENCILC_SIGNED ? As(Zero)
+                                 : As(std::make_unsigned_t<Signed>());
     };
     // NOLINTBEGIN(bugprone-branch-clone): the branches differ in their types.
-    if (Type == STENCILC_DOUBLE)
+    if (Of.Type == STENCILC_DOUBLE)
       As(0.0);
-    else if (Type == STENCILC_FLOAT)
+    else if (Of.Type == STENCILC_FLOAT)
       As(0.0F);
     else if (Part.ElementSize == 1)
       AsInteger(int8_t());
@@ -54,57 +55,103 @@ template <typename Function> void Snapshot::forEachElement(Function Apply) {
 }
 
 bool Snapshot::take(const Run &R, Int Steps) {
-  Parts.clear();
-  Types.clear();
-  for (int Buffer = 0; Buffer < R.Region->buffer_count; ++Buffer)
-    if (R.Region->buffers[Buffer].written) {
-      addBuffer(R, Buffer, Steps, Parts);
-      Types.resize(Parts.size(), R.Region->element_types[Buffer]);
-    }
+  const stencilc_region &Region = *R.Region;
+  Grids.clear();
+  Radius = std::max(1, std::ranges::max(Region.radius));
   size_t Size = 0;
-  for (Lattice &Part : Parts) {
-    if (!isReadable(static_cast<uintptr_t>(Part.Begin)) ||
-        !isReadable(static_cast<uintptr_t>(Part.End - 1)))
-      return false;
-    std::ranges::sort(Part.Dimensions, std::greater(), [](const Dimension &D) {
-      return D.Hi - D.Lo > 1 ? std::abs(D.Stride) : Unbounded;
-    });
-    size_t Count = 1;
-    for (const Dimension &D : Part.Dimensions)
-      Count *= D.Hi - D.Lo;
-    Size += Count * Part.ElementSize;
+  for (int Buffer = 0; Buffer < Region.buffer_count; ++Buffer) {
+    if (!Region.buffers[Buffer].written || isEmpty(R.Reach[Buffer]))
+      continue;
+    Grid &New =
+        Grids.emplace_back(Grid{Region.element_types[Buffer], {}, {}, Size});
+    addBuffer(R, Buffer, Steps, New.Parts);
+    std::erase_if(New.Parts, [](const Lattice &Part) { return Part.IsTable; });
+    for (Lattice &Part : New.Parts) {
+      if (!isReadable(static_cast<uintptr_t>(Part.Begin)) ||
+          !isReadable(static_cast<uintptr_t>(Part.End - 1)))
+        return false;
+      std::ranges::sort(
+          Part.Dimensions, std::greater(), [](const Dimension &D) {
+            return D.Hi - D.Lo > 1 ? std::abs(D.Stride) : Unbounded;
+          });
+    }
+    // Each row of a table is a part, at each level of time.
+    New.Shape = {std::ssize(New.Parts)};
+    for (int Axis = 0; Axis < Region.buffers[Buffer].table_axes; ++Axis) {
+      New.Shape.push_back(extentOf(R.Reach[Buffer], Axis));
+      New.Shape[0] /= New.Shape.back();
+    }
+    for (const Dimension &D : New.Parts[0].Dimensions)
+      New.Shape.push_back(D.Hi - D.Lo);
+    Size += std::reduce(New.Shape.begin(), New.Shape.end(),
+                        Int{New.Parts[0].ElementSize}, std::multiplies());
   }
   Copy.resize(Size);
-  forEachElement([](const char *Live, char *Saved, auto Zero) {
-    std::memcpy(Saved, Live, sizeof Zero);
-  });
+  for (Grid &Each : Grids)
+    forEachElement(Each, [](const char *Live, char *Saved, auto Zero) {
+      std::memcpy(Saved, Live, sizeof Zero);
+    });
   return true;
 }
 
 void Snapshot::exchange() {
-  forEachElement([](char *Live, char *Saved, auto Zero) {
-    if (std::memcmp(Live, Saved, sizeof Zero) != 0)
-      std::swap_ranges(Live, Live + sizeof Zero, Saved);
-  });
+  for (Grid &Each : Grids)
+    forEachElement(Each, [](char *Live, char *Saved, auto Zero) {
+      if (std::memcmp(Live, Saved, sizeof Zero) != 0)
+        std::swap_ranges(Live, Live + sizeof Zero, Saved);
+    });
 }
 
-Difference Snapshot::restore() {
+template <typename T> static T elementAt(const char *Bytes) {
+  T Value;
+  std::memcpy(&Value, Bytes, sizeof Value);
+  return Value;
+}
+
+/// The largest finite magnitude within `Radius` of an element of a dense array,
+/// along any one axis.
+template <typename T>
+static double magnitudeNear(const char *Array, std::span<const Int> Shape,
+                            Int Element, Int Radius) {
+  double Largest = 0;
+  Int Stride = 1;
+  for (size_t Axis = Shape.size(); Axis-- > 0; Stride *= Shape[Axis]) {
+    const Int At = Element / Stride % Shape[Axis];
+    for (Int Move = -std::min(Radius, At);
+         Move <= std::min(Radius, Shape[Axis] - 1 - At); ++Move)
+      if (const double Size = std::fabs(
+              elementAt<T>(Array + (Element + Move * Stride) * sizeof(T)));
+          std::isfinite(Size))
+        Largest = std::max(Largest, Size);
+  }
+  return Largest;
+}
+
+Difference Snapshot::exchangeAndCompare() {
+  exchange();
   Difference Found;
-  forEachElement([&](char *Live, const char *Saved, auto Theirs) {
-    auto Ours = Theirs;
-    std::memcpy(&Theirs, Live, sizeof Theirs);
-    std::memcpy(&Ours, Saved, sizeof Ours);
-    if (const double Size = std::fabs(Theirs); std::isfinite(Size))
-      Found.Scale = std::max(Found.Scale, Size);
-    if (std::memcmp(Live, Saved, sizeof Ours) == 0)
-      return;
-    std::memcpy(Live, Saved, sizeof Ours);
-    // Wide enough to hold any of the integers exactly.
-    const long double Gap = std::fabs(static_cast<long double>(Ours) - Theirs);
-    if (!std::isnan(Ours) || !std::isnan(Theirs))
-      Found.Largest =
-          std::max<double>(Found.Largest, std::isnan(Gap) ? INFINITY : Gap);
-  });
+  for (Grid &Each : Grids) {
+    const char *Array = Copy.data() + Each.Start;
+    double Worst = 0;
+    forEachElement(Each, [&]<typename T>(const char *Live, const char *Saved,
+                                         T) {
+      const T AsWritten = elementAt<T>(Saved);
+      const double Size = std::fabs(AsWritten);
+      const double Gap = gapBetween(AsWritten, elementAt<T>(Live));
+      if (std::isfinite(Size))
+        Found.Scale = std::max(Found.Scale, Size);
+      Found.Largest = std::max(Found.Largest, Gap);
+      // Neighbours can only make the error look smaller.
+      if (relativeGap(Gap, Size) <= Worst)
+        return;
+      Worst = std::max(
+          Worst, relativeGap(Gap, magnitudeNear<T>(Array, Each.Shape,
+                                                   (Saved - Array) / sizeof(T),
+                                                   Radius)));
+      Found.Verdict = std::max(Found.Verdict, agreementOf<T>(Worst));
+    });
+    Found.WorstCell = std::max(Found.WorstCell, Worst);
+  }
   return Found;
 }
 

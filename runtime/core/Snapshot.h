@@ -2,16 +2,10 @@
 #ifndef STENCILC_RUNTIME_CORE_SNAPSHOT_H
 #define STENCILC_RUNTIME_CORE_SNAPSHOT_H
 
+#include "core/Difference.h"
 #include "core/Storage.h"
 
 namespace stencilc::runtime {
-
-struct Difference {
-  /// Infinite where only one side is a NaN.
-  double Largest = 0;
-  /// The largest finite magnitude in the arrays.
-  double Scale = 0;
-};
 
 /// Only elements whose bits differ are ever stored to, since other threads may
 /// be reading a wall.
@@ -21,15 +15,23 @@ public:
   bool take(const Run &R, Int Steps);
   /// Trades contents with the arrays.
   void exchange();
-  /// Overwrites the arrays, and returns how far they were from the copy.
-  Difference restore();
+  /// Trades too, and returns how far the copy was from the arrays.
+  Difference exchangeAndCompare();
 
 private:
-  template <typename Function> void forEachElement(Function Apply);
+  /// The parts of one buffer, which lie in the copy as one dense array.
+  struct Grid {
+    stencilc_scalar Type;
+    std::vector<Lattice> Parts;
+    std::vector<Int> Shape; ///< Outermost first.
+    size_t Start = 0;       ///< In the copy.
+  };
 
-  std::vector<Lattice> Parts;
-  std::vector<stencilc_scalar> Types; ///< For each part.
+  template <typename Function> void forEachElement(Grid &Of, Function Apply);
+
+  std::vector<Grid> Grids;
   std::vector<char> Copy;
+  Int Radius = 1;
 };
 
 } // namespace stencilc::runtime

@@ -45,6 +45,11 @@ static bool addRows(Lattice L, int Axis, const stencilc_buffer &Buffer,
     const uintptr_t First = EntryAt(Table.Lo), Last = EntryAt(Table.Hi - 1);
     if (!hasEntries(std::min(First, Last), std::max(First, Last)))
       return false;
+    addRows({.Base = Start,
+             .ElementSize = sizeof(stencilc_row),
+             .Dimensions = {Table},
+             .IsTable = true},
+            0, {}, All);
     for (Int Row = Table.Lo; Row < Table.Hi; ++Row) {
       // NOLINTNEXTLINE(performance-no-int-to-ptr): addresses are compared here.
       const auto *Slot = reinterpret_cast<const stencilc_row *>(EntryAt(Row));

@@ -24,6 +24,7 @@ struct Lattice {
   /// The axes, time, the list, and one to spare for joining two lattices.
   std::array<Dimension, MaxAxes + 3> Dimensions{};
   Bytes Begin = 0, End = 0;
+  bool IsTable = false; ///< It holds the pointers to a buffer's rows.
 };
 
 /// A buffer's reach is only a bound: a mask may keep the loop from its ends,
@@ -33,9 +34,9 @@ inline bool isReadable(const char *Byte) {
   return isReadable(reinterpret_cast<uintptr_t>(Byte));
 }
 
-/// Appends what `Steps` steps touch of a buffer's storage in step 0. Fails
-/// if a table of rows is too short, as it may be when a mask keeps the loop
-/// from the rows at its ends.
+/// Appends what `Steps` steps touch of a buffer's storage in step 0, and of its
+/// tables of rows. Fails if a table is too short, as it may be when a mask
+/// keeps the loop from the rows at its ends.
 bool addBuffer(const Run &R, int Number, Int Steps, std::vector<Lattice> &All);
 
 /// Appends the bytes behind a parameter.

@@ -3,6 +3,7 @@
 #include "core/Machine.h"
 
 #include <cstdio>
+#include <cstring>
 #include <new>
 
 namespace stencilc::runtime {
@@ -17,6 +18,35 @@ static bool mayOutgrowArrays(const Run &R) {
                       [](const stencilc_buffer &B) { return B.by_step; }));
 }
 
+void Verification::watchHeld(const Run &R) {
+  Held.clear();
+  for (int Number = 0; Number < R.Region->held_count; ++Number) {
+    const stencilc_held Each = R.Region->held(&R.Block, Number);
+    const auto *Bytes = static_cast<const char *>(Each.address);
+    if (!Each.written && !(Each.host_read & R.Block.written_reads) &&
+        isReadable(Bytes) && isReadable(Bytes + Each.bytes - 1))
+      Held.push_back({Bytes, std::string(Bytes, Each.bytes)});
+  }
+}
+
+/// Statements between the sweeps see these in every step, but in an optimised
+/// run they see them only once all the steps are done.
+void Verification::compareHeld() {
+  for (const auto &[Address, Bytes] : Held)
+    if (std::memcmp(Address, Bytes.data(), Bytes.size()) != 0)
+      noteScalar("(taken-to-be-constant)", INFINITY, Agreement::Different);
+}
+
+void Verification::noteScalar(const char *Name, double Error,
+                              Agreement Judged) {
+  ++Scalars;
+  Verdict = std::max(Verdict, Judged);
+  if (Error > WorstScalar) {
+    WorstScalar = Error;
+    WorstScalarName = Name;
+  }
+}
+
 void Verification::save(const Run &R, Int Steps) {
   const double Start = secondsNow();
   if (R.Region->steady) {
@@ -25,6 +55,7 @@ void Verification::save(const Run &R, Int Steps) {
     NotCompared = "unknown-size";
   } else {
     try {
+      watchHeld(R);
       if (Other.take(R, Steps))
         Now = Phase::Saved;
       else
@@ -37,10 +68,10 @@ void Verification::save(const Run &R, Int Steps) {
   Added += Mark - Start;
 }
 
-bool Verification::rewind(const Run &R, Int Steps,
-                          const stencilc_value *Reduced) {
+std::optional<Int> Verification::rewind(const Run &R, Int Steps,
+                                        const stencilc_value *Reduced) {
   if (Now != Phase::Saved)
-    return false;
+    return std::nullopt;
   const double Start = secondsNow();
   Pending = Start - Mark;
   const stencilc_region &Region = *R.Region;
@@ -49,10 +80,10 @@ bool Verification::rewind(const Run &R, Int Steps,
   Other.exchange();
   Now = Phase::Repeating;
   Repeated = Steps;
-  Left = Steps - 1;
+  Left = Steps;
   Mark = secondsNow();
   Added += Mark - Start;
-  return true;
+  return takeStep();
 }
 
 void Verification::settle(const char *Obstacle) {
@@ -63,10 +94,11 @@ void Verification::settle(const char *Obstacle) {
     AsWrittenSeconds += secondsNow() - Mark;
     OptimizedSeconds += Pending;
     Compared += Repeated;
-    const Difference Found = Other.restore();
+    const Difference Found = Other.exchangeAndCompare();
+    WorstCell = std::max(WorstCell, Found.WorstCell);
+    Verdict = std::max(Verdict, Found.Verdict);
     Largest = std::max(Largest, Found.Largest);
-    if (Found.Largest > 0)
-      Relative = std::max(Relative, Found.Largest / Found.Scale);
+    Relative = std::max(Relative, relativeGap(Found.Largest, Found.Scale));
   }
   Added += secondsNow() - Mark;
 }
@@ -74,17 +106,21 @@ void Verification::settle(const char *Obstacle) {
 /// After a pause the arrays may have been changed, or freed. The program then
 /// keeps what the loop as written gave it.
 void Verification::settleLate() {
-  if (Now == Phase::Repeating)
-    settle(Left > 0 ? "stopped-sooner" : Pauses ? "host-statement" : nullptr);
+  if (Now != Phase::Repeating)
+    return;
+  if (Left > 0)
+    noteScalar("(last-step)", static_cast<double>(Left) / Repeated,
+               Agreement::Different);
+  settle(Left > 0 ? "stopped-sooner" : Pauses ? "host-statement" : nullptr);
 }
 
-bool Verification::takesStep() {
-  if (Now == Phase::Repeating && Left > 0) {
-    --Left;
-    return true;
+std::optional<Int> Verification::takeStep() {
+  if (Now != Phase::Repeating || Left == 0) {
+    settleLate();
+    return std::nullopt;
   }
-  settleLate();
-  return false;
+  compareHeld();
+  return --Left == 0 ? -Repeated : 0;
 }
 
 void Verification::swept() {
@@ -98,9 +134,18 @@ void Verification::report(const stencilc_region &Region, const Record &Visit) {
   LogLine Line("verify ", Region);
   Line.add(" used=%s compared-steps=%lld", nameOfMainStrategy(Visit), Compared);
   if (Compared)
-    Line.add(" largest-difference=%.3g relative=%.3g "
-             "as-written-seconds=%.6f optimized-seconds=%.6f speedup=%.3g",
-             Largest, Relative, AsWrittenSeconds, OptimizedSeconds,
+    Line.add(" largest-difference=%.3g relative=%.3g worst-cell=%.3g", Largest,
+             Relative, WorstCell);
+  if (Scalars)
+    Line.add(" compared-scalars=%lld worst-scalar=%.3g", Scalars, WorstScalar);
+  if (WorstScalarName)
+    Line.add(" worst-scalar-name=%s", WorstScalarName);
+  if (Compared || Scalars)
+    Line.add(" verdict=%s", std::array{"identical", "close",
+                                       "different"}[static_cast<int>(Verdict)]);
+  if (Compared)
+    Line.add(" as-written-seconds=%.6f optimized-seconds=%.6f speedup=%.3g",
+             AsWrittenSeconds, OptimizedSeconds,
              AsWrittenSeconds / OptimizedSeconds);
   if (const char *Why = Ran ? NotCompared : Visit.Reason)
     Line.add(" not-compared=%s", Why);

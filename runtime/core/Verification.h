@@ -2,13 +2,17 @@
 //
 // Only the user's loop can run a step as written, and only in the user's
 // arrays. So the optimised steps go first, and their result trades places with
-// a copy of their input. The loop then runs the same steps. After their last
-// sweep the two are compared, and the program goes on with the optimised one.
+// a copy of their input. The loop then runs the same steps. In the last of them
+// the scalars and the arrays are compared, and the program goes on with the
+// optimised ones, so that it prints what it prints without the setting.
 #ifndef STENCILC_RUNTIME_CORE_VERIFICATION_H
 #define STENCILC_RUNTIME_CORE_VERIFICATION_H
 
 #include "core/Log.h"
 #include "core/Snapshot.h"
+
+#include <optional>
+#include <string>
 
 namespace stencilc::runtime {
 
@@ -16,11 +20,20 @@ class Verification {
 public:
   /// Before at most `Steps` optimised steps.
   void save(const Run &R, Int Steps);
-  /// After `Steps` of them. True if they are undone, for the loop to repeat.
-  bool rewind(const Run &R, Int Steps, const stencilc_value *Reduced);
+  /// After `Steps` of them. If it undoes them, for the loop to repeat, it gives
+  /// what the entry is to return.
+  std::optional<Int> rewind(const Run &R, Int Steps,
+                            const stencilc_value *Reduced);
 
-  /// At the top of a step. True if it is one of those to repeat.
-  bool takesStep();
+  /// At the top of a step. Gives the same, if it is one of those to repeat.
+  std::optional<Int> takeStep();
+  /// A scalar in the last of them.
+  template <typename T>
+  void compare(const char *Name, T AsWritten, T Optimized) {
+    const double Error =
+        relativeGap(gapBetween(AsWritten, Optimized), std::fabs(AsWritten));
+    noteScalar(Name, Error, agreementOf<T>(Error));
+  }
   /// After the last sweep of a step that ran as written.
   void swept();
 
@@ -33,16 +46,28 @@ private:
   /// Ends a repetition, which is compared unless there is an `Obstacle`.
   void settle(const char *Obstacle);
   void settleLate();
+  void noteScalar(const char *Name, double Error, Agreement Judged);
+  void watchHeld(const Run &R);
+  void compareHeld();
+
+  /// Bytes that the loop reads and that the steps are taken to leave alone.
+  struct Watched {
+    const void *Address;
+    std::string Bytes;
+  };
 
   Snapshot Other;
+  std::vector<Watched> Held;
   enum class Phase { Idle, Saved, Repeating } Now = Phase::Idle;
   Int Repeated = 0;
   Int Left = 0;        ///< Of those, the steps that have not begun.
   bool Pauses = false; ///< Other code runs after the last of them.
   double Mark = 0, Pending = 0;
 
-  Int Compared = 0;
-  double Largest = 0, Relative = 0;
+  Int Compared = 0, Scalars = 0;
+  double Largest = 0, Relative = 0, WorstCell = 0, WorstScalar = 0;
+  const char *WorstScalarName = nullptr;
+  Agreement Verdict = Agreement::Identical;
   double OptimizedSeconds = 0, AsWrittenSeconds = 0, Added = 0;
   const char *NotCompared = nullptr; ///< Why some optimised steps were not.
 };

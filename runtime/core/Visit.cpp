@@ -119,9 +119,10 @@ Int Visit::prepare(Int Limit) {
     return decline("host-statement");
   for (;; Steps /= 2) {
     bindArrays(R, Steps);
+    const auto Known = R.Block.written_reads;
     const char *Failed = checkStorage(R, Steps);
     if (!Failed)
-      return Steps;
+      return R.Block.written_reads == Known ? Steps : prepare(Steps);
     if (!Grows || Steps == 1)
       return decline(Failed);
   }
@@ -359,7 +360,7 @@ Int Visit::advance(const stencilc_value *Parameters, Int Limit,
     Region.exit(&R.Block, Steps - 1, Reduced.data(), ExitValues);
   for (int Stage = 0; Stage < Region.stage_count; ++Stage)
     Log.Updates += pointsIn(R, Stage, Steps / 2) * static_cast<double>(Steps);
-  return Check.rewind(R, Steps, Reduced.data()) ? 0 : Steps;
+  return Check.rewind(R, Steps, Reduced.data()).value_or(Steps);
 }
 
 } // namespace stencilc::runtime

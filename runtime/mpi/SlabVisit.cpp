@@ -31,7 +31,7 @@ public:
   void end(Int, const stencilc_value *) override {}
 
   Int agree(const stencilc_value *Parameters, Int Steps) override {
-    const stencilc_block Block = {Parameters, nullptr, nullptr, nullptr};
+    const stencilc_block Block = {Parameters, nullptr, nullptr, nullptr, 0};
     if (Region.spreading->slab)
       Slab = static_cast<stencilc_slab *>(Region.spreading->slab(&Block));
     if (Slab)

@@ -104,7 +104,7 @@ void View::bind(const stencilc_region &Region) {
     for (const int Number : Phase)
       R.Arrays.push_back(J.Storages[Number].Array);
   R.Block = {J.Parameters.data(), R.Arrays.data(), R.Domains.data(),
-             J.Carried.data()};
+             J.Carried.data(), 0};
 }
 
 Box View::domainAt(int Stage, Int Step) const {

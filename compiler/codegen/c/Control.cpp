@@ -40,7 +40,7 @@ public:
       writeCheck();
     writeBounds();
     writeLayout();
-    if (!R.Held.empty())
+    if (D.Region.held_count)
       writeHeld();
     writeEach("start", "", R.Carried, &CarriedScalar::Initial);
     writeEach("carry", AfterStep, R.Carried, &CarriedScalar::Next);
@@ -95,10 +95,20 @@ private:
 
   void writePause() {
     auto Body = function("int ", "pause", AtStep);
-    ScalarEmitter Emitter(Out, R);
-    for (size_t Number = 0; Number < D.Pauses.size(); ++Number)
-      Out.line("if (", Emitter.emit(D.PauseConditions[Number]),
-               " != 0) return ", Number, ";");
+    ScalarEmitter Shared(Out, R);
+    for (size_t Number = 0; Number < D.Pauses.size(); ++Number) {
+      const auto Test = [&](ScalarEmitter &Emitter) {
+        Out.line("if (", Emitter.emit(D.PauseConditions[Number]),
+                 " != 0) return ", Number, ";");
+      };
+      if (const uint64_t Bit = D.PauseBits[Number]) {
+        auto Braces = Out.block("if (block->written_reads & ", Bit, "ULL)");
+        ScalarEmitter Inner = Shared;
+        Test(Inner);
+      } else {
+        Test(Shared);
+      }
+    }
     Out.line("return -1;");
   }
 
@@ -106,10 +116,14 @@ private:
     auto Body = function("struct stencilc_held ", "held", ", int number");
     ScalarEmitter Emitter(Out, R);
     std::vector<std::string> Entries;
-    Entries.reserve(R.Held.size());
+    Entries.reserve(D.Region.held_count);
     for (const auto &[Address, Bytes, Written] : R.Held)
       Entries.push_back(
-          cat("{", Emitter.emit(Address), ", ", Bytes, ", ", Written, "}"));
+          cat("{", Emitter.emit(Address), ", ", Bytes, ", ", Written, ", 0}"));
+    for (size_t Number = 0; Number < R.HostReads.size(); ++Number)
+      Entries.push_back(cat("{", Emitter.emit(R.HostReads[Number].Address),
+                            ", ", R.HostReads[Number].Bytes, ", 0, ",
+                            plan::hostReadBit(Number), "ULL}"));
     Out.line("const struct stencilc_held held[] = {", join(Entries), "};");
     Out.line("return held[number];");
   }

@@ -1,5 +1,7 @@
 #include "frontend/model/HostReads.h"
 
+#include "frontend/eval/Names.h"
+
 #include <algorithm>
 
 namespace stencilc::frontend {
@@ -67,27 +69,69 @@ static std::vector<Expr> scalarsOf(Expr Place, Assumptions &Given,
   return Found;
 }
 
-void guardHostScalars(const std::vector<bool> &Skipped, bool,
-                      Assumptions &Given, Modelling &With) {
+/// A test that holds at least in the steps that make the read. It leaves out
+/// what the entry does not know before it runs a step.
+static Expr stepsThatRead(const UnitRead &Read, Modelling &With) {
+  Path Tests;
+  bool IsWhole = true;
+  for (Expr Whole : Read.When)
+    for (Expr Test : conjunctsOf(With.Time.resolve(Whole))) {
+      const bool IsKnown =
+          std::ranges::none_of(
+              ir::nodesOf({Test}),
+              [&](Expr Part) {
+                // A test that was left out may be what protects a division.
+                if (Part->Kind == Op::Divide || Part->Kind == Op::Remainder)
+                  return !IsWhole && !ir::constantOf(Part->Operands[1]);
+                const Symbol *S =
+                    With.Table.symbol(Part, Symbol::Form::Carried);
+                return isAssuming(Part) || (S && !With.Out.isCarried(S->Root));
+              }) &&
+          !(With.Table.depends(Test) & ~(OnCell | OnStep | OnCarried));
+      if (IsKnown)
+        Tests.push_back(Test);
+      IsWhole &= IsKnown;
+    }
+  return Tests.empty() ? ir::integer(1, Type::I32)
+                       : With.Out.scalar(allOf(Tests));
+}
+
+void addHostReads(const std::vector<bool> &Skipped, bool CallsLate,
+                  Assumptions &Given, Modelling &With) {
+  using Moment = ir::Pause::Moment;
   Symbols &Table = With.Table;
   Translator &Out = With.Out;
-  ExprSet Done;
-  for (size_t Number = 0; Number < Skipped.size(); ++Number)
-    for (const UnitRead &Each : With.Step.Units[Number].Reads) {
-      if (Skipped[Number] || Out.isGuarded(Each.Place))
+  std::set<std::tuple<Expr, Expr, Moment>> Done;
+  for (auto Unit = Skipped.begin(); Unit != Skipped.end(); ++Unit) {
+    const Moment At = std::count(Unit, Skipped.end(), true)
+                          ? Moment::BeforeStages
+                          : Moment::AfterStages;
+    const bool PrecedesCall =
+        CallsLate && std::count(Skipped.begin(), Unit, true) == 0;
+    for (const UnitRead &Each : With.Step.Units[Unit - Skipped.begin()].Reads) {
+      if (*Unit || Out.isGuarded(Each.Place))
         continue;
       for (Expr Scalar : scalarsOf(Each.Place, Given, With)) {
         const Symbol &S = *Table.symbol(Scalar);
-        if (Out.isGuarded(Scalar) || !Done.insert(Scalar).second ||
+        if (Out.isGuarded(Scalar) ||
             (S.Kind == Symbol::Form::Cell && !Out.mayBeAliased(Scalar)))
           continue;
         Out.Where = Each.Where;
-        Out.Region.Held.push_back(
-            {Out.pointer(Expander(Table).modular(ir::plus(S.Root, S.Offset))),
-             sizeOf(S.ValueType)});
+        Expr When = stepsThatRead(Each, With);
+        if (PrecedesCall)
+          When = ir::both(ir::step(), When);
+        if (Done.insert({Scalar, When, At}).second)
+          Out.Region.HostReads.push_back(
+              {Out.pointer(Expander(Table).modular(ir::plus(S.Root, S.Offset))),
+               sizeOf(S.ValueType),
+               {At, When, Each.Where,
+                "'" + nameOf(Table, Scalar) + "', if the steps write to it"}});
       }
     }
+  }
   Out.Where = Out.Region.Where;
+  if (!Out.Region.HostReads.empty())
+    Out.Region.HostLooks = std::max(Out.Region.HostLooks, ir::Looks::AtPauses);
 }
 
 } // namespace stencilc::frontend

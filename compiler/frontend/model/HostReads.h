@@ -15,10 +15,10 @@ namespace stencilc::frontend {
 void guardHostTables(const std::vector<bool> &Skipped, bool Replays,
                      Modelling &With);
 
-/// Lists the scalars that they read and that nothing else guards. Call it after
-/// the stages are built.
-void guardHostScalars(const std::vector<bool> &Skipped, bool CallsLate,
-                      Assumptions &Given, Modelling &With);
+/// Lists the scalars that they read and that nothing else guards, each with the
+/// pause that shows it the right value. Call it after the stages are built.
+void addHostReads(const std::vector<bool> &Skipped, bool CallsLate,
+                  Assumptions &Given, Modelling &With);
 
 } // namespace stencilc::frontend
 

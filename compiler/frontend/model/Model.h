@@ -20,8 +20,9 @@ struct Skip {
   std::vector<WriteBack> Writes;
   Expr Value = nullptr; ///< If it is an expression.
   bool IsLast = false;  ///< No other skip can follow it in a step.
-  /// It is the last, and code that is not modelled may follow it.
-  bool EndsSweeps = false;
+  /// A value that is not zero if no other skip follows it in this step. Null
+  /// where nothing needs to know.
+  Expr EndsSweeps = nullptr;
 };
 
 struct Variant {

@@ -349,6 +349,8 @@ void Translator::guardDivisors() {
   }
   for (const ir::HeldScalar &Each : Region.Held)
     OnEntry.push_back(Each.Address);
+  for (const ir::HostRead &Each : Region.HostReads)
+    OnEntry.push_back(Each.Address);
   auto Next = Region.Guards.begin();
   ExprSet Divisors;
   for (Expr Part : ir::nodesOf(OnEntry)) {

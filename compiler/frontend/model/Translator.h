@@ -41,6 +41,7 @@ public:
   /// Whether the runtime will see to it that nothing else changes a Cell or a
   /// Held symbol, as far as translation has come.
   bool isGuarded(Expr Scalar) const;
+  bool isCarried(Expr Cell) const { return Carried.contains(Cell); }
   bool mayBeAliased(Expr Cell) const;
   /// Adds the guards, and the scalars that pointers could reach.
   void finish();

@@ -58,7 +58,7 @@ public:
     for (Expr Cell : ExprSet(Wanted.Carried))
       Out.carry(Cell, Cell);
     buildStages(Wanted, With);
-    guardHostScalars(Skipped, Made.CallsLate, Given, With);
+    addHostReads(Skipped, Made.CallsLate, Given, With);
     Out.finish();
     Out.Region.MayFuse = Step.MayFuse;
     findUncertain();
@@ -231,6 +231,28 @@ private:
     return true;
   }
 
+  Expr endsSweeps(size_t Number) {
+    if (isLastSkipped(Number))
+      return ir::integer(1);
+    if (Late.empty())
+      return nullptr;
+    const Unit &This = Step.Units[Number];
+    Path NoneRuns;
+    for (size_t Later = Number + 1; Later < Step.Units.size(); ++Later) {
+      if (!Skipped[Later])
+        continue;
+      Path Further = Step.Units[Later].When;
+      std::erase_if(Further, [&](Expr Test) {
+        return std::ranges::count(This.When, Test) > 0;
+      });
+      if (Further.empty() || Table.depends(allOf(Further)) & ~OnCell ||
+          Table.depends(Time.resolve(allOf(Further))) & ~(OnCell | OnStep))
+        return nullptr;
+      NoneRuns.push_back(ir::unary(Op::Not, allOf(Further)));
+    }
+    return result(allOf(NoneRuns), This, false);
+  }
+
   void addSkips() {
     for (size_t Number = 0; Number < Step.Units.size(); ++Number) {
       const Unit &Each = Step.Units[Number];
@@ -244,7 +266,7 @@ private:
                          Late.size() == Step.Halts.size();
       Skip &New = Made.Skips.emplace_back(Skip{Place, Out.Where, {}, nullptr});
       New.IsLast = isLastSkipped(Number);
-      New.EndsSweeps = !Late.empty() && New.IsLast;
+      New.EndsSweeps = endsSweeps(Number);
       for (const auto &[Cell, Value] : Each.Writes)
         if (Used.contains(Cell) || isSeen(Cell, Place.Text) ||
             Table.variableOf(Cell)->IsTemporary)

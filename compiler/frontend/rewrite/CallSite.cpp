@@ -2,8 +2,13 @@
 // runs the stages of k steps. The body then runs once more, as the last of
 // those steps, with each statement that the entry has done replaced by its
 // effects on scalars. `ran` holds the number of the variant that ran, or 0.
+//
+// Under STENCILC_VERIFY the loop repeats the k steps as written. In the last of
+// them `checks` holds the variant's number, and each scalar that the entry has
+// a value for is compared with that value and then given it.
 #include "frontend/rewrite/CallSite.h"
 
+#include "frontend/eval/Names.h"
 #include "frontend/rewrite/Spelling.h"
 #include "ir/Printer.h"
 #include "ir/Text.h"
@@ -27,13 +32,14 @@ class CallSiteWriter {
 public:
   CallSiteWriter(const Model &Site, const std::vector<Declaration> &Locals,
                  const Symbols &Table, const ParsedFile &File, MarkedLoop &Into)
-      : Site(Site), File(File), Into(Into), Names(Table, Locals, File, Into),
-        FirstRegion(Into.Regions.size()) {
+      : Site(Site), Table(Table), File(File), Into(Into),
+        Names(Table, Locals, File, Into), FirstRegion(Into.Regions.size()) {
     const std::string Tag =
         cat("_", Site.Whole.Line, FirstRegion ? cat("_", FirstRegion) : "");
     In = "stencilc_in" + Tag;
     Out = "stencilc_out" + Tag;
     Ran = "stencilc_ran" + Tag;
+    Checks = "stencilc_checks" + Tag;
     Steps = "stencilc_steps" + Tag;
     Visit = "stencilc_visit" + Tag;
     Names.KnownPage = "stencilc_page" + Tag;
@@ -96,9 +102,15 @@ private:
     return Site.Variants.size() > 1 ? cat(Visit, "v", Number + 1) : Visit;
   }
 
-  std::string call(size_t Number) const {
-    return cat("(", Steps, " = ", Into.Regions[FirstRegion + Number].Symbol,
-               "(", visit(Number), ", ", In, ", ", Out, ")) > 0");
+  Lines call(size_t Number) const {
+    return {cat("  ", Steps, " = ", Into.Regions[FirstRegion + Number].Symbol,
+                "(", visit(Number), ", ", In, ", ", Out, ");"),
+            cat("  ", Ran, " = ", Steps, " > 0 ? ", Number + 1, " : 0;"),
+            cat("  ", Checks, " = ", Steps, " < 0 ? ", Number + 1, " : 0;")};
+  }
+
+  static void append(Lines &Text, const Lines &More) {
+    Text.insert(Text.end(), More.begin(), More.end());
   }
 
   Lines declarations() const {
@@ -115,7 +127,7 @@ private:
     Text.push_back(cat("union stencilc_passed ", In, "[", Parameters,
                        "] = {{0}}, ", Out, "[", Exits, "] = {{0}};"));
     Text.push_back(
-        cat("long long ", Steps, " = 0, ", Ran, " = 0",
+        cat("long long ", Steps, " = 0, ", Ran, " = 0, ", Checks, " = 0",
             Names.UsesKnownPage ? ", " + Names.KnownPage + " = 0;" : ";"));
     return Text;
   }
@@ -138,6 +150,51 @@ private:
     for (const auto &[Cell, Value] : Writes)
       Text.push_back(Names.assignment(Cell, valueOf(Value), Value->ValueType));
     return Text;
+  }
+
+  /// The statement that compares a scalar as written with the entry's value.
+  std::string comparison(size_t Number, const std::string &Name, Type T,
+                         const std::string &AsWritten, Expr Value) {
+    // The names are the user's, but for these characters in a literal operator.
+    std::string Label = Name;
+    std::erase_if(Label, [](char C) {
+      return C == '"' || C == '\\' || C == '?' || C == ' ';
+    });
+    const bool IsReal = isReal(T);
+    const char *Kind = T == Type::F32 ? "float" : IsReal ? "double" : "integer";
+    const char *Cast = IsReal ? ir::spelling(T) : "long long";
+    Into.Declarations.insert(cat("void stencilc_compare_", Kind,
+                                 "(void *, const char *, ", Cast, ", ", Cast,
+                                 ");\n"));
+    const std::string Narrow =
+        IsReal || T == Type::Pointer ? "" : cat("(", ir::spelling(T), ")");
+    return cat("stencilc_compare_", Kind, "(", visit(Number), ", \"", Label,
+               "\", (", Cast, ")", Narrow, "(", AsWritten, "), (", Cast, ")",
+               Narrow, "(", valueOf(Value), "));");
+  }
+
+  /// What brings the scalars to the top of the last step that the entry ran.
+  Lines catchUp(size_t Number) {
+    const Variant &Of = Site.Variants[Number];
+    Lines Text = {cat("  if (", Steps, " < -1) {")};
+    for (const auto &[Cell, Value] : Of.AtTop)
+      // Any other may not have been set yet, as far as a compiler can tell.
+      if (std::ranges::count(Of.Parameters, Cell))
+        Text.push_back("    " + comparison(Number, nameOf(Table, Cell),
+                                           Table.symbol(Cell)->ValueType,
+                                           valueOf(parameterFor(Of, Cell)),
+                                           Value));
+    append(Text, {"  }", cat("  if (", Steps, " > 1 || ", Steps, " < -1) {")});
+    for (const std::string &Write : assignments(Of, Of.AtTop))
+      Text.push_back(cat("    ", Write, ";"));
+    Text.emplace_back("  }");
+    return Text;
+  }
+
+  static Expr parameterFor(const Variant &Of, Expr Cell) {
+    const size_t Number =
+        std::ranges::find(Of.Parameters, Cell) - Of.Parameters.begin();
+    return ir::parameter(Number, Of.Region.Parameters[Number].ValueType);
   }
 
   /// A step that is only replayed needs just those that its skips use.
@@ -175,8 +232,8 @@ private:
   Lines topOfStep() {
     Names.Offset = Site.Body.Text.Begin;
     Names.Where = Site.Variants[0].Region.Where;
-    Lines Text;
-    std::set<std::string> Checks;
+    Lines Text = {Checks + " = 0;"};
+    std::set<std::string> Sizes;
     const char *Else = "";
     for (size_t Number = 0; Number < Site.Variants.size(); ++Number) {
       const Variant &Each = Site.Variants[Number];
@@ -192,7 +249,7 @@ private:
       Lines Body, Tests = {cat("!", visit(Number), "[0]")};
       addParameters(Each, false, Body);
       for (Expr Symbol : Each.Parameters)
-        Checks.insert(Names.sizeCheck(Symbol));
+        Sizes.insert(Names.sizeCheck(Symbol));
       // The loop itself may test them in another order.
       Names.Uncertain = nullptr;
       for (Expr Test : Each.Conditions)
@@ -208,16 +265,12 @@ private:
       Tests.insert(Tests.begin(), Into.Preconditions.begin(),
                    Into.Preconditions.end());
       Text.push_back(cat(Else, "if (", ir::join(Tests, " && "), ") {"));
-      Text.insert(Text.end(), Body.begin(), Body.end());
-      Text.push_back(Each.CallsLate ? cat("  ", Ran, " = -", Number + 1, ";")
-                                    : cat("  ", Ran, " = ", call(Number), " ? ",
-                                          Number + 1, " : 0;"));
-      if (!Each.AtTop.empty()) {
-        Text.push_back(cat("  if (", Steps, " > 1) {"));
-        for (const std::string &Write : assignments(Each, Each.AtTop))
-          Text.push_back(cat("    ", Write, ";"));
-        Text.emplace_back("  }");
-      }
+      append(Text, Body);
+      append(Text, Each.CallsLate
+                       ? Lines{cat("  ", Ran, " = -", Number + 1, ";")}
+                       : call(Number));
+      if (!Each.AtTop.empty())
+        append(Text, catchUp(Number));
       Else = "} else ";
     }
     Text.insert(Text.end(), {"} else {", cat("  ", Ran, " = 0;")});
@@ -228,19 +281,43 @@ private:
     // Code that ran as written may have freed the page.
     if (Names.UsesKnownPage)
       Text.insert(Text.begin(), Names.KnownPage + " = 0;");
-    Checks.erase("");
-    if (!Checks.empty())
+    Sizes.erase("");
+    if (!Sizes.empty())
       Text.insert(Text.begin(), cat("(void)sizeof(char[",
-                                    ir::join(Checks, " && "), " ? 1 : -1]);"));
+                                    ir::join(Sizes, " && "), " ? 1 : -1]);"));
     return Text;
   }
 
-  /// What follows a sweep that ran as written.
-  std::string afterSweep(const Skips &All) const {
+  /// What follows a statement that ran as written. `Result` names the value of
+  /// one that is an expression.
+  std::string verification(const Skips &All, const std::string &Result = "") {
     std::string Text;
-    for (const auto &[Number, Each] : All)
-      if (Each->EndsSweeps)
-        Text += cat(" stencilc_swept(", visit(Number), ");");
+    for (const auto &[Number, Each] : All) {
+      const Variant &Of = Site.Variants[Number];
+      Names.Uncertain = &Of.Uncertain;
+      Lines Parts;
+      for (const auto &[Cell, Value] : Each->Writes)
+        Parts.push_back(comparison(Number, nameOf(Table, Cell),
+                                   Table.symbol(Cell)->ValueType,
+                                   Names.value(Cell), Value));
+      if (Each->Value)
+        append(Parts, {comparison(Number, cat("line-", Each->Where.Line),
+                                  Each->Value->ValueType, Result, Each->Value),
+                       cat(Result, " = (", Each->Place.TypeName, ")",
+                           valueOf(Each->Value), ";")});
+      for (const std::string &Write : assignments(Of, Each->Writes))
+        Parts.push_back(Write + ";");
+      if (Expr Ends = Each->EndsSweeps) {
+        const std::string Call = cat("stencilc_swept(", visit(Number), ");");
+        Parts.push_back(
+            ir::constantOf(Ends).value_or(0)
+                ? Call
+                : cat("if (", valueOf(Ends), " != 0) { ", Call, " }"));
+      }
+      if (!Parts.empty())
+        Text += cat(" if (", Checks, " == ", Number + 1, ") { ",
+                    ir::join(Parts, " "), " }");
+    }
     return Text;
   }
 
@@ -256,10 +333,11 @@ private:
     Lines Text;
     for (const auto &[Number, Each] : All)
       if (Site.Variants[Number].CallsLate &&
-          Each == &Site.Variants[Number].Skips[0])
-        Text.insert(Text.end(), {cat("if (", Ran, " == -", Number + 1, ")"),
-                                 cat("  ", Ran, " = ", call(Number), " ? ",
-                                     Number + 1, " : 0;")});
+          Each == &Site.Variants[Number].Skips[0]) {
+        Text.push_back(cat("if (", Ran, " == -", Number + 1, ") {"));
+        append(Text, call(Number));
+        Text.emplace_back("}");
+      }
     const char *Else = "";
     for (const auto &[Number, Each] : All) {
       Names.Offset = Each->Place.Text.Begin;
@@ -273,7 +351,7 @@ private:
       Else = "} else ";
     }
     // The inner braces keep the call from seeming to be in the sweep's loop.
-    const std::string After = afterSweep(All);
+    const std::string After = verification(All);
     Text.emplace_back(After.empty() ? "} else {" : "} else { {");
     wrap(All[0].second->Place, Text);
     Into.Edits.back().Text += After.empty() ? "}" : After + " }}";
@@ -293,7 +371,8 @@ private:
       Text += cat(Ran, " == ", Number + 1, " ? (", ir::join(Parts), ") : ");
     }
     std::string Open, Close;
-    if (const std::string After = afterSweep(All); !After.empty()) {
+    if (const std::string After = verification(All, "stencilc_result");
+        !After.empty()) {
       const bool Yields = Place.TypeName != "void";
       Open = cat("__extension__({ ",
                  Yields ? Place.TypeName + " stencilc_result = " : "");
@@ -304,11 +383,12 @@ private:
   }
 
   const Model &Site;
+  const Symbols &Table;
   const ParsedFile &File;
   MarkedLoop &Into;
   Speller Names;
   size_t FirstRegion;
-  std::string In, Out, Ran, Steps, Visit;
+  std::string In, Out, Ran, Checks, Steps, Visit;
 };
 
 } // namespace
