@@ -2,6 +2,7 @@
 
 import hashlib
 import zlib
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
@@ -34,7 +35,7 @@ class Choices:
         """A number for this path, so that the same decisions give the same names."""
         return zlib.crc32(self.path.encode()) % 10000
 
-    def weighted(self, name: str, weights: dict[T, float]) -> T:
+    def weighted(self, name: str, weights: Mapping[T, float]) -> T:
         path, options = f"{self.path}/{name}", list(weights)
         if self.is_plain or path in self.plain:
             return options[0]

@@ -1,10 +1,11 @@
-"""The time loop, and the statements between its sweeps."""
+"""The time loop, and the statements that steer it."""
 
 from dataclasses import dataclass
 
-from generator import stages, storage
+from generator import aliases, host, stages
 from generator.choices import Choices
-from generator.world import World, is_real, tight
+from generator.host import sometimes
+from generator.world import Result, Scalar, World, is_real
 
 
 @dataclass
@@ -34,7 +35,7 @@ def choose_time_loop(c: Choices, w: World) -> TimeLoop:
         if form == "down" and c.chance("elapsed", 0.5):
             w.time = "$steps - $t"
         if not c.chance("outlives", 0.4):
-            w.scope.declare("t", f"{kind} @", None, local=True)
+            w.scope.declare("t", f"{kind} @", None, "loop")
             return TimeLoop(f"for ({kind} $t {heads[form]}) {{\n@\n}}", True)
         w.scope.scalar("t", kind, "77")
         return TimeLoop(f"for ($t {heads[form]}) {{\n@\n}}")
@@ -53,10 +54,38 @@ def choose_time_loop(c: Choices, w: World) -> TimeLoop:
     return TimeLoop(texts[form])
 
 
-def sometimes(c: Choices, w: World) -> str:
-    t, every = tight(w.time), w.scope.declare("every", "int @", "pick(1, 7)")
-    tests = [f"{t} % 4 == 3", f"{t} % {every} == 0", f"{t} == {every}", f"{t} == 0"]
-    return c.pick("when", *tests, f"{t} + 1 == $steps", f"{t} > 8", f"({t} & 7) == 2")
+@dataclass
+class Convergence:
+    """A loop that stops on a reduction."""
+
+    result: Result
+    rises: bool
+    """Whether the loop stops when the result is above its limit."""
+    goes_on: str = ""
+    """For the loop's head."""
+    statement: str = ""
+    """Or for the end of its body."""
+
+
+def choose_convergence(c: Choices, w: World) -> Convergence | None:
+    # With a team, the step may be any that some order of a sum gives.
+    results = [each for each in w.results if not each.has_open_order or w.may_decide(each)]
+    if not results or not c.chance("present", 0.5):
+        return None
+    result = c.pick("result", *results)
+    rises = c.chance("rises", 0.9 if result.is_running else 0.1)
+    kind = result.kind if is_real(result.kind) else "double"
+    limit = w.scope.declare("limit", f"{kind} @", "stopping_limit()")
+    value = aliases.scalar(c, w, result.text, result.kind, 0.04)
+    form = c.weighted("form", {"head": 4, "break": 3, "sometimes": 1})
+    if form == "head":
+        if not result.is_running:
+            w.scope.setup.append(f"{result.text} = {0 if rises else 1000000};")
+        return Convergence(result, rises, f" && {value} {'<' if rises else '>'} {limit}")
+    test = f"{value} {'>=' if rises else '<='} {limit}"
+    if form == "sometimes":
+        test = f"{sometimes(c, w)} && {test}"
+    return Convergence(result, rises, statement=f"if ({test})\nbreak;")
 
 
 def snapshot(c: Choices, w: World) -> str:
@@ -71,19 +100,16 @@ def snapshot(c: Choices, w: World) -> str:
 
 def progress(c: Choices, w: World) -> str:
     text = f'printf("step %ld\\n", (long)({w.time}));'
-    if w.exact and c.chance("cell", 0.3):
-        cell = storage.element(w, w.any_view(c), stages.any_point(c, w))
-        text = f'printf("%a\\n", fabs((double){cell}));'
     return f"if ({sometimes(c, w)})\n{text}" if c.chance("sometimes", 0.5) else text
 
 
 def leave(c: Choices, w: World) -> str:
     stop = w.scope.declare("stop", "long @", "pick(0, 12)")
     tests = [f"{w.time} == {stop}", f"{w.time} > {stop} + 3"]
-    if w.exact and c.chance("on-cell", 0.2):
-        cell = storage.element(w, w.any_view(c), stages.any_point(c, w))
-        tests = [f"{cell} > {0.7 if is_real(w.cell) else 150}"]
-    how = c.pick("how", "break;", "quit();", "return;")
+    if c.chance("on-value", 0.2):
+        tests = [host.test_of_values(c, w)]
+    leaving = "return;" if w.holder == "pointer" else "{\nfinish();\nreturn;\n}"
+    how = c.pick("how", "break;", "quit();", leaving)
     return f"if ({c.pick('test', *tests)})\n{how}"
 
 
@@ -91,18 +117,12 @@ def check(c: Choices, w: World) -> str:
     return f"assert({c.pick('test', f'{w.size(0)} > 0', f'{w.time} <= $steps + 2')});"
 
 
-def retune(c: Choices, w: World) -> str:
-    """Changes a weight or a table that sweeps use."""
-    names = [name for name in w.scope.variables if name[0] == "w" and name[1:].isdigit()]
-    if not names:
-        return ""
-    text = f"${c.pick('weight', *names)} *= {c.pick('by', '0.96875f', '0.5')};"
-    return f"if ({sometimes(c, w)})\n{text}" if c.chance("sometimes", 0.5) else text
-
-
 def tally(c: Choices, w: World) -> str:
     kind = c.pick("type", "long", "unsigned char", "unsigned", "short", "float")
-    r = w.scope.scalar(w.scope.fresh("tally"), kind, "pick(240, 255)")
+    name = w.scope.fresh("tally")
+    r = w.scope.result(c, name, kind, "pick(240, 255)")
+    w.counters.append(Scalar(r, kind, name))
+    r = aliases.scalar(c, w, r, kind)
     forms = [f"{r} += 3;", f"{r}--;", f"{r} += {w.time};", f"{r} = {w.time};", f"{r} = 9 - {r};"]
     text = c.pick("form", *forms, f"{r} = {r} / 2 + 7;")
     return f"if ({sometimes(c, w)})\n{text}" if c.chance("sometimes", 0.3) else text
@@ -143,7 +163,6 @@ CONTROL: dict[stages.Maker, float] = {
     progress: 1.5,
     leave: 1.5,
     check: 0.5,
-    retune: 1,
     tally: 1.5,
     wrapping_tally: 0.4,
     move_margin: 0.5,

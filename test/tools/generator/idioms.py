@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
-from generator import stages, storage, values
+from generator import stages, storage, switches, values
 from generator.choices import Choices
 from generator.near_misses import mean
 from generator.nests import Nest, Span, choose_spans, inside
-from generator.world import World, is_real
+from generator.world import Result, World, is_real, product
 
 
 def by_rows(c: Choices, w: World) -> Nest:
@@ -33,7 +33,7 @@ def running_index(c: Choices, w: World) -> str:
     """Counts cells, or a real position, alongside the loop counters."""
     nest = Nest(c / "nest", w, choose_spans(c / "spans", w))
     view = w.any_view(c)
-    count = storage.product([w.size(axis) for axis in w.axes])
+    count = product([w.size(axis) for axis in w.axes])
     cells, place = storage.table(w, count, "0, 1"), w.scope.scalar("place", "long", "5")
     cell = nest.at(view)
     text = c.pick(
@@ -61,13 +61,16 @@ def row_folds(c: Choices, w: World) -> str:
     """Reduces each row, and then keeps or folds the results."""
     nest, n = by_rows(c, w), w.size(w.dimensions - 1)
     kind = "double" if is_real(w.cell) else "long long"
-    total = w.scope.scalar(w.scope.fresh("total"), kind, "3")
+    name, is_running = w.scope.fresh("total"), c.chance("running", 0.3)
+    total = w.scope.result(c, name, kind, "3")
     cell = storage.element(w, w.any_view(c), [*nest.point[:-1], "column"])
+    cell = f"fabs({cell})" if is_real(w.cell) else cell
     folds = ["@ += #;", "if (# > @)\n@ = #;", "@ = @ < # ? @ : #;"]
     inner = c.pick("inner", *folds)
     outer = c.pick("outer", inner, inner, *folds, "@ = #;")
     first = c.pick("first", "0", "0", "1", cell.replace("column", "0"))
-    return f"{total} = 0;\n" * c.chance("reset", 0.7) + nest.around(
+    w.results.append(Result(total, kind, name, folds[0] in (inner, outer), is_running))
+    return f"{total} = 0;\n" * (not is_running) + nest.around(
         f"{kind} part = {first};\nfor ({w.index} column = 1; column < {n}; column++)\n"
         + inner.replace("@", "part").replace("#", f"({cell} + 9)")
         + "\n"
@@ -78,9 +81,9 @@ def row_folds(c: Choices, w: World) -> str:
 def side_output(c: Choices, w: World) -> str:
     """Keeps a picture or a running extreme of a field, in cells of another type."""
     nest = Nest(c / "nest", w, choose_spans(c / "spans", w))
-    kinds = ["double", "float", *["int", "short", "unsigned char", "long long"] * w.exact]
+    kinds = ["double", "float", *["int", "short", "unsigned char", "long long"] * w.is_bitwise]
     kind = c.pick("cell", *kinds)
-    out = nest.at(storage.coefficient(c / "out", w, "0, 1", kind))
+    out = nest.at(storage.coefficient(c / "out", w, "0, 1", kind, is_written=True))
     text = values.read(c, nest, w.views())
     if is_real(w.cell) and not is_real(kind):
         text = f"(fabs({text}) < 1 ? 99 * fabs({text}) : 100)"
@@ -111,9 +114,40 @@ def materials(c: Choices, w: World) -> str:
     nest = Nest(c / "nest", w, choose_spans(c / "spans", w))
     kind = nest.at(storage.coefficient(c / "kinds", w, "0, 3", c.pick("cell", "int", "short")))
     cell = nest.at(w.any_view(c))
-    a, b = (f"{cell} = {mean(w, cell, values.read(c / arm, nest, w.views()))};" for arm in "ab")
-    end = c.pick("falls", "break;\n", "")
-    return nest.around(f"switch ({kind}) {{\ncase 0:\n{a}\n{end}case 2:\n{b}\nbreak;\n}}")
+    arms = [
+        f"{cell} = {mean(w, cell, values.read(c / arm, nest, w.views()))};"
+        for arm in range(c.between("arms", 2, 3))
+    ]
+    return nest.around(switches.switch(c / "switch", kind, arms))
+
+
+def ordered_walk(c: Choices, w: World) -> str:
+    """Relies on C++17, which evaluates the right side of an assignment first."""
+    if not w.dialect.cxx:
+        return ""
+    nest, n = by_rows(c, w), w.size(w.dimensions - 1)
+    field = c.pick("field", *w.fields)
+    step = c.pick("step", "x++", "++x", "(x += 1)")
+    target = storage.element(w, field.new, [*nest.point[:-1], step])
+    left, right = (
+        storage.element(w, field.old[0], [*nest.point[:-1], x]) for x in ("x - 1", "x + 1")
+    )
+    sign = c.pick("sign", "=", "+= 0.01f *" if is_real(w.cell) else "^=")
+    text = f"{target} {sign} ({mean(w, left, right)});"
+    return nest.around(f"int x = 1;\nwhile (x < (int){n} - 2)\n{text}")
+
+
+def whole_container(c: Choices, w: World) -> str:
+    """A range-based loop over a vector, or an algorithm."""
+    view = w.any_view(c)
+    if (view.shape.holder, view.shape.layout) != ("vector", "flat") or view.shape.members:
+        return ""
+    return c.pick(
+        "form",
+        f"for (auto &each : {view.base})\neach {'*= 0.96875f' if is_real(w.cell) else '^= 5'};",
+        f"std::fill({view.base}.begin(), {view.base}.begin() + 1, 1);",
+        f"{view.base}.back() = {view.base}.front();",
+    )
 
 
 IDIOMS: dict[stages.Maker, float] = {
@@ -123,5 +157,7 @@ IDIOMS: dict[stages.Maker, float] = {
     row_folds: 1,
     side_output: 1.5,
     fluxes: 0.5,
-    materials: 0.7,
+    materials: 1,
+    ordered_walk: 1.5,
+    whole_container: 1,
 }

@@ -3,7 +3,7 @@
 from generator import stages, storage, values
 from generator.choices import Choices
 from generator.nests import Nest, Span, inside
-from generator.world import World, is_real, tight
+from generator.world import World, is_real, product, tight
 
 
 def mean(w: World, a: str, b: str) -> str:
@@ -34,7 +34,7 @@ def odd_read(c: Choices, w: World) -> str:
         point[-1] += c.pick("past", " + 2", " - 2")
     other = storage.element(w, source, point)
     if form == "pointer":
-        cell = storage.element(w, source, stages.any_point(c, w))
+        cell = storage.element(w, source, storage.any_point(c, w))
         if "$t" not in cell:
             other = "*" + w.scope.declare(w.scope.fresh("into"), f"{w.cell} *@", f"&{cell}")
     elif form in ("opaque", "long") and is_real(w.cell):
@@ -115,16 +115,21 @@ def overlap(c: Choices, w: World) -> str:
     shape, names = field.new.shape, field.names
     if len(names) < 2 or field.scheme == "structs" or shape.layout == "static":
         return ""
+    if w.dialect.openmp or shape.holder != "pointer":
+        return ""
     sizes = storage.extents(w, shape)
     if shape.layout == "rows" and w.dimensions > 1:
         a, b = (f"{c.pick(side, *names)}[pick(0, {w.size(0)} - 1)]" for side in "ab")
-        w.scope.setup.append(f"if (pick(0, 2)) {{\nvoid *row = {b};\n{a} = row;\n}}")
+        row = "auto row" if w.dialect.cxx else "void *row"
+        w.scope.setup.append(f"if (pick(0, 2)) {{\n{row} = {b};\n{a} = row;\n}}")
     else:
-        block = storage.allocation(w, shape, [f"2 * {storage.product(sizes)}"])
-        gap = c.pick("gap", "pick(0, 1)", f"{storage.product(sizes)} - pick(0, 1)", sizes[-1])
+        block = storage.contents(w, shape, ["2", *sizes], None)
+        declarator = storage.pointer_declarator(w, shape, sizes)
+        gap = c.pick("gap", "pick(0, 1)", f"{product(sizes)} - pick(0, 1)", sizes[-1])
         element = storage.element_type(w, shape)
         a, b = c.pick("order", names[:2], names[1::-1])
-        share = f"{a} = {block};\n{b} = (void *)(({element} *){a} + ({gap}));"
+        moved = storage.cast(w, declarator, f"(void *)(({element} *){a} + ({gap}))")
+        share = f"{a} = {storage.cast(w, declarator, block)};\n{b} = {moved};"
         w.scope.setup.append(f"if (pick(0, 2)) {{\n{share}\n}}")
         w.may_overlap = True
     return ""
@@ -132,8 +137,9 @@ def overlap(c: Choices, w: World) -> str:
 
 def not_finite(c: Choices, w: World) -> str:
     view = w.any_view(c)
-    cell = storage.element(w, view, stages.any_point(c, w))
-    if is_real(w.cell) and "$t" not in cell and (w.exact or w.linear):
+    cell = storage.element(w, view, storage.any_point(c, w))
+    is_allowed = not (w.accuracy == "relaxed" or w.sum_feeds_cells or w.watches_exceptions)
+    if is_real(w.cell) and "$t" not in cell and is_allowed:
         w.scope.setup.append(f"{cell} = {c.pick('value', 'NAN', 'INFINITY')};")
     return ""
 

@@ -1,10 +1,11 @@
 """Loop nests over the grid, and reads that stay inside it."""
 
+import re
 from dataclasses import dataclass, field, replace
 
-from generator import storage
+from generator import functions, storage
 from generator.choices import Choices
-from generator.world import View, World, plus, tight
+from generator.world import View, World, plus, product, tight
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,7 @@ def layer(w: World, axis: int, is_high: bool, depth: int) -> Span:
     return Span(str(depth), None, depth, w.radius)
 
 
-def choose_spans(c: Choices, w: World) -> list[Span]:
+def choose_spans(c: Choices, w: World, may_cross: bool = True) -> list[Span]:
     spans = []
     whole, ragged = c.chance("whole", 0.22), c.chance("ragged", 0.04 if w.linear else 0.2)
     for axis in w.axes:
@@ -42,7 +43,7 @@ def choose_spans(c: Choices, w: World) -> list[Span]:
         if ragged:
             below, above = (a.pick(end, margin, margin + 1, max(margin - 1, 0)) for end in "ab")
         span = inside(w, axis, below, above)
-        if w.is_signed and a.chance("shrinks", 0.025):
+        if may_cross and w.is_signed and a.chance("shrinks", 0.025):
             t = f"({w.index}){tight(w.time)}"
             low, high = a.pick("end", (False, True), (True, False), (True, True))
             span = replace(
@@ -51,7 +52,7 @@ def choose_spans(c: Choices, w: World) -> list[Span]:
                 end=f"{span.end} - {t}" if high else span.end,
                 may_cross=True,
             )
-        elif a.chance("margin", 0.03):
+        elif may_cross and a.chance("margin", 0.03):
             margin_at_run_time = w.scope.scalar("margin", w.index, "pick(0, 2)")
             span = replace(span, first=f"{span.first} + {margin_at_run_time}", may_cross=True)
         spans.append(span)
@@ -63,16 +64,24 @@ class Nest:
     c: Choices
     w: World
     spans: list[Span]
+    is_shared: bool = False
+    """Whether a team shares it, so that its loops must have OpenMP's canonical form."""
+    outlives: bool = False
+    """Whether its counters are declared outside it."""
     point: list[str] = field(default_factory=list)
     locals: list[str] = field(default_factory=list)
     """Statements that the body's expressions rely on."""
     named: dict[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        self.outlives = self.c.chance("outer-counters", 0.15)
+        scope, index = self.w.scope, self.w.index
+        self.outlives |= not self.is_shared and self.c.chance("outer-counters", 0.15)
         self.counters = ["ijk"[axis] for axis in self.w.axes]
-        if self.outlives:
-            self.counters = [self.w.scope.scalar(f"{n}_", self.w.index, "7") for n in self.counters]
+        if self.outlives and self.is_shared:
+            names = [f"{n}_private" for n in self.counters]
+            self.counters = [scope.pin(scope.scalar(name, index, "7", "loop")) for name in names]
+        elif self.outlives:
+            self.counters = [scope.scalar(f"{n}_", index, "7") for n in self.counters]
         self.from_zero = self.c.chance("from-zero", 0.06)
         for counter, span in zip(self.counters, self.spans, strict=True):
             shift = int(span.first) if self.from_zero and span.first.isdigit() else 0
@@ -103,7 +112,7 @@ class Nest:
         if wall == "mask":
             name = f"within{axis}{'ab'[offset > 0]}{far}"
             if name not in w.scope.variables:
-                w.scope.declare(name, "int *@", f"array(I32, {n}, 1, 1)")
+                w.scope.declare(name, "int *@", f"(int *)array(I32, {n}, 1, 1)")
                 end = "k" if offset < 0 else f"{n} - 1 - k"
                 w.scope.setup.append(f"for (int k = 0; k < {far}; k++)\n${name}[{end}] = 0;")
             return moved, f"${name}[{i}]"
@@ -132,7 +141,8 @@ class Nest:
                 point[axis], test = self.beyond(axis, offset)
                 tests += [test] if test else []
                 is_plain = False
-        if is_plain and shape.layout == "flat" and self.style in ("centre", "pointer"):
+        is_flat = shape.layout == "flat" and shape.spelling != "call"
+        if is_plain and is_flat and self.style in ("centre", "pointer"):
             return self.from_centre(view, offsets)
         text = storage.element(w, view, point)
         return f"({' && '.join(tests)} ? {text} : 0)" if tests else text
@@ -144,12 +154,12 @@ class Nest:
         for place, axis in enumerate(view.shape.axes):
             if far := abs(offsets[axis]):
                 factors = [str(far)] * (far > 1) + sizes[place + 1 :]
-                moves += f" {'+' if offsets[axis] > 0 else '-'} {storage.product(factors)}"
+                moves += f" {'+' if offsets[axis] > 0 else '-'} {product(factors)}"
         if self.style == "centre":
             index = self.name(f"{'int' if w.index == 'short' else w.index} @", centre)
             return storage.member_of(view, f"{view.base}[{index}{moves}]")
         pointer = self.name(
-            f"{storage.element_type(w, view.shape)} *@", f"{view.base} + ({centre})"
+            f"{storage.element_type(w, view.shape)} *@", f"{view.start} + ({centre})"
         )
         return storage.member_of(view, f"(*({pointer}{moves}))")
 
@@ -166,7 +176,14 @@ class Nest:
         if start:
             return f"for ({new} = {first} + {start}; {i} < {end}; {i} += 2) {{\n{body}\n}}"
         forms = {"<": 14.0, "<=": 3, "while": 1, "down": 1.5, "blocked": 0.7, "!=": 1, "do": 0.4}
-        form = c.weighted("form", forms | {"stride": 0.1 if w.linear else 0.8})
+        forms["stride"] = 0.1 if w.linear else 0.8
+        if self.is_shared:
+            forms = {form: forms[form] for form in ("<", "<=", "stride")}
+        elif w.dialect.cxx and not self.outlives and not re.search("break;|continue;", body):
+            forms["forall"] = 7
+        form = c.weighted("form", forms)
+        if form == "forall":
+            return self.forall(c, i, first, end, body)
         if form in ("!=", "do"):
             w.need(span.below + span.above + 1)
             form = "<" if span.may_cross else form
@@ -193,6 +210,19 @@ class Nest:
             tests.append(f"{i} < ({b} + {size} < {end} ? {b} + {size} : {end})")
             head = f"{new} = {b}; {c.pick('test', *tests)}; {i}++"
         return f"for ({head}) {{\n{body}\n}}"
+
+    def forall(self, c: Choices, counter: str, first: str, end: str, body: str) -> str:
+        """The loop as a call of a template, with a lambda for its body."""
+        w, index = self.w, self.w.index
+        name = f"{w.scope.prefix}forall"
+        functor = (w.scope.c / "forall").pick("functor", "Body ", "Body &&", "const Body &")
+        w.scope.define(
+            f"template <class Body> void {name}({index} first, {index} end, {functor}body) {{\n"
+            f"for ({index} i = first; i < end; i++)\nbody(i);\n}}"
+        )
+        copies = w.holder == "pointer" and functions.may_copy_captures(w.scope, body)
+        capture = "=" if copies and c.chance("copies", 0.25) else "&"
+        return f"{name}({first}, {end}, [{capture}]({index} {counter}) {{\n{body}\n}});"
 
     def tested(self, body: str, at_edge: str) -> str:
         """The nest over the whole grid, with a test for the points outside the spans."""

@@ -2,13 +2,17 @@
 
 from collections.abc import Callable
 
-from generator.program import Program, generate
+from generator.program import Program, files
 
 
-def shrink(seed: int, fails: Callable[[Program], bool], most_trials: int = 150) -> Program:
+def shrink(
+    generate: Callable[[frozenset[str]], Program],
+    fails: Callable[[Program], bool],
+    most_trials: int = 150,
+) -> Program:
     """Tries the groups of decisions from the top down, so each candidate is a valid program."""
     plain: frozenset[str] = frozenset()
-    best, trials = generate(seed), 0
+    best, trials = generate(plain), 0
 
     def children(path: str) -> list[str]:
         depth = path.count("/") + 2
@@ -20,8 +24,8 @@ def shrink(seed: int, fails: Callable[[Program], bool], most_trials: int = 150) 
         nonlocal plain, best, trials
         if not paths or trials >= most_trials:
             return []
-        candidate = generate(seed, plain | set(paths))
-        is_same = (candidate.text, candidate.entry) == (best.text, best.entry)
+        candidate = generate(plain | set(paths))
+        is_same = (files([candidate]), candidate.cases) == (files([best]), best.cases)
         trials += not is_same
         if is_same or fails(candidate):
             plain, best = plain | set(paths), candidate
@@ -35,5 +39,5 @@ def shrink(seed: int, fails: Callable[[Program], bool], most_trials: int = 150) 
         path = needed.pop(0)
         # Sizes go last: on a smaller grid fewer of the other candidates would fail.
         needed += undo([child for child in children(path) if child != "/cases"])
-    undo(["/cases/0", "/cases/1", "/cases/2"])
+    undo(children("/cases"))
     return best

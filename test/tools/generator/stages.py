@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from generator import storage, values
+from generator import aliases, storage, teams, values
 from generator.choices import Choices
 from generator.nests import Nest, Span, choose_spans, inside, layer
-from generator.world import Field, View, World, is_real, plus, tight
+from generator.world import KINDS, Field, Result, View, World, is_real, plus, product, tight
 
 Maker = Callable[[Choices, World], str]
 
@@ -33,14 +33,19 @@ def fold(c: Choices, nest: Nest, new: str, old: str) -> tuple[str, str]:
     """A reduction: the statement that starts it, and the one at each point."""
     w = nest.w
     kind = c.pick("type", w.cell, "double") if is_real(w.cell) else "long long"
-    form = c.weighted("fold", {"max": 4, "sum": 3, "min": 1, "count": w.exact, "flag": w.exact})
-    kind = (
-        "int" if form in ("count", "flag") else "double" if form == "sum" and not w.exact else kind
-    )
-    name = "change" if "change" not in w.scope.variables else w.scope.fresh("total")
-    r = w.scope.scalar(name, kind, "99")
-    d = f"fabs({new} - {old})" if is_real(w.cell) else f"({new} ^ {old})"
-    start = f"{r} = {9 if form == 'min' else 0};" if not c.chance("running", 0.12) else ""
+    forms = {"max": 4, "sum": 4, "min": 1, "count": w.is_bitwise, "flag": w.is_bitwise}
+    form = c.weighted("fold", forms)
+    if form in ("count", "flag"):
+        kind, w.has_ties = "int", True
+    name, is_running = w.scope.fresh("total"), c.chance("running", 0.15)
+    r = w.scope.result(c, name, kind, "0" if is_running and form == "max" else "99")
+    w.results.append(Result(r, kind, name, form == "sum", is_running))
+    d = f"({new} ^ {old})"
+    if is_real(w.cell):
+        d = c.pick("term", f"fabs({new} - {old})", f"fabs({new} - {old})", f"fabs({new})")
+    first = 9 if form == "min" else 0
+    start = "" if is_running else f"{aliases.scalar(c / 'start', w, r, kind, 0.03)} = {first};"
+    r = aliases.scalar(c, w, r, kind, 0.02)
     if form == "count":
         return start, c.pick("form", f"{r} += {new} > {old};", f"if ({new} > {old})\n{r}++;")
     if form == "flag":
@@ -51,9 +56,10 @@ def fold(c: Choices, nest: Nest, new: str, old: str) -> tuple[str, str]:
     if form == "sum":
         return start, c.pick("form", f"{r} += {d};", f"{r} = {d} + {r};", f"{r} += {d} / 2;")
     beats = ">" if form == "max" else "<"
-    forms = [f"if ({d} {beats} {r})\n{r} = {d};", f"{r} = {r} {beats} {d} ? {r} : {d};"]
-    forms.append(f"{r} = {d} {beats}= {r} ? {d} : {r};")
-    return start, c.pick("form", *[f"{r} = f{form}({r}, {d});"] * is_real(kind), *forms)
+    spellings = [f"if ({d} {beats} {r})\n{r} = {d};", f"{r} = {r} {beats} {d} ? {r} : {d};"]
+    spellings.append(f"{r} = {d} {beats}= {r} ? {d} : {r};")
+    spellings += [f"{r} = std::{form}<{kind}>({r}, {d});"] * w.dialect.cxx
+    return start, c.pick("form", *[f"{r} = f{form}({r}, {d});"] * is_real(kind), *spellings)
 
 
 def sources_of(w: World, field: Field) -> list[View]:
@@ -63,15 +69,18 @@ def sources_of(w: World, field: Field) -> list[View]:
 
 def sweep(c: Choices, w: World, fields: list[Field], backwards: bool = False) -> str:
     """Updates some fields in one nest."""
+    updates = [
+        (field.old[0], [field.new]) if backwards else (field.new, sources_of(w, field))
+        for field in fields
+    ]
+    is_free = all(field.new != field.old[0] for field in fields)
+    if is_free and c.chance("shared", 0.8 if w.dialect.openmp else 0.02):
+        return teams.sweep(c / "team", w, updates)
     coloured = c.chance("coloured", 0.35 if fields[0].scheme == "in-place" else 0.015)
     nest = Nest(c / "nest", w, choose_spans(c / "spans", w))
-    body, start = [], ""
-    for number, field in enumerate(fields):
-        target, sources = field.new, sources_of(w, field)
-        if backwards:
-            target, sources = field.old[0], [field.new]
-        body.append(store(c / number, nest, target, sources))
-    if c.chance("folds", 0.15):
+    body = [store(c / number, nest, *update) for number, update in enumerate(updates)]
+    start, (target, sources) = "", updates[-1]
+    if c.chance("folds", 0.25):
         start, each = fold(c / "fold", nest, nest.at(target), nest.at(sources[0]))
         body.append(each)
     text = "\n".join(body)
@@ -88,10 +97,6 @@ def sweep(c: Choices, w: World, fields: list[Field], backwards: bool = False) ->
         text = nest.tested(text, f"{storage.element(w, target, nest.point)} = {at_edge};")
     else:
         text = nest.around(text, after_row=row_ends(c, nest, target))
-        is_canonical = text.startswith(f"for ({w.index} i = ") and "; i++) {" in text.split("\n")[0]
-        is_free = target != sources[0] and not start and "&&" not in text.split("\n")[0]
-        if is_canonical and is_free and c.chance("openmp", 0.1):
-            text = f"#pragma omp parallel for\n{text}"
     return f"{start}\n{text}".strip()
 
 
@@ -117,17 +122,22 @@ def row_ends(c: Choices, nest: Nest, view: View) -> str:
 
 def copy_back(c: Choices, w: World, field: Field) -> str:
     old, new, shape = field.old[0], field.new, field.new.shape
-    form = c.weighted("form", {"loop": 3, "bytes": 1.5, "flat": 1, "walk": 0.5})
-    count = storage.product(storage.extents(w, shape))
+    forms = {"loop": 3, "bytes": 1.5, "flat": 1, "walk": 0.5, "library": 2 * w.dialect.cxx}
+    form = c.weighted("form", forms)
+    count = product(storage.extents(w, shape))
+    if form == "library" and old.base != new.base:
+        if shape.holder in ("vector", "array", "class") and not c.chance("std-copy", 0.3):
+            return f"{old.base} = {new.base};"
+        if shape.layout == "flat" and shape.holder != "pointer":
+            return f"std::copy({new.start}, {new.start} + {count}, {old.start});"
     if form == "bytes" and shape.layout != "rows" and old.base != new.base:
         call = c.pick("call", "memmove", "memmove" if w.may_overlap else "memcpy")
-        return (
-            f"{call}({old.base}, {new.base}, {count} * sizeof({storage.element_type(w, shape)}));"
-        )
+        size = f"{count} * sizeof({storage.element_type(w, shape)})"
+        return f"{call}({old.start}, {new.start}, {size});"
     if form in ("flat", "walk") and shape.layout == "flat" and not shape.members:
         if form == "flat":
             return f"for (long k = 0; k < {count}; k++)\n{old.base}[k] = {new.base}[k];"
-        head = f"{w.cell} *to = {old.base}, *from = {new.base}; from != {new.base} + {count};"
+        head = f"{w.cell} *to = {old.start}, *from = {new.start}; from != {new.start} + {count};"
         return f"for ({head})\n*to++ = *from++;"
     margin = c.pick("margin", w.radius, w.radius, 0)
     nest = Nest(c / "nest", w, [inside(w, axis, margin, margin) for axis in w.axes])
@@ -137,7 +147,11 @@ def copy_back(c: Choices, w: World, field: Field) -> str:
 def next_level(c: Choices, w: World, field: Field) -> str:
     """Makes the new level the old one."""
     if field.scheme in ("swap", "structs"):
-        names = field.names
+        names, holder = field.names, field.new.shape.holder
+        if holder != "pointer" or (w.dialect.cxx and c.chance("std-swap", 0.5)):
+            forms = ["std::swap({}, {});", *["{}.swap({});"] * (holder in ("vector", "unique_ptr"))]
+            form = c.pick("form", *forms)
+            return "\n".join(form.format(names[0], name) for name in names[1:])
         spare = w.scope.variables[names[0][1:]].declarator.replace("@", "spare")
         moves = [f"{names[k]} = {names[k - 1]};" for k in range(len(names) - 1, 0, -1)]
         return "\n".join(["{", f"{spare} = {names[-1]};", *moves, f"{names[0]} = spare;", "}"])
@@ -156,7 +170,7 @@ def next_level(c: Choices, w: World, field: Field) -> str:
 
 def walls(c: Choices, w: World) -> str:
     """Refreshes some faces of an array."""
-    field = c.pick("field", *w.fields)
+    field, w.refreshes_walls = c.pick("field", *w.fields), True
     view, nests = c.pick("level", field.new, field.old[0]), []
     rules = {"copy": 4.0, "mirror": 1, "wrap": 2, "signal": 2, "odd": 0.5, "formula": 0.7}
     shared = c.weighted("rule", rules)
@@ -191,17 +205,6 @@ def walls(c: Choices, w: World) -> str:
     return "\n".join(nest.around("\n".join(body)) for nest, body in nests)
 
 
-def any_point(c: Choices, w: World) -> list[str]:
-    """A place on the grid that stays the same."""
-    point = []
-    for axis in w.axes:
-        n = w.size(axis)
-        point.append(c.pick(f"place{axis}", f"{n} / 2", "", "", "0", f"{n} - 1"))
-        if not point[-1]:
-            point[-1] = w.scope.scalar(w.scope.fresh("at"), w.index, f"pick(0, {n} - 1)")
-    return point
-
-
 def points(c: Choices, w: World) -> str:
     """Sources or receivers: one, or a list."""
     view, is_list = w.any_view(c), c.chance("list", 0.6)
@@ -209,10 +212,10 @@ def points(c: Choices, w: World) -> str:
     if is_list:
         point = [f"{storage.table(w, count, f'0, {w.size(a)} - 1', 'int')}[r]" for a in w.axes]
     else:
-        point = any_point(c, w)
+        point = storage.any_point(c, w)
     cell, r, t = storage.element(w, view, point), "r" if is_list else "0", tight(w.time)
     if view.shape.layout == "flat" and not view.level and c.chance("by-offset", 0.4):
-        last = f"{storage.product(storage.extents(w, view.shape))} - 1"
+        last = f"{product(storage.extents(w, view.shape))} - 1"
         offset = f"{storage.table(w, count, f'0, {last}', 'int')}[{r}]"
         cell = storage.member_of(view, f"{view.base}[{offset}]")
     if c.chance("receiver", 0.5):
@@ -222,6 +225,11 @@ def points(c: Choices, w: World) -> str:
     else:
         sign = c.pick("sign", "=", "+= 0.1f *" if is_real(w.cell) else "^=")
         text = f"{cell} {sign} {values.signal(c, w)};"
+        if c.chance("optional", 0.15):
+            cells = f"array({KINDS[w.cell]}, 2, 0, 1)"
+            given, pointer = values.perhaps_readable(c, w, w.cell, cells)
+            test = c.pick("test", given, f"{t} < 5 * !!{given}")
+            text = f"if ({test})\n{cell} {sign} {pointer}[1];"
     if is_list:
         text = f"for (int r = 0; r < {count}; r++)\n{text}"
     return f"if ({w.time} < 4) {{\n{text}\n}}" if c.chance("early", 0.2) else text
@@ -252,6 +260,19 @@ def measure(c: Choices, w: World) -> str:
     return f"{start}\n{nest.around(each)}".strip()
 
 
+def rescale(c: Choices, w: World) -> str:
+    """Damps a field by its own sum, through which the order of the sum reaches the cells."""
+    view, total = w.any_view(c), w.scope.scalar("mass", w.cell, "1")
+    w.results.append(Result(total, w.cell, "mass", is_sum=True))
+    spans = [inside(w, axis, 0, 0) for axis in w.axes]
+    first, second = Nest(c / "first", w, spans), Nest(c / "second", w, spans)
+    parts = [
+        f"{total} = 0;\n" + first.around(f"{total} += fabs({first.at(view)});"),
+        second.around(f"{second.at(view)} *= 1 - 0.125f * {total} / (99 + {total});"),
+    ]
+    return "\n".join(c.pick("order", parts, parts[::-1]))
+
+
 def another_sweep(c: Choices, w: World) -> str:
     nest = Nest(c / "nest", w, choose_spans(c / "spans", w))
     return nest.around(store(c, nest, w.any_view(c / "to"), [w.any_view(c / "from")]))
@@ -280,7 +301,7 @@ def wide_sweep(c: Choices, w: World) -> str:
 
 def sliding_point(c: Choices, w: World) -> str:
     """A source that moves with time."""
-    point, axis = any_point(c, w), c.pick("axis", *w.axes)
+    point, axis = storage.any_point(c, w), c.pick("axis", *w.axes)
     point[axis] = f"{tight(plus(w.time, 1))} % {w.size(axis)}"
     return f"{storage.element(w, w.any_view(c), point)} = {values.signal(c, w)};"
 

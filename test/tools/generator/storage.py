@@ -2,12 +2,20 @@
 
 from dataclasses import replace
 
+from generator import containers
 from generator.choices import Choices
-from generator.world import KINDS, Field, Shape, View, World, is_real, plus, tight
+from generator.world import KINDS, Field, Shape, View, World, is_real, plus, product, tight
 
 
 def choose_shape(c: Choices, w: World, cell: str, axes: tuple[int, ...]) -> Shape:
-    layouts = {"flat": 4.0, "vla": 3, "rows": 2, "static": 6 * w.constant_sizes}
+    holder = "pointer" if c.chance("bare", 0.15) else w.holder
+    has_vla = w.constant_sizes or not w.dialect.cxx
+    layouts = {
+        "pointer": {"flat": 4, "vla": 3 * has_vla, "rows": 2, "static": 6 * w.constant_sizes},
+        "vector": {"flat": 3, "rows": 2},
+        "array": {"static": 1},
+    }.get(holder, {"flat": 1})
+    spellings = {"nested": 4, "expanded": 2, "reversed": 1, "pointer": 1}
     padded = c.chance("padded", 0.25)
     return Shape(
         cell,
@@ -16,7 +24,8 @@ def choose_shape(c: Choices, w: World, cell: str, axes: tuple[int, ...]) -> Shap
         tuple(c.pick(f"before{axis}", 0, 0, 1, 2) * padded for axis in w.axes),
         tuple(c.pick(f"after{axis}", 0, 1, 2, 5) * padded for axis in w.axes),
         c.weighted("members", {0: 20, 2: 1, 3: 1}),
-        c.weighted("spelling", {"nested": 4, "expanded": 2, "reversed": 1, "pointer": 1}),
+        "call" if holder == "class" else c.weighted("spelling", spellings),
+        holder,
     )
 
 
@@ -24,23 +33,19 @@ def extents(w: World, shape: Shape) -> list[str]:
     return [plus(w.size(axis), shape.before[axis] + shape.after[axis]) for axis in shape.axes]
 
 
-def product(factors: list[str]) -> str:
-    return " * ".join(map(tight, factors)) or "1"
-
-
 def element_type(w: World, shape: Shape) -> str:
     if not shape.members:
         return shape.cell
     name = f"struct {w.scope.prefix}{KINDS[shape.cell]}x{shape.members}"
     members = ", ".join(f"m{number}" for number in range(shape.members))
-    definition = f"{name} {{ {shape.cell} {members}; }};"
-    if definition not in w.scope.types:
-        w.scope.types.append(definition)
+    w.scope.define(f"{name} {{ {shape.cell} {members}; }};")
     return name
 
 
 def pointer_declarator(w: World, shape: Shape, sizes: list[str]) -> str:
     element = element_type(w, shape)
+    if shape.holder != "pointer":
+        return f"{containers.type_of(w, shape, element, sizes)} @"
     if shape.layout == "flat" or len(sizes) == 1:
         return f"{element} *@"
     if shape.layout == "rows":
@@ -48,21 +53,47 @@ def pointer_declarator(w: World, shape: Shape, sizes: list[str]) -> str:
     return f"{element} (*@)" + "".join(f"[{size}]" for size in sizes[1:])
 
 
-def contents(shape: Shape, sizes: list[str], values: str | None) -> str:
-    count = product(sizes + [str(shape.members)] * bool(shape.members))
-    usual = "0, 1" if is_real(shape.cell) else "0, 200" if "unsigned" in shape.cell else "-99, 99"
-    return f"{KINDS[shape.cell]}, {count}, {values or usual}"
+def cast(w: World, declarator: str, pointer: str) -> str:
+    """C++ does not convert from `void *` by itself."""
+    return f"({declarator.replace('@', '')}){pointer}" if w.dialect.cxx else pointer
+
+
+def contents(w: World, shape: Shape, sizes: list[str], values: str | None) -> str:
+    """The call that makes the cells. `values` is their range; a field has the program's data."""
+    w.has_float |= shape.cell == "float"
+    members, rank = max(shape.members, 1), len(shape.axes)
+    if not values and is_real(shape.cell):
+        extents = ", ".join([*sizes[-rank:], "1", "1"][:3])
+        levels = product(sizes[:-rank])
+        return f"grid({KINDS[shape.cell]}, {w.data}, {levels}, {extents}, {members})"
+    count = product(sizes + [str(members)] * (members > 1))
+    return f"array({KINDS[shape.cell]}, {count}, {values or usual_values(shape.cell)})"
+
+
+def usual_values(cell: str) -> str:
+    return "0, 1" if is_real(cell) else "0, 200" if "unsigned" in cell else "-99, 99"
 
 
 def allocation(w: World, shape: Shape, sizes: list[str], values: str | None = None) -> str:
-    text = f"array({contents(shape, sizes, values)})"
-    w.has_float |= shape.cell == "float"
+    text = contents(w, shape, sizes, values)
     if shape.layout == "rows":
         item = element_type(w, shape)
         for depth in range(len(sizes) - 1, 0, -1):
-            text = f"rows({text}, {product(sizes[:depth])}, {tight(sizes[depth])} * sizeof({item}))"
+            row_bytes = f"{tight(sizes[depth])} * sizeof({item})"
+            # After a jump, a cell's neighbours are found by their places in the block.
+            text = f"rows({text}, {product(sizes[:depth])}, {row_bytes}, {int(w.linear)})"
             item = "void *"
-    return text
+    return cast(w, pointer_declarator(w, shape, sizes), text)
+
+
+def filling(
+    w: World, target: str, shape: Shape, sizes: list[str], values: str | None = None
+) -> str:
+    """Statements that give a pointer or a container its cells."""
+    if shape.holder == "pointer":
+        return f"{target} = {allocation(w, shape, sizes, values)};"
+    cells = contents(w, shape, sizes, values)
+    return containers.filling(w, target, shape, element_type(w, shape), sizes, cells)
 
 
 def declare_array(
@@ -74,16 +105,22 @@ def declare_array(
     moves: bool = False,
 ) -> str:
     sizes = ([levels] if levels else []) + extents(w, shape)
-    if shape.layout == "static" and not moves and "$" not in "".join(sizes):
+    declarator, first = pointer_declarator(w, shape, sizes), f"${name}"
+    if shape.holder != "pointer":
+        w.scope.declare(name, declarator, None)
+        w.scope.setup.append(filling(w, f"${name}", shape, sizes, values))
+        first = f"&${name}" + "[0]" * (len(sizes) if shape.layout == "rows" else 1)
+    elif shape.layout == "static" and not moves and "$" not in "".join(sizes):
         bounds = "".join(f"[{size}]" for size in sizes)
-        w.has_float |= shape.cell == "float"
-        w.scope.declare(name, f"static {element_type(w, shape)} @{bounds}", None, local=True)
-        w.scope.setup.append(f"adopt(${name}, {contents(shape, sizes, values)});")
+        element = element_type(w, shape)
+        home = "local" if w.scope.c.chance("static-locals", 0.3) else "global"
+        w.scope.declare(name, f"static {element} @{bounds}", None, home)
+        w.scope.setup.append(f"{contents(w, shape, sizes, values)};")
+        w.scope.setup.append(f"relocate(${name}, sizeof({element}{bounds}));")
     else:
-        declarator = pointer_declarator(w, shape, sizes)
         w.scope.declare(name, declarator, allocation(w, shape, sizes, values))
-        if moves:
-            w.scope.shown.append(f'show_pointer("{name}", ${name});')
+    if moves:
+        w.scope.shown.append(f'show_pointer("{name}", {first});')
     return f"${name}"
 
 
@@ -114,9 +151,22 @@ def element(w: World, view: View, point: list[str]) -> str:
     indices = subscripts(view, point)
     if view.shape.layout != "flat":
         return member_of(view, view.base + "".join(f"[{index}]" for index in indices))
+    if view.shape.spelling == "call":
+        return member_of(view, f"{view.base}({', '.join(indices)})")
     index = flat_index(w, view, indices)
     pointer = view.shape.spelling == "pointer"
-    return member_of(view, f"(*({view.base} + ({index})))" if pointer else f"{view.base}[{index}]")
+    return member_of(view, f"(*({view.start} + ({index})))" if pointer else f"{view.base}[{index}]")
+
+
+def any_point(c: Choices, w: World) -> list[str]:
+    """A place on the grid that stays the same."""
+    point = []
+    for axis in w.axes:
+        n = w.size(axis)
+        point.append(c.pick(f"place{axis}", f"{n} / 2", "", "", "0", f"{n} - 1"))
+        if not point[-1]:
+            point[-1] = w.scope.scalar(w.scope.fresh("at"), w.index, f"pick(0, {n} - 1)")
+    return point
 
 
 def cycling_levels(c: Choices, w: World, count: int) -> list[str]:
@@ -139,13 +189,16 @@ def add_field(c: Choices, w: World, name: str) -> None:
     shape = choose_shape(c / "shape", w, w.cell, tuple(w.axes))
     if w.fields and not c.chance("own-shape", 0.2):
         shape = w.fields[0].new.shape
-    schemes = {"swap": 6.0, "modulo": 3, "flip": 1, "halves": 1.5, "copy": 3, "history": 1}
+    schemes = {"swap": 6.0, "modulo": 3, "flip": 1, "halves": 1.5, "copy": 3}
+    schemes["history"] = 0.2 if shape.layout == "rows" else 1
     schemes |= {"branches": 0.7, "structs": shape.layout in ("flat", "rows")}
     scheme = c.weighted("scheme", schemes | {"in-place": 0.1 if w.linear else 4})
     if w.fields and not c.chance("own-scheme", 0.3):
         scheme = w.fields[0].scheme
-    if scheme == "structs" and "$" in pointer_declarator(w, shape, extents(w, shape)):
+    if scheme == "structs" and (shape.holder != "pointer" or shape.layout == "vla"):
         scheme = "swap"
+    if shape.holder == "array" and scheme in ("swap", "history"):
+        shape = replace(shape, holder="vector", layout="rows")
     count = 3 if scheme in ("swap", "modulo", "history") and c.chance("third", 0.2) else 2
     names: list[str] = []
     if scheme in ("modulo", "flip", "history"):
@@ -160,9 +213,7 @@ def add_field(c: Choices, w: World, name: str) -> None:
             sizes = extents(w, shape)
             declarator = pointer_declarator(w, shape, sizes).replace("@", f"@[{count}]")
             w.scope.declare(name, declarator, None)
-            w.scope.setup += [
-                f"${name}[{k}] = {allocation(w, shape, sizes)};" for k in range(count)
-            ]
+            w.scope.setup += [filling(w, f"${name}[{k}]", shape, sizes) for k in range(count)]
             views = [View(shape, f"${name}[{level}]") for level in levels]
         else:
             declare_array(w, name, shape, "$steps + 5" if scheme == "history" else str(count))
@@ -189,16 +240,24 @@ def add_field(c: Choices, w: World, name: str) -> None:
     w.fields.append(Field(scheme, views[1:], views[0], names))
 
 
-def coefficient(c: Choices, w: World, values: str | None = None, cell: str | None = None) -> View:
-    """An array that no step writes, over all of the axes or one."""
-    axes = (c.pick("axis", *w.axes),) if c.chance("profile", 0.3) else tuple(w.axes)
+def coefficient(
+    c: Choices,
+    w: World,
+    values: str | None = None,
+    cell: str | None = None,
+    is_written: bool = False,
+) -> View:
+    """An array that is no field, over all of the axes or one."""
+    is_profile = c.chance("profile", 0.03 if is_written else 0.3)
+    axes = (c.pick("axis", *w.axes),) if is_profile else tuple(w.axes)
     shape = choose_shape(c, w, cell or w.cell, axes)
     if not c.chance("own-shape", 0.3):
         shape = replace(w.fields[0].new.shape, cell=shape.cell, axes=axes)
+    values = values or usual_values(shape.cell)
     return View(shape, declare_array(w, w.scope.fresh("map"), shape, values=values))
 
 
 def table(w: World, count: str, values: str, cell: str | None = None) -> str:
     cell = cell or w.cell
-    initial = f"array({KINDS[cell]}, {count}, {values})"
+    initial = cast(w, f"{cell} *@", f"array({KINDS[cell]}, {count}, {values})")
     return w.scope.declare(w.scope.fresh("list"), f"{cell} *@", initial)

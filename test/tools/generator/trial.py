@@ -1,64 +1,39 @@
-"""Builds programs plainly and transformed, and compares every strategy that applies."""
+"""Runs a built program under every strategy that applies, and judges each run."""
 
 import json
 import os
-import re
-import shlex
-import shutil
+import struct
 import subprocess
-import tempfile
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from math import isfinite
 from pathlib import Path
 
+from generator import output
+from generator.build import StepError, command_line
 from generator.choices import Choices
-from generator.program import Program, files
+from generator.oracle import Difference, IllConditionedError, Jump, Oracle
+from generator.output import Output
+from generator.program import LONG_CASE, Case, Program
 
-HARNESS = Path(__file__).resolve().parents[2] / "random" / "Inputs"
-SANITIZERS = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all", "-DSANITIZE"]
-CPU_SECONDS = {"stencilc": 20}
-
-
-@dataclass(frozen=True)
-class Build:
-    compiler: str
-    level: str
-    target: tuple[str, ...]
-    sanitize: bool
-    through_driver: bool
-
-    @property
-    def flags(self) -> list[str]:
-        checks = SANITIZERS if self.sanitize else []
-        return [*self.target, *checks, "-ffp-contract=off", "-w", f"-I{HARNESS}"]
+JUMPS = ("fft", "chebyshev")
+TIE_CASE = 2
+SLOW_MODEL = "slow-model.json"
+ONE_THREAD = {"OMP_NUM_THREADS": "1"}
+DEADLOCK_SECONDS = 120
 
 
-@dataclass
-class Outcome:
-    seed: int
-    refusal: str | None = None
-    ran: set[str] = field(default_factory=set)
-    """The strategies that took steps."""
-    guards: set[str] = field(default_factory=set)
-    fault: str | None = None
-    """The step that failed: plain, stencilc, compile or run."""
-    details: str = ""
-    settings: dict[str, str] = field(default_factory=dict)
+def slow_model() -> str:
+    """A model by which steps take thousands of times as long, so that jumps pay on small grids."""
 
+    def times_two_to_the(power: int) -> dict[str, list[int]]:
+        return {"least": [], "most": [], "weights": [power]}
 
-class StepError(Exception):
-    def __init__(self, step: str, details: str) -> None:
-        self.step, self.details = step, details
-
-
-def choose_build(c: Choices, compilers: list[str], targets: list[str], sanitize: bool) -> Build:
-    level = c.weighted("level", {"-O0": 45, "-O1": 1, "-O2": 2, "-O3": 0.7})
-    target = [c.pick("target", *targets)]
-    if c.chance("other-width", 0.1):
-        target.append(f"-DSTENCILC_VECTOR_BYTES={c.pick('width', 16, 32, 64)}")
-    if c.chance("wraps", 0.1):
-        target.append("-fwrapv")
-    driver = level in ("-O2", "-O3") and c.chance("driver", 0.7)
-    return Build(c.pick("compiler", *compilers), level, tuple(target), sanitize, driver)
+    each = {"best": times_two_to_the(4), "configuration": times_two_to_the(0)}
+    names = ["sweep", "rect", "partial-diamond", "diamond", "mwd", "nonconvex"]
+    axes = {"level": times_two_to_the(8), "strategies": dict.fromkeys(names, each)}
+    machine = {"caches": [1 << 15, 1 << 20, 1 << 25], "cores": 2, "cores_per_last_cache": 2}
+    header = {"format": "stencilc-model", "version": 1}
+    return json.dumps(header | {"machine": machine | {"processor": ""}, "dimensions": [axes] * 3})
 
 
 def choose_settings(c: Choices, strategy: str) -> dict[str, str]:
@@ -75,141 +50,157 @@ def choose_settings(c: Choices, strategy: str) -> dict[str, str]:
     }
 
 
-class Bench:
-    """An installed or built stencilc, and a folder to work in."""
+def choose_trials(program: Program, strategies: list[str]) -> list[dict[str, str]]:
+    """The settings of each run."""
+    c = Choices(program.seed) / "trials"
+    jumps = [name for name in strategies if name in JUMPS and not program.world.has_ties]
+    names = ["sweep", *(name for name in strategies if name not in ("sweep", *JUMPS)), *jumps]
+    trials = [choose_settings(c / name, name) for name in names]
+    if not strategies:
+        return trials
+    if c.chance("verifies", 0.4):
+        trials.append(c.pick("verified", *trials) | ONE_THREAD | {"STENCILC_VERIFY": "1"})
+    trials.append(choose_settings(c / "predicted", ""))
+    if jumps:
+        # Without a tile size, the predictor would not ask the model about so brief a run.
+        eager = {"STENCILC_MODEL": SLOW_MODEL, "STENCILC_TILE": "8"}
+        trials.append(choose_settings(c / "eager", "") | eager)
+    return trials
 
-    def __init__(self, prefix: Path, folder: Path) -> None:
-        self.prefix, self.folder = prefix, folder
-        libraries = ["pkg-config", "--libs", str(prefix / "lib/pkgconfig/stencilc.pc")]
-        self.libraries = shlex.split(subprocess.check_output(libraries, text=True))
 
-    def harness(self, build: Build) -> str:
-        path = self.folder / f"harness-{Path(build.compiler).name}-{build.sanitize}.o"
-        if not path.exists():
-            flags = ["-O2", *SANITIZERS * build.sanitize, "-c", str(HARNESS / "harness.c")]
-            subprocess.run([build.compiler, *flags, "-o", path], check=True)
-        return str(path)
-
-    def check(
-        self,
-        programs: list[Program],
-        build: Build,
-        only: dict[str, str] | None = None,
-        seed: int = 0,
-    ) -> list[Outcome]:
-        """Programs share their files, since starting a compiler costs more than most of them."""
-        folder = Path(tempfile.mkdtemp(dir=self.folder))
-        try:
-            return Trial(self, programs, build, folder).outcomes(Choices(seed), only)
-        except StepError as error:
-            if len(programs) == 1:
-                return [Outcome(programs[0].seed, fault=error.step, details=error.details)]
-            half = len(programs) // 2
-            parts = programs[:half], programs[half:]
-            outcomes = [each for part in parts for each in self.check(part, build, only, seed)]
-            if not any(each.fault for each in outcomes):
-                outcomes[0].fault = error.step
-                outcomes[0].details = f"only with the next {len(programs) - 1}: {error.details}"
-            return outcomes
-        finally:
-            shutil.rmtree(folder)
+@dataclass
+class Outcome:
+    seed: int
+    level: str = ""
+    refusal: str | None = None
+    ran: set[str] = field(default_factory=set)
+    """The strategies that took steps."""
+    guards: set[str] = field(default_factory=set)
+    notes: set[str] = field(default_factory=set)
+    fault: str | None = None
+    """A step of the build (plain, stencilc, compile), crash, or what the oracle found."""
+    details: str = ""
+    settings: dict[str, str] = field(default_factory=dict)
+    commands: list[str] = field(default_factory=list)
+    """Those that show the fault."""
 
 
 class Trial:
-    def __init__(self, bench: Bench, programs: list[Program], build: Build, folder: Path) -> None:
-        self.bench, self.build, self.folder = bench, build, folder
-        self.results = {program.seed: Outcome(program.seed) for program in programs}
-        self.sources = files(programs)
-        for name, text in self.sources.items():
-            (folder / name).write_text(text)
+    """One program, in a folder that holds its builds `plain` and `ours`."""
 
-    def execute(
-        self, step: str, words: list[str], **settings: str
-    ) -> subprocess.CompletedProcess[str]:
-        quiet = {"OMP_WAIT_POLICY": "passive", "ASAN_OPTIONS": "detect_leaks=0"}
-        return subprocess.run(
-            ["prlimit", f"--cpu={CPU_SECONDS.get(step, 60)}", "--core=0", *words],
-            cwd=self.folder,
-            env=os.environ | quiet | settings,
-            capture_output=True,
-            text=True,
-            errors="replace",
-        )
+    def __init__(self, program: Program, folder: Path, outcome: Outcome) -> None:
+        self.program, self.folder, self.outcome = program, folder, outcome
+        self.last_command = ""
+        self.cases = self.calibrated_cases()
+        self.wanted = self.run("plain", self.cases, ONE_THREAD)
 
-    def step(self, name: str, *words: str, **settings: str) -> str:
-        done = self.execute(name, list(words), **settings)
-        if done.returncode or (name == "compile" and re.search("rejects|crashed", done.stderr)):
-            raise StepError(name, f"status {done.returncode}\n{done.stderr[-3000:]}")
-        return done.stdout
+    def run(
+        self,
+        build: str,
+        cases: list[Case],
+        settings: dict[str, str],
+        rounding: str = "nearest",
+        nudge: float = 0,
+    ) -> dict[int, Output]:
+        words = [f"./{build}", str(self.program.seed), "record", rounding, repr(nudge)]
+        words += [",".join(map(repr, [c.number, *c.sizes, c.steps, c.limit])) for c in cases]
+        self.last_command = command_line(settings, words)
+        # The user's own settings, model and tuning stay out.
+        inherited = {k: v for k, v in os.environ.items() if not k.startswith("STENCILC_")}
+        fixed = {"OMP_WAIT_POLICY": "passive", "ASAN_OPTIONS": "detect_leaks=0"}
+        fixed |= {"STENCILC_LOG": "1", "XDG_DATA_HOME": str(self.folder)}
+        step = "plain" if build == "plain" else "crash"
+        try:
+            done = subprocess.run(
+                words,
+                cwd=self.folder,
+                env=inherited | fixed | settings,
+                capture_output=True,
+                text=True,
+                errors="replace",
+                timeout=DEADLOCK_SECONDS,
+            )
+        except subprocess.TimeoutExpired:
+            raise StepError(step, "it does not end") from None
+        if done.returncode:
+            raise StepError(step, f"status {done.returncode}\n{done.stderr[-3000:]}")
+        try:
+            outputs = output.parse(done.stdout, done.stderr, (self.folder / "record").read_bytes())
+            return {case.number: outputs[case.number] for case in cases}
+        except (LookupError, struct.error) as error:
+            raise StepError(step, f"its output is cut short or garbled: {error!r}") from None
 
-    def compile(self) -> dict[int, list[str]]:
-        """Builds `plain` and `ours`, and returns the strategies of each program."""
-        build, prefix = self.build, self.bench.prefix
-        cc, harness = [build.compiler, *build.flags], self.bench.harness(build)
-        parts = [name for name in self.sources if name != "main.c"]
-        self.step("plain", *cc, "main.c", *parts, harness, "-lm", "-o", "plain")
-        options = ["--report=json", "-o", "text.c", "--kernels=kernels.c"]
-        options += [f"--with={name}" for name in parts]
-        stencilc = str(prefix / "bin/stencilc")
-        report = self.step("stencilc", stencilc, "main.c", *options, "--", *build.flags)
-        strategies = {}
-        for outcome, region in zip(
-            self.results.values(), json.loads(report)["regions"], strict=True
-        ):
-            strategies[outcome.seed] = region["strategies"]
-            outcome.refusal = region.get("refusal", {}).get("id")
-            if outcome.refusal == "internal-error":
-                raise StepError("stencilc", region["reason"])
-        if build.through_driver:
-            words = [str(prefix / "bin/stencil-cc"), *build.flags, build.level, "main.c", *parts]
-            self.step("compile", *words, harness, "-lm", "-o", "ours", STENCILC_CC=build.compiler)
-            return strategies
-        # The programs' own OpenMP pragmas stay asleep, as in the plain build.
-        cc += [build.level, f"-I{prefix}/include"]
-        objects = [harness]
-        if any(strategies.values()):
-            self.step("compile", *cc, "-fopenmp", "-c", "kernels.c")
-            objects.append("kernels.o")
-        self.step("compile", *cc, "-c", "text.c", *parts)
-        objects += ["text.o", *(name.replace(".c", ".o") for name in parts)]
-        self.step("compile", *cc, "-fopenmp", *objects, *self.bench.libraries, "-o", "ours")
-        return strategies
+    def calibrated_cases(self) -> list[Case]:
+        """Gives a loop that stops on a reduction a limit that it meets half way."""
+        cases, stop, w = self.program.cases, self.program.convergence, self.program.world
+        if not stop:
+            return cases
+        never = 1e38 if stop.rises else -1.0
+        halves = [replace(case, steps=(case.steps + 1) // 2, limit=never) for case in cases]
+        seen = self.run("plain", halves, ONE_THREAD)
+        may_tie = w.accuracy != "relaxed" and not w.sum_feeds_cells
+        may_tie &= not (stop.result.is_sum and stop.result.has_open_order)
+        calibrated = []
+        for case in cases:
+            value = seen[case.number].last_value(stop.result.label)
+            if value is None or not isfinite(value):
+                case = replace(case, limit=never)
+            elif may_tie and case.number == TIE_CASE:
+                case = replace(case, limit=value, is_tie=True)
+            else:
+                case = replace(case, limit=value * (0.9863 if stop.rises else 1.0137))
+            calibrated.append(case)
+        return calibrated
 
-    def compare(self, seeds: list[int], settings: dict[str, str], printed: dict[int, str]) -> None:
-        while seeds := [seed for seed in seeds if not self.results[seed].fault]:
-            words = ["./ours", "compare", ".", *map(str, seeds)]
-            done = self.execute("run", words, STENCILC_LOG="1", **settings)
-            outcome, rest = self.results[seeds[0]], ""
-            for line in done.stderr.splitlines():
-                if line.startswith("case: "):
-                    outcome, rest = self.results[int(line.split()[1])], ""
-                outcome.ran.update(set(re.findall(r" strategy=(\S+)", line)) - {"original"})
-                outcome.guards.update(re.findall(r" reason=(\S+)", line))
-                rest += line + "\n"
-            if done.returncode:
-                outcome.fault, outcome.settings = "run", settings
-                outcome.details = f"status {done.returncode}\n{rest[:3000]}"
-            for seed, text in split_output(done.stdout).items():
-                if text != printed[seed] and not self.results[seed].fault:
-                    self.results[seed].fault, self.results[seed].settings = "run", settings
-                    self.results[seed].details = "it prints something else"
-            seeds = seeds[seeds.index(outcome.seed) + 1 :]
+    def jump_of(self, settings: dict[str, str], got: Output) -> Jump:
+        # The log names only the strategy that took the most steps.
+        if settings.get("STENCILC_STRATEGY") in JUMPS:
+            return Jump.FORCED
+        if "STENCILC_MODEL" in settings or any(line["strategy"] in JUMPS for line in got.log):
+            return Jump.UNFORCED
+        return Jump.NONE
 
-    def outcomes(self, c: Choices, only: dict[str, str] | None) -> list[Outcome]:
-        strategies = self.compile()
-        seeds = list(self.results)
-        printed = split_output(self.step("plain", "./plain", "record", ".", *map(str, seeds)))
-        if only:
-            self.compare(seeds, only, printed)
-            return list(self.results.values())
-        self.compare(seeds, choose_settings(c, ""), printed)
-        for name in sorted({name for names in strategies.values() for name in names}):
-            for attempt in range(1 if name in ("fft", "chebyshev") else 2):
-                takers = [seed for seed in seeds if name in strategies[seed]]
-                self.compare(takers, choose_settings(c / name / attempt, name), printed)
-        return list(self.results.values())
+    def note_log(self, settings: dict[str, str], got: Output) -> None:
+        ran = {line["strategy"] for line in got.log} - {"original"}
+        self.outcome.ran |= ran
+        self.outcome.guards |= {line["reason"] for line in got.log if "reason" in line}
+        if ran.intersection(JUMPS) and not settings.get("STENCILC_STRATEGY"):
+            self.outcome.notes.add("unforced-jump")
+        if any("relative" in line for line in got.verified):
+            self.outcome.notes.add("verified")
 
+    def judge(self, case: Case, got: Output, jump: Jump) -> Difference | None:
+        def perturb(rounding: str, nudge: float) -> Output:
+            return self.run("plain", [case], ONE_THREAD, rounding, nudge)[case.number]
 
-def split_output(text: str) -> dict[int, str]:
-    parts = re.split(r"^program (\d+)\n", text, flags=re.MULTILINE)
-    return dict(zip(map(int, parts[1::2]), parts[2::2], strict=True))
+        oracle = Oracle(self.program, case, self.wanted[case.number], jump)
+        try:
+            return oracle.judge(got, perturb) or oracle.judge_verification(got)
+        except IllConditionedError:
+            self.outcome.notes.add("ill-conditioned-case")
+            return None
+
+    def compare(self, build: str, settings: dict[str, str]) -> Difference | None:
+        aims_at_jump = self.jump_of(settings, Output()) is not Jump.NONE
+        cases = [c for c in self.cases if not (c.is_tie if aims_at_jump else c.number == LONG_CASE)]
+        try:
+            got = self.run(build, cases, settings)
+        except StepError as error:
+            self.outcome.commands.append(self.last_command)
+            return Difference(error.step, error.details)
+        command, unverified = self.last_command, got
+        if "STENCILC_VERIFY" in settings:
+            without = {k: v for k, v in settings.items() if k != "STENCILC_VERIFY"}
+            unverified = self.run(build, cases, without)
+        for case in cases:
+            seen = got[case.number]
+            self.note_log(settings, seen)
+            jump = self.jump_of(settings, seen) if build == "ours" else Jump.NONE
+            found = self.judge(case, seen, jump)
+            texts = {each[case.number].text.replace("-nan", "nan") for each in (got, unverified)}
+            if not found and len({text.replace("+nan", "nan") for text in texts}) > 1:
+                found = Difference("verify", "STENCILC_VERIFY changes what the program prints")
+            if found:
+                self.outcome.commands.append(command)
+                return replace(found, details=f"case {case.number}: {found.details}")
+        return None

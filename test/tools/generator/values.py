@@ -1,15 +1,15 @@
 """Expressions at a point.
 
 Integers stay far from overflow. Reals stay near 1 and do not magnify rounding, and they
-have jumps only in programs that must be exact.
+have jumps only in programs whose cells must keep every bit.
 """
 
 from dataclasses import replace
 
-from generator import storage
+from generator import aliases, objects, storage
 from generator.choices import Choices
 from generator.nests import Nest
-from generator.world import KINDS, View, World, is_real, tight
+from generator.world import KINDS, Scalar, View, World, is_real, tight
 
 
 def real(w: World, c: Choices, value: float) -> str:
@@ -19,13 +19,41 @@ def real(w: World, c: Choices, value: float) -> str:
 def weight(c: Choices, w: World, value: float) -> str:
     """An invariant of about that value."""
     value = round(value, 6)
-    form = c.weighted("form", {"literal": 5, "variable": 3, "product": 1, "table": 1})
+    forms = {"literal": 5, "variable": 3, "product": 1, "table": 1, "macro": 0.4, "call": 0.3}
+    form = c.weighted("form", forms)
     if form == "literal":
         return tight(real(w, c, value))
     if form == "table":
         return f"{storage.table(w, '3', f'{value * 0.99:.6}, {value}')}[{c.between('at', 0, 2)}]"
+    if form == "macro":
+        return f"(TUNING * {real(w, c, value)})"
+    if form == "call":
+        return f"{tuned_elsewhere(c, w)}({real(w, c, value)})"
     name = w.scope.declare(f"w{c.tag}{round(value * 1000)}", f"{w.cell} @", repr(value))
+    if value < 1:
+        w.weights.append(Scalar(name, w.cell))
+    name = aliases.scalar(c, w, name, w.cell, 0.05)
     return name if form == "variable" else f"({name} * {name} / {value!r})"
+
+
+def tuned_elsewhere(c: Choices, w: World) -> str:
+    """A function of the second file, which may be compiled with another value of TUNING."""
+    name = f"{w.scope.prefix}tuned"
+    if (declaration := f"{w.cell} {name}({w.cell} x);") not in w.scope.types:
+        w.scope.define(declaration)
+        body = c.pick(
+            "body", "return TUNING * x;", "#ifdef RETUNED\nx *= 0.75f;\n#endif\nreturn x;"
+        )
+        w.scope.elsewhere.append(f"{declaration[:-1]} {{\n{body}\n}}")
+    return name
+
+
+def clock(w: World) -> str:
+    """The simulated time. `program` advances it in each step."""
+    is_new = "clock" not in w.scope.variables
+    text = w.scope.result(w.scope.c / "clock", "clock", "double", "0.25")
+    w.counters += [Scalar(text, "double", "clock")] * is_new
+    return text
 
 
 def offsets(c: Choices, w: World) -> list[int]:
@@ -37,7 +65,8 @@ def offsets(c: Choices, w: World) -> list[int]:
 
 
 def read(c: Choices, nest: Nest, sources: list[View]) -> str:
-    view = nest.w.any_view(c) if c.chance("stray", 0.03) else c.pick("source", *sources)
+    strays = not nest.is_shared and c.chance("stray", 0.03)
+    view = nest.w.any_view(c) if strays else c.pick("source", *sources)
     return nest.at(view, None if c.chance("centre", 0.15) else offsets(c, nest.w))
 
 
@@ -51,12 +80,38 @@ def signal(c: Choices, w: World) -> str:
     if not is_real(w.cell):
         return f"(int)({tight(w.time)} % 7)"
     if form == "clock":
-        return f"sin({w.scope.scalar('clock', 'double', '0.25')})"
+        return f"sin({aliases.scalar(c, w, clock(w), 'double')})"
     return f"({real(w, c, 0.003)} * {tight(w.time)})"
 
 
+def perhaps_readable(c: Choices, w: World, kind: str, cells: str) -> tuple[str, str]:
+    """A test, and a pointer that is null or dangles unless the test holds."""
+    declarator = f"{kind} *@"
+    if not c.chance("dangles", 0.5):
+        initial = f"pick(0, 1) ? ({kind} *){cells} : 0"
+        pointer = w.scope.declare(w.scope.fresh("maybe"), declarator, initial)
+        return pointer, pointer
+    is_given = w.scope.declare(w.scope.fresh("given"), "int @", "pick(0, 1)")
+    initial = f"({kind} *)({is_given} ? {cells} : unmapped())"
+    return is_given, w.scope.declare(w.scope.fresh("maybe"), declarator, initial)
+
+
+def guarded(c: Choices, nest: Nest, sources: list[View]) -> str:
+    """An operation that would raise an exception, or set errno, but for its test."""
+    w, x = nest.w, read(c, nest, sources)
+    depth = f"({w.cell}){nest.at(storage.coefficient(c / 'depth', w, '0, 3', 'int'))}"
+    forms = [f"{x} / {depth}", f"{x} * sqrt({depth} - 1) / 2", f"{x} * log({depth}) / 2"]
+    forms.append(f"{x} * ((1 - {depth} * 0.25f) / {depth})")
+    if c.chance("invariant", 0.2):
+        depth = w.scope.declare(w.scope.fresh("depth"), f"{w.cell} @", "pick(0, 2)")
+        forms = [f"{x} / {depth}", f"{x} * (1 / {depth})", f"{x} * log({depth})"]
+    text, otherwise = c.pick("operation", *forms), c.pick("otherwise", "0", x)
+    tests = [f"({depth} > 0 ? {text} : {otherwise})", f"({depth} == 0 ? {otherwise} : {text})"]
+    return c.pick("test", *tests)
+
+
 def optional(c: Choices, nest: Nest, sources: list[View]) -> str:
-    """A value that must not be computed in some runs: its pointer is null or its divisor 0."""
+    """A value that must not be computed in some runs: its pointer is bad or its divisor 0."""
     w, name = nest.w, nest.w.scope.fresh("maybe")
     form = c.pick("form", "scalar", "member", "profile", "divisor")
     if form == "divisor":
@@ -67,9 +122,9 @@ def optional(c: Choices, nest: Nest, sources: list[View]) -> str:
         if form == "member":
             kind = storage.element_type(w, replace(sources[0].shape, members=2))
         cells = f"array({KINDS[w.cell]}, {w.size(w.dimensions - 1)} + 1, 0, 1)"
-        given = w.scope.declare(name, f"{kind} *@", f"pick(0, 1) ? {cells} : 0")
-        text = {"scalar": f"*{given}", "member": f"{given}->m1"}.get(
-            form, f"{given}[{nest.point[-1]}]"
+        given, pointer = perhaps_readable(c, w, kind, cells)
+        text = {"scalar": f"*{pointer}", "member": f"{pointer}->m1"}.get(
+            form, f"{pointer}[{nest.point[-1]}]"
         )
     if c.chance("by-mask", 0.4):
         axis = c.pick("axis", *w.axes)
@@ -102,7 +157,10 @@ def scrambled(c: Choices, nest: Nest) -> str:
 def leaf(c: Choices, nest: Nest, sources: list[View]) -> str:
     w = nest.w
     forms = {"read": 20.0, "map": 2, "signal": 1, "position": 1, "lookup": 0.3, "taps": 0.7}
-    form = c.weighted("leaf", forms | {"optional": 0.5, "hash": 0.4})
+    guards = is_real(w.cell) * (5 if w.watches_exceptions else 0.3)
+    form = c.weighted("leaf", forms | {"optional": 0.5, "hash": 0.4, "guarded": guards})
+    if form == "guarded":
+        return guarded(c, nest, sources)
     if form == "optional":
         return optional(c, nest, sources)
     if form == "hash":
@@ -120,7 +178,7 @@ def leaf(c: Choices, nest: Nest, sources: list[View]) -> str:
         return f"({real(w, c, 0.2)} * ({text}))" if is_real(w.cell) else f"(int)({text})"
     if form == "lookup":
         values = "{0.5, 0.25, 0.9, 0.1}" if is_real(w.cell) else "{5, 2, 9, 1}"
-        rates = w.scope.declare("rates", f"const {w.cell} @[4]", values, local=True)
+        rates = w.scope.declare("rates", f"const {w.cell} @[4]", values, "local")
         return f"{rates}[{nest.at(storage.coefficient(c, w, '0, 3', 'unsigned char'))}]"
     axis = c.pick("axis", *w.axes)
     reach = min(nest.spans[axis].below, nest.spans[axis].above)
@@ -137,7 +195,7 @@ def leaf(c: Choices, nest: Nest, sources: list[View]) -> str:
 
 def condition(c: Choices, nest: Nest, sources: list[View], may_join: bool = True) -> str:
     w = nest.w
-    forms = {"mask": 2.0, "position": 2, "cells": 4 * w.exact, "time": 0.4, "join": may_join}
+    forms = {"mask": 2.0, "position": 2, "cells": 4 * w.is_bitwise, "time": 0.4, "join": may_join}
     form = c.weighted("test", forms | {"hash": 1})
     if form == "hash":
         return scrambled(c, nest)
@@ -154,6 +212,7 @@ def condition(c: Choices, nest: Nest, sources: list[View], may_join: bool = True
     if form == "join":
         left, right = (condition(c / side, nest, sources, False) for side in "ab")
         return c.pick("join", f"({left}) && ({right})", f"({left}) || ({right})", f"!({left})")
+    w.has_ties = True
     right = read(c / "b", nest, sources) if c.chance("two", 0.5) else signal(c, w)
     return f"{read(c / 'a', nest, sources)} {c.pick('is', '>', '<=', '<', '>=', '!=')} {right}"
 
@@ -180,7 +239,7 @@ def real_operation(c: Choices, w: World, a: str, b: str) -> str:
         name = w.scope.function("minmod", f"{w.cell} @({w.cell} a, {w.cell} b)", limiter)
         return f"{name}({a} - {half}, {b} - {half})"
     rough = [f"(float){a} * {half} + ({a} > {b}) * {half}", f"floor{f}({a} * 8) / 8"]
-    return c.pick("operation", *smooth, *rough * w.exact)
+    return c.pick("operation", *smooth, *rough * w.is_bitwise)
 
 
 def integer_operation(c: Choices, w: World, a: str, b: str) -> str:
@@ -216,6 +275,13 @@ def value(c: Choices, nest: Nest, sources: list[View], depth: int) -> str:
     return nest.name(f"{w.cell} @", text) if c.chance("local", 0.2) else f"({text})"
 
 
+def in_cxx(c: Choices, nest: Nest, text: str) -> str:
+    for number in range(2 * nest.w.dialect.cxx):
+        if (c / f"detour{number}").chance("present", 0.4):
+            text = objects.detour(c / f"detour{number}", nest, text)
+    return text
+
+
 def update(c: Choices, nest: Nest, sources: list[View]) -> str:
     """A cell's next value, in which an earlier error fades slowly."""
     w = nest.w
@@ -225,6 +291,7 @@ def update(c: Choices, nest: Nest, sources: list[View]) -> str:
     own = read(c / "own", nest, sources[:1]) if c.chance("moved", 0.3) else nest.at(sources[0])
     if not is_real(w.cell):
         return f"({own} + {rest}) % {c.pick('modulus', 251, 1000, 64)}"
+    rest = in_cxx(c, nest, rest)
     return f"{real(w, c, 0.625)} * {own} + {real(w, c, 0.37)} * {rest}"
 
 
@@ -232,7 +299,7 @@ def linear_update(c: Choices, nest: Nest, sources: list[View]) -> str:
     w, u = nest.w, sources[0]
     share, own = 0.3 / w.dimensions / w.radius, nest.at(u)
     terms = []
-    for axis in w.axes:
+    for axis in (axis for axis in w.axes if axis != w.uncoupled_axis):
         for far in range(1, w.radius + 1):
             t = c / f"{axis}-{far}"
             low, high = (nest.at(u, [d * (a == axis) for a in w.axes]) for d in (-far, far))
@@ -242,11 +309,11 @@ def linear_update(c: Choices, nest: Nest, sources: list[View]) -> str:
                 term += f" + {weight(t / 'drift', w, share * t.pick('by', 0.01, 0.04))}"
                 term += f" * ({low} - {own})"
             terms.append(term)
-    if w.dimensions > 1 and c.chance("corners", 0.15):
+    if w.dimensions > 1 and w.uncoupled_axis is None and c.chance("corners", 0.15):
         signs = [(1, 1), (-1, -1), (1, -1), (-1, 1)][: c.pick("corners-used", 4, 4, 2, 1)]
         corners = " + ".join(nest.at(u, [*pair, 0][: w.dimensions]) for pair in signs)
         terms.append(f"{real(w, c, 0.01)} * ({corners} - {len(signs)} * {own})")
-    change = " + ".join(terms)
+    change = in_cxx(c, nest, " + ".join(terms))
     if c.chance("varies", 0.2):
         change = f"{nest.at(storage.coefficient(c / 'varies', w, '0.3, 1'))} * ({change})"
     if c.chance("divided", 0.2):
