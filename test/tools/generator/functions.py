@@ -83,7 +83,7 @@ def outline(
     name = f"{scope.prefix}part{len(scope.writes)}"
     signature = scope.resolve(f"{name}({', '.join(parameters) or 'void'})", frame)
     body = f" {{\n{scope.resolve(text, frame)}\n}}"
-    is_leaf = not holds_loop and not any(f"{each}(" in text for each in scope.writes)
+    is_leaf = not holds_loop and not any(each in text for each in scope.writes)
     moves = is_leaf and c.chance("file", 0.2)
     scope.writes[name] = written
     if owner:
