@@ -46,9 +46,10 @@ def fixed_cell(c: Choices, w: World) -> str:
     return re.sub(r"\$t\b", "0", storage.element(w, w.any_view(c), storage.any_point(c, w)))
 
 
-def cell(c: Choices, w: World) -> str:
-    """A cell of a field, by any name."""
-    way = c.weighted("way", {"direct": 2, "cell": 3, "grid": 2, "variable": 1})
+def cell(c: Choices, w: World, is_written: bool = False) -> str:
+    """A cell of a field, by any name. A write by another name leaves the loop as written."""
+    ways = {"direct": 18 if is_written else 2, "cell": 3, "grid": 2, "variable": 1}
+    way = c.weighted("way", ways)
     if way == "cell":
         return second_name(c, w, fixed_cell(c, w), w.cell)
     view = w.any_view(c)

@@ -103,7 +103,7 @@ def verdict(c: Choices, w: World) -> str:
 
 
 def poke(c: Choices, w: World) -> str:
-    cell = aliases.cell(c, w)
+    cell = aliases.cell(c, w, is_written=True)
     changes = ["= 0.75f", "*= 0.5f", "+= 0.01f"] if is_real(w.cell) else ["= 7", "^= 5"]
     return f"{cell} {c.pick('change', *changes)};"
 

@@ -84,7 +84,7 @@ def private_factor(c: Choices, team: Team) -> str:
 
 def store(c: Choices, team: Team, cell: str, value: str) -> None:
     """Stores a point's value, perhaps through a variable that is declared outside the team."""
-    ways = {"direct": 4, "private": 1, "lastprivate": 1.5 * (team.construct != "tasks")}
+    ways = {"direct": 4, "private": 1.5, "lastprivate": 0.4 * (team.construct != "tasks")}
     way = c.weighted("through", ways)
     if way == "direct":
         team.body.append(f"{cell} = {value};")
@@ -106,11 +106,12 @@ def reduce(c: Choices, team: Team, nest: Nest, cell: str) -> None:
     kind = "long" if form == "count" else c.pick("type", w.cell, "double")
     ways = {"loop": 3.0, "atomic": 0.3 * (form == "count" and team.construct != "simd")}
     if team.construct == "region":
-        ways |= {"region": 3, "critical": 2}
+        ways |= {"region": 1.2, "critical": 2}
     way = "atomic" if team.construct == "tasks" else c.weighted("way", ways)
     if way == "atomic":
         form, kind = "count", "long"
-    name, total = team.variable(c, "share", kind, "3", *["array"] * (team.construct != "simd"))
+    may_be_array = team.construct != "simd" and c.chance("may-be-array", 0.3)
+    name, total = team.variable(c, "share", kind, "3", *["array"] * may_be_array)
     term = f"fabs({cell})"
     if form == "count":
         w.has_ties |= w.is_bitwise
