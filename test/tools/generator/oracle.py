@@ -159,6 +159,8 @@ class Oracle:
         """STENCILC_VERIFY compares with the loop as written, which has its own rounding errors."""
         rounding = (self.case.steps + 3) * (2**-23 if self.world.has_float else 2**-52)
         for line in got.verified:
+            if line.get("verdict") == "different" and not self.bound:
+                return Difference("verify", f"STENCILC_VERIFY reports {line}")
             if "relative" in line:
                 relative, largest = float(line["relative"]), float(line["largest-difference"])
                 allowed = self.bound and self.bound + rounding
