@@ -78,10 +78,11 @@ std::optional<int64_t> Zones::outcome(Op Kind, Expr Left, Expr Right,
   for (const auto &[Part, Coefficient] : Gap.Terms)
     if (Part->Kind == Op::Counter && Axis < 0)
       Axis = Part->Number;
-    else if (variation(R, Part) & ~WithMemory)
-      return std::nullopt;
   if (Axis < 0)
     return std::nullopt;
+  for (const auto &[Part, Coefficient] : Gap.Terms)
+    if (Part != counter(Axis) && (variation(R, Part) & ~WithMemory))
+      return std::nullopt;
   // The difference is linear, so it takes only the signs between those at the
   // zone's two ends.
   const Range Along = domainOf(Where)[Axis];

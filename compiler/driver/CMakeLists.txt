@@ -1,5 +1,6 @@
 # Each program chooses how it links LLVM, so this library only includes it.
-add_library(stencilc_driver STATIC Files.cpp Handover.cpp Settings.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(stencilc_driver STATIC ${sources})
 target_include_directories(stencilc_driver SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS})
 target_link_libraries(stencilc_driver PUBLIC stencilc_ir)
 

@@ -58,8 +58,9 @@ template <bool Exact> Complaint setAccuracy(StringRef, Settings &To) {
   return {};
 }
 
-Complaint addWith(StringRef Value, Settings &To) {
-  To.With.push_back(Value.str());
+template <std::vector<std::string> Settings::*Field>
+Complaint addTo(StringRef Value, Settings &To) {
+  (To.*Field).push_back(Value.str());
   return {};
 }
 
@@ -147,7 +148,8 @@ constexpr Entry Table[] = {
      "Fix tile sizes; those left off are predicted"},
     {"steady", "", AsClause, enableInRegion<&plan::Options::Steady>,
      "Run to the steady state, as if the steps never ended"},
-    {"with", "FILE", AsBoth, addWith, "Inline functions from this source too"},
+    {"with", "FILE", AsBoth, addTo<&Settings::With>,
+     "Inline functions from this source too"},
     {"strict", "", AsBoth, enable<&Settings::Strict>,
      "Make a refused loop an error"},
     {"mpi", "", AsOption, enableInRegion<&plan::Options::Mpi>,
@@ -183,6 +185,7 @@ constexpr Entry Table[] = {
     {"help", "", AsOption, enable<&Settings::Help>, "Print this list"},
     {"version", "", AsOption, enable<&Settings::Version>, "Print the version"},
     {"handover", "FOLDER", AsOption, setPath<&Settings::Handover>, ""},
+    {"compiler", "WORD", AsOption, addTo<&Settings::Compiler>, ""},
 };
 
 std::string spelling(const Entry &E, Scope As) {

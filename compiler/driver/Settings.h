@@ -24,6 +24,8 @@ struct Settings {
   std::string Plot;
   /// A folder for the files that stencil-cc asks for; see Handover.h.
   std::string Handover;
+  /// From stencil-cc: the words that run the user's compiler.
+  std::vector<std::string> Compiler;
   plan::Workload Predicted; ///< The run that --explain speaks of.
   bool Explain = false;
   bool Report = false;

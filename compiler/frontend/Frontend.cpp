@@ -2,7 +2,9 @@
 
 #include "frontend/ast/Parse.h"
 #include "frontend/rewrite/CallSite.h"
+#include "frontend/rewrite/Linkage.h"
 #include "frontend/rewrite/Rewrite.h"
+#include "frontend/source/Refusals.h"
 #include "ir/Text.h"
 
 #include "llvm/Support/MemoryBuffer.h"
@@ -89,34 +91,106 @@ private:
     for (const Clause &Each : Clauses)
       for (const std::string &Name :
            Each.Name == "with" ? Each.Arguments : std::vector<std::string>())
-        Others.push_back({{fs::path(Input.Main.Path).parent_path() / Name,
-                           Input.Main.Flags, Input.Main.Directory},
-                          nullptr,
-                          false});
+        Others.push_back(
+            {{fs::path(Input.Main.Path).parent_path() / Name, Input.Main.Flags,
+              Input.Main.Directory, Input.Main.Meaning},
+             nullptr,
+             false});
+  }
+
+  static std::string fullPath(const Source &S) {
+    return fs::path(S.Directory) / S.Path;
+  }
+
+  static bool isSameCompilation(const Source &A, const Source &B) {
+    std::error_code Missing;
+    return A.Flags == B.Flags && A.Meaning == B.Meaning &&
+           fs::equivalent(fullPath(A), fullPath(B), Missing);
+  }
+
+  /// Why the only definition that there is, in `Home`, cannot be inlined.
+  std::optional<std::string> obstacleIn(const Source &Home) const {
+    if (Home.Meaning.Obstacle)
+      return Home.Meaning.Obstacle;
+    if (Home.Meaning.Arithmetic != Input.Main.Meaning.Arithmetic)
+      return "its flags for types and arithmetic are not this file's";
+    return std::nullopt;
   }
 
   void define(const std::string &LinkName, Function &Into) {
-    if (Main->define(LinkName, Into))
-      return;
+    if (const auto Lower = Main->definitionOf(Into.Name, LinkName))
+      return Lower(Into);
+    Further *Home = nullptr;
+    std::optional<std::string> Obstacle;
     for (Further &Each : Others) {
       // A project may have many files, so only those that have the name are
       // parsed.
-      const auto Text = llvm::MemoryBuffer::getFile(
-          (fs::path(Each.From.Directory) / Each.From.Path).string());
-      if (!Text || !(*Text)->getBuffer().contains(
-                       Into.Name.substr(0, Into.Name.find_first_of("([ "))))
+      const auto Text = llvm::MemoryBuffer::getFile(fullPath(Each.From));
+      if (!Text ||
+          !(*Text)->getBuffer().contains(
+              Into.Name.substr(0, Into.Name.find_first_of("([ "))) ||
+          (Home && isSameCompilation(Home->From, Each.From)))
         continue;
       if (!Each.Unit)
         Each.Unit = parseUnit(Each.From, false, false, Shared);
-      if (Each.Unit->define(LinkName, Into)) {
-        Each.Inlined = true;
-        return;
+      if (!Each.Unit->definitionOf(Into.Name, LinkName))
+        continue;
+      if (Home) {
+        Obstacle = Home->From.Path == Each.From.Path
+                       ? "that file is compiled in more than one way"
+                       : "'" + Each.From.Path + "' defines it too";
+        break;
       }
+      Home = &Each;
+      Obstacle = obstacleIn(Each.From);
     }
+    if (!Home)
+      return;
+    if (Input.Replaced.contains(LinkName))
+      Obstacle = "the linker is told to replace it";
+    if (Obstacle) {
+      Into.WhyUndefined = ir::cat("'", Into.Name, "' is not inlined from '",
+                                  Home->From.Path, "': ", *Obstacle);
+      return;
+    }
+    Home->Unit->definitionOf(Into.Name, LinkName)(Into);
+    Home->Inlined = true;
+    Homes[&Into] = &Home->From;
+  }
+
+  /// Makes the call sites confirm each definition that `Root` has inlined.
+  void confirmDefinitions(const Node &Root, MarkedLoop &Loop) {
+    std::set<const Node *> Seen;
+    std::set<const Function *> Called;
+    for (std::vector<const Node *> Pending = {&Root}; !Pending.empty();) {
+      const Node *At = Pending.back();
+      Pending.pop_back();
+      if (!At || !Seen.insert(At).second)
+        continue;
+      Pending.insert(Pending.end(), At->Children.begin(), At->Children.end());
+      if (At->Callee && Called.insert(At->Callee).second)
+        Pending.push_back(At->Callee->Body);
+    }
+    std::set<const Source *> Sources;
+    for (const auto &[Callee, Defined] : Shared.Symbols) {
+      if (!Called.contains(Callee))
+        continue;
+      requireUnwrapped(Defined.Name, Loop);
+      if (Input.MarkOf || Defined.IsInMain)
+        requireInSameModule(Defined.Name, Loop);
+      if (Input.MarkOf && Homes.contains(Callee))
+        Sources.insert(Homes.at(Callee));
+    }
+    for (const Source *Each : Sources)
+      requireMark(Input.MarkOf(Each->Path), Loop);
   }
 
   MarkedLoop model(const FoundLoop &Found) {
     MarkedLoop Loop{Found.Where, Found.Clauses};
+    if (const auto &Obstacle = Input.Main.Meaning.Obstacle) {
+      Loop.Refused = refusal("compiler-flag", Found.Where, *Obstacle);
+      return Loop;
+    }
     const SourceLoop Lowered = Found.Lower();
     Loop.Refused = Lowered.Refused;
     if (Loop.Refused)
@@ -130,6 +204,8 @@ private:
           addCallSite(Site, "", Lowered.Locals, Table, File, Trial);
         });
     (Made.Sites.empty() ? Loop.Refused : Loop.Split) = Made.Why;
+    if (!Made.Sites.empty())
+      confirmDefinitions(*Lowered.Loop, Loop);
     for (const Model &Site : Made.Sites)
       addCallSite(Site, Identity, Lowered.Locals, Table, File, Loop);
     return Loop;
@@ -167,6 +243,8 @@ private:
   Linker Shared;
   std::unique_ptr<TranslationUnit> Main;
   std::deque<Further> Others;
+  /// Of the functions that one file calls and another defines.
+  std::map<const Function *, const Source *> Homes;
   ParsedFile File;
 };
 

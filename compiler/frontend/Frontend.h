@@ -2,9 +2,11 @@
 #ifndef STENCILC_FRONTEND_FRONTEND_H
 #define STENCILC_FRONTEND_FRONTEND_H
 
+#include "frontend/Dialect.h"
 #include "ir/Diagnostic.h"
 #include "ir/Region.h"
 
+#include <functional>
 #include <map>
 #include <set>
 #include <string>
@@ -14,10 +16,10 @@ namespace stencilc::frontend {
 
 struct Source {
   std::string Path; ///< As diagnostics, `#line` and `__FILE__` are to show it.
-  /// For Clang's driver, without the compiler's name, inputs or outputs. Those
-  /// that Clang does not know are ignored.
+  /// For Clang's driver, without the compiler's name, inputs or outputs.
   std::vector<std::string> Flags{};
   std::string Directory{}; ///< Of relative paths; empty for the current one.
+  Dialect Meaning{};
 };
 
 struct Request {
@@ -29,6 +31,11 @@ struct Request {
   bool ColorDiagnostics = false;
   /// Also try the loops that have no pragma, and fill `ParsedFile::Suggested`.
   bool Suggest = false;
+  /// The symbols that the linker is told to replace. They are not inlined.
+  std::set<std::string> Replaced{};
+  /// The symbol that the build defines if it compiles that further source as it
+  /// is read here. Without this function, the user vouches for the build.
+  std::function<std::string(const std::string &Path)> MarkOf{};
 };
 
 /// `name` or `name(argument, ...)`. An argument is its tokens' text without the
@@ -45,6 +52,8 @@ struct Edit {
   size_t Offset = 0;
   size_t Length = 0;
   std::string Text{};
+
+  bool operator==(const Edit &) const = default;
 };
 
 struct MarkedLoop {
@@ -88,7 +97,8 @@ struct ParsedFile {
   std::vector<std::string> Inputs;
   /// What `rewrite` always does: it hides our pragmas from the compiler.
   std::vector<Edit> Edits;
-  /// Fails to compile if a macro that a region depends on has changed.
+  /// Fails to compile if a macro that a region depends on has changed, or the
+  /// target.
   std::string MacroChecks;
   /// The same for those that the user's files define. It follows their text.
   std::string DefinitionChecks;

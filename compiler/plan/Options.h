@@ -33,8 +33,8 @@ inline const char *nameOf(Strategy S) {
 struct Options {
   bool Exact = false;
   bool Relaxed = false;
-  /// The compiler's flags include -ffast-math or -Ofast, and take none of it
-  /// back.
+  /// The compiler's flags include -ffast-math or -Ofast, and take back neither
+  /// reassociation nor reciprocals.
   bool FastMath = false;
   bool NoFastForward = false;
   bool Steady = false;

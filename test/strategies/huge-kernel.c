@@ -1,5 +1,5 @@
-// RUN: stencilc %s -o %t.c 2>&1 | FileCheck %s
-// CHECK: more than a megabyte of C [analysis-limit]
+// RUN: ulimit -t 5 && stencilc %s -o %t.c 2>&1 | FileCheck %s
+// CHECK: too many conditions for their length [analysis-limit]
 
 #define ONCE s = s * 0.99 + (s > u[i - 1] ? u[i] : u[i + 1]);
 #define FOUR(X) X X X X

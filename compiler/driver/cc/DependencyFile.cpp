@@ -4,7 +4,7 @@
 
 #include <llvm/ADT/StringRef.h>
 
-namespace stencilc::cc {
+namespace stencilc::driver::cc {
 namespace {
 
 namespace fs = std::filesystem;
@@ -68,18 +68,6 @@ size_t endOfFirstRule(const std::string &Text) {
 
 } // namespace
 
-std::set<std::string> filesRead(const Words &Preprocessor,
-                                const Argument &Source, Scratch &Files) {
-  const Captured Rule = capture(
-      Preprocessor + Words{"-w", "-MM", "-x", Source.Language, Source.Text[0]},
-      Files);
-  std::set<std::string> Paths;
-  std::error_code NotAFile;
-  for (const std::string &Word : splitWords(Rule.Output))
-    Paths.insert(fs::canonical(Word, NotAFile));
-  return Paths;
-}
-
 int writeDependencyFile(const Words &Compiler, const Command &Line,
                         const Argument &Source, const Words &Inlined,
                         Scratch &Files) {
@@ -102,14 +90,14 @@ int writeDependencyFile(const Words &Compiler, const Command &Line,
                              Files))
     return Status;
 
-  std::string Text = driver::readFile(Draft).value_or("");
+  std::string Text = readFile(Draft).value_or("");
   for (const std::string &Path : Inlined) {
     Text.insert(endOfFirstRule(Text), " \\\n " + quotedForMake(Path));
     if (Asked.WantsPhonyRules)
       Text += quotedForMake(Path) + ":\n";
   }
-  driver::writeFile(Asked.Path, Text);
+  writeFile(Asked.Path, Text);
   return 0;
 }
 
-} // namespace stencilc::cc
+} // namespace stencilc::driver::cc

@@ -3,15 +3,16 @@
 // costs one more small process.
 
 #include "driver/Files.h"
+#include "driver/Mark.h"
 #include "driver/Settings.h"
-#include "driver/cc/PragmaSearch.h"
 #include "driver/cc/Transform.h"
 
 #include <algorithm>
 #include <csignal>
 #include <iostream>
+#include <utility>
 
-namespace stencilc::cc {
+namespace stencilc::driver::cc {
 namespace {
 
 namespace fs = std::filesystem;
@@ -31,7 +32,7 @@ Words takeCompiler(Words &Line) {
   if (Launch != Line.end()) {
     const long Count = std::atol(&(*Launch)[Launch->find('=') + 1]);
     if (Count < 1 || Count >= Line.end() - Launch)
-      throw driver::FatalError(
+      throw FatalError(
           "'" + *Launch +
           "' must count the words of the compiler that follows it");
     Words Compiler(Launch + 1, Launch + 1 + Count);
@@ -43,6 +44,21 @@ Words takeCompiler(Words &Line) {
     return {Setting};
   const Words Compiler = splitWords(Setting ? Setting : "");
   return Compiler.empty() ? Words{IsCxxDriver ? "c++" : "cc"} : Compiler;
+}
+
+/// Moves the flags that end the compiler's own words, as in `ccache gcc -m32`,
+/// to the front of the line. Those before its last program are a launcher's.
+void moveOwnFlags(Words &Compiler, Words &Line) {
+  Words Programs, Pending;
+  for (const Argument &A : parseCommand(Compiler, IsCxxDriver).Arguments) {
+    Pending = Pending + A.Text;
+    if (!A.Text[0].starts_with('-'))
+      Programs = Programs + std::exchange(Pending, {});
+  }
+  if (Programs.empty())
+    throw FatalError(std::string(Variable) + " names no program");
+  Compiler = Programs;
+  Line = Pending + Line;
 }
 
 /// Takes each `--sibling=FILE`. A build system names so the sources that have
@@ -61,38 +77,35 @@ Words takeSiblings(Words &Line) {
 bool compilesOneOf(const Command &Line, const Words &Sources) {
   for (const Argument &A : Line.Arguments)
     for (const std::string &Path : Sources)
-      if (A.Is == Role::Source && driver::isSameFile(A.Text[0], Path))
+      if (A.Is == Role::Source && isSameFile(A.Text[0], Path))
         return true;
   return false;
 }
 
 void refuseToOverwrite(const std::string &Input, const Command &Line) {
-  if (driver::isSameFile(Input, Line.Output))
-    throw driver::FatalError("the output '" + Line.Output +
-                             "' is also an input");
+  if (isSameFile(Input, Line.Output))
+    throw FatalError("the output '" + Line.Output + "' is also an input");
 }
 
-driver::Settings checkedOptions(const Command &Line) {
-  driver::Settings Options;
-  if (auto Wrong = driver::applyArguments(Line.StencilcOptions, Options))
-    throw driver::FatalError(*Wrong);
+Settings checkedOptions(const Command &Line) {
+  Settings Options;
+  if (auto Wrong = applyArguments(Line.StencilcOptions, Options))
+    throw FatalError(*Wrong);
   if (!Options.Sources.empty())
-    throw driver::FatalError("'" + Options.Sources[0] +
-                             "' follows -Xstencilc, but is not an option");
+    throw FatalError("'" + Options.Sources[0] +
+                     "' follows -Xstencilc, but is not an option");
   if (!Options.Output.empty() || !Options.Kernels.empty() ||
-      Options.Emit != driver::Language::C)
-    throw driver::FatalError(
-        "run stencilc itself to keep the generated source");
+      Options.Emit != Language::C)
+    throw FatalError("run stencilc itself to keep the generated source");
   if (Options.targetsFpga() && !Options.FpgaSim)
-    throw driver::FatalError("the options for FPGAs need --fpga-sim here");
+    throw FatalError("the options for FPGAs need --fpga-sim here");
   for (const std::string &Path : Options.With)
     refuseToOverwrite(Path, Line);
   for (const Argument &A : Line.Arguments) {
-    driver::Settings Ours;
+    Settings Ours;
     if (A.Is == Role::Flag && A.Text[0].starts_with("--") &&
-        !driver::applyArguments({A.Text[0]}, Ours) && !Ours.Help &&
-        !Ours.Version)
-      throw driver::FatalError("write -Xstencilc before '" + A.Text[0] + "'");
+        !applyArguments({A.Text[0]}, Ours) && !Ours.Help && !Ours.Version)
+      throw FatalError("write -Xstencilc before '" + A.Text[0] + "'");
   }
   return Options;
 }
@@ -134,23 +147,61 @@ bool linksRuntime(const Command &Line) {
   return false;
 }
 
+/// Runs a command that makes one output for each input. Each source is compiled
+/// alone, since its object must have no other's mark.
+int compileEach(const Words &Compiler, const Command &Line, const Words &Extra,
+                const std::map<const Argument *, Words> &Marks,
+                Scratch &Files) {
+  const auto IsInput = [](const Argument &A) {
+    return (A.Is == Role::Source || A.Is == Role::OtherInput) &&
+           !A.Text[0].starts_with("-l");
+  };
+  int Status = 0;
+  for (const Argument &Input : Line.Arguments) {
+    if (!IsInput(Input) ||
+        (Input.Is == Role::Source && !Marks.contains(&Input)))
+      continue;
+    Words Alone = Compiler;
+    for (const Argument &A : Line.Arguments)
+      if (&A == &Input || !IsInput(A))
+        Alone = Alone + A.Text;
+    if (Input.Is == Role::Source)
+      Alone = Alone + markFlags(Marks.at(&Input));
+    Status = std::max(Status, run(Alone + Extra, Files));
+  }
+  return Status;
+}
+
 /// Compiles each source that has a pragma, then runs what remains of `Line`.
-int build(const Words &Compiler, const Command &Line,
-          const driver::Settings &Options, Scratch &Files) {
+int build(const Words &Compiler, const Command &Line, const Settings &Options,
+          Scratch &Files) {
   Words Extra;
   Exports Wanted;
   std::map<const Argument *, std::string> Objects;
+  // Of the sources that are still to be compiled.
+  std::map<const Argument *, Words> Marks;
+  std::set<const Argument *> WithPragma;
+  for (const Argument &A : Line.Arguments) {
+    if (A.Is != Role::Source)
+      continue;
+    const ScannedSource Scanned = scan(A.Text[0], flagsOf(Line));
+    Marks[&A] = Scanned.Files.empty() || Scanned.MustComeFirst
+                    ? Words{}
+                    : Words{markOf(Compiler, Line, A, Scanned, Files)};
+    if (Options.Suggest || Scanned.MayHavePragma)
+      WithPragma.insert(&A);
+  }
   for (const bool Exporting : {false, true})
     for (const Argument &A : Line.Arguments) {
       if (A.Is != Role::Source || Objects.contains(&A) ||
-          !(Exporting ? Wanted.contains(A.Text[0])
-                      : Options.Suggest || mayHavePragma(A.Text[0], Line)))
+          !(Exporting ? Wanted.contains(A.Text[0]) : WithPragma.contains(&A)))
         continue;
       const Job Work{Compiler,
-                     askCompiler(Compiler, A.Language, Files),
+                     askCompiler(Compiler, Line, A.Language, Files),
                      Line,
                      A,
                      objectFor(Line, A, Files),
+                     Marks[&A],
                      Options.Strict};
       switch (Exporting ? compileWithExports(Work, Wanted[A.Text[0]], Files)
                         : transformAndCompile(Work, Wanted, Files)) {
@@ -161,9 +212,10 @@ int build(const Words &Compiler, const Command &Line,
         break;
       case Outcome::Compiled:
         Objects[&A] = Work.Object;
+        Marks.erase(&A);
         if (Exporting)
           Wanted.erase(A.Text[0]);
-        if (Work.Facts.IsClang)
+        if (Work.Facts.isClang())
           Extra.emplace_back("-Qunused-arguments");
       }
     }
@@ -177,15 +229,20 @@ int build(const Words &Compiler, const Command &Line,
   if (Options.Strict && !Wanted.empty())
     return 1;
 
+  if (Line.Until != Goal::Link && Line.inputCount())
+    return compileEach(Compiler, Line, Extra, Marks, Files);
+
   Words Rest;
   for (const Argument &A : Line.Arguments)
-    if (!Objects.contains(&A))
-      Rest = Rest + A.Text;
-    else if (Line.Until == Goal::Link)
-      Rest = Rest + Words{"-Xlinker", Objects[&A]};
-  const size_t Finished = Objects.size();
-  if (Line.Until == Goal::Object && Finished && Finished == Line.inputCount())
-    return 0;
+    Rest =
+        Rest + (Objects.contains(&A) ? Words{"-Xlinker", Objects[&A]} : A.Text);
+  // These sources all go into one program, so each may define all their marks.
+  std::set<std::string> Linked;
+  for (const auto &[Source, Own] : Marks)
+    Linked.insert(Own.begin(), Own.end());
+  if (std::ranges::none_of(Marks,
+                           [](auto &Each) { return Each.second.empty(); }))
+    Extra = Extra + markFlags({Linked.begin(), Linked.end()});
   if (linksRuntime(Line))
     Extra = Extra + runtimeLibraries(openMPLibrary(Compiler, Line, Files),
                                      Options.Region.Mpi, Line.has("-shared"));
@@ -195,7 +252,7 @@ int build(const Words &Compiler, const Command &Line,
 /// Runs a command that makes no code, such as -E.
 int inspect(const Words &Compiler, const Command &Line, Scratch &Files) {
   const auto Source = std::ranges::find_if(Line.Arguments, [&](auto &A) {
-    return A.Is == Role::Source && mayHavePragma(A.Text[0], Line);
+    return A.Is == Role::Source && scan(A.Text[0], flagsOf(Line)).MayHavePragma;
   });
   if (Source == Line.Arguments.end())
     return run(Compiler + Line.all(), Files);
@@ -205,20 +262,21 @@ int inspect(const Words &Compiler, const Command &Line, Scratch &Files) {
   if (!Status && Line.has("-E") &&
       std::ranges::none_of(OtherForms, [&](auto &F) { return Line.has(F); }))
     appendInlinedFiles({Compiler,
-                        askCompiler(Compiler, Source->Language, Files), Line,
-                        *Source, Line.Output},
+                        askCompiler(Compiler, Line, Source->Language, Files),
+                        Line, *Source, Line.Output},
                        Files);
   return Status;
 }
 
 int wrap(Words Typed) {
-  const Words Compiler = takeCompiler(Typed);
+  Words Compiler = takeCompiler(Typed);
+  moveOwnFlags(Compiler, Typed);
   const Words Siblings = takeSiblings(Typed);
   if (compilesOneOf(parseCommand(Typed, IsCxxDriver), Siblings))
     for (const std::string &Path : Siblings)
       Typed.push_back("-Xstencilc=--with=" + Path);
   Command Line = parseCommand(Typed, IsCxxDriver);
-  const driver::Settings Options = checkedOptions(Line);
+  const Settings Options = checkedOptions(Line);
   if (Options.Region.Mpi)
     Line = parseCommand(Typed + mpiHeaderFlags(), IsCxxDriver);
   Scratch Files;
@@ -230,16 +288,16 @@ int wrap(Words Typed) {
 }
 
 } // namespace
-} // namespace stencilc::cc
+} // namespace stencilc::driver::cc
 
 int main(int Count, char **Arguments) {
-  using namespace stencilc::cc;
+  using namespace stencilc::driver;
+  using namespace cc;
   try {
     const char *Outer = std::getenv(Nested);
     const std::string Depth = std::string(Outer ? Outer : "") + "+";
     if (Depth.size() > 3)
-      throw stencilc::driver::FatalError(std::string(Variable) +
-                                         " leads back to " + OurName);
+      throw FatalError(std::string(Variable) + " leads back to " + OurName);
     setenv(Nested, Depth.c_str(), /*overwrite=*/1);
     relayInterruptions();
     return wrap(Words(Arguments + 1, Arguments + Count));

@@ -2,22 +2,9 @@
 #ifndef STENCILC_DRIVER_CC_TOOLCHAIN_H
 #define STENCILC_DRIVER_CC_TOOLCHAIN_H
 
-#include "driver/cc/Process.h"
+#include "driver/Compiler.h"
 
-namespace stencilc::cc {
-
-/// What only the compiler can tell, since it may be a wrapper such as mpicc.
-struct CompilerFacts {
-  bool IsClang = false;
-  /// Flags that make Clang find the headers that this compiler finds.
-  Words HeaderFlags;
-};
-
-CompilerFacts askCompiler(const Words &Compiler, const std::string &Language,
-                          Scratch &Files);
-
-/// The flags that end the compiler's own words, as in `ccache gcc -m32`.
-Command flagsWithin(const Words &Compiler);
+namespace stencilc::driver::cc {
 
 /// Linker arguments for the compiler's OpenMP library; none if it has none.
 /// They stand in for -fopenmp, which would also wake the user's pragmas.
@@ -30,12 +17,12 @@ Words runtimeLibraries(const Words &OpenMP, bool WithMpi, bool IsShared);
 /// stencilc was built without MPI.
 Words mpiHeaderFlags();
 
-/// The user's flags that govern code generation, fit for the kernels' C unit.
-Words kernelFlags(const Command &Line);
+/// The flags that make a unit define the marks; see Mark.h.
+Words markFlags(const Words &Marks);
 
 std::filesystem::path includeFolder();
 std::filesystem::path stencilcProgram();
 
-} // namespace stencilc::cc
+} // namespace stencilc::driver::cc
 
 #endif

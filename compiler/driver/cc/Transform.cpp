@@ -2,6 +2,7 @@
 
 #include "driver/Files.h"
 #include "driver/Handover.h"
+#include "driver/Scan.h"
 #include "driver/cc/DependencyFile.h"
 #include "driver/cc/Verilate.h"
 
@@ -14,17 +15,16 @@
 #include <iostream>
 #include <unistd.h>
 
-namespace stencilc::cc {
+namespace stencilc::driver::cc {
 namespace {
 
 namespace fs = std::filesystem;
-namespace handover = driver::handover;
 
 Outcome leaveAsWritten(const Job &Work, const std::string &Cause,
                        const std::string &Details = "") {
   std::cerr << Work.Source.Text[0] << (Work.Strict ? ": error" : ": warning")
             << ": stencils left as written: " << Cause << '\n'
-            << (Work.Strict ? Details : driver::firstErrorAsNote(Details));
+            << (Work.Strict ? Details : firstErrorAsNote(Details));
   return Work.Strict ? Outcome::Failed : Outcome::AsWritten;
 }
 
@@ -39,9 +39,8 @@ std::string obstacleIn(const Command &Line) {
   for (const char *Flag : {"--coverage", "-ftest-coverage", "-fprofile-arcs"})
     if (Line.has(Flag))
       return std::string(Flag) + " asks which of the source's lines run";
-  for (const char *Flag : {"-fsingle-precision-constant", "-emit-llvm"})
-    if (Line.has(Flag))
-      return std::string("the kernels cannot follow ") + Flag;
+  if (Line.has("-emit-llvm"))
+    return "the kernels cannot follow -emit-llvm";
   return "";
 }
 
@@ -52,15 +51,16 @@ Words stencilcCommand(const Job &Work, const fs::path &Folder) {
   for (const Argument &Other : Work.Line.Arguments)
     if (&Other != &Work.Source && Other.Language == Work.Source.Language)
       Line.push_back("--with=" + Other.Text[0]);
+  for (const std::string &Word : Work.Compiler)
+    Line.push_back("--compiler=" + Word);
   return Line + Words{"--", "-x", Work.Source.Language} +
-         flagsWithin(Work.Compiler).with(Role::Flag) +
-         Work.Line.with(Role::Flag) + Work.Facts.HeaderFlags;
+         Work.Line.with(Role::Flag) + Work.Line.with(Role::LinkerFlag);
 }
 
 /// Flags for each unit whose object is merged with another's.
 Words unitFlags(const Job &Work) {
   Words Flags = {"-c", "-fno-lto"};
-  if (Work.Facts.IsClang)
+  if (Work.Facts.isClang())
     Flags.emplace_back("-Qunused-arguments");
   return Flags;
 }
@@ -98,13 +98,15 @@ Captured compileText(const Job &Work, const fs::path &Text, Scratch &Files) {
       (Source.parent_path() / "").string();
   return capture(
       Line + Work.Line.with(Role::Flag) + unitFlags(Work) +
+          markFlags(Work.Marks) +
           Words{Remap, "-x", Work.Source.Language, Copy, "-o", Work.Object},
       Files);
 }
 
 Captured compileKernels(const Job &Work, const fs::path &Kernels,
                         const fs::path &Object, Scratch &Files) {
-  Words Line = Work.Compiler + kernelFlags(Work.Line) + unitFlags(Work);
+  Words Line = Work.Compiler + kernelFlags(flagsOf(Work.Line), Work.Facts) +
+               Words{"-isystem", includeFolder()} + unitFlags(Work);
   if (openMPLibrary(Work.Compiler, Work.Line, Files).empty())
     std::cerr << Work.Source.Text[0]
               << ": warning: stencils will run on one thread: '"
@@ -122,7 +124,9 @@ Captured merge(const Job &Work, const fs::path &Kernels, Scratch &Files) {
   if (!fs::is_regular_file(Work.Object))
     return {};
   Captured Linker =
-      capture(Work.Compiler + Words{"-print-prog-name=ld"}, Files);
+      capture(Work.Compiler + wordsFor(flagsOf(Work.Line), ForQuery) +
+                  Words{"-print-prog-name=ld"},
+              Files);
   if (Linker.Status)
     return Linker;
   const fs::path Text = Files.makeFolder() / "text.o";
@@ -134,7 +138,7 @@ Captured merge(const Job &Work, const fs::path &Kernels, Scratch &Files) {
 
 /// The strings in a file, each of which is ended by a zero byte.
 Words readList(const fs::path &File) {
-  const std::string Text = driver::readFile(File).value_or("");
+  const std::string Text = readFile(File).value_or("");
   Words List;
   for (llvm::StringRef Each : llvm::split(Text, '\0'))
     if (!Each.empty())
@@ -185,10 +189,8 @@ Outcome compile(const Job &Work, const fs::path &Folder, Scratch &Files) {
 } // namespace
 
 Outcome transformAndCompile(const Job &Work, Exports &Wanted, Scratch &Files) {
-  for (const std::string &Cause :
-       {obstacleIn(Work.Line), obstacleIn(flagsWithin(Work.Compiler))})
-    if (!Cause.empty())
-      return leaveAsWritten(Work, Cause);
+  if (const std::string Cause = obstacleIn(Work.Line); !Cause.empty())
+    return leaveAsWritten(Work, Cause);
 
   const fs::path Folder = Files.makeFolder();
   const int Status = run(stencilcCommand(Work, Folder), Files);
@@ -200,8 +202,8 @@ Outcome transformAndCompile(const Job &Work, Exports &Wanted, Scratch &Files) {
     return Outcome::AsWritten;
 
   for (const std::string &Path : inlinedFiles(Folder))
-    if (driver::isSameFile(Path, Work.Line.Output))
-      throw driver::FatalError("the output '" + Path + "' is also an input");
+    if (isSameFile(Path, Work.Line.Output))
+      throw FatalError("the output '" + Path + "' is also an input");
 
   Job WithClauses = Work;
   WithClauses.Strict |= fs::exists(Folder / handover::Strict);
@@ -216,7 +218,7 @@ Outcome compileWithExports(const Job &Work,
                            Scratch &Files) {
   if (homeHidesHeader(Work, Files))
     return Outcome::AsWritten;
-  const std::string Source = driver::readFile(Work.Source.Text[0]).value_or("");
+  const std::string Source = readFile(Work.Source.Text[0]).value_or("");
   llvm::StringRef Code = Source;
   Code.consume_front("\xEF\xBB\xBF");
   std::string Text;
@@ -225,7 +227,7 @@ Outcome compileWithExports(const Job &Work,
   Out.write_escaped(Work.Source.Text[0]);
   Out << "\"\n" << Code << "\n\n" << llvm::join(Functions, "");
   const fs::path Copy = Files.makeFolder() / handover::Text;
-  driver::writeFile(Copy, Text);
+  writeFile(Copy, Text);
   const Captured Result = compileText(Work, Copy, Files);
   if (Result.Status)
     return Outcome::AsWritten;
@@ -244,7 +246,7 @@ void appendInlinedFiles(const Job &Work, Scratch &Files) {
     Lines << "# 1 \"";
     Lines.write_escaped(Path);
     Lines << "\"\n/* inlined: "
-          << llvm::xxh3_64bits(driver::readFile(Path).value_or("")) << " */\n";
+          << llvm::xxh3_64bits(readFile(Path).value_or("")) << " */\n";
   }
   if (Work.Object.empty() || Work.Object == "-")
     std::cout << Text;
@@ -252,4 +254,4 @@ void appendInlinedFiles(const Job &Work, Scratch &Files) {
     std::ofstream(Work.Object, std::ios::app) << Text;
 }
 
-} // namespace stencilc::cc
+} // namespace stencilc::driver::cc

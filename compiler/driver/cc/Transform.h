@@ -7,7 +7,7 @@
 #include <map>
 #include <set>
 
-namespace stencilc::cc {
+namespace stencilc::driver::cc {
 
 enum class Outcome {
   Compiled,
@@ -21,6 +21,7 @@ struct Job {
   const Command &Line;
   const Argument &Source;
   std::string Object; ///< To hold the user's code and the kernels.
+  Words Marks{};      ///< Those that the object defines.
   bool Strict = false;
 };
 
@@ -40,6 +41,6 @@ Outcome compileWithExports(const Job &Work,
 /// each inlined file. A cache such as ccache then sees that they matter.
 void appendInlinedFiles(const Job &Work, Scratch &Files);
 
-} // namespace stencilc::cc
+} // namespace stencilc::driver::cc
 
 #endif

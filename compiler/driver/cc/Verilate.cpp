@@ -5,18 +5,17 @@
 
 #include <llvm/ADT/StringRef.h>
 
-namespace stencilc::cc {
+namespace stencilc::driver::cc {
 
 namespace fs = std::filesystem;
-namespace handover = driver::handover;
 
 void addSimulator(const Job &Work, const fs::path &Folder, const Words &Tops,
                   const fs::path &Kernels, Scratch &Files) {
   const auto Run = [&](const Words &Line) {
     const Captured Step = capture(Line, Files);
     if (Step.Status)
-      throw driver::FatalError("cannot build the simulator: '" + Line[0] +
-                               "' failed\n" + Step.Output);
+      throw FatalError("cannot build the simulator: '" + Line[0] +
+                       "' failed\n" + Step.Output);
     return llvm::StringRef(Step.Output).trim().str();
   };
   const fs::path Verilator =
@@ -28,7 +27,7 @@ void addSimulator(const Job &Work, const fs::path &Folder, const Words &Tops,
 
   // Two units, since Verilator's headers take longer than most of its files.
   // What runs only once is not optimised.
-  std::string Hot = driver::readFile(Folder / handover::Models).value_or("");
+  std::string Hot = readFile(Folder / handover::Models).value_or("");
   std::string Cold = "#include <verilated.cpp>\n"
                      "#include <verilated_threads.cpp>\n";
   const std::set<fs::path> Sources(fs::directory_iterator(Made), {});
@@ -40,13 +39,13 @@ void addSimulator(const Job &Work, const fs::path &Folder, const Words &Tops,
   const auto Compile = [&](const std::string &Name, const std::string &Text,
                            const char *Level) {
     const std::string Unit = Made / Name;
-    driver::writeFile(Unit, Text);
+    writeFile(Unit, Text);
     Run(Work.Compiler +
         Words{"-c", "-std=c++17", Level, "-w", "-fPIC", "-fvisibility=hidden",
               "-DVL_TIME_CONTEXT", "-isystem", includeFolder(), "-isystem",
               Verilator, "-isystem", Verilator / "vltstd", "-x", "c++", Unit,
               "-o", Unit + ".o"} +
-        (Work.Facts.IsClang ? Words{} : Words{"-fno-gnu-unique"}));
+        (Work.Facts.isClang() ? Words{} : Words{"-fno-gnu-unique"}));
     return Unit + ".o";
   };
 
@@ -61,4 +60,4 @@ void addSimulator(const Job &Work, const fs::path &Folder, const Words &Tops,
   fs::rename(Both, Kernels);
 }
 
-} // namespace stencilc::cc
+} // namespace stencilc::driver::cc

@@ -4,7 +4,7 @@
 
 #include "driver/cc/Transform.h"
 
-namespace stencilc::cc {
+namespace stencilc::driver::cc {
 
 /// Adds to the object `Kernels` the models of the modules `Tops`, from what
 /// stencilc left in the folder. Throws a FatalError.
@@ -12,6 +12,6 @@ void addSimulator(const Job &Work, const std::filesystem::path &Folder,
                   const Words &Tops, const std::filesystem::path &Kernels,
                   Scratch &Files);
 
-} // namespace stencilc::cc
+} // namespace stencilc::driver::cc
 
 #endif

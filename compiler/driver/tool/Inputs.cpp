@@ -1,11 +1,12 @@
 #include "driver/tool/Inputs.h"
 
+#include "driver/Compiler.h"
 #include "driver/Files.h"
+#include "driver/Mark.h"
+#include "driver/tool/Database.h"
 #include "driver/tool/Messages.h"
 
-#include <clang/Tooling/ArgumentsAdjusters.h>
-#include <clang/Tooling/JSONCompilationDatabase.h>
-#include <llvm/Support/VirtualFileSystem.h>
+#include <llvm/ADT/StringExtras.h>
 
 #include <filesystem>
 
@@ -13,50 +14,48 @@ namespace stencilc::driver {
 namespace {
 
 namespace fs = std::filesystem;
-namespace tooling = clang::tooling;
 using frontend::Source;
 
-Source sourceOf(const tooling::CompileCommand &Command) {
-  const fs::path Folder = Command.Directory;
-  Source Entry{(Folder / Command.Filename).lexically_normal(), {}, Folder};
-  const std::vector<std::string> Line =
-      tooling::combineAdjusters(tooling::getClangStripOutputAdjuster(),
-                                tooling::getClangStripDependencyFileAdjuster())(
-          Command.CommandLine, Command.Filename);
-  for (size_t I = 1; I < Line.size(); I++) {
-    if (Line[I] == "-Xstencilc")
-      I++;
-    else if (Line[I] != "-c" && Line[I] != "--" &&
-             (Line[I].starts_with('-') ||
-              !isSameFile(Folder / Line[I], Entry.Path)))
-      Entry.Flags.push_back(Line[I]);
+/// The symbols that `--wrap` and `--defsym` give another definition.
+std::set<std::string> replacedSymbols(const Command &Line) {
+  const std::string All = llvm::join(Line.with(Role::LinkerFlag), ",");
+  std::set<std::string> Symbols;
+  bool IsNamedNext = false;
+  for (llvm::StringRef Word : llvm::split(All, ',')) {
+    if (Word == "-Wl" || Word == "-Xlinker")
+      continue;
+    const auto [Name, Value] = Word.split('=');
+    const bool Replaces = matches(Name, "--wrap -wrap --defsym -defsym");
+    if (IsNamedNext || Replaces)
+      Symbols.insert((IsNamedNext ? Name : Value.split('=').first).str());
+    IsNamedNext = Replaces && Value.empty();
   }
-  return Entry;
+  return Symbols;
 }
 
-std::vector<Source> readDatabase(const std::string &Given) {
-  fs::path Path = Given;
-  if (!fs::is_regular_file(Path))
-    Path /= "compile_commands.json";
-  std::string Why;
-  auto Database = tooling::JSONCompilationDatabase::loadFromFile(
-      Path.string(), Why, tooling::JSONCommandLineSyntax::Gnu);
-  if (!Database)
-    throw FatalError("cannot read '" + Path.string() + "': " + Why);
-  std::vector<Source> Entries;
-  for (const tooling::CompileCommand &Command :
-       tooling::expandResponseFiles(std::move(Database),
-                                    llvm::vfs::createPhysicalFileSystem())
-           ->getAllCompileCommands())
-    if (!languageOf(Command.Filename).empty())
-      Entries.push_back(sourceOf(Command));
-  return Entries;
+/// The last `-x`; empty if there is none.
+std::string forcedLanguage(const Command &Line) {
+  std::string Language;
+  for (const Argument &A : Line.Arguments)
+    if (A.Is == Role::Language)
+      Language = valueOf(A.Text, "-x");
+  return Language;
 }
 
-const Source *find(const std::vector<Source> &Among, const std::string &Path) {
-  const auto Found = std::ranges::find_if(
-      Among, [&](const Source &S) { return isSameFile(S.Path, Path); });
-  return Found == Among.end() ? nullptr : &*Found;
+Source sourceOf(const Compilation &Entry, const Command &Given,
+                const CompilerFacts &Facts) {
+  const Command Line = parseCommand(Entry.Flags + Given.all(), false);
+  const Flags All = flagsOf(Line);
+  Source Result{Entry.Path, parseFlags(All, Facts), Entry.Directory,
+                dialectOf(All, Facts)};
+  if (const std::string Language = forcedLanguage(Line); !Language.empty())
+    llvm::append_range(Result.Flags, Words{"-x", Language});
+  return Result;
+}
+
+bool isAmong(const std::vector<Compilation> &Entries, const std::string &Path) {
+  return std::ranges::any_of(
+      Entries, [&](const Compilation &C) { return isSameFile(C.Path, Path); });
 }
 
 void requireReadable(const std::string &Path) {
@@ -70,40 +69,68 @@ void requireReadable(const std::string &Path) {
 } // namespace
 
 std::vector<frontend::Request> collectInputs(const Settings &Options) {
-  std::vector<Source> Listed;
+  std::vector<Compilation> Listed;
   if (!Options.Database.empty())
     Listed = readDatabase(Options.Database);
-
-  // The named sources come first, and no file comes twice.
-  std::vector<Source> All;
-  const auto Add = [&](const std::string &Path) {
+  const auto EntriesFor = [&](const std::string &Path) {
     requireReadable(Path);
-    const Source *Entry = find(Listed, Path);
-    if (!find(All, Path))
-      All.push_back(Entry ? *Entry : Source{Path});
+    std::vector<Compilation> Entries;
+    for (const Compilation &Entry : Listed)
+      if (isSameFile(Entry.Path, Path))
+        Entries.push_back(Entry);
+    return Entries.empty() ? std::vector{Compilation{Path}} : Entries;
   };
+
+  std::vector<Compilation> Wanted, Named;
   for (const std::string &Path : Options.Sources) {
-    Add(Path);
-    if (!Options.Database.empty() && !find(Listed, Path))
+    const Compilation First = EntriesFor(Path)[0];
+    if (!Options.Database.empty() && !isAmong(Listed, Path))
       throw FatalError("'" + Path +
                        "' is not in the compilation database of '" +
                        Options.Database + "'");
+    if (!isAmong(Wanted, Path))
+      Wanted.push_back(First);
   }
-  size_t Wanted = All.size();
-  for (const Source &Entry : Listed)
-    if (fs::exists(Entry.Path) && !find(All, Entry.Path))
-      All.push_back(Entry);
   if (Options.Sources.empty())
-    Wanted = All.size();
-  for (const std::string &Path : Options.With)
-    Add(Path);
-  for (Source &Entry : All)
-    llvm::append_range(Entry.Flags, Options.CompilerFlags);
+    for (const Compilation &Entry : Listed)
+      if (!isAmong(Wanted, Entry.Path))
+        Wanted.push_back(Entry);
+  for (const std::string &Path : Options.Sources + Options.With)
+    if (!isAmong(Named, Path) && !isAmong(Listed, Path))
+      llvm::append_range(Named, EntriesFor(Path));
+
+  const Command Given = parseCommand(Options.CompilerFlags, false);
+  CompilerFacts Facts;
+  std::function<std::string(const std::string &)> MarkOf;
+  if (!Options.Compiler.empty()) {
+    const std::string Language = forcedLanguage(Given);
+    Scratch Files;
+    Facts = askCompiler(Options.Compiler, Given, Language, Files);
+    MarkOf = [Compiler = Options.Compiler, Given,
+              Language](const std::string &Path) {
+      Scratch Files;
+      return markOf(Compiler, Given, {Role::Source, {Path}, Language},
+                    scan(Path, flagsOf(Given)), Files);
+    };
+  }
 
   std::vector<frontend::Request> Requests;
-  for (size_t I = 0; I < Wanted; I++) {
-    Requests.push_back({All[I], All, messagesHaveColor(), Options.Suggest});
-    Requests.back().Further.erase(Requests.back().Further.begin() + I);
+  for (const Compilation &Main : Wanted) {
+    frontend::Request &Next =
+        Requests.emplace_back(frontend::Request{sourceOf(Main, Given, Facts),
+                                                {},
+                                                messagesHaveColor(),
+                                                Options.Suggest,
+                                                replacedSymbols(Given),
+                                                MarkOf});
+    std::vector<Compilation> Further = Named;
+    llvm::append_range(Further, linkableWith(Main.Path, Listed));
+    for (const std::string &Path : Options.With)
+      if (!isAmong(Further, Path))
+        llvm::append_range(Further, EntriesFor(Path));
+    for (const Compilation &Entry : Further)
+      if (Entry.Path != Main.Path)
+        Next.Further.push_back(sourceOf(Entry, Given, Facts));
   }
   return Requests;
 }

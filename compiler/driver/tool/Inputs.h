@@ -8,7 +8,8 @@
 namespace stencilc::driver {
 
 /// One request for each source that is named, or else for each one in the
-/// compilation database. All the others are there to inline from.
+/// compilation database. The others that may be linked with it are there to
+/// inline from.
 std::vector<frontend::Request> collectInputs(const Settings &Options);
 
 } // namespace stencilc::driver

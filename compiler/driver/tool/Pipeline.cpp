@@ -2,6 +2,7 @@
 //
 //   frontend::parse           source text -> regions, or refusals
 //   applyClause               a pragma's clauses -> the loop's options
+//   checkSize                 the passes below will end in seconds
 //   ir::verify                the front end kept the IR's contracts
 //   plan::makePlan            analyses, tilings, and which strategies apply
 //   verilog::mapRegion        for FPGAs: data flow, and what fits each device
@@ -16,6 +17,7 @@
 #include "ir/Printer.h"
 #include "ir/Verifier.h"
 
+#include <algorithm>
 #include <iostream>
 
 namespace stencilc::driver {
@@ -23,8 +25,44 @@ namespace {
 
 using plan::Strategy;
 
+// Real stencils take some 30 kB, which compile in a second. A loop's regions
+// may together take twice these limits.
+constexpr size_t LongestKernels = 1 << 20;
+constexpr size_t MostOperations = 16000;
+
+ir::Refusal tooLarge(const ir::Region &R, const std::string &Cause) {
+  return {"analysis-limit", R.Where, Cause,
+          "move the rare cases of a sweep into sweeps of their own"};
+}
+
+/// Bounds the time that planning and writing the kernels will take.
+std::optional<ir::Refusal> checkSize(const std::vector<ir::Region> &Regions) {
+  // Writing a conditional takes time in proportion to its whole sweep.
+  constexpr size_t MostBranchWork = 6000000;
+  size_t Total = 0, BranchWork = 0;
+  for (const ir::Region &R : Regions) {
+    size_t Operations = 0;
+    for (const ir::Stage &S : R.Stages) {
+      const std::vector<ir::Expr> Nodes = ir::nodesOf(ir::expressionsOf(S));
+      Operations += Nodes.size();
+      BranchWork += Nodes.size() *
+                    std::ranges::count(Nodes, ir::Op::Select, &ir::Node::Kind);
+    }
+    if (BranchWork > MostBranchWork)
+      return tooLarge(R,
+                      "its sweeps have too many conditions for their length");
+    Total += Operations;
+    if (Operations > MostOperations || Total > 2 * MostOperations)
+      return tooLarge(R, "its sweeps have more than " +
+                             std::to_string(MostOperations) + " operations");
+  }
+  return std::nullopt;
+}
+
 std::optional<ir::Refusal> planRegions(const std::vector<ir::Region> &Regions,
                                        bool DumpIR, Loop &Result) {
+  if (auto Refused = checkSize(Regions))
+    return Refused;
   size_t KernelBytes = 0;
   for (const ir::Region &R : Regions) {
     if (DumpIR)
@@ -36,16 +74,11 @@ std::optional<ir::Refusal> planRegions(const std::vector<ir::Region> &Regions,
     if (const auto *Limit = std::get_if<ir::Obstacle>(&Planned))
       return ir::Refusal{"analysis-limit", R.Where, Limit->Cause,
                          "simplify the loop, or split it into several"};
-    // Real stencils take some 30 kB, which compile in a second.
-    constexpr size_t LongestKernels = 1 << 20;
     const size_t Bytes =
         codegen::emitKernelUnit({std::get<plan::Plan>(Planned)}).size();
     KernelBytes += Bytes;
     if (Bytes > LongestKernels || KernelBytes > 2 * LongestKernels)
-      return ir::Refusal{
-          "analysis-limit", R.Where,
-          "its kernels would be more than a megabyte of C",
-          "move the rare cases of a sweep into sweeps of their own"};
+      return tooLarge(R, "its kernels would be more than a megabyte of C");
     Result.Plans.push_back(std::get<plan::Plan>(std::move(Planned)));
   }
   return std::nullopt;
@@ -90,6 +123,12 @@ Loop analyzeLoop(const frontend::MarkedLoop &Marked, Settings Options,
   for (const frontend::Clause &C : Marked.Clauses)
     if (const Complaint Wrong = applyClause(C.Name, C.Arguments, Options))
       Mistakes.push_back({C.Where, *Wrong});
+  const auto Has = [&](const char *Name) {
+    return std::ranges::count(Marked.Clauses, Name, &frontend::Clause::Name);
+  };
+  if (Has("exact") && Has("relaxed"))
+    Mistakes.push_back(
+        {Marked.Where, "'exact' and 'relaxed' contradict each other"});
   if (const Complaint Wrong = checkCombination(Options.Region))
     Mistakes.push_back({Marked.Where, *Wrong});
 
@@ -148,8 +187,10 @@ Unit analyze(const frontend::Request &Input, const Settings &Options) {
   if (Options.targetsFpga())
     Fpga = fpgaRequest(Options);
   Unit Result{frontend::parse(Input)};
+  Settings Flagged = Options;
+  Flagged.Region.FastMath = Input.Main.Meaning.FastMath;
   for (const frontend::MarkedLoop &Marked : Result.Parsed.Loops)
-    Result.Loops.push_back(analyzeLoop(Marked, Options, Fpga, Result.Mistakes));
+    Result.Loops.push_back(analyzeLoop(Marked, Flagged, Fpga, Result.Mistakes));
   int Designs = 0;
   for (Loop &L : Result.Loops)
     for (verilog::Mapping &M : L.Mappings)

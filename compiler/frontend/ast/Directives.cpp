@@ -145,7 +145,7 @@ public:
   void MacroExpands(const Token &Name, const MacroDefinition &, SourceRange,
                     const MacroArgs *) override {
     const SourceLocation At = SM.getExpansionLoc(Name.getLocation());
-    if (!SM.isInSystemHeader(At))
+    if (!isInStandardHeader(SM, At))
       Into.Expansions.push_back({At, Name.getIdentifierInfo()});
   }
   /// The lexer is about to read the pragma's first word.
@@ -187,7 +187,7 @@ public:
   }
   /// Another compiler, or other flags, may take the branch that was skipped.
   void SourceRangeSkipped(SourceRange Range, SourceLocation) override {
-    if (SM.isInSystemHeader(Range.getBegin()))
+    if (isInStandardHeader(SM, Range.getBegin()))
       return;
     const auto [File, Begin] = SM.getDecomposedLoc(Range.getBegin());
     const StringRef Text = SM.getBufferData(File);
@@ -208,7 +208,7 @@ public:
   void Else(SourceLocation At, SourceLocation) override { branch(At, At); }
   void Endif(SourceLocation At, SourceLocation) override {
     branch(At, At);
-    if (!SM.isInSystemHeader(At))
+    if (!isInStandardHeader(SM, At))
       Into.Conditionals.push_back(std::move(Open.back()));
     Open.pop_back();
   }
@@ -218,7 +218,7 @@ private:
   void branch(SourceLocation At, SourceLocation Last,
               ConditionValueKind Value = CVK_NotEvaluated) {
     Open.back().Lines.push_back(At);
-    if (SM.isInSystemHeader(At))
+    if (isInStandardHeader(SM, At))
       return;
     const size_t End = std::max<size_t>(
         SM.getFileOffset(SM.getExpansionRange(Last).getEnd()),

@@ -3,6 +3,7 @@
 #define STENCILC_FRONTEND_AST_DIRECTIVES_H
 
 #include "frontend/ast/Extensions.h"
+#include "frontend/ast/Headers.h"
 #include "frontend/ast/Parse.h"
 
 #include "clang/Basic/SourceLocation.h"
@@ -51,8 +52,8 @@ struct Directives {
   std::vector<clang::SourceLocation> Tokens; ///< As the parser got them.
   std::map<clang::SourceLocation, size_t> TokenNumber;
   std::vector<Pragma> Pragmas;
-  std::vector<Conditional> Conditionals;    ///< Outside system headers.
-  std::vector<MacroUse> Expansions;         ///< Outside system headers.
+  std::vector<Conditional> Conditionals;    ///< Outside standard headers.
+  std::vector<MacroUse> Expansions;         ///< Outside standard headers.
   std::vector<MacroUse> SkippedDefinitions; ///< Each `#undef` too.
   /// The macros as they are at the top of the main file.
   std::map<const clang::IdentifierInfo *, const clang::MacroInfo *> Initial;

@@ -117,6 +117,8 @@ void Lowering::define(const FunctionDecl &Definition, Function &Into) {
   Current = {.Function = &Definition};
   Where = locate(Seen, Definition.getLocation());
   Ranges.push_back(Definition.getSourceRange());
+  if (Context.GetGVALinkageForFunction(&Definition) == GVA_StrongExternal)
+    Shared.Symbols[&Into] = {linkName(Definition), IsMain};
   if (Definition.getReturnType()->isRecordType())
     Into.Parameters.push_back(Current.Result = temporary(Context.VoidPtrTy));
   if (const auto *Method = dyn_cast<CXXMethodDecl>(&Definition);

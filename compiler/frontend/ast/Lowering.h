@@ -27,6 +27,8 @@ public:
   std::string linkName(const clang::NamedDecl &D);
   /// The text that the lowered code depends on.
   std::vector<clang::SourceRange> Ranges;
+  /// It depends on whether `char` is signed.
+  mutable bool UsesPlainChar = false;
 
 private:
   using Form = Node::Form;

@@ -107,6 +107,30 @@ static void addConditions(const Directives &D, const Condition &Test,
   }
 }
 
+std::vector<MacroInput> targetInputs(const Directives &D, bool UsesPlainChar) {
+  const auto MacroOf = [&](const char *Name) -> const MacroInfo * {
+    const auto Found = D.Initial.find(D.PP->getIdentifierInfo(Name));
+    return Found == D.Initial.end() ? nullptr : Found->second;
+  };
+  std::vector<MacroInput> Inputs;
+  for (const char *Name :
+       {"__SIZEOF_LONG__", "__SIZEOF_POINTER__", "__BYTE_ORDER__"})
+    if (const MacroInfo *Macro = MacroOf(Name))
+      Inputs.push_back({.Name = std::string(Name) +
+                                " == " + D.PP->getSpelling(Macro->tokens()[0]),
+                        .Value = {},
+                        .IsCondition = true});
+  if (UsesPlainChar)
+    Inputs.push_back(
+        {"__CHAR_UNSIGNED__", MacroOf("__CHAR_UNSIGNED__") != nullptr, {}});
+  // A build may grant more than was assumed, but not less.
+  if (MacroOf("__FAST_MATH__"))
+    Inputs.push_back({"__FAST_MATH__", true, {}});
+  if (!D.PP->getLangOpts().RoundingMath)
+    Inputs.push_back({"__ROUNDING_MATH__", false, {}});
+  return Inputs;
+}
+
 std::vector<MacroInput> inputsOf(const Directives &D,
                                  std::vector<SourceRange> Ranges) {
   const SourceManager &SM = D.PP->getSourceManager();
@@ -130,9 +154,11 @@ std::vector<MacroInput> inputsOf(const Directives &D,
     const SourceLocation End =
         SM.getExpansionRange(Ranges.back().getEnd()).getEnd();
     Ranges.pop_back();
-    if (Begin.isInvalid() || SM.isInSystemHeader(Begin) ||
+    if (Begin.isInvalid() || isInStandardHeader(SM, Begin) ||
         !Seen.emplace(Begin, End).second)
       continue;
+    // Another branch may include another header.
+    Ranges.emplace_back(SM.getIncludeLoc(SM.getFileID(Begin)));
     // The places in one file are consecutive, so they compare as numbers.
     for (const MacroUse &Expanded : D.Expansions)
       if (Begin <= Expanded.Where && Expanded.Where <= End)

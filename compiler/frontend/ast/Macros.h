@@ -8,6 +8,8 @@
 namespace stencilc::frontend {
 
 std::vector<std::string> userMacros(const Directives &D);
+/// Those that tell the target's types and the flags for floating point.
+std::vector<MacroInput> targetInputs(const Directives &D, bool UsesPlainChar);
 /// The macros by which a `-D`, an edit or another compiler could change the
 /// text in `Ranges`.
 std::vector<MacroInput> inputsOf(const Directives &D,

@@ -24,6 +24,8 @@ public:
 private:
   bool BeginSourceFileAction(CompilerInstance &Compiler) override {
     record(Compiler.getPreprocessor(), Seen);
+    // The later callbacks run first, so the record has the build's macros.
+    poseAsCompiler(Compiler.getPreprocessor());
     return true;
   }
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &,
@@ -34,23 +36,10 @@ private:
   Directives &Seen;
 };
 
-/// OpenMP is off in the parse, so that a sweep is a plain loop with a pragma
-/// before it; only its macro is as the user's compiler has it.
-std::vector<std::string> commandFor(const Source &From, Directives &Seen) {
+std::vector<std::string> commandFor(const Source &From) {
   std::vector<std::string> Words = {"clang", "-fsyntax-only", "-resource-dir",
                                     STENCILC_CLANG_RESOURCES};
-  for (const std::string &Flag : From.Flags) {
-    if (Flag == "-fopenmp" || Flag.starts_with("-fopenmp=") ||
-        Flag == "-fno-openmp")
-      Seen.OpenMP = Flag != "-fno-openmp";
-    else if (Flag == "-fopenacc")
-      Seen.OpenACC = true;
-    else if (!Flag.starts_with("-fopenmp") && !Flag.starts_with("-Werror") &&
-             Flag != "-pedantic-errors")
-      Words.push_back(Flag);
-  }
-  if (Seen.OpenMP)
-    Words.emplace_back("-D_OPENMP=201511");
+  llvm::append_range(Words, From.Flags);
   // GCC accepts the old C that these stand for.
   Words.insert(Words.end(),
                {"-Wno-everything", "-Wno-implicit-function-declaration",
@@ -77,11 +66,32 @@ void forEachDefinition(const DeclContext &Scope,
   }
 }
 
+/// Whether code that was read without OpenMP could mean something else with it.
+/// A loop that is only shared out, with scratch variables, does not.
+bool changesMeaning(const Pragma &P) {
+  constexpr StringRef Neutral[] = {
+      "parallel", "for",     "simd",      "schedule",    "collapse",
+      "shared",   "private", "reduction", "proc_bind",   "num_threads",
+      "safelen",  "simdlen", "aligned",   "nontemporal", "if"};
+  return (P.Clauses[0].Name != "parallel" && P.Clauses[0].Name != "simd") ||
+         (P.Clauses[0].Name == "parallel" &&
+          (P.Clauses.size() == 1 || P.Clauses[1].Name != "for")) ||
+         llvm::any_of(P.Clauses, [&](const Clause &C) {
+           return !llvm::is_contained(Neutral, C.Name) &&
+                  !(C.Name == "default" &&
+                    (llvm::is_contained(C.Arguments, "none") ||
+                     llvm::is_contained(C.Arguments, "shared")));
+         });
+}
+
 class ClangUnit : public TranslationUnit {
 public:
   ClangUnit(const Source &From, bool IsMain, bool Color, Linker &Shared)
       : Path(From.Path), Errors(Diagnostics), Parser(Seen) {
-    const std::vector<std::string> Words = commandFor(From, Seen);
+    Seen.OpenMP = From.Meaning.OpenMP;
+    Seen.OpenMPSimd = From.Meaning.OpenMPSimd;
+    Seen.OpenACC = From.Meaning.OpenACC;
+    const std::vector<std::string> Words = commandFor(From);
     std::vector<const char *> Arguments;
     Arguments.reserve(Words.size());
     for (const std::string &Word : Words)
@@ -93,7 +103,7 @@ public:
       Errors << "error: cannot enter '" << From.Directory << "'\n";
       return;
     }
-    // Flags that only GCC knows are errors here, and are dropped.
+    // Flags of code generation that only GCC knows are errors here.
     Options.RecoverOnError = true;
     Options.Diags = CompilerInstance::createDiagnostics(
         new DiagnosticOptions, new IgnoringDiagConsumer);
@@ -103,7 +113,8 @@ public:
       return;
     }
     Invocation->getFrontendOpts().DisableFree = false;
-    Invocation->getDependencyOutputOpts() = {};
+    if (!From.Meaning.Predefined.empty())
+      addIdentityMacros(From.Meaning, Invocation->getPreprocessorOpts());
     Invocation->getDiagnosticOpts().ShowColors = Color;
     Errors.enable_colors(Color);
     Compiler.setInvocation(Invocation);
@@ -146,25 +157,30 @@ public:
   std::vector<FoundLoop> loops() override { return Loops; }
   std::vector<std::string> files() override { return Seen.Files; }
 
-  bool define(const std::string &LinkName, Function &Into) override {
-    if (Lower)
-      forEachDefinition(*Compiler.getASTContext().getTranslationUnitDecl(),
-                        [&](const FunctionDecl &F) {
-                          if (!F.isDependentContext() && !F.isWeak() &&
-                              F.isExternallyVisible() && !F.isVariadic() &&
-                              F.getNameAsString() == Into.Name &&
-                              Lower->linkName(F) == LinkName)
-                            Lower->define(F, Into);
-                        });
-    return Into.Body;
+  bool hasParsed() const { return Lower.has_value(); }
+
+  std::function<void(Function &)>
+  definitionOf(const std::string &Name, const std::string &LinkName) override {
+    std::function<void(Function &)> Found;
+    if (!Lower)
+      return Found;
+    ASTContext &Context = Compiler.getASTContext();
+    forEachDefinition(
+        *Context.getTranslationUnitDecl(), [&](const FunctionDecl &F) {
+          if (!F.isDependentContext() && F.getNameAsString() == Name &&
+              !F.isWeak() && !F.isVariadic() &&
+              Context.GetGVALinkageForFunction(&F) == GVA_StrongExternal &&
+              Lower->linkName(F) == LinkName)
+            Found = [this, &F](Function &Into) { Lower->define(F, Into); };
+        });
+    return Found;
   }
 
   std::vector<MacroInput> macroInputs() override {
     std::vector<MacroInput> Inputs = inputsOf(Seen, Lower->Ranges);
-    // Without OpenMP, a team's loop is an ordinary one.
-    if (!Seen.OpenMP && llvm::any_of(Seen.Pragmas, [](const Pragma &P) {
-          return P.Name == "omp" && !P.Clauses.empty() &&
-                 P.Clauses[0].Name != "parallel" && P.Clauses[0].Name != "simd";
+    llvm::append_range(Inputs, targetInputs(Seen, Lower->UsesPlainChar));
+    if (llvm::any_of(Seen.Pragmas, [&](const Pragma &P) {
+          return !Seen.OpenMP && P.Name == "omp" && changesMeaning(P);
         }))
       Inputs.push_back({"_OPENMP", false, {}});
     return Inputs;
@@ -239,7 +255,14 @@ private:
 
 std::unique_ptr<TranslationUnit> parseUnit(const Source &From, bool IsMain,
                                            bool Color, Linker &Shared) {
-  return std::make_unique<ClangUnit>(From, IsMain, Color, Shared);
+  auto Unit = std::make_unique<ClangUnit>(From, IsMain, Color, Shared);
+  if (Unit->hasParsed() || From.Meaning.Predefined.empty())
+    return Unit;
+  // Text that is meant for GCC alone may be beyond Clang. The macro checks then
+  // tell whether Clang's own reading is the same for the loops.
+  Source AsClang = From;
+  AsClang.Meaning.Predefined.clear();
+  return std::make_unique<ClangUnit>(AsClang, IsMain, Color, Shared);
 }
 
 } // namespace stencilc::frontend

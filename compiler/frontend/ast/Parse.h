@@ -17,6 +17,12 @@ struct Linker {
   /// Defines a function from whichever file has it, given its name for the
   /// linker.
   std::function<void(const std::string &, Function &)> Define;
+  struct Symbol {
+    std::string Name;
+    bool IsInMain = false;
+  };
+  /// Of each lowered function that a linker could replace.
+  std::map<const Function *, Symbol> Symbols;
 };
 
 struct FoundLoop {
@@ -45,8 +51,10 @@ public:
   virtual void describe(ParsedFile &Into) = 0;
   /// In the order of the source, outer loops first.
   virtual std::vector<FoundLoop> loops() = 0;
-  /// Whether this file defines the function with that name for the linker.
-  virtual bool define(const std::string &LinkName, Function &Into) = 0;
+  /// What lowers this file's strong definition of the function with those names
+  /// in the source and for the linker; empty if it has none.
+  virtual std::function<void(Function &)>
+  definitionOf(const std::string &Name, const std::string &LinkName) = 0;
   /// The file and the user's headers that it includes.
   virtual std::vector<std::string> files() = 0;
   virtual std::vector<MacroInput> macroInputs() = 0;

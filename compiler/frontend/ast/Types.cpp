@@ -12,6 +12,7 @@ namespace stencilc::frontend {
 std::optional<ir::Type> Lowering::scalarType(QualType T) const {
   if (T.hasAddressSpace())
     return std::nullopt;
+  UsesPlainChar |= Context.hasSameUnqualifiedType(T, Context.CharTy);
   if (T->isPointerType() || T->isNullPtrType())
     return ir::Type::Pointer;
   if (T->isSpecificBuiltinType(BuiltinType::Float))
@@ -91,7 +92,7 @@ void Lowering::noteType(QualType T) {
            Instance->getTemplateArgs().asArray())
         if (Argument.getKind() == TemplateArgument::Type)
           noteType(Argument.getAsType());
-    if (Context.getSourceManager().isInSystemHeader(Tag->getLocation()))
+    if (isInStandardHeader(Context.getSourceManager(), Tag->getLocation()))
       return;
     Ranges.push_back(Tag->getSourceRange());
     if (const auto *Record = dyn_cast<RecordDecl>(Tag))

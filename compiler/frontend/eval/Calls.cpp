@@ -40,6 +40,8 @@ Expr Evaluator::call(const Node &N) {
   if (passesMessages(Callee.Name))
     refuse("own-exchange", where(N),
            "'" + Callee.Name + "' passes messages between steps");
+  if (!Callee.WhyUndefined.empty())
+    refuse("uncertain-definition", where(N), Callee.WhyUndefined);
   if (!Callee.Body || Callee.Parameters.size() != N.Children.size())
     refuse("opaque-call", where(N),
            "'" + Callee.Name + "' may have side effects");

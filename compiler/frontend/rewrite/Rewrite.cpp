@@ -59,7 +59,10 @@ std::string rewrite(const ParsedFile &File, const std::vector<bool> &Accepted) {
     const MarkedLoop &Loop = File.Loops[Number];
     if (!Accepted[Number])
       continue;
-    Edits.insert(Edits.end(), Loop.Edits.begin(), Loop.Edits.end());
+    // Several loops may make the same replacement, as in a lambda's captures.
+    for (const Edit &Each : Loop.Edits)
+      if (Each.Length == 0 || std::ranges::count(Edits, Each) == 0)
+        Edits.push_back(Each);
     Declarations.insert(Loop.Declarations.begin(), Loop.Declarations.end());
     Definitions.insert(Loop.Definitions.begin(), Loop.Definitions.end());
   }

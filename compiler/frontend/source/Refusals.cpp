@@ -9,6 +9,7 @@ ir::Refusal refusal(const std::string &Id, const ir::Location &Where,
   static const std::map<std::string, const char *> Remedies = {
       {"carried-scalar", "set it at every point before it is used, or keep "
                          "its values in an array"},
+      {"compiler-flag", "compile this file without that flag"},
       {"control-flow", "let every sweep run over its whole range, and test "
                        "after it"},
       {"evaluation-order", "make each side effect a statement of its own"},
@@ -43,6 +44,9 @@ ir::Refusal refusal(const std::string &Id, const ir::Location &Where,
       {"table-size", "declare the table as an array with a size, or its "
                      "pointer restrict"},
       {"template", "move the loop into a function that is not a template"},
+      {"uncertain-definition",
+       "define the function in the loop's file, or give stencilc only the file "
+       "that the program links"},
       {"unsupported-code", "write it with plain arithmetic, or move it out of "
                            "the sweep"},
       {"unsupported-type", "use float, double or an integer type"},

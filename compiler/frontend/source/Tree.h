@@ -89,6 +89,8 @@ struct Function {
   const Node *Body = nullptr; ///< Null if no definition can be seen.
   /// Fills the two above; called once, when the function is first reached.
   std::function<void(Function &)> Define;
+  /// Set if there is a definition, but the build may use another.
+  std::string WhyUndefined;
 };
 
 /// What an OpenMP construct means for the statement inside it.

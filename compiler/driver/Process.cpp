@@ -1,4 +1,4 @@
-#include "driver/cc/Process.h"
+#include "driver/Process.h"
 
 #include "driver/Files.h"
 
@@ -8,7 +8,7 @@
 #include <cstring>
 #include <sys/wait.h>
 
-namespace stencilc::cc {
+namespace stencilc::driver {
 namespace {
 
 namespace fs = std::filesystem;
@@ -38,7 +38,7 @@ Words withinLimits(const Words &Line, Scratch &Files) {
     Out << '\n';
   }
   const std::string Path = Files.makeFolder() / "arguments";
-  driver::writeFile(Path, Text);
+  writeFile(Path, Text);
   return Words(Line.begin(), FirstFlag) + Words{"@" + Path};
 }
 
@@ -50,21 +50,21 @@ int execute(const Words &Whole,
   const Words Line = withinLimits(Whole, Files);
   const auto Program = llvm::sys::findProgramByName(Line[0]);
   if (!Program)
-    throw driver::FatalError("cannot find the program '" + Line[0] + "'");
+    throw FatalError("cannot find the program '" + Line[0] + "'");
   const std::vector<llvm::StringRef> Arguments(Line.begin(), Line.end());
   std::string Why;
   Child = llvm::sys::ExecuteNoWait(*Program, Arguments, std::nullopt, Redirects,
                                    /*MemoryLimit=*/0, &Why)
               .Pid;
   if (!Child)
-    throw driver::FatalError("cannot run '" + Line[0] + "': " + Why);
+    throw FatalError("cannot run '" + Line[0] + "': " + Why);
   int Status = 0;
   const bool Waited = waitpid(Child, &Status, 0) > 0;
   Child = 0;
   if (Received)
     throw Interruption{Received};
   if (!Waited)
-    throw driver::FatalError("lost '" + Line[0] + "': " + strerror(errno));
+    throw FatalError("lost '" + Line[0] + "': " + strerror(errno));
   return WIFEXITED(Status) ? WEXITSTATUS(Status) : Crashed;
 }
 
@@ -87,12 +87,12 @@ fs::path Scratch::makeFolder() {
   if (Root.empty()) {
     // Like the compilers, survive a TMPDIR that does not exist.
     std::error_code Missing;
-    const fs::path Parent = fs::temp_directory_path(Missing);
+    if (Parent.empty())
+      Parent = fs::temp_directory_path(Missing);
     std::string Name =
         fs::absolute(Missing ? "/tmp" : Parent) / "stencilc-XXXXXX";
     if (!mkdtemp(Name.data()))
-      throw driver::FatalError("cannot make '" + Name +
-                               "': " + strerror(errno));
+      throw FatalError("cannot make '" + Name + "': " + strerror(errno));
     Root = Name;
   }
   fs::path Folder = Root / std::to_string(Folders++);
@@ -105,7 +105,7 @@ int run(const Words &Line, Scratch &Files) { return execute(Line, {}, Files); }
 Captured capture(const Words &Line, Scratch &Files) {
   const std::string Log = Files.makeFolder() / "output";
   const int Status = execute(Line, {"", Log, Log}, Files);
-  return {Status, driver::readFile(Log).value_or("")};
+  return {Status, readFile(Log).value_or("")};
 }
 
-} // namespace stencilc::cc
+} // namespace stencilc::driver

@@ -1,12 +1,11 @@
-// A compiler's command line, sorted as far as stencil-cc must understand it.
-#ifndef STENCILC_DRIVER_CC_COMMAND_H
-#define STENCILC_DRIVER_CC_COMMAND_H
+// A compiler's command line, split into inputs, outputs and flags.
+#ifndef STENCILC_DRIVER_COMMAND_H
+#define STENCILC_DRIVER_COMMAND_H
 
-#include <initializer_list>
 #include <string>
 #include <vector>
 
-namespace stencilc::cc {
+namespace stencilc::driver {
 
 using Words = std::vector<std::string>;
 
@@ -49,12 +48,20 @@ struct Command {
   size_t inputCount() const;
 };
 
+/// Whether `Word` matches one of the patterns, which spaces separate. A pattern
+/// that ends in `*` matches every word that it starts.
+bool matches(std::string_view Word, std::string_view Patterns);
+
+/// Of `-o FILE`, `-oFILE` or `--output=FILE`, where `Name` is "-o".
+std::string valueOf(const Words &Flag, std::string_view Name);
+
 /// Splits text at white space, with the quoting of response files.
 Words splitWords(const std::string &Text);
 
-/// Expands response files. `IsCxxDriver` says that a .c file holds C++.
+/// Expands response files, and gives each option of a `-Wp,` list an argument
+/// of its own. `IsCxxDriver` says that a .c file holds C++.
 Command parseCommand(const Words &Line, bool IsCxxDriver);
 
-} // namespace stencilc::cc
+} // namespace stencilc::driver
 
 #endif

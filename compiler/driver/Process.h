@@ -1,12 +1,12 @@
 // Child programs, and the scratch folder that they work in. No shell is used.
-#ifndef STENCILC_DRIVER_CC_PROCESS_H
-#define STENCILC_DRIVER_CC_PROCESS_H
+#ifndef STENCILC_DRIVER_PROCESS_H
+#define STENCILC_DRIVER_PROCESS_H
 
-#include "driver/cc/Command.h"
+#include "driver/Command.h"
 
 #include <filesystem>
 
-namespace stencilc::cc {
+namespace stencilc::driver {
 
 /// Thrown once a signal has asked us to stop and the child has ended, so that
 /// destructors can clean up.
@@ -20,7 +20,9 @@ void relayInterruptions();
 /// A private folder, made when first needed and removed with its contents.
 class Scratch {
 public:
-  Scratch() = default;
+  /// It lies in `Parent`, or else among the system's temporary files.
+  explicit Scratch(std::filesystem::path Parent = {})
+      : Parent(std::move(Parent)) {}
   Scratch(const Scratch &) = delete;
   ~Scratch();
 
@@ -28,7 +30,7 @@ public:
   std::filesystem::path makeFolder();
 
 private:
-  std::filesystem::path Root;
+  std::filesystem::path Parent, Root;
   int Folders = 0;
 };
 
@@ -45,6 +47,6 @@ struct Captured {
 
 Captured capture(const Words &Line, Scratch &Files);
 
-} // namespace stencilc::cc
+} // namespace stencilc::driver
 
 #endif

@@ -1,4 +1,4 @@
-#include "driver/cc/Command.h"
+#include "driver/Command.h"
 
 #include "driver/Files.h"
 
@@ -8,18 +8,14 @@
 #include <llvm/Support/Error.h>
 #include <llvm/Support/StringSaver.h>
 
-namespace stencilc::cc {
+namespace stencilc::driver {
 namespace {
 
 using llvm::StringRef;
 
-bool isOneOf(StringRef Word, StringRef SpaceSeparated) {
-  return llvm::is_contained(llvm::split(SpaceSeparated, ' '), Word);
-}
-
 /// The flags of GCC and Clang whose value may be the next word.
 bool takesValue(StringRef Flag) {
-  return isOneOf(
+  return matches(
       Flag,
       "-o -x -D -U -I -A -B -F -L -l -T -e -u -z -MF -MT -MQ -MJ -include "
       "-imacros -iquote -isystem -idirafter -iprefix -iwithprefix "
@@ -30,7 +26,8 @@ bool takesValue(StringRef Flag) {
       "-arch -rpath -resource-dir -working-directory --param --sysroot "
       "--config --output --language --include --imacros --include-directory "
       "--define-macro --undefine-macro --library-directory --std "
-      "--serialize-diagnostics -serialize-diagnostics -Xstencilc");
+      "--serialize-diagnostics -serialize-diagnostics -Xstencilc --specs "
+      "-fdebug-compilation-dir -gcc-toolchain");
 }
 
 Role roleOf(StringRef Word) {
@@ -41,37 +38,28 @@ Role roleOf(StringRef Word) {
     return Role::Output;
   if (Word.starts_with("-x") || Word.starts_with("--language"))
     return Role::Language;
-  if (isOneOf(Word, "-c -S -E -M -MM -fsyntax-only -### --compile --assemble "
+  if (matches(Word, "-c -S -E -M -MM -fsyntax-only -### --compile --assemble "
                     "--preprocess --analyze --precompile"))
     return Role::Stop;
   if (Word.starts_with("-M") || Word.starts_with("-Wp,-M"))
     return Role::Dependency;
   if (Word.starts_with("-L") || Word.starts_with("-Wl,") ||
-      isOneOf(Word, "-Xlinker -shared -rdynamic -r -s -T -e -u -z -rpath"))
+      matches(Word, "-Xlinker -shared -rdynamic -r -s -T -e -u -z -rpath"))
     return Role::LinkerFlag;
   return Role::Flag;
 }
 
-/// Of `-o FILE`, `-oFILE` or `--output=FILE`.
-std::string valueOf(const Argument &A) {
-  const StringRef Word = A.Text[0];
-  if (A.Text.size() > 1)
-    return A.Text[1];
-  return (Word.starts_with("--") ? Word.split('=').second : Word.drop_front(2))
-      .str();
-}
-
-std::string languageOf(StringRef Path, StringRef Forced, bool IsCxxDriver) {
+std::string sourceLanguage(StringRef Path, StringRef Forced, bool IsCxxDriver) {
   if (Forced != "none")
-    return isOneOf(Forced, "c c++") ? Forced.str() : "";
-  const std::string ByName = driver::languageOf(Path.str());
+    return matches(Forced, "c c++") ? Forced.str() : "";
+  const std::string ByName = languageOf(Path.str());
   return IsCxxDriver && ByName == "c" ? "c++" : ByName;
 }
 
 Goal goalOf(StringRef Stop) {
-  if (isOneOf(Stop, "-c --compile"))
+  if (matches(Stop, "-c --compile"))
     return Goal::Object;
-  return isOneOf(Stop, "-S --assemble") ? Goal::Assembly : Goal::Inspect;
+  return matches(Stop, "-S --assemble") ? Goal::Assembly : Goal::Inspect;
 }
 
 Words expandResponseFiles(const Words &Line) {
@@ -81,8 +69,26 @@ Words expandResponseFiles(const Words &Line) {
   llvm::BumpPtrAllocator Memory;
   llvm::cl::ExpansionContext Context(Memory, llvm::cl::TokenizeGNUCommandLine);
   if (llvm::Error Failure = Context.expandResponseFiles(Pointers))
-    throw driver::FatalError(llvm::toString(std::move(Failure)));
+    throw FatalError(llvm::toString(std::move(Failure)));
   return {Pointers.begin(), Pointers.end()};
+}
+
+Words splitPreprocessorLists(const Words &Line) {
+  Words Split;
+  for (const std::string &Word : Line) {
+    if (!Word.starts_with("-Wp,")) {
+      Split.push_back(Word);
+      continue;
+    }
+    bool IsValue = false;
+    for (StringRef Part : llvm::split(StringRef(Word).drop_front(4), ',')) {
+      if (!IsValue)
+        Split.emplace_back("-Wp");
+      Split.back() += "," + Part.str();
+      IsValue = !IsValue && (takesValue(Part) || matches(Part, "-MD -MMD"));
+    }
+  }
+  return Split;
 }
 
 } // namespace
@@ -114,6 +120,22 @@ size_t Command::inputCount() const {
   });
 }
 
+bool matches(std::string_view Word, std::string_view Patterns) {
+  return llvm::any_of(llvm::split(Patterns, ' '), [&](StringRef Pattern) {
+    return Pattern.consume_back("*") ? StringRef(Word).starts_with(Pattern)
+                                     : Pattern == StringRef(Word);
+  });
+}
+
+std::string valueOf(const Words &Flag, std::string_view Name) {
+  if (Flag.size() > 1)
+    return Flag[1];
+  const StringRef Word = Flag[0];
+  return (Word.starts_with("--") ? Word.split('=').second
+                                 : Word.substr(Name.size()))
+      .str();
+}
+
 Words splitWords(const std::string &Text) {
   llvm::BumpPtrAllocator Memory;
   llvm::StringSaver Saver(Memory);
@@ -123,7 +145,7 @@ Words splitWords(const std::string &Text) {
 }
 
 Command parseCommand(const Words &Line, bool IsCxxDriver) {
-  const Words Expanded = expandResponseFiles(Line);
+  const Words Expanded = splitPreprocessorLists(expandResponseFiles(Line));
   Command Parsed;
   std::string Forced = "none";
   for (size_t I = 0; I < Expanded.size(); I++) {
@@ -132,7 +154,7 @@ Command parseCommand(const Words &Line, bool IsCxxDriver) {
     if (takesValue(Word)) {
       // Passed on, it would take as its value a word that we append.
       if (++I == Expanded.size())
-        throw driver::FatalError("'" + Word.str() + "' needs a value");
+        throw FatalError("'" + Word.str() + "' needs a value");
       A.Text.push_back(Expanded[I]);
     }
     if (Word == "-Xstencilc" || Word.consume_front("-Xstencilc=")) {
@@ -141,14 +163,14 @@ Command parseCommand(const Words &Line, bool IsCxxDriver) {
       continue;
     }
     if (A.Is == Role::Output) {
-      Parsed.Output = valueOf(A);
+      Parsed.Output = valueOf(A.Text, Word.take_front(2));
     } else if (A.Is == Role::Language) {
-      Forced = valueOf(A);
+      Forced = valueOf(A.Text, Word.take_front(2));
     } else if (A.Is == Role::Stop) {
       Parsed.Until = std::min(Parsed.Until, goalOf(Word));
     } else if (A.Is == Role::OtherInput && !Word.starts_with("-")) {
       A.Forced = Forced;
-      A.Language = languageOf(Word, Forced, IsCxxDriver);
+      A.Language = sourceLanguage(Word, Forced, IsCxxDriver);
       if (!A.Language.empty())
         A.Is = Role::Source;
     }
@@ -157,4 +179,4 @@ Command parseCommand(const Words &Line, bool IsCxxDriver) {
   return Parsed;
 }
 
-} // namespace stencilc::cc
+} // namespace stencilc::driver

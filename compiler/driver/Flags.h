@@ -1,0 +1,54 @@
+// The list of compiler flags that stencilc accepts, and what each one bears on.
+#ifndef STENCILC_DRIVER_FLAGS_H
+#define STENCILC_DRIVER_FLAGS_H
+
+#include "driver/Command.h"
+
+#include <optional>
+
+namespace stencilc::driver {
+
+/// What must be told of a flag, as a set of bits.
+enum FlagUse : unsigned {
+  ForParse = 1,   ///< Clang reads the source with it.
+  ForKernels = 2, ///< The kernels are compiled with it.
+  /// It changes the compiler's target, headers or language version.
+  ForQuery = 4,
+  /// Two sources that differ in it may mean different things.
+  ForMark = 8,
+  /// It changes types or arithmetic, so inlined code must share it.
+  ForInlining = 16,
+  Searches = 32, ///< It names a folder of headers.
+};
+
+struct Flag {
+  Words Text; ///< Without any `-Wp,` or `-Xclang` in front.
+  unsigned Uses = 0;
+  /// If not empty, the flag changes only predefined macros. The name of each
+  /// contains one of these words, which spaces separate.
+  std::string_view Macros{};
+  /// Why loops must stay as written; empty if the flag is accepted.
+  std::string Obstacle{};
+
+  const std::string &name() const { return Text[0]; }
+};
+
+using Flags = std::vector<Flag>;
+
+Flag classify(const Words &Text);
+
+/// The command's flags, in the order in which they take effect.
+Flags flagsOf(const Command &Line);
+
+/// The words of the flags that have one of the `Uses`.
+Words wordsFor(const Flags &All, unsigned Uses);
+
+/// The last flag that matches one of the patterns; empty if none does.
+std::string lastOf(const Flags &All, std::string_view Patterns);
+
+/// The first obstacle that no later flag takes back.
+std::optional<std::string> obstacleAmong(const Flags &All);
+
+} // namespace stencilc::driver
+
+#endif

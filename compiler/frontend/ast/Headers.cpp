@@ -1,0 +1,116 @@
+#include "frontend/ast/Headers.h"
+
+#include "clang/Basic/SourceManager.h"
+#include "clang/Lex/Preprocessor.h"
+#include "clang/Lex/PreprocessorOptions.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSet.h"
+#include "llvm/Support/Path.h"
+
+using namespace clang;
+
+namespace stencilc::frontend {
+namespace {
+
+constexpr const char *IdentityMacros[] = {"__GNUC__",
+                                          "__GNUC_MINOR__",
+                                          "__GNUC_PATCHLEVEL__",
+                                          "__GNUG__",
+                                          "__clang__",
+                                          "__clang_major__",
+                                          "__clang_minor__",
+                                          "__clang_patchlevel__",
+                                          "__llvm__",
+                                          "__INTEL_COMPILER",
+                                          "__NVCOMPILER",
+                                          "__INTEL_LLVM_COMPILER"};
+
+/// The macro that holds the build's value of `Name`.
+std::string standInFor(const char *Name) {
+  return std::string("__stencilc") + Name;
+}
+
+bool isStandardPath(StringRef Path) {
+  static const llvm::StringSet<> Stems(llvm::split(
+      "aio alloca assert byteswap complex ctype dirent dlfcn endian err errno "
+      "error execinfo fcntl features fenv float fnmatch getopt glob grp iconv "
+      "inttypes langinfo libgen libintl limits locale malloc math memory mpi "
+      "netdb omp openacc poll pthread pwd quadmath regex sched search "
+      "semaphore setjmp signal spawn stdc-predef stdint stdio stdlib string "
+      "strings syslog termios tgmath threads time uchar unistd utime values "
+      "wchar wctype",
+      ' '));
+  const StringRef Folder =
+      llvm::sys::path::filename(llvm::sys::path::parent_path(Path));
+  return Path.starts_with(STENCILC_CLANG_RESOURCES) ||
+         Path.contains("/include/c++/") || Folder == "stencilc" ||
+         Folder == "sys" || Folder == "bits" || Folder == "linux" ||
+         Folder == "netinet" || Folder == "arpa" ||
+         (Folder == "include" && Stems.contains(llvm::sys::path::stem(Path))) ||
+         llvm::sys::path::filename(Path) == "mpi.h";
+}
+
+class Poser : public PPCallbacks {
+public:
+  explicit Poser(Preprocessor &PP) : PP(PP) {}
+
+  void FileChanged(SourceLocation At, FileChangeReason Reason,
+                   SrcMgr::CharacteristicKind, FileID) override {
+    const SourceManager &SM = PP.getSourceManager();
+    // The macros exist once the predefines are left for a file.
+    if (Other.empty()) {
+      if (!PP.isMacroDefined(standInFor("")) || Reason == RenameFile ||
+          (SM.getFileID(At) == PP.getPredefinesFileID()))
+        return;
+      for (const char *Name : IdentityMacros)
+        Other.emplace_back(
+            PP.getIdentifierInfo(Name),
+            PP.getMacroInfo(PP.getIdentifierInfo(standInFor(Name))));
+    }
+    if (const bool Wanted = !isInStandardHeader(SM, At);
+        std::exchange(IsPosing, Wanted) != Wanted)
+      exchange();
+  }
+
+private:
+  void exchange() {
+    const SourceLocation Predefines =
+        PP.getSourceManager().getLocForStartOfFile(PP.getPredefinesFileID());
+    for (auto &[Name, Macro] : Other) {
+      MacroInfo *Next = std::exchange(Macro, PP.getMacroInfo(Name));
+      if (Next)
+        PP.appendDefMacroDirective(Name, Next);
+      else if (Macro)
+        PP.appendMacroDirective(Name, new (PP.getPreprocessorAllocator())
+                                          UndefMacroDirective(Predefines));
+    }
+  }
+
+  Preprocessor &PP;
+  bool IsPosing = false;
+  /// The definitions that are not in force; null for none.
+  std::vector<std::pair<IdentifierInfo *, MacroInfo *>> Other;
+};
+
+} // namespace
+
+bool isInStandardHeader(const SourceManager &SM, SourceLocation At) {
+  for (At = SM.getExpansionLoc(At); At.isValid() && SM.isInSystemHeader(At);
+       At = SM.getIncludeLoc(SM.getFileID(At)))
+    if (isStandardPath(SM.getFilename(At)))
+      return true;
+  return false;
+}
+
+void addIdentityMacros(const Dialect &Build, PreprocessorOptions &Into) {
+  for (const char *Name : IdentityMacros)
+    if (Build.Predefined.contains(Name))
+      Into.addMacroDef(standInFor(Name) + "=" + Build.Predefined.at(Name));
+  Into.addMacroDef(standInFor(""));
+}
+
+void poseAsCompiler(Preprocessor &PP) {
+  PP.addPPCallbacks(std::make_unique<Poser>(PP));
+}
+
+} // namespace stencilc::frontend

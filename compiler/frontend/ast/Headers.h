@@ -1,0 +1,32 @@
+// The toolchain's own headers, and the compiler that all other files see.
+#ifndef STENCILC_FRONTEND_AST_HEADERS_H
+#define STENCILC_FRONTEND_AST_HEADERS_H
+
+#include "frontend/Dialect.h"
+
+#include "clang/Basic/SourceLocation.h"
+
+namespace clang {
+class Preprocessor;
+class PreprocessorOptions;
+} // namespace clang
+
+namespace stencilc::frontend {
+
+/// Whether `At` is in a header of C, C++, POSIX, OpenMP, MPI or the compiler,
+/// or in one that those include. These mean the same under every compiler,
+/// whatever they test. Any other system header may not.
+bool isInStandardHeader(const clang::SourceManager &SM,
+                        clang::SourceLocation At);
+
+/// Defines what `poseAsCompiler` needs.
+void addIdentityMacros(const Dialect &Build, clang::PreprocessorOptions &Into);
+
+/// Outside the standard headers, gives `__GNUC__`, `__clang__` and their like
+/// the values that the build's compiler has. Inside, they keep Clang's, since
+/// Clang cannot parse what those headers write for GCC.
+void poseAsCompiler(clang::Preprocessor &PP);
+
+} // namespace stencilc::frontend
+
+#endif
