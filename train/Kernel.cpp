@@ -50,7 +50,7 @@ public:
       Text += cat("  real *u", Level, " = arrays[", Level, "];\n");
     for (int Array = 0; Array < K.weightArrays(); ++Array)
       Text += cat("  real *c", Array, " = arrays[", K.levels() + Array, "];\n");
-    Text += "#pragma stencil\n  for (long t = 0; t < steps; t++) {\n";
+    Text += "#pragma stencil relaxed\n  for (long t = 0; t < steps; t++) {\n";
     for (int Axis = 0; Axis < K.Dimensions; ++Axis)
       Text += cat("    for (long x", Axis, " = ", K.radius(), "; x", Axis,
                   " < n", Axis, " - ", K.radius(), "; x", Axis, "++)\n");

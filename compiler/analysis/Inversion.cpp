@@ -1,5 +1,7 @@
 #include "analysis/Inversion.h"
 
+#include "analysis/Interior.h"
+
 #include <algorithm>
 #include <cmath>
 #include <limits>
@@ -62,10 +64,17 @@ static Expr hasGoodInverse(Expr Divisor) {
                                Between(1 / leastNormal(T), INFINITY)));
 }
 
-Inversion invertDivisions(const Region &R, bool Exact) {
-  const bool Stops = std::ranges::any_of(
-      R.Pauses, [](const Pause &P) { return P.When->Variation & WithReduced; });
-  Inversion Result{R, 0, {}};
+/// Whether the divisor is a constant whose inverse is exact.
+static bool isPowerOfTwo(Expr Divisor) {
+  int Exponent = 0;
+  const double Size = std::fabs(Divisor->RealValue);
+  const double Least = leastNormal(Divisor->ValueType);
+  return Divisor->Kind == Op::Real && std::frexp(Size, &Exponent) == 0.5 &&
+         Size >= Least && Size <= 1 / Least;
+}
+
+Inversion invertDivisions(const Region &R, bool Relaxed) {
+  Inversion Result{R, 0, false, {}};
   NodeSet Divisors;
   int Found = 0;
   for (Stage &S : Result.Inverted.Stages) {
@@ -77,25 +86,28 @@ Inversion invertDivisions(const Region &R, bool Exact) {
         return N;
       const bool New = Counted.insert(N).second;
       Found += New;
-      if (Exact || Stops || Deciding.contains(N))
+      Expr Divisor = N->Operands[1];
+      const bool IsExact = isPowerOfTwo(Divisor);
+      if (!IsExact && (!Relaxed || Deciding.contains(N)))
         return N;
       Result.Count += New;
-      Expr Divisor = N->Operands[1];
+      if (IsExact)
+        return binary(Op::Multiply, N->Operands[0],
+                      real(1 / Divisor->RealValue, N->ValueType));
       Divisors.insert(Divisor);
       return binary(Op::Multiply, N->Operands[0],
                     binary(Op::Divide, real(1, N->ValueType), Divisor));
     };
-    for (Store &Assignment : S.Stores)
-      Assignment.Value = rewrite(Assignment.Value, Invert);
+    S = rewriteStage(S, Invert);
   }
+  Result.Rounds = !Divisors.empty();
   for (Expr Divisor : Divisors)
     Result.Inverted.Guards.push_back({hasGoodInverse(Divisor), "divisor"});
   if (Result.Count == 0)
-    Result.Excluded =
-        Obstacle{Found == 0 ? "no point divides by an invariant"
-                 : Exact    ? "it changes the rounding, which 'exact' forbids"
-                 : Stops    ? "it could change the step on which the loop stops"
-                            : "the quotients decide comparisons or integers"};
+    Result.Excluded = Obstacle{
+        Found == 0 ? "no point divides by an invariant"
+        : Relaxed  ? "the quotients decide comparisons or integers"
+                   : "it changes the rounding, which only 'relaxed' allows"};
   return Result;
 }
 

@@ -8,13 +8,15 @@ namespace stencilc::analysis {
 
 struct Inversion {
   ir::Region Inverted;
-  int Count = 0; ///< Divisions that a point no longer makes.
+  int Count = 0;       ///< Divisions that a point no longer makes.
+  bool Rounds = false; ///< Some of them may now round otherwise.
   std::optional<ir::Obstacle> Excluded;
 };
 
-/// Leaves alone the divisions whose last bit could decide a comparison, an
-/// integer or the step on which the loop stops.
-Inversion invertDivisions(const ir::Region &R, bool Exact);
+/// Inverts the powers of two, which changes no result. If `Relaxed`, it inverts
+/// the other divisors too, except where the last bit of a quotient could decide
+/// a comparison or an integer in its stage.
+Inversion invertDivisions(const ir::Region &R, bool Relaxed);
 
 } // namespace stencilc::analysis
 

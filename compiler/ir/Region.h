@@ -82,8 +82,8 @@ struct Contribution {
   int Reduction = 0;
   Expr Value = nullptr; ///< Of the reduction's type.
   Expr Condition = nullptr;
-  /// Where the reduction NeedsOrderedValues: the source's own update, with
-  /// Reduced standing for the running value.
+  /// The source's own update of a real, with Reduced standing for the running
+  /// value. A sum that is Regrouped may lack it.
   Expr Update = nullptr;
 };
 
@@ -121,8 +121,8 @@ struct Reduction {
   /// The source treats a NaN, or zeros of two signs, otherwise than Fold says,
   /// so the result can differ unless the values are ordered.
   bool NeedsOrderedValues = false;
-  /// The source sums row by row, or rounds each partial sum to a narrower type,
-  /// so no order of the contributions gives its very bits.
+  /// The source sums row by row, or keeps some partial sums in a wider type, so
+  /// no order of the contributions gives its very bits.
   bool Regrouped = false;
   /// The source leaves the order open, as an OpenMP `reduction` does.
   bool AnyOrder = false;

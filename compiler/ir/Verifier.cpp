@@ -163,7 +163,7 @@ private:
         continue;
       const Reduction &Into = R.Reductions[Term.Reduction];
       check(Term.Value, PerPoint, Into.ValueType, "a reduction");
-      if (Into.NeedsOrderedValues)
+      if (Into.NeedsOrderedValues || Term.Update)
         check(Term.Update, PerPoint | WithReduced, Into.ValueType,
               "a reduction");
     }

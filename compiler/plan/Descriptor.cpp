@@ -93,11 +93,15 @@ static void describeStorage(const Region &R, Descriptor &D) {
 
 static void describeControl(const Plan &P, Descriptor &D) {
   const Region &R = P.Region;
+  const Sums &Summation = P.Found->Summation;
+  D.Region.retake = {Summation.FirstStage, Summation.EndStage,
+                     Summation.DoubtRunsAsWritten, Summation.LastRunsAsWritten};
   for (int Number = 0; Number < std::ssize(R.Reductions); ++Number)
     D.Reductions.push_back(
         {static_cast<stencilc_fold>(R.Reductions[Number].Kind),
          describe(R.Reductions[Number].ValueType),
-         analysis::orderDecides(R, Number, P.Asked.Exact)});
+         analysis::orderDecides(R, Number, P.Asked.Exact),
+         Summation.Each[Number].Terms, Summation.Each[Number].Magnitude});
   for (const auto At :
        {Pause::Moment::BeforeStages, Pause::Moment::AfterStages}) {
     const auto Add = [&](const Pause &Each, uint64_t Bit) {
@@ -138,7 +142,7 @@ Descriptor::Descriptor(const Plan &P) {
   Region.held_count = R.Held.size() + R.HostReads.size();
   for (size_t Number = 0; Number < R.Stages.size(); ++Number)
     Stages.push_back(describeStage(P, Number, P.Found->Shapes[Number]));
-  for (size_t Number = 0; P.Found->Divisions.Count && Number < R.Stages.size();
+  for (size_t Number = 0; P.Found->Divisions.Rounds && Number < R.Stages.size();
        ++Number) {
     DividingShapes.push_back(
         chooseShape(R, R.Stages[Number], P.Found->Stages[Number]));

@@ -6,6 +6,7 @@
 #include "analysis/LinearForm.h"
 #include "plan/KernelShape.h"
 #include "plan/Plan.h"
+#include "plan/Sums.h"
 #include "schedule/Tilings.h"
 
 namespace stencilc::plan {
@@ -13,6 +14,7 @@ namespace stencilc::plan {
 struct Findings {
   /// Its region is the one that the kernels compute.
   analysis::Inversion Divisions;
+  Sums Summation;
   analysis::Dependences Dependences;
   std::vector<analysis::Parallelism> Stages;
   std::vector<KernelShape> Shapes;

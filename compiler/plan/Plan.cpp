@@ -56,24 +56,24 @@ static Result<analysis::LinearForm> formToSkip(const Region &R,
   return analysis::extractLinearForm(R, Asked.Steady);
 }
 
-Result<Plan> makePlan(const Region &R, const Options &Asked) {
+Result<Plan> makePlan(Region R, const Options &Asked) {
   if (R.Stages.size() > STENCILC_MAX_STAGES)
     return Obstacle{
         cat("a step has more than ", STENCILC_MAX_STAGES, " sweeps")};
   if (R.Reductions.size() > STENCILC_MAX_REDUCTIONS)
     return Obstacle{
         cat("a step has more than ", STENCILC_MAX_REDUCTIONS, " reductions")};
-  for (const Reduction &F : R.Reductions)
-    if (F.Regrouped && Asked.Exact)
-      return Obstacle{
-          cat("'exact' cannot keep the rounding of the sum '", F.Name, "'")};
+  Result<Sums> Summation = planSums(R, Asked);
+  if (const auto *Why = std::get_if<Obstacle>(&Summation))
+    return *Why;
   Result<analysis::Dependences> Ordered = analysis::findDependences(R);
   if (const auto *Why = std::get_if<Obstacle>(&Ordered))
     return *Why;
 
   const auto Found = std::make_shared<Findings>();
   Found->Dependences = std::get<analysis::Dependences>(std::move(Ordered));
-  Found->Divisions = analysis::invertDivisions(R, Asked.Exact);
+  Found->Divisions = analysis::invertDivisions(R, Asked.relaxesArithmetic());
+  Found->Summation = std::get<Sums>(std::move(Summation));
   Found->Faces = schedule::findFaces(R, Found->Dependences);
   for (size_t Stage = 0; Stage < R.Stages.size(); ++Stage) {
     Found->Stages.push_back(

@@ -33,7 +33,7 @@ struct Plan {
 /// hardware runs where the program does, and `explain` shows it for this
 /// machine. Fails only past a limit of the analysis. The caller reports a
 /// forced strategy that does not apply.
-ir::Result<Plan> makePlan(const ir::Region &R, const Options &Asked);
+ir::Result<Plan> makePlan(ir::Region R, const Options &Asked);
 
 } // namespace stencilc::plan
 

@@ -29,9 +29,10 @@ struct stencilc_stage {
   stencilc_kernel *compute;
   /* The stores and the reductions, in any order; null if the source's order
    * matters. Where that order decides what a NaN or a zero does, `fold` lets a
-   * NaN win, and running the stage again does no harm. */
+   * NaN win, and running the stage again does no harm. A `float` sum runs in
+   * `double`. */
   stencilc_kernel *fold;
-  /* The same in the source's order; null if `fold` always agrees with it. */
+  /* The same in the source's order; null if `fold` always serves. */
   stencilc_kernel *fold_in_order;
   /* The coordinates of a sparse stage's point; null in a dense stage. */
   void (*locate)(const struct stencilc_block *, long long item, long long *x);
@@ -71,6 +72,19 @@ struct stencilc_reduction {
   enum stencilc_fold fold;
   enum stencilc_scalar type;
   int order_decides; /* Ties between zeros, and NaNs. */
+  /* For a sum whose rounding is checked against the loop's test: the most terms
+   * that a point adds, and the reduction that sums their magnitudes. Else 0. */
+  int checked_terms, magnitude;
+};
+
+/* How the sums that stop the loop get the source's order. */
+struct stencilc_retake {
+  /* After these stages the loop's test is known, and they may run again, by
+   * `fold_in_order`. Both are 0 if no sum is checked. */
+  int first_stage, end_stage;
+  /* Only the loop as written has that order. It runs each step that is in
+   * doubt; and the last before the user's code tests a sum. */
+  int doubt_as_written, last_as_written;
 };
 
 /* Bytes behind a parameter, which the arrays must leave alone. */
@@ -159,6 +173,7 @@ struct stencilc_region {
   /* If the loop goes on for the reductions over part of the grid, it goes on
    * for those over all of it; this is the one that decides. Otherwise -1. */
   int witness;
+  struct stencilc_retake retake;
   void (*exit)(const struct stencilc_block *, long long step,
                const stencilc_value *reduced, stencilc_value *exit_values);
 

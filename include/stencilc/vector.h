@@ -124,6 +124,72 @@ static inline long long stencilc_opaque(long long counter) {
 #define STENCILC_BLEND(vector, bits, mask, if_set, if_clear)                   \
   ((vector)(((bits)(if_set) & (mask)) | ((bits)(if_clear) & ~(mask))))
 
+/* Guarded arithmetic, which must raise no floating-point flag where the source
+ * would not have evaluated it. Clang assumes that nobody reads the flags, so it
+ * is told otherwise at the top of a guarded block, and a mask's origin is
+ * hidden from it. */
+#if defined(__clang__) && !defined(__FAST_MATH__)
+#define STENCILC_GUARDED _Pragma("clang fp exceptions(maytrap)")
+#if defined(__SSE2__) && STENCILC_VECTOR_BYTES <= STENCILC_TARGET_BYTES
+#define STENCILC_VECTOR_PLACE "+v"
+#elif defined(__aarch64__) && STENCILC_VECTOR_BYTES == 16
+#define STENCILC_VECTOR_PLACE "+w"
+#else
+#define STENCILC_VECTOR_PLACE "+m"
+#endif
+#define STENCILC_HIDE(mask)                                                    \
+  __extension__({                                                              \
+    __typeof__((mask) | 0) unknown = (mask);                                   \
+    if (sizeof unknown == STENCILC_VECTOR_BYTES)                               \
+      __asm__("" : STENCILC_VECTOR_PLACE(unknown));                            \
+    unknown;                                                                   \
+  })
+#else
+#define STENCILC_GUARDED
+#define STENCILC_HIDE(mask) (mask)
+#endif
+
+/* The value where the mask is set, and elsewhere a quiet NaN, or zero. */
+#ifdef __FAST_MATH__
+#define STENCILC_OR_NAN(vector, bits, mask, value) (value)
+#define STENCILC_OR_ZERO(vector, bits, mask, value) (value)
+#else
+#define STENCILC_OR_NAN(vector, bits, mask, value)                             \
+  ((vector)((bits)(value) | ~(mask)))
+#define STENCILC_OR_ZERO(vector, bits, mask, value)                            \
+  ((vector)((bits)(value) & (mask)))
+#endif
+
+/* Whether a binary exponent is so near zero that no operation on two such
+ * numbers overflows a real of `size` bytes. Only a divisor can be too small. */
+static inline int stencilc_is_moderate(int exponent, int size, int divisor) {
+  const int limit = size == 4 ? 62 : 510;
+  return exponent <= limit && (!divisor || exponent >= -limit);
+}
+
+static inline int stencilc_is_moderate4(float x, int size, int divisor) {
+  unsigned bits;
+  __builtin_memcpy(&bits, &x, sizeof bits);
+  return stencilc_is_moderate((int)(bits << 1 >> 24) - 127, 4, divisor);
+}
+
+static inline int stencilc_is_moderate8(double x, int size, int divisor) {
+  unsigned long long bits;
+  __builtin_memcpy(&bits, &x, sizeof bits);
+  return stencilc_is_moderate((int)(bits << 1 >> 53) - 1023, size, divisor);
+}
+
+/* Between these two, no product is fused with a sum. */
+#ifdef __clang__
+#define STENCILC_BEGIN_UNFUSED                                                 \
+  _Pragma("float_control(push)") _Pragma("clang fp contract(off)")
+#define STENCILC_END_UNFUSED _Pragma("float_control(pop)")
+#else
+#define STENCILC_BEGIN_UNFUSED                                                 \
+  _Pragma("GCC push_options") _Pragma("GCC optimize(\"fp-contract=off\")")
+#define STENCILC_END_UNFUSED _Pragma("GCC pop_options")
+#endif
+
 #define STENCILC_RUN2(index, by) index(by, 0), index(by, 1)
 #define STENCILC_RUN4(index, by)                                               \
   STENCILC_RUN2(index, by), index(by, 2), index(by, 3)
@@ -193,6 +259,18 @@ static const int stencilc_lane_numbers[16] __attribute__((__unused__)) = {
  * A masked load or store does not touch the elements whose mask is 0. */
 STENCILC_VECTOR(stencilc_bits4, int, STENCILC_VECTOR_BYTES / 4);
 STENCILC_VECTOR(stencilc_bits8, long long, STENCILC_VECTOR_BYTES / 8);
+
+/* A sum of `float` lanes is kept in two registers of `double`. The second is
+ * idle if the lanes fill only half a register. */
+STENCILC_VECTOR(stencilc_doubles, double, STENCILC_VECTOR_BYTES / 8);
+#define STENCILC_ADD_WIDENED(sums, floats)                                     \
+  do {                                                                         \
+    const vf64 widened = __builtin_convertvector(floats, vf64);                \
+    const stencilc_doubles *const halves = (const stencilc_doubles *)&widened; \
+    (sums)[0] += halves[0];                                                    \
+    if (sizeof widened > sizeof *halves)                                       \
+      (sums)[1] += halves[1];                                                  \
+  } while (0)
 
 #define STENCILC_EACH_LANE(vector)                                             \
   for (unsigned lane = 0; lane < sizeof(vector) / sizeof((vector)[0]); ++lane)

@@ -36,6 +36,8 @@ public:
   }
   /// After the last sweep of a step that ran as written.
   void swept();
+  /// The entry ran no step after all.
+  void discard() { Now = Phase::Idle; }
 
   /// When the loop is left.
   void report(const stencilc_region &Region, const Record &Visit);

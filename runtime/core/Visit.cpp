@@ -117,6 +117,9 @@ Int Visit::prepare(Int Limit) {
   Int Steps = stepsBeforePause(Limit);
   if (Steps == 0)
     return decline("host-statement");
+  Steps -= Region.retake.last_as_written;
+  if (Steps == 0 || (Region.retake.doubt_as_written && Sums.presumesDoubt()))
+    return decline("sum-order");
   for (;; Steps /= 2) {
     bindArrays(R, Steps);
     const auto Known = R.Block.written_reads;
@@ -192,19 +195,34 @@ void Visit::computeAtOnce(const stencilc_block &Block, Int First, Int Count) {
   }
 }
 
-Box Visit::fold(const stencilc_block &Block, Int Step, stencilc_value *Into) {
-  ++Log.Steps[STENCILC_SWEEP];
-  Shown.ran(1);
+/// Computes a step with its reductions, and returns the part of the grid that
+/// decided the witness; or nothing, if the step must run as written.
+std::optional<Box> Visit::fold(const stencilc_block &Block, Int Step,
+                               stencilc_value *Into) {
+  Box Deciding{};
   if (Spread) {
     Others->fold(Step, Into);
-    return {};
+  } else {
+    auto Now = Reduced;
+    R.Region->reset(&Block, Step, Now.data());
+    if (!Sums.runStep(
+            *R.Region, Now.data(),
+            [&](int Stage, bool InOrder) {
+              foldStage(R, Block, Chosen.Sweep, Step, Stage, InOrder,
+                        Now.data(), Deciding);
+            },
+            [&] { return surelyGoesOn(R, Block, Step, Now.data()); }))
+      return std::nullopt;
+    std::copy_n(Now.begin(), R.Region->reduction_count, Into);
   }
-  if (Log.LongestSteps == 0) {
+  ++Log.Steps[STENCILC_SWEEP];
+  Shown.ran(1);
+  if (!Spread && Log.LongestSteps == 0) {
     Log.Longest.Threads = Chosen.Sweep.Threads;
     std::ranges::copy(Chosen.Sweep.Block, Log.Longest.Tile.begin() + 1);
     Log.Longest.Tile[0] = 1;
   }
-  return sweepAndFold(R, Block, Chosen.Sweep, Step, Into);
+  return Deciding;
 }
 
 /// Runs the steps on the region's cluster, if it has one that can.
@@ -299,12 +317,14 @@ Int Visit::runUntilStopped(Int Done, Int Steps) {
   const stencilc_region &Region = *R.Region;
   Log.LimitLine = Region.stops_line;
   while (true) {
-    const Box Deciding = fold(R.Block, Done, Reduced.data());
+    const std::optional<Box> Deciding = fold(R.Block, Done, Reduced.data());
+    if (!Deciding)
+      return Done;
     ++Done;
     if (Done == Steps || Region.stops(&R.Block, Done - 1, Reduced.data()))
       return Done;
     for (Int Sure = Chosen.Lookahead; Sure && Sure == Chosen.Lookahead;) {
-      Sure = stepsThatGoOn(R, Deciding, Done,
+      Sure = stepsThatGoOn(R, *Deciding, Done,
                            std::min(Chosen.Lookahead, Steps - Done - 1));
       compute(R.Block, Done, Sure);
       Done += Sure;
@@ -356,6 +376,10 @@ Int Visit::advance(const stencilc_value *Parameters, Int Limit,
   }
   if (std::exchange(Spread, false))
     Others->end(Steps, Reduced.data());
+  if (Steps == 0) {
+    Check.discard();
+    return decline("sum-order");
+  }
   if (Region.exit)
     Region.exit(&R.Block, Steps - 1, Reduced.data(), ExitValues);
   for (int Stage = 0; Stage < Region.stage_count; ++Stage)

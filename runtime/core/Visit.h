@@ -5,6 +5,7 @@
 #include "core/Log.h"
 #include "core/Progress.h"
 #include "core/Ranks.h"
+#include "core/Stopping.h"
 #include "core/Verification.h"
 #include "predict/Predictor.h"
 
@@ -45,7 +46,8 @@ private:
   Int tune(const stencilc_block &Block, Int First, Int Count);
   void compute(const stencilc_block &Block, Int First, Int Count);
   void computeAtOnce(const stencilc_block &Block, Int First, Int Count);
-  Box fold(const stencilc_block &Block, Int Step, stencilc_value *Into);
+  std::optional<Box> fold(const stencilc_block &Block, Int Step,
+                          stencilc_value *Into);
 
   Run R;
   Record Log;
@@ -55,6 +57,8 @@ private:
   std::unique_ptr<Ranks> Others;
   bool Spread = false; ///< They take the steps of this chunk.
   std::array<stencilc_value, STENCILC_MAX_REDUCTIONS> Reduced{};
+
+  SumChecker Sums;
 
   Choice Chosen;
 

@@ -214,10 +214,13 @@ void Share::foldInTurn(int Stage, Int Step, stencilc_value *Reduced) {
   broadcast(Ranks.Ranks, Ranks.Size - 1, Reduced, Bytes);
 }
 
-void Share::foldStage(int Stage, Int Step, stencilc_value *Reduced) {
+void Share::foldStage(int Stage, Int Step, bool InOrder,
+                      stencilc_value *Reduced) {
   const stencilc_stage &S = Region.stages[Stage];
   const bool Divisible = isDivisible(Stage);
-  if (Divisible && S.fold) {
+  stencilc_kernel *const InAnyOrder =
+      InOrder && S.fold_in_order ? nullptr : S.fold;
+  if (Divisible && InAnyOrder) {
     moveRows(Stage, Step, true, false);
     const bool Settled = foldInAnyOrder(Stage, Step, Reduced);
     moveRows(Stage, Step, true, true);
@@ -230,7 +233,7 @@ void Share::foldStage(int Stage, Int Step, stencilc_value *Reduced) {
   if (InTurn) {
     foldInTurn(Stage, Step, Reduced);
   } else {
-    sweepStage(Stage, Step, false, Reduced, S.fold, S.fold_in_order);
+    sweepStage(Stage, Step, false, Reduced, InAnyOrder, S.fold_in_order);
     const Stopwatch Timing(Spent.Idle, Threads);
     broadcast(Ranks.Ranks, 0, Reduced,
               Region.reduction_count * sizeof *Reduced);
@@ -239,13 +242,23 @@ void Share::foldStage(int Stage, Int Step, stencilc_value *Reduced) {
 }
 
 void Share::fold(Int Step, stencilc_value *Reduced) {
-  for (int Stage = 0; Stage < Region.stage_count; ++Stage) {
-    const stencilc_stage &S = Region.stages[Stage];
-    if (S.fold || S.fold_in_order)
-      foldStage(Stage, Step, Reduced);
-    else if (S.compute)
-      computeStage(Stage, Step);
-  }
+  Sums.runStep(
+      Region, Reduced,
+      [&](int Stage, bool InOrder) {
+        const stencilc_stage &S = Region.stages[Stage];
+        if (S.fold || S.fold_in_order)
+          foldStage(Stage, Step, InOrder, Reduced);
+        else if (S.compute)
+          computeStage(Stage, Step);
+      },
+      [&] {
+        // The test may read the program's memory, which only rank 0 has.
+        bool GoesOn = Ranks.Rank == 0 &&
+                      surelyGoesOn(Own->R, Own->R.Block, Step, Reduced);
+        const Stopwatch Timing(Spent.Communicating, Threads);
+        broadcast(Ranks.Ranks, 0, &GoesOn, sizeof GoesOn);
+        return GoesOn;
+      });
 }
 
 } // namespace stencilc::runtime::mpi

@@ -4,6 +4,7 @@
 #ifndef STENCILC_RUNTIME_MPI_SHARE_H
 #define STENCILC_RUNTIME_MPI_SHARE_H
 
+#include "core/Stopping.h"
 #include "mpi/Diamonds.h"
 #include "mpi/Parcel.h"
 
@@ -65,7 +66,9 @@ private:
   void computeStage(int Stage, Int Step);
   bool foldInAnyOrder(int Stage, Int Step, stencilc_value *Reduced);
   void foldInTurn(int Stage, Int Step, stencilc_value *Reduced);
-  void foldStage(int Stage, Int Step, stencilc_value *Reduced);
+  void foldStage(int Stage, Int Step, bool InOrder, stencilc_value *Reduced);
+
+  SumChecker Sums;
 };
 
 } // namespace stencilc::runtime::mpi

@@ -127,15 +127,14 @@ void runStage(const Run &R, int Stage, Int Step, int Axis, Range Rows,
   stencilc_region Region = *R.Region;
   Region.stage_count = 1;
   Region.stages = &Only;
-  Region.reset = [](const stencilc_block *, Int, stencilc_value *) {};
   Run Part;
   Part.Region = &Region;
   Part.Domains = {Domain};
   Part.Points = {R.Points[Stage]};
   Shape.Threads =
       std::clamp<double>(pointsIn(Domain) / PointsForThread, 1, Shape.Threads);
-  if (Reduced)
-    sweepAndFold(Part, R.Block, Shape, Step, Reduced);
+  if (Box Deciding; Reduced)
+    foldStage(Part, R.Block, Shape, Step, 0, false, Reduced, Deciding);
   else
     sweep(Part, R.Block, Shape, Step, 1);
 }

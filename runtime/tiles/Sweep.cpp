@@ -191,10 +191,8 @@ void foldInto(const stencilc_reduction &How, stencilc_value Value,
     if (beats(How, Value, Running) ||
         (How.order_decides && std::isnan(Value.f)))
       Running = Value;
-  } else if (How.type == STENCILC_DOUBLE) {
+  } else if (How.type == STENCILC_DOUBLE || How.type == STENCILC_FLOAT) {
     Running.f += Value.f;
-  } else if (How.type == STENCILC_FLOAT) {
-    Running.f = static_cast<float>(Running.f + Value.f);
   } else {
     Running.i = static_cast<unsigned long long>(Running.i) + Value.i;
   }
@@ -216,22 +214,18 @@ void sweep(const Run &R, const stencilc_block &Block, const SweepShape &Shape,
                    {Step, Domain, 0, nullptr});
 }
 
-Box sweepAndFold(const Run &R, const stencilc_block &Block,
-                 const SweepShape &Shape, Int Step, stencilc_value *Reduced) {
-  Box Deciding{};
-  R.Region->reset(&Block, Step, Reduced);
-  for (int Stage = 0; Stage < R.Region->stage_count; ++Stage) {
-    const stencilc_stage &S = R.stages()[Stage];
-    const Box Domain = domainAt(R, Stage, Step);
-    if (isEmpty(Domain))
-      continue;
-    if (!S.fold && !S.fold_in_order)
-      runStages(R, Block, Shape, Step, Stage, 1);
-    else if (!S.fold ||
-             !foldSlabs(R, Block, Stage, Shape, Step, Reduced, Deciding))
-      runKernel(R, Block, Stage, S.fold_in_order, {Step, Domain, 0, Reduced});
-  }
-  return Deciding;
+void foldStage(const Run &R, const stencilc_block &Block,
+               const SweepShape &Shape, Int Step, int Stage, bool InOrder,
+               stencilc_value *Reduced, Box &Deciding) {
+  const stencilc_stage &S = R.stages()[Stage];
+  const Box Domain = domainAt(R, Stage, Step);
+  if (isEmpty(Domain))
+    return;
+  if (!S.fold && !S.fold_in_order)
+    runStages(R, Block, Shape, Step, Stage, 1);
+  else if (!S.fold || (InOrder && S.fold_in_order) ||
+           !foldSlabs(R, Block, Stage, Shape, Step, Reduced, Deciding))
+    runKernel(R, Block, Stage, S.fold_in_order, {Step, Domain, 0, Reduced});
 }
 
 } // namespace stencilc::runtime

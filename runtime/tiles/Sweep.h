@@ -15,11 +15,13 @@ struct SweepShape {
 void sweep(const Run &R, const stencilc_block &Block, const SweepShape &Shape,
            Int First, Int Count);
 
-/// Computes one step and its reductions. The result does not depend on the
-/// number of threads. Returns the part of the grid that decided the region's
-/// witness reduction.
-Box sweepAndFold(const Run &R, const stencilc_block &Block,
-                 const SweepShape &Shape, Int Step, stencilc_value *Reduced);
+/// Computes one stage of a step, and adds to its reductions: in the source's
+/// order if `InOrder` and the stage has such a kernel. The result does not
+/// depend on the number of threads. `Deciding` becomes the part of the grid
+/// that changed the region's witness reduction, if one did.
+void foldStage(const Run &R, const stencilc_block &Block,
+               const SweepShape &Shape, Int Step, int Stage, bool InOrder,
+               stencilc_value *Reduced, Box &Deciding);
 
 /// The value that a part of a sum starts from.
 stencilc_value identityOf(const stencilc_reduction &How);

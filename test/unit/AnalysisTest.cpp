@@ -83,10 +83,10 @@ TEST(Inversion, SparesQuotientsThatDecide) {
   Region R = sumOf(1, star(1, 1));
   Expr &Value = R.Stages[0].Stores[0].Value;
   Value = binary(Op::Divide, Value, real(3));
-  EXPECT_EQ(analysis::invertDivisions(R, false).Count, 1);
-  EXPECT_EQ(analysis::invertDivisions(R, true).Count, 0);
-  Value = call("floor", {Value}, Type::F64);
+  EXPECT_EQ(analysis::invertDivisions(R, true).Count, 1);
   EXPECT_EQ(analysis::invertDivisions(R, false).Count, 0);
+  Value = call("floor", {Value}, Type::F64);
+  EXPECT_EQ(analysis::invertDivisions(R, true).Count, 0);
 }
 
 TEST(Witness, NeedsALoopThatMorePointsKeepGoing) {

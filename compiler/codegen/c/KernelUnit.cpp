@@ -44,11 +44,16 @@ public:
   void write() {
     Out.blank();
     Out.line("/* The region at line ", R.Where.Line, ". */");
+    const bool IsUnfused = !R.MayFuse && !P.Asked.relaxesArithmetic();
+    if (IsUnfused)
+      Out.line("STENCILC_BEGIN_UNFUSED");
     std::vector<std::string> Stages, Dividing;
     Stages.reserve(R.Stages.size());
     for (size_t Number = 0; Number < R.Stages.size(); ++Number)
       Stages.push_back(writeStage(Number, Dividing));
     Functions = emitControl(Out, P, D);
+    if (IsUnfused)
+      Out.line("STENCILC_END_UNFUSED");
     if (usesSpectral(P)) {
       Out.blank();
       emitSkipper(Out, P.Region, *P.Found->Linear, nameOf("skip"),
@@ -94,11 +99,12 @@ private:
   /// one that divides, if the region has those.
   std::string writeStage(size_t Number, std::vector<std::string> &Dividing) {
     const Stage &S = R.Stages[Number];
-    bool OrderRounds = false, OrderDecides = false;
+    bool OrderRounds = false, OrderDecides = false, Retakes = false;
     for (const Contribution &Term : S.Contributions) {
-      const Reduction &F = R.Reductions[Term.Reduction];
-      OrderRounds |= P.Asked.Exact && F.Kind == Reduction::Fold::Sum &&
-                     isReal(F.ValueType);
+      const plan::Sums &Sums = P.Found->Summation;
+      const plan::Sum::Order Taken = Sums.Each[Term.Reduction].Taken;
+      OrderRounds |= Taken == plan::Sum::Order::Source;
+      Retakes |= Taken == plan::Sum::Order::Checked && !Sums.DoubtRunsAsWritten;
       OrderDecides |= D.Reductions[Term.Reduction].order_decides != 0;
     }
     const bool Folds = !S.Contributions.empty() && !OrderRounds &&
@@ -106,7 +112,7 @@ private:
     std::array Functions = {
         S.Stores.empty() ? "0" : writeKernel(Number, Folding::None, ""),
         Folds ? writeKernel(Number, Folding::AnyOrder, "_fold") : "0",
-        OrderRounds || OrderDecides
+        OrderRounds || OrderDecides || Retakes
             ? writeKernel(Number, Folding::InOrder, "_fold_in_order")
             : "0",
         S.Points ? writeLocate(Number) : "0"};
@@ -176,7 +182,8 @@ private:
                    [](const stencilc_reduction &F) {
                      return braced(cat("(enum stencilc_fold)", F.fold),
                                    cat("(enum stencilc_scalar)", F.type),
-                                   F.order_decides);
+                                   F.order_decides, F.checked_terms,
+                                   F.magnitude);
                    }),
         writeTable("struct stencilc_pause", "pauses", D.Pauses,
                    [](const stencilc_pause &Each) {
@@ -226,6 +233,9 @@ private:
       Function(Name);
     Field("stops_line", G.stops_line);
     Field("witness", G.witness);
+    Field("retake",
+          braced(G.retake.first_stage, G.retake.end_stage,
+                 G.retake.doubt_as_written, G.retake.last_as_written));
     Function("exit");
     Function("skip");
     Field("team, max_threads", "stencilc_run_team, stencilc_max_threads");

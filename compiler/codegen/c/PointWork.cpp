@@ -3,6 +3,8 @@
 #include "analysis/Folds.h"
 #include "codegen/c/Address.h"
 
+#include <cmath>
+
 namespace stencilc::codegen {
 
 using namespace ir;
@@ -20,6 +22,21 @@ Expr foldAnyOrder(const Region &R, int Number, Expr Value, bool Exact) {
   return select(Wins, Value, Running);
 }
 
+/// The source's `fmax` and `fmin` skip a NaN without the flag that a comparison
+/// would raise, so there a NaN gives way to a number that cannot win.
+static Expr comparable(const Region &R, const Contribution &Term, bool Exact) {
+  Expr Value = Term.Value, Update = Term.Update;
+  if (Update && Update->Kind == Op::Convert)
+    Update = Update->Operands[0];
+  if (!Update || Update->Kind != Op::Call ||
+      analysis::orderDecides(R, Term.Reduction, Exact))
+    return Value;
+  const bool Rises =
+      R.Reductions[Term.Reduction].Kind == Reduction::Fold::Maximum;
+  return select(binary(Op::Equal, Value, Value), Value,
+                real(Rises ? -INFINITY : INFINITY, Value->ValueType));
+}
+
 PointWork workOf(const Region &R, const Stage &S, Folding How, bool Exact) {
   PointWork Work{S, {}};
   for (Store &Assignment : Work.Stage.Stores)
@@ -33,10 +50,22 @@ PointWork workOf(const Region &R, const Stage &S, Folding How, bool Exact) {
   }
   for (const Contribution &Term : S.Contributions) {
     const bool InOrder = How == Folding::InOrder;
-    Expr Next =
-        InOrder && Term.Update
-            ? Term.Update
-            : foldAnyOrder(R, Term.Reduction, Term.Value, Exact && !InOrder);
+    const Reduction &F = R.Reductions[Term.Reduction];
+    if (!InOrder && F.Kind == Reduction::Fold::Sum &&
+        F.ValueType == Type::F32) {
+      Work.Updates.push_back(
+          {Term.Reduction,
+           Term.Condition
+               ? select(Term.Condition, Term.Value, real(-0.0, Type::F32))
+               : Term.Value,
+           true});
+      continue;
+    }
+    Expr Next = InOrder && Term.Update
+                    ? Term.Update
+                    : foldAnyOrder(R, Term.Reduction,
+                                   comparable(R, Term, Exact && !InOrder),
+                                   Exact && !InOrder);
     if (Term.Condition)
       Next = select(Term.Condition, Next,
                     reduced(Term.Reduction, Next->ValueType));
@@ -77,6 +106,9 @@ std::vector<HeldStore> evaluateWork(ScalarEmitter &Emitter, Writer &Out,
   for (const Contribution &Term : Work.Stage.Contributions)
     if (!Term.Condition)
       Roots.push_back(Term.Value);
+  for (const Update &U : Work.Updates)
+    if (U.Widens)
+      Roots.push_back(U.Next);
   Emitter.emit(Roots);
   std::vector<HeldStore> Held;
   Held.reserve(Work.Stage.Stores.size());
@@ -85,9 +117,13 @@ std::vector<HeldStore> evaluateWork(ScalarEmitter &Emitter, Writer &Out,
                     Assignment.Condition
                         ? Emitter.holdCondition(Assignment.Condition)
                         : ""});
-  for (const auto &[Number, Next] : Work.Updates) {
+  for (const auto &[Number, Next, Widens] : Work.Updates) {
     const std::string Running =
         Emitter.emit(reduced(Number, R.Reductions[Number].ValueType));
+    if (Widens) {
+      Emitter.addWidened(Running, Next);
+      continue;
+    }
     auto Braces = Out.block();
     Out.line(Running, " = ", Emitter.emitLocally(Next), ";");
   }

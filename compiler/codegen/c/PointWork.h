@@ -13,6 +13,8 @@ enum class Folding { None, AnyOrder, InOrder };
 struct Update {
   int Reduction = 0;
   ir::Expr Next = nullptr;
+  /// `Next` is instead a `float` to add to a running value in `double`.
+  bool Widens = false;
 };
 
 struct PointWork {

@@ -79,7 +79,15 @@ unsigned ScalarEmitter::variationOf(Expr E) const {
   return Bits;
 }
 
+bool mayRaiseFlag(Expr N) {
+  return (N->Kind == Op::Convert ||
+          (N->Kind >= Op::Add && N->Kind <= Op::NotEqual)) &&
+         isReal(N->Operands[0]->ValueType);
+}
+
 bool ScalarEmitter::canTrap(Expr E) const {
+  if (mayRaiseFlag(E))
+    return true;
   switch (E->Kind) {
   case Op::Load:
     return !Harmless.contains(E);
@@ -89,10 +97,7 @@ bool ScalarEmitter::canTrap(Expr E) const {
   case Op::Remainder:
   case Op::ShiftLeft:
   case Op::ShiftRight:
-    return isInteger(E->ValueType) &&
-           constantOf(E->Operands[1]).value_or(0) <= 0;
-  case Op::Convert:
-    return isInteger(E->ValueType) && isReal(E->Operands[0]->ValueType);
+    return constantOf(E->Operands[1]).value_or(0) <= 0;
   case Op::Call: // It may set errno, and is too slow to run in vain.
     return !E->Callee.starts_with("fabs") && !E->Callee.starts_with("fmax") &&
            !E->Callee.starts_with("fmin");
@@ -183,16 +188,88 @@ std::string ScalarEmitter::emitLocally(Expr E) {
   return Text;
 }
 
-std::string ScalarEmitter::branch(Expr E) {
-  std::string Name = freshName();
-  Out.line(typeOf(E), " ", Name, ";");
-  {
-    auto Then = Out.block("if (", Texts.at(E->Operands[0]), " != 0)");
-    Out.line(Name, " = ", emitLocally(E->Operands[1]), ";");
+std::string ScalarEmitter::armOf(Expr Selection, int Arm) {
+  return Texts.at(Selection->Operands[Arm]);
+}
+
+std::vector<std::string>
+ScalarEmitter::emitArms(const std::vector<Expr> &Selections, int Arm) {
+  // What arms under different conditions share is repeated, so the text can
+  // grow exponentially. The driver refuses far less than this.
+  constexpr size_t Overlong = 4 << 20;
+  if (Out.text().size() > Overlong)
+    return {Selections.size(), "STENCILC_OVERLONG"};
+  auto Outer = Texts;
+  std::vector<Expr> Arms;
+  Arms.reserve(Selections.size());
+  for (Expr Selection : Selections)
+    Arms.push_back(Selection->Operands[Arm]);
+  std::vector<std::string> Result = emit(Arms);
+  for (size_t Number = 0; Number < Selections.size(); ++Number)
+    Result[Number] = armOf(Selections[Number], Arm);
+  Texts = std::move(Outer);
+  return Result;
+}
+
+std::vector<std::string>
+ScalarEmitter::branch(const std::vector<Expr> &Selections) {
+  std::vector<std::string> Names;
+  Names.reserve(Selections.size());
+  for (Expr Selection : Selections)
+    Out.line(typeOf(Selection), " ", Names.emplace_back(freshName()), ";");
+  for (const int Arm : {1, 2}) {
+    auto Braces = Out.block(
+        Arm == 1 ? cat("if (", Texts.at(Selections[0]->Operands[0]), " != 0)")
+                 : "else");
+    if (std::ranges::any_of(Selections, [&](Expr Selection) {
+          return std::ranges::any_of(pendingNodes({Selection->Operands[Arm]}),
+                                     mayRaiseFlag);
+        }))
+      Out.line("STENCILC_GUARDED");
+    const std::vector<std::string> Values = emitArms(Selections, Arm);
+    for (size_t Number = 0; Number < Names.size(); ++Number)
+      Out.line(Names[Number], " = ", Values[Number], ";");
   }
-  auto Else = Out.block("else");
-  Out.line(Name, " = ", emitLocally(E->Operands[2]), ";");
-  return Name;
+  return Names;
+}
+
+/// Takes real arithmetic out of a loop although a condition stands over it.
+/// Operands of moderate size raise no flag; with others it stays where it is.
+///
+///   c[i] ? u[i] * (a / b) : 0   =>   known = moderate(a) && moderate(b) && b;
+///                                    value = known ? a / b : 0;
+///                                    c[i] ? u[i] * (known ? value : a / b) : 0
+void ScalarEmitter::precompute(const std::vector<Expr> &Nodes) {
+  for (Expr E : Nodes) {
+    if (Early.contains(E) || !isReal(E->ValueType) ||
+        (!mayRaiseFlag(E) && E->Kind != Op::Negate) ||
+        !std::ranges::all_of(E->Operands, [&](Expr Operand) {
+          return Texts.contains(Operand) || Early.contains(Operand);
+        }))
+      continue;
+    auto Outer = Texts;
+    std::vector<std::string> Tests;
+    for (Expr Operand : E->Operands) {
+      if (!Outer.contains(Operand)) {
+        Tests.push_back(Early[Operand].IsKnown);
+        Texts[Operand] = Early[Operand].Value;
+      }
+      Tests.push_back(cat("stencilc_is_moderate", sizeOf(Operand->ValueType),
+                          "(", Texts[Operand], ", ", sizeOf(E->ValueType), ", ",
+                          E->Kind == Op::Divide && Operand == E->Operands[1],
+                          ")"));
+    }
+    const std::string IsKnown = declare("int", join(Tests, " && "));
+    const std::string Value = freshName();
+    Out.line(spelling(E->ValueType), " ", Value, " = 0;");
+    {
+      auto Braces = Out.block("if (", IsKnown, ")");
+      Out.line("STENCILC_GUARDED");
+      Out.line(Value, " = ", ScalarEmitter::spell(E), ";");
+    }
+    Texts = std::move(Outer);
+    Early[E] = {IsKnown, Value};
+  }
 }
 
 /// The nodes without a text, each just before its first use, which keeps few
@@ -277,15 +354,12 @@ void ScalarEmitter::declareNodes(const std::vector<Expr> &Sure,
     for (Expr Input : inputsOf(E))
       Uses[Input] += Ready.contains(E) ? 1 : 2;
 
-  constexpr size_t LongestInline = 200;
-  for (Expr E : Pending) {
-    if (!Ready.contains(E))
-      continue;
-    if (!std::ranges::all_of(inputsOf(E), IsReady)) {
-      Texts[E] = branch(E);
-      continue;
-    }
-    const std::string Text = spell(E);
+  auto Declare = [&](Expr E) {
+    constexpr size_t LongestInline = 200;
+    std::string Text = spell(E);
+    if (const auto Known = Early.find(E); Known != Early.end())
+      Text = cat("(__builtin_expect(", Known->second.IsKnown, ", 1) ? ",
+                 Known->second.Value, " : ", Text, ")");
     const bool Trivial = E->Kind == Op::Integer || E->Kind == Op::Real ||
                          E->Kind == Op::Counter || E->Kind == Op::Step ||
                          (E->Kind == Op::Add && constantOf(E->Operands[1]) &&
@@ -293,6 +367,39 @@ void ScalarEmitter::declareNodes(const std::vector<Expr> &Sure,
     const bool Named =
         Uses[E] > 1 || (Text.size() > LongestInline && E->Kind != Op::Multiply);
     Texts[E] = Named && !Trivial ? declare(typeOf(E), Text) : Text;
+  };
+
+  // Each round declares what needs no further branch, and then writes one
+  // branch for all the selections on a condition, whose arms share values.
+  for (std::vector<Expr> Left = Pending; !Left.empty();) {
+    std::set<Expr, ById> Waiting;
+    std::map<Expr, std::vector<Expr>, ById> ByCondition;
+    for (Expr E : Left) {
+      const std::vector<Expr> Inputs = inputsOf(E);
+      if (std::ranges::any_of(Inputs,
+                              [&](Expr Of) { return Waiting.contains(Of); })) {
+        Waiting.insert(E);
+      } else if (Ready.contains(E) && std::ranges::all_of(Inputs, IsReady)) {
+        Declare(E);
+      } else if (Ready.contains(E)) {
+        Waiting.insert(E);
+        ByCondition[E->Operands[0]].push_back(E);
+      }
+    }
+    for (const auto &[Condition, Selections] : ByCondition) {
+      const std::vector<std::string> Names = branch(Selections);
+      for (size_t Number = 0; Number < Names.size(); ++Number)
+        Texts[Selections[Number]] = Names[Number];
+    }
+    std::erase_if(Left, [&](Expr E) {
+      return !Waiting.contains(E) || Texts.contains(E);
+    });
+  }
+
+  if (Later) {
+    std::vector<Expr> Unchanging = pendingNodes(Roots);
+    std::erase_if(Unchanging, [&](Expr E) { return Varies[E] & Later; });
+    precompute(Unchanging);
   }
 }
 
@@ -354,6 +461,10 @@ std::string ScalarEmitter::place(const Access &Element) {
   Expr Load = load(Element, R.Buffers[Element.Buffer].Element);
   emit(ScalarEmitter::inputsOf(Load));
   return ScalarEmitter::spell(Load);
+}
+
+void ScalarEmitter::addWidened(const std::string &Running, Expr Term) {
+  Out.line(Running, " += (double)", Texts.at(Term), ";");
 }
 
 std::string ScalarEmitter::holdValue(Expr E) {

@@ -16,8 +16,9 @@ namespace stencilc::codegen {
 /// `reduced` (`const stencilc_value *`).
 ///
 /// An emitter remembers what it has declared. For an inner block of C, use a
-/// copy and drop it at the closing brace. Nothing that can trap is evaluated
-/// unless the expression itself would evaluate it.
+/// copy and drop it at the closing brace. Nothing that can trap, or raise a
+/// floating-point flag, is evaluated unless the expression itself would
+/// evaluate it.
 class ScalarEmitter {
 public:
   ScalarEmitter(Writer &Out, const ir::Region &R);
@@ -53,6 +54,9 @@ public:
   virtual void store(const ir::Access &Element, const std::string &Value,
                      const std::string &Condition);
 
+  /// Adds an emitted `float` to the `double` running value of a sum.
+  virtual void addWidened(const std::string &Running, ir::Expr Term);
+
   /// Emits inside an inner block, and forgets what was declared for it.
   std::string emitLocally(ir::Expr E);
 
@@ -67,8 +71,14 @@ protected:
   virtual std::string typeOf(ir::Expr E);
   /// The text of a node whose inputs all have texts.
   virtual std::string spell(ir::Expr E);
-  /// The text of a selection with an arm that must wait for its condition.
-  virtual std::string branch(ir::Expr E);
+  /// The texts of selections on one condition, whose arms must wait for it.
+  virtual std::vector<std::string>
+  branch(const std::vector<ir::Expr> &Selections);
+  /// An emitted arm, in the form of its selection.
+  virtual std::string armOf(ir::Expr Selection, int Arm);
+  /// Emits arm 1 or 2 of each selection, and forgets what was declared for it.
+  std::vector<std::string> emitArms(const std::vector<ir::Expr> &Selections,
+                                    int Arm);
 
   Writer &Out;
   const ir::Region &R;
@@ -81,12 +91,24 @@ private:
   void declareNodes(const std::vector<ir::Expr> &Sure,
                     const std::vector<ir::Expr> &Possible, unsigned Later);
 
+  void precompute(const std::vector<ir::Expr> &Nodes);
+
+  /// A value that was computed before the condition that it stands under, if a
+  /// test showed that this raises no flag.
+  struct Precomputed {
+    std::string IsKnown, Value;
+  };
+  std::map<ir::Expr, Precomputed, ir::ById> Early;
   /// Loads that do no harm where the source skips them.
   std::set<ir::Expr, ir::ById> Harmless;
   /// Buffers that the stage stores to, whose loads are never hoisted.
   std::set<int> Changing;
   int Temporaries = 0;
 };
+
+/// Whether the node is an operator or a conversion that some real operands make
+/// raise a flag other than FE_INEXACT and FE_UNDERFLOW.
+bool mayRaiseFlag(ir::Expr N);
 
 /// The member of a `stencilc_value` that holds a type.
 const char *memberFor(ir::Type T);

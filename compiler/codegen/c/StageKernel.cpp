@@ -86,6 +86,14 @@ private:
     return reduced(Number, R.Reductions[Number].ValueType);
   }
 
+  /// Whether the running value is a `double` although the source's is a
+  /// `float`.
+  bool widens(int Number) const {
+    const Reduction &F = R.Reductions[Number];
+    return Request.How == Folding::AnyOrder && F.Kind == Reduction::Fold::Sum &&
+           F.ValueType == Type::F32;
+  }
+
   std::string slotOf(int Number) const {
     return cat("work->reduced[", Number, "].",
                memberFor(R.Reductions[Number].ValueType));
@@ -139,7 +147,8 @@ private:
     ScalarEmitter Emitter(Out, R);
     Emitter.enterStage(Work.Stage);
     for (const int Number : reductionsOf(Work)) {
-      const char *T = spelling(R.Reductions[Number].ValueType);
+      const char *T =
+          spelling(widens(Number) ? Type::F64 : R.Reductions[Number].ValueType);
       Out.line(T, " running", Number, " = (", T, ")", slotOf(Number), ";");
       Emitter.bind(running(Number), cat("running", Number));
     }
@@ -264,12 +273,27 @@ private:
     const std::string Start = F.Kind != Reduction::Fold::Sum ? slotOf(Number)
                               : isReal(F.ValueType)          ? "-0.0"
                                                              : "0";
-    Out.line(vectorType(F.ValueType), " running", Number, " = STENCILC_SPLAT(",
-             vectorType(F.ValueType), ", (", T, ")", Start, ");");
+    if (widens(Number)) {
+      const std::string Zeros =
+          cat("STENCILC_SPLAT(stencilc_doubles, ", Start, ")");
+      Out.line("stencilc_doubles running", Number, "[2] = {", Zeros, ", ",
+               Zeros, "};");
+    } else {
+      Out.line(vectorType(F.ValueType), " running", Number,
+               " = STENCILC_SPLAT(", vectorType(F.ValueType), ", (", T, ")",
+               Start, ");");
+    }
     Emitter.bind(running(Number), cat("running", Number));
   }
 
   void joinLanes(int Number) {
+    if (widens(Number)) {
+      const std::string Sums = cat("running", Number);
+      auto Braces = Out.block();
+      Out.line("const stencilc_doubles both = ", Sums, "[0] + ", Sums, "[1];");
+      Out.line("STENCILC_EACH_LANE(both) ", slotOf(Number), " += both[lane];");
+      return;
+    }
     const Type T = R.Reductions[Number].ValueType;
     auto Braces = Out.block("STENCILC_EACH_LANE(running", Number, ")");
     ScalarEmitter Emitter(Out, R);

@@ -1,6 +1,7 @@
 #include "codegen/c/VectorEmitter.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace stencilc::codegen {
 
@@ -96,6 +97,25 @@ std::string VectorEmitter::choose(Expr E, const std::string &IfTrue,
                IfTrue, IfFalse);
 }
 
+/// The operand of an operation on reals, made harmless in the idle lanes.
+std::string VectorEmitter::operandOf(Expr User, Expr Operand) {
+  const Type T = Operand->ValueType;
+  const bool KeepsNaN = isReal(User->ValueType);
+  // C itself spreads a scalar operand over the lanes.
+  if (Active.empty() || (KeepsNaN && !isVector(Operand)))
+    return Texts.at(Operand);
+  if (KeepsNaN) {
+    NaNOutside[User] = Active;
+    if (NaNOutside[Operand] == Active)
+      return Texts.at(Operand);
+  }
+  if (Operand->Kind == Op::Real && !std::isnan(Operand->RealValue))
+    return Texts.at(Operand);
+  return cat(KeepsNaN ? "STENCILC_OR_NAN(" : "STENCILC_OR_ZERO(", vectorType(T),
+             ", ", bitsType(sizeOf(T)), ", ", resized(Active, sizeOf(T)), ", ",
+             vectorOf(Operand), ")");
+}
+
 std::string VectorEmitter::addressOfLanes(const Access &Element) {
   const Type T = R.Buffers[Element.Buffer].Element;
   const int64_t Offset = Element.At[R.Axes - 1].Offset;
@@ -142,7 +162,7 @@ std::string VectorEmitter::spellCall(Expr E) {
                Size == 8 ? INT64_MAX : INT32_MAX, "))");
   if (E->Callee == "sqrt" + Suffix && Size == WidestSize) {
     std::string Name = freshName();
-    Out.line(Vector, " ", Name, " = ", vectorOf(E->Operands[0]), ";");
+    Out.line(Vector, " ", Name, " = ", operandOf(E, E->Operands[0]), ";");
     Out.line("STENCILC_SQRT", Size, "(", Name, ");");
     return Name;
   }
@@ -150,9 +170,22 @@ std::string VectorEmitter::spellCall(Expr E) {
     return laneByLane(E);
   const std::string A = declare(Vector, vectorOf(E->Operands[0]));
   const std::string B = declare(Vector, vectorOf(E->Operands[1]));
+  // Unlike a comparison, these functions raise no flag for a NaN.
+  const std::string Bits = bitsType(Size);
+  const std::string Ordered = declare(
+      Bits,
+      cat("STENCILC_HIDE(",
+          asMask(cat("(", A, " == ", A, ") & (", B, " == ", B, ")"), Size),
+          ")"));
+  auto Number = [&](const std::string &Of) {
+    return cat("STENCILC_OR_ZERO(", Vector, ", ", Bits, ", ", Ordered, ", ", Of,
+               ")");
+  };
   const char *Beats = E->Callee.starts_with("fmax") ? " > " : " < ";
   return blend(
-      T, asMask(cat("(", A, Beats, B, ") | (", B, " != ", B, ")"), WidestSize),
+      T,
+      asMask(cat("(", Number(A), Beats, Number(B), ") | (", B, " != ", B, ")"),
+             WidestSize),
       A, B);
 }
 
@@ -160,11 +193,10 @@ std::string VectorEmitter::spellArithmetic(Expr E) {
   if (E->Operands.size() == 1)
     return cat("(", spelling(E->Kind), vectorOf(E->Operands[0]), ")");
   Expr Left = E->Operands[0], Right = E->Operands[1];
-  if (canTrap(E) || Left->ValueType != Right->ValueType)
+  if (!mayRaiseFlag(E) && (canTrap(E) || Left->ValueType != Right->ValueType))
     return laneByLane(E);
-  // C itself spreads a scalar operand over the lanes.
   auto Operand = [&](Expr Of) {
-    return isVector(Of) || !isReal(Of->ValueType) ? vectorOf(Of) : Texts.at(Of);
+    return isReal(Of->ValueType) ? operandOf(E, Of) : vectorOf(Of);
   };
   const std::string Text =
       cat("(", Operand(Left), " ", spelling(E->Kind), " ", Operand(Right), ")");
@@ -183,10 +215,6 @@ std::string VectorEmitter::spell(Expr E) {
   if (isCounter(E))
     return cat("(", converted("*(const vi32 *)stencilc_lane_numbers", Vector),
                " + (", spelling(E->ValueType), ")x", R.Axes - 1, ")");
-  auto Arm = [&](int Number) {
-    Expr Of = E->Operands[Number];
-    return isTruthValue(E) ? maskOf(Of) : vectorOf(Of);
-  };
   switch (E->Kind) {
   case Op::Load:
     return spellLoad(E);
@@ -195,51 +223,54 @@ std::string VectorEmitter::spell(Expr E) {
   case Op::Call:
     return spellCall(E);
   case Op::Convert:
-    return converted(vectorOf(E->Operands[0]), Vector);
+    return converted(mayRaiseFlag(E) ? operandOf(E, E->Operands[0])
+                                     : vectorOf(E->Operands[0]),
+                     Vector);
   case Op::Not:
     return cat("(~", maskOf(E->Operands[0]), ")");
   case Op::Select:
-    return choose(E, Arm(1), Arm(2));
+    return choose(E, armOf(E, 1), armOf(E, 2));
   default:
     return spellArithmetic(E);
   }
 }
 
-/// One arm of a selection, in the selection's own form.
-std::string VectorEmitter::emitArm(Expr E, int Arm) {
-  const auto Outer = Texts;
-  Expr Of = E->Operands[Arm];
-  emit(Of);
-  std::string Text = isTruthValue(E) ? maskOf(Of) : vectorOf(Of);
-  Texts = Outer;
-  return Text;
+std::string VectorEmitter::armOf(Expr Selection, int Arm) {
+  Expr Of = Selection->Operands[Arm];
+  if (!isVector(Selection))
+    return Texts.at(Of);
+  return isTruthValue(Selection) ? maskOf(Of) : vectorOf(Of);
 }
 
-std::string VectorEmitter::branch(Expr E) {
-  Expr Condition = E->Operands[0];
-  if (!isVector(E))
-    return ScalarEmitter::branch(E);
-  if (!isVector(Condition)) {
-    std::string Name = freshName();
-    Out.line(typeOf(E), " ", Name, ";");
-    {
-      auto Then = Out.block("if (", Texts.at(Condition), " != 0)");
-      Out.line(Name, " = ", emitArm(E, 1), ";");
-    }
-    auto Else = Out.block("else");
-    Out.line(Name, " = ", emitArm(E, 2), ";");
-    return Name;
-  }
-  // Both arms run, each touching memory only for the lanes that choose it.
+std::vector<std::string>
+VectorEmitter::branch(const std::vector<Expr> &Selections) {
+  Expr Condition = Selections[0]->Operands[0];
+  if (!isVector(Condition))
+    return ScalarEmitter::branch(Selections);
   const std::string Outer = Active, Bits = bitsType(WidestSize);
-  const std::string Mask = declare(Bits, maskOf(Condition));
+  const std::string Mask =
+      declare(Bits, cat("STENCILC_HIDE(", maskOf(Condition), ")"));
   const std::string Within = Outer.empty() ? "" : Outer + " & ";
-  Active = declare(Bits, Within + Mask);
-  const std::string IfTrue = declare(typeOf(E), emitArm(E, 1));
-  Active = declare(Bits, Within + "~" + Mask);
-  const std::string IfFalse = declare(typeOf(E), emitArm(E, 2));
-  Active = Outer;
-  return declare(typeOf(E), choose(E, IfTrue, IfFalse));
+  auto Arms = [&](int Arm, const std::string &Lanes) {
+    Active = declare(Bits, Within + Lanes);
+    std::vector<std::string> Values = emitArms(Selections, Arm);
+    for (size_t Number = 0; Number < Values.size(); ++Number)
+      Values[Number] = declare(typeOf(Selections[Number]), Values[Number]);
+    Active = Outer;
+    return Values;
+  };
+  std::vector<std::string> Chosen = Arms(1, Mask);
+  const std::vector<std::string> IfFalse = Arms(2, "~" + Mask);
+  for (size_t Number = 0; Number < Chosen.size(); ++Number) {
+    Expr E = Selections[Number];
+    Chosen[Number] =
+        declare(typeOf(E), choose(E, Chosen[Number], IfFalse[Number]));
+  }
+  return Chosen;
+}
+
+void VectorEmitter::addWidened(const std::string &Running, Expr Term) {
+  Out.line("STENCILC_ADD_WIDENED(", Running, ", ", vectorOf(Term), ");");
 }
 
 std::string VectorEmitter::holdValue(Expr E) {

@@ -10,6 +10,9 @@ namespace stencilc::codegen {
 /// operations in the source's order. What is the same in all lanes stays
 /// scalar. Loads along the last axis must be plain and contiguous. The text
 /// needs `STENCILC_VECTORS(lanes)` from stencilc/vector.h.
+///
+/// Both arms of a selection run. The lanes that do not choose an arm compute it
+/// on quiet NaNs, and compare and truncate zeros, so they raise no flag.
 class VectorEmitter : public ScalarEmitter {
 public:
   /// The widest elements, of `WidestSize` bytes, fill a register.
@@ -26,12 +29,15 @@ public:
   std::string holdCondition(ir::Expr E) override;
   void store(const ir::Access &Element, const std::string &Value,
              const std::string &Condition) override;
+  void addWidened(const std::string &Running, ir::Expr Term) override;
 
 protected:
   std::vector<ir::Expr> inputsOf(ir::Expr E) const override;
   std::string typeOf(ir::Expr E) override;
   std::string spell(ir::Expr E) override;
-  std::string branch(ir::Expr E) override;
+  std::vector<std::string>
+  branch(const std::vector<ir::Expr> &Selections) override;
+  std::string armOf(ir::Expr Selection, int Arm) override;
 
 private:
   bool isVector(ir::Expr E) const;
@@ -41,7 +47,7 @@ private:
                     const std::string &IfSet, const std::string &IfClear);
   std::string choose(ir::Expr E, const std::string &IfTrue,
                      const std::string &IfFalse);
-  std::string emitArm(ir::Expr E, int Arm);
+  std::string operandOf(ir::Expr User, ir::Expr Operand);
   std::string spellLoad(ir::Expr E);
   std::string spellCall(ir::Expr E);
   std::string spellArithmetic(ir::Expr E);
@@ -50,6 +56,8 @@ private:
   int WidestSize;
   /// The lanes that evaluate the arm being written; empty for all.
   std::string Active;
+  /// For a value that is a quiet NaN in idle lanes, the mask of the others.
+  std::map<ir::Expr, std::string, ir::ById> NaNOutside;
   mutable std::map<ir::Expr, bool, ir::ById> Vectors;
 };
 

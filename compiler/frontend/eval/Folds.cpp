@@ -62,7 +62,12 @@ struct FoldReader {
     const int Side = uses(E->Operands[0]) ? 0 : 1;
     Expr Running = E->Operands[Side], Value = E->Operands[1 - Side];
     if (E->Kind == Op::Add || (E->Kind == Op::Subtract && Side == 0)) {
-      Found.Regrouped |= Rounds && isReal(E->ValueType);
+      if (isReal(E->ValueType) && sizeOf(E->ValueType) < sizeOf(Old->ValueType))
+        return false;
+      // In `s = s + a + b`, a `float` is not rounded between two `double`
+      // terms.
+      Found.Regrouped |=
+          isReal(E->ValueType) && Whole->ValueType != Old->ValueType;
       return add(Kind::Sum, Whole, Running,
                  E->Kind == Op::Add ? Value : ir::unary(Op::Negate, Value),
                  When);

@@ -413,7 +413,8 @@ bool StageWriter::add(const Nest &Next, const Frame &Own) {
     Expr Running = ir::reduced(*Next.Reduction, Into.ValueType);
     Stage.Contributions.push_back(
         {*Next.Reduction, Value, Condition,
-         Into.NeedsOrderedValues
+         Does.Update && isReal(Into.ValueType) &&
+                 Does.Update->ValueType == Into.ValueType
              ? substitute(translate(Does.Update),
                           ir::reduced(0, Into.ValueType), Running)
              : nullptr});

@@ -5,7 +5,7 @@ int main(int argc, char **argv) {
   int n = ARG(1), steps = ARG(2);
   double(*u)[n] = (void *)grid(n * n, 1, 0, 1), (*v)[n] = (void *)grid(n * n, 1, 0, 1), four = argc;
   for (int visit = 0; visit < ARG(3); visit++) {
-#pragma stencil
+#pragma stencil relaxed
     for (int t = 0; t < steps; t++) {
       for (int i = 1; i < n - 1; i++)
         for (int j = 1; j < n - 1; j++)

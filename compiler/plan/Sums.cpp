@@ -1,0 +1,185 @@
+#include "plan/Sums.h"
+
+#include "analysis/Convexity.h"
+#include "analysis/Folds.h"
+#include "ir/Text.h"
+#include "stencilc/region.h"
+
+#include <algorithm>
+#include <set>
+
+namespace stencilc::plan {
+
+using namespace ir;
+
+static std::set<int> reductionsUnder(const std::vector<Expr> &Roots) {
+  std::set<int> Numbers;
+  for (Expr N : nodesOf(Roots))
+    if (N->Kind == Op::Reduced)
+      Numbers.insert(N->Number);
+  return Numbers;
+}
+
+static bool isRealSum(const Reduction &F) {
+  return F.Kind == Reduction::Fold::Sum && isReal(F.ValueType);
+}
+
+static bool addsToAny(const Stage &S, const std::set<int> &Numbers) {
+  return std::ranges::any_of(S.Contributions, [&](const Contribution &Term) {
+    return Numbers.contains(Term.Reduction);
+  });
+}
+
+/// Whether the stages [First, End) give the same results when they run twice:
+/// none stores to an array that it, or one before it, loads.
+static bool canRunTwice(const Region &R, int First, int End) {
+  std::set<std::pair<int, int64_t>> Loaded;
+  for (int Number = First; Number < End; ++Number) {
+    for (const Access &Element : loadsOf(R.Stages[Number]))
+      Loaded.emplace(Element.Buffer, Element.StepOffset);
+    for (const Store &Assignment : R.Stages[Number].Stores)
+      if (Loaded.contains(
+              {Assignment.Element.Buffer, Assignment.Element.StepOffset}))
+        return false;
+  }
+  return true;
+}
+
+/// Whether `E` is a NaN or at least zero, by its form.
+static bool isNeverNegative(Expr E) {
+  std::set<Expr, ById> Found;
+  for (Expr N : nodesOf({E})) {
+    const std::vector<Expr> &Of = N->Operands;
+    const bool Inherits =
+        (N->Kind == Op::Add || N->Kind == Op::Multiply ||
+         N->Kind == Op::Convert) &&
+        std::ranges::all_of(Of, [&](Expr In) { return Found.contains(In); });
+    if (isReal(N->ValueType) &&
+        (Inherits || (N->Kind == Op::Real && N->RealValue >= 0) ||
+         (N->Kind == Op::Multiply && Of[0] == Of[1]) ||
+         N->Callee.starts_with("fabs") || N->Callee.starts_with("sqrt")))
+      Found.insert(N);
+  }
+  return Found.contains(E);
+}
+
+static Expr magnitudeOf(Expr E) {
+  return call(E->ValueType == Type::F32 ? "fabsf" : "fabs", {E}, E->ValueType);
+}
+
+/// Describes a Checked sum, and adds the sum of its magnitudes if that differs.
+static Sum boundSum(Region &R, int Number) {
+  Sum Bounded{Sum::Order::Checked, Number};
+  const Reduction Own = R.Reductions[Number];
+  bool HasOneSign = isNeverNegative(Own.Initial);
+  for (const Stage &S : R.Stages) {
+    int Terms = 0;
+    for (const Contribution &Term : S.Contributions)
+      if (Term.Reduction == Number) {
+        ++Terms;
+        HasOneSign = HasOneSign && isNeverNegative(Term.Value);
+      }
+    Bounded.Terms = std::max(Bounded.Terms, Terms);
+  }
+  if (HasOneSign)
+    return Bounded;
+  Bounded.Magnitude = R.Reductions.size();
+  R.Reductions.push_back({cat("|", Own.Name, "|"), Own.ValueType, Own.Kind,
+                          magnitudeOf(Own.Initial)});
+  for (Stage &S : R.Stages)
+    for (const Contribution &Term : std::vector(S.Contributions))
+      if (Term.Reduction == Number)
+        S.Contributions.push_back(
+            {Bounded.Magnitude, magnitudeOf(Term.Value), Term.Condition});
+  return Bounded;
+}
+
+/// The sums that the loop carries into later steps, where they may stop it.
+static std::set<int> findCarriedSums(const Region &R) {
+  const bool MayStop =
+      R.HostMayStop || std::ranges::any_of(R.Pauses, [](const Pause &P) {
+        return P.When->Variation & (WithReduced | WithCarried);
+      });
+  std::vector<Expr> Carried;
+  for (const CarriedScalar &C : R.Carried)
+    if (MayStop)
+      Carried.push_back(C.Next);
+  return reductionsUnder(Carried);
+}
+
+static Result<Sums> keepSourceOrder(const Region &R) {
+  Sums Planned{std::vector<Sum>(R.Reductions.size())};
+  for (size_t Number = 0; Number < R.Reductions.size(); ++Number) {
+    const Reduction &F = R.Reductions[Number];
+    if (F.Regrouped)
+      return Obstacle{
+          cat("'exact' cannot keep the rounding of the sum '", F.Name, "'")};
+    if (isRealSum(F))
+      Planned.Each[Number].Taken = Sum::Order::Source;
+  }
+  return Planned;
+}
+
+Result<Sums> planSums(Region &R, const Options &Asked) {
+  if (Asked.Exact)
+    return keepSourceOrder(R);
+  Sums Planned{std::vector<Sum>(R.Reductions.size())};
+  if (Asked.relaxesArithmetic() || Asked.Steady)
+    return Planned;
+
+  auto Ordered = [&](std::set<int> Numbers) {
+    std::erase_if(Numbers, [&](int Number) {
+      return !isRealSum(R.Reductions[Number]) || R.Reductions[Number].AnyOrder;
+    });
+    return Numbers;
+  };
+  auto IsRegrouped = [&](int Number) { return R.Reductions[Number].Regrouped; };
+  Expr Stops = analysis::stopCondition(R);
+  const std::set<int> InTest = reductionsUnder({Stops});
+  std::set<int> Checked = Ordered(InTest);
+  std::set<int> InOrder = Ordered(findCarriedSums(R));
+  for (const int Number : Ordered(reductionsUnder(R.ExitValues)))
+    if (R.HostMayStop && IsRegrouped(Number))
+      Planned.LastRunsAsWritten = true;
+    else if (R.HostMayStop)
+      InOrder.insert(Number);
+  std::erase_if(Checked, [&](int Number) { return InOrder.contains(Number); });
+
+  const bool AsWritten = std::ranges::any_of(Checked, IsRegrouped);
+  int First = R.Stages.size(), End = 0;
+  for (int Number = 0; Number < std::ssize(R.Stages); ++Number) {
+    if (AsWritten || addsToAny(R.Stages[Number], Checked))
+      First = std::min(First, Number);
+    if (addsToAny(R.Stages[Number], InTest))
+      End = Number + 1;
+  }
+  // The test is tried at each corner of a box with one axis for each sum.
+  constexpr size_t MostChecked = 6;
+  if (!Checked.empty() && Checked.size() <= MostChecked &&
+      R.Reductions.size() + Checked.size() <= STENCILC_MAX_REDUCTIONS &&
+      R.Exchanges.empty() && !(AsWritten && Asked.Mpi) &&
+      canRunTwice(R, First, End) &&
+      std::ranges::all_of(Checked, [&](int Number) {
+        return analysis::isFalseBetween(Stops, Number);
+      })) {
+    for (const int Number : Checked)
+      Planned.Each[Number] = boundSum(R, Number);
+    Planned.Each.resize(R.Reductions.size());
+    Planned.FirstStage = First;
+    Planned.EndStage = End;
+    Planned.DoubtRunsAsWritten = AsWritten;
+  } else {
+    InOrder.merge(Checked);
+  }
+
+  for (const int Number : InOrder) {
+    if (IsRegrouped(Number))
+      return Obstacle{cat("the loop stops on the sum '",
+                          R.Reductions[Number].Name,
+                          "', whose rounding only 'relaxed' may change")};
+    Planned.Each[Number].Taken = Sum::Order::Source;
+  }
+  return Planned;
+}
+
+} // namespace stencilc::plan

@@ -1,0 +1,71 @@
+// Makes a loop that tests a sum stop on the step on which the source's does.
+#ifndef STENCILC_RUNTIME_CORE_STOPPING_H
+#define STENCILC_RUNTIME_CORE_STOPPING_H
+
+#include "core/Run.h"
+
+namespace stencilc::runtime {
+
+/// Whether the loop goes on after the step whatever the order of its checked
+/// sums, given their values in one order.
+bool surelyGoesOn(const Run &R, const stencilc_block &Block, Int Step,
+                  const stencilc_value *Reduced);
+
+/// Orders the stages of the steps whose reductions are taken.
+class SumChecker {
+public:
+  /// Calls `Fold(Stage, InOrder)` for each stage, which adds to `Reduced`.
+  /// Unless `GoesOn()` once the loop's test is known, the stages that gave its
+  /// sums run again in the source's order. Returns false if the step must
+  /// instead run as written, which it still can.
+  template <typename Folder, typename Test>
+  bool runStep(const stencilc_region &Region, stencilc_value *Reduced,
+               Folder Fold, Test GoesOn) {
+    const stencilc_retake &Retake = Region.retake;
+    auto FoldStages = [&](int First, int End, bool InOrder) {
+      for (int Stage = First; Stage < End; ++Stage)
+        Fold(Stage, InOrder);
+    };
+    FoldStages(0, Retake.first_stage, false);
+    if (Retake.end_stage > 0 && !takesAnyOrder(Region, Reduced, [&] {
+          FoldStages(Retake.first_stage, Retake.end_stage, false);
+          return GoesOn();
+        })) {
+      if (Retake.doubt_as_written)
+        return false;
+      FoldStages(Retake.first_stage, Retake.end_stage, true);
+    }
+    FoldStages(Retake.end_stage, Region.stage_count, false);
+    return true;
+  }
+
+  /// Whether a step is taken to be in doubt, since one shortly before it was.
+  /// That spares most of a run of such steps their first try.
+  bool presumesDoubt() { return Presumed > 0 && Presumed--; }
+
+private:
+  /// Whether `Try` ran and held. If not, `Reduced` is as it was.
+  template <typename Attempt>
+  bool takesAnyOrder(const stencilc_region &Region, stencilc_value *Reduced,
+                     Attempt Try) {
+    if (presumesDoubt())
+      return false;
+    std::array<stencilc_value, STENCILC_MAX_REDUCTIONS> Before;
+    std::copy_n(Reduced, Region.reduction_count, Before.begin());
+    if (Try()) {
+      Backoff = 0;
+      return true;
+    }
+    std::copy_n(Before.begin(), Region.reduction_count, Reduced);
+    constexpr int LongestBackoff = 63;
+    Presumed = Backoff;
+    Backoff = std::min(2 * Backoff + 1, LongestBackoff);
+    return false;
+  }
+
+  int Presumed = 0, Backoff = 0;
+};
+
+} // namespace stencilc::runtime
+
+#endif
