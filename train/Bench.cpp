@@ -45,7 +45,7 @@ void execute(const std::vector<std::string> &Words) {
     throw std::runtime_error("'" + Words[0] + "' failed on a generated kernel");
 }
 
-/// What the loaded kernel's call of `stencilc_advance` is to do.
+/// What the loaded kernel's call of the entry is to do.
 std::function<void(Run &, Int)> OnEntry;
 
 } // namespace
@@ -69,7 +69,7 @@ void Bench::load(const Kernel &K) {
                                    Library.path()};
   Line.insert(Line.end(), Flags.begin(), Flags.end());
   execute(Line);
-  // Never closed, since its OpenMP library has threads that outlive it.
+  // Never closed, since a team may still refer to its code.
   void *Handle = dlopen(Library.path().c_str(), RTLD_NOW);
   if (!Handle)
     throw std::runtime_error(dlerror());
@@ -136,10 +136,10 @@ double timeStep(Run &R, const Configuration &C, long Steps) {
 
 } // namespace stencilc::train
 
-// The loaded kernels reach these two in place of the runtime's own.
+// The loaded kernels reach these in place of the runtime's own.
 // NOLINTBEGIN(readability-identifier-naming): the names are the C header's.
-long long stencilc_advance(const stencilc_region *region, void *,
-                           const void *parameters, void *exit_values) {
+long long stencilc_advance_v2(const stencilc_region *region, void *,
+                              const void *parameters, void *exit_values) {
   // NOLINTEND(readability-identifier-naming)
   using namespace stencilc::runtime;
   Run R;
@@ -156,4 +156,5 @@ long long stencilc_advance(const stencilc_region *region, void *,
   return Steps;
 }
 
+void stencilc_resume(void *) {}
 void stencilc_leave(void *) {}

@@ -12,7 +12,9 @@ target_link_libraries(
           ${LLVM_LIBRARY_DIR}/libLLVMSupport.a
           ${LLVM_LIBRARY_DIR}/libLLVMDemangle.a ${CMAKE_DL_LIBS})
 # The kernels that it loads call its own entry, not the runtime's.
-target_link_options(stencilc-train PRIVATE
-                    LINKER:--export-dynamic-symbol=stencilc_advance
-                    LINKER:--export-dynamic-symbol=stencilc_leave)
+foreach(symbol advance_v2 resume leave run_on_threads)
+  target_link_options(
+    stencilc-train PRIVATE LINKER:--undefined=stencilc_${symbol}
+    LINKER:--export-dynamic-symbol=stencilc_${symbol})
+endforeach()
 add_dependencies(stencilc-train stencilc)

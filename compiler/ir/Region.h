@@ -212,6 +212,9 @@ struct Region {
   std::vector<Expr> ExitValues;
   std::vector<Exchange> Exchanges{};
   Looks HostLooks = Looks::Always;
+  /// After the entry has run some steps, the user's loop runs each of them
+  /// again without its sweeps, for statements such as progress lines.
+  bool HostReplays = false;
   /// The user's own code, between two calls of the entry, may end the time loop
   /// on a test of the grids' values or of an exit value. The region cannot
   /// evaluate that test.

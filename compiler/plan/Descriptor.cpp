@@ -1,5 +1,6 @@
 #include "plan/Descriptor.h"
 
+#include "analysis/Exceptions.h"
 #include "analysis/Folds.h"
 #include "core/Machine.h"
 #include "ir/Affine.h"
@@ -121,16 +122,13 @@ static void describeControl(const Plan &P, Descriptor &D) {
     for (size_t Number = 0; Number < R.HostReads.size(); ++Number)
       Add(R.HostReads[Number].IfWritten, hostReadBit(Number));
   }
-  for (const CarriedScalar &C : R.Carried)
-    D.Region.carry_needs_reductions |= (C.Next->Variation & WithReduced) != 0;
+  D.Region.control_waits = analysis::controlWaits(R);
   D.Region.witness = analysis::findWitness(R).value_or(-1);
 }
 
 Descriptor::Descriptor(const Plan &P) {
   const ir::Region &R = P.Region;
   const schedule::Faces &Faces = P.Found->Faces;
-  Region.size = sizeof Region;
-  Region.version = STENCILC_KERNEL_VERSION;
   Region.file = R.Where.File.c_str();
   Region.line = R.Where.Line;
   Region.axes = R.Axes;
@@ -163,6 +161,10 @@ Descriptor::Descriptor(const Plan &P) {
   Region.forced = static_cast<stencilc_strategy>(
       P.Asked.Forced.value_or(Strategy::Original));
   Region.steady = P.Asked.Steady;
+  Region.replays = R.HostReplays;
+  for (const Stage &S : R.Stages)
+    Region.sets_errno |=
+        std::ranges::any_of(nodesOf(expressionsOf(S)), analysis::setsErrno);
   std::copy_n(P.Asked.Tile.begin(),
               std::min<size_t>(P.Asked.Tile.size(), 1 + R.Axes), Region.tile);
   for (int Axis = 0; Axis < R.Axes; ++Axis) {

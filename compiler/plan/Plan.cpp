@@ -1,5 +1,6 @@
 #include "plan/Plan.h"
 
+#include "analysis/Exceptions.h"
 #include "analysis/Folds.h"
 #include "ir/Text.h"
 #include "plan/Findings.h"
@@ -28,6 +29,9 @@ static std::optional<Obstacle> singleStepObstacle(const Region &R) {
   for (const CarriedScalar &C : R.Carried)
     if (C.Next->Variation & WithReduced)
       return Obstacle{cat("'", C.Name, "' needs the whole of the step before")};
+  if (analysis::controlWaits(R))
+    return Obstacle{"the loop's control reads a table, which may end where a "
+                    "reduction stops the loop"};
   return std::nullopt;
 }
 

@@ -1,5 +1,5 @@
 /* How a generated file describes a simulated cluster of FPGAs to the runtime.
- * As in kernel.h, structures only ever grow at their ends. */
+ */
 #ifndef STENCILC_FPGA_H
 #define STENCILC_FPGA_H
 
@@ -53,7 +53,6 @@ typedef const char *stencilc_fpga_runner(const struct stencilc_region *,
 stencilc_fpga_runner stencilc_fpga_simulate;
 
 struct stencilc_fpga {
-  unsigned size;
   stencilc_fpga_runner *run;
   int access_count, node_count, weight_count;
   const struct stencilc_fpga_access *accesses;

@@ -1,6 +1,6 @@
 /* The interface between generated kernels and the runtime. It follows the
  * user's text in a generated file, so it includes no system header and every
- * file-scope name has a prefix. Structures only ever grow at their ends. */
+ * file-scope name has a prefix. */
 #ifndef STENCILC_KERNEL_H
 #define STENCILC_KERNEL_H
 
@@ -8,8 +8,21 @@
 extern "C" {
 #endif
 
-#define STENCILC_KERNEL_VERSION 1
+/* There is one version at a time. generated.h rejects a file that was made for
+ * another, and the name of `stencilc_advance_v2` rejects an object. */
+#define STENCILC_KERNEL_VERSION 2
 #define STENCILC_MAX_AXES 3
+
+/* The runtime was compiled with the platform's own layout of types. */
+struct stencilc_padded {
+  char first;
+  long long second;
+};
+enum stencilc_enumerated { STENCILC_ENUMERATED };
+typedef char stencilc_cannot_be_compiled_with_packed_structs
+    [sizeof(struct stencilc_padded) == 16 ? 1 : -1];
+typedef char stencilc_cannot_be_compiled_with_short_enums
+    [sizeof(enum stencilc_enumerated) == sizeof(int) ? 1 : -1];
 
 enum stencilc_strategy {
   STENCILC_ORIGINAL,
@@ -59,7 +72,9 @@ void stencilc_compare_double(void *visit, const char *name, double as_written,
 void stencilc_swept(void *visit);
 /* After an entry has run k steps, the arrays are ahead of the user's scalars.
  * The call site calls this once they agree again, after the last sweep of step
- * k - 1. If a branch takes it past that call, the next call of the entry or of
+ * k - 1. Pending signals are handled then, and `errno`, floating-point flags
+ * and traps take effect.
+ * If a branch takes it past that call, the next call of the entry or of
  * `stencilc_leave` stands for it. */
 void stencilc_resume(void *visit);
 
@@ -115,15 +130,15 @@ struct stencilc_skip {
   void *cache;
   void (*release)(void *cache);
   /* The skipper's answer for the log: what it used, or one word for why not. */
-  enum stencilc_strategy used;
   const char *reason;
+  enum stencilc_strategy used;
   /* Set by the skipper if the last step that it had computed, with `reduced`,
    * stops the loop. That step is then the last of those that it returns. */
   int paused;
 };
 
 /* Returns k, from 0 to `steps`, with every array as k steps leave it and no
- * pause among them. The runtime computes the rest. */
+ * pause among them. The runtime computes more, and may then offer the rest. */
 typedef long long stencilc_skipper(struct stencilc_skip *);
 
 #ifdef __cplusplus

@@ -1,6 +1,4 @@
-/* How a generated file describes a region to the runtime. As in kernel.h,
- * structures only ever grow at their ends. Those that stand in arrays cannot
- * grow, so a later version adds an array beside them. */
+/* How a generated file describes a region to the runtime. */
 #ifndef STENCILC_REGION_H
 #define STENCILC_REGION_H
 
@@ -112,7 +110,6 @@ struct stencilc_face {
 };
 
 struct stencilc_region {
-  unsigned size, version;
   unsigned long long id; /* The same for as long as the kernels are. */
   const char *file;
   int line;
@@ -128,6 +125,9 @@ struct stencilc_region {
   unsigned strategies;
   enum stencilc_strategy forced; /* Or STENCILC_ORIGINAL. */
   int steady;
+  /* Whether the user's loop runs once more for each step that the entry ran. */
+  int replays;
+  int sets_errno; /* Whether a kernel calls a function that may. */
   long long tile[1 + STENCILC_MAX_AXES]; /* Time, then each axis; 0 if free. */
 
   /* Faces t + x and t - x for each axis, and t +- x0 +- x1 in cells. */
@@ -159,7 +159,6 @@ struct stencilc_region {
   void (*start)(const struct stencilc_block *, stencilc_value *carried);
   void (*carry)(const struct stencilc_block *, long long step,
                 const stencilc_value *reduced, stencilc_value *carried);
-  int carry_needs_reductions;
   /* The values that a step's reductions start from. */
   void (*reset)(const struct stencilc_block *, long long step,
                 stencilc_value *reduced);
@@ -170,6 +169,9 @@ struct stencilc_region {
   int (*stops)(const struct stencilc_block *, long long step,
                const stencilc_value *reduced);
   int stops_line;
+  /* Whether the control of a step must wait for the reductions of the one
+   * before: it uses them, or reads memory that only a later step would. */
+  int control_waits;
   /* If the loop goes on for the reductions over part of the grid, it goes on
    * for those over all of it; this is the one that decides. Otherwise -1. */
   int witness;
@@ -180,6 +182,7 @@ struct stencilc_region {
   stencilc_skipper *skip; /* Null if steps cannot be skipped. */
   stencilc_team *team;
   int (*max_threads)(void);
+  const struct stencilc_openmp *openmp; /* Or null: see threads.h. */
 
   const enum stencilc_scalar *element_types; /* For each buffer. */
 
@@ -195,8 +198,8 @@ struct stencilc_region {
 };
 
 /* The body of every `stencilc_entry`. */
-long long stencilc_advance(const struct stencilc_region *, void *visit,
-                           const void *parameters, void *exit_values);
+long long stencilc_advance_v2(const struct stencilc_region *, void *visit,
+                              const void *parameters, void *exit_values);
 
 #ifdef __cplusplus
 }

@@ -1,6 +1,6 @@
 /* What a generated file tells the MPI library about a region, beyond region.h.
  * Only files that are compiled with --mpi, or that exchange halos, include it.
- * Structures only ever grow at their ends, and those in arrays cannot grow. */
+ */
 #ifndef STENCILC_SPREAD_H
 #define STENCILC_SPREAD_H
 
@@ -53,7 +53,6 @@ struct stencilc_exchange {
 };
 
 struct stencilc_spreading {
-  unsigned size;
   /* One of the two functions below. */
   void *(*open)(const struct stencilc_region *);
   int parameter_count, access_count, exchange_count;

@@ -1,29 +1,8 @@
-/* What generated kernels need of the C compiler: the target's vectors, and its
- * OpenMP. Only the kernels include this, after all of the user's text. */
-#ifndef STENCILC_VECTOR_H
+/* The target's vectors, for generated kernels. */
+#ifndef STENCILC_GENERATED_H
+#error "another version of stencilc generated this file; generate it again"
+#elif !defined(STENCILC_VECTOR_H)
 #define STENCILC_VECTOR_H
-
-#include "region.h"
-
-/* A kernel repeats the user's expressions, whose warnings the user has had, and
- * declares the same few names whether its stage needs them or not. */
-#pragma GCC diagnostic ignored "-Wunused-variable"
-#pragma GCC diagnostic ignored "-Wunused-but-set-variable"
-#pragma GCC diagnostic ignored "-Wunused-function"
-#pragma GCC diagnostic ignored "-Wunused-parameter"
-#pragma GCC diagnostic ignored "-Wtype-limits"
-#pragma GCC diagnostic ignored "-Wtautological-compare"
-#pragma GCC diagnostic ignored "-Wfloat-equal"
-#pragma GCC diagnostic ignored "-Wshadow"
-#pragma GCC diagnostic ignored "-Wcast-align"
-#pragma GCC diagnostic ignored "-Wcast-qual"
-#pragma GCC diagnostic ignored "-Wpsabi"
-#ifdef __clang__
-#pragma clang diagnostic ignored "-Wpass-failed"
-#pragma clang diagnostic ignored "-Wtautological-constant-out-of-range-compare"
-#else
-#pragma GCC diagnostic ignored "-Wbool-compare"
-#endif
 
 #if defined(__AVX512F__)
 #define STENCILC_TARGET_BYTES 64
@@ -52,39 +31,6 @@
 #else
 #define STENCILC_KERNEL static __attribute__((__noinline__)) void
 #endif
-
-#ifdef __cplusplus
-#define STENCILC_ENTRY extern "C"
-#else
-#define STENCILC_ENTRY extern
-#endif
-
-static inline void stencilc_set_range(struct stencilc_box *box, int axis,
-                                      long long lo, long long hi) {
-  box->lo[axis] = lo;
-  box->hi[axis] = hi;
-}
-
-/* Makes a box, which may be empty along the axis, include [lo, hi). */
-static inline void stencilc_widen(struct stencilc_box *box, int axis,
-                                  long long lo, long long hi) {
-  const int empty = box->lo[axis] >= box->hi[axis];
-  stencilc_set_range(box, axis,
-                     empty || lo < box->lo[axis] ? lo : box->lo[axis],
-                     empty || hi > box->hi[axis] ? hi : box->hi[axis]);
-}
-
-static inline long long stencilc_clamp(long long x, long long least,
-                                       long long most) {
-  return x < least ? least : x > most ? most : x;
-}
-
-/* Hides that a counter counts. A compiler would otherwise keep every address in
- * the loop as a running sum, far more of them than it has registers. */
-static inline long long stencilc_opaque(long long counter) {
-  __asm__("" : "+r"(counter));
-  return counter;
-}
 
 /* A vector type for memory that is only aligned as its elements are. */
 #define STENCILC_VECTOR(name, type, lanes)                                     \
@@ -339,39 +285,47 @@ typedef long long stencilc_aligned8 __attribute__((__vector_size__(32)));
     any != 0;                                                                  \
   })
 
+/* Sets errno to EDOM if a lane is below zero. A NaN raises nothing. */
+#ifdef __NO_MATH_ERRNO__
+#define STENCILC_CHECK_DOMAIN(value, form) (void)0
+#else
+STENCILC_IMPORT(int *, stencilc_errno, (void), "__errno_location");
+#define STENCILC_EDOM 33
+#if STENCILC_VECTOR_BYTES == 64
+#define STENCILC_TEST_BELOW(any, value, limit, form)                           \
+  __asm__("vcmplt_oq" form " %2, %1, %%k7\n\tkortestw %%k7, %%k7"              \
+          : "=@ccnz"(any)                                                      \
+          : "v"(value), "v"(limit)                                             \
+          : "k7")
+#else
+#define STENCILC_TEST_BELOW(any, value, limit, form)                           \
+  __asm__("vcmplt_oq" form " %1, %2, %1\n\tvtest" form " %1, %1"               \
+          : "=@ccnz"(any), "+x"(limit)                                         \
+          : "x"(value))
+#endif
+#define STENCILC_CHECK_DOMAIN(value, form)                                     \
+  {                                                                            \
+    __typeof__(value) zero = {0};                                              \
+    int negative;                                                              \
+    STENCILC_TEST_BELOW(negative, value, zero, form);                          \
+    if (__builtin_expect(negative, 0))                                         \
+      *stencilc_errno() = STENCILC_EDOM;                                       \
+  }
+#endif
+
 /* Takes the roots of a variable in place. Compilers do not vectorise `sqrt`
  * unless they may forget errno. */
 #if STENCILC_VECTOR_BYTES <= STENCILC_TARGET_BYTES && defined(__AVX__)
-#define STENCILC_SQRT4(value) __asm__("vsqrtps %0, %0" : "+v"(value))
-#define STENCILC_SQRT8(value) __asm__("vsqrtpd %0, %0" : "+v"(value))
+#define STENCILC_SQRT4(value) STENCILC_SQRT(value, "ps")
+#define STENCILC_SQRT8(value) STENCILC_SQRT(value, "pd")
+#define STENCILC_SQRT(value, form)                                             \
+  STENCILC_CHECK_DOMAIN(value, form);                                          \
+  __asm__("vsqrt" form " %0, %0" : "+v"(value))
 #else
 #define STENCILC_SQRT4(value)                                                  \
   STENCILC_EACH_LANE(value)(value)[lane] = __builtin_sqrtf((value)[lane])
 #define STENCILC_SQRT8(value)                                                  \
   STENCILC_EACH_LANE(value)(value)[lane] = __builtin_sqrt((value)[lane])
-#endif
-
-/* STENCILC_INDEPENDENT precedes a loop that the C compiler should vectorise. */
-#ifdef _OPENMP
-#define STENCILC_INDEPENDENT _Pragma("omp simd")
-
-/* Under another name, since <omp.h> may or may not have been included. */
-STENCILC_ENTRY int stencilc_max_threads(void) __asm__("omp_get_max_threads");
-
-static inline void stencilc_run_team(int threads, void (*work)(void *),
-                                     void *context) {
-#pragma omp parallel num_threads(threads)
-  work(context);
-}
-#else
-#define STENCILC_INDEPENDENT
-
-static inline int stencilc_max_threads(void) { return 1; }
-
-static inline void stencilc_run_team(int threads, void (*work)(void *),
-                                     void *context) {
-  work(context);
-}
 #endif
 
 #endif

@@ -1,9 +1,9 @@
 // The functions that call sites reach. A region that is too small to gain
 // turns back here, before anything is allocated or the machine is examined.
+#include "core/Effects.h"
 #include "core/Machine.h"
 #include "core/Visit.h"
 
-#include <cerrno>
 #include <new>
 
 using namespace stencilc::runtime;
@@ -17,12 +17,6 @@ struct [[gnu::may_alias]] Words {
 };
 static_assert(sizeof(Words) <= STENCILC_VISIT_WORDS * sizeof(Int));
 
-/// The loop as written would not have changed errno.
-struct ErrnoKeeper {
-  int Saved = errno;
-  ~ErrnoKeeper() { errno = Saved; }
-};
-
 Visit *stateOf(Words &W, const stencilc_region &Region) {
   if (!W.State)
     W.State = new (std::nothrow) Visit(Region);
@@ -30,7 +24,7 @@ Visit *stateOf(Words &W, const stencilc_region &Region) {
 }
 
 Ranks *ranksOf(Words &W, const stencilc_region &Region) {
-  return spreadingOf(Region) && stateOf(W, Region) ? W.State->ranks() : nullptr;
+  return Region.spreading && stateOf(W, Region) ? W.State->ranks() : nullptr;
 }
 
 /// `Final` is for a cause that later steps will have too.
@@ -44,22 +38,13 @@ Int decline(Words &W, const stencilc_region &Region,
   return 0;
 }
 
-} // namespace
-
-// NOLINTBEGIN(readability-identifier-naming): the names are the C header's.
-long long stencilc_advance(const stencilc_region *region, void *visit,
-                           const void *parameters, void *exit_values) {
-  // NOLINTEND(readability-identifier-naming)
+Int advance(Words &W, const stencilc_region &Region,
+            const stencilc_value *Parameters, stencilc_value *ExitValues) {
   constexpr double MostSmallUpdates = 20000;
-  const stencilc_region &Region = *region;
-  Words &W = *static_cast<Words *>(visit);
-  if (W.Declined || Region.version > STENCILC_KERNEL_VERSION)
-    return 0;
-  const ErrnoKeeper Keeper;
+  const RuntimeArithmetic Hidden;
   if (const auto Answer =
           W.State ? W.State->verification().takeStep() : std::nullopt)
     return *Answer;
-  const auto *Parameters = static_cast<const stencilc_value *>(parameters);
   if (!Parameters)
     return decline(W, Region, Parameters, "no-kernel", true);
   if (settings().AsWritten)
@@ -88,7 +73,7 @@ long long stencilc_advance(const stencilc_region *region, void *visit,
   }
   // The last steps of a long visit are not small: its set-up is already paid.
   if (Updates <= MostSmallUpdates && !(W.State && W.State->hasRun()) &&
-      !Region.steady && !stencilc::fpga::clusterOf(Region) &&
+      !Region.steady && !Region.fpga &&
       forcedStrategy(Region) == STENCILC_ORIGINAL &&
       !(ranksOf(W, Region) && ranksOf(W, Region)->insists()))
     return decline(W, Region, Parameters, "small", Limit > 1);
@@ -99,7 +84,25 @@ long long stencilc_advance(const stencilc_region *region, void *visit,
   return W.State->advance(
       Parameters, Limit,
       {Bounds.data(), static_cast<size_t>(Region.stage_count)}, Rings,
-      static_cast<stencilc_value *>(exit_values));
+      Hidden.traps(), ExitValues);
+}
+
+} // namespace
+
+// NOLINTBEGIN(readability-identifier-naming): the names are the C header's.
+long long stencilc_advance_v2(const stencilc_region *region, void *visit,
+                              const void *parameters, void *exit_values) {
+  // NOLINTEND(readability-identifier-naming)
+  Words &W = *static_cast<Words *>(visit);
+  if (W.Declined)
+    return 0;
+  stencilc_resume(visit);
+  const Int Steps =
+      advance(W, *region, static_cast<const stencilc_value *>(parameters),
+              static_cast<stencilc_value *>(exit_values));
+  if (Steps <= 0)
+    stencilc_resume(visit);
+  return Steps;
 }
 
 static Verification &verificationOf(void *Visit) {
@@ -109,32 +112,45 @@ static Verification &verificationOf(void *Visit) {
 // NOLINTBEGIN(readability-identifier-naming): the names are the C header's.
 void stencilc_compare_integer(void *visit, const char *name,
                               long long as_written, long long optimized) {
-  const ErrnoKeeper Keeper;
+  const RuntimeArithmetic Hidden;
   verificationOf(visit).compare(name, as_written, optimized);
 }
 
 void stencilc_compare_float(void *visit, const char *name, float as_written,
                             float optimized) {
-  const ErrnoKeeper Keeper;
+  const RuntimeArithmetic Hidden;
   verificationOf(visit).compare(name, as_written, optimized);
 }
 
 void stencilc_compare_double(void *visit, const char *name, double as_written,
                              double optimized) {
-  const ErrnoKeeper Keeper;
+  const RuntimeArithmetic Hidden;
   verificationOf(visit).compare(name, as_written, optimized);
 }
 
 void stencilc_swept(void *visit) {
-  const ErrnoKeeper Keeper;
+  const RuntimeArithmetic Hidden;
   verificationOf(visit).swept();
 }
 // NOLINTEND(readability-identifier-naming)
 
-void stencilc_resume(void *) {}
+// NOLINTNEXTLINE(readability-identifier-naming): the name is the C header's.
+void stencilc_resume(void *visit) {
+  if (Visit *State = static_cast<Words *>(visit)->State) {
+    State->resume();
+    deliverEffects();
+  }
+}
 
 // NOLINTNEXTLINE(readability-identifier-naming): the name is the C header's.
 void stencilc_leave(void *visit) {
-  const ErrnoKeeper Keeper;
-  delete static_cast<Words *>(visit)->State;
+  const Visit *State = static_cast<Words *>(visit)->State;
+  if (!State)
+    return;
+  stencilc_resume(visit);
+  {
+    const RuntimeArithmetic Hidden;
+    delete State;
+  }
+  deliverEffects();
 }

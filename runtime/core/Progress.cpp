@@ -13,17 +13,6 @@ Progress::Progress(const stencilc_region &Region)
     : Region(Region), On(settings().Progress), Start(On ? secondsNow() : 0),
       Due(LeastGap) {}
 
-Int Progress::stepsToReport(Int Count, double StepSeconds, Int Depth) const {
-  if (!On)
-    return Count;
-  // The model's rate serves until there is a measured one.
-  if (Done > Skipped && Printed)
-    StepSeconds = (secondsNow() - Start) / static_cast<double>(Done - Skipped);
-  const Int Steps =
-      std::clamp<double>(LeastGap / StepSeconds, 1, static_cast<double>(Count));
-  return std::min(Count, Depth < Count ? ceilDiv(Steps, Depth) * Depth : Steps);
-}
-
 void Progress::ran(Int Steps) {
   if (!On)
     return;
@@ -38,7 +27,6 @@ void Progress::ran(Int Steps) {
 
 void Progress::skipped(Int Steps) {
   Skipping = false;
-  Skipped += Steps;
   ran(Steps);
 }
 

@@ -14,9 +14,6 @@ public:
   /// At most this many steps remain.
   void expect(Int Steps) { Total = Done + Steps; }
 
-  /// How many of `Count` steps to compute before the next call of `ran`: whole
-  /// tiles of `Depth` steps, for about half a second.
-  Int stepsToReport(Int Count, double StepSeconds, Int Depth) const;
   void ran(Int Steps);
 
   /// Between these two, what is computed is not the loop's own steps.
@@ -35,7 +32,6 @@ private:
   double Start = 0;
   double Due; ///< The seconds after which to print again.
   Int Done = 0, Total = Unbounded;
-  Int Skipped = 0;
 };
 
 } // namespace stencilc::runtime

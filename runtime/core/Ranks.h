@@ -7,7 +7,6 @@
 #include "predict/Predictor.h"
 #include "stencilc/spread.h"
 
-#include <cstddef>
 #include <memory>
 
 namespace stencilc::runtime {
@@ -50,18 +49,16 @@ public:
   virtual void fold(Int Step, stencilc_value *Reduced) = 0;
   virtual void end(Int Steps, const stencilc_value *Reduced) = 0;
 
+  /// Between two chunks: makes the program's arrays hold all that was computed.
+  virtual void gather() = 0;
+
   /// Called last. Adds the ranks' work to the record, but for the count of
   /// the steps that `fold` took.
   virtual void finish(Record &Log) = 0;
 };
 
-inline const stencilc_spreading *spreadingOf(const stencilc_region &Region) {
-  return Region.size > offsetof(stencilc_region, spreading) ? Region.spreading
-                                                            : nullptr;
-}
-
 inline std::unique_ptr<Ranks> openRanks(const stencilc_region &Region) {
-  const stencilc_spreading *How = spreadingOf(Region);
+  const stencilc_spreading *How = Region.spreading;
   return std::unique_ptr<Ranks>(How ? static_cast<Ranks *>(How->open(&Region))
                                     : nullptr);
 }

@@ -1,5 +1,9 @@
 #include "core/Run.h"
 
+#include "core/Effects.h"
+
+#include <cerrno>
+
 namespace stencilc::runtime {
 
 static Box boxOf(const SparsePoint &Point) {
@@ -102,11 +106,22 @@ bool facesHold(const Run &R) {
   return true;
 }
 
+static void call(const Run &R, const stencilc_block &Block, int Stage,
+                 stencilc_kernel *Kernel, const stencilc_work &Work) {
+  if (!R.Region->sets_errno)
+    return Kernel(&Block, &Work);
+  errno = 0;
+  Kernel(&Block, &Work);
+  if (const Int *At = Work.box.hi; errno)
+    raisedHere().merge(
+        {.Errno = errno, .When = {Work.step, Stage, At[0], At[1], At[2]}});
+}
+
 void runKernel(const Run &R, const stencilc_block &Block, int Stage,
                stencilc_kernel *Kernel, const stencilc_work &Work) {
   const stencilc_stage &S = R.Region->stages[Stage];
   if (!S.locate)
-    return Kernel(&Block, &Work);
+    return call(R, Block, Stage, Kernel, Work);
   const std::vector<SparsePoint> &Points = R.Points[Stage];
   auto Next = Points.begin(), End = Points.end();
   if (S.parallel_axes & 1) {
@@ -119,7 +134,7 @@ void runKernel(const Run &R, const stencilc_block &Block, int Stage,
     for (int Axis = 0; Axis < MaxAxes; ++Axis)
       clip(One.box, Axis, Work.box.lo[Axis], Work.box.hi[Axis]);
     if (!isEmpty(One.box))
-      Kernel(&Block, &One);
+      call(R, Block, Stage, Kernel, One);
   }
 }
 

@@ -1,11 +1,14 @@
 #include "core/Visit.h"
 
+#include "core/Effects.h"
 #include "core/Guards.h"
 #include "core/Machine.h"
+#include "core/Threads.h"
 #include "predict/Tuner.h"
 #include "tiles/Witness.h"
 
 #include <atomic>
+#include <cerrno>
 #include <utility>
 
 namespace stencilc::runtime {
@@ -39,6 +42,8 @@ Visit::Visit(const stencilc_region &Region) : Shown(Region) {
 Visit::~Visit() {
   if (Others)
     Others->finish(Log);
+  if (TeamHoldsSignals)
+    holdSignalsOnTeam(*R.Region->openmp, false);
   if (Skip.release)
     Skip.release(Skip.cache);
   Shown.finish();
@@ -64,7 +69,7 @@ Int Visit::stepsBeforePause(Int Limit) {
   const size_t Count = Region.carried_count;
   if (Count) {
     constexpr Int LongestRecord = 1 << 16;
-    Limit = Region.carry_needs_reductions ? 1 : std::min(Limit, LongestRecord);
+    Limit = Region.control_waits ? 1 : std::min(Limit, LongestRecord);
     R.Carried.resize(Count);
     R.Block.carried = R.Carried.data();
     Region.start(&R.Block, R.Carried.data());
@@ -78,6 +83,8 @@ Int Visit::stepsBeforePause(Int Limit) {
   }
   if (!Region.pause && !Count)
     return Limit;
+  // Running ahead takes nanoseconds a step, and a pause may never come.
+  Limit = std::min<Int>(Limit, Region.skip && !Continued ? 1 << 26 : 1 << 22);
   for (Int Step = 0;; ++Step) {
     if (const int Pause = Region.pause ? Region.pause(&R.Block, Step) : -1;
         Pause >= 0) {
@@ -92,6 +99,21 @@ Int Visit::stepsBeforePause(Int Limit) {
       R.Block.carried = R.Carried.data();
       Region.carry(&R.Block, Step, nullptr, &R.Carried[(Step + 1) * Count]);
     }
+  }
+}
+
+/// Counts what the control raises in the steps that ran, and in no later one.
+void Visit::countControl(Int Steps) {
+  const stencilc_region &Region = *R.Region;
+  const ProgramArithmetic Counted;
+  for (Int Step = 0; Step + 1 < Steps; ++Step) {
+    errno = 0;
+    if (Region.pause)
+      Region.pause(&R.Block, Step);
+    if (Region.carried_count)
+      Region.carry(&R.Block, Step, nullptr,
+                   &R.Carried[(Step + 1) * Region.carried_count]);
+    raisedHere().merge({.Errno = errno, .When = {Step}});
   }
 }
 
@@ -114,7 +136,14 @@ Int Visit::prepare(Int Limit) {
   if (Grows)
     Limit = std::min<Int>(Limit, Region.steps ? INT32_MAX : 1 << 20);
 
+  // Signals wait while the user's loop goes through the steps again.
+  if (Region.replays && !Region.steady)
+    Limit = std::min<Int>(Limit, 1 << 23);
+
+  clearFlags();
+  errno = 0;
   Int Steps = stepsBeforePause(Limit);
+  ControlRaised = errno || visibleFlags();
   if (Steps == 0)
     return decline("host-statement");
   Steps -= Region.retake.last_as_written;
@@ -170,22 +199,22 @@ void Visit::compute(const stencilc_block &Block, Int First, Int Count) {
   if (settings().Tune && !Spread)
     First += tune(Block, First, Count);
   for (; First < End; First += Count) {
-    Count = Shown.stepsToReport(End - First, Chosen.StepSeconds,
-                                Chosen.Best.Tile[0]);
+    Count = End - First;
     if (Spread)
       Count = Others->compute(First, Count);
     else
-      computeAtOnce(Block, First, Count);
+      computeAtOnce(Block, First, Count, R.Region->stops ? 0 : Continued);
     Shown.ran(Count);
   }
 }
 
-void Visit::computeAtOnce(const stencilc_block &Block, Int First, Int Count) {
+void Visit::computeAtOnce(const stencilc_block &Block, Int First, Int Count,
+                          Int Elapsed) {
   Int Tiled = 0;
   const Configuration &Best = Chosen.Best;
   if (Best.Strategy != STENCILC_SWEEP &&
       (Count > 1 || Asked.Forced == Best.Strategy))
-    Tiled = runTiles(R, Block, Best, First, Count, Log.Spent);
+    Tiled = runTiles(R, Block, Best, First, Count, Log.Spent, Elapsed);
   sweep(R, Block, Chosen.Sweep, First + Tiled, Count - Tiled);
   Log.Steps[Best.Strategy] += Tiled;
   Log.Steps[STENCILC_SWEEP] += Count - Tiled;
@@ -204,7 +233,8 @@ std::optional<Box> Visit::fold(const stencilc_block &Block, Int Step,
     Others->fold(Step, Into);
   } else {
     auto Now = Reduced;
-    R.Region->reset(&Block, Step, Now.data());
+    callAsProgram(0, Step,
+ [&] { R.Region->reset(&Block, Step, Now.data()); });
     if (!Sums.runStep(
             *R.Region, Now.data(),
             [&](int Stage, bool InOrder) {
@@ -227,7 +257,7 @@ std::optional<Box> Visit::fold(const stencilc_block &Block, Int Step,
 
 /// Runs the steps on the region's cluster, if it has one that can.
 bool Visit::offload(Int Steps) {
-  const stencilc_fpga *Cluster = fpga::clusterOf(*R.Region);
+  const stencilc_fpga *Cluster = R.Region->fpga;
   if (!Cluster)
     return false;
   const char *Failed = Cluster->run(R.Region, &R.Block, Steps, &Log.Fpga);
@@ -271,6 +301,7 @@ Int Visit::skip(Int Steps, double Gain) {
   Skip.compute = [](const stencilc_skip *Self, const stencilc_block *Block,
                     Int First, Int Count, stencilc_value *Into) {
     Visit &V = *static_cast<const Offer *>(Self)->From;
+    const RuntimeArithmetic Hidden;
     const bool Folds = Into && V.R.Region->reduction_count && Count > 0;
     V.compute(*Block, First, Count - Folds);
     if (!Folds)
@@ -282,7 +313,8 @@ Int Visit::skip(Int Steps, double Gain) {
   Skip.reason = nullptr;
   const auto Before = Log.Steps;
   Shown.startSkipping();
-  const Int Skipped = Region.skip(&Skip);
+  Int Skipped = 0;
+  callAsProgram(Trapped, Steps, [&] { Skipped = Region.skip(&Skip); });
   Shown.skipped(Skipped);
   if (skipsSteps(Skip.used)) {
     Log.Steps = Before;
@@ -307,7 +339,8 @@ Int Visit::skip(Int Steps, double Gain) {
 
 /// Replaces the rough choice that served to judge a jump.
 void Visit::refine(Int Steps) try {
-  choose(Steps, false);
+  if (Asked.Rough)
+    choose(Steps, false);
 } catch (const std::bad_alloc &) { // NOLINT(bugprone-empty-catch): it serves.
 }
 
@@ -321,7 +354,8 @@ Int Visit::runUntilStopped(Int Done, Int Steps) {
     if (!Deciding)
       return Done;
     ++Done;
-    if (Done == Steps || Region.stops(&R.Block, Done - 1, Reduced.data()))
+    if (const ProgramArithmetic Counted;
+        Done == Steps || Region.stops(&R.Block, Done - 1, Reduced.data()))
       return Done;
     for (Int Sure = Chosen.Lookahead; Sure && Sure == Chosen.Lookahead;) {
       Sure = stepsThatGoOn(R, *Deciding, Done,
@@ -332,59 +366,139 @@ Int Visit::runUntilStopped(Int Done, Int Steps) {
   }
 }
 
+/// Binds and chooses. Returns the steps up to the next pause, or 0.
+Int Visit::plan(Int Limit, std::span<const Box> Bounds) {
+  const Box Before = R.Hull;
+  bindDomains(R, Bounds);
+  const Int Steps = prepare(Limit);
+  // Keeping the choice keeps the clock from deciding which kernels run.
+  const bool Keeps = Continued && canTile(R, Chosen.Best.Strategy) &&
+                     std::ranges::equal(Before.lo, R.Hull.lo) &&
+                     std::ranges::equal(Before.hi, R.Hull.hi);
+  if (Steps > 0 && !Keeps) {
+    Continued = 0;
+    choose(Steps, maySkip(Steps));
+  }
+  return Steps;
+}
+
+/// How many of the steps to compute before control returns.
+Int Visit::batchSteps(Int Steps) const {
+  // A trap is taken when control returns. If output or a handler can show in
+  // which step that was, it must be the very one.
+  if (Trapped && (R.Region->replays || hasHandler(SIGFPE)))
+    return 1;
+  const Configuration &C = Chosen.Best;
+  return Batches.steps(Steps, Chosen.StepSeconds,
+                       C.Strategy == STENCILC_SWEEP ? 1 : C.Tile[0]);
+}
+
+void Visit::holdSignals(Int Steps) {
+  // Seconds that hide the cost of a team's start, and of many system calls.
+  constexpr double WorthATeam = 100e-6, WorthAsking = 20e-3;
+  // One thread's single step is never further from the scalars than the loop's.
+  if (Steps == 1 && Chosen.Best.Threads == 1 && Chosen.Sweep.Threads == 1)
+    return;
+  const double Seconds = Chosen.StepSeconds * Steps;
+  Signals.hold();
+  if (Seconds > WorthAsking || R.Region->fpga)
+    Signals.releaseUnhandled();
+  if (!TeamHoldsSignals && Asked.Threads > 1 && Seconds > WorthATeam)
+    TeamHoldsSignals = holdSignalsOnTeam(*R.Region->openmp, true);
+}
+
+/// Runs one batch of at most `Steps` steps, and returns how many. Other ranks
+/// have agreed to compute `Agreed` of them.
+Int Visit::run(Int Steps, Int Limit, Int Agreed) {
+  const stencilc_region &Region = *R.Region;
+  const bool Folds = Region.reduction_count > 0;
+  if (offload(Steps))
+    return Steps;
+  Chunk Next{R, Asked, Chosen, Steps, Limit};
+  Int Done = skip(Steps, Others ? Others->gainOverSkipping(Next) : 1);
+  if (std::exchange(Skip.paused, 0))
+    return Done;
+  const bool Jumped = Done > 0 && skipsSteps(Skip.used);
+  if (settings().Tune && !Others && !Region.stops && !Trapped)
+    Done += tune(R.Block, Done, Steps - Done - 1);
+
+  Int End =
+      std::min(Steps, Done + (Others ? Agreed : batchSteps(Steps - Done)));
+  // A jump that left many steps is soon followed by the next.
+  if (Jumped && End < Steps && !Region.stops)
+    End = Done + 1;
+  Next.Steps = End;
+  Spread =
+      Others && Others->begin(Next, Jumped ? Skip.used : STENCILC_ORIGINAL);
+  Batches.begin(End - Done, End < Steps && !Jumped);
+  if (Region.stops) {
+    End = runUntilStopped(Done, End);
+  } else {
+    compute(R.Block, Done, End - Done - Folds);
+    if (Folds)
+      fold(R.Block, End - 1, Reduced.data());
+  }
+  if (std::exchange(Spread, false))
+    Others->end(End, Reduced.data());
+  if (Jumped || End < Next.Steps)
+    Batches.cancel();
+  Continued = End == Next.Steps && End < Steps && !Jumped ? Continued + End : 0;
+  return End;
+}
+
 Int Visit::advance(const stencilc_value *Parameters, Int Limit,
-                   std::span<const Box> Bounds, const Box &Rings,
+                   std::span<const Box> Bounds, const Box &Rings, int Traps,
                    stencilc_value *ExitValues) {
   const stencilc_region &Region = *R.Region;
   Int Steps = 0;
+  Trapped = Traps;
   Shown.expect(Limit);
+  // Other ranks may have results that a handler must not miss.
+  if (Others && Continued)
+    Signals.hold();
   try {
     R.Block.parameters = Parameters;
     R.Rings = Rings;
-    bindDomains(R, Bounds);
-    Steps = prepare(Limit);
-    if (Steps > 0)
-      choose(Steps, maySkip(Steps));
+    Steps = plan(Limit, Bounds);
   } catch (const std::bad_alloc &) {
     Steps = decline("out-of-memory");
   }
-  if (Others)
-    Steps = Others->agree(Parameters, Steps);
-  if (Steps == 0)
+  const Int Agreed =
+      Others ? Others->agree(Parameters, Steps ? batchSteps(Steps) : 0) : Steps;
+  if (Agreed == 0)
     return 0;
 
   if (settings().Verify)
     Check.save(R, Steps);
 
   // The arrays change from here on, and nothing below can fail.
-  const bool Offloaded = offload(Steps);
-  const Chunk Next{R, Asked, Chosen, Steps, Limit};
-  const Int Skipped =
-      Offloaded ? Steps
-                : skip(Steps, Others ? Others->gainOverSkipping(Next) : 1);
-  Spread = Others && !Offloaded && !Skip.paused &&
-           Others->begin(Next, Skipped ? Skip.used : STENCILC_ORIGINAL);
-  if (Offloaded || std::exchange(Skip.paused, 0)) {
-    Steps = Skipped;
-  } else if (Region.stops) {
-    Steps = runUntilStopped(Skipped, Steps);
-  } else {
-    const bool Folds = Region.reduction_count > 0;
-    compute(R.Block, Skipped, Steps - Skipped - Folds);
-    if (Folds)
-      fold(R.Block, Steps - 1, Reduced.data());
-  }
-  if (std::exchange(Spread, false))
-    Others->end(Steps, Reduced.data());
+  holdSignals(Steps);
+  Steps = run(Steps, Limit, Agreed);
   if (Steps == 0) {
     Check.discard();
     return decline("sum-order");
   }
+  if (ControlRaised)
+    countControl(Steps);
   if (Region.exit)
-    Region.exit(&R.Block, Steps - 1, Reduced.data(), ExitValues);
+    callAsProgram(0, Steps - 1, [&] {
+      Region.exit(&R.Block, Steps - 1, Reduced.data(), ExitValues);
+    });
   for (int Stage = 0; Stage < Region.stage_count; ++Stage)
     Log.Updates += pointsIn(R, Stage, Steps / 2) * static_cast<double>(Steps);
-  return Check.rewind(R, Steps, Reduced.data()).value_or(Steps);
+  const std::optional<Int> Repeat = Check.rewind(R, Steps, Reduced.data());
+  if (Repeat)
+    raisedHere() = {};
+  return Repeat.value_or(Steps);
+}
+
+void Visit::resume() {
+  Batches.end();
+  if (Others && Signals.anyPending()) {
+    const RuntimeArithmetic Hidden;
+    Others->gather();
+  }
+  Signals.release();
 }
 
 } // namespace stencilc::runtime

@@ -3,8 +3,10 @@
 #define STENCILC_RUNTIME_CORE_VISIT_H
 
 #include "core/Log.h"
+#include "core/Pace.h"
 #include "core/Progress.h"
 #include "core/Ranks.h"
+#include "core/Signals.h"
 #include "core/Stopping.h"
 #include "core/Verification.h"
 #include "predict/Predictor.h"
@@ -18,10 +20,14 @@ public:
   ~Visit();
 
   /// Runs the stages of at most `Limit` steps, as `stencilc_entry` does, given
-  /// what the region's `bounds` gave.
+  /// what the region's `bounds` gave and the exceptions that the program traps.
   Int advance(const stencilc_value *Parameters, Int Limit,
-              std::span<const Box> Bounds, const Box &Rings,
+              std::span<const Box> Bounds, const Box &Rings, int Traps,
               stencilc_value *ExitValues);
+
+  /// When the program's scalars agree with the arrays. Pending signals are
+  /// handled in here.
+  void resume();
 
   /// Notes a step that runs as written, and returns 0.
   Int decline(const char *Reason);
@@ -35,7 +41,12 @@ public:
 
 private:
   Int stepsBeforePause(Int Limit);
+  void countControl(Int Steps);
   Int prepare(Int Limit);
+  Int plan(Int Limit, std::span<const Box> Bounds);
+  Int batchSteps(Int Steps) const;
+  void holdSignals(Int Steps);
+  Int run(Int Steps, Int Limit, Int Agreed);
   bool offload(Int Steps);
   bool maySkip(Int Steps) const;
   Int skip(Int Steps, double Gain);
@@ -45,9 +56,9 @@ private:
   void adoptTuned();
   Int tune(const stencilc_block &Block, Int First, Int Count);
   void compute(const stencilc_block &Block, Int First, Int Count);
-  void computeAtOnce(const stencilc_block &Block, Int First, Int Count);
-  std::optional<Box> fold(const stencilc_block &Block, Int Step,
-                          stencilc_value *Into);
+  void computeAtOnce(const stencilc_block &Block, Int First, Int Count,
+                     Int Elapsed = 0);
+  std::optional<Box> fold(const stencilc_block &Block, Int Step, stencilc_value *Into);
 
   Run R;
   Record Log;
@@ -61,6 +72,15 @@ private:
   SumChecker Sums;
 
   Choice Chosen;
+
+  Pace Batches;
+  /// The steps computed with this choice in batches that only the clock ended;
+  /// 0 unless the last batch was such a one.
+  Int Continued = 0;
+  SignalHold Signals;
+  bool TeamHoldsSignals = false;
+  int Trapped = 0; ///< The floating-point exceptions that the program traps.
+  bool ControlRaised = false; ///< The control raised something as it ran ahead.
 
   struct Offer : stencilc_skip {
     Visit *From;

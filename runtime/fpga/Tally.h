@@ -4,7 +4,6 @@
 
 #include "stencilc/fpga.h"
 
-#include <cstddef>
 #include <string>
 
 // NOLINTNEXTLINE(readability-identifier-naming): the name is the C header's.
@@ -14,14 +13,5 @@ struct stencilc_fpga_tally {
   bool Warned = false;
   std::string Pairs; ///< The log's, each after a space.
 };
-
-namespace stencilc::fpga {
-
-/// The cluster that is to run the region, or null.
-inline const stencilc_fpga *clusterOf(const stencilc_region &Region) {
-  return Region.size > offsetof(stencilc_region, fpga) ? Region.fpga : nullptr;
-}
-
-} // namespace stencilc::fpga
 
 #endif

@@ -1,5 +1,6 @@
 // Rank 0's side of a spread region: whether and how to divide it, and when its
 // data must move.
+#include "core/Effects.h"
 #include "core/Machine.h"
 #include "mpi/Archive.h"
 #include "mpi/World.h"
@@ -120,6 +121,8 @@ public:
       expose(Steps < Now->Limit);
     rest();
   }
+
+  void gather() override { expose(true); }
 
   void finish(Record &Log) override;
 
@@ -274,6 +277,8 @@ void Leader::expose(bool WillReturn) {
     return;
   giveOrder({Order::Gather});
   Gathered += Mine->gather();
+  for (const Effects &Each : fromAll(world()->Ranks, Effects()))
+    raisedHere().merge(Each);
   rest();
   for (int Rank = 1; Rank < world()->Size && WillReturn; ++Rank)
     for (int Number = 0; Number < Region.buffer_count; ++Number)

@@ -29,6 +29,7 @@ public:
   int threads(int Most) const override { return Most; }
   double gainOverSkipping(const Chunk &) override { return 0; }
   void end(Int, const stencilc_value *) override {}
+  void gather() override {}
 
   Int agree(const stencilc_value *Parameters, Int Steps) override {
     const stencilc_block Block = {Parameters, nullptr, nullptr, nullptr, 0};

@@ -1,6 +1,8 @@
 #include "mpi/World.h"
 
+#include "core/Effects.h"
 #include "core/Machine.h"
+#include "core/Signals.h"
 #include "mpi/Archive.h"
 #include "stencilc/mpi.h"
 
@@ -9,6 +11,7 @@
 #include <cstdlib>
 #include <map>
 #include <unistd.h>
+#include <utility>
 
 // These are linked only if the program refers to MPI_Init (see OwnInit.cpp), or
 // makes a slab.
@@ -98,6 +101,7 @@ static void serve(const Cluster &Ranks) {
       break;
     case Order::Gather:
       Mine->gather();
+      fromAll(Ranks.Ranks, std::exchange(raisedHere(), {}));
       break;
     case Order::Close:
       fromAll(Ranks.Ranks, Mine->Spent);
@@ -131,7 +135,10 @@ static void dismiss(int Status, void *) {
   if (!launchedRanks() || programUsesMpi() || std::getenv(Inherited))
     return;
   int Provided = 0;
+  SignalHold ForItsThreads;
+  ForItsThreads.hold();
   PMPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &Provided);
+  ForItsThreads.release();
   setenv(Inherited, "1", /*overwrite=*/1);
   const Cluster &Ranks = *new Cluster(survey(MPI_COMM_WORLD));
   if (Ranks.Rank == 0) {

@@ -153,12 +153,12 @@ private:
 } // namespace
 
 Int runTiles(const Run &R, const stencilc_block &Block, const Configuration &C,
-             Int First, Int Count, Effort &Spent) {
+             Int First, Int Count, Effort &Spent, Int Elapsed) {
   // Long runs go in bands of steps, which bounds the graph at a few megabytes.
   constexpr size_t MostTiles = 1 << 15;
   Int Done = 0, Band = std::min<Int>(Count, 1 << 20);
   try {
-    const Tiling T = makeTiling(R, C);
+    const Tiling T = makeTiling(R, C).after(Elapsed);
     while (Done < Count) {
       Band = std::min(Band, Count - Done);
       std::optional<TileGraph> G =

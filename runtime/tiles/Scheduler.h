@@ -12,9 +12,10 @@ struct Effort {
 };
 
 /// Computes steps from `First`, without their reductions, and returns how many:
-/// `Count`, or fewer if memory ran out.
+/// `Count`, or fewer if memory ran out. The tiles go on from where `Elapsed`
+/// steps of the same tiling left them.
 Int runTiles(const Run &R, const stencilc_block &Block, const Configuration &C,
-             Int First, Int Count, Effort &Spent);
+             Int First, Int Count, Effort &Spent, Int Elapsed = 0);
 
 } // namespace stencilc::runtime
 

@@ -43,7 +43,8 @@ bool isOneBlock(const Run &R, int Stage, const SweepShape &Shape) {
   for (int Axis = 0; Axis < MaxAxes; ++Axis)
     if (Shape.Block[Axis] < extentOf(R.Domains[Stage], Axis))
       return false;
-  return S.compute && !S.locate && !moves(S) && !isEmpty(R.Domains[Stage]);
+  return S.compute && !S.locate && !moves(S) && !R.Region->sets_errno &&
+         !isEmpty(R.Domains[Stage]);
 }
 
 /// On a tiny grid a step is no more than its calls, so they are prepared once.
@@ -202,6 +203,7 @@ void sweep(const Run &R, const stencilc_block &Block, const SweepShape &Shape,
            Int First, Int Count) {
   if (Shape.Threads > 1)
     return runStages(R, Block, Shape, First, 0, Count * R.Region->stage_count);
+  const ProgramArithmetic Counted;
   if (std::ranges::all_of(
           std::views::iota(0, R.Region->stage_count),
           [&](int Stage) { return isOneBlock(R, Stage, Shape); }))
@@ -217,6 +219,7 @@ void sweep(const Run &R, const stencilc_block &Block, const SweepShape &Shape,
 void foldStage(const Run &R, const stencilc_block &Block,
                const SweepShape &Shape, Int Step, int Stage, bool InOrder,
                stencilc_value *Reduced, Box &Deciding) {
+  const ProgramArithmetic Counted;
   const stencilc_stage &S = R.stages()[Stage];
   const Box Domain = domainAt(R, Stage, Step);
   if (isEmpty(Domain))

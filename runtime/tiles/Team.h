@@ -1,39 +1,46 @@
-// Running on the generated code's OpenMP team, and waiting inside it.
+// Running on the region's team of threads, and waiting inside it.
 #ifndef STENCILC_RUNTIME_TILES_TEAM_H
 #define STENCILC_RUNTIME_TILES_TEAM_H
 
-#include "stencilc/region.h"
+#include "core/Effects.h"
 
 #include <atomic>
-#include <cfenv>
+#include <mutex>
 #include <thread>
+#include <utility>
 
 namespace stencilc::runtime {
 
 /// Calls `Work(Number)` on at most `Threads` threads, numbered as they arrive.
 /// Fewer may come, so no work may be left for a thread that has not taken it.
-/// Each rounds, and flushes tiny values to zero, as the caller does.
+/// What their arithmetic raises counts as raised by the caller.
 template <typename Function>
 void onTeam(const stencilc_region &Region, int Threads, Function Work) {
-  if (Threads <= 1)
+  if (Threads <= 1) {
+    const ProgramArithmetic Counted;
     return Work(0);
+  }
   struct Context {
     Function &Work;
     std::atomic<int> Arrived = 0;
-    femode_t Arithmetic{};
+    std::mutex Mutex{};
+    Effects Raised{};
   } Shared{Work};
-  fegetmode(&Shared.Arithmetic);
   Region.team(
       Threads,
       [](void *Opaque) {
         auto &C = *static_cast<Context *>(Opaque);
-        femode_t Own;
-        fegetmode(&Own);
-        fesetmode(&C.Arithmetic);
-        C.Work(C.Arrived++);
-        fesetmode(&Own);
+        {
+          const ProgramArithmetic Counted;
+          C.Work(C.Arrived++);
+        }
+        if (const Effects Own = std::exchange(raisedHere(), {}); Own.any()) {
+          const std::lock_guard Lock(C.Mutex);
+          C.Raised.merge(Own);
+        }
       },
       &Shared);
+  raisedHere().merge(Shared.Raised);
 }
 
 /// Spins for about a microsecond, then lets other threads have the core.

@@ -56,6 +56,16 @@ void addCellRows(const Piece &Level, const int *Cell, Interval Sum,
 
 } // namespace
 
+Tiling Tiling::after(Int Steps) const {
+  Tiling Later = *this;
+  for (std::vector<Cut> *All : {&Later.Cuts, &Later.Fronts})
+    for (Cut &C : *All)
+      // A cut in time alone changes no box.
+      if (C.Face.shift)
+        C.Origin -= C.Face.per_step * Steps % C.Span;
+  return Later;
+}
+
 std::pair<Int, Int> shiftRange(const Cut &C, int Stages) {
   if (!C.Face.shift)
     return {0, 0};

@@ -36,6 +36,10 @@ struct Tiling {
   std::array<int, MaxAxes> RingCut = {-1, -1, -1};
   int Threads = 1;
   int GroupSize = 1; ///< Threads that share a tile.
+
+  /// The same tiles, for steps that are counted from `Steps` later. Kernels
+  /// then get the same boxes wherever a run was interrupted.
+  Tiling after(Int Steps) const;
 };
 
 /// One stage of one step on a box. Along a ring the box is unrolled, and not

@@ -55,7 +55,7 @@ void countingKernel(const stencilc_block *Block, const stencilc_work *Work) {
             ->advance(Z, Y, X, Work->step);
 }
 
-/// Gives only a part of the threads that are asked for, as OpenMP may.
+/// Gives only a part of the threads that are asked for, as any team may.
 template <int Divisor>
 void team(int Threads, void (*Work)(void *), void *Context) {
   std::vector<std::jthread> Others;
@@ -89,7 +89,7 @@ void runAtRandom(std::mt19937 &Random, const plan::Plan &P,
   if (Strategy == STENCILC_SWEEP)
     sweep(R, R.Block, {C.Threads, {C.Tile[1], C.Tile[2], C.Tile[3]}}, 0, Steps);
   else
-    ASSERT_EQ(runTiles(R, R.Block, C, 0, Steps, Spent), Steps);
+    ASSERT_EQ(runTiles(R, R.Block, C, 0, Steps, Spent, Random() % 1000), Steps);
   SCOPED_TRACE(testing::Message()
                << nameOf(Strategy) << ", " << Axes << " axes of " << Side);
   EXPECT_EQ(Made.Faults, 0);

@@ -1,5 +1,6 @@
 #include "codegen/c/Control.h"
 
+#include "analysis/Exceptions.h"
 #include "analysis/Folds.h"
 #include "codegen/c/ScalarEmitter.h"
 #include "plan/Findings.h"
@@ -43,7 +44,8 @@ public:
     if (D.Region.held_count)
       writeHeld();
     writeEach("start", "", R.Carried, &CarriedScalar::Initial);
-    writeEach("carry", AfterStep, R.Carried, &CarriedScalar::Next);
+    writeEach("carry", AfterStep, R.Carried,
+              [&](const CarriedScalar &C) { return ahead(C.Next); });
     writeEach("reset", AtStep, R.Reductions, &Reduction::Initial);
     if (!D.Pauses.empty())
       writePause();
@@ -55,6 +57,12 @@ public:
   }
 
 private:
+  /// For control that the runtime evaluates before it knows where a reduction
+  /// stops the loop.
+  Expr ahead(Expr E) const {
+    return analysis::stopCondition(R) ? analysis::withTotalDivisions(E) : E;
+  }
+
   Writer::Block function(const char *Result, const char *Field,
                          const std::string &Parameters) {
     Fields.insert(Field);
@@ -98,7 +106,7 @@ private:
     ScalarEmitter Shared(Out, R);
     for (size_t Number = 0; Number < D.Pauses.size(); ++Number) {
       const auto Test = [&](ScalarEmitter &Emitter) {
-        Out.line("if (", Emitter.emit(D.PauseConditions[Number]),
+        Out.line("if (", Emitter.emit(ahead(D.PauseConditions[Number])),
                  " != 0) return ", Number, ";");
       };
       if (const uint64_t Bit = D.PauseBits[Number]) {

@@ -40,8 +40,7 @@ public:
     constexpr std::array Looks = {"NEVER", "AT_PAUSES", "ALWAYS"};
     auto Braces = Out.initializer("static const struct stencilc_spreading ",
                                   nameOf("spreading"));
-    Out.line("sizeof(struct stencilc_spreading), stencilc_open_",
-             Slabs ? "slabs," : "spread,");
+    Out.line("stencilc_open_", Slabs ? "slabs," : "spread,");
     Out.line(R.Parameters.size(), ", ", Accesses, ", ", R.Exchanges.size(),
              ", /* parameters, accesses, exchanges */");
     Out.line("STENCILC_LOOKS_", Looks[static_cast<int>(R.HostLooks)], ",");

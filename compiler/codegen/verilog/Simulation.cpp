@@ -57,7 +57,7 @@ std::string emitDescriptor(const Mapping &M) {
     writeWeights(Out, M);
   {
     auto Fields = Out.initializer("static const struct stencilc_fpga ", Name);
-    Out.line("sizeof(struct stencilc_fpga), stencilc_fpga_simulate,");
+    Out.line("stencilc_fpga_simulate,");
     Out.line(M.Flow.Accesses.size(), ", ", D.Nodes.size(), ", ",
              D.WeightBits.size(), ", ", Name, "_accesses, ", Name, "_nodes,");
     Out.line(Weighs ? cat(Name, "_weight_bits, ", Name, "_weights,") : "0, 0,");

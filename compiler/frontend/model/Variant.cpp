@@ -45,7 +45,7 @@ public:
   Variant build() {
     findSkipped();
     findUsedCells();
-    Made.Replays = Repeats && !Step.Quiet.empty();
+    Out.Region.HostReplays = Made.Replays = Repeats && !Step.Quiet.empty();
     checkQuiet();
     Late = addStops(Code, Skipped, With);
     addSkips();

@@ -1,0 +1,134 @@
+/* All that generated kernels need. They may follow the user's text, so this
+ * first undoes the layout pragmas that the text can have left in force. */
+#ifndef STENCILC_GENERATED_H
+#define STENCILC_GENERATED_H
+
+#pragma GCC diagnostic ignored "-Wpragmas"
+#pragma pack()
+#if !defined(__clang__) && !defined(__cplusplus)
+#if __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
+#pragma scalar_storage_order little - endian
+#else
+#pragma scalar_storage_order big - endian
+#endif
+#endif
+
+/* A kernel repeats the user's expressions, whose warnings the user has had, and
+ * declares the same few names whether its stage needs them or not. */
+#pragma GCC diagnostic ignored "-Wunused-variable"
+#pragma GCC diagnostic ignored "-Wunused-but-set-variable"
+#pragma GCC diagnostic ignored "-Wunused-function"
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+#pragma GCC diagnostic ignored "-Wtype-limits"
+#pragma GCC diagnostic ignored "-Wtautological-compare"
+#pragma GCC diagnostic ignored "-Wfloat-equal"
+#pragma GCC diagnostic ignored "-Wshadow"
+#pragma GCC diagnostic ignored "-Wcast-align"
+#pragma GCC diagnostic ignored "-Wcast-qual"
+#pragma GCC diagnostic ignored "-Wpsabi"
+#ifdef __clang__
+#pragma clang diagnostic ignored "-Wpass-failed"
+#pragma clang diagnostic ignored "-Wtautological-constant-out-of-range-compare"
+#else
+#pragma GCC diagnostic ignored "-Wbool-compare"
+#endif
+
+#include "region.h"
+
+#if STENCILC_GENERATED_FOR != STENCILC_KERNEL_VERSION
+#error "another version of stencilc generated this file; generate it again"
+#endif
+
+#ifdef __cplusplus
+#define STENCILC_ENTRY extern "C"
+#else
+#define STENCILC_ENTRY extern
+#endif
+
+/* Declares a library's function under a name of ours, since its header may or
+ * may not have been included. */
+#define STENCILC_IMPORT(result, name, parameters, symbol)                      \
+  STENCILC_ENTRY __attribute__((                                               \
+      __visibility__("default"))) result name parameters __asm__(symbol)
+
+#include "threads.h"
+#include "vector.h"
+
+static inline void stencilc_set_range(struct stencilc_box *box, int axis,
+                                      long long lo, long long hi) {
+  box->lo[axis] = lo;
+  box->hi[axis] = hi;
+}
+
+/* Makes a box, which may be empty along the axis, include [lo, hi). */
+static inline void stencilc_widen(struct stencilc_box *box, int axis,
+                                  long long lo, long long hi) {
+  const int empty = box->lo[axis] >= box->hi[axis];
+  stencilc_set_range(box, axis,
+                     empty || lo < box->lo[axis] ? lo : box->lo[axis],
+                     empty || hi > box->hi[axis] ? hi : box->hi[axis]);
+}
+
+static inline long long stencilc_clamp(long long x, long long least,
+                                       long long most) {
+  return x < least ? least : x > most ? most : x;
+}
+
+/* Hides that a counter counts. A compiler would otherwise keep every address in
+ * the loop as a running sum, far more of them than it has registers. */
+static inline long long stencilc_opaque(long long counter) {
+  __asm__("" : "+r"(counter));
+  return counter;
+}
+
+/* STENCILC_INDEPENDENT precedes a loop that the C compiler should vectorise. */
+#ifdef _OPENMP
+#define STENCILC_INDEPENDENT _Pragma("omp simd")
+
+#define STENCILC_OMP(name, parameters)                                         \
+  STENCILC_IMPORT(int, stencilc_##name, parameters, #name)
+STENCILC_OMP(omp_get_max_threads, (void));
+STENCILC_OMP(omp_get_thread_limit, (void));
+STENCILC_OMP(omp_get_thread_num, (void));
+STENCILC_OMP(omp_get_level, (void));
+STENCILC_OMP(omp_get_active_level, (void));
+STENCILC_OMP(omp_get_max_active_levels, (void));
+STENCILC_OMP(omp_get_proc_bind, (void));
+STENCILC_OMP(omp_pause_resource_all, (int));
+
+/* The size of the team that `omp parallel` would start here. */
+static inline int stencilc_max_threads(void) {
+  const int wanted = stencilc_omp_get_max_threads();
+  const int limit = stencilc_omp_get_thread_limit();
+  if (stencilc_omp_get_active_level() >= stencilc_omp_get_max_active_levels())
+    return 1;
+  return wanted < limit ? wanted : limit;
+}
+
+static inline void stencilc_parallel(void (*work)(void *, int), void *context) {
+#pragma omp parallel
+  work(context, stencilc_omp_get_thread_num());
+}
+
+static const struct stencilc_openmp stencilc_library = {
+    stencilc_parallel, stencilc_max_threads, stencilc_omp_get_level,
+    stencilc_omp_get_proc_bind, stencilc_omp_pause_resource_all};
+#define STENCILC_OPENMP (&stencilc_library)
+
+static inline void stencilc_run_team(int threads, void (*work)(void *),
+                                     void *context) {
+  stencilc_run_on_threads(STENCILC_OPENMP, threads, work, context);
+}
+#else
+#define STENCILC_INDEPENDENT
+#define STENCILC_OPENMP 0
+
+static inline int stencilc_max_threads(void) { return 1; }
+
+static inline void stencilc_run_team(int threads, void (*work)(void *),
+                                     void *context) {
+  work(context);
+}
+#endif
+
+#endif

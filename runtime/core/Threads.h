@@ -1,0 +1,20 @@
+// Where the threads of a team come from.
+//
+// OpenMP's threads take signals, are missed after a fork and outlive dlclose.
+// So the runtime leaves none behind that the program did not have: it uses a
+// pool of its own, with OpenMP's settings. But if the program has started an
+// OpenMP team, whose threads spin between its loops, the runtime borrows that.
+#ifndef STENCILC_RUNTIME_CORE_THREADS_H
+#define STENCILC_RUNTIME_CORE_THREADS_H
+
+#include "stencilc/threads.h"
+
+namespace stencilc::runtime {
+
+/// Blocks or unblocks signals on the threads of the program's OpenMP team,
+/// which would otherwise get those that the caller holds. False if it has none.
+bool holdSignalsOnTeam(const stencilc_openmp &OpenMP, bool Holds);
+
+} // namespace stencilc::runtime
+
+#endif
