@@ -156,5 +156,6 @@ long long stencilc_advance_v2(const stencilc_region *region, void *,
   return Steps;
 }
 
+void stencilc_hold(void *) {}
 void stencilc_resume(void *) {}
 void stencilc_leave(void *) {}

@@ -77,6 +77,9 @@ void stencilc_swept(void *visit);
  * If a branch takes it past that call, the next call of the entry or of
  * `stencilc_leave` stands for it. */
 void stencilc_resume(void *visit);
+/* A loop that goes through the entry's steps again calls this before it reads
+ * the parameters. No handler can then change them until `stencilc_resume`. */
+void stencilc_hold(void *visit);
 
 /* The points with lo[a] <= x[a] < hi[a] on each of the region's axes. */
 struct stencilc_box {

@@ -2,6 +2,7 @@
 // turns back here, before anything is allocated or the machine is examined.
 #include "core/Effects.h"
 #include "core/Machine.h"
+#include "core/Signals.h"
 #include "core/Visit.h"
 
 #include <new>
@@ -96,7 +97,8 @@ long long stencilc_advance_v2(const stencilc_region *region, void *visit,
   Words &W = *static_cast<Words *>(visit);
   if (W.Declined)
     return 0;
-  stencilc_resume(visit);
+  if (!region->replays)
+    stencilc_resume(visit);
   const Int Steps =
       advance(W, *region, static_cast<const stencilc_value *>(parameters),
               static_cast<stencilc_value *>(exit_values));
@@ -136,18 +138,24 @@ void stencilc_swept(void *visit) {
 
 // NOLINTNEXTLINE(readability-identifier-naming): the name is the C header's.
 void stencilc_resume(void *visit) {
-  if (Visit *State = static_cast<Words *>(visit)->State) {
+  if (Visit *State = static_cast<Words *>(visit)->State)
     State->resume();
-    deliverEffects();
-  }
+  batchSignals().release();
+  deliverEffects();
+}
+
+// NOLINTNEXTLINE(readability-identifier-naming): the name is the C header's.
+void stencilc_hold(void *visit) {
+  stencilc_resume(visit);
+  batchSignals().hold();
 }
 
 // NOLINTNEXTLINE(readability-identifier-naming): the name is the C header's.
 void stencilc_leave(void *visit) {
+  stencilc_resume(visit);
   const Visit *State = static_cast<Words *>(visit)->State;
   if (!State)
     return;
-  stencilc_resume(visit);
   {
     const RuntimeArithmetic Hidden;
     delete State;

@@ -50,6 +50,11 @@ bool SignalHold::anyPending() const {
   return false;
 }
 
+SignalHold &batchSignals() {
+  static thread_local SignalHold Own;
+  return Own;
+}
+
 bool hasHandler(int Signal) {
   struct sigaction Action = {};
   sigaction(Signal, nullptr, &Action);

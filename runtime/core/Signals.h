@@ -25,6 +25,9 @@ private:
   sigset_t Held{};
 };
 
+/// The hold that this thread has while a batch of steps is under way.
+SignalHold &batchSignals();
+
 bool hasHandler(int Signal);
 
 } // namespace stencilc::runtime

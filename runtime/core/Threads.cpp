@@ -190,9 +190,8 @@ bool holdSignalsOnTeam(const stencilc_openmp &OpenMP, bool Holds) try {
       (Holds && (OpenMP.get_level() > 0 || !Lease(OpenMP)->Borrows)))
     return false;
   onOpenMPTeam(OpenMP, [&](int Thread) {
-    static thread_local SignalHold Own;
     if (Thread > 0)
-      Holds ? Own.hold() : Own.release();
+      Holds ? batchSignals().hold() : batchSignals().release();
   });
   return true;
 } catch (const std::bad_alloc &) {

@@ -3,6 +3,7 @@
 #include "core/Effects.h"
 #include "core/Guards.h"
 #include "core/Machine.h"
+#include "core/Signals.h"
 #include "core/Threads.h"
 #include "predict/Tuner.h"
 #include "tiles/Witness.h"
@@ -233,8 +234,7 @@ std::optional<Box> Visit::fold(const stencilc_block &Block, Int Step,
     Others->fold(Step, Into);
   } else {
     auto Now = Reduced;
-    callAsProgram(0, Step,
- [&] { R.Region->reset(&Block, Step, Now.data()); });
+    callAsProgram(0, Step, [&] { R.Region->reset(&Block, Step, Now.data()); });
     if (!Sums.runStep(
             *R.Region, Now.data(),
             [&](int Stage, bool InOrder) {
@@ -400,9 +400,9 @@ void Visit::holdSignals(Int Steps) {
   if (Steps == 1 && Chosen.Best.Threads == 1 && Chosen.Sweep.Threads == 1)
     return;
   const double Seconds = Chosen.StepSeconds * Steps;
-  Signals.hold();
+  batchSignals().hold();
   if (Seconds > WorthAsking || R.Region->fpga)
-    Signals.releaseUnhandled();
+    batchSignals().releaseUnhandled();
   if (!TeamHoldsSignals && Asked.Threads > 1 && Seconds > WorthATeam)
     TeamHoldsSignals = holdSignalsOnTeam(*R.Region->openmp, true);
 }
@@ -455,7 +455,7 @@ Int Visit::advance(const stencilc_value *Parameters, Int Limit,
   Shown.expect(Limit);
   // Other ranks may have results that a handler must not miss.
   if (Others && Continued)
-    Signals.hold();
+    batchSignals().hold();
   try {
     R.Block.parameters = Parameters;
     R.Rings = Rings;
@@ -494,11 +494,10 @@ Int Visit::advance(const stencilc_value *Parameters, Int Limit,
 
 void Visit::resume() {
   Batches.end();
-  if (Others && Signals.anyPending()) {
+  if (Others && batchSignals().anyPending()) {
     const RuntimeArithmetic Hidden;
     Others->gather();
   }
-  Signals.release();
 }
 
 } // namespace stencilc::runtime

@@ -6,7 +6,6 @@
 #include "core/Pace.h"
 #include "core/Progress.h"
 #include "core/Ranks.h"
-#include "core/Signals.h"
 #include "core/Stopping.h"
 #include "core/Verification.h"
 #include "predict/Predictor.h"
@@ -25,8 +24,7 @@ public:
               std::span<const Box> Bounds, const Box &Rings, int Traps,
               stencilc_value *ExitValues);
 
-  /// When the program's scalars agree with the arrays. Pending signals are
-  /// handled in here.
+  /// When the program's scalars agree with the arrays, before any handler runs.
   void resume();
 
   /// Notes a step that runs as written, and returns 0.
@@ -58,7 +56,8 @@ private:
   void compute(const stencilc_block &Block, Int First, Int Count);
   void computeAtOnce(const stencilc_block &Block, Int First, Int Count,
                      Int Elapsed = 0);
-  std::optional<Box> fold(const stencilc_block &Block, Int Step, stencilc_value *Into);
+  std::optional<Box> fold(const stencilc_block &Block, Int Step,
+                          stencilc_value *Into);
 
   Run R;
   Record Log;
@@ -77,7 +76,6 @@ private:
   /// The steps computed with this choice in batches that only the clock ended;
   /// 0 unless the last batch was such a one.
   Int Continued = 0;
-  SignalHold Signals;
   bool TeamHoldsSignals = false;
   int Trapped = 0; ///< The floating-point exceptions that the program traps.
   bool ControlRaised = false; ///< The control raised something as it ran ahead.

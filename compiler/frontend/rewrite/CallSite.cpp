@@ -247,6 +247,8 @@ private:
     for (size_t Number = 0; Number < Site.Variants.size(); ++Number) {
       const Variant &Each = Site.Variants[Number];
       Lines Body, Tests = {cat("!", visit(Number), "[0]")};
+      if (Each.Replays)
+        Body.push_back(cat("  stencilc_hold(", visit(Number), ");"));
       addParameters(Each, false, Body);
       for (Expr Symbol : Each.Parameters)
         Sizes.insert(Names.sizeCheck(Symbol));

@@ -79,7 +79,7 @@ std::string rewrite(const ParsedFile &File, const std::vector<bool> &Accepted) {
             "union stencilc_passed { long long stencilc_i; double stencilc_f; "
             "void *stencilc_p; };\n"
             "void stencilc_leave(void *), stencilc_swept(void *),\n"
-            "    stencilc_resume(void *);\n",
+            "    stencilc_hold(void *), stencilc_resume(void *);\n",
             ir::join(Declarations, ""), "#ifdef __cplusplus\n}\n#endif\n");
   Text += cat("#line 1 ", quoted(File.Path), "\n");
   for (const Edit &Each : Edits) {
