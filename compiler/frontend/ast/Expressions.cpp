@@ -10,6 +10,7 @@ using namespace clang;
 namespace stencilc::frontend {
 
 constexpr int MaxExpressionDepth = 1000;
+constexpr int MaxExpressions = 200'000;
 
 const Expr *unwrapped(const Expr *E) {
   E = E->IgnoreParens();
@@ -43,6 +44,10 @@ Node *Lowering::lower(const Expr *E) {
   if (Depth > MaxExpressionDepth)
     return opaque("limit", "the expression is nested more than " +
                                std::to_string(MaxExpressionDepth) + " deep");
+  if (++Current.Expressions > MaxExpressions)
+    return Current.TooLong = opaque(
+               "limit", "a loop or function has more than " +
+                            std::to_string(MaxExpressions) + " expressions");
   if (const auto *Choice = dyn_cast<ConditionalOperator>(E)) {
     Node *Test = lower(Choice->getCond()), *Then = lower(Choice->getTrueExpr());
     return make(Form::If, Then->Type,

@@ -110,6 +110,8 @@ SourceLoop Lowering::loop(const Stmt &Loop, const FunctionDecl &Within) {
                dataExitsOf(*S, Context);
       });
   Lowered.Loop = statement(&Loop);
+  if (Current.TooLong)
+    Lowered.Refused = refusal("limit", Where, Current.TooLong->Cause);
   return Lowered;
 }
 

@@ -51,6 +51,8 @@ private:
     std::map<const clang::ValueDecl *, const Variable *> Privates{};
     /// What the innermost `omp parallel` of this function shares.
     Names TeamShares{};
+    int Expressions = 0;     ///< Lowered so far.
+    Node *TooLong = nullptr; ///< Stands for the last that was too many.
     /// The rest is set if it holds the marked loop.
     const clang::Stmt *Loop = nullptr;
     LocalNames Locals{};

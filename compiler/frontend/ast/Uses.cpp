@@ -124,32 +124,43 @@ struct LocalScanner {
   LocalNames Found{};
   std::vector<Span> Loops{};
   bool HasLabels = false;
-  /// Where each variable was last assigned on every path to here.
-  using Assigned = std::map<const Decl *, size_t>;
+  /// Where each variable was last assigned on every path to here; 0 if nowhere.
+  std::map<const Decl *, size_t> Since{};
+  std::vector<std::pair<const Decl *, size_t>> Overwritten{};
 
-  void read(const Decl *Var, size_t At, const Assigned &Since) {
-    Span Sees{Since.contains(Var) ? Since.at(Var) : 0, At + 1};
+  void assign(const Decl *Var, size_t At) {
+    Overwritten.emplace_back(Var, std::exchange(Since[Var], At));
+  }
+
+  /// Undoes all but the first assignments.
+  void rewind(size_t Kept) {
+    for (; Overwritten.size() > Kept; Overwritten.pop_back())
+      Since[Overwritten.back().first] = Overwritten.back().second;
+  }
+
+  void read(const Decl *Var, size_t At) {
+    Span Sees{Since[Var], At + 1};
     for (const Span Loop : Loops)
       if (Loop.Begin >= Sees.Begin)
         Sees.End = std::max(Sees.End, Loop.End);
     Found.Reads[Var].push_back({At, Sees});
   }
 
-  void declare(const Decl *D, Span Scope, Assigned &Since) {
+  void declare(const Decl *D, Span Scope) {
     if (const auto *Enum = dyn_cast<EnumDecl>(D))
       for (const Decl *Each : Enum->enumerators())
-        declare(Each, Scope, Since);
+        declare(Each, Scope);
     if (const auto *Unpacked = dyn_cast<DecompositionDecl>(D))
       for (const Decl *Each : Unpacked->bindings())
-        declare(Each, Scope, Since);
+        declare(Each, Scope);
     if (const auto *Named = dyn_cast<NamedDecl>(D); Named && !isa<TagDecl>(D)) {
-      Since[D] = offsetOrInclusion(Seen, D->getLocation());
+      assign(D, offsetOrInclusion(Seen, D->getLocation()));
       Found.Scopes[Named] = {Since[D], Scope.End};
     }
   }
 
   /// Returns whether there are OpenMP directives, whose clauses read variables.
-  bool readClauses(const Stmt &S, const Assigned &Since) {
+  bool readClauses(const Stmt &S) {
     bool Any = false;
     for (const Pragma *P : pragmasBefore(Seen, S.getBeginLoc())) {
       Any |= P->Name == "omp";
@@ -157,36 +168,36 @@ struct LocalScanner {
         for (const auto &[D, Scope] : Found.Scopes)
           if (P->Name == "omp" && C.Name != "private" && C.Name != "shared" &&
               llvm::is_contained(C.Arguments, D->getNameAsString()))
-            read(D, offsetOrInclusion(Seen, S.getBeginLoc()), Since);
+            read(D, offsetOrInclusion(Seen, S.getBeginLoc()));
     }
     return Any;
   }
 
-  void scan(const Stmt *S, Span Scope, Assigned &Since) {
+  void scan(const Stmt *S, Span Scope, bool IsOperand = false) {
     if (!S)
       return;
     // What a construct assigns may be a thread's own copy.
-    if (!isa<DeclStmt>(S) && readClauses(*S, Since)) {
-      Assigned Inside = Since;
-      return scanParts(S, Scope, Inside);
-    }
-    scanParts(S, Scope, Since);
+    const bool IsConstruct = !IsOperand && !isa<DeclStmt>(S) && readClauses(*S);
+    const size_t Before = Overwritten.size();
+    scanParts(S, Scope);
+    if (IsConstruct)
+      rewind(Before);
   }
 
-  void scanParts(const Stmt *S, Span Scope, Assigned &Since) {
+  void scanParts(const Stmt *S, Span Scope) {
     HasLabels |= isa<LabelStmt>(S);
     if (const auto *Name = dyn_cast<DeclRefExpr>(S))
       return read(variableNamedBy(*Name),
-                  offsetOrInclusion(Seen, Name->getLocation()), Since);
+                  offsetOrInclusion(Seen, Name->getLocation()));
     if (const auto *Group = dyn_cast<DeclStmt>(S))
       for (const Decl *D : Group->decls())
-        declare(D, Scope, Since);
+        declare(D, Scope);
     const auto *Binary = dyn_cast<BinaryOperator>(S);
     if (Binary && Binary->getOpcode() == BO_Assign)
       if (const auto *Name = dyn_cast<DeclRefExpr>(Binary->getLHS());
           Name && isa<VarDecl>(Name->getDecl())) {
-        scan(Binary->getRHS(), Scope, Since);
-        Since[Name->getDecl()] = offsetOrInclusion(Seen, Name->getLocation());
+        scan(Binary->getRHS(), Scope, true);
+        assign(Name->getDecl(), offsetOrInclusion(Seen, Name->getLocation()));
         return;
       }
     const bool IsLoop = isa<ForStmt, WhileStmt, DoStmt, CXXForRangeStmt>(S);
@@ -194,26 +205,28 @@ struct LocalScanner {
       Scope = spanOf(S->getSourceRange(), Seen);
     if (const auto *Handler = dyn_cast<CXXCatchStmt>(S);
         Handler && Handler->getExceptionDecl())
-      declare(Handler->getExceptionDecl(), Scope, Since);
+      declare(Handler->getExceptionDecl(), Scope);
     const auto *For = dyn_cast<ForStmt>(S);
     if (For)
-      scan(For->getInit(), Scope, Since);
+      scan(For->getInit(), Scope);
     if (IsLoop)
       Loops.push_back(Scope);
     const bool InOrder =
         isa<CompoundStmt>(S) || (Binary && Binary->isCommaOp());
-    const Assigned Before = Since;
+    const size_t Before = Overwritten.size();
     for (const Stmt *Child : S->children()) {
       if (!InOrder)
-        Since = Before;
+        rewind(Before);
       // A jump to the label passes every assignment since the `switch`.
       if (isa_and_nonnull<SwitchCase>(Child))
-        Since.clear();
+        for (const auto &[Var, At] : Since)
+          if (At)
+            assign(Var, 0);
       if (!For || Child != For->getInit())
-        scan(Child, Scope, Since);
+        scan(Child, Scope, isa<Expr>(S) && isa_and_nonnull<Expr>(Child));
     }
     if (!InOrder)
-      Since = Before;
+      rewind(Before);
     if (IsLoop)
       Loops.pop_back();
   }
@@ -307,8 +320,7 @@ LocalNames localNamesOf(const FunctionDecl &F, const Directives &Seen) {
   const Span Whole = spanOf(F.getSourceRange(), Seen);
   for (const ParmVarDecl *Parameter : F.parameters())
     Scanner.Found.Scopes[Parameter] = Whole;
-  LocalScanner::Assigned Since;
-  Scanner.scan(F.getBody(), Whole, Since);
+  Scanner.scan(F.getBody(), Whole);
   for (auto &[D, Reads] : Scanner.Found.Reads)
     for (Variable::Read &Each : Reads)
       Each.Sees = Scanner.HasLabels ? Whole : Each.Sees;

@@ -1,5 +1,6 @@
 #include "frontend/eval/Evaluator.h"
 
+#include "frontend/eval/Budget.h"
 #include "ir/Text.h"
 
 #include <algorithm>
@@ -37,6 +38,7 @@ const ir::Location &Evaluator::where(const Node &N) const {
 }
 
 void Evaluator::spend(const Node &N) {
+  BudgetScope::charge();
   if (++Work > MaxWork)
     throw FatalRefusal{refusal("limit", where(N),
                                ir::cat("a step has more than ", MaxWork,
@@ -44,6 +46,7 @@ void Evaluator::spend(const Node &N) {
 }
 
 Evaluator::Checkpoint Evaluator::save() const {
+  BudgetScope::charge(Now.Cells.size());
   return {Now,
           At,
           Result.Effects.size(),
@@ -197,6 +200,7 @@ void Evaluator::leaveScope(size_t Declared) {
   if (At.Declared.size() == Declared)
     return;
   At.Declared.resize(Declared);
+  BudgetScope::charge(Now.Cells.size() / 4);
   std::erase_if(Now.Cells,
                 [&](const auto &Entry) { return !isAlive(Entry.first); });
 }

@@ -1,6 +1,8 @@
 // Control splits at branches and jumps, and then joins again or halts.
 #include "frontend/eval/Evaluator.h"
 
+#include "frontend/eval/Budget.h"
+
 #include <algorithm>
 #include <functional>
 #include <utility>
@@ -111,6 +113,7 @@ Expr Evaluator::join(std::vector<Flow> Flows, size_t Mark, const Path &Entry) {
 }
 
 Expr Evaluator::branch(const Node &N) {
+  BudgetScope::charge(2 * Now.Cells.size() + Now.When.size());
   Expr Test = bareTest(run(*N.Children[0]));
   if (Given.Tests.contains(Test))
     Test = ir::integer(Given.Tests.at(Test), Type::I32);

@@ -1,5 +1,7 @@
 #include "frontend/eval/Polynomial.h"
 
+#include "frontend/eval/Budget.h"
+
 #include <algorithm>
 #include <cmath>
 #include <ranges>
@@ -21,6 +23,7 @@ Polynomial Polynomial::of(Expr E) {
 }
 
 void Polynomial::add(const Monomial &Term, int64_t Scale) {
+  BudgetScope::charge();
   int64_t &Sum = Terms[Term];
   Sum = static_cast<uint64_t>(Sum) + Scale;
   if (Sum == 0)

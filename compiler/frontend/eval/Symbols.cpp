@@ -1,5 +1,6 @@
 #include "frontend/eval/Symbols.h"
 
+#include "frontend/eval/Budget.h"
 #include "ir/Affine.h"
 
 #include <algorithm>
@@ -101,6 +102,7 @@ unsigned Symbols::depends(Expr E) {
 
 RootedAddress Symbols::rooted(Expr Address) const {
   const ir::Affine Sum = ir::toAffine(Address);
+  BudgetScope::charge(2 * Sum.Terms.size());
   RootedAddress Found;
   for (const auto &[Term, Scale] : Sum.Terms)
     if (Scale == 1 && isPointer(Term))
@@ -217,6 +219,7 @@ Rewriter::Rewriter(ExprMap Replacements)
 Expr Rewriter::operator()(Expr E) {
   if (!E)
     return nullptr;
+  BudgetScope::charge();
   if (const auto Known = Done.find(E); Known != Done.end())
     return Known->second;
   Expr New = Change(E, *this);

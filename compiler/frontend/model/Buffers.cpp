@@ -1,5 +1,6 @@
 #include "frontend/model/Buffers.h"
 
+#include "frontend/eval/Budget.h"
 #include "frontend/eval/Names.h"
 #include "ir/Text.h"
 
@@ -117,6 +118,7 @@ std::optional<Placement> Buffers::locate(const Role &In,
 
 std::vector<Placement> Buffers::locate(const Subscript &Address, Type Element,
                                        const Box &Points, Expr Item) const {
+  BudgetScope::charge(2 * Roles.size());
   std::vector<Placement> All;
   for (const Role &Each : Roles)
     if (Each.Of->Element == Element)

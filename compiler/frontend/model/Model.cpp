@@ -2,7 +2,9 @@
 // failing that its sweeps one by one.
 #include "frontend/model/Model.h"
 
+#include "frontend/eval/Budget.h"
 #include "frontend/model/Recurrences.h"
+#include "ir/Text.h"
 
 #include <algorithm>
 
@@ -14,6 +16,12 @@ constexpr int MaxRetries = 200;
 constexpr size_t MaxOptionalSplits = 3;
 constexpr size_t MaxSplits = 5;
 constexpr size_t MaxVariants = 16;
+constexpr size_t MaxSeparateSweeps = 128;
+/// No larger radius gets a variant after one whose stage loads more elements.
+constexpr size_t MaxLoadsToGrow = 256;
+/// For the loop as a whole, and for its sweeps one by one: about two seconds
+/// and one.
+constexpr int64_t WholeBudget = 12'000'000, SweepsBudget = 5'000'000;
 
 constexpr std::array<UnrollLimits, 3> Unrollings = {
     {{}, {32, 32, 64}, {2, 2, 2}}};
@@ -40,6 +48,10 @@ public:
     }
     if (!Code.Place || !Code.Place->TypeName.empty())
       return;
+    if (Into.size() > MaxSeparateSweeps)
+      throw FatalRefusal{refusal(
+          "limit", Code.Where,
+          ir::cat("a step has more than ", MaxSeparateSweeps, " sweeps"))};
     for (const bool Repeats : {false, true}) {
       try {
         if (Repeats && !isLoop(Code))
@@ -56,7 +68,16 @@ public:
     }
   }
 
+  /// Leaves the sweeps their share, whatever the whole loop took.
+  void renewBudget() { Budget = std::max(Budget, SweepsBudget); }
+
 private:
+  static bool isLarge(const ir::Region &R) {
+    return std::ranges::any_of(R.Stages, [](const ir::Stage &Each) {
+      return ir::loadsOf(Each).size() > MaxLoadsToGrow;
+    });
+  }
+
   static bool isLoop(const Node &Code) {
     return Code.Kind == Node::Form::Block && !Code.Children.empty() &&
            Code.Children.back()->Kind == Node::Form::Loop;
@@ -95,6 +116,7 @@ private:
          Attempt < MaxRetries && Into.Variants.size() < MaxVariants;
          ++Attempt) {
       try {
+        const BudgetScope Scope(Budget);
         Variant Made =
             buildVariant(Code, Into.Whole.Text, Given,
                          Conditions.size() < MaxOptionalSplits, Table);
@@ -103,6 +125,8 @@ private:
         return;
       } catch (const Retry &) {
         continue;
+      } catch (const OutOfBudget &) {
+        refuse("limit", Code.Where, "the loop is too large to analyse");
       } catch (const Specialise &Split) {
         return specialise(Code, Given, Conditions, Split, Into);
       }
@@ -134,6 +158,8 @@ private:
       }
       try {
         addVariants(Code, Narrower, Tests, Into);
+        if (!Split.Values.empty() && isLarge(Into.Variants.back().Region))
+          break;
       } catch (const ir::Refusal &Why) {
         First = First.value_or(Why);
       }
@@ -144,6 +170,7 @@ private:
 
   Symbols &Table;
   const std::function<void(const Model &)> &Check;
+  int64_t Budget = WholeBudget;
 };
 
 } // namespace
@@ -163,6 +190,7 @@ LoopModel modelLoop(const Node &Loop, Symbols &Table,
     } catch (const ir::Refusal &Why) {
       Found.Why = Why;
     }
+    Finder.renewBudget();
     if (Loop.Kind != Node::Form::Opaque)
       Finder.sweepBySweep(*Loop.Children.back()->Children[1], Found.Sites);
   } catch (const FatalRefusal &Fatal) {
