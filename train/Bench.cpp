@@ -156,6 +156,9 @@ long long stencilc_advance_v2(const stencilc_region *region, void *,
   return Steps;
 }
 
+// This entry holds no signals, and never asks for a step to be verified.
+void stencilc_compare_integer(void *, const char *, long long, long long) {}
+void stencilc_swept(void *) {}
 void stencilc_hold(void *) {}
 void stencilc_resume(void *) {}
 void stencilc_leave(void *) {}

@@ -11,7 +11,6 @@
 #include "spectral/Walls.h"
 
 namespace stencilc::spectral {
-namespace {
 
 /// What is kept from offer to offer, in one run of a loop.
 struct OfferHistory {
@@ -23,7 +22,6 @@ struct OfferHistory {
   double MostSeconds = INFINITY;
 };
 
-} // namespace
 } // namespace stencilc::spectral
 
 /// One offer, on its way through the region's describer.

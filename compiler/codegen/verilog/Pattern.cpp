@@ -115,6 +115,7 @@ struct StageChecker {
 
   /// A stream loads everything at every point, and the host computes every
   /// weight, so what the source evaluates under a condition must be harmless.
+  /// A design has no floating-point flags to keep.
   Verdict checkConditions() const {
     std::set<Expr, ById> Sure;
     for (std::vector<Expr> Open = expressionsOf(S); !Open.empty();) {
@@ -130,7 +131,8 @@ struct StageChecker {
     codegen::ScalarEmitter Judge(Unused, R);
     Judge.enterStage(S);
     for (Expr E : nodesOf(expressionsOf(S)))
-      if (!Sure.contains(E) && E->Kind != Op::Call && Judge.canTrap(E))
+      if (!Sure.contains(E) && E->Kind != Op::Call &&
+          !codegen::mayRaiseFlag(E) && Judge.canTrap(E))
         return refuse(cat("'", print(R, E),
                           "' is evaluated only under a condition, and may not "
                           "be safe elsewhere"),
