@@ -81,6 +81,10 @@ void stencilc_resume(void *visit);
  * the parameters. No handler can then change them until `stencilc_resume`. */
 void stencilc_hold(void *visit);
 
+/* For guards: whether output to this `std::ostream` of libstdc++ can neither
+ * throw nor run the user's code. */
+int stencilc_stream_is_plain(const void *stream);
+
 /* The points with lo[a] <= x[a] < hi[a] on each of the region's axes. */
 struct stencilc_box {
   long long lo[STENCILC_MAX_AXES], hi[STENCILC_MAX_AXES];

@@ -173,7 +173,8 @@ std::string ScalarEmitter::spell(Expr E) {
   case Op::Select:
     return cat("(", Truth(), " ? ", Of[1], " : ", Of[2], ")");
   case Op::Call:
-    return cat("__builtin_", E->Callee, "(", join(Of), ")");
+    return cat(E->Callee.starts_with("stencilc_") ? "" : "__builtin_",
+               E->Callee, "(", join(Of), ")");
   default:
     return Of.size() == 1
                ? cat("(", spelling(E->Kind), Of[0], ")")

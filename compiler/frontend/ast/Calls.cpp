@@ -26,10 +26,18 @@ static bool isStandard(QualType T, StringRef Names) {
          isOneOf(Record->getName(), Names);
 }
 
+/// The runtime inspects streams, and knows libstdc++'s narrow ones.
+static bool isCxxStream(QualType T) {
+  const auto *Class =
+      dyn_cast_or_null<ClassTemplateSpecializationDecl>(T->getAsRecordDecl());
+  return Class && isStandard(T, "basic_ostream basic_ofstream") &&
+         !Class->getDeclContext()->isInlineNamespace() &&
+         Class->getTemplateArgs()[0].getAsType()->isCharType();
+}
+
 static bool isStream(QualType T) {
   const RecordDecl *Record = T->getAsRecordDecl();
-  return isStandard(T, "basic_ostream basic_ofstream") ||
-         (Record && Record->getName() == "_IO_FILE");
+  return isCxxStream(T) || (Record && Record->getName() == "_IO_FILE");
 }
 
 static bool isInStd(const Decl &D) {
@@ -77,6 +85,36 @@ static bool movesAsBytes(ASTContext &Context, QualType T) {
   });
 }
 
+/// Whether a `swap` of the library may reach one of the user's, for a part.
+static bool holdsUserClass(ASTContext &Context, QualType T) {
+  const CXXRecordDecl *Class =
+      Context.getBaseElementType(T)->getAsCXXRecordDecl();
+  if (!Class || !isInStd(*Class))
+    return Class || Context.getBaseElementType(T)->isEnumeralType();
+  return llvm::any_of(Class->bases(),
+                      [&](const CXXBaseSpecifier &Base) {
+                        return holdsUserClass(Context, Base.getType());
+                      }) ||
+         llvm::any_of(Class->fields(), [&](const FieldDecl *Field) {
+           return holdsUserClass(Context, Field->getType());
+         });
+}
+
+/// Whether a `std::swap` only exchanges bytes. The general one moves objects
+/// whole; those for arrays, pairs and the like swap part by part.
+static bool swapsBytes(ASTContext &Context, const FunctionDecl &Swap,
+                       QualType T) {
+  const FunctionDecl *Pattern = Swap.getTemplateInstantiationPattern(false);
+  const bool IsGeneral = Pattern && Pattern->getNumParams() == 2 &&
+                         Pattern->getParamDecl(0)
+                             ->getType()
+                             .getNonReferenceType()
+                             ->isTemplateTypeParmType();
+  return movesAsBytes(Context, T) &&
+         (IsGeneral || isStandard(T, "vector valarray unique_ptr shared_ptr") ||
+          !holdsUserClass(Context, T));
+}
+
 Node *Lowering::invoke(const FunctionDecl &F, Nodes Arguments) {
   if (const auto Why = F.isWeak() ? std::nullopt : unmodelledAttribute(F))
     return opaque("extension", *Why);
@@ -109,9 +147,34 @@ Node *Lowering::invoke(const FunctionDecl &F, Nodes Arguments) {
   return Call;
 }
 
+/// Whether a `printf` format is known, and has neither `%n`, which assigns, nor
+/// `%m`, which reads `errno`.
+static bool onlyPrintsArguments(const Expr &Format, ASTContext &Context) {
+  if (const auto *Choice =
+          dyn_cast<ConditionalOperator>(Format.IgnoreParenImpCasts()))
+    return onlyPrintsArguments(*Choice->getTrueExpr(), Context) &&
+           onlyPrintsArguments(*Choice->getFalseExpr(), Context);
+  const std::optional<std::string> Text = Format.tryEvaluateString(Context);
+  if (!Text)
+    return false;
+  for (size_t At = Text->find('%'); At != std::string::npos;
+       At = Text->find('%', At + 1)) {
+    At = Text->find_first_not_of("0123456789$*.#-+ 'IhlLqjzZt", At + 1);
+    if (At == std::string::npos || (*Text)[At] == 'n' || (*Text)[At] == 'm')
+      return false;
+  }
+  return true;
+}
+
 /// Its arguments may be numbers, text, streams, and the addresses of the
 /// structures that a clock fills or of the array that a name is printed to.
 Node *Lowering::quietCall(const CallExpr &E, const std::string &Name) {
+  const FunctionDecl &F = *E.getDirectCallee();
+  if (StringRef(Name).contains("printf") &&
+      !onlyPrintsArguments(*E.getArg(F.getNumParams() - 1), Context))
+    return opaque("opaque-call",
+                  "the format of '" + Name +
+                      "' may assign a variable, or read 'errno'");
   Nodes Arguments, Filled;
   bool ReadsText = false;
   const auto Fill = [&](const Expr *Address, QualType T) {
@@ -119,8 +182,15 @@ Node *Lowering::quietCall(const CallExpr &E, const std::string &Name) {
     Object->Flag = true;
     Filled.push_back(Object);
   };
+  std::optional<size_t> Stream;
+  const auto AddStream = [&](const Expr *Object) {
+    const QualType T = Object->getType();
+    if (isCxxStream(T->isPointerType() ? T->getPointeeType() : T))
+      Stream = Arguments.size();
+    Arguments.push_back(lower(Object));
+  };
   if (const auto *Member = dyn_cast<CXXMemberCallExpr>(&E))
-    Arguments.push_back(lower(Member->getImplicitObjectArgument()));
+    AddStream(Member->getImplicitObjectArgument());
   for (const Expr *Argument : E.arguments()) {
     const Expr *Bare = Argument->IgnoreParenImpCasts();
     const QualType T = Argument->getType();
@@ -131,7 +201,7 @@ Node *Lowering::quietCall(const CallExpr &E, const std::string &Name) {
                                   Context, Expr::NPC_NeverValueDependent)))
       continue;
     if (isStream(Pointee.isNull() ? T : Pointee)) {
-      Arguments.push_back(lower(Argument));
+      AddStream(Argument);
     } else if (T->isArithmeticType()) {
       Arguments.push_back(Argument->isGLValue() ? load(*Argument)
                                                 : lower(Argument));
@@ -157,6 +227,7 @@ Node *Lowering::quietCall(const CallExpr &E, const std::string &Name) {
       make(Form::Quiet, scalarType(E.getType()).value_or(Pointer), Arguments);
   Call->Text = Name;
   Call->Flag = ReadsText;
+  Call->Stream = Stream;
   Filled.push_back(Call);
   return sequence(Filled);
 }
@@ -235,7 +306,7 @@ Node *Lowering::standardCall(const CallExpr &E, const FunctionDecl &F,
   if (Of.size() == 1 && isOneOf(Name, "addressof __addressof"))
     return lower(Of[0]);
   if (Name == "swap" && Of.size() == 2 &&
-      movesAsBytes(Context, Of[1]->getType()))
+      swapsBytes(Context, F, Of[1]->getType()))
     return objects(Form::Swap, lower(Of[0]), lower(Of[1]), Of[1]->getType());
   if (Name == "now" && Of.empty() && Result && isa<CXXMethodDecl>(F)) {
     Node *Time = clear(Result, *layoutOf(E.getType()));

@@ -196,6 +196,25 @@ Variable *Lowering::namedAlias(const ValueDecl &D) {
   return Known;
 }
 
+/// Whether naming it may run an initialiser that the program could observe. A
+/// call site would run that too soon.
+static bool startsAtFirstUse(const VarDecl &D) {
+  if (D.getTLSKind() != VarDecl::TLS_Dynamic || D.isStaticLocal())
+    return false;
+  const VarDecl *Definition = D.getDefinition();
+  if (!Definition)
+    return !D.hasAttr<ConstInitAttr>();
+  if (!Definition->hasInit() || Definition->hasConstantInitialization())
+    return false;
+  const auto *Made =
+      dyn_cast<CXXConstructExpr>(unwrapped(Definition->getInit()));
+  return !Made || !Made->getConstructor()->getParent()->isInStdNamespace() ||
+         !llvm::all_of(Made->arguments(), [&](const Expr *Argument) {
+           return Argument->isDefaultArgument() ||
+                  Argument->isEvaluatable(D.getASTContext());
+         });
+}
+
 /// The address of what a variable's or a structured binding's name stands for.
 Node *Lowering::named(const ValueDecl &D) {
   if (const auto Own = Current.Privates.find(&D); Own != Current.Privates.end())
@@ -212,6 +231,10 @@ Node *Lowering::named(const ValueDecl &D) {
                ? valueOf(namedAlias(D))
                : lower(Binding->getBinding());
   }
+  if (startsAtFirstUse(llvm::cast<VarDecl>(D)))
+    return opaque("opaque-call", "the first use of the thread-local '" +
+                                     D.getNameAsString() +
+                                     "' may run its initialiser");
   const Variable *Var = variable(llvm::cast<VarDecl>(D));
   return Var->IsReference ? valueOf(Var) : addressOf(Var);
 }

@@ -82,9 +82,15 @@ Expr Evaluator::quiet(const Node &N) {
   for (Expr Argument : Arguments)
     if (Table.depends(Argument) & (OnRead | OnFold))
       throw Why;
+  // In `out << a << b`, the first call's stream is the second's too.
+  Expr Stream = N.Stream ? Arguments[*N.Stream] : nullptr;
+  if (std::ranges::count(Result.Quiet, Stream, &QuietCall::Value))
+    Stream = nullptr;
   Result.Quiet.push_back({Now.When, Arguments,
-                          static_cast<int>(Result.Units.size()), Why, N.Flag});
-  return Table.unknown(N.Type, Why, &N, nullptr, Result.Quiet.size());
+                          static_cast<int>(Result.Units.size()), Why, N.Flag,
+                          Stream});
+  return Result.Quiet.back().Value =
+             Table.unknown(N.Type, Why, &N, nullptr, Result.Quiet.size());
 }
 
 } // namespace stencilc::frontend

@@ -47,6 +47,7 @@ public:
     findUsedCells();
     Out.Region.HostReplays = Made.Replays = Repeats && !Step.Quiet.empty();
     checkQuiet();
+    guardStreams();
     Late = addStops(Code, Skipped, With);
     addSkips();
     if (Repeats && !Made.Replays)
@@ -148,6 +149,22 @@ private:
       }
   }
 
+  bool isInvariant(Expr E) {
+    return !(Table.depends(E) & Varying) &&
+           !(Table.depends(Time.resolve(E)) & Varying);
+  }
+
+  /// A stream may throw, or hand its text to code that looks at the grids.
+  void guardStreams() {
+    for (const QuietCall &Call : Step.Quiet)
+      if (Call.Stream && Made.Replays)
+        Out.guard(
+            ir::call("stencilc_stream_is_plain",
+                     {ir::convert(Time.resolve(Call.Stream), Type::Pointer)},
+                     Type::I32),
+            "stream");
+  }
+
   /// Quiet statements are replayed after the stages of many steps, when only
   /// the last step's reductions are known. Where that will not do, they halt.
   void checkQuiet() {
@@ -168,6 +185,7 @@ private:
       std::vector<Expr> Inputs = Call.Arguments;
       Inputs.insert(Inputs.end(), Call.When.begin(), Call.When.end());
       if (!Skipped[Call.Unit] && !Fed && !(Call.ReadsText && WritesBytes) &&
+          (!Call.Stream || isInvariant(Call.Stream)) &&
           std::ranges::none_of(Inputs, [&](Expr E) { return isFromGrid(E); }))
         continue;
       if (!Call.When.empty() &&

@@ -151,6 +151,8 @@ struct Node {
   std::optional<Site> Place;
   /// Its children are statements or full expressions of the source.
   bool Structural = false;
+  /// Of a Quiet: the child that is the address of a C++ stream.
+  std::optional<size_t> Stream;
   Construct Directive = Construct::Parallel;
   /// Of an Assign: the value is evaluated before the address, as in C++17.
   /// Otherwise the operands of an operator or a call come in any order.
