@@ -4,7 +4,8 @@
 // RUN: sed -i 's/\b75\b/77/' %t.kernels.c
 // RUN: cc %t.c %t.kernels.c $(PKG_CONFIG_PATH=%build/lib/pkgconfig pkg-config --cflags --libs stencilc) -o %t
 // RUN: env STENCILC_VERIFY=1 %t 2>&1 | FileCheck %s
-// CHECK: compared-steps=10 largest-difference=20 relative=0.0267
+// CHECK: compared-steps=10 largest-difference=20 relative=0.0267 worst-cell=0.0267
+// CHECK-SAME: verdict=different
 // CHECK: cell 770
 #include <stdio.h>
 #include <stdlib.h>
