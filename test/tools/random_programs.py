@@ -89,9 +89,10 @@ def check_batch(stencilc: Installation, asked: Asked, seeds: list[int]) -> list[
     batch, compilers = seeds[0] // BATCH, asked.compilers.split(",")
     compiler, dialect = compilers[batch % len(compilers)], programs[0].dialect
     usual = choose_build(Choices(batch), dialect, compiler, targets(), asked.sanitize)
+    other = compilers[(batch + 1) % len(compilers)]
     records = []
     for program, first in zip(programs, check(stencilc, programs, usual), strict=True):
-        build, outcome = rule_out_compiler(stencilc, program, usual, first)
+        build, outcome = rule_out_compiler(stencilc, program, usual, first, other)
         record = {
             "seed": program.seed,
             "fault": outcome.fault,

@@ -1,5 +1,6 @@
 """Checks a batch of programs, and finds out which is to blame for a failure."""
 
+import re
 import tempfile
 from dataclasses import replace
 from pathlib import Path
@@ -9,6 +10,7 @@ from generator.program import Program
 from generator.trial import SLOW_MODEL, Outcome, Trial, choose_trials, slow_model
 
 Settings = dict[str, str]
+COMPILER_CRASH = re.compile("Stack dump:|internal compiler error")
 
 
 def try_program(
@@ -87,14 +89,20 @@ def fails_without_stencilc(
 
 
 def rule_out_compiler(
-    stencilc: Installation, program: Program, build: Build, outcome: Outcome
+    stencilc: Installation, program: Program, build: Build, outcome: Outcome, other_compiler: str
 ) -> tuple[Build, Outcome]:
-    """A program that the C compiler breaks is checked again without its optimiser."""
-    if outcome.fault in (None, "plain", "stencilc") or build.level == "-O0":
+    """A program that the C compiler breaks is checked again without its optimiser. One whose
+    plain build crashes the compiler is checked with another."""
+    if outcome.fault == "plain" and COMPILER_CRASH.search(outcome.details):
+        build = replace(build, compiler=other_compiler)
+    elif (
+        outcome.fault not in (None, "plain", "stencilc")
+        and build.level != "-O0"
+        and fails_without_stencilc(stencilc, program, build, outcome.settings)
+    ):
+        build = replace(build, level="-O0")
+    else:
         return build, outcome
-    if not fails_without_stencilc(stencilc, program, build, outcome.settings):
-        return build, outcome
-    build = replace(build, level="-O0")
     (outcome,) = check(stencilc, [program], build)
     outcome.notes.add("fault-of-c-compiler")
     return build, outcome
