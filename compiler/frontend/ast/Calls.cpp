@@ -69,16 +69,32 @@ static bool isStandardManipulator(const Expr &E) {
          isInStd(*Name->getDecl());
 }
 
+bool copiesAsBytes(ASTContext &Context, QualType T) {
+  T = Context.getBaseElementType(T);
+  const CXXRecordDecl *Class = T->getAsCXXRecordDecl();
+  if (!Class || isInStd(*Class))
+    return T.isTriviallyCopyableType(Context);
+  // A template is never the copy operation, but may be chosen before it.
+  DeclarationNameTable &Names = Context.DeclarationNames;
+  for (const DeclarationName Name :
+       {Names.getCXXOperatorName(OO_Equal),
+        Names.getCXXConstructorName(T->getCanonicalTypeUnqualified())})
+    for (const NamedDecl *Each : Class->lookup(Name))
+      if (isa<FunctionTemplateDecl>(Each->getUnderlyingDecl()))
+        return false;
+  return T.isTriviallyCopyableType(Context);
+}
+
 /// Whether moving an object does no more than move its bytes.
 static bool movesAsBytes(ASTContext &Context, QualType T) {
   T = Context.getBaseElementType(T);
-  if (T.isTriviallyCopyableType(Context) ||
+  if (copiesAsBytes(Context, T) ||
       isStandard(T, "vector valarray unique_ptr shared_ptr"))
     return true;
   const CXXRecordDecl *Class = T->getAsCXXRecordDecl();
-  if (!Class || Class->getNumBases() || Class->isPolymorphic() ||
-      !Class->hasMoveConstructor() || !Class->hasMoveAssignment() ||
-      Class->hasUserDeclaredMoveOperation())
+  if (!Class || T.isTriviallyCopyableType(Context) || Class->getNumBases() ||
+      Class->isPolymorphic() || !Class->hasMoveConstructor() ||
+      !Class->hasMoveAssignment() || Class->hasUserDeclaredMoveOperation())
     return false;
   return llvm::all_of(Class->fields(), [&](const FieldDecl *Field) {
     return movesAsBytes(Context, Field->getType());
@@ -237,10 +253,10 @@ Node *Lowering::libraryCall(const CallExpr &E, const FunctionDecl &F) {
   StringRef Name = F.getName();
   Name.consume_front("__builtin_");
   Expr::EvalResult Folded;
-  // The optimiser decides `constant_p`. The library means the same either way.
-  if (Name == "is_constant_evaluated" ||
-      (Name == "constant_p" &&
-       Context.getSourceManager().isInSystemHeader(E.getBeginLoc())))
+  // The optimiser decides one, and the other is true in the initialisers that
+  // are folded. The library means the same either way.
+  if (isOneOf(Name, "constant_p is_constant_evaluated") &&
+      Context.getSourceManager().isInSystemHeader(E.getBeginLoc()))
     return constant(0, *scalarType(E.getType()));
   if (isOneOf(Name, "expect expect_with_probability assume_aligned addressof "
                     "prefetch") &&
@@ -300,6 +316,9 @@ Node *Lowering::standardCall(const CallExpr &E, const FunctionDecl &F,
   std::vector<const Expr *> Of(E.arg_begin(), E.arg_end());
   if (const auto *Member = dyn_cast<CXXMemberCallExpr>(&E))
     Of.insert(Of.begin(), Member->getImplicitObjectArgument());
+  if (Name == "is_constant_evaluated" &&
+      !Context.getSourceManager().isInSystemHeader(E.getBeginLoc()))
+    return opaque("unsupported-code", "this differs in a constant expression");
   if (Of.size() == 1 && E.isGLValue() &&
       isOneOf(Name, "move forward as_const move_if_noexcept"))
     return lower(Of[0]);

@@ -42,6 +42,10 @@ std::optional<ir::Refusal> Lowering::surroundingsOf(const Stmt &Loop) {
     return refusal("included-file", Where, "the loop is in an included file");
   if (Current.Function->isDependentContext())
     return refusal("template", Where, "the loop is in a template");
+  if (Current.Function->isConstexpr() &&
+      !isLambdaCallOperator(Current.Function))
+    return refusal("unsupported-code", Where,
+                   "the loop is in a constexpr function");
   if (const Stmt *Label = entryInto(Loop, false))
     return refusal("control-flow", locate(Seen, Label->getBeginLoc()),
                    "a jump can enter the loop at this label");

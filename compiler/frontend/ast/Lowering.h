@@ -16,6 +16,9 @@ constexpr ir::Type Pointer = ir::Type::Pointer;
 
 /// Skips the wrappers that have no effect of their own.
 const clang::Expr *unwrapped(const clang::Expr *E);
+/// Whether every copy of such an object, and every assignment, copies its
+/// bytes.
+bool copiesAsBytes(clang::ASTContext &Context, clang::QualType T);
 
 class Lowering {
 public:

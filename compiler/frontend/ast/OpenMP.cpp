@@ -156,6 +156,12 @@ Node *Lowering::openMP(Construct Kind, Nodes Parts) {
   return Made;
 }
 
+/// Whether making an object and copying it runs no code.
+static bool isPlainData(ASTContext &Context, QualType T) {
+  T = T.getNonReferenceType();
+  return copiesAsBytes(Context, T) && T.isTrivialType(Context);
+}
+
 /// Declares a thread's own `D`, to which its name then refers.
 Node *Lowering::privatise(const ValueDecl &D, bool Copies) {
   const QualType T = D.getType().getNonReferenceType();
@@ -163,11 +169,12 @@ Node *Lowering::privatise(const ValueDecl &D, bool Copies) {
   const bool IsLarge =
       layoutOf(T)->Size > MaxPrivateBytes || !layoutOf(T)->Size;
   const auto *Declared = dyn_cast<VarDecl>(&D);
-  if (Copies && Declared && !Usage.usesOf(*Declared).Modified)
+  if (Copies && Declared && copiesAsBytes(Context, T) &&
+      !Usage.usesOf(*Declared).Modified)
     return sequence({});
   const CXXRecordDecl *Class =
       Context.getBaseElementType(T)->getAsCXXRecordDecl();
-  if (!T.isTriviallyCopyableType(Context) || T.isVolatileQualified() ||
+  if (!copiesAsBytes(Context, T) || T.isVolatileQualified() ||
       (Copies ? IsLarge : Class && !Class->hasTrivialDefaultConstructor()))
     return opaque("openmp-clause", "a thread's own copy of '" +
                                        D.getNameAsString() +
@@ -272,6 +279,10 @@ Node *Lowering::constructOf(const Directive &D, const Stmt &S,
     if (isOneOf(As, "private firstprivate"))
       (Counters.contains(Name) && D.dividesLoop() ? Work : Before)
           .push_back(privatise(*Name, As == "firstprivate"));
+    else if (As == "lastprivate" && !isPlainData(Context, Name->getType()))
+      Before.push_back(opaque("openmp-clause", "a thread's own copy of '" +
+                                                   Name->getNameAsString() +
+                                                   "' is not modelled"));
     else if (!As.empty() && !isOneOf(As, "shared lastprivate") && !OnlyLanes)
       Gathers.push_back(gather(*Name, As, Before));
     else if (D.has("parallel") || llvm::is_contained(Current.TeamShares, Name))

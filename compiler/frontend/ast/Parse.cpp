@@ -4,6 +4,7 @@
 #include "frontend/ast/Macros.h"
 
 #include "clang/AST/ASTConsumer.h"
+#include "clang/AST/DeclFriend.h"
 #include "clang/AST/DeclTemplate.h"
 #include "clang/AST/StmtCXX.h"
 #include "clang/Frontend/CompilerInstance.h"
@@ -55,7 +56,9 @@ void forEachDefinition(const DeclContext &Scope,
   for (const Decl *D : Scope.decls()) {
     if (SM.isInSystemHeader(D->getLocation()))
       continue;
-    if (const auto *Template = dyn_cast<TemplateDecl>(D))
+    if (const auto *Friend = dyn_cast<FriendDecl>(D))
+      D = Friend->getFriendDecl();
+    if (const auto *Template = dyn_cast_or_null<TemplateDecl>(D))
       D = Template->getTemplatedDecl();
     if (const auto *F = dyn_cast_or_null<FunctionDecl>(D)) {
       if (F->doesThisDeclarationHaveABody() && F->getBody())

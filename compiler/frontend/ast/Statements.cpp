@@ -131,6 +131,10 @@ Node *Lowering::bareStatement(const Stmt &S) {
     return Structure(Form::Sequence, Parts);
   }
   if (const auto *If = dyn_cast<IfStmt>(&S)) {
+    if (If->isConsteval() &&
+        !Context.getSourceManager().isInSystemHeader(S.getBeginLoc()))
+      return opaque("unsupported-code",
+                    "this differs in a constant expression");
     if (If->isConsteval())
       return statement(If->isNegatedConsteval() ? If->getThen()
                                                 : If->getElse());

@@ -101,9 +101,25 @@ Node *Lowering::aggregateConstant(const VarDecl &D, const Variable &Var) {
   return initialise(addressOf(&Var), Definition->getType(), Value);
 }
 
+/// Whether code anywhere can name it, by a name without the unnamed namespaces.
+static bool hasQualifiedName(const NamedDecl &D) {
+  if (D.getAccess() == AS_private || D.getAccess() == AS_protected)
+    return false;
+  const DeclContext *Scope = D.getDeclContext()->getRedeclContext();
+  for (const NamespaceDecl *Space = nullptr;
+       (Space = dyn_cast<NamespaceDecl>(Scope)) &&
+       (Space->isAnonymousNamespace() || Space->isInline());) {
+    Scope = Scope->getParent()->getRedeclContext();
+    for (const NamedDecl *Twin : Scope->lookup(D.getDeclName()))
+      if (Twin->getUnderlyingDecl()->getCanonicalDecl() != D.getCanonicalDecl())
+        return false;
+  }
+  const auto *Outer = dyn_cast<NamedDecl>(Scope);
+  return !Outer || hasQualifiedName(*Outer);
+}
+
 void Lowering::describeGlobal(const VarDecl &D, Variable &Var) {
-  const bool Nameable = !D.isStaticLocal() && D.getAccess() != AS_private &&
-                        D.getAccess() != AS_protected &&
+  const bool Nameable = !D.isStaticLocal() && hasQualifiedName(D) &&
                         !isa<VarTemplateSpecializationDecl>(D);
   std::string Qualified = Var.Name;
   if (Context.getLangOpts().CPlusPlus && D.isFileVarDecl()) {
