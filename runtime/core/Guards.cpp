@@ -35,6 +35,16 @@ bool interleave(Lattice A, const Lattice &B) {
   }
   // The lower field must end before the upper begins, and the upper before the
   // next struct does.
+  const auto &[Lower, Upper] =
+      std::minmax(A, B, [](auto &X, auto &Y) { return X.Base < Y.Base; });
+  if (const Bytes Distance = Upper.Base - Lower.Base;
+      Distance >= Lower.ElementSize && Distance < INT32_MAX / 2) {
+    Lattice Structs = A;
+    Structs.ElementSize = Distance + Upper.ElementSize;
+    if (hasDistinctElements(Structs))
+      return true;
+  }
+  // The fields may also be whole rows.
   A.ElementSize = std::max(A.ElementSize, B.ElementSize);
   A.Dimensions.back() = {static_cast<Int>(B.Base - A.Base), 0, 2};
   return hasDistinctElements(A);
