@@ -29,7 +29,8 @@ class Build:
     options: tuple[str, ...]
     sanitize: bool
     route: str
-    """tool: stencilc, and then the compiler. driver: stencil-cc. apart: that, file by file."""
+    """tool: stencilc, and then the compiler. driver: stencil-cc. apart: that, file by file.
+    retuned: that, with another macro for the second file."""
 
     @property
     def flags(self) -> list[str]:
@@ -62,7 +63,8 @@ def choose_build(
         options.append(f"-DSTENCILC_VECTOR_BYTES={c.pick('width', 16, 32, 64)}")
     if c.chance("wraps", 0.1):
         options.append("-fwrapv")
-    route = "tool" if sanitize else c.weighted("route", {"tool": 6, "driver": 2, "apart": 2})
+    routes = {"tool": 12, "driver": 4, "apart": 3, "retuned": 1}
+    route = "tool" if sanitize else c.weighted("route", routes)
     return Build(compiler, level, c.pick("target", *targets), tuple(options), sanitize, route)
 
 
@@ -103,7 +105,7 @@ class Builder:
         for name, text in sources.items():
             (folder / name).write_text(text)
         self.main, *self.parts = (name for name in sources if not name.endswith(".h"))
-        self.parts_flags = ["-DRETUNED"] * (build.route == "apart")
+        self.parts_flags = ["-DRETUNED"] * (build.route == "retuned")
 
     def step(self, name: str, *words: str, **settings: str) -> str:
         self.commands.append(command_line(settings, words))
@@ -158,7 +160,7 @@ class Builder:
         cc = [str(driver), *build.flags, build.level]
         settings = {"STENCILC_CXX" if cxx else "STENCILC_CC": self.compiler}
         inputs = [self.main, *self.parts]
-        if build.route == "apart":
+        if build.route in ("apart", "retuned"):
             inputs = ["main.o", *self.compile_parts("compile", cc, **settings)]
             others = [f"-Xstencilc=--with={name}" for name in self.parts]
             self.step("compile", *cc, *others, "-c", self.main, **settings)
