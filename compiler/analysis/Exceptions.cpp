@@ -8,11 +8,6 @@ namespace stencilc::analysis {
 
 using namespace ir;
 
-bool setsErrno(Expr N) {
-  return N->Kind == Op::Call && !N->Callee.starts_with("fabs") &&
-         !N->Callee.starts_with("fmax") && !N->Callee.starts_with("fmin");
-}
-
 Expr withTotalDivisions(Expr E) {
   return rewrite(E, [](Expr N) {
     const Type T = N->ValueType;

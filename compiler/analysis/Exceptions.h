@@ -6,9 +6,6 @@
 
 namespace stencilc::analysis {
 
-/// Whether the node is a call of a function that reports errors in `errno`.
-bool setsErrno(ir::Expr N);
-
 /// `E` with integer divisions that cannot trap: where C leaves one undefined,
 /// the divisor is 1. This is for code that runs ahead of the loop, perhaps for
 /// steps that never come.

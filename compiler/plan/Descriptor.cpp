@@ -4,6 +4,7 @@
 #include "analysis/Folds.h"
 #include "core/Machine.h"
 #include "ir/Affine.h"
+#include "ir/Errno.h"
 #include "plan/Findings.h"
 
 #include <utility>
@@ -35,7 +36,7 @@ static stencilc_stage describeStage(const Plan &P, size_t Number,
                                     const KernelShape &Shape) {
   const Stage &S = P.Region.Stages[Number];
   stencilc_stage D{};
-  if (!S.Stores.empty())
+  if (runsInEveryStep(S))
     D.compute = [](const stencilc_block *, const stencilc_work *) {};
   // The runtime sorts a list along a parallel axis, which would reorder a fold.
   D.parallel_axes =
@@ -142,8 +143,8 @@ Descriptor::Descriptor(const Plan &P) {
     Stages.push_back(describeStage(P, Number, P.Found->Shapes[Number]));
   for (size_t Number = 0; P.Found->Divisions.Rounds && Number < R.Stages.size();
        ++Number) {
-    DividingShapes.push_back(
-        chooseShape(R, R.Stages[Number], P.Found->Stages[Number]));
+    DividingShapes.push_back(chooseShape(
+        R, R.Stages[Number], P.Found->Stages[Number], !P.Asked.FastMath));
     DividingStages.push_back(describeStage(P, Number, DividingShapes.back()));
   }
   describeStorage(R, *this);
@@ -163,8 +164,7 @@ Descriptor::Descriptor(const Plan &P) {
   Region.steady = P.Asked.Steady;
   Region.replays = R.HostReplays;
   for (const Stage &S : R.Stages)
-    Region.sets_errno |=
-        std::ranges::any_of(nodesOf(expressionsOf(S)), analysis::setsErrno);
+    Region.sets_errno |= errorsUnder(expressionsOf(S)) != 0;
   std::copy_n(P.Asked.Tile.begin(),
               std::min<size_t>(P.Asked.Tile.size(), 1 + R.Axes), Region.tile);
   for (int Axis = 0; Axis < R.Axes; ++Axis) {

@@ -1,6 +1,7 @@
 #include "plan/KernelShape.h"
 
 #include "ir/Affine.h"
+#include "ir/Errno.h"
 
 #include <algorithm>
 #include <set>
@@ -32,6 +33,9 @@ Stage jamRows(const Region &R, const Stage &S, const RowGroup &Rows,
     for (const Store &Assignment : Moved.Stores)
       Jammed.Stores.push_back(
           {Move(Assignment.Element), Assignment.Value, Assignment.Condition});
+    for (const Contribution &Term : Moved.Contributions)
+      if (errorsUnder({Term.Value, Term.Condition}))
+        Jammed.Contributions.push_back(Term);
   }
   return Jammed;
 }
@@ -74,6 +78,8 @@ static bool suitsVectors(const Region &R, const Stage &S) {
 static int costOf(Expr N) {
   if (N->Kind == Op::Divide || N->Kind == Op::Remainder)
     return 10;
+  if (isAfter(N))
+    return 0;
   if (N->Kind == Op::Call)
     return N->Callee.starts_with("fabs") || N->Callee.starts_with("fm") ? 2
            : N->Callee.starts_with("sqrt")                              ? 16
@@ -146,12 +152,19 @@ static void groupRows(const Region &R, const Stage &S,
   }
 }
 
+bool runsInEveryStep(const Stage &S) {
+  return !S.Stores.empty() || errorsUnder(expressionsOf(S));
+}
+
 KernelShape chooseShape(const Region &R, const Stage &S,
-                        const analysis::Parallelism &Freedom) {
+                        const analysis::Parallelism &Freedom, bool KeepsErrno) {
   KernelShape Shape{.Order = chooseOrder(R, S, Freedom), .Inside = {S, {}, {}}};
   const int Inner = R.Axes - 1;
   const auto &[Lo, Hi] = S.Domain[Inner];
-  const bool HasRows = !S.Points && S.Congruences.empty() &&
+  Shape.NotesErrors =
+      KeepsErrno && errorsUnder(expressionsOf(S)) == (DomainError | RangeError);
+  const bool HasRows = !Shape.NotesErrors && !S.Points &&
+                       S.Congruences.empty() &&
                        Shape.Order.back().Axis == Inner &&
                        (Lo.PerStep != Hi.PerStep ||
                         constantDifference(Hi.Start, Lo.Start).value_or(2) > 1);

@@ -31,13 +31,18 @@ struct KernelShape {
   /// The same for targets with 32 vector registers.
   RowGroup RoomyRows{};
   int64_t RowLag = 0;
+  /// Its points can set `errno` to either value, so each reports its own.
+  bool NotesErrors = false;
   /// For each point: arithmetic, in additions' worth; elements loaded and
   /// stored; bytes of distinct arrays.
   int Operations = 0, Accesses = 0, Bytes = 0;
 };
 
+/// Whether the stage has work in a step whose reductions are not needed.
+bool runsInEveryStep(const ir::Stage &S);
+
 KernelShape chooseShape(const ir::Region &R, const ir::Stage &S,
-                        const analysis::Parallelism &Freedom);
+                        const analysis::Parallelism &Freedom, bool KeepsErrno);
 
 /// The stage's work at a point of each row of a group, each row `Lag` columns
 /// behind the one before, as the work of a single point. What they share is one

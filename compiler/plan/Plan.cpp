@@ -82,8 +82,9 @@ Result<Plan> makePlan(Region R, const Options &Asked) {
   for (size_t Stage = 0; Stage < R.Stages.size(); ++Stage) {
     Found->Stages.push_back(
         analysis::findParallelism(R, Found->Dependences, Stage));
-    Found->Shapes.push_back(chooseShape(
-        R, Found->Divisions.Inverted.Stages[Stage], Found->Stages.back()));
+    Found->Shapes.push_back(chooseShape(R,
+                                        Found->Divisions.Inverted.Stages[Stage],
+                                        Found->Stages.back(), !Asked.FastMath));
   }
 
   Plan P{R, Asked, analysis::findProperties(R), {{Strategy::Sweep, {}}}, Found};

@@ -2,6 +2,7 @@
 
 #include "analysis/Convexity.h"
 #include "analysis/Folds.h"
+#include "ir/Errno.h"
 #include "ir/Text.h"
 #include "stencilc/region.h"
 
@@ -43,24 +44,6 @@ static bool canRunTwice(const Region &R, int First, int End) {
         return false;
   }
   return true;
-}
-
-/// Whether `E` is a NaN or at least zero, by its form.
-static bool isNeverNegative(Expr E) {
-  std::set<Expr, ById> Found;
-  for (Expr N : nodesOf({E})) {
-    const std::vector<Expr> &Of = N->Operands;
-    const bool Inherits =
-        (N->Kind == Op::Add || N->Kind == Op::Multiply ||
-         N->Kind == Op::Convert) &&
-        std::ranges::all_of(Of, [&](Expr In) { return Found.contains(In); });
-    if (isReal(N->ValueType) &&
-        (Inherits || (N->Kind == Op::Real && N->RealValue >= 0) ||
-         (N->Kind == Op::Multiply && Of[0] == Of[1]) ||
-         N->Callee.starts_with("fabs") || N->Callee.starts_with("sqrt")))
-      Found.insert(N);
-  }
-  return Found.contains(E);
 }
 
 static Expr magnitudeOf(Expr E) {

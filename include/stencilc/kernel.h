@@ -81,6 +81,10 @@ void stencilc_resume(void *visit);
  * the parameters. No handler can then change them until `stencilc_resume`. */
 void stencilc_hold(void *visit);
 
+/* For kernels: takes and clears the `errno` that a point has set. The numbers
+ * give the point's place in the order of the source's loops. */
+void stencilc_note_errno(long long outer, long long middle, long long inner);
+
 /* For guards: whether output to this `std::ostream` of libstdc++ can neither
  * throw nor run the user's code. */
 int stencilc_stream_is_plain(const void *stream);

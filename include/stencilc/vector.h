@@ -288,9 +288,13 @@ typedef long long stencilc_aligned8 __attribute__((__vector_size__(32)));
 /* Sets errno to EDOM if a lane is below zero. A NaN raises nothing. */
 #ifdef __NO_MATH_ERRNO__
 #define STENCILC_CHECK_DOMAIN(value, form) (void)0
+#define STENCILC_NOTE_ERRNO(outer, middle, inner) (void)0
 #else
-STENCILC_IMPORT(int *, stencilc_errno, (void), "__errno_location");
+STENCILC_IMPORT(__attribute__((__const__)) int *, stencilc_errno, (void),
+                "__errno_location");
 #define STENCILC_EDOM 33
+#define STENCILC_NOTE_ERRNO(outer, middle, inner)                              \
+  (*stencilc_errno() ? stencilc_note_errno(outer, middle, inner) : (void)0)
 #if STENCILC_VECTOR_BYTES == 64
 #define STENCILC_TEST_BELOW(any, value, limit, form)                           \
   __asm__("vcmplt_oq" form " %2, %1, %%k7\n\tkortestw %%k7, %%k7"              \

@@ -3,6 +3,7 @@
 #include "core/Effects.h"
 
 #include <cerrno>
+#include <utility>
 
 namespace stencilc::runtime {
 
@@ -106,15 +107,26 @@ bool facesHold(const Run &R) {
   return true;
 }
 
+static thread_local Effects LastInKernel;
+
+// NOLINTNEXTLINE(readability-identifier-naming): the name is the C header's.
+extern "C" void stencilc_note_errno(Int outer, Int middle, Int inner) {
+  LastInKernel.merge(
+      {.Errno = std::exchange(errno, 0), .When = {0, 0, outer, middle, inner}});
+}
+
 static void call(const Run &R, const stencilc_block &Block, int Stage,
                  stencilc_kernel *Kernel, const stencilc_work &Work) {
   if (!R.Region->sets_errno)
     return Kernel(&Block, &Work);
   errno = 0;
   Kernel(&Block, &Work);
-  if (const Int *At = Work.box.hi; errno)
-    raisedHere().merge(
-        {.Errno = errno, .When = {Work.step, Stage, At[0], At[1], At[2]}});
+  // A kernel that notes nothing has only one error to report.
+  Effects Last = std::exchange(LastInKernel, {});
+  Last.Errno = Last.Errno ? Last.Errno : errno;
+  Last.When[0] = Work.step;
+  Last.When[1] = Stage;
+  raisedHere().merge(Last);
 }
 
 void runKernel(const Run &R, const stencilc_block &Block, int Stage,

@@ -110,7 +110,7 @@ private:
     const bool Folds = !S.Contributions.empty() && !OrderRounds &&
                        !(OrderDecides && updatesInPlace(S));
     std::array Functions = {
-        S.Stores.empty() ? "0" : writeKernel(Number, Folding::None, ""),
+        plan::runsInEveryStep(S) ? writeKernel(Number, Folding::None, "") : "0",
         Folds ? writeKernel(Number, Folding::AnyOrder, "_fold") : "0",
         OrderRounds || OrderDecides || Retakes
             ? writeKernel(Number, Folding::InOrder, "_fold_in_order")

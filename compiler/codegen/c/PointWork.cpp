@@ -2,6 +2,7 @@
 
 #include "analysis/Folds.h"
 #include "codegen/c/Address.h"
+#include "ir/Errno.h"
 
 #include <cmath>
 
@@ -45,6 +46,12 @@ PointWork workOf(const Region &R, const Stage &S, Folding How, bool Exact) {
           select(Assignment.Condition, Assignment.Value,
                  convert(integer(0), Assignment.Value->ValueType));
   if (How == Folding::None) {
+    for (const auto &[Number, Value, Condition, Update] : S.Contributions)
+      if (errorsUnder({Value, Condition}))
+        Work.Unused.push_back(
+            Condition ? select(Condition, Value,
+                               convert(integer(0), Value->ValueType))
+                      : Value);
     Work.Stage.Contributions.clear();
     return Work;
   }
@@ -74,8 +81,8 @@ PointWork workOf(const Region &R, const Stage &S, Folding How, bool Exact) {
   return Work;
 }
 
-static std::vector<Expr> storedValues(const PointWork &Work) {
-  std::vector<Expr> Roots;
+static std::vector<Expr> valuesOf(const PointWork &Work) {
+  std::vector<Expr> Roots = Work.Unused;
   for (const Store &Assignment : Work.Stage.Stores) {
     if (Assignment.Condition)
       Roots.push_back(Assignment.Condition);
@@ -86,7 +93,7 @@ static std::vector<Expr> storedValues(const PointWork &Work) {
 
 void hoistWork(ScalarEmitter &Emitter, const Region &R, const PointWork &Work,
                unsigned Later) {
-  std::vector<Expr> Sure = storedValues(Work), Possible;
+  std::vector<Expr> Sure = valuesOf(Work), Possible;
   for (const Update &U : Work.Updates)
     Sure.push_back(U.Next);
   for (const Store &Assignment : Work.Stage.Stores)
@@ -101,7 +108,7 @@ void hoistWork(ScalarEmitter &Emitter, const Region &R, const PointWork &Work,
 
 std::vector<HeldStore> evaluateWork(ScalarEmitter &Emitter, Writer &Out,
                                     const Region &R, const PointWork &Work) {
-  std::vector<Expr> Roots = storedValues(Work);
+  std::vector<Expr> Roots = valuesOf(Work);
   // A stored value that is folded too should be computed once.
   for (const Contribution &Term : Work.Stage.Contributions)
     if (!Term.Condition)
@@ -110,6 +117,8 @@ std::vector<HeldStore> evaluateWork(ScalarEmitter &Emitter, Writer &Out,
     if (U.Widens)
       Roots.push_back(U.Next);
   Emitter.emit(Roots);
+  for (Expr Value : Work.Unused)
+    Emitter.holdValue(Value);
   std::vector<HeldStore> Held;
   Held.reserve(Work.Stage.Stores.size());
   for (const Store &Assignment : Work.Stage.Stores)

@@ -20,6 +20,8 @@ struct Update {
 struct PointWork {
   ir::Stage Stage; ///< Each conditional value selects on its condition.
   std::vector<Update> Updates;
+  /// Terms of reductions that are not needed, but for what they leave in errno.
+  std::vector<ir::Expr> Unused{};
 };
 
 PointWork workOf(const ir::Region &R, const ir::Stage &S, Folding How,

@@ -1,6 +1,7 @@
 #include "codegen/c/ScalarEmitter.h"
 
 #include "codegen/c/Address.h"
+#include "ir/Errno.h"
 
 #include <algorithm>
 #include <charconv>
@@ -173,6 +174,8 @@ std::string ScalarEmitter::spell(Expr E) {
   case Op::Select:
     return cat("(", Truth(), " ? ", Of[1], " : ", Of[2], ")");
   case Op::Call:
+    if (isAfter(E))
+      return cat("((void)", Of[0], ", ", Of[1], ")");
     return cat(E->Callee.starts_with("stencilc_") ? "" : "__builtin_",
                E->Callee, "(", join(Of), ")");
   default:

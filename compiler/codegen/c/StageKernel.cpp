@@ -134,6 +134,21 @@ private:
       Out.line("if (", Emitter.emit(sumOf(C)), " % ", C.Modulus,
                " != 0) continue;");
     runPoint(Emitter, Work);
+    if (Shape.NotesErrors)
+      Out.line("STENCILC_NOTE_ERRNO(", join(placeInSourceOrder()), ");");
+  }
+
+  /// Numbers whose lexicographic order is that in which the source visits
+  /// points.
+  std::vector<std::string> placeInSourceOrder() const {
+    std::vector<std::string> Place;
+    if (Request.Stage.Points)
+      Place = {"item"};
+    else
+      for (const Loop &L : Request.Stage.Order)
+        Place.push_back(cat(L.Descending ? "-x" : "x", L.Axis));
+    Place.resize(MaxAxes, "0");
+    return Place;
   }
 
   void writePoints(const std::string &Name) {

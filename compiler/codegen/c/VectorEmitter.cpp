@@ -1,5 +1,7 @@
 #include "codegen/c/VectorEmitter.h"
 
+#include "ir/Errno.h"
+
 #include <algorithm>
 #include <cmath>
 
@@ -156,6 +158,9 @@ std::string VectorEmitter::spellCall(Expr E) {
   const Type T = E->ValueType;
   const int Size = sizeOf(T);
   const std::string Vector = vectorType(T), Suffix = T == Type::F32 ? "f" : "";
+  if (isAfter(E))
+    return cat("((void)", Texts.at(E->Operands[0]), ", ",
+               vectorOf(E->Operands[1]), ")");
   if (E->Callee == "fabs" + Suffix)
     return cat("((", Vector, ")((", bitsType(Size), ")",
                vectorOf(E->Operands[0]), " & ",

@@ -1,6 +1,7 @@
 #include "codegen/verilog/Dataflow.h"
 
 #include "codegen/verilog/Pattern.h"
+#include "ir/Errno.h"
 #include "ir/Printer.h"
 #include "ir/Text.h"
 
@@ -124,6 +125,8 @@ private:
   }
 
   int call(Expr E) {
+    if (isAfter(E))
+      return valueOf(E->Operands[1]);
     std::string Name = E->Callee;
     if (E->ValueType == Type::F32 && Name.ends_with('f'))
       Name.pop_back();

@@ -1,6 +1,7 @@
 #include "frontend/eval/Evaluator.h"
 
 #include "frontend/eval/Budget.h"
+#include "ir/Errno.h"
 #include "ir/Text.h"
 
 #include <algorithm>
@@ -54,7 +55,8 @@ Evaluator::Checkpoint Evaluator::save() const {
           Result.Quiet.size(),
           Result.Units.size(),
           Pending.size(),
-          UnitReads.size()};
+          UnitReads.size(),
+          MathCalls.size()};
 }
 
 void Evaluator::restore(const Checkpoint &To) {
@@ -66,6 +68,7 @@ void Evaluator::restore(const Checkpoint &To) {
   Result.Units.resize(To.Units);
   Pending.resize(To.Pending);
   UnitReads.resize(To.Reads);
+  MathCalls.resize(To.Calls);
 }
 
 Expr Evaluator::run(const Node &N) {
@@ -135,7 +138,10 @@ Expr Evaluator::compute(const Node &N) {
     std::vector<Expr> Arguments = operands(N);
     if (N.Text.ends_with("abs") && ir::constantOf(Arguments[0]))
       return ir::integer(std::abs(Arguments[0]->Number), N.Type);
-    return ir::call(N.Text, std::move(Arguments), N.Type);
+    Expr Call = ir::call(N.Text, std::move(Arguments), N.Type);
+    if (!At.Loops.empty() && ir::errorsOf(Call))
+      MathCalls.push_back({Now.When, Call});
+    return Call;
   }
   case Form::Unknown:
     return Table.unknown(N.Type,

@@ -44,7 +44,12 @@ private:
   struct Checkpoint {
     Flow Now;
     Position At;
-    size_t Effects, Halts, Quiet, Units, Pending, Reads;
+    size_t Effects, Halts, Quiet, Units, Pending, Reads, Calls;
+  };
+  /// A call in a sweep that can set `errno`.
+  struct MathCall {
+    Path When;
+    Expr Call = nullptr;
   };
   /// A scalar in an object, or a large array of numbers.
   struct Part {
@@ -62,6 +67,10 @@ private:
     Expr Place;
     int Declaration; ///< As `declarationOf` gives it.
   };
+
+  // Errors.cpp
+  bool mayPrecede(Expr Call, size_t Place);
+  void keepCall(const MathCall &Made, size_t FirstEffect);
 
   // Evaluator.cpp
   Expr run(const Node &N);
@@ -147,6 +156,7 @@ private:
   Position At;
   std::vector<Flow> Pending;
   std::vector<UnitRead> UnitReads;
+  std::vector<MathCall> MathCalls; ///< Of the sweeps under way.
   /// What the operands under way have loaded and stored, in order.
   std::vector<Expr> Loads;
   std::vector<Stored> Stores;

@@ -274,7 +274,8 @@ Expr Evaluator::lastValue(const Node &N, Expr Cell, Expr Value, Expr Last,
 
 void Evaluator::sweep(const Node &N) {
   const ExprMap Before = Now.Cells;
-  const size_t FirstEffect = Result.Effects.size();
+  const size_t FirstEffect = Result.Effects.size(),
+               FirstCall = MathCalls.size();
   const int Depth = At.Loops.size();
   ExprSet Changed;
   Expr Test = runSymbolically(N, Changed);
@@ -368,6 +369,12 @@ void Evaluator::sweep(const Node &N) {
       *Part = Explain(*Part);
     std::ranges::transform(Each.When, Each.When.begin(), std::ref(Explain));
   }
+  for (auto Made = MathCalls.begin() + FirstCall; Made != MathCalls.end();
+       ++Made) {
+    std::ranges::transform(Made->When, Made->When.begin(), std::ref(Explain));
+    keepCall({Made->When, Explain(Made->Call)}, FirstEffect);
+  }
+  MathCalls.resize(FirstCall);
   for (size_t Place = Loop + 1; Place < Result.Sweeps.size(); ++Place) {
     Sweep &Inner = Result.Sweeps[Place];
     for (Expr *Part : {&Inner.Lo, &Inner.Hi, &Inner.Stride})

@@ -134,13 +134,6 @@ void Evaluator::touch(Expr Place, const Node &N) {
   }
 }
 
-/// The pointer from which an element is reached, through any tables of rows.
-static Expr baseOf(Expr Address, const Symbols &Table) {
-  Expr Root = Table.rooted(Address).Root;
-  return Root && Root->Kind == Op::Lookup ? baseOf(Root->Operands[0], Table)
-                                          : Root;
-}
-
 /// The step's own variables have no storage for an address to point into.
 void Evaluator::requireStorage(Expr Address, const Node &N) {
   for (Expr Part : ir::nodesOf({Address}))
@@ -183,7 +176,7 @@ Expr Evaluator::load(Expr Address, Type T, const Node &N) {
                                    where(N)});
   touch(Read, N);
   if (At.Operators && T != Type::Pointer)
-    Loads.push_back(baseOf(Address, Table));
+    Loads.push_back(Table.baseOf(Address));
   if (At.Loops.empty())
     UnitReads.push_back({Read, Now.When, where(N)});
   return Read;
@@ -211,7 +204,7 @@ void Evaluator::store(Expr Address, Expr Value, Type T, const Node &N) {
   }
   requireStorage(Address, N);
   if (At.Operators)
-    Stores.push_back({baseOf(Address, Table), -1});
+    Stores.push_back({Table.baseOf(Address), -1});
   if (T == Type::Pointer)
     refuse("subscript", where(N),
            "a table of pointers changes within the step");

@@ -100,6 +100,11 @@ unsigned Symbols::depends(Expr E) {
   return Dependence[E] = Bits;
 }
 
+Expr Symbols::baseOf(Expr Address) const {
+  Expr Root = rooted(Address).Root;
+  return Root && Root->Kind == Op::Lookup ? baseOf(Root->Operands[0]) : Root;
+}
+
 RootedAddress Symbols::rooted(Expr Address) const {
   const ir::Affine Sum = ir::toAffine(Address);
   BudgetScope::charge(2 * Sum.Terms.size());

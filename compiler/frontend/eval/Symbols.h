@@ -96,6 +96,8 @@ public:
   bool isPointer(Expr E) const;
   unsigned depends(Expr E);
   RootedAddress rooted(Expr Address) const;
+  /// The pointer from which an element is reached, through any tables of rows.
+  Expr baseOf(Expr Address) const;
   /// The root and offset of a cell or an address, seen through member arrays.
   std::pair<Expr, int64_t> outermost(Expr E) const;
   /// The variable that holds it, or null if it lies behind a pointer.

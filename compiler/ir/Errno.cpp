@@ -1,0 +1,71 @@
+#include "ir/Errno.h"
+
+#include <algorithm>
+#include <set>
+#include <string_view>
+
+namespace stencilc::ir {
+
+constexpr const char *AfterName = "stencilc_after";
+
+/// Compilers make a product of it.
+static bool isSquare(Expr N) {
+  return N->Kind == Op::Call && N->Callee.starts_with("pow") &&
+         N->Operands[1]->Kind == Op::Real && N->Operands[1]->RealValue == 2;
+}
+
+bool isNeverNegative(Expr E) {
+  std::set<Expr, ById> Found;
+  for (Expr N : nodesOf({E})) {
+    const std::vector<Expr> &Of = N->Operands;
+    const bool Inherits =
+        (N->Kind == Op::Add || N->Kind == Op::Multiply ||
+         N->Kind == Op::Convert) &&
+        std::ranges::all_of(Of, [&](Expr In) { return Found.contains(In); });
+    if (isReal(N->ValueType) &&
+        (Inherits || (N->Kind == Op::Real && N->RealValue >= 0) ||
+         (N->Kind == Op::Multiply && Of[0] == Of[1]) ||
+         N->Callee.starts_with("fabs") || N->Callee.starts_with("sqrt") ||
+         isSquare(N)))
+      Found.insert(N);
+  }
+  return Found.contains(E);
+}
+
+unsigned errorsOf(Expr N) {
+  const auto IsOneOf = [&](std::initializer_list<std::string_view> Names) {
+    return std::ranges::any_of(Names, [&](std::string_view Name) {
+      return N->Callee == Name ||
+             (N->Callee.ends_with('f') && N->Callee.starts_with(Name) &&
+              N->Callee.size() == Name.size() + 1);
+    });
+  };
+  if (N->Kind != Op::Call || isSquare(N))
+    return 0;
+  if (IsOneOf({"sqrt"}))
+    return isNeverNegative(N->Operands[0]) ? 0U : DomainError;
+  if (IsOneOf(
+          {"acos", "acosh", "asin", "cos", "fmod", "remainder", "sin", "tan"}))
+    return DomainError;
+  if (IsOneOf({"atan2", "cosh", "erfc", "exp", "exp2", "expm1", "fdim", "hypot",
+               "ldexp", "sinh"}))
+    return RangeError;
+  return IsOneOf({"atanh", "log", "log10", "log1p", "log2", "pow", "tgamma"})
+             ? DomainError | RangeError
+             : 0;
+}
+
+unsigned errorsUnder(const std::vector<Expr> &Roots) {
+  unsigned Errors = 0;
+  for (Expr N : nodesOf(Roots))
+    Errors |= errorsOf(N);
+  return Errors;
+}
+
+Expr after(Expr Call, Expr Value) {
+  return call(AfterName, {Call, Value}, Value->ValueType);
+}
+
+bool isAfter(Expr N) { return N->Kind == Op::Call && N->Callee == AfterName; }
+
+} // namespace stencilc::ir

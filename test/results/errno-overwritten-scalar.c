@@ -1,0 +1,23 @@
+// A call sets errno though only its last result is used.
+// RUN: %same-as-plain --exact --strategy=rect --threads=1,3 %s
+#include <errno.h>
+#include <fenv.h>
+#include <math.h>
+#include <stdio.h>
+#define N 4000
+static double a[N], b[N], c[N];
+int main(void) {
+  double *u = a, *v = b, r = 0; for (int i = 0; i < N; i++) a[i] = c[i] = i % 101 / 101.;
+  errno = 0; feclearexcept(FE_ALL_EXCEPT);
+#pragma stencil
+  for (int t = 0; t < 20; t++) {
+    for (int i = 1; i < N - 1; i++) {
+      v[i] = 0.4 * (u[i-1] + u[i+1]) + 0.1 * u[i] * u[i];
+      r = log(c[i] + t); /* log(0) at t = 0; r is printed after the loop */
+    }
+    double *s = u; u = v; v = s;
+  }
+  int e = errno, f = fetestexcept(FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW);
+  printf("errno=%d flags=%d value=%a\n", e, f, r + u[50]);
+  return 0;
+}
