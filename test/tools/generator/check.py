@@ -10,7 +10,7 @@ from generator.program import Program
 from generator.trial import SLOW_MODEL, Outcome, Trial, choose_trials, slow_model
 
 Settings = dict[str, str]
-COMPILER_CRASH = re.compile("Stack dump:|internal compiler error")
+COMPILER_CRASH = re.compile("Stack dump:|frontend command failed|internal compiler error")
 
 
 def try_program(
@@ -91,9 +91,9 @@ def fails_without_stencilc(
 def rule_out_compiler(
     stencilc: Installation, program: Program, build: Build, outcome: Outcome, other_compiler: str
 ) -> tuple[Build, Outcome]:
-    """A program that the C compiler breaks is checked again without its optimiser. One whose
-    plain build crashes the compiler is checked with another."""
-    if outcome.fault == "plain" and COMPILER_CRASH.search(outcome.details):
+    """A program that the C compiler breaks is checked again without its optimiser. One that
+    crashes the compiler is checked with another."""
+    if outcome.fault in ("plain", "compile") and COMPILER_CRASH.search(outcome.details):
         build = replace(build, compiler=other_compiler)
     elif (
         outcome.fault not in (None, "plain", "stencilc")
