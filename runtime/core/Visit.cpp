@@ -1,22 +1,15 @@
 #include "core/Visit.h"
 
 #include "core/Effects.h"
-#include "core/Guards.h"
 #include "core/Machine.h"
 #include "core/Signals.h"
 #include "core/Threads.h"
 #include "predict/Tuner.h"
 #include "tiles/Witness.h"
 
-#include <atomic>
-#include <cerrno>
 #include <utility>
 
 namespace stencilc::runtime {
-
-static bool skipsSteps(stencilc_strategy Strategy) {
-  return Strategy == STENCILC_FFT || Strategy == STENCILC_CHEBYSHEV;
-}
 
 stencilc_strategy forcedStrategy(const stencilc_region &Region) {
   const stencilc_strategy Wanted = settings().Strategy;
@@ -61,104 +54,6 @@ Int Visit::decline(const char *Reason) {
   if (!Log.Reason)
     Log.Reason = Reason;
   return 0;
-}
-
-/// Runs the loop's scalar control ahead of the stages, and records the carried
-/// scalars on the way.
-Int Visit::stepsBeforePause(Int Limit) {
-  const stencilc_region &Region = *R.Region;
-  const size_t Count = Region.carried_count;
-  if (Count) {
-    constexpr Int LongestRecord = 1 << 16;
-    Limit = Region.control_waits ? 1 : std::min(Limit, LongestRecord);
-    R.Carried.resize(Count);
-    R.Block.carried = R.Carried.data();
-    Region.start(&R.Block, R.Carried.data());
-  }
-  // A loop that may stop on a reduction is not worth following to its end.
-  if (Region.stops && (Region.pause || Count)) {
-    double Points = 0;
-    for (const Box &Domain : R.Domains)
-      Points += pointsIn(Domain);
-    Limit = std::min<Int>(Limit, std::clamp(16 * Points, 1e3, 1e7));
-  }
-  if (!Region.pause && !Count)
-    return Limit;
-  // Running ahead takes nanoseconds a step, and a pause may never come.
-  Limit = std::min<Int>(Limit, Region.skip && !Continued ? 1 << 26 : 1 << 22);
-  for (Int Step = 0;; ++Step) {
-    if (const int Pause = Region.pause ? Region.pause(&R.Block, Step) : -1;
-        Pause >= 0) {
-      if (Step + 1 < Limit)
-        Log.LimitLine = Region.pauses[Pause].line;
-      return Step + !Region.pauses[Pause].before_stages;
-    }
-    if (Step + 1 == Limit)
-      return Limit;
-    if (Count) {
-      R.Carried.resize((Step + 2) * Count);
-      R.Block.carried = R.Carried.data();
-      Region.carry(&R.Block, Step, nullptr, &R.Carried[(Step + 1) * Count]);
-    }
-  }
-}
-
-/// Counts what the control raises in the steps that ran, and in no later one.
-void Visit::countControl(Int Steps) {
-  const stencilc_region &Region = *R.Region;
-  const ProgramArithmetic Counted;
-  for (Int Step = 0; Step + 1 < Steps; ++Step) {
-    errno = 0;
-    if (Region.pause)
-      Region.pause(&R.Block, Step);
-    if (Region.carried_count)
-      Region.carry(&R.Block, Step, nullptr,
-                   &R.Carried[(Step + 1) * Region.carried_count]);
-    raisedHere().merge({.Errno = errno, .When = {Step}});
-  }
-}
-
-/// The number of steps for which the guards hold and no pause comes.
-Int Visit::prepare(Int Limit) {
-  const stencilc_region &Region = *R.Region;
-  if (Region.check && Region.check(&R.Block, Limit - 1)) {
-    Int Holds = 1;
-    for (Int Fails = Limit; Fails - Holds > 1;) {
-      const Int Middle = Holds + (Fails - Holds) / 2;
-      (Region.check(&R.Block, Middle - 1) ? Fails : Holds) = Middle;
-    }
-    Limit = Holds;
-  }
-  // With no end in sight, what grows with time is bounded a stretch at a time.
-  const bool Grows =
-      std::ranges::any_of(R.stages(), moves) ||
-      std::any_of(Region.buffers, Region.buffers + Region.buffer_count,
-                  [](const stencilc_buffer &B) { return B.by_step; });
-  if (Grows)
-    Limit = std::min<Int>(Limit, Region.steps ? INT32_MAX : 1 << 20);
-
-  // Signals wait while the user's loop goes through the steps again.
-  if (Region.replays && !Region.steady)
-    Limit = std::min<Int>(Limit, 1 << 23);
-
-  clearFlags();
-  errno = 0;
-  Int Steps = stepsBeforePause(Limit);
-  ControlRaised = errno || visibleFlags();
-  if (Steps == 0)
-    return decline("host-statement");
-  Steps -= Region.retake.last_as_written;
-  if (Steps == 0 || (Region.retake.doubt_as_written && Sums.presumesDoubt()))
-    return decline("sum-order");
-  for (;; Steps /= 2) {
-    bindArrays(R, Steps);
-    const auto Known = R.Block.written_reads;
-    const char *Failed = checkStorage(R, Steps);
-    if (!Failed)
-      return R.Block.written_reads == Known ? Steps : prepare(Steps);
-    if (!Grows || Steps == 1)
-      return decline(Failed);
-  }
 }
 
 void Visit::choose(Int Steps, bool Rough) {
@@ -264,84 +159,6 @@ bool Visit::offload(Int Steps) {
   if (Failed)
     Log.Reason = Failed;
   return !Failed;
-}
-
-bool Visit::maySkip(Int Steps) const {
-  return R.Region->skip && (Steps > 1 || R.Region->steady) &&
-         (Asked.Forced == STENCILC_ORIGINAL || skipsSteps(Asked.Forced));
-}
-
-/// Offers all steps but the last, and returns how many were skipped. Other
-/// ranks would compute them `Gain` times as fast as this one.
-Int Visit::skip(Int Steps, double Gain) {
-  // A jump's fixed costs are known only roughly, and a short run has little to
-  // gain. So a run of this length must look twice as fast when skipped.
-  constexpr double Doubtful = 4e-3;
-  // In a shorter run, even making a plan and declining would show.
-  constexpr double WorthOffering = 1e-3;
-  constexpr std::string_view SteppingWins = "stepping-wins";
-  const stencilc_region &Region = *R.Region;
-  if (!maySkip(Steps) || Gain == 0)
-    return 0;
-  const double Stepping = Chosen.StepSeconds * Steps;
-  const bool IsFree = !Region.steady && Asked.Forced == STENCILC_ORIGINAL;
-  if (IsFree && (Stepping < WorthOffering || Chosen.BeatsSkipping)) {
-    Log.SkipReason = SteppingWins.data();
-    refine(Steps);
-    return 0;
-  }
-  Skip.block = &R.Block;
-  Skip.steps = Steps - 1;
-  Skip.steady = Region.steady;
-  Skip.forced = Asked.Forced;
-  Skip.step_seconds = Chosen.StepSeconds / Gain / (1 + Doubtful / Stepping);
-  Skip.threads = Asked.Threads;
-  Skip.team = Region.team;
-  Skip.stops = Region.stops;
-  Skip.compute = [](const stencilc_skip *Self, const stencilc_block *Block,
-                    Int First, Int Count, stencilc_value *Into) {
-    Visit &V = *static_cast<const Offer *>(Self)->From;
-    const RuntimeArithmetic Hidden;
-    const bool Folds = Into && V.R.Region->reduction_count && Count > 0;
-    V.compute(*Block, First, Count - Folds);
-    if (!Folds)
-      return;
-    V.fold(*Block, First + Count - 1, V.Reduced.data());
-    std::copy_n(V.Reduced.begin(), V.R.Region->reduction_count, Into);
-  };
-  Skip.used = STENCILC_ORIGINAL;
-  Skip.reason = nullptr;
-  const auto Before = Log.Steps;
-  Shown.startSkipping();
-  Int Skipped = 0;
-  callAsProgram(Trapped, Steps, [&] { Skipped = Region.skip(&Skip); });
-  Shown.skipped(Skipped);
-  if (skipsSteps(Skip.used)) {
-    Log.Steps = Before;
-    Log.Steps[Skip.used] += Skipped;
-    Log.Longest.Threads = Asked.Threads;
-  }
-  Log.SkipReason = Skip.reason;
-  // Nothing else would show that the limit was asked for and is not there.
-  static std::atomic_flag Warned;
-  if (Region.steady && Skip.reason && !Warned.test_and_set())
-    std::fprintf(stderr,
-                 "%s:%d: warning: 'steady' gives way to the loop's own steps "
-                 "[%s]\n",
-                 Region.file, Region.line, Skip.reason);
-  // Where a loop stops depends on its data, and so does the verdict.
-  if (IsFree && !Region.stops && Skip.reason && Skip.reason == SteppingWins)
-    noteBeatsSkipping(R, Steps, Asked);
-  if (Skipped < Steps / 2)
-    refine(Steps);
-  return Skipped;
-}
-
-/// Replaces the rough choice that served to judge a jump.
-void Visit::refine(Int Steps) try {
-  if (Asked.Rough)
-    choose(Steps, false);
-} catch (const std::bad_alloc &) { // NOLINT(bugprone-empty-catch): it serves.
 }
 
 /// Each step's reductions may end the loop. Steps that a witness shows not to

@@ -85,6 +85,10 @@ private:
   } Skip{};
 };
 
+inline bool skipsSteps(stencilc_strategy Strategy) {
+  return Strategy == STENCILC_FFT || Strategy == STENCILC_CHEBYSHEV;
+}
+
 /// The strategy that the environment or the source insists on, if it applies.
 stencilc_strategy forcedStrategy(const stencilc_region &Region);
 
