@@ -75,10 +75,10 @@ Flags inOrderOfEffect(const Flags &Given, const CompilerFacts &Facts) {
   const auto Last = llvm::find_if(llvm::reverse(All), IsLevel);
   if (Last == All.rend())
     return All;
-  const Flag Level = *Last;
+  Flag Level = *Last;
   auto Place = std::prev(Last.base());
   Place = All.erase(std::remove_if(All.begin(), Place, IsLevel), Place + 1);
-  All.insert(Facts.isClang() ? Place : All.begin(), Level);
+  All.insert(Facts.isClang() ? Place : All.begin(), std::move(Level));
   return All;
 }
 

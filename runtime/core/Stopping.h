@@ -4,6 +4,8 @@
 
 #include "core/Run.h"
 
+#include <utility>
+
 namespace stencilc::runtime {
 
 /// Whether the loop goes on after the step whatever the order of its checked
@@ -41,7 +43,9 @@ public:
 
   /// Whether a step is taken to be in doubt, since one shortly before it was.
   /// That spares most of a run of such steps their first try.
-  bool presumesDoubt() { return Presumed > 0 && Presumed--; }
+  bool presumesDoubt() {
+    return std::exchange(Presumed, std::max(Presumed - 1, 0)) > 0;
+  }
 
 private:
   /// Whether `Try` ran and held. If not, `Reduced` is as it was.

@@ -24,11 +24,13 @@ Compilation compilationOf(const tooling::CompileCommand &Listed) {
       llvm::append_range(Entry.Flags, A.Text);
   Entry.Target = Entry.Path;
   fs::path Objects = Folder;
-  for (const fs::path &Part : fs::path(Line.Output).parent_path())
-    if (matches((Objects /= Part).extension().string(), ".dir .p")) {
+  for (const fs::path &Part : fs::path(Line.Output).parent_path()) {
+    Objects /= Part;
+    if (matches(Objects.extension().string(), ".dir .p")) {
       Entry.Target = Objects;
       break;
     }
+  }
   return Entry;
 }
 

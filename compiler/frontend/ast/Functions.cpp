@@ -62,6 +62,7 @@ std::optional<ir::Refusal> Lowering::surroundingsOf(const Stmt &Loop) {
 /// at the end of the file.
 std::vector<Declaration> Lowering::namesRound(const Stmt &Loop) {
   std::vector<Declaration> Found;
+  Found.reserve(Current.Locals.Scopes.size());
   for (const auto &[D, Scope] : Current.Locals.Scopes)
     Found.push_back({D->getNameAsString(), Scope});
   const Span Text = spanOf(Loop.getSourceRange(), Seen);

@@ -18,7 +18,10 @@ public:
 
   /// Throws `OutOfBudget` once nothing is left.
   static void charge(int64_t Operations = 1) {
-    if (Current && (*Current -= Operations) < 0)
+    if (!Current)
+      return;
+    *Current -= Operations;
+    if (*Current < 0)
       throw OutOfBudget{};
   }
 

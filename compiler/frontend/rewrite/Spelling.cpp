@@ -107,7 +107,7 @@ private:
       for (Expr Operand : E->Operands)
         Of.push_back(write(Operand, Declarations));
     }
-    const std::string Text = spellNode(E, Of);
+    std::string Text = spellNode(E, Of);
     // A product in a statement of its own is fused only where any may be.
     if (Of.empty() ||
         (Uses[E] < 2 && !(E->Kind == Op::Multiply && isReal(E->ValueType))))
