@@ -126,6 +126,8 @@ struct Reduction {
   bool Regrouped = false;
   /// The source leaves the order open, as an OpenMP `reduction` does.
   bool AnyOrder = false;
+  /// It is not the source's: it bounds the rounding of a sum in any order.
+  bool IsBound = false;
 };
 
 /// A scalar that passes from step to step and has no closed form in Step, such
@@ -219,6 +221,8 @@ struct Region {
   /// on a test of the grids' values or of an exit value. The region cannot
   /// evaluate that test.
   bool HostMayStop = false;
+  /// A function that runs as written may end the run, having seen a sum.
+  bool CalleeMayStop = false;
   /// False if the source forbids some product to be fused with the sum that
   /// uses it: by a pragma, or by a statement's end under -ffp-contract=on.
   bool MayFuse = true;

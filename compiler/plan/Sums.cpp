@@ -69,6 +69,7 @@ static Sum boundSum(Region &R, int Number) {
   Bounded.Magnitude = R.Reductions.size();
   R.Reductions.push_back({cat("|", Own.Name, "|"), Own.ValueType, Own.Kind,
                           magnitudeOf(Own.Initial)});
+  R.Reductions.back().IsBound = true;
   for (Stage &S : R.Stages)
     for (const Contribution &Term : std::vector(S.Contributions))
       if (Term.Reduction == Number)
@@ -77,10 +78,14 @@ static Sum boundSum(Region &R, int Number) {
   return Bounded;
 }
 
+static bool hostMayTestSums(const Region &R) {
+  return R.HostMayStop || R.CalleeMayStop;
+}
+
 /// The sums that the loop carries into later steps, where they may stop it.
 static std::set<int> findCarriedSums(const Region &R) {
   const bool MayStop =
-      R.HostMayStop || std::ranges::any_of(R.Pauses, [](const Pause &P) {
+      hostMayTestSums(R) || std::ranges::any_of(R.Pauses, [](const Pause &P) {
         return P.When->Variation & (WithReduced | WithCarried);
       });
   std::vector<Expr> Carried;
@@ -122,9 +127,9 @@ Result<Sums> planSums(Region &R, const Options &Asked) {
   std::set<int> Checked = Ordered(InTest);
   std::set<int> InOrder = Ordered(findCarriedSums(R));
   for (const int Number : Ordered(reductionsUnder(R.ExitValues)))
-    if (R.HostMayStop && IsRegrouped(Number))
+    if (hostMayTestSums(R) && IsRegrouped(Number))
       Planned.LastRunsAsWritten = true;
-    else if (R.HostMayStop)
+    else if (hostMayTestSums(R))
       InOrder.insert(Number);
   std::erase_if(Checked, [&](int Number) { return InOrder.contains(Number); });
 

@@ -88,6 +88,9 @@ void stencilc_note_errno(long long outer, long long middle, long long inner);
 /* For guards: whether output to this `std::ostream` of libstdc++ can neither
  * throw nor run the user's code. */
 int stencilc_stream_is_plain(const void *stream);
+/* Whether this `FILE` goes to a descriptor, and not to the user's memory or
+ * code. */
+int stencilc_file_is_plain(const void *file);
 
 /* The points with lo[a] <= x[a] < hi[a] on each of the region's axes. */
 struct stencilc_box {

@@ -2,6 +2,7 @@
 #ifndef STENCILC_RUNTIME_CORE_STOPPING_H
 #define STENCILC_RUNTIME_CORE_STOPPING_H
 
+#include "core/Effects.h"
 #include "core/Run.h"
 
 #include <utility>
@@ -48,7 +49,8 @@ public:
   }
 
 private:
-  /// Whether `Try` ran and held. If not, `Reduced` is as it was.
+  /// Whether `Try` ran and held. If not, `Reduced` is as it was, and what it
+  /// raised is forgotten.
   template <typename Attempt>
   bool takesAnyOrder(const stencilc_region &Region, stencilc_value *Reduced,
                      Attempt Try) {
@@ -56,11 +58,13 @@ private:
       return false;
     std::array<stencilc_value, STENCILC_MAX_REDUCTIONS> Before;
     std::copy_n(Reduced, Region.reduction_count, Before.begin());
+    const Effects Raised = raisedHere();
     if (Try()) {
       Backoff = 0;
       return true;
     }
     std::copy_n(Before.begin(), Region.reduction_count, Reduced);
+    raisedHere() = Raised;
     constexpr int LongestBackoff = 63;
     Presumed = Backoff;
     Backoff = std::min(2 * Backoff + 1, LongestBackoff);

@@ -58,6 +58,8 @@ PointWork workOf(const Region &R, const Stage &S, Folding How, bool Exact) {
   for (const Contribution &Term : S.Contributions) {
     const bool InOrder = How == Folding::InOrder;
     const Reduction &F = R.Reductions[Term.Reduction];
+    if (InOrder && F.IsBound)
+      continue;
     if (!InOrder && F.Kind == Reduction::Fold::Sum &&
         F.ValueType == Type::F32) {
       Work.Updates.push_back(

@@ -3,6 +3,7 @@
 #include "clang/AST/DeclTemplate.h"
 #include "clang/Basic/SourceManager.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Path.h"
 
 using namespace clang;
 
@@ -55,11 +56,12 @@ static bool isInCLibrary(const FunctionDecl &F, const SourceManager &SM) {
     return false;
   // Open MPI's and LLVM's headers need not be the system's.
   return F.getBuiltinID() ||
-         (F.isExternC() &&
-          (F.getName().starts_with("omp_") || F.getName().starts_with("MPI_") ||
-           llvm::any_of(F.redecls(), [&](const Decl *Each) {
-             return SM.isInSystemHeader(Each->getLocation());
-           })));
+         (F.isExternC() && llvm::any_of(F.redecls(), [&](const Decl *Each) {
+            const SourceLocation At = SM.getExpansionLoc(Each->getLocation());
+            return SM.isInSystemHeader(At) ||
+                   isOneOf(llvm::sys::path::filename(SM.getFilename(At)),
+                           "omp.h mpi.h mpi_proto.h");
+          }));
 }
 
 /// Such as `std::endl`. A function of the user's could do anything.
@@ -199,9 +201,14 @@ Node *Lowering::quietCall(const CallExpr &E, const std::string &Name) {
     Filled.push_back(Object);
   };
   std::optional<size_t> Stream;
+  bool IsFile = false;
   const auto AddStream = [&](const Expr *Object) {
     const QualType T = Object->getType();
-    if (isCxxStream(T->isPointerType() ? T->getPointeeType() : T))
+    const auto *Named = dyn_cast<DeclRefExpr>(Object->IgnoreParenImpCasts());
+    IsFile = T->isPointerType() && !isCxxStream(T->getPointeeType());
+    if (IsFile
+            ? !Named || !isOneOf(Named->getDecl()->getName(), "stdout stderr")
+            : isCxxStream(T->isPointerType() ? T->getPointeeType() : T))
       Stream = Arguments.size();
     Arguments.push_back(lower(Object));
   };
@@ -244,6 +251,7 @@ Node *Lowering::quietCall(const CallExpr &E, const std::string &Name) {
   Call->Text = Name;
   Call->Flag = ReadsText;
   Call->Stream = Stream;
+  Call->StreamIsFile = IsFile;
   Filled.push_back(Call);
   return sequence(Filled);
 }

@@ -210,6 +210,15 @@ Node *Lowering::scalar(const Expr &E, ir::Type Type) {
     else if (Size->getTypeOfArgument()->isVariableArrayType() &&
              Size->getArgumentExpr()->HasSideEffects(Context))
       return opaque("unsupported-code", "this 'sizeof' has side effects");
+    else if (!IsMain &&
+             Size->getArgumentExpr()
+                 ->IgnoreParens()
+                 ->getBeginLoc()
+                 .isMacroID() &&
+             isa<StringLiteral>(Size->getArgumentExpr()->IgnoreParens()))
+      return opaque(
+          "unsupported-code",
+          "this text may hold the file's path, which the build chooses");
     else
       lower(Size->getArgumentExpr()); // Names the extents in its type.
     return convert(sizeOf(Size->getTypeOfArgument()), E.getType());

@@ -1,5 +1,6 @@
 // The two starting points of lowering: a marked loop, and a function that it
 // calls.
+#include "frontend/ast/Exits.h"
 #include "frontend/ast/Lowering.h"
 #include "frontend/source/Refusals.h"
 

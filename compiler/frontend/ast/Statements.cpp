@@ -1,3 +1,4 @@
+#include "frontend/ast/Exits.h"
 #include "frontend/ast/Lowering.h"
 
 #include "clang/AST/Attr.h"
@@ -210,6 +211,7 @@ Node *Lowering::loopStatement(const Stmt &Whole, const Stmt *Init,
       make(Form::Loop, ir::Type::I32, {Condition, statement(Body), Next});
   Loop->Flag = isa<DoStmt>(Whole);
   Loop->DataExits = DataExits;
+  Loop->CallsMayExit = &Whole == Current.Loop && callsMayExit(Whole, Context);
   Loop->InStoppingLoop = InStoppingLoop;
   return make(Form::Block, ir::Type::I32, {First, Loop});
 }

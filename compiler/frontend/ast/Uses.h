@@ -48,10 +48,6 @@ struct LocalNames {
 LocalNames localNamesOf(const clang::FunctionDecl &F, const Directives &Seen);
 Span spanOf(clang::SourceRange Range, const Directives &Seen);
 
-/// How many of a loop's tests, and of the exits from its body, may depend on
-/// something other than its counters and clocks.
-int dataExitsOf(const clang::Stmt &Loop, clang::ASTContext &Context);
-
 } // namespace stencilc::frontend
 
 #endif

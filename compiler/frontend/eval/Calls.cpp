@@ -88,7 +88,7 @@ Expr Evaluator::quiet(const Node &N) {
     Stream = nullptr;
   Result.Quiet.push_back({Now.When, Arguments,
                           static_cast<int>(Result.Units.size()), Why, N.Flag,
-                          Stream});
+                          Stream, N.StreamIsFile});
   return Result.Quiet.back().Value =
              Table.unknown(N.Type, Why, &N, nullptr, Result.Quiet.size());
 }

@@ -75,7 +75,8 @@ struct QuietCall {
   int Unit = -1;
   ir::Refusal Why;        ///< If it cannot be replayed.
   bool ReadsText = false; ///< Through a pointer, which may point at any bytes.
-  Expr Stream = nullptr;  ///< The address of the C++ stream that it writes to.
+  Expr Stream = nullptr;  ///< The address of what it writes to.
+  bool StreamIsFile = false;
   Expr Value = nullptr;
 };
 

@@ -197,9 +197,11 @@ LoopModel modelLoop(const Node &Loop, Symbols &Table,
     return {{}, Fatal.Why};
   }
   for (Model &Site : Found.Sites)
-    for (Variant &Each : Site.Variants)
-      Each.Region.HostMayStop |= Loop.Children.back()->DataExits > 0 ||
-                                 Loop.Children.back()->InStoppingLoop;
+    for (Variant &Each : Site.Variants) {
+      const Node &Whole = *Loop.Children.back();
+      Each.Region.HostMayStop |= Whole.DataExits > 0 || Whole.InStoppingLoop;
+      Each.Region.CalleeMayStop |= Whole.CallsMayExit;
+    }
   // Edge updates are not worth a call of their own.
   int Axes = 0;
   for (const Model &Each : Found.Sites)

@@ -129,6 +129,7 @@ addStops(const Node &Code, const std::vector<bool> &Skipped, Modelling &With) {
   With.Out.Region.HostMayStop =
       Code.InStoppingLoop ||
       (Finder.HasHiddenExit && Code.DataExits > Finder.DataStops);
+  With.Out.Region.CalleeMayStop = Finder.HasHiddenExit && Code.CallsMayExit;
   return std::move(Finder.Late);
 }
 

@@ -154,12 +154,13 @@ private:
            !(Table.depends(Time.resolve(E)) & Varying);
   }
 
-  /// A stream may throw, or hand its text to code that looks at the grids.
+  /// A stream may throw, run the user's code, or write to the user's memory.
   void guardStreams() {
     for (const QuietCall &Call : Step.Quiet)
       if (Call.Stream && Made.Replays)
         Out.guard(
-            ir::call("stencilc_stream_is_plain",
+            ir::call(Call.StreamIsFile ? "stencilc_file_is_plain"
+                                       : "stencilc_stream_is_plain",
                      {ir::convert(Time.resolve(Call.Stream), Type::Pointer)},
                      Type::I32),
             "stream");

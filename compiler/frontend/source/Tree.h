@@ -151,8 +151,9 @@ struct Node {
   std::optional<Site> Place;
   /// Its children are statements or full expressions of the source.
   bool Structural = false;
-  /// Of a Quiet: the child that is the address of a C++ stream.
+  /// Of a Quiet: the child that is the address of a C++ stream or a FILE.
   std::optional<size_t> Stream;
+  bool StreamIsFile = false;
   Construct Directive = Construct::Parallel;
   /// Of an Assign: the value is evaluated before the address, as in C++17.
   /// Otherwise the operands of an operator or a call come in any order.
@@ -171,6 +172,7 @@ struct Node {
   /// does.
   int DataExits = 0;
   bool InStoppingLoop = false;
+  bool CallsMayExit = false; ///< Of the marked loop.
 };
 
 /// Owns the trees of all the files that one parse reads.
