@@ -47,6 +47,10 @@ std::optional<ir::Refusal> Lowering::surroundingsOf(const Stmt &Loop) {
       !isLambdaCallOperator(Current.Function))
     return refusal("unsupported-code", Where,
                    "the loop is in a constexpr function");
+  if (isa<CXXForRangeStmt>(Loop))
+    return ir::Refusal{"unsupported-code", Where,
+                       "the time loop is a range-based 'for'",
+                       "count the steps with an index"};
   if (const Stmt *Label = entryInto(Loop, false))
     return refusal("control-flow", locate(Seen, Label->getBeginLoc()),
                    "a jump can enter the loop at this label");

@@ -14,6 +14,9 @@ namespace stencilc::frontend {
 struct Linker {
   Program Trees;
   std::map<std::string, Variable *> Globals; ///< By the linker's name.
+  /// The main file's static variables and functions. In its object they hide
+  /// other files' symbols of the same name.
+  std::set<std::string> StaticInMain;
   /// Defines a function from whichever file has it, given its name for the
   /// linker.
   std::function<void(const std::string &, Function &)> Define;

@@ -12,7 +12,14 @@ namespace stencilc::frontend {
 Lowering::Lowering(ASTContext &Context, const Directives &Seen, Linker &Shared,
                    std::string Path, bool IsMain)
     : Context(Context), Seen(Seen), Shared(Shared), Path(std::move(Path)),
-      IsMain(IsMain), Mangler(Context), Usage(Context, Seen) {}
+      IsMain(IsMain), Mangler(Context), Usage(Context, Seen) {
+  // C++ mangles such names.
+  if (IsMain && !Context.getLangOpts().CPlusPlus)
+    for (const Decl *D : Context.getTranslationUnitDecl()->decls())
+      if (isa<VarDecl, FunctionDecl>(D) &&
+          !llvm::cast<NamedDecl>(D)->isExternallyVisible())
+        Shared.StaticInMain.insert(linkName(*llvm::cast<NamedDecl>(D)));
+}
 
 Node *Lowering::make(Form Kind, ir::Type Type, Nodes Children) {
   Node &New = Shared.Trees.Nodes.emplace_back();

@@ -135,8 +135,10 @@ void Lowering::describeGlobal(const VarDecl &D, Variable &Var) {
                 llvm::is_contained(P.Clauses[0].Arguments, Var.Name);
        }));
   if (!Var.IsThreadLocal && Nameable) {
-    Var.GlobalName = D.isExternallyVisible() ? linkName(D) : Qualified;
-    Var.StaticIn = D.isExternallyVisible() ? "" : Path;
+    const bool Links =
+        D.isExternallyVisible() && !Shared.StaticInMain.contains(linkName(D));
+    Var.GlobalName = Links ? linkName(D) : Qualified;
+    Var.StaticIn = Links ? "" : Path;
   }
   if (!IsMain || !Nameable || !D.getFirstDecl()->isFileVarDecl())
     return;

@@ -133,7 +133,9 @@ void Evaluator::takeTurns(const Node &N) {
             ? gathered(Update, Totals[Cell], valueOf(Cell, Before.Now.Cells))
             : nullptr;
     if (!Whole)
-      throw runByEveryThread(N.Where);
+      refuse("openmp-clause", N.Where,
+             "the way in which the threads' parts of '" + nameOf(Table, Cell) +
+                 "' are combined is not modelled");
     Now.Cells[Cell] = Whole;
   }
 }
