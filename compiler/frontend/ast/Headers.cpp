@@ -67,29 +67,38 @@ public:
             PP.getIdentifierInfo(Name),
             PP.getMacroInfo(PP.getIdentifierInfo(standInFor(Name))));
     }
+    // LLVM's omp.h declares variants of a function for OpenMP 5, and the parse
+    // ignores the pragmas that keep them apart.
+    if (const bool Inside =
+            llvm::sys::path::filename(SM.getFilename(At)) == "omp.h";
+        std::exchange(IsInOmpHeader, Inside) != Inside)
+      exchange(OpenMP);
     if (const bool Wanted = !isInStandardHeader(SM, At);
         std::exchange(IsPosing, Wanted) != Wanted)
-      exchange();
+      for (Hidden &Each : Other)
+        exchange(Each);
   }
 
 private:
-  void exchange() {
+  /// A macro's definition that is not in force; null for none.
+  using Hidden = std::pair<IdentifierInfo *, MacroInfo *>;
+
+  void exchange(Hidden &Macro) {
     const SourceLocation Predefines =
         PP.getSourceManager().getLocForStartOfFile(PP.getPredefinesFileID());
-    for (auto &[Name, Macro] : Other) {
-      MacroInfo *Next = std::exchange(Macro, PP.getMacroInfo(Name));
-      if (Next)
-        PP.appendDefMacroDirective(Name, Next);
-      else if (Macro)
-        PP.appendMacroDirective(Name, new (PP.getPreprocessorAllocator())
-                                          UndefMacroDirective(Predefines));
-    }
+    auto &[Name, Definition] = Macro;
+    MacroInfo *Next = std::exchange(Definition, PP.getMacroInfo(Name));
+    if (Next)
+      PP.appendDefMacroDirective(Name, Next);
+    else if (Definition)
+      PP.appendMacroDirective(Name, new (PP.getPreprocessorAllocator())
+                                        UndefMacroDirective(Predefines));
   }
 
   Preprocessor &PP;
-  bool IsPosing = false;
-  /// The definitions that are not in force; null for none.
-  std::vector<std::pair<IdentifierInfo *, MacroInfo *>> Other;
+  bool IsPosing = false, IsInOmpHeader = false;
+  std::vector<Hidden> Other;
+  Hidden OpenMP{PP.getIdentifierInfo("_OPENMP"), nullptr};
 };
 
 } // namespace

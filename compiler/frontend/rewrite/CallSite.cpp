@@ -214,9 +214,10 @@ private:
       if (InReplay && !Replayed.contains(Number))
         continue;
       const Type T = Of.Region.Parameters[Number].ValueType;
-      Text.push_back(cat("  ", In, "[", Number, "]", memberFor(T), " = ",
-                         T == Type::U64 ? "(long long)" : "",
-                         Names.value(Of.Parameters[Number]), ";"));
+      Text.push_back(cat(
+          "  ", In, "[", Number, "]", memberFor(T), " = ",
+          isInteger(T) && (File.IsCxx || T == Type::U64) ? "(long long)" : "",
+          Names.value(Of.Parameters[Number]), ";"));
     }
   }
 
