@@ -3,22 +3,30 @@
 #include "analysis/Trend.h"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 
 namespace stencilc::analysis {
 
 using namespace ir;
 
-bool orderDecides(const Region &R, int Number, bool Exact) {
+bool orderDecides(const Region &R, int Number, bool KeepsZeros) {
   const Reduction &F = R.Reductions[Number];
   if (F.Kind == Reduction::Fold::Sum || !isReal(F.ValueType))
     return false;
-  bool MayBeMinusZero = false;
+  // The first of equal values stays, so no zero replaces such a start.
+  const double Start = F.Initial->Kind == Op::Real ? F.Initial->RealValue : NAN;
+  const bool StartBeatsZeros =
+      F.Kind == Reduction::Fold::Maximum ? Start >= 0 : Start <= 0;
+  bool SignsMayDiffer = false;
   for (const Stage &S : R.Stages)
     for (const Contribution &Term : S.Contributions)
-      MayBeMinusZero |=
-          Term.Reduction == Number && !Term.Value->Callee.starts_with("fabs");
-  return F.NeedsOrderedValues || (Exact && MayBeMinusZero);
+      SignsMayDiffer |= Term.Reduction == Number &&
+                        !Term.Value->Callee.starts_with("fabs") &&
+                        // C leaves open which zero `fmax` and `fmin` pick.
+                        !(Term.Update && Term.Update->Kind == Op::Call);
+  return F.NeedsOrderedValues ||
+         (KeepsZeros && SignsMayDiffer && !StartBeatsZeros && !F.AnyOrder);
 }
 
 Expr stopCondition(const Region &R) {

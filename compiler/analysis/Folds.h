@@ -7,8 +7,8 @@
 namespace stencilc::analysis {
 
 /// Whether the order of the values can decide a maximum's or a minimum's
-/// result, through a NaN or, under `Exact`, through the sign of a zero.
-bool orderDecides(const ir::Region &R, int Reduction, bool Exact);
+/// result, through a NaN or, if it `KeepsZeros`, through the sign of a zero.
+bool orderDecides(const ir::Region &R, int Reduction, bool KeepsZeros);
 
 /// The condition under which the loop pauses because of its reductions; null
 /// if it never does.

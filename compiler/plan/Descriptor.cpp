@@ -102,7 +102,7 @@ static void describeControl(const Plan &P, Descriptor &D) {
     D.Reductions.push_back(
         {static_cast<stencilc_fold>(R.Reductions[Number].Kind),
          describe(R.Reductions[Number].ValueType),
-         analysis::orderDecides(R, Number, P.Asked.Exact),
+         analysis::orderDecides(R, Number, !P.Asked.relaxesArithmetic()),
          Summation.Each[Number].Terms, Summation.Each[Number].Magnitude});
   for (const auto At :
        {Pause::Moment::BeforeStages, Pause::Moment::AfterStages}) {

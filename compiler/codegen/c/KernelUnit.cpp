@@ -74,7 +74,7 @@ private:
     std::string Name = nameOf(cat("stage", Number, Suffix));
     emitKernel(Out,
                {ForKernels, ForKernels.Stages[Number], P.Found->Shapes[Number],
-                How, P.Asked.Exact},
+                How, !P.Asked.relaxesArithmetic()},
                Name);
     return Name;
   }
@@ -130,7 +130,7 @@ private:
       Functions[0] = nameOf(cat("stage", Number, "_dividing"));
       emitKernel(Out,
                  {P.Region, P.Region.Stages[Number], D.DividingShapes[Number],
-                  Folding::None, P.Asked.Exact},
+                  Folding::None, !P.Asked.relaxesArithmetic()},
                  Functions[0]);
     }
     Dividing.push_back(Describe(D.DividingStages[Number]));

@@ -10,7 +10,7 @@ namespace stencilc::codegen {
 
 using namespace ir;
 
-Expr foldAnyOrder(const Region &R, int Number, Expr Value, bool Exact) {
+Expr foldAnyOrder(const Region &R, int Number, Expr Value, bool KeepsZeros) {
   const Reduction &F = R.Reductions[Number];
   Expr Running = reduced(Number, F.ValueType);
   if (F.Kind == Reduction::Fold::Sum)
@@ -18,19 +18,20 @@ Expr foldAnyOrder(const Region &R, int Number, Expr Value, bool Exact) {
   Expr Wins =
       binary(F.Kind == Reduction::Fold::Maximum ? Op::Greater : Op::Less, Value,
              Running);
-  if (analysis::orderDecides(R, Number, Exact))
+  if (analysis::orderDecides(R, Number, KeepsZeros))
     Wins = either(Wins, binary(Op::NotEqual, Value, Value));
   return select(Wins, Value, Running);
 }
 
 /// The source's `fmax` and `fmin` skip a NaN without the flag that a comparison
 /// would raise, so there a NaN gives way to a number that cannot win.
-static Expr comparable(const Region &R, const Contribution &Term, bool Exact) {
+static Expr comparable(const Region &R, const Contribution &Term,
+                       bool KeepsZeros) {
   Expr Value = Term.Value, Update = Term.Update;
   if (Update && Update->Kind == Op::Convert)
     Update = Update->Operands[0];
   if (!Update || Update->Kind != Op::Call ||
-      analysis::orderDecides(R, Term.Reduction, Exact))
+      analysis::orderDecides(R, Term.Reduction, KeepsZeros))
     return Value;
   const bool Rises =
       R.Reductions[Term.Reduction].Kind == Reduction::Fold::Maximum;
@@ -38,7 +39,8 @@ static Expr comparable(const Region &R, const Contribution &Term, bool Exact) {
                 real(Rises ? -INFINITY : INFINITY, Value->ValueType));
 }
 
-PointWork workOf(const Region &R, const Stage &S, Folding How, bool Exact) {
+PointWork workOf(const Region &R, const Stage &S, Folding How,
+                 bool KeepsZeros) {
   PointWork Work{S, {}};
   for (Store &Assignment : Work.Stage.Stores)
     if (Assignment.Condition)
@@ -73,8 +75,8 @@ PointWork workOf(const Region &R, const Stage &S, Folding How, bool Exact) {
     Expr Next = InOrder && Term.Update
                     ? Term.Update
                     : foldAnyOrder(R, Term.Reduction,
-                                   comparable(R, Term, Exact && !InOrder),
-                                   Exact && !InOrder);
+                                   comparable(R, Term, KeepsZeros && !InOrder),
+                                   KeepsZeros && !InOrder);
     if (Term.Condition)
       Next = select(Term.Condition, Next,
                     reduced(Term.Reduction, Next->ValueType));

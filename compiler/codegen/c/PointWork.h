@@ -25,11 +25,11 @@ struct PointWork {
 };
 
 PointWork workOf(const ir::Region &R, const ir::Stage &S, Folding How,
-                 bool Exact);
+                 bool KeepsZeros);
 
 /// `Value` folded into the running value of a reduction, in any order.
 ir::Expr foldAnyOrder(const ir::Region &R, int Reduction, ir::Expr Value,
-                      bool Exact);
+                      bool KeepsZeros);
 
 /// Declares, before loops over the axes in `Later`, what they do not change.
 void hoistWork(ScalarEmitter &Emitter, const ir::Region &R,

@@ -52,7 +52,7 @@ private:
 
   PointWork workFor(const Stage &S, const RowGroup &Rows = {}) const {
     return workOf(R, plan::jamRows(R, S, Rows, Shape.RowLag), Request.How,
-                  Request.Exact);
+                  Request.KeepsZeros);
   }
 
   static std::string loopHead(const Loop &L) {
@@ -318,7 +318,8 @@ private:
     Emitter.bind(running(Number),
                  cat("((", spelling(T), ")", slotOf(Number), ")"));
     Out.line(slotOf(Number), " = ",
-             Emitter.emit(foldAnyOrder(R, Number, Lane, Request.Exact)), ";");
+             Emitter.emit(foldAnyOrder(R, Number, Lane, Request.KeepsZeros)),
+             ";");
   }
 
   void writeVectors() {

@@ -12,7 +12,7 @@ struct KernelRequest {
   const ir::Stage &Stage;
   const plan::KernelShape &Shape;
   Folding How = Folding::None;
-  bool Exact = false;
+  bool KeepsZeros = false;
 };
 
 /// Defines a `stencilc_kernel`, and helpers whose names start with `Name`.
