@@ -183,6 +183,9 @@ Expr Evaluator::load(Expr Address, Type T, const Node &N) {
 }
 
 Effect &Evaluator::record(Effect::Form Kind, const Node &N) {
+  for (const auto &[Cell, Value] : Now.Cells)
+    if (Value != Cell && !isLocal(Cell))
+      Result.ChangedBeforeEffects.insert(Cell);
   Effect &New = Result.Effects.emplace_back();
   New.Kind = Kind;
   New.Loops = At.Loops;

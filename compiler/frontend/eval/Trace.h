@@ -106,14 +106,21 @@ struct Trace {
   std::vector<Halt> Halts;
   std::vector<QuietCall> Quiet;
   std::vector<Unit> Units;
-  std::vector<Expr> Facts;  ///< None may be negative.
-  ExprSet Cells;            ///< Those from before the step that it touches.
-  ExprMap Next;             ///< Those that it changes, and their new values.
+  std::vector<Expr> Facts; ///< None may be negative.
+  ExprSet Cells;           ///< Those from before the step that it touches.
+  ExprMap Next;            ///< Those that it changes, and their new values.
+  /// Those that have changed by the time of some effect. The step may then
+  /// halt, or change them back.
+  ExprSet ChangedBeforeEffects;
   Expr Continues = nullptr; ///< The loop's test after the step.
   /// The cells and Lookups that every step touches, and those that it touches
   /// unless a sweep is empty.
   ExprSet Certain, CertainInSweeps;
   bool MayFuse = true; ///< As in a region.
+
+  bool changes(Expr Cell) const {
+    return Next.contains(Cell) || ChangedBeforeEffects.contains(Cell);
+  }
 };
 
 /// The most iterations of a constant loop that are unrolled.

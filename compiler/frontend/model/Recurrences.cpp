@@ -454,7 +454,7 @@ void Recurrences::checkCells() {
   const size_t Known = Given.Arrays.size();
   for (Expr Cell : Step.Cells) {
     Expr Root = Table.symbol(Cell)->Root;
-    const bool Changes = Step.Next.contains(Cell);
+    const bool Changes = Step.changes(Cell);
     Expr Resolved = resolve(Root);
     for (const Array &Each : arraysOf(Resolved))
       if (Written.contains(Each) || (Changes && Indexed.contains(Each)) ||

@@ -278,7 +278,7 @@ bool Translator::mayBeAliased(Expr Cell) const {
   const Variable *Var = Table.variableOf(Cell);
   if (Var && !Var->MayBeAliased)
     return false;
-  const bool Written = Step.Next.contains(Cell);
+  const bool Written = Step.changes(Cell);
   const auto Meets = [&](Type T) {
     return sizeOf(T) == 1 || sizeOf(Cell->ValueType) == 1 ||
            (sizeOf(T) == sizeOf(Cell->ValueType) &&
@@ -294,7 +294,7 @@ bool Translator::mayBeAliased(Expr Cell) const {
                       ir::isWritten(Region, Number))
       return true;
   const auto IsIndirect = [&](Expr Other) {
-    return !Table.variableOf(Other) && (Written || Step.Next.contains(Other));
+    return !Table.variableOf(Other) && (Written || Step.changes(Other));
   };
   return std::ranges::any_of(Step.Cells, IsIndirect) ||
          std::ranges::any_of(Parameters, IsIndirect);
@@ -320,7 +320,7 @@ void Translator::holdScalars() {
              "'" + nameOf(Table, Cell) + "' is accessed as two types");
     const int Bytes = sizeOf(Cell->ValueType);
     End = {Place.first, Place.second + Bytes};
-    const bool Written = Step.Next.contains(Cell);
+    const bool Written = Step.changes(Cell);
     if (!mayBeAliased(Cell) ||
         (!Written && std::ranges::count(Parameters, Cell) == 0))
       continue;

@@ -34,10 +34,10 @@ public:
       if (Each.Address)
         Arrays.WrittenTypes.insert(Each.Value->ValueType);
     // An element that is followed as a scalar may be in a table too.
-    for (const auto &[Cell, Next] : Step.Next)
+    for (Expr Cell : Step.Cells)
       if (const Variable *Var = Table.variableOf(Cell);
-          (!Var || Var->MayBeAliased) && !Table.isPointer(Cell) &&
-          pathOf(Table, Cell).LastField.empty() &&
+          Step.changes(Cell) && (!Var || Var->MayBeAliased) &&
+          !Table.isPointer(Cell) && pathOf(Table, Cell).LastField.empty() &&
           (!Var || Var->Of->Kind != Layout::Form::Scalar))
         Arrays.WrittenElements.insert(Cell->ValueType);
   }
