@@ -51,6 +51,13 @@
   STENCILC_ENTRY __attribute__((                                               \
       __visibility__("default"))) result name parameters __asm__(symbol)
 
+/* The value, which the compiler cannot take for a constant. */
+#define STENCILC_UNFOLDED(type, value)                                         \
+  __extension__({                                                              \
+    volatile type stencilc_unfolded = (value);                                 \
+    stencilc_unfolded;                                                         \
+  })
+
 #include "threads.h"
 #include "vector.h"
 

@@ -121,6 +121,20 @@ std::string ScalarEmitter::declare(const std::string &Type,
   return Name;
 }
 
+/// GCC folds a call on a constant with correct rounding, which the library may
+/// lack. A kernel's branches could show it a constant that the source's do not.
+static bool mayBeFoldedInOneArm(Expr Call) {
+  const auto Is = [&](const char *Name) {
+    return Call->Callee.starts_with(Name);
+  };
+  const bool Rounds =
+      errorsOf(Call)
+          ? !Is("sqrt")
+          : Is("tanh") || Is("atan") || Is("asinh") || Is("cbrt") || Is("erf");
+  return Rounds && std::ranges::count(nodesOf(Call->Operands), Op::Select,
+                                      &Node::Kind) > 0;
+}
+
 std::string ScalarEmitter::spell(Expr E) {
   const char *T = spelling(E->ValueType);
   std::vector<std::string> Of;
@@ -176,6 +190,9 @@ std::string ScalarEmitter::spell(Expr E) {
   case Op::Call:
     if (isAfter(E))
       return cat("((void)", Of[0], ", ", Of[1], ")");
+    if (mayBeFoldedInOneArm(E))
+      Of[0] = cat("STENCILC_UNFOLDED(", spelling(E->Operands[0]->ValueType),
+                  ", ", Of[0], ")");
     return cat(E->Callee.starts_with("stencilc_") ? "" : "__builtin_",
                E->Callee, "(", join(Of), ")");
   default:
