@@ -1,6 +1,7 @@
 // GCC's own tanh(0.125) is a bit away from glibc's. A kernel calls the library.
 // RUN: stencil-cc -O2 -march=x86-64 -ffp-contract=off %s -o %t -lm
 // RUN: env STENCILC_STRATEGY=sweep %run-optimized %t | grep -x '0 differ'
+// RUN: stencilc %s | grep 'tanh(STENCILC_UNFOLDED'
 #include <math.h>
 #include <stdio.h>
 

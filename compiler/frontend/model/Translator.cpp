@@ -302,10 +302,25 @@ bool Translator::mayBeAliased(Expr Cell) const {
 
 /// Cells were taken to be distinct from each other and from the arrays.
 void Translator::holdScalars() {
+  const auto NeedsHolding = [&](Expr Cell) {
+    return mayBeAliased(Cell) &&
+           (Step.changes(Cell) || std::ranges::count(Parameters, Cell) > 0);
+  };
+  const auto AddressOf = [&](Expr Cell) {
+    const auto [Root, Offset] = Table.outermost(Cell);
+    return pointer(Polynomial::of(Root) + Offset);
+  };
+  // The pointer through which a cell is reached is a cell too.
   ExprSet Cells = Step.Cells;
-  for (Expr Symbol : Parameters)
-    if (Table.symbol(Symbol, Form::Cell))
-      Cells.insert(Symbol);
+  for (size_t Known = SIZE_MAX;
+       std::exchange(Known, Parameters.size()) != Parameters.size();) {
+    for (Expr Symbol : Parameters)
+      if (Table.symbol(Symbol, Form::Cell))
+        Cells.insert(Symbol);
+    for (Expr Cell : Cells)
+      if (NeedsHolding(Cell))
+        AddressOf(Cell);
+  }
   std::map<std::pair<unsigned, int64_t>, Expr> ByPlace;
   for (Expr Cell : Cells) {
     const auto [Root, Offset] = Table.outermost(Cell);
@@ -321,16 +336,13 @@ void Translator::holdScalars() {
     const int Bytes = sizeOf(Cell->ValueType);
     End = {Place.first, Place.second + Bytes};
     const bool Written = Step.changes(Cell);
-    if (!mayBeAliased(Cell) ||
-        (!Written && std::ranges::count(Parameters, Cell) == 0))
+    if (!NeedsHolding(Cell))
       continue;
     if (Place == HeldEnd && !Region.Held.empty() &&
         Region.Held.back().Written == Written)
       Region.Held.back().Bytes += Bytes;
     else
-      Region.Held.push_back(
-          {pointer(Polynomial::of(Table.outermost(Cell).first) + Place.second),
-           Bytes, Written});
+      Region.Held.push_back({AddressOf(Cell), Bytes, Written});
     HeldEnd = End;
   }
 }
