@@ -155,11 +155,21 @@ class Oracle:
             near += [*range(rim + 2), *range(extent - rim - 2, extent)]
         return [each for each in set(near) if 0 <= each < extent]
 
+    def is_reordered(self, line: dict[str, str]) -> bool:
+        """Whether a report shows no more than the rounding of a `float` sum as written."""
+        return (
+            self.world.has_float
+            and self.world.accuracy != "exact"
+            and float(line.get("worst-cell", 0)) == 0
+            and line.get("worst-scalar-name", "").endswith(tuple(self.sums))
+            and float(line["worst-scalar"]) <= prod(self.case.sizes) * 2**-24
+        )
+
     def judge_verification(self, got: Output) -> Difference | None:
         """STENCILC_VERIFY compares with the loop as written, which has its own rounding errors."""
         rounding = (self.case.steps + 3) * (2**-23 if self.world.has_float else 2**-52)
         for line in got.verified:
-            if line.get("verdict") == "different" and not self.bound:
+            if line.get("verdict") == "different" and not (self.bound or self.is_reordered(line)):
                 return Difference("verify", f"STENCILC_VERIFY reports {line}")
             if "relative" in line:
                 relative, largest = float(line["relative"]), float(line["largest-difference"])
