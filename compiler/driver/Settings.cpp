@@ -135,6 +135,13 @@ Complaint setFpgaPar(StringRef Value, Settings &To) {
   return parseCount("data path count", Value, 1024, To.FpgaPar);
 }
 
+Complaint dumpAfter(StringRef Pass, Settings &To) {
+  To.Dumps.Wanted.insert(Pass.str());
+  return {};
+}
+
+Complaint dumpModel(StringRef, Settings &To) { return dumpAfter("model", To); }
+
 constexpr Entry Table[] = {
     {"exact", "", AsBoth, setAccuracy<true>,
      "Keep results bit-identical, given -ffp-contract=off"},
@@ -171,8 +178,10 @@ constexpr Entry Table[] = {
      "List the unmarked loops that could be optimised"},
     {"plot", "FILE.svg", AsOption, setPath<&Settings::Plot>,
      "Draw the tiles and their order"},
-    {"dump-ir", "", AsOption, enable<&Settings::DumpIR>,
+    {"dump-ir", "", AsOption, dumpModel,
      "Print each region's model on standard error"},
+    {"dump-ir-after", "PASS", AsOption, dumpAfter,
+     "Print the result of a pass, or of all, on standard error"},
     {"emit", "LANGUAGE", AsOption, setEmit,
      "Write c, an FPGA design in verilog, or its graph in dot"},
     {"fpga", "FILE.json", AsOption, setPath<&Settings::Cluster>,
@@ -279,6 +288,11 @@ Complaint checkCombination(const plan::Options &Options) {
     return std::string("'steady' skips steps, which '") + Stepping +
            "' forbids";
   return {};
+}
+
+std::string unknownName(const std::string &Kind, const std::string &Typed,
+                        const std::vector<std::string> &Valid) {
+  return unknown(Kind, Typed, Valid);
 }
 
 std::string describeOptions() {

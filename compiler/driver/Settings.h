@@ -2,6 +2,7 @@
 #ifndef STENCILC_DRIVER_SETTINGS_H
 #define STENCILC_DRIVER_SETTINGS_H
 
+#include "ir/PassDumps.h"
 #include "plan/Explain.h"
 
 #include <string>
@@ -30,7 +31,7 @@ struct Settings {
   bool Explain = false;
   bool Report = false;
   bool Suggest = false;
-  bool DumpIR = false;
+  ir::PassDumps Dumps;
   bool Help = false;
   bool Version = false;
 
@@ -56,6 +57,10 @@ Complaint applyClause(const std::string &Name,
 
 /// Whether the options contradict each other, once all are applied.
 Complaint checkCombination(const plan::Options &Options);
+
+/// Says that `Typed` is none of the valid names of its kind, and suggests one.
+std::string unknownName(const std::string &Kind, const std::string &Typed,
+                        const std::vector<std::string> &Valid);
 
 /// The table of options, for --help.
 std::string describeOptions();

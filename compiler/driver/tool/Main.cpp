@@ -7,6 +7,7 @@
 #include "driver/tool/Inputs.h"
 #include "driver/tool/Messages.h"
 #include "driver/tool/Report.h"
+#include "ir/Text.h"
 
 #include <utility> // LLVM's thread.h uses it, but does not include it.
 
@@ -30,7 +31,7 @@ bool onlyReports(const Settings &Options) {
   return Options.Output.empty() && Options.Kernels.empty() &&
          Options.Emit == Language::C &&
          (Options.Explain || Options.Report || Options.Suggest ||
-          Options.DumpIR || !Options.Plot.empty());
+          !Options.Dumps.Wanted.empty() || !Options.Plot.empty());
 }
 
 /// Throws if writing the outputs would lose one of them, or one of `Inputs`.
@@ -49,6 +50,15 @@ void checkOutputs(const Settings &Options,
     if (*Path != "/dev/null" && std::any_of(Outputs.begin(), Path, IsSame))
       throw FatalError("two outputs would go to '" + *Path + "'");
   }
+}
+
+void checkPassNames(const ir::PassDumps &Dumps) {
+  std::vector<std::string> Valid = passNames();
+  Valid.emplace_back("all");
+  for (const std::string &Name : Dumps.Wanted)
+    if (!std::ranges::count(Valid, Name))
+      throw FatalError(unknownName("pass", Name, Valid) + " The passes are " +
+                       ir::join(passNames()));
 }
 
 void handOver(const Unit &Analyzed, const Settings &Options) {
@@ -101,6 +111,7 @@ void writePlot(const std::vector<Unit> &Units, const std::string &Path) {
 bool compile(Settings Options) {
   if (Options.Sources.empty() && Options.Database.empty())
     throw FatalError("no source file; try --help");
+  checkPassNames(Options.Dumps);
   const std::vector<frontend::Request> Inputs = collectInputs(Options);
   const bool WritesSource = Options.Handover.empty() && !onlyReports(Options);
   if (WritesSource && Inputs.size() != 1)

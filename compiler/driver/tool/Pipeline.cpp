@@ -16,9 +16,9 @@
 #include "driver/tool/Fpga.h"
 #include "ir/Printer.h"
 #include "ir/Verifier.h"
+#include "plan/Printer.h"
 
 #include <algorithm>
-#include <iostream>
 
 namespace stencilc::driver {
 namespace {
@@ -60,13 +60,13 @@ std::optional<ir::Refusal> checkSize(const std::vector<ir::Region> &Regions) {
 }
 
 std::optional<ir::Refusal> planRegions(const std::vector<ir::Region> &Regions,
-                                       bool DumpIR, Loop &Result) {
+                                       const ir::PassDumps &Dumps,
+                                       Loop &Result) {
   if (auto Refused = checkSize(Regions))
     return Refused;
   size_t KernelBytes = 0;
   for (const ir::Region &R : Regions) {
-    if (DumpIR)
-      std::cerr << ir::print(R);
+    Dumps.after("model", [&] { return ir::print(R); });
     if (const auto Broken = ir::verify(R))
       return ir::Refusal{"internal-error", R.Where, Broken->Cause,
                          "this is a fault in stencilc; please report it"};
@@ -74,6 +74,7 @@ std::optional<ir::Refusal> planRegions(const std::vector<ir::Region> &Regions,
     if (const auto *Limit = std::get_if<ir::Obstacle>(&Planned))
       return ir::Refusal{"analysis-limit", R.Where, Limit->Cause,
                          "simplify the loop, or split it into several"};
+    Dumps.after("plan", [&] { return print(std::get<plan::Plan>(Planned)); });
     const size_t Bytes =
         codegen::emitKernelUnit({std::get<plan::Plan>(Planned)}).size();
     KernelBytes += Bytes;
@@ -141,7 +142,7 @@ Loop analyzeLoop(const frontend::MarkedLoop &Marked, Settings Options,
   Result.Split = Marked.Split;
   Result.Refused = Marked.Refused
                        ? Marked.Refused
-                       : planRegions(Marked.Regions, Options.DumpIR, Result);
+                       : planRegions(Marked.Regions, Options.Dumps, Result);
   // Only stencil-cc can add to another source.
   if (!Result.Refused && !Marked.Exports.empty() && !Options.Output.empty() &&
       Options.Emit == Language::C)
@@ -182,6 +183,8 @@ std::vector<verilog::Mapping> Unit::mappings() const {
   return All;
 }
 
+std::vector<std::string> passNames() { return {"model", "plan"}; }
+
 Unit analyze(const frontend::Request &Input, const Settings &Options) {
   std::optional<verilog::Request> Fpga;
   if (Options.targetsFpga())
@@ -197,7 +200,7 @@ Unit analyze(const frontend::Request &Input, const Settings &Options) {
       M.Name = "stencil" + std::to_string(Designs++);
   for (const frontend::MarkedLoop &Unmarked : Result.Parsed.Suggested) {
     Loop Tried{Unmarked.Where};
-    if (!planRegions(Unmarked.Regions, Options.DumpIR, Tried) &&
+    if (!planRegions(Unmarked.Regions, Options.Dumps, Tried) &&
         !Tried.Plans.empty())
       Result.Suggested.push_back(std::move(Tried));
   }

@@ -41,6 +41,9 @@ struct Unit {
   std::vector<verilog::Mapping> mappings() const;
 };
 
+/// The passes that --dump-ir-after can name, in the order in which they run.
+std::vector<std::string> passNames();
+
 Unit analyze(const frontend::Request &Input, const Settings &Options);
 
 struct Generated {
