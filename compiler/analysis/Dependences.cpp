@@ -276,7 +276,8 @@ Result<Dependences> findDependences(const Region &R) {
       for (const Touch &B : Touches)
         Search.relate(A, B);
   } catch (const isl::exception &Error) {
-    return Obstacle{cat("isl could not find the dependences: ", Error.what())};
+    return NotApplicable{
+        cat("isl could not find the dependences: ", Error.what())};
   }
   return Found;
 }

@@ -184,15 +184,15 @@ std::vector<Stage> Straightener::run() {
   Sweep.Stores[0].Value = underRules(Sweep.Stores[0].Value);
   // Only the middle's contributions are known, and they must cover the sweep.
   if (Swept != PerWall<bool>{})
-    Sweep.Contributions.clear();
-  for (Contribution &Term : Sweep.Contributions) {
+    Sweep.ReductionUpdates.clear();
+  for (ReductionUpdate &Term : Sweep.ReductionUpdates) {
     Term.Value = underRules(Parts.decide(Term.Value, {}));
     Term.Condition = Parts.decide(Term.Condition, {});
     if (constantOf(Term.Condition).value_or(0) != 0)
       Term.Condition = nullptr;
   }
-  std::erase_if(Sweep.Contributions,
-                [](const Contribution &Term) { return !Term.Value; });
+  std::erase_if(Sweep.ReductionUpdates,
+                [](const ReductionUpdate &Term) { return !Term.Value; });
   Stages[0] = std::move(Sweep);
   return Stages;
 }

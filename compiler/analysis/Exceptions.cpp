@@ -33,7 +33,7 @@ bool controlWaits(const Region &R) {
       return true;
     Ahead.push_back(C.Next);
   }
-  for (const Pause &P : R.Pauses)
+  for (const SyncPoint &P : R.SyncPoints)
     if (!(P.When->Variation & WithReduced))
       Ahead.push_back(P.When);
   return stopCondition(R) && std::ranges::any_of(nodesOf(Ahead), [&](Expr N) {

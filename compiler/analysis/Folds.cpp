@@ -12,15 +12,15 @@ using namespace ir;
 
 bool orderDecides(const Region &R, int Number, bool KeepsZeros) {
   const Reduction &F = R.Reductions[Number];
-  if (F.Kind == Reduction::Fold::Sum || !isReal(F.ValueType))
+  if (F.Kind == Reduction::Operator::Sum || !isReal(F.ValueType))
     return false;
   // The first of equal values stays, so no zero replaces such a start.
   const double Start = F.Initial->Kind == Op::Real ? F.Initial->RealValue : NAN;
   const bool StartBeatsZeros =
-      F.Kind == Reduction::Fold::Maximum ? Start >= 0 : Start <= 0;
+      F.Kind == Reduction::Operator::Maximum ? Start >= 0 : Start <= 0;
   bool SignsMayDiffer = false;
   for (const Stage &S : R.Stages)
-    for (const Contribution &Term : S.Contributions)
+    for (const ReductionUpdate &Term : S.ReductionUpdates)
       SignsMayDiffer |= Term.Reduction == Number &&
                         !Term.Value->Callee.starts_with("fabs") &&
                         // C leaves open which zero `fmax` and `fmin` pick.
@@ -31,7 +31,7 @@ bool orderDecides(const Region &R, int Number, bool KeepsZeros) {
 
 Expr stopCondition(const Region &R) {
   Expr Stops = nullptr;
-  for (const Pause &P : R.Pauses)
+  for (const SyncPoint &P : R.SyncPoints)
     if (P.When->Variation & WithReduced)
       Stops = Stops ? either(Stops, P.When) : P.When;
   return Stops;
@@ -48,9 +48,9 @@ unsigned trendOf(const Region &R, Expr N,
   switch (N->Kind) {
   case Op::Reduced: {
     const Reduction &F = R.Reductions[N->Number];
-    if (F.Kind == Reduction::Fold::Sum || F.NeedsOrderedValues)
+    if (F.Kind == Reduction::Operator::Sum || F.NeedsOrderedValues)
       return Either;
-    return F.Kind == Reduction::Fold::Maximum ? Rises : Falls;
+    return F.Kind == Reduction::Operator::Maximum ? Rises : Falls;
   }
   case Op::Greater:
   case Op::GreaterEqual:

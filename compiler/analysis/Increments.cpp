@@ -58,12 +58,12 @@ Region foldIncrements(Region R) {
     };
     First.Stores[0].Value = Inline(Second.Stores[0].Value);
     Second.Stores[0].Value = Scratch;
-    for (const Contribution &Term : Second.Contributions)
+    for (const ReductionUpdate &Term : Second.ReductionUpdates)
       if (!Term.Condition)
-        First.Contributions.push_back({Term.Reduction, Inline(Term.Value)});
-    Second.Contributions.clear();
+        First.ReductionUpdates.push_back({Term.Reduction, Inline(Term.Value)});
+    Second.ReductionUpdates.clear();
     for (Stage &S : R.Stages)
-      std::erase_if(S.Contributions, [&](const Contribution &Term) {
+      std::erase_if(S.ReductionUpdates, [&](const ReductionUpdate &Term) {
         return loadsFrom({Term.Value}, Increment.Element.Buffer);
       });
   }

@@ -20,8 +20,8 @@ Stage rewriteStage(Stage S, const std::function<Expr(Expr)> &Change) {
                   [](auto &Part) { return constantOf(Part.Condition) == 0; });
   };
   Apply(S.Stores);
-  Apply(S.Contributions);
-  for (Contribution &Term : S.Contributions)
+  Apply(S.ReductionUpdates);
+  for (ReductionUpdate &Term : S.ReductionUpdates)
     Term.Update = rewrite(Term.Update, Change);
   return S;
 }

@@ -104,7 +104,7 @@ Inversion invertDivisions(const Region &R, bool Relaxed) {
   for (Expr Divisor : Divisors)
     Result.Inverted.Guards.push_back({hasGoodInverse(Divisor), "divisor"});
   if (Result.Count == 0)
-    Result.Excluded = Obstacle{
+    Result.Excluded = NotApplicable{
         Found == 0 ? "no point divides by an invariant"
         : Relaxed  ? "the quotients decide comparisons or integers"
                    : "it changes the rounding, which only 'relaxed' allows"};

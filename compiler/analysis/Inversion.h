@@ -10,7 +10,7 @@ struct Inversion {
   ir::Region Inverted;
   int Count = 0;       ///< Divisions that a point no longer makes.
   bool Rounds = false; ///< Some of them may now round otherwise.
-  std::optional<ir::Obstacle> Excluded;
+  std::optional<ir::NotApplicable> Excluded;
 };
 
 /// Inverts the powers of two, which changes no result. If `Relaxed`, it inverts

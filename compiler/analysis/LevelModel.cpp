@@ -86,7 +86,7 @@ private:
   Offsets Middle{};
   LinearForm Form;
   std::set<Expr, ById> Gains;
-  std::optional<Obstacle> Fault;
+  std::optional<NotApplicable> Fault;
 };
 
 } // namespace
@@ -184,7 +184,7 @@ Result<LinearForm> Observer::finish() {
     ++Period;
   Ring.resize(Period);
   if (Period > MostWallBuffers)
-    return Obstacle{"its levels pass through more than four arrays"};
+    return NotApplicable{"its levels pass through more than four arrays"};
 
   for (std::vector<WallStore> &Writers : Storage.Driven) {
     std::ranges::sort(Writers, {}, [](const WallStore &Of) {
@@ -192,7 +192,7 @@ Result<LinearForm> Observer::finish() {
     });
     for (const WallStore &Writer : Writers)
       if (!fitsHalo(Model, Form, Writer))
-        return Obstacle{"it drives cells that no point reads"};
+        return NotApplicable{"it drives cells that no point reads"};
   }
   if (std::ranges::all_of(Storage.Driven, &std::vector<WallStore>::empty))
     Storage.Driven.clear();
@@ -362,7 +362,8 @@ Result<LinearForm> findLevels(const ModelGrid &Model, const History &Run) {
   if (!Form)
     return Guess;
   if (!keepsItsData(*Form))
-    return Obstacle{"a point reads neither itself nor two opposite neighbours"};
+    return NotApplicable{
+        "a point reads neither itself nor two opposite neighbours"};
   LevelStorage &Storage = Form->Storage;
   const std::vector<std::optional<int>> Older =
       Form->Taps.back().Age ? holdersOf(Model, Run, 1)
@@ -378,8 +379,8 @@ Result<LinearForm> findLevels(const ModelGrid &Model, const History &Run) {
           return Guess;
         }
       }
-  return Obstacle{"its edges are not fixed, driven, insulated or periodic "
-                  "walls, corners included"};
+  return NotApplicable{"its edges are not fixed, driven, insulated or periodic "
+                       "walls, corners included"};
 }
 
 } // namespace stencilc::analysis

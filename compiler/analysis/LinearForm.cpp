@@ -14,15 +14,16 @@ using namespace ir;
 static Result<LinearForm> formOf(const Restated &Step, bool Steady) {
   const Region &R = Step.Region;
   const Result<ModelGrid> Built = buildModel(R, Step.Mirrors);
-  if (const auto *Why = std::get_if<Obstacle>(&Built))
+  if (const auto *Why = std::get_if<NotApplicable>(&Built))
     return *Why;
   for (const CarriedScalar &Scalar : R.Carried)
     if (Scalar.Next->Variation & WithReduced)
-      return Obstacle{cat("'", Scalar.Name, "' needs every step's reduction")};
+      return NotApplicable{
+          cat("'", Scalar.Name, "' needs every step's reduction")};
   for (const Access &Element : controlLoadsOf(R))
     if (isWritten(R, Element.Buffer))
-      return Obstacle{cat("the loop's control reads '",
-                          R.Buffers[Element.Buffer].Name, "'")};
+      return NotApplicable{cat("the loop's control reads '",
+                               R.Buffers[Element.Buffer].Name, "'")};
   const auto &Model = std::get<ModelGrid>(Built);
   const History Run = recordHistory(Model);
   Result<LinearForm> Found = findLevels(Model, Run);
@@ -37,16 +38,16 @@ static Result<LinearForm> formOf(const Restated &Step, bool Steady) {
     OfWeights |= variation(R, T.Weight);
   const unsigned OfSource = Form->Source ? variation(R, Form->Source) : 0;
   if ((OfWeights | OfSource) & (WithStep | WithCarried))
-    return Obstacle{"its weights or its source change with time"};
+    return NotApplicable{"its weights or its source change with time"};
   Form->WeightsVary = OfWeights & WithAnyAxis;
   Form->SourceVaries = OfSource & WithAnyAxis;
 
   if (Steady && !Form->Storage.Driven.empty())
-    return Obstacle{"walls that change with time have no steady state"};
+    return NotApplicable{"walls that change with time have no steady state"};
   if (Steady)
     return Found;
   const Result<std::optional<int>> Change = findTestedChange(Model, Run);
-  if (const auto *Why = std::get_if<Obstacle>(&Change))
+  if (const auto *Why = std::get_if<NotApplicable>(&Change))
     return *Why;
   Form->Change = std::get<std::optional<int>>(Change);
   return Found;
@@ -73,45 +74,48 @@ Result<LinearForm> extractLinearForm(const Region &R, bool Steady) {
   return AsWritten;
 }
 
-std::optional<Obstacle> fftObstacle(const LinearForm &Form) {
+std::optional<NotApplicable> fftObstacle(const LinearForm &Form) {
   if (Form.WeightsVary)
-    return Obstacle{"its weights vary from point to point"};
+    return NotApplicable{"its weights vary from point to point"};
   const LevelStorage &Storage = Form.Storage;
   if (Storage.Previous && !Storage.Driven.empty())
-    return Obstacle{"at second order no mode forgets a driven wall"};
+    return NotApplicable{"at second order no mode forgets a driven wall"};
   if (Form.Axes == 1 && !Storage.Previous)
     return std::nullopt;
   for (const Tap &T : Form.Taps)
     for (int Axis = 0; Axis < Form.Axes; ++Axis)
       if (std::abs(T.Offset[Axis]) > 1 &&
           Storage.Walls[Axis][0] != Wall::Periodic)
-        return Obstacle{"no transform suits a radius above 1 between walls"};
+        return NotApplicable{
+            "no transform suits a radius above 1 between walls"};
   return std::nullopt;
 }
 
-std::optional<Obstacle> chebyshevObstacle(const LinearForm &Form) {
+std::optional<NotApplicable> chebyshevObstacle(const LinearForm &Form) {
   if (!Form.Storage.Driven.empty())
-    return Obstacle{"its walls change with time"};
+    return NotApplicable{"its walls change with time"};
   if (Form.Storage.WallBuffers.size() > 2)
-    return Obstacle{"its levels pass through more than two arrays"};
+    return NotApplicable{"its levels pass through more than two arrays"};
   // A cell that a mask leaves unwritten shows as a choice of the older level.
   for (const Tap &T : Form.Taps)
     if (T.Age > 0 && !(Form.WeightsVary && T.Weight->Kind == Op::Select))
-      return Obstacle{"it is of second order in time"};
+      return NotApplicable{"it is of second order in time"};
   return std::nullopt;
 }
 
-std::optional<Obstacle> sameStopObstacle(const Region &R,
-                                         const LinearForm &Form) {
+std::optional<NotApplicable> sameStopObstacle(const Region &R,
+                                              const LinearForm &Form) {
   constexpr const char *Test = "the loop's own code may stop it on its values";
   if (!R.HostMayStop)
     return std::nullopt;
   if (R.Buffers[Form.Storage.Current].Element == Type::F32)
-    return Obstacle{cat(Test, ", and in float their rounding decides when")};
+    return NotApplicable{
+        cat(Test, ", and in float their rounding decides when")};
   if (!Form.Storage.Driven.empty())
-    return Obstacle{cat(Test, ", and its walls change with time")};
+    return NotApplicable{cat(Test, ", and its walls change with time")};
   if (!R.Steps && !Form.Change)
-    return Obstacle{cat(Test, ", and it may run until their rounding decides")};
+    return NotApplicable{
+        cat(Test, ", and it may run until their rounding decides")};
   return std::nullopt;
 }
 

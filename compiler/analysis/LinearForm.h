@@ -76,13 +76,13 @@ ir::Result<LinearForm> extractLinearForm(const ir::Region &R,
 
 /// Why the method can never serve this form. Conditions on the weights' values
 /// are left to the runtime.
-std::optional<ir::Obstacle> fftObstacle(const LinearForm &Form);
-std::optional<ir::Obstacle> chebyshevObstacle(const LinearForm &Form);
+std::optional<ir::NotApplicable> fftObstacle(const LinearForm &Form);
+std::optional<ir::NotApplicable> chebyshevObstacle(const LinearForm &Form);
 
 /// Why, whatever the data, a jump could change the step on which the user's own
 /// code stops the loop. runtime/spectral/Stopping.cpp declines in these cases.
-std::optional<ir::Obstacle> sameStopObstacle(const ir::Region &R,
-                                             const LinearForm &Form);
+std::optional<ir::NotApplicable> sameStopObstacle(const ir::Region &R,
+                                                  const LinearForm &Form);
 
 } // namespace stencilc::analysis
 

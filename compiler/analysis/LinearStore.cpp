@@ -144,9 +144,10 @@ Result<LinearStore> linearize(const Region &R, const Store &S) {
       continue;
     std::optional<LinearStore> Form = All.derive(E);
     if (!Form || !isReal(E->ValueType))
-      return Obstacle{cat("'", print(R, E), "' is not linear in the cells")};
+      return NotApplicable{
+          cat("'", print(R, E), "' is not linear in the cells")};
     if (sizeOf(E->ValueType) < sizeOf(Cell))
-      return Obstacle{cat("'", print(R, E), "' is rounded to float")};
+      return NotApplicable{cat("'", print(R, E), "' is rounded to float")};
     All.Known[E] = std::move(*Form);
   }
   return All.of(Value);

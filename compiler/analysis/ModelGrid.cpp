@@ -151,21 +151,22 @@ static std::vector<Offsets> pointsOf(const Stage &S, const ModelStage &Box) {
   return Points;
 }
 
-static std::optional<Obstacle> checkShapes(const Region &R) {
+static std::optional<NotApplicable> checkShapes(const Region &R) {
   std::optional<Type> Cell;
   for (size_t Number = 0; Number < R.Buffers.size(); ++Number) {
     const Buffer &B = R.Buffers[Number];
     if (!isWritten(R, Number))
       continue;
     if (B.StepStride || B.ItemStride)
-      return Obstacle{cat("'", B.Name, "' keeps a value from every step")};
+      return NotApplicable{cat("'", B.Name, "' keeps a value from every step")};
     if (!isReal(B.Element))
-      return Obstacle{cat("'", B.Name, "' holds integers")};
+      return NotApplicable{cat("'", B.Name, "' holds integers")};
     if (Cell.value_or(B.Element) != B.Element)
-      return Obstacle{"the written arrays differ in type"};
+      return NotApplicable{"the written arrays differ in type"};
     if (std::count(B.Stride.begin(), B.Stride.begin() + R.Axes, nullptr) ||
         B.TableAxes >= R.Axes)
-      return Obstacle{cat("'", B.Name, "' is written but is not a whole grid")};
+      return NotApplicable{
+          cat("'", B.Name, "' is written but is not a whole grid")};
     Cell = B.Element;
   }
   for (const Stage &S : R.Stages) {
@@ -173,8 +174,8 @@ static std::optional<Obstacle> checkShapes(const Region &R) {
       return Of.Lo.PerStep || Of.Hi.PerStep;
     });
     if (!S.Stores.empty() && (S.Points || !S.Congruences.empty() || Moves))
-      return Obstacle{cat("the stage at line ", S.Where.Line,
-                          " does not cover one box in every step")};
+      return NotApplicable{cat("the stage at line ", S.Where.Line,
+                               " does not cover one box in every step")};
   }
   return std::nullopt;
 }
@@ -188,7 +189,7 @@ static Result<ModelStore> classify(const Region &R, const Store &S) {
     return Out;
   }
   Result<LinearStore> Form = linearize(R, S);
-  if (const auto *Why = std::get_if<Obstacle>(&Form))
+  if (const auto *Why = std::get_if<NotApplicable>(&Form))
     return *Why;
   Out.Form = std::get<LinearStore>(std::move(Form));
   Out.Kind =
@@ -197,7 +198,7 @@ static Result<ModelStore> classify(const Region &R, const Store &S) {
 }
 
 /// Gives the model its size, and the stages their coordinates.
-static std::optional<Obstacle> layOut(const Region &R, ModelGrid &Model) {
+static std::optional<NotApplicable> layOut(const Region &R, ModelGrid &Model) {
   // The first pass finds the extent that the second uses.
   int64_t Extent = 0;
   for (int Pass = 0; Pass < 2; ++Pass) {
@@ -208,8 +209,9 @@ static std::optional<Obstacle> layOut(const Region &R, ModelGrid &Model) {
         continue;
       Into.translate(S, Model.Stages[Number]);
       if (Into.Failed || Into.Radius > Farthest)
-        return Obstacle{cat("the stage at line ", S.Where.Line,
-                            " is neither a sweep nor an edge of the grid")};
+        return NotApplicable{
+            cat("the stage at line ", S.Where.Line,
+                " is neither a sweep nor an edge of the grid")};
     }
     std::fill_n(Model.Extent.begin(), R.Axes, Extent);
     Extent = 2 * std::max<int64_t>(1, Into.Inward + Into.Radius) + 1;
@@ -236,7 +238,7 @@ static std::optional<Obstacle> layOut(const Region &R, ModelGrid &Model) {
 
 Result<ModelGrid> buildModel(const Region &R,
                              const std::vector<PerWall<bool>> &Mirrors) {
-  if (std::optional<Obstacle> Why = checkShapes(R))
+  if (std::optional<NotApplicable> Why = checkShapes(R))
     return *Why;
   ModelGrid Model;
   Model.Source = &R;
@@ -244,20 +246,20 @@ Result<ModelGrid> buildModel(const Region &R,
     ModelStage &Own = Model.Stages.emplace_back();
     for (const Store &Assignment : S.Stores) {
       Result<ModelStore> Kind = classify(R, Assignment);
-      if (const auto *Why = std::get_if<Obstacle>(&Kind))
+      if (const auto *Why = std::get_if<NotApplicable>(&Kind))
         return *Why;
       Own.Stores.push_back(std::get<ModelStore>(std::move(Kind)));
     }
     const auto Count =
         std::ranges::count(Own.Stores, Role::Sweep, &ModelStore::Kind);
     if (Count > 1)
-      return Obstacle{"it updates several fields"};
+      return NotApplicable{"it updates several fields"};
     if (Count && Model.Sweeps++ == 0)
       Model.FirstSweep = Model.Stages.size() - 1;
   }
   if (Model.Sweeps == 0)
-    return Obstacle{"no stage combines cells"};
-  if (std::optional<Obstacle> Why = layOut(R, Model))
+    return NotApplicable{"no stage combines cells"};
+  if (std::optional<NotApplicable> Why = layOut(R, Model))
     return *Why;
   for (size_t Number = 0; Number < Mirrors.size(); ++Number)
     for (ModelStore &Store : Model.Stages[Number].Stores)
@@ -269,7 +271,7 @@ Result<ModelGrid> buildModel(const Region &R,
       if (Store.Kind == Role::Sweep &&
           (Own.Lo != Offsets{} || Own.Hi != Model.Extent ||
            Store.To.cellFor({}) != Offsets{}))
-        return Obstacle{"parts of the grid have updates of their own"};
+        return NotApplicable{"parts of the grid have updates of their own"};
   return Model;
 }
 

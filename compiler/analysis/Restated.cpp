@@ -133,7 +133,7 @@ static Expr fluxAt(const Region &R, size_t First, size_t User,
 /// Whether the stage stores only to arrays that `User` loads and does not
 /// store.
 static bool feeds(const Stage &S, const Stage &User) {
-  return !S.Stores.empty() && S.Contributions.empty() &&
+  return !S.Stores.empty() && S.ReductionUpdates.empty() &&
          std::ranges::all_of(S.Stores, [&](const Store &Assignment) {
            return loadsFrom({User.Stores[0].Value},
                             Assignment.Element.Buffer) &&
@@ -172,7 +172,7 @@ void inlineFluxes(Restated &Step) {
     const bool InPlace = loadsFrom({Value}, Target);
     if (InPlace && R.Buffers[Scratch.Buffer].Element != Value->ValueType)
       continue;
-    Update.Contributions.clear();
+    Update.ReductionUpdates.clear();
     for (size_t Number = First; Number < User; ++Number) {
       R.Stages[Number] = Update;
       R.Stages[Number].Stores.clear();
@@ -207,7 +207,7 @@ static bool absorb(Restated &Step, Stage &Sweep, Stage &Patch) {
   const Region &R = Step.Region;
   Store &Into = Sweep.Stores[0];
   if (!storesItsPoint(Patch) || Patch.Stores[0].Element != Into.Element ||
-      !Patch.Contributions.empty() || sticksOut(R, Patch, Sweep) ||
+      !Patch.ReductionUpdates.empty() || sticksOut(R, Patch, Sweep) ||
       std::ranges::any_of(loadsOf(Patch), [&](const Access &Element) {
         return isWritten(R, Element.Buffer) && Element != Into.Element;
       }))

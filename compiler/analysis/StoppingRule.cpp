@@ -112,7 +112,7 @@ static std::optional<std::array<Expr, 2>> sidesOf(const Stage &S, Expr Change) {
 
 /// Whether the contribution is |new - old| at every point that a sweep changes.
 static bool measuresChange(const ModelGrid &Model, const History &Run,
-                           int Number, const Contribution &Term) {
+                           int Number, const ReductionUpdate &Term) {
   const Region &R = *Model.Source;
   const Stage &S = R.Stages[Number];
   Expr Change = insideAbsolute(Term.Value);
@@ -152,11 +152,11 @@ Result<std::optional<int>> findTestedChange(const ModelGrid &Model,
                                             const History &Run) {
   const Region &R = *Model.Source;
   std::set<int> Tested;
-  for (const Pause &P : R.Pauses) {
+  for (const SyncPoint &P : R.SyncPoints) {
     if (!(P.When->Variation & WithReduced))
       continue;
     if (!isTruth(P.When) || trendOf(P.When) & Falls)
-      return Obstacle{cat(P.What, " is not a plain test against a limit")};
+      return NotApplicable{cat(P.What, " is not a plain test against a limit")};
     for (Expr E : nodesOf({P.When}))
       if (E->Kind == Op::Reduced)
         Tested.insert(E->Number);
@@ -165,14 +165,14 @@ Result<std::optional<int>> findTestedChange(const ModelGrid &Model,
     return std::nullopt;
   const int Number = *Tested.begin();
   const Reduction &Own = R.Reductions[Number];
-  if (Tested.size() == 1 && Own.Kind == Reduction::Fold::Maximum &&
+  if (Tested.size() == 1 && Own.Kind == Reduction::Operator::Maximum &&
       Own.ValueType == Type::F64)
     for (size_t Stage = 0; Stage < R.Stages.size(); ++Stage)
-      for (const Contribution &Term : R.Stages[Stage].Contributions)
+      for (const ReductionUpdate &Term : R.Stages[Stage].ReductionUpdates)
         if (Term.Reduction == Number && measuresChange(Model, Run, Stage, Term))
           return Number;
-  return Obstacle{cat("the loop tests '", Own.Name,
-                      "', which is not the largest change of a double")};
+  return NotApplicable{cat("the loop tests '", Own.Name,
+                           "', which is not the largest change of a double")};
 }
 
 } // namespace stencilc::analysis

@@ -194,7 +194,7 @@ frontend::Dialect dialectOf(const Flags &Given, const CompilerFacts &Facts) {
   Meaning.Arithmetic = wordsFor(All, ForInlining);
   if (lastOf(All, "-O*") == "-Ofast")
     Meaning.Arithmetic.emplace_back("-Ofast");
-  Meaning.Obstacle = obstacleAmong(All);
+  Meaning.NotApplicable = obstacleAmong(All);
   return Meaning;
 }
 

@@ -223,9 +223,10 @@ void addForwarded(const Words &Forwarded, Flags &Into) {
     Flag &Added = Into.emplace_back(classify(A.Text));
     if ((Added.Uses & (ForInlining | ForQuery)) ||
         ((Added.Uses & ForKernels) && (Added.Uses & ForParse)))
-      Added.Obstacle = "'" + Added.name() +
-                       "' follows -Wp, -Xpreprocessor or -Xclang, so it would "
-                       "not reach the kernels";
+      Added.NotApplicable =
+          "'" + Added.name() +
+          "' follows -Wp, -Xpreprocessor or -Xclang, so it would "
+          "not reach the kernels";
   }
 }
 
@@ -283,11 +284,11 @@ std::string lastOf(const Flags &All, std::string_view Patterns) {
 
 std::optional<std::string> obstacleAmong(const Flags &All) {
   for (auto At = All.begin(); At != All.end(); ++At)
-    if (!At->Obstacle.empty() &&
+    if (!At->NotApplicable.empty() &&
         std::none_of(At + 1, All.end(), [&](const Flag &Later) {
           return optionOf(Later) == optionOf(*At);
         }))
-      return At->Obstacle;
+      return At->NotApplicable;
   return std::nullopt;
 }
 

@@ -28,7 +28,7 @@ struct Flag {
   /// contains one of these words, which spaces separate.
   std::string_view Macros{};
   /// Why loops must stay as written; empty if the flag is accepted.
-  std::string Obstacle{};
+  std::string NotApplicable{};
 
   const std::string &name() const { return Text[0]; }
 };

@@ -15,7 +15,7 @@ struct Entry {
   StringRef Name;
   StringRef Value; ///< What the value is called; empty if there is none.
   Scope Where;
-  Complaint (*Apply)(StringRef Value, Settings &To);
+  UsageError (*Apply)(StringRef Value, Settings &To);
   StringRef Help; ///< Empty if it is not for users.
 };
 
@@ -35,36 +35,36 @@ std::string unknown(StringRef Kind, StringRef Typed,
       .str();
 }
 
-template <bool Settings::*Field> Complaint enable(StringRef, Settings &To) {
+template <bool Settings::*Field> UsageError enable(StringRef, Settings &To) {
   To.*Field = true;
   return {};
 }
 
 template <bool plan::Options::*Field>
-Complaint enableInRegion(StringRef, Settings &To) {
+UsageError enableInRegion(StringRef, Settings &To) {
   To.Region.*Field = true;
   return {};
 }
 
 template <std::string Settings::*Field>
-Complaint setPath(StringRef Value, Settings &To) {
+UsageError setPath(StringRef Value, Settings &To) {
   To.*Field = Value.str();
   return {};
 }
 
-template <bool Exact> Complaint setAccuracy(StringRef, Settings &To) {
+template <bool Exact> UsageError setAccuracy(StringRef, Settings &To) {
   To.Region.Exact = Exact;
   To.Region.Relaxed = !Exact;
   return {};
 }
 
 template <std::vector<std::string> Settings::*Field>
-Complaint addTo(StringRef Value, Settings &To) {
+UsageError addTo(StringRef Value, Settings &To) {
   (To.*Field).push_back(Value.str());
   return {};
 }
 
-Complaint setStrategy(StringRef Value, Settings &To) {
+UsageError setStrategy(StringRef Value, Settings &To) {
   const std::vector<std::string> Names(plan::StrategyNames.begin(),
                                        plan::StrategyNames.end());
   const auto Found = std::ranges::find(Names, Value);
@@ -75,7 +75,7 @@ Complaint setStrategy(StringRef Value, Settings &To) {
 }
 
 template <typename Number>
-Complaint parseCount(StringRef What, StringRef Text, Number Most, Number &To) {
+UsageError parseCount(StringRef What, StringRef Text, Number Most, Number &To) {
   if (!Text.trim().getAsInteger(10, To) && To >= 1 && To <= Most)
     return {};
   return (What + " '" + Text + "' is not a whole number from 1 to " +
@@ -83,8 +83,8 @@ Complaint parseCount(StringRef What, StringRef Text, Number Most, Number &To) {
       .str();
 }
 
-Complaint parseSizes(StringRef What, StringRef Text, char Separator,
-                     size_t MostSizes, std::vector<int64_t> &To) {
+UsageError parseSizes(StringRef What, StringRef Text, char Separator,
+                      size_t MostSizes, std::vector<int64_t> &To) {
   To.clear();
   for (StringRef Part : llvm::split(Text, Separator))
     if (auto Wrong =
@@ -95,30 +95,30 @@ Complaint parseSizes(StringRef What, StringRef Text, char Separator,
   return {};
 }
 
-Complaint setTile(StringRef Value, Settings &To) {
+UsageError setTile(StringRef Value, Settings &To) {
   return parseSizes("tile size", Value, ',', 1 + ir::MaxAxes, To.Region.Tile);
 }
 
-Complaint setGrid(StringRef Value, Settings &To) {
+UsageError setGrid(StringRef Value, Settings &To) {
   return parseSizes("grid size", Value, 'x', ir::MaxAxes, To.Predicted.Grid);
 }
 
-Complaint setSteps(StringRef Value, Settings &To) {
+UsageError setSteps(StringRef Value, Settings &To) {
   return parseCount("step count", Value, int64_t(1) << 50, To.Predicted.Steps);
 }
 
-Complaint setThreads(StringRef Value, Settings &To) {
+UsageError setThreads(StringRef Value, Settings &To) {
   return parseCount("thread count", Value, 4096, To.Predicted.Threads);
 }
 
-Complaint setReport(StringRef Value, Settings &To) {
+UsageError setReport(StringRef Value, Settings &To) {
   if (Value != "json")
     return unknown("report format", Value, {"json"});
   To.Report = true;
   return {};
 }
 
-Complaint setEmit(StringRef Value, Settings &To) {
+UsageError setEmit(StringRef Value, Settings &To) {
   const std::vector<std::string> Names = {"c", "verilog", "dot"};
   const auto Found = std::ranges::find(Names, Value);
   if (Found == Names.end())
@@ -127,20 +127,20 @@ Complaint setEmit(StringRef Value, Settings &To) {
   return {};
 }
 
-Complaint setFpgaNodes(StringRef Value, Settings &To) {
+UsageError setFpgaNodes(StringRef Value, Settings &To) {
   return parseCount("device count", Value, 1024, To.FpgaNodes);
 }
 
-Complaint setFpgaPar(StringRef Value, Settings &To) {
+UsageError setFpgaPar(StringRef Value, Settings &To) {
   return parseCount("data path count", Value, 1024, To.FpgaPar);
 }
 
-Complaint dumpAfter(StringRef Pass, Settings &To) {
+UsageError dumpAfter(StringRef Pass, Settings &To) {
   To.Dumps.Wanted.insert(Pass.str());
   return {};
 }
 
-Complaint dumpModel(StringRef, Settings &To) { return dumpAfter("model", To); }
+UsageError dumpModel(StringRef, Settings &To) { return dumpAfter("model", To); }
 
 constexpr Entry Table[] = {
     {"exact", "", AsBoth, setAccuracy<true>,
@@ -218,8 +218,8 @@ const Entry *find(StringRef Typed, Scope As) {
   return nullptr;
 }
 
-Complaint apply(StringRef Typed, std::optional<StringRef> Value, Scope As,
-                Settings &To) {
+UsageError apply(StringRef Typed, std::optional<StringRef> Value, Scope As,
+                 Settings &To) {
   const Entry *E = find(Typed, As);
   if (!E) {
     if (As == AsOption && find(Typed.ltrim('-'), AsClause) &&
@@ -246,7 +246,7 @@ Complaint apply(StringRef Typed, std::optional<StringRef> Value, Scope As,
 
 } // namespace
 
-Complaint applyArguments(const std::vector<std::string> &Words, Settings &To) {
+UsageError applyArguments(const std::vector<std::string> &Words, Settings &To) {
   for (auto Word = Words.begin(); Word != Words.end(); ++Word) {
     if (*Word == "--") {
       To.CompilerFlags.assign(Word + 1, Words.end());
@@ -266,21 +266,22 @@ Complaint applyArguments(const std::vector<std::string> &Words, Settings &To) {
     else if (E && !E->Value.empty() && Word + 1 != Words.end() &&
              !Word[1].starts_with("--"))
       Value = *++Word;
-    if (Complaint Wrong = apply(Name, Value, AsOption, To))
+    if (UsageError Wrong = apply(Name, Value, AsOption, To))
       return Wrong;
   }
   return checkCombination(To.Region);
 }
 
-Complaint applyClause(const std::string &Name,
-                      const std::vector<std::string> &Arguments, Settings &To) {
+UsageError applyClause(const std::string &Name,
+                       const std::vector<std::string> &Arguments,
+                       Settings &To) {
   const std::string Value = llvm::join(Arguments, ",");
   return apply(
       Name, Arguments.empty() ? std::nullopt : std::optional<StringRef>(Value),
       AsClause, To);
 }
 
-Complaint checkCombination(const plan::Options &Options) {
+UsageError checkCombination(const plan::Options &Options) {
   const char *Stepping = Options.Exact           ? "exact"
                          : Options.NoFastForward ? "no-fast-forward"
                                                  : nullptr;

@@ -47,16 +47,16 @@ struct Settings {
 };
 
 /// What is wrong with an option or a clause, if anything is.
-using Complaint = std::optional<std::string>;
+using UsageError = std::optional<std::string>;
 
 /// Applies stencilc's command line, without the program's name.
-Complaint applyArguments(const std::vector<std::string> &Words, Settings &To);
+UsageError applyArguments(const std::vector<std::string> &Words, Settings &To);
 
-Complaint applyClause(const std::string &Name,
-                      const std::vector<std::string> &Arguments, Settings &To);
+UsageError applyClause(const std::string &Name,
+                       const std::vector<std::string> &Arguments, Settings &To);
 
 /// Whether the options contradict each other, once all are applied.
-Complaint checkCombination(const plan::Options &Options);
+UsageError checkCombination(const plan::Options &Options);
 
 /// Says that `Typed` is none of the valid names of its kind, and suggests one.
 std::string unknownName(const std::string &Kind, const std::string &Typed,

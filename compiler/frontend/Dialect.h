@@ -21,7 +21,7 @@ struct Dialect {
   /// its caller's, so the two must agree.
   std::vector<std::string> Arithmetic{};
   /// A flag that is not modelled, and why. It leaves every loop as written.
-  std::optional<std::string> Obstacle{};
+  std::optional<std::string> NotApplicable{};
 
   bool operator==(const Dialect &) const = default;
 };

@@ -110,8 +110,8 @@ private:
 
   /// Why the only definition that there is, in `Home`, cannot be inlined.
   std::optional<std::string> obstacleIn(const Source &Home) const {
-    if (Home.Meaning.Obstacle)
-      return Home.Meaning.Obstacle;
+    if (Home.Meaning.NotApplicable)
+      return Home.Meaning.NotApplicable;
     if (Home.Meaning.Arithmetic != Input.Main.Meaning.Arithmetic)
       return "its flags for types and arithmetic are not this file's";
     return std::nullopt;
@@ -121,7 +121,7 @@ private:
     if (const auto Lower = Main->definitionOf(Into.Name, LinkName))
       return Lower(Into);
     Further *Home = nullptr;
-    std::optional<std::string> Obstacle;
+    std::optional<std::string> NotApplicable;
     for (Further &Each : Others) {
       // A project may have many files, so only those that have the name are
       // parsed.
@@ -136,21 +136,21 @@ private:
       if (!Each.Unit->definitionOf(Into.Name, LinkName))
         continue;
       if (Home) {
-        Obstacle = Home->From.Path == Each.From.Path
-                       ? "that file is compiled in more than one way"
-                       : "'" + Each.From.Path + "' defines it too";
+        NotApplicable = Home->From.Path == Each.From.Path
+                            ? "that file is compiled in more than one way"
+                            : "'" + Each.From.Path + "' defines it too";
         break;
       }
       Home = &Each;
-      Obstacle = obstacleIn(Each.From);
+      NotApplicable = obstacleIn(Each.From);
     }
     if (!Home)
       return;
     if (Input.Replaced.contains(LinkName))
-      Obstacle = "the linker is told to replace it";
-    if (Obstacle) {
+      NotApplicable = "the linker is told to replace it";
+    if (NotApplicable) {
       Into.WhyUndefined = ir::cat("'", Into.Name, "' is not inlined from '",
-                                  Home->From.Path, "': ", *Obstacle);
+                                  Home->From.Path, "': ", *NotApplicable);
       return;
     }
     Home->Unit->definitionOf(Into.Name, LinkName)(Into);
@@ -187,8 +187,8 @@ private:
 
   MarkedLoop model(const FoundLoop &Found) {
     MarkedLoop Loop{Found.Where, Found.Clauses};
-    if (const auto &Obstacle = Input.Main.Meaning.Obstacle) {
-      Loop.Refused = refusal("compiler-flag", Found.Where, *Obstacle);
+    if (const auto &NotApplicable = Input.Main.Meaning.NotApplicable) {
+      Loop.Refused = refusal("compiler-flag", Found.Where, *NotApplicable);
       return Loop;
     }
     const SourceLoop Lowered = Found.Lower();

@@ -63,9 +63,9 @@ struct MarkedLoop {
   /// known only at run time, or when its sweeps are taken one by one. The call
   /// sites name them all, so each needs an entry. Empty if refused.
   std::vector<ir::Region> Regions{};
-  std::optional<ir::Refusal> Refused{};
+  std::optional<ir::RejectReason> Refused{};
   /// Set if the sweeps are taken one by one: why the loop was not taken whole.
-  std::optional<ir::Refusal> Split{};
+  std::optional<ir::RejectReason> Split{};
   /// Text to append to further sources, by path, so that the call sites can
   /// reach their static variables. Without it the loop runs as written.
   std::map<std::string, std::set<std::string>> Exports{};

@@ -13,8 +13,8 @@ struct Location {
   unsigned Column = 0;
 };
 
-/// Why a region stays as written.
-struct Refusal {
+/// Why a loop stays as written. The user sees it as a refusal.
+struct RejectReason {
   std::string Id; ///< Such as "opaque-call"; listed in docs/refusals.md.
   Location Where;
   std::string Cause;
@@ -22,11 +22,11 @@ struct Refusal {
 };
 
 /// Why a method does not apply to a region that is otherwise fine.
-struct Obstacle {
+struct NotApplicable {
   std::string Cause;
 };
 
-template <typename T> using Result = std::variant<T, Obstacle>;
+template <typename T> using Result = std::variant<T, NotApplicable>;
 
 } // namespace stencilc::ir
 

@@ -2,7 +2,8 @@
 #ifndef STENCILC_IR_EXPR_H
 #define STENCILC_IR_EXPR_H
 
-#include <array>
+#include "ir/Access.h"
+
 #include <cstdint>
 #include <functional>
 #include <optional>
@@ -10,8 +11,6 @@
 #include <vector>
 
 namespace stencilc::ir {
-
-constexpr int MaxAxes = 3;
 
 enum class Type { I8, U8, I16, U16, I32, U32, I64, U64, F32, F64, Pointer };
 
@@ -21,35 +20,6 @@ bool isSigned(Type T);
 int sizeOf(Type T);
 /// The type as C spells it without any header.
 const char *spelling(Type T);
-
-struct Node;
-/// Nodes are immutable and interned, so equal expressions are equal pointers
-/// and a value used twice is one node. Null stands for "none".
-using Expr = const Node *;
-
-/// Where an access falls along one axis, for the point at counter `x`.
-struct Index {
-  enum class Form {
-    Plain,   ///< x + Offset
-    Clamped, ///< x + Offset, moved to the nearest of [Lo, Hi)
-    Wrapped, ///< x + Offset, plus or minus one period Hi - Lo, into [Lo, Hi)
-    Fixed,   ///< Lo, whatever x is
-  };
-  Form Kind = Form::Plain;
-  int64_t Offset = 0;
-  Expr Lo = nullptr; ///< Invariant, I64.
-  Expr Hi = nullptr; ///< Invariant, I64.
-  bool operator==(const Index &) const = default;
-};
-
-/// An element of a buffer. Axes that the buffer lacks keep a default Index.
-struct Access {
-  int Buffer = 0;
-  std::array<Index, MaxAxes> At{};
-  /// In a buffer that is indexed by time, the level is Step + StepOffset.
-  int64_t StepOffset = 0;
-  bool operator==(const Access &) const = default;
-};
 
 enum class Op {
   // Leaves. `Number` holds the value, the axis, or the place in the region's

@@ -136,7 +136,7 @@ static void print(std::ostream &Out, const Region &R, const Stage &S) {
     Out << "    " << print(R, Assignment.Element) << " = "
         << print(R, Assignment.Value) << printCondition(R, Assignment.Condition)
         << '\n';
-  for (const Contribution &Term : S.Contributions)
+  for (const ReductionUpdate &Term : S.ReductionUpdates)
     Out << "    " << R.Reductions[Term.Reduction].Name << " takes "
         << print(R, Term.Value) << printCondition(R, Term.Condition) << '\n';
 }
@@ -164,15 +164,15 @@ std::string print(const Region &R) {
     Out << "  exchange before stage " << E.Place << " of " << print(R, E.Field)
         << " in rows of " << print(R, E.RowBytes) << " on " << print(R, E.Slab)
         << '\n';
-  const auto PrintPause = [&](const Pause &P) {
+  const auto PrintSyncPoint = [&](const SyncPoint &P) {
     Out << "  pause "
-        << (P.At == Pause::Moment::BeforeStages ? "before" : "after")
+        << (P.At == SyncPoint::Moment::BeforeStages ? "before" : "after")
         << printCondition(R, P.When) << " for " << P.What << '\n';
   };
-  for (const Pause &P : R.Pauses)
-    PrintPause(P);
+  for (const SyncPoint &P : R.SyncPoints)
+    PrintSyncPoint(P);
   for (const HostRead &Read : R.HostReads)
-    PrintPause(Read.IfWritten);
+    PrintSyncPoint(Read.IfWritten);
   for (Expr Value : R.ExitValues)
     Out << "  exit " << print(R, Value) << '\n';
   return Out.str();

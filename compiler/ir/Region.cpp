@@ -12,7 +12,7 @@ static std::vector<int> cycleOf(const Region &R, int Buffer) {
   return Cycle;
 }
 
-bool isLone(const Buffer &B) {
+bool isScalarInMemory(const Buffer &B) {
   return B.Stride == decltype(B.Stride){} && !B.StepStride && !B.ItemStride &&
          B.Successor < 0;
 }
@@ -63,7 +63,7 @@ std::vector<Expr> expressionsOf(const Stage &S) {
   std::vector<Expr> Roots;
   for (const Store &Assignment : S.Stores)
     Roots.insert(Roots.end(), {Assignment.Condition, Assignment.Value});
-  for (const Contribution &Term : S.Contributions)
+  for (const ReductionUpdate &Term : S.ReductionUpdates)
     Roots.insert(Roots.end(), {Term.Condition, Term.Value});
   std::erase(Roots, nullptr);
   return Roots;
@@ -93,7 +93,7 @@ std::vector<Access> controlLoadsOf(const Region &R) {
   Roots.push_back(R.Steps);
   for (const Guard &G : R.Guards)
     Roots.push_back(G.Holds);
-  for (const Pause &P : R.Pauses)
+  for (const SyncPoint &P : R.SyncPoints)
     Roots.push_back(P.When);
   for (const HostRead &Read : R.HostReads)
     Roots.push_back(Read.IfWritten.When);

@@ -77,8 +77,8 @@ struct Store {
   Expr Condition = nullptr; ///< If set and zero, Value is not evaluated.
 };
 
-/// Folds a value from each point into a reduction.
-struct Contribution {
+/// Combines a value from each point with the running value of a reduction.
+struct ReductionUpdate {
   int Reduction = 0;
   Expr Value = nullptr; ///< Of the reduction's type.
   Expr Condition = nullptr;
@@ -104,25 +104,25 @@ struct Stage {
   std::vector<Loop> Order{}; ///< Outermost first; names each axis once.
   std::optional<PointList> Points{};
   std::vector<Store> Stores{};
-  std::vector<Contribution> Contributions{};
+  std::vector<ReductionUpdate> ReductionUpdates{};
 };
 
-/// A scalar that is set to Initial in each step, then folded over stages.
+/// A scalar that is set to Initial in each step, and then updated by stages.
 struct Reduction {
-  enum class Fold {
+  enum class Operator {
     Sum,
     Maximum, ///< r = v > r ? v : r
     Minimum, ///< r = v < r ? v : r
   };
   std::string Name;
   Type ValueType = Type::F64;
-  Fold Kind = Fold::Sum;
+  Operator Kind = Operator::Sum;
   Expr Initial = nullptr; ///< Of invariants, Step and Carried.
-  /// The source treats a NaN, or zeros of two signs, otherwise than Fold says,
+  /// The source treats a NaN, or zeros of two signs, otherwise than Kind says,
   /// so the result can differ unless the values are ordered.
   bool NeedsOrderedValues = false;
   /// The source sums row by row, or keeps some partial sums in a wider type, so
-  /// no order of the contributions gives its very bits.
+  /// no order of the updates gives its very bits.
   bool Regrouped = false;
   /// The source leaves the order open, as an OpenMP `reduction` does.
   bool AnyOrder = false;
@@ -139,9 +139,10 @@ struct CarriedScalar {
   Expr Next = nullptr;    ///< Of invariants, Step, Carried and Reduced.
 };
 
-/// A reason to hand control back to the user's loop: a host statement that
-/// fires, a `break`, or a loop test that `Region::Steps` does not express.
-struct Pause {
+/// A host synchronisation point, where control goes back to the user's loop: a
+/// statement between the sweeps that runs, a `break`, or a loop test that
+/// `Region::Steps` does not express.
+struct SyncPoint {
   enum class Moment {
     /// The stages of such a step run as written. When does not use Reduced.
     BeforeStages,
@@ -165,23 +166,23 @@ struct Guard {
 /// Storage behind a parameter that a pointer could reach, such as `sim->time`.
 /// The runtime checks that it shares no byte with a buffer or with another such
 /// scalar where either is written. Address is never dereferenced.
-struct HeldScalar {
+struct AddressTakenScalar {
   Expr Address = nullptr; ///< Invariant Pointer.
   int64_t Bytes = 0;
   bool Written = false;
 };
 
 /// Storage that only a statement between the sweeps reads, by a name of its
-/// own. If the steps write to it, the runtime makes the pause, and otherwise
-/// none.
+/// own. If the steps write to it, the runtime stops at the synchronisation
+/// point, and otherwise does not.
 struct HostRead {
   Expr Address = nullptr; ///< Invariant Pointer.
   int64_t Bytes = 0;
-  Pause IfWritten; ///< It does not use Reduced.
+  SyncPoint IfWritten; ///< It does not use Reduced.
 };
 
 /// A call of `stencilc_slab_exchange`. Its arguments are I64s of invariants,
-/// Step and Carried. Dependences and faces take no account of it.
+/// Step and Carried. Dependences and hyperplanes take no account of it.
 struct Exchange {
   int Place = 0; ///< The stages that come before it.
   Expr Slab = nullptr;
@@ -190,7 +191,7 @@ struct Exchange {
 };
 
 /// When the user's code may touch an array between two calls of the entry.
-enum class Looks { Never, AtPauses, Always };
+enum class HostAccess { Never, AtSyncPoints, Always };
 
 struct Region {
   /// The C name of the entry; see `stencilc_entry` in stencilc/kernel.h.
@@ -199,24 +200,25 @@ struct Region {
   /// Axes are in the order of storage: the last has the smallest stride.
   int Axes = 1;
   std::vector<Parameter> Parameters;
-  std::vector<HeldScalar> Held;
+  std::vector<AddressTakenScalar> AddressTaken;
   std::vector<Buffer> Buffers;
   std::vector<Stage> Stages;
   std::vector<Reduction> Reductions;
   std::vector<CarriedScalar> Carried;
   /// Invariant I64, at least 1 and always safe to evaluate: the steps that
-  /// remain unless a pause comes first. Null if only a pause ends the loop.
+  /// remain unless a synchronisation point comes first. Null if only such a
+  /// point ends the loop.
   Expr Steps = nullptr;
-  std::vector<Pause> Pauses;
+  std::vector<SyncPoint> SyncPoints;
   std::vector<Guard> Guards;
   /// Values for the call site, such as counters and swapped pointers. Each is
   /// evaluated for the last step that ran, with its Step, Carried and Reduced.
   std::vector<Expr> ExitValues;
   std::vector<Exchange> Exchanges{};
-  Looks HostLooks = Looks::Always;
+  HostAccess HostAccesses = HostAccess::Always;
   /// After the entry has run some steps, the user's loop runs each of them
   /// again without its sweeps, for statements such as progress lines.
-  bool HostReplays = false;
+  bool HostReexecutes = false;
   /// The user's own code, between two calls of the entry, may end the time loop
   /// on a test of the grids' values or of an exit value. The region cannot
   /// evaluate that test.
@@ -230,7 +232,7 @@ struct Region {
 };
 
 /// Whether the buffer is one scalar that is always in the same place.
-bool isLone(const Buffer &B);
+bool isScalarInMemory(const Buffer &B);
 /// The steps after which every buffer has its own storage again.
 int rotationPeriod(const Region &R);
 /// The buffer whose step-0 storage `Buffer` has in step `Step`.

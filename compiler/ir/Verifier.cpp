@@ -14,7 +14,7 @@ class Verifier {
 public:
   explicit Verifier(const Region &R) : R(R) {}
 
-  std::optional<Obstacle> run() {
+  std::optional<NotApplicable> run() {
     require(R.Axes >= 1 && R.Axes <= MaxAxes, "the number of axes");
     require(!R.Stages.empty(), "the list of stages");
     checkRotation();
@@ -39,7 +39,8 @@ private:
 
   bool require(bool Holds, const char *What) {
     if (!Holds && !Fault)
-      Fault = Obstacle{cat("the model of the loop is inconsistent in ", What)};
+      Fault =
+          NotApplicable{cat("the model of the loop is inconsistent in ", What)};
     return Holds;
   }
 
@@ -158,7 +159,7 @@ private:
       for (const Index &At : Assignment.Element.At)
         require(At.Kind == Index::Form::Plain, "a store");
     }
-    for (const Contribution &Term : S.Contributions) {
+    for (const ReductionUpdate &Term : S.ReductionUpdates) {
       if (!require(within(Term.Reduction, R.Reductions), "a reduction"))
         continue;
       const Reduction &Into = R.Reductions[Term.Reduction];
@@ -184,7 +185,7 @@ private:
     for (Expr N : nodesOf({G.Holds}))
       require(Fault || (N->Kind != Op::Lookup &&
                         (N->Kind != Op::Load ||
-                         isLone(R.Buffers[N->Element.Buffer]))),
+                         isScalarInMemory(R.Buffers[N->Element.Buffer]))),
               "a guard");
   }
 
@@ -200,10 +201,10 @@ private:
       checkScalar(C.Next, PerStep | WithReduced, C.ValueType,
                   "a carried scalar");
     }
-    for (const Pause &P : R.Pauses)
+    for (const SyncPoint &P : R.SyncPoints)
       checkScalar(P.When,
-                  P.At == Pause::Moment::AfterStages ? PerStep | WithReduced
-                                                     : PerStep,
+                  P.At == SyncPoint::Moment::AfterStages ? PerStep | WithReduced
+                                                         : PerStep,
                   {}, "a pause");
     for (const HostRead &Read : R.HostReads)
       checkScalar(Read.IfWritten.When, PerStep, {}, "a pause");
@@ -221,11 +222,13 @@ private:
   }
 
   const Region &R;
-  std::optional<Obstacle> Fault;
+  std::optional<NotApplicable> Fault;
 };
 
 } // namespace
 
-std::optional<Obstacle> verify(const Region &R) { return Verifier(R).run(); }
+std::optional<NotApplicable> verify(const Region &R) {
+  return Verifier(R).run();
+}
 
 } // namespace stencilc::ir

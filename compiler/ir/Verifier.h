@@ -8,7 +8,7 @@ namespace stencilc::ir {
 
 /// The first contract that the region breaks. That is a fault in the pass that
 /// made it, and the loop is then left as written.
-std::optional<Obstacle> verify(const Region &R);
+std::optional<NotApplicable> verify(const Region &R);
 
 } // namespace stencilc::ir
 

@@ -39,8 +39,9 @@ static stencilc_stage describeStage(const Plan &P, size_t Number,
   if (runsInEveryStep(S))
     D.compute = [](const stencilc_block *, const stencilc_work *) {};
   // The runtime sorts a list along a parallel axis, which would reorder a fold.
-  D.parallel_axes =
-      S.Points && !S.Contributions.empty() ? 0 : P.Found->Stages[Number].Axes;
+  D.parallel_axes = S.Points && !S.ReductionUpdates.empty()
+                        ? 0
+                        : P.Found->Stages[Number].Axes;
   for (int Axis = 0; Axis < P.Region.Axes && !S.Points; ++Axis) {
     D.lo_per_step[Axis] = S.Domain[Axis].Lo.PerStep;
     D.hi_per_step[Axis] = S.Domain[Axis].Hi.PerStep;
@@ -105,20 +106,20 @@ static void describeControl(const Plan &P, Descriptor &D) {
          analysis::orderDecides(R, Number, !P.Asked.relaxesArithmetic()),
          Summation.Each[Number].Terms, Summation.Each[Number].Magnitude});
   for (const auto At :
-       {Pause::Moment::BeforeStages, Pause::Moment::AfterStages}) {
-    const auto Add = [&](const Pause &Each, uint64_t Bit) {
+       {SyncPoint::Moment::BeforeStages, SyncPoint::Moment::AfterStages}) {
+    const auto Add = [&](const SyncPoint &Each, uint64_t Bit) {
       if (Each.At != At)
         return;
       if (Each.When->Variation & WithReduced) {
         D.Region.stops_line = Each.Where.Line;
         return;
       }
-      D.Pauses.push_back({At == Pause::Moment::BeforeStages,
-                          static_cast<int>(Each.Where.Line)});
-      D.PauseConditions.push_back(Each.When);
-      D.PauseBits.push_back(Bit);
+      D.SyncPoints.push_back({At == SyncPoint::Moment::BeforeStages,
+                              static_cast<int>(Each.Where.Line)});
+      D.SyncPointConditions.push_back(Each.When);
+      D.SyncPointBits.push_back(Bit);
     };
-    for (const Pause &Each : R.Pauses)
+    for (const SyncPoint &Each : R.SyncPoints)
       Add(Each, 0);
     for (size_t Number = 0; Number < R.HostReads.size(); ++Number)
       Add(R.HostReads[Number].IfWritten, hostReadBit(Number));
@@ -138,7 +139,7 @@ Descriptor::Descriptor(const Plan &P) {
   Region.period = rotationPeriod(R);
   Region.reduction_count = R.Reductions.size();
   Region.carried_count = R.Carried.size();
-  Region.held_count = R.Held.size() + R.HostReads.size();
+  Region.held_count = R.AddressTaken.size() + R.HostReads.size();
   for (size_t Number = 0; Number < R.Stages.size(); ++Number)
     Stages.push_back(describeStage(P, Number, P.Found->Shapes[Number]));
   for (size_t Number = 0; P.Found->Divisions.Rounds && Number < R.Stages.size();
@@ -155,14 +156,14 @@ Descriptor::Descriptor(const Plan &P) {
   Region.buffers = Buffers.data();
   Region.element_types = ElementTypes.data();
   Region.reductions = Reductions.data();
-  Region.pauses = Pauses.data();
+  Region.pauses = SyncPoints.data();
 
-  for (const Verdict &V : P.Verdicts)
+  for (const Applicability &V : P.Applicable)
     Region.strategies |= !V.Excluded << static_cast<int>(V.Subject);
   Region.forced = static_cast<stencilc_strategy>(
       P.Asked.Forced.value_or(Strategy::Original));
   Region.steady = P.Asked.Steady;
-  Region.replays = R.HostReplays;
+  Region.replays = R.HostReexecutes;
   for (const Stage &S : R.Stages)
     Region.sets_errno |= errorsUnder(expressionsOf(S)) != 0;
   std::copy_n(P.Asked.Tile.begin(),

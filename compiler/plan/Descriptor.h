@@ -22,11 +22,11 @@ struct Descriptor {
   std::vector<stencilc_buffer> Buffers;
   std::vector<stencilc_scalar> ElementTypes;
   std::vector<stencilc_reduction> Reductions;
-  std::vector<stencilc_pause> Pauses;
-  /// The conditions of `Pauses`, which are those that test no reduction.
-  std::vector<ir::Expr> PauseConditions;
+  std::vector<stencilc_pause> SyncPoints;
+  /// The conditions of `SyncPoints`, which are those that test no reduction.
+  std::vector<ir::Expr> SyncPointConditions;
   /// For each of them, the `host_read` bit that it waits for, or 0.
-  std::vector<uint64_t> PauseBits;
+  std::vector<uint64_t> SyncPointBits;
 };
 
 /// The `stencilc_held::host_read` of one of a region's host reads. Those past

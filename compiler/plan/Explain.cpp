@@ -32,7 +32,7 @@ public:
     say(Traits.Dimensions, "-D stencil of temporal order ",
         Traits.TemporalOrder, " and accuracy order ", Traits.AccuracyOrder,
         Traits.Anisotropic ? ", anisotropic" : ", isotropic");
-    explainVerdicts();
+    explainApplicability();
     explainDepth();
     explainChoice();
     return Remarks;
@@ -52,8 +52,8 @@ private:
     Remarks.push_back({P.Region.Where, cat(Each...)});
   }
 
-  void explainVerdicts() {
-    for (const auto &[Subject, Excluded] : P.Verdicts) {
+  void explainApplicability() {
+    for (const auto &[Subject, Excluded] : P.Applicable) {
       const char *Missing =
           runtime::missingHardware(static_cast<stencilc_strategy>(Subject), M);
       if (Excluded)
@@ -97,7 +97,7 @@ private:
   }
 
   void explainDepth() {
-    for (const ir::Pause &Each : P.Region.Pauses)
+    for (const ir::SyncPoint &Each : P.Region.SyncPoints)
       Remarks.push_back(
           {Each.Where,
            cat("this limits a tile's depth (", Each.What, "): ",
@@ -106,7 +106,7 @@ private:
                          ? "it needs every point of a step"
                          : "tiles reach only as far as part of the grid shows "
                            "that the loop goes on"
-               : Each.At == ir::Pause::Moment::BeforeStages
+               : Each.At == ir::SyncPoint::Moment::BeforeStages
                    ? "a step in which it runs is computed as written"
                    : "tiles end at each step in which it applies")});
   }

@@ -33,9 +33,9 @@ Stage jamRows(const Region &R, const Stage &S, const RowGroup &Rows,
     for (const Store &Assignment : Moved.Stores)
       Jammed.Stores.push_back(
           {Move(Assignment.Element), Assignment.Value, Assignment.Condition});
-    for (const Contribution &Term : Moved.Contributions)
+    for (const ReductionUpdate &Term : Moved.ReductionUpdates)
       if (errorsUnder({Term.Value, Term.Condition}))
-        Jammed.Contributions.push_back(Term);
+        Jammed.ReductionUpdates.push_back(Term);
   }
   return Jammed;
 }

@@ -11,9 +11,9 @@
 
 namespace stencilc::plan {
 
-struct Verdict {
+struct Applicability {
   Strategy Subject = Strategy::Original;
-  std::optional<ir::Obstacle> Excluded; ///< Unset if the strategy applies.
+  std::optional<ir::NotApplicable> Excluded; ///< Unset if the strategy applies.
 };
 
 /// What the analyses found, for the code generators: see plan/Findings.h.
@@ -23,10 +23,10 @@ struct Plan {
   ir::Region Region;
   Options Asked;
   analysis::Properties Traits;
-  std::vector<Verdict> Verdicts; ///< For each strategy but `original`.
+  std::vector<Applicability> Applicable; ///< For each strategy but `original`.
   std::shared_ptr<const Findings> Found;
 
-  const std::optional<ir::Obstacle> &obstacleTo(Strategy S) const;
+  const std::optional<ir::NotApplicable> &whyNot(Strategy S) const;
 };
 
 /// Applies the filter's half that looks at the code. The half that looks at the

@@ -30,7 +30,7 @@ std::string print(const Plan &P) {
   const Findings &Found = *P.Found;
   std::ostringstream Out;
   Out << "strategies";
-  for (const auto &[Subject, Excluded] : P.Verdicts)
+  for (const auto &[Subject, Excluded] : P.Applicable)
     if (!Excluded)
       Out << ' ' << nameOf(Subject);
   Out << '\n';

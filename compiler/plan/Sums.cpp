@@ -22,13 +22,14 @@ static std::set<int> reductionsUnder(const std::vector<Expr> &Roots) {
 }
 
 static bool isRealSum(const Reduction &F) {
-  return F.Kind == Reduction::Fold::Sum && isReal(F.ValueType);
+  return F.Kind == Reduction::Operator::Sum && isReal(F.ValueType);
 }
 
 static bool addsToAny(const Stage &S, const std::set<int> &Numbers) {
-  return std::ranges::any_of(S.Contributions, [&](const Contribution &Term) {
-    return Numbers.contains(Term.Reduction);
-  });
+  return std::ranges::any_of(S.ReductionUpdates,
+                             [&](const ReductionUpdate &Term) {
+                               return Numbers.contains(Term.Reduction);
+                             });
 }
 
 /// Whether the stages [First, End) give the same results when they run twice:
@@ -57,7 +58,7 @@ static Sum boundSum(Region &R, int Number) {
   bool HasOneSign = isNeverNegative(Own.Initial);
   for (const Stage &S : R.Stages) {
     int Terms = 0;
-    for (const Contribution &Term : S.Contributions)
+    for (const ReductionUpdate &Term : S.ReductionUpdates)
       if (Term.Reduction == Number) {
         ++Terms;
         HasOneSign = HasOneSign && isNeverNegative(Term.Value);
@@ -71,9 +72,9 @@ static Sum boundSum(Region &R, int Number) {
                           magnitudeOf(Own.Initial)});
   R.Reductions.back().IsBound = true;
   for (Stage &S : R.Stages)
-    for (const Contribution &Term : std::vector(S.Contributions))
+    for (const ReductionUpdate &Term : std::vector(S.ReductionUpdates))
       if (Term.Reduction == Number)
-        S.Contributions.push_back(
+        S.ReductionUpdates.push_back(
             {Bounded.Magnitude, magnitudeOf(Term.Value), Term.Condition});
   return Bounded;
 }
@@ -85,7 +86,8 @@ static bool hostMayTestSums(const Region &R) {
 /// The sums that the loop carries into later steps, where they may stop it.
 static std::set<int> findCarriedSums(const Region &R) {
   const bool MayStop =
-      hostMayTestSums(R) || std::ranges::any_of(R.Pauses, [](const Pause &P) {
+      hostMayTestSums(R) ||
+      std::ranges::any_of(R.SyncPoints, [](const SyncPoint &P) {
         return P.When->Variation & (WithReduced | WithCarried);
       });
   std::vector<Expr> Carried;
@@ -100,7 +102,7 @@ static Result<Sums> keepSourceOrder(const Region &R) {
   for (size_t Number = 0; Number < R.Reductions.size(); ++Number) {
     const Reduction &F = R.Reductions[Number];
     if (F.Regrouped)
-      return Obstacle{
+      return NotApplicable{
           cat("'exact' cannot keep the rounding of the sum '", F.Name, "'")};
     if (isRealSum(F))
       Planned.Each[Number].Taken = Sum::Order::Source;
@@ -162,9 +164,9 @@ Result<Sums> planSums(Region &R, const Options &Asked) {
 
   for (const int Number : InOrder) {
     if (IsRegrouped(Number))
-      return Obstacle{cat("the loop stops on the sum '",
-                          R.Reductions[Number].Name,
-                          "', whose rounding only 'relaxed' may change")};
+      return NotApplicable{cat("the loop stops on the sum '",
+                               R.Reductions[Number].Name,
+                               "', whose rounding only 'relaxed' may change")};
     Planned.Each[Number].Taken = Sum::Order::Source;
   }
   return Planned;

@@ -53,20 +53,20 @@ ir::Result<Face> findFace(const ir::Region &R,
     const unsigned Line = R.Stages[D.To].Where.Line;
     const std::optional<int64_t> Fall = fallAlong(F, D);
     if (D.isCarried() && (!Fall || *Fall > 0))
-      return ir::Obstacle{ir::cat("points of the sweep at line ", Line,
-                                  " depend on each other within a step")};
+      return ir::NotApplicable{ir::cat("points of the sweep at line ", Line,
+                                       " depend on each other within a step")};
     if (!Fall)
-      return ir::Obstacle{ir::cat("the sweep at line ", Line,
-                                  " depends on points at any distance")};
+      return ir::NotApplicable{ir::cat("the sweep at line ", Line,
+                                       " depends on points at any distance")};
   }
   for (F.PerStep = 1; F.PerStep <= Steepest; ++F.PerStep) {
     if (!findShifts(F, Found.All, R.Stages.size()))
       continue;
-    if (std::optional<ir::Obstacle> Illegal = checkLegality(R, Found, F))
+    if (std::optional<ir::NotApplicable> Illegal = checkLegality(R, Found, F))
       return *Illegal;
     return F;
   }
-  return ir::Obstacle{
+  return ir::NotApplicable{
       ir::cat("a step reaches more than ", Steepest, " points")};
 }
 

@@ -19,9 +19,9 @@ static std::string heightOf(const Face &F, int Stage, const char *Step,
   return H;
 }
 
-std::optional<ir::Obstacle> checkLegality(const ir::Region &R,
-                                          const analysis::Dependences &Found,
-                                          const Face &F) {
+std::optional<ir::NotApplicable>
+checkLegality(const ir::Region &R, const analysis::Dependences &Found,
+              const Face &F) {
   try {
     std::map<std::pair<int, int>, isl::map> Falls;
     for (size_t Number = 0; Number < Found.All.size(); ++Number) {
@@ -33,12 +33,13 @@ std::optional<ir::Obstacle> checkLegality(const ir::Region &R,
                                heightOf(F, D.To, "u", "y"), " < ",
                                heightOf(F, D.From, "t", "x"), " }"));
       if (!Found.Exact->Pairs[Number].is_disjoint(Falling))
-        return ir::Obstacle{cat(
+        return ir::NotApplicable{cat(
             "a dependence from line ", R.Stages[D.From].Where.Line, " to line ",
             R.Stages[D.To].Where.Line, " runs against the tiles' faces")};
     }
   } catch (const isl::exception &Error) {
-    return ir::Obstacle{cat("isl could not check the tiling: ", Error.what())};
+    return ir::NotApplicable{
+        cat("isl could not check the tiling: ", Error.what())};
   }
   return std::nullopt;
 }

@@ -8,9 +8,9 @@ namespace stencilc::schedule {
 
 /// Has isl prove that h falls along no dependence. Cuts along such faces, at
 /// any sizes, leave no cycle between tiles.
-std::optional<ir::Obstacle> checkLegality(const ir::Region &R,
-                                          const analysis::Dependences &Found,
-                                          const Face &F);
+std::optional<ir::NotApplicable>
+checkLegality(const ir::Region &R, const analysis::Dependences &Found,
+              const Face &F);
 
 } // namespace stencilc::schedule
 

@@ -5,7 +5,7 @@
 
 namespace stencilc::schedule {
 
-using Verdict = std::optional<ir::Obstacle>;
+using Applicability = std::optional<ir::NotApplicable>;
 
 Faces findFaces(const ir::Region &R, const analysis::Dependences &Found) {
   Faces F{{}, {}, {}, findObliqueFaces(R, Found)};
@@ -20,53 +20,55 @@ Faces findFaces(const ir::Region &R, const analysis::Dependences &Found) {
   return F;
 }
 
-static Verdict onAxis(size_t Axis, const ir::Result<Face> &Wanted) {
-  if (const auto *Why = std::get_if<ir::Obstacle>(&Wanted))
-    return ir::Obstacle{ir::cat("along axis ", Axis, ", ", Why->Cause)};
+static Applicability onAxis(size_t Axis, const ir::Result<Face> &Wanted) {
+  if (const auto *Why = std::get_if<ir::NotApplicable>(&Wanted))
+    return ir::NotApplicable{ir::cat("along axis ", Axis, ", ", Why->Cause)};
   return std::nullopt;
 }
 
-static Verdict skewObstacle(const Faces &F, size_t Axis) {
+static Applicability skewObstacle(const Faces &F, size_t Axis) {
   if (F.Wraps[Axis])
-    return ir::Obstacle{ir::cat("axis ", Axis, " wraps round")};
+    return ir::NotApplicable{ir::cat("axis ", Axis, " wraps round")};
   return onAxis(Axis, F.Rising[Axis]);
 }
 
-static Verdict diamondsObstacle(const Faces &F, size_t Axis) {
-  const Verdict Rising = onAxis(Axis, F.Rising[Axis]);
+static Applicability diamondsObstacle(const Faces &F, size_t Axis) {
+  const Applicability Rising = onAxis(Axis, F.Rising[Axis]);
   return Rising ? Rising : onAxis(Axis, F.Falling[Axis]);
 }
 
-static Verdict unlessAnyAxis(const Faces &F,
-                             Verdict (*Test)(const Faces &, size_t)) {
+static Applicability
+unlessAnyAxis(const Faces &F, Applicability (*Test)(const Faces &, size_t)) {
   for (size_t Axis = 1; Axis < F.Rising.size(); ++Axis)
     if (!Test(F, Axis))
       return std::nullopt;
   return Test(F, 0);
 }
 
-Verdict rectObstacle(const Faces &F) { return unlessAnyAxis(F, skewObstacle); }
+Applicability rectObstacle(const Faces &F) {
+  return unlessAnyAxis(F, skewObstacle);
+}
 
-Verdict partialDiamondObstacle(const Faces &F) {
+Applicability partialDiamondObstacle(const Faces &F) {
   return unlessAnyAxis(F, diamondsObstacle);
 }
 
-Verdict diamondObstacle(const Faces &F) {
+Applicability diamondObstacle(const Faces &F) {
   for (size_t Axis = 0; Axis < F.Rising.size(); ++Axis)
-    if (Verdict Why = diamondsObstacle(F, Axis))
+    if (Applicability Why = diamondsObstacle(F, Axis))
       return Why;
   return std::nullopt;
 }
 
-Verdict mwdObstacle(const Faces &F) {
+Applicability mwdObstacle(const Faces &F) {
   if (F.Rising.size() < 3)
-    return ir::Obstacle{"it needs three dimensions"};
-  const Verdict Wavefront = skewObstacle(F, 0);
+    return ir::NotApplicable{"it needs three dimensions"};
+  const Applicability Wavefront = skewObstacle(F, 0);
   return Wavefront ? Wavefront : diamondsObstacle(F, 1);
 }
 
-Verdict nonconvexObstacle(const Faces &F) {
-  if (const auto *Why = std::get_if<ir::Obstacle>(&F.Oblique))
+Applicability nonconvexObstacle(const Faces &F) {
+  if (const auto *Why = std::get_if<ir::NotApplicable>(&F.Oblique))
     return *Why;
   return std::nullopt;
 }

@@ -16,11 +16,11 @@ struct Faces {
 
 Faces findFaces(const ir::Region &R, const analysis::Dependences &Found);
 
-std::optional<ir::Obstacle> rectObstacle(const Faces &F);
-std::optional<ir::Obstacle> partialDiamondObstacle(const Faces &F);
-std::optional<ir::Obstacle> diamondObstacle(const Faces &F);
-std::optional<ir::Obstacle> mwdObstacle(const Faces &F);
-std::optional<ir::Obstacle> nonconvexObstacle(const Faces &F);
+std::optional<ir::NotApplicable> rectObstacle(const Faces &F);
+std::optional<ir::NotApplicable> partialDiamondObstacle(const Faces &F);
+std::optional<ir::NotApplicable> diamondObstacle(const Faces &F);
+std::optional<ir::NotApplicable> mwdObstacle(const Faces &F);
+std::optional<ir::NotApplicable> nonconvexObstacle(const Faces &F);
 
 } // namespace stencilc::schedule
 

@@ -59,7 +59,7 @@ Region line(bool Swaps, std::vector<Stage> Stages) {
 
 LinearForm formOf(const Region &R) {
   const Result<LinearForm> Form = extractLinearForm(R);
-  if (const auto *Why = std::get_if<Obstacle>(&Form))
+  if (const auto *Why = std::get_if<NotApplicable>(&Form))
     throw std::logic_error(Why->Cause);
   return std::get<LinearForm>(Form);
 }
@@ -126,10 +126,10 @@ TEST(LinearForm, ADrivenWallIsReadAStepLater) {
 TEST(LinearForm, StopsOnlyOnASmallChange) {
   for (const Op Test : {Op::Less, Op::Greater}) {
     Region R = line(true, {sweep(V, mean(U))});
-    R.Reductions = {{"change", Type::F64, Reduction::Fold::Maximum, real(0)}};
-    R.Stages[0].Contributions = {
+    R.Reductions = {{"change", Type::F64, Reduction::Operator::Maximum, real(0)}};
+    R.Stages[0].ReductionUpdates = {
         {0, call("fabs", {binary(Op::Subtract, mean(U), cell(U))}, Type::F64)}};
-    R.Pauses.emplace_back().When =
+    R.SyncPoints.emplace_back().When =
         binary(Test, reduced(0, Type::F64), real(1e-6));
     if (Test == Op::Less)
       EXPECT_EQ(formOf(R).Change, 0);

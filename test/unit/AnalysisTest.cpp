@@ -57,7 +57,7 @@ TEST(Faces, TheEmbeddingServesStarsAndNotBoxes) {
   EXPECT_EQ(F.Cell, (std::array{4, 4, 1}));
   const plan::Plan Cross = planOf(sumOf(2, star(2, 2)));
   const plan::Plan Box = planOf(sumOf(2, {{2, 2, 0}, {-2, -2, 0}}));
-  EXPECT_TRUE(Box.obstacleTo(Strategy::Nonconvex));
+  EXPECT_TRUE(Box.whyNot(Strategy::Nonconvex));
   EXPECT_TRUE(
       schedule::checkLegality(Box.Region, Box.Found->Dependences,
                               std::get<0>(Cross.Found->Faces.Oblique)[0]));
@@ -65,8 +65,8 @@ TEST(Faces, TheEmbeddingServesStarsAndNotBoxes) {
 
 TEST(Filter, GaussSeidelIsOnlySkewed) {
   const plan::Plan P = planOf(sumOf(2, star(2, 1), true));
-  EXPECT_FALSE(P.obstacleTo(Strategy::Rect));
-  EXPECT_NE(P.obstacleTo(Strategy::PartialDiamond)->Cause.find("within a step"),
+  EXPECT_FALSE(P.whyNot(Strategy::Rect));
+  EXPECT_NE(P.whyNot(Strategy::PartialDiamond)->Cause.find("within a step"),
             std::string::npos);
   EXPECT_EQ(P.Found->Stages[0].Axes, 0);
   EXPECT_EQ(P.Found->Stages[0].RowLag, 1);
@@ -75,8 +75,8 @@ TEST(Filter, GaussSeidelIsOnlySkewed) {
 TEST(Filter, ATorusHasDiamondsButNoSkew) {
   const plan::Plan P =
       planOf(sumOf(2, star(2, 1), false, Index::Form::Wrapped));
-  EXPECT_FALSE(P.obstacleTo(Strategy::Diamond));
-  EXPECT_TRUE(P.obstacleTo(Strategy::Rect));
+  EXPECT_FALSE(P.whyNot(Strategy::Diamond));
+  EXPECT_TRUE(P.whyNot(Strategy::Rect));
 }
 
 TEST(Inversion, SparesQuotientsThatDecide) {
@@ -91,13 +91,14 @@ TEST(Inversion, SparesQuotientsThatDecide) {
 
 TEST(Witness, NeedsALoopThatMorePointsKeepGoing) {
   Region R = sumOf(1, star(1, 1));
-  R.Reductions = {{"change", Type::F64, Reduction::Fold::Maximum, real(0)}};
+  R.Reductions = {{"change", Type::F64, Reduction::Operator::Maximum, real(0)}};
   Expr Large = binary(Op::Greater, reduced(0, Type::F64), real(1e-6));
-  R.Pauses = {{Pause::Moment::AfterStages, unary(Op::Not, Large), {}, ""}};
+  R.SyncPoints = {
+      {SyncPoint::Moment::AfterStages, unary(Op::Not, Large), {}, ""}};
   EXPECT_EQ(analysis::findWitness(R), 0);
-  R.Reductions[0].Kind = Reduction::Fold::Minimum;
+  R.Reductions[0].Kind = Reduction::Operator::Minimum;
   EXPECT_FALSE(analysis::findWitness(R));
-  R.Pauses[0].When = Large;
+  R.SyncPoints[0].When = Large;
   EXPECT_EQ(analysis::findWitness(R), 0);
 }
 

@@ -26,7 +26,7 @@ static Expr coordinateOf(const Index &At, int Axis) {
 Address addressOf(const Region &R, const Access &Element) {
   const Buffer &B = R.Buffers[Element.Buffer];
   // A lone scalar may be needed before the arrays are known, as in a bound.
-  Address Place{isLone(B) ? B.Base : storage(Element.Buffer)};
+  Address Place{isScalarInMemory(B) ? B.Base : storage(Element.Buffer)};
   // Bytes to the point itself and from there to its neighbour are kept apart,
   // so that all the rows of a stencil hang on one pointer.
   Expr ToPoint = integer(0), ToNeighbour = integer(0);

@@ -47,7 +47,7 @@ public:
     writeEach("carry", AfterStep, R.Carried,
               [&](const CarriedScalar &C) { return ahead(C.Next); });
     writeEach("reset", AtStep, R.Reductions, &Reduction::Initial);
-    if (!D.Pauses.empty())
+    if (!D.SyncPoints.empty())
       writePause();
     if (Expr Stops = analysis::stopCondition(R))
       writeValue("int ", "stops", AfterStep,
@@ -104,12 +104,12 @@ private:
   void writePause() {
     auto Body = function("int ", "pause", AtStep);
     ScalarEmitter Shared(Out, R);
-    for (size_t Number = 0; Number < D.Pauses.size(); ++Number) {
+    for (size_t Number = 0; Number < D.SyncPoints.size(); ++Number) {
       const auto Test = [&](ScalarEmitter &Emitter) {
-        Out.line("if (", Emitter.emit(ahead(D.PauseConditions[Number])),
+        Out.line("if (", Emitter.emit(ahead(D.SyncPointConditions[Number])),
                  " != 0) return ", Number, ";");
       };
-      if (const uint64_t Bit = D.PauseBits[Number]) {
+      if (const uint64_t Bit = D.SyncPointBits[Number]) {
         auto Braces = Out.block("if (block->written_reads & ", Bit, "ULL)");
         ScalarEmitter Inner = Shared;
         Test(Inner);
@@ -125,7 +125,7 @@ private:
     ScalarEmitter Emitter(Out, R);
     std::vector<std::string> Entries;
     Entries.reserve(D.Region.held_count);
-    for (const auto &[Address, Bytes, Written] : R.Held)
+    for (const auto &[Address, Bytes, Written] : R.AddressTaken)
       Entries.push_back(
           cat("{", Emitter.emit(Address), ", ", Bytes, ", ", Written, ", 0}"));
     for (size_t Number = 0; Number < R.HostReads.size(); ++Number)

@@ -100,14 +100,14 @@ private:
   std::string writeStage(size_t Number, std::vector<std::string> &Dividing) {
     const Stage &S = R.Stages[Number];
     bool OrderRounds = false, OrderDecides = false, Retakes = false;
-    for (const Contribution &Term : S.Contributions) {
+    for (const ReductionUpdate &Term : S.ReductionUpdates) {
       const plan::Sums &Sums = P.Found->Summation;
       const plan::Sum::Order Taken = Sums.Each[Term.Reduction].Taken;
       OrderRounds |= Taken == plan::Sum::Order::Source;
       Retakes |= Taken == plan::Sum::Order::Checked && !Sums.DoubtRunsAsWritten;
       OrderDecides |= D.Reductions[Term.Reduction].order_decides != 0;
     }
-    const bool Folds = !S.Contributions.empty() && !OrderRounds &&
+    const bool Folds = !S.ReductionUpdates.empty() && !OrderRounds &&
                        !(OrderDecides && updatesInPlace(S));
     std::array Functions = {
         plan::runsInEveryStep(S) ? writeKernel(Number, Folding::None, "") : "0",
@@ -185,7 +185,7 @@ private:
                                    F.order_decides, F.checked_terms,
                                    F.magnitude);
                    }),
-        writeTable("struct stencilc_pause", "pauses", D.Pauses,
+        writeTable("struct stencilc_pause", "pauses", D.SyncPoints,
                    [](const stencilc_pause &Each) {
                      return braced(Each.before_stages, Each.line);
                    })};

@@ -13,11 +13,11 @@ using namespace ir;
 Expr foldAnyOrder(const Region &R, int Number, Expr Value, bool KeepsZeros) {
   const Reduction &F = R.Reductions[Number];
   Expr Running = reduced(Number, F.ValueType);
-  if (F.Kind == Reduction::Fold::Sum)
+  if (F.Kind == Reduction::Operator::Sum)
     return binary(Op::Add, Running, Value);
   Expr Wins =
-      binary(F.Kind == Reduction::Fold::Maximum ? Op::Greater : Op::Less, Value,
-             Running);
+      binary(F.Kind == Reduction::Operator::Maximum ? Op::Greater : Op::Less,
+             Value, Running);
   if (analysis::orderDecides(R, Number, KeepsZeros))
     Wins = either(Wins, binary(Op::NotEqual, Value, Value));
   return select(Wins, Value, Running);
@@ -25,7 +25,7 @@ Expr foldAnyOrder(const Region &R, int Number, Expr Value, bool KeepsZeros) {
 
 /// The source's `fmax` and `fmin` skip a NaN without the flag that a comparison
 /// would raise, so there a NaN gives way to a number that cannot win.
-static Expr comparable(const Region &R, const Contribution &Term,
+static Expr comparable(const Region &R, const ReductionUpdate &Term,
                        bool KeepsZeros) {
   Expr Value = Term.Value, Update = Term.Update;
   if (Update && Update->Kind == Op::Convert)
@@ -34,7 +34,7 @@ static Expr comparable(const Region &R, const Contribution &Term,
       analysis::orderDecides(R, Term.Reduction, KeepsZeros))
     return Value;
   const bool Rises =
-      R.Reductions[Term.Reduction].Kind == Reduction::Fold::Maximum;
+      R.Reductions[Term.Reduction].Kind == Reduction::Operator::Maximum;
   return select(binary(Op::Equal, Value, Value), Value,
                 real(Rises ? -INFINITY : INFINITY, Value->ValueType));
 }
@@ -48,21 +48,21 @@ PointWork workOf(const Region &R, const Stage &S, Folding How,
           select(Assignment.Condition, Assignment.Value,
                  convert(integer(0), Assignment.Value->ValueType));
   if (How == Folding::None) {
-    for (const auto &[Number, Value, Condition, Update] : S.Contributions)
+    for (const auto &[Number, Value, Condition, Update] : S.ReductionUpdates)
       if (errorsUnder({Value, Condition}))
         Work.Unused.push_back(
             Condition ? select(Condition, Value,
                                convert(integer(0), Value->ValueType))
                       : Value);
-    Work.Stage.Contributions.clear();
+    Work.Stage.ReductionUpdates.clear();
     return Work;
   }
-  for (const Contribution &Term : S.Contributions) {
+  for (const ReductionUpdate &Term : S.ReductionUpdates) {
     const bool InOrder = How == Folding::InOrder;
     const Reduction &F = R.Reductions[Term.Reduction];
     if (InOrder && F.IsBound)
       continue;
-    if (!InOrder && F.Kind == Reduction::Fold::Sum &&
+    if (!InOrder && F.Kind == Reduction::Operator::Sum &&
         F.ValueType == Type::F32) {
       Work.Updates.push_back(
           {Term.Reduction,
@@ -114,7 +114,7 @@ std::vector<HeldStore> evaluateWork(ScalarEmitter &Emitter, Writer &Out,
                                     const Region &R, const PointWork &Work) {
   std::vector<Expr> Roots = valuesOf(Work);
   // A stored value that is folded too should be computed once.
-  for (const Contribution &Term : Work.Stage.Contributions)
+  for (const ReductionUpdate &Term : Work.Stage.ReductionUpdates)
     if (!Term.Condition)
       Roots.push_back(Term.Value);
   for (const Update &U : Work.Updates)

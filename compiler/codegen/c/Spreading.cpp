@@ -16,7 +16,7 @@ bool usesMpi(const plan::Plan &P) {
 Region regionForKernels(const plan::Plan &P) {
   Region R = P.Found->Divisions.Inverted;
   for (int Number = 0; Number < std::ssize(R.Buffers) && usesMpi(P); ++Number)
-    if (isLone(R.Buffers[Number]))
+    if (isScalarInMemory(R.Buffers[Number]))
       R.Buffers[Number].Base = storage(Number);
   return R;
 }
@@ -43,7 +43,7 @@ public:
     Out.line("stencilc_open_", Slabs ? "slabs," : "spread,");
     Out.line(R.Parameters.size(), ", ", Accesses, ", ", R.Exchanges.size(),
              ", /* parameters, accesses, exchanges */");
-    Out.line("STENCILC_LOOKS_", Looks[static_cast<int>(R.HostLooks)], ",");
+    Out.line("STENCILC_LOOKS_", Looks[static_cast<int>(R.HostAccesses)], ",");
     Out.line(join(Tables), ", ", nameOf("accesses"), ",");
     Out.line(join(Exchanges), ",");
     return "&" + nameOf("spreading");
@@ -124,7 +124,7 @@ private:
     std::vector<std::string> Entries;
     for (size_t Number = 0; Number < R.Stages.size(); ++Number) {
       const Stage &S = R.Stages[Number];
-      Expr Any = integer(!S.Contributions.empty(), Type::I32);
+      Expr Any = integer(!S.ReductionUpdates.empty(), Type::I32);
       for (const Store &Assignment : S.Stores) {
         Expr Happens = settledPart(Assignment.Condition);
         Entries.push_back(

@@ -90,8 +90,8 @@ private:
   /// `float`.
   bool widens(int Number) const {
     const Reduction &F = R.Reductions[Number];
-    return Request.How == Folding::AnyOrder && F.Kind == Reduction::Fold::Sum &&
-           F.ValueType == Type::F32;
+    return Request.How == Folding::AnyOrder &&
+           F.Kind == Reduction::Operator::Sum && F.ValueType == Type::F32;
   }
 
   std::string slotOf(int Number) const {
@@ -285,9 +285,10 @@ private:
   void startLanes(VectorEmitter &Emitter, int Number) {
     const Reduction &F = R.Reductions[Number];
     const char *T = spelling(F.ValueType);
-    const std::string Start = F.Kind != Reduction::Fold::Sum ? slotOf(Number)
-                              : isReal(F.ValueType)          ? "-0.0"
-                                                             : "0";
+    const std::string Start = F.Kind != Reduction::Operator::Sum
+                                  ? slotOf(Number)
+                              : isReal(F.ValueType) ? "-0.0"
+                                                    : "0";
     if (widens(Number)) {
       const std::string Zeros =
           cat("STENCILC_SPLAT(stencilc_doubles, ", Start, ")");

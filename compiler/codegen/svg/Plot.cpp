@@ -186,7 +186,7 @@ std::string plotTiles(const std::vector<plan::Plan> &Plans) {
     for (const Strategy S :
          {Strategy::Rect, Strategy::PartialDiamond, Strategy::Diamond,
           Strategy::Mwd, Strategy::Nonconvex})
-      if (!P.obstacleTo(S) && P.Asked.Forced.value_or(S) == S) {
+      if (!P.whyNot(S) && P.Asked.Forced.value_or(S) == S) {
         Height += drawTiling(Panels, P, S, Height);
         Columns = std::max(Columns, std::min(P.Region.Axes, 2));
       }

@@ -50,7 +50,7 @@ int bitsOf(Expr E) {
   return isReal(E->ValueType) ? 8 * sizeOf(E->ValueType) : 1;
 }
 
-/// Its functions throw a Refusal.
+/// Its functions throw a RejectReason.
 class PathBuilder {
 public:
   PathBuilder(const Region &R, int Number, Dataflow &Whole)
@@ -71,8 +71,8 @@ public:
 
 private:
   [[noreturn]] void refuse(const std::string &What, const char *Remedy) const {
-    throw Refusal{"fpga-pattern", S.Where,
-                  "a data path has no operator for " + What, Remedy};
+    throw RejectReason{"fpga-pattern", S.Where,
+                       "a data path has no operator for " + What, Remedy};
   }
 
   void record(const Access &A, bool IsStore) {
@@ -193,7 +193,7 @@ private:
     if (isInvariant(R, E) && (isReal(E->ValueType) || isTruthValue(E)))
       return weight(E);
     if (!(variation(R, E) & WithAnyAxis) && !isInvariant(R, E))
-      throw Refusal{
+      throw RejectReason{
           "fpga-pattern", S.Where,
           cat("the weight '", print(R, E), "' changes from step to step"),
           "make it constant while the marked loop runs"};
@@ -252,14 +252,14 @@ void balance(Path &P, int Latency) {
 
 } // namespace
 
-std::variant<Dataflow, Refusal> findDataflow(const Region &R) {
-  if (const std::optional<Refusal> Wrong = checkPattern(R))
+std::variant<Dataflow, RejectReason> findDataflow(const Region &R) {
+  if (const std::optional<RejectReason> Wrong = checkPattern(R))
     return *Wrong;
   Dataflow Flow;
   try {
     for (size_t Stage = 0; Stage < R.Stages.size(); ++Stage)
       Flow.Paths.push_back(PathBuilder(R, Stage, Flow).build());
-  } catch (const Refusal &Wrong) {
+  } catch (const RejectReason &Wrong) {
     return Wrong;
   }
 
@@ -269,13 +269,13 @@ std::variant<Dataflow, Refusal> findDataflow(const Region &R) {
   fpga::Design &D = Flow.Design;
   D = fpga::describe(R.Axes, Flow.Accesses, Successors);
   if (D.Reads.empty())
-    return Refusal{"fpga-pattern", R.Where, "the sweeps read no array",
-                   "remove the pragma"};
+    return RejectReason{"fpga-pattern", R.Where, "the sweeps read no array",
+                        "remove the pragma"};
   constexpr size_t MostArrays = 256;
   if (R.Buffers.size() > MostArrays)
-    return Refusal{"fpga-pattern", R.Where,
-                   cat("the loop has more than ", MostArrays, " arrays"),
-                   "split it into several"};
+    return RejectReason{"fpga-pattern", R.Where,
+                        cat("the loop has more than ", MostArrays, " arrays"),
+                        "split it into several"};
   for (Expr Weight : Flow.Weights)
     D.WeightBits.push_back(bitsOf(Weight));
   for (const Path &P : Flow.Paths)

@@ -53,7 +53,7 @@ struct Dataflow {
 };
 
 /// Refuses a region that does not have the pattern of a streaming design.
-std::variant<Dataflow, ir::Refusal> findDataflow(const ir::Region &R);
+std::variant<Dataflow, ir::RejectReason> findDataflow(const ir::Region &R);
 
 /// Such as "add".
 const char *nameOf(Operation::Form Kind);

@@ -86,10 +86,10 @@ const char *remedyFor(const Resource &Short, int Par) {
 
 } // namespace
 
-std::variant<Mapping, Refusal> mapRegion(const Region &R,
-                                         const Request &Asked) {
-  std::variant<Dataflow, Refusal> Found = findDataflow(R);
-  if (const auto *Wrong = std::get_if<Refusal>(&Found))
+std::variant<Mapping, RejectReason> mapRegion(const Region &R,
+                                              const Request &Asked) {
+  std::variant<Dataflow, RejectReason> Found = findDataflow(R);
+  if (const auto *Wrong = std::get_if<RejectReason>(&Found))
     return *Wrong;
   Mapping M{R, "", Asked.Target, std::get<Dataflow>(std::move(Found))};
   fpga::Design &D = M.Flow.Design;
@@ -108,13 +108,13 @@ std::variant<Mapping, Refusal> mapRegion(const Region &R,
       Short = Lacks(Par);
     const Resources Used = resourcesOf(M.Flow, Par);
     if (const Resource *Missing = Lacks(Par))
-      return Refusal{"fpga-resource", R.Where,
-                     cat("with ", Par, Par > 1 ? " data paths" : " data path",
-                         " the design needs ",
-                         std::llround(Used.*Missing->Amount), " ",
-                         Missing->Name, ", and device '", Each.Name, "' has ",
-                         static_cast<long long>(Each.Has.*Missing->Amount)),
-                     remedyFor(*Missing, Par)};
+      return RejectReason{
+          "fpga-resource", R.Where,
+          cat("with ", Par, Par > 1 ? " data paths" : " data path",
+              " the design needs ", std::llround(Used.*Missing->Amount), " ",
+              Missing->Name, ", and device '", Each.Name, "' has ",
+              static_cast<long long>(Each.Has.*Missing->Amount)),
+          remedyFor(*Missing, Par)};
     M.Fits.push_back({Used, Short            ? Short->Key
                             : Asked.Par      ? ""
                             : Par == MostPar ? "most"

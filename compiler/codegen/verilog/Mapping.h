@@ -46,8 +46,8 @@ struct Mapping {
 };
 
 /// Refuses a region that does not fit the pattern or one of the devices.
-std::variant<Mapping, ir::Refusal> mapRegion(const ir::Region &R,
-                                             const Request &Asked);
+std::variant<Mapping, ir::RejectReason> mapRegion(const ir::Region &R,
+                                                  const Request &Asked);
 
 } // namespace stencilc::verilog
 

@@ -17,13 +17,13 @@ bool isInvariant(const Region &R, Expr E) {
 
 namespace {
 
-using Verdict = std::optional<Refusal>;
+using Applicability = std::optional<RejectReason>;
 
 struct StageChecker {
   const Region &R;
   const Stage &S;
 
-  Refusal refuse(const std::string &Cause, const char *Remedy) const {
+  RejectReason refuse(const std::string &Cause, const char *Remedy) const {
     return {"fpga-pattern", S.Where, Cause, Remedy};
   }
 
@@ -31,16 +31,17 @@ struct StageChecker {
     return cat("'", print(R, load(A, R.Buffers[A.Buffer].Element)), "'");
   }
 
-  Verdict checkDomain() const {
+  Applicability checkDomain() const {
     if (S.Points)
       return refuse("a design cannot stream a list of points",
                     "keep the sources in an array that covers the grid");
     if (!S.Congruences.empty())
       return refuse("the sweep has a stride or a red-black colour",
                     "visit every point, and write to a second array");
-    if (!S.Contributions.empty())
+    if (!S.ReductionUpdates.empty())
       return refuse(cat("a design cannot hold the reduction '",
-                        R.Reductions[S.Contributions[0].Reduction].Name, "'"),
+                        R.Reductions[S.ReductionUpdates[0].Reduction].Name,
+                        "'"),
                     "compute it outside the marked loop");
     for (const Range &Along : S.Domain)
       if (Along.Lo.PerStep || Along.Hi.PerStep)
@@ -51,7 +52,7 @@ struct StageChecker {
     return {};
   }
 
-  Verdict checkAccess(const Access &A) const {
+  Applicability checkAccess(const Access &A) const {
     const Buffer &B = R.Buffers[A.Buffer];
     if (!isReal(B.Element))
       return refuse(
@@ -92,8 +93,8 @@ struct StageChecker {
     return Leading < 0;
   }
 
-  Verdict checkStore(const Store &Each) const {
-    if (Verdict Wrong = checkAccess(Each.Element))
+  Applicability checkStore(const Store &Each) const {
+    if (Applicability Wrong = checkAccess(Each.Element))
       return Wrong;
     if (Each.Condition)
       return refuse(
@@ -116,7 +117,7 @@ struct StageChecker {
   /// A stream loads everything at every point, and the host computes every
   /// weight, so what the source evaluates under a condition must be harmless.
   /// A design has no floating-point flags to keep.
-  Verdict checkConditions() const {
+  Applicability checkConditions() const {
     std::set<Expr, ById> Sure;
     for (std::vector<Expr> Open = expressionsOf(S); !Open.empty();) {
       Expr E = Open.back();
@@ -140,15 +141,15 @@ struct StageChecker {
     return {};
   }
 
-  Verdict check() const {
-    if (Verdict Wrong = checkDomain())
+  Applicability check() const {
+    if (Applicability Wrong = checkDomain())
       return Wrong;
     for (Expr E : nodesOf(expressionsOf(S)))
       if (E->Kind == Op::Load && !isInvariant(R, E))
-        if (Verdict Wrong = checkAccess(E->Element))
+        if (Applicability Wrong = checkAccess(E->Element))
           return Wrong;
     for (const Store &Each : S.Stores)
-      if (Verdict Wrong = checkStore(Each))
+      if (Applicability Wrong = checkStore(Each))
         return Wrong;
     return checkConditions();
   }
@@ -156,17 +157,18 @@ struct StageChecker {
 
 } // namespace
 
-std::optional<Refusal> checkPattern(const Region &R) {
+std::optional<RejectReason> checkPattern(const Region &R) {
   for (const Stage &S : R.Stages)
-    if (Verdict Wrong = StageChecker{R, S}.check())
+    if (Applicability Wrong = StageChecker{R, S}.check())
       return Wrong;
   // The arrays stay on the devices while the steps run.
   for (const Access &A : controlLoadsOf(R))
     if (isWritten(R, A.Buffer))
-      return Refusal{"fpga-pattern", R.Where,
-                     cat("the loop's control reads '", R.Buffers[A.Buffer].Name,
-                         "', which the sweeps write"),
-                     "read it outside the marked loop"};
+      return RejectReason{"fpga-pattern", R.Where,
+                          cat("the loop's control reads '",
+                              R.Buffers[A.Buffer].Name,
+                              "', which the sweeps write"),
+                          "read it outside the marked loop"};
   return std::nullopt;
 }
 

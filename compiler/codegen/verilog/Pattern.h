@@ -11,7 +11,7 @@ bool isInvariant(const ir::Region &R, ir::Expr E);
 
 /// Demands the pattern of section 3 of Niu et al.: fixed boxes of points, with
 /// arrays of reals at constant offsets. The arithmetic is not looked at.
-std::optional<ir::Refusal> checkPattern(const ir::Region &R);
+std::optional<ir::RejectReason> checkPattern(const ir::Region &R);
 
 } // namespace stencilc::verilog
 

@@ -143,7 +143,7 @@ std::string graphPath(const Settings &Options) {
   return fs::path(Design).replace_extension(".dot");
 }
 
-void writeDesign(const Unit &Analyzed, const Settings &Options) {
+void writeDesign(const TranslationUnit &Analyzed, const Settings &Options) {
   const std::vector<Mapping> All = Analyzed.mappings();
   if (All.empty())
     throw FatalError("there is no loop to make a design of");
@@ -154,7 +154,8 @@ void writeDesign(const Unit &Analyzed, const Settings &Options) {
   writeFile(Options.Output, Text);
 }
 
-void handOverDesign(const Unit &Analyzed, const std::string &Folder) {
+void handOverDesign(const TranslationUnit &Analyzed,
+                    const std::string &Folder) {
   const std::vector<Mapping> All = Analyzed.mappings();
   std::string Tops, Models;
   for (const Mapping &M : All) {

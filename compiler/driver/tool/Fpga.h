@@ -19,10 +19,10 @@ verilog::Request fpgaRequest(const Settings &Options);
 std::string graphPath(const Settings &Options);
 
 /// Writes what --emit asks for.
-void writeDesign(const Unit &Analyzed, const Settings &Options);
+void writeDesign(const TranslationUnit &Analyzed, const Settings &Options);
 
 /// Leaves in the folder what stencil-cc gives to Verilator.
-void handOverDesign(const Unit &Analyzed, const std::string &Folder);
+void handOverDesign(const TranslationUnit &Analyzed, const std::string &Folder);
 
 /// Remarks on the resources, the partition and the schedule.
 void explainDesign(const verilog::Mapping &M, const plan::Workload &Run);

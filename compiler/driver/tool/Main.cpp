@@ -61,7 +61,7 @@ void checkPassNames(const ir::PassDumps &Dumps) {
                        ir::join(passNames()));
 }
 
-void handOver(const Unit &Analyzed, const Settings &Options) {
+void handOver(const TranslationUnit &Analyzed, const Settings &Options) {
   const std::string &Folder = Options.Handover;
   if (Analyzed.plans().empty())
     return;
@@ -86,7 +86,7 @@ void handOver(const Unit &Analyzed, const Settings &Options) {
     writeFile(Folder + "/" + handover::Strict, "");
 }
 
-void writeSource(const Unit &Analyzed, const Settings &Options) {
+void writeSource(const TranslationUnit &Analyzed, const Settings &Options) {
   const Generated Result = generate(Analyzed, /*IsKept=*/true);
   if (Options.Kernels.empty()) {
     writeFile(Options.Output, Result.Whole);
@@ -99,9 +99,10 @@ void writeSource(const Unit &Analyzed, const Settings &Options) {
   writeFile(Options.Output, Result.Text);
 }
 
-void writePlot(const std::vector<Unit> &Units, const std::string &Path) {
+void writePlot(const std::vector<TranslationUnit> &Units,
+               const std::string &Path) {
   std::vector<plan::Plan> Plans;
-  for (const Unit &U : Units)
+  for (const TranslationUnit &U : Units)
     std::ranges::move(U.plans(), std::back_inserter(Plans));
   if (Plans.empty())
     throw FatalError("nothing to plot: no loop was optimised");
@@ -125,10 +126,10 @@ bool compile(Settings Options) {
   if (WritesSource && Options.Output.empty())
     Options.Output = "-";
 
-  std::vector<Unit> Units;
+  std::vector<TranslationUnit> Units;
   bool Passed = true;
   for (const frontend::Request &Input : Inputs) {
-    const Unit &U = Units.emplace_back(analyze(Input, Options));
+    const TranslationUnit &U = Units.emplace_back(analyze(Input, Options));
     std::vector<std::string> Read = U.Parsed.InlinedFiles;
     Read.insert(Read.end(), U.Parsed.Inputs.begin(), U.Parsed.Inputs.end());
     Read.push_back(Input.Main.Path);
@@ -145,9 +146,9 @@ bool compile(Settings Options) {
     return false;
   if (!Options.Handover.empty())
     handOver(Units[0], Options);
-  else if (!Options.Suggest && std::ranges::all_of(Units, [](const Unit &U) {
-             return U.Loops.empty();
-           }))
+  else if (!Options.Suggest &&
+           std::ranges::all_of(
+               Units, [](const TranslationUnit &U) { return U.Loops.empty(); }))
     say(Severity::Warning, {"stencilc"},
         "no loop has '#pragma stencil'; --suggest lists those that could");
   if (!Options.Plot.empty())
@@ -161,7 +162,7 @@ bool compile(Settings Options) {
 
 bool run(const std::vector<std::string> &Words) {
   Settings Options;
-  if (const Complaint Wrong = applyArguments(Words, Options))
+  if (const UsageError Wrong = applyArguments(Words, Options))
     throw FatalError(*Wrong);
   if (Options.Help)
     writeFile("-", Usage + describeOptions());

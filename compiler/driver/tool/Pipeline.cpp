@@ -30,13 +30,14 @@ using plan::Strategy;
 constexpr size_t LongestKernels = 1 << 20;
 constexpr size_t MostOperations = 16000;
 
-ir::Refusal tooLarge(const ir::Region &R, const std::string &Cause) {
+ir::RejectReason tooLarge(const ir::Region &R, const std::string &Cause) {
   return {"analysis-limit", R.Where, Cause,
           "move the rare cases of a sweep into sweeps of their own"};
 }
 
 /// Bounds the time that planning and writing the kernels will take.
-std::optional<ir::Refusal> checkSize(const std::vector<ir::Region> &Regions) {
+std::optional<ir::RejectReason>
+checkSize(const std::vector<ir::Region> &Regions) {
   // Writing a conditional takes time in proportion to its whole sweep.
   constexpr size_t MostBranchWork = 6000000;
   size_t Total = 0, BranchWork = 0;
@@ -59,21 +60,21 @@ std::optional<ir::Refusal> checkSize(const std::vector<ir::Region> &Regions) {
   return std::nullopt;
 }
 
-std::optional<ir::Refusal> planRegions(const std::vector<ir::Region> &Regions,
-                                       const ir::PassDumps &Dumps,
-                                       Loop &Result) {
+std::optional<ir::RejectReason>
+planRegions(const std::vector<ir::Region> &Regions, const ir::PassDumps &Dumps,
+            Loop &Result) {
   if (auto Refused = checkSize(Regions))
     return Refused;
   size_t KernelBytes = 0;
   for (const ir::Region &R : Regions) {
     Dumps.after("model", [&] { return ir::print(R); });
     if (const auto Broken = ir::verify(R))
-      return ir::Refusal{"internal-error", R.Where, Broken->Cause,
-                         "this is a fault in stencilc; please report it"};
+      return ir::RejectReason{"internal-error", R.Where, Broken->Cause,
+                              "this is a fault in stencilc; please report it"};
     ir::Result<plan::Plan> Planned = plan::makePlan(R, Result.Asked);
-    if (const auto *Limit = std::get_if<ir::Obstacle>(&Planned))
-      return ir::Refusal{"analysis-limit", R.Where, Limit->Cause,
-                         "simplify the loop, or split it into several"};
+    if (const auto *Limit = std::get_if<ir::NotApplicable>(&Planned))
+      return ir::RejectReason{"analysis-limit", R.Where, Limit->Cause,
+                              "simplify the loop, or split it into several"};
     Dumps.after("plan", [&] { return print(std::get<plan::Plan>(Planned)); });
     const size_t Bytes =
         codegen::emitKernelUnit({std::get<plan::Plan>(Planned)}).size();
@@ -85,9 +86,10 @@ std::optional<ir::Refusal> planRegions(const std::vector<ir::Region> &Regions,
   return std::nullopt;
 }
 
-std::optional<ir::Refusal> mapRegions(const verilog::Request &Fpga, Loop &L) {
+std::optional<ir::RejectReason> mapRegions(const verilog::Request &Fpga,
+                                           Loop &L) {
   if (L.Asked.Forced || L.Asked.Steady)
-    return ir::Refusal{
+    return ir::RejectReason{
         "fpga-pattern", L.Where,
         std::string("'") +
             (L.Asked.Steady ? "steady" : plan::nameOf(*L.Asked.Forced)) +
@@ -95,7 +97,7 @@ std::optional<ir::Refusal> mapRegions(const verilog::Request &Fpga, Loop &L) {
         "remove it, or the options for FPGAs"};
   for (const plan::Plan &P : L.Plans) {
     auto Mapped = verilog::mapRegion(P.Region, Fpga);
-    if (const auto *Wrong = std::get_if<ir::Refusal>(&Mapped)) {
+    if (const auto *Wrong = std::get_if<ir::RejectReason>(&Mapped)) {
       L.Mappings.clear();
       return *Wrong;
     }
@@ -105,13 +107,13 @@ std::optional<ir::Refusal> mapRegions(const verilog::Request &Fpga, Loop &L) {
 }
 
 /// What the user asked for and the loop's plans cannot give.
-Complaint unmetRequest(const Loop &L) {
+UsageError unmetRequest(const Loop &L) {
   if (L.Asked.Forced)
-    if (const auto Excluded = L.obstacleTo(*L.Asked.Forced))
+    if (const auto Excluded = L.whyNot(*L.Asked.Forced))
       return std::string("strategy '") + plan::nameOf(*L.Asked.Forced) +
              "' does not apply: " + Excluded->Cause;
-  const auto NoTransform = L.obstacleTo(Strategy::Fft);
-  if (L.Asked.Steady && NoTransform && L.obstacleTo(Strategy::Chebyshev))
+  const auto NoTransform = L.whyNot(Strategy::Fft);
+  if (L.Asked.Steady && NoTransform && L.whyNot(Strategy::Chebyshev))
     return "'steady' needs a loop whose steps can be skipped: " +
            NoTransform->Cause;
   return {};
@@ -119,22 +121,22 @@ Complaint unmetRequest(const Loop &L) {
 
 Loop analyzeLoop(const frontend::MarkedLoop &Marked, Settings Options,
                  const std::optional<verilog::Request> &Fpga,
-                 std::vector<Mistake> &Mistakes) {
-  const size_t Before = Mistakes.size();
+                 std::vector<Diagnostic> &Diagnostics) {
+  const size_t Before = Diagnostics.size();
   for (const frontend::Clause &C : Marked.Clauses)
-    if (const Complaint Wrong = applyClause(C.Name, C.Arguments, Options))
-      Mistakes.push_back({C.Where, *Wrong});
+    if (const UsageError Wrong = applyClause(C.Name, C.Arguments, Options))
+      Diagnostics.push_back({C.Where, *Wrong});
   const auto Has = [&](const char *Name) {
     return std::ranges::count(Marked.Clauses, Name, &frontend::Clause::Name);
   };
   if (Has("exact") && Has("relaxed"))
-    Mistakes.push_back(
+    Diagnostics.push_back(
         {Marked.Where, "'exact' and 'relaxed' contradict each other"});
-  if (const Complaint Wrong = checkCombination(Options.Region))
-    Mistakes.push_back({Marked.Where, *Wrong});
+  if (const UsageError Wrong = checkCombination(Options.Region))
+    Diagnostics.push_back({Marked.Where, *Wrong});
 
   Loop Result{Marked.Where, Options.Region};
-  if (Mistakes.size() > Before || Result.Asked.Forced == Strategy::Original)
+  if (Diagnostics.size() > Before || Result.Asked.Forced == Strategy::Original)
     return Result;
   Result.Strict = Options.Strict || Result.Asked.Forced || Result.Asked.Steady;
   Result.Strict |= Options.Emit != Language::C;
@@ -155,28 +157,28 @@ Loop analyzeLoop(const frontend::MarkedLoop &Marked, Settings Options,
     Result.Refused = mapRegions(*Fpga, Result);
   if (Result.Refused)
     Result.Plans.clear();
-  else if (const Complaint Wrong = unmetRequest(Result))
-    Mistakes.push_back({Marked.Where, *Wrong});
+  else if (const UsageError Wrong = unmetRequest(Result))
+    Diagnostics.push_back({Marked.Where, *Wrong});
   return Result;
 }
 
 } // namespace
 
-std::optional<ir::Obstacle> Loop::obstacleTo(Strategy S) const {
+std::optional<ir::NotApplicable> Loop::whyNot(Strategy S) const {
   for (const plan::Plan &P : Plans)
-    if (P.obstacleTo(S))
-      return P.obstacleTo(S);
+    if (P.whyNot(S))
+      return P.whyNot(S);
   return std::nullopt;
 }
 
-std::vector<plan::Plan> Unit::plans() const {
+std::vector<plan::Plan> TranslationUnit::plans() const {
   std::vector<plan::Plan> All;
   for (const Loop &L : Loops)
     All.insert(All.end(), L.Plans.begin(), L.Plans.end());
   return All;
 }
 
-std::vector<verilog::Mapping> Unit::mappings() const {
+std::vector<verilog::Mapping> TranslationUnit::mappings() const {
   std::vector<verilog::Mapping> All;
   for (const Loop &L : Loops)
     All.insert(All.end(), L.Mappings.begin(), L.Mappings.end());
@@ -185,15 +187,17 @@ std::vector<verilog::Mapping> Unit::mappings() const {
 
 std::vector<std::string> passNames() { return {"model", "plan"}; }
 
-Unit analyze(const frontend::Request &Input, const Settings &Options) {
+TranslationUnit analyze(const frontend::Request &Input,
+                        const Settings &Options) {
   std::optional<verilog::Request> Fpga;
   if (Options.targetsFpga())
     Fpga = fpgaRequest(Options);
-  Unit Result{frontend::parse(Input)};
+  TranslationUnit Result{frontend::parse(Input)};
   Settings Flagged = Options;
   Flagged.Region.FastMath = Input.Main.Meaning.FastMath;
   for (const frontend::MarkedLoop &Marked : Result.Parsed.Loops)
-    Result.Loops.push_back(analyzeLoop(Marked, Flagged, Fpga, Result.Mistakes));
+    Result.Loops.push_back(
+        analyzeLoop(Marked, Flagged, Fpga, Result.Diagnostics));
   int Designs = 0;
   for (Loop &L : Result.Loops)
     for (verilog::Mapping &M : L.Mappings)
@@ -207,7 +211,7 @@ Unit analyze(const frontend::Request &Input, const Settings &Options) {
   return Result;
 }
 
-Generated generate(const Unit &Analyzed, bool IsKept) {
+Generated generate(const TranslationUnit &Analyzed, bool IsKept) {
   std::vector<bool> Accepted;
   Accepted.reserve(Analyzed.Loops.size());
   for (const Loop &L : Analyzed.Loops)

@@ -15,27 +15,27 @@ struct Loop {
   bool Strict = false; ///< Leaving it as written would be an error.
   /// One for each of its regions; none if it stays as written.
   std::vector<plan::Plan> Plans{};
-  std::optional<ir::Refusal> Refused{};
+  std::optional<ir::RejectReason> Refused{};
   /// Why its sweeps are taken one by one, if they are.
-  std::optional<ir::Refusal> Split{};
+  std::optional<ir::RejectReason> Split{};
   /// One for each plan, if the target is a cluster of FPGAs.
   std::vector<verilog::Mapping> Mappings{};
 
   /// Why `S` does not apply to every one of the plans.
-  std::optional<ir::Obstacle> obstacleTo(plan::Strategy S) const;
+  std::optional<ir::NotApplicable> whyNot(plan::Strategy S) const;
 };
 
-struct Mistake {
+struct Diagnostic {
   ir::Location Where;
   std::string Text;
 };
 
-struct Unit {
+struct TranslationUnit {
   frontend::ParsedFile Parsed;
   std::vector<Loop> Loops{}; ///< One for each of `Parsed.Loops`.
   std::vector<Loop> Suggested{};
   /// Bad clauses, and requests that cannot be met.
-  std::vector<Mistake> Mistakes{};
+  std::vector<Diagnostic> Diagnostics{};
 
   std::vector<plan::Plan> plans() const;
   std::vector<verilog::Mapping> mappings() const;
@@ -44,7 +44,8 @@ struct Unit {
 /// The passes that --dump-ir-after can name, in the order in which they run.
 std::vector<std::string> passNames();
 
-Unit analyze(const frontend::Request &Input, const Settings &Options);
+TranslationUnit analyze(const frontend::Request &Input,
+                        const Settings &Options);
 
 struct Generated {
   std::string Text;    ///< The user's, with call sites.
@@ -53,7 +54,7 @@ struct Generated {
 };
 
 /// Source that `IsKept` may be compiled after its headers have changed.
-Generated generate(const Unit &Analyzed, bool IsKept);
+Generated generate(const TranslationUnit &Analyzed, bool IsKept);
 
 } // namespace stencilc::driver
 

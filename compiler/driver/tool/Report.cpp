@@ -17,8 +17,8 @@ std::vector<std::string> applicableStrategies(const Loop &L) {
     return {"fpga"};
   std::vector<std::string> Names;
   if (!L.Plans.empty())
-    for (const plan::Verdict &V : L.Plans[0].Verdicts)
-      if (!L.obstacleTo(V.Subject))
+    for (const plan::Applicability &V : L.Plans[0].Applicable)
+      if (!L.whyNot(V.Subject))
         Names.emplace_back(plan::nameOf(V.Subject));
   return Names;
 }
@@ -79,8 +79,8 @@ void writePlans(json::OStream &Out, const Loop &L) {
   if (!L.Mappings.empty())
     return;
   Out.attributeObject("excluded", [&] {
-    for (const plan::Verdict &V : L.Plans[0].Verdicts)
-      if (const auto Excluded = L.obstacleTo(V.Subject))
+    for (const plan::Applicability &V : L.Plans[0].Applicable)
+      if (const auto Excluded = L.whyNot(V.Subject))
         Out.attribute(plan::nameOf(V.Subject), text(Excluded->Cause));
   });
 }
@@ -113,10 +113,10 @@ void writeLoop(json::OStream &Out, const Loop &L, const char *IfPlanned,
 
 } // namespace
 
-bool diagnose(const Unit &Analyzed, const Settings &Options) {
+bool diagnose(const TranslationUnit &Analyzed, const Settings &Options) {
   if (Analyzed.Parsed.Failed)
     return diagnoseParseFailure(Analyzed.Parsed, Options);
-  bool Passed = Analyzed.Mistakes.empty();
+  bool Passed = Analyzed.Diagnostics.empty();
   for (const Loop &L : Analyzed.Loops) {
     if (const auto &Refused = L.Refused) {
       say(L.Strict ? Severity::Error : Severity::Warning, Refused->Where,
@@ -132,7 +132,7 @@ bool diagnose(const Unit &Analyzed, const Settings &Options) {
     if (Options.Explain)
       explain(L, Options.Predicted);
   }
-  for (const Mistake &M : Analyzed.Mistakes)
+  for (const Diagnostic &M : Analyzed.Diagnostics)
     say(Severity::Error, M.Where, M.Text);
   for (const Loop &L : Analyzed.Suggested) {
     say(Severity::Remark, L.Where,
@@ -144,20 +144,20 @@ bool diagnose(const Unit &Analyzed, const Settings &Options) {
   return Passed;
 }
 
-std::string reportAsJson(const std::vector<Unit> &Units,
+std::string reportAsJson(const std::vector<TranslationUnit> &Units,
                          const Settings &Options) {
   std::string Text;
   llvm::raw_string_ostream Stream(Text);
   json::OStream Out(Stream, /*IndentSize=*/2);
   Out.object([&] {
     Out.attributeArray("regions", [&] {
-      for (const Unit &U : Units)
+      for (const TranslationUnit &U : Units)
         for (const Loop &L : U.Loops)
           writeLoop(Out, L, "optimized", Options.Predicted);
     });
     if (Options.Suggest)
       Out.attributeArray("suggestions", [&] {
-        for (const Unit &U : Units)
+        for (const TranslationUnit &U : Units)
           for (const Loop &L : U.Suggested)
             writeLoop(Out, L, "unmarked", Options.Predicted);
       });

@@ -8,10 +8,10 @@ namespace stencilc::driver {
 
 /// Prints errors, refusals, and the remarks of --explain and --suggest. Returns
 /// whether there was no error.
-bool diagnose(const Unit &Analyzed, const Settings &Options);
+bool diagnose(const TranslationUnit &Analyzed, const Settings &Options);
 
 /// The text of --report=json.
-std::string reportAsJson(const std::vector<Unit> &Units,
+std::string reportAsJson(const std::vector<TranslationUnit> &Units,
                          const Settings &Options);
 
 } // namespace stencilc::driver

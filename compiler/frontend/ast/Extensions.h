@@ -38,7 +38,7 @@ public:
   /// For each token that the parser gets.
   void noteToken(const clang::Token &T, const Directives &Seen);
 
-  std::optional<ir::Refusal> Refused;
+  std::optional<ir::RejectReason> Refused;
   bool ForbidsContraction = false;
 
 private:

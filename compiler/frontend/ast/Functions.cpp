@@ -38,7 +38,7 @@ static std::vector<const Stmt *> enclosing(const Stmt *Inner,
 }
 
 /// Why the loop cannot be optimised, whatever its body holds.
-std::optional<ir::Refusal> Lowering::surroundingsOf(const Stmt &Loop) {
+std::optional<ir::RejectReason> Lowering::surroundingsOf(const Stmt &Loop) {
   if (!offsetOf(Seen, Loop.getBeginLoc()))
     return refusal("included-file", Where, "the loop is in an included file");
   if (Current.Function->isDependentContext())
@@ -48,9 +48,9 @@ std::optional<ir::Refusal> Lowering::surroundingsOf(const Stmt &Loop) {
     return refusal("unsupported-code", Where,
                    "the loop is in a constexpr function");
   if (isa<CXXForRangeStmt>(Loop))
-    return ir::Refusal{"unsupported-code", Where,
-                       "the time loop is a range-based 'for'",
-                       "count the steps with an index"};
+    return ir::RejectReason{"unsupported-code", Where,
+                            "the time loop is a range-based 'for'",
+                            "count the steps with an index"};
   if (const Stmt *Label = entryInto(Loop, false))
     return refusal("control-flow", locate(Seen, Label->getBeginLoc()),
                    "a jump can enter the loop at this label");

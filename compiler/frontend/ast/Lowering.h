@@ -84,7 +84,7 @@ private:
   Node *sited(Node *Lowered, const clang::Expr &E);
 
   // Functions.cpp
-  std::optional<ir::Refusal> surroundingsOf(const clang::Stmt &Loop);
+  std::optional<ir::RejectReason> surroundingsOf(const clang::Stmt &Loop);
   std::vector<Declaration> namesRound(const clang::Stmt &Loop);
 
   // Types.cpp
@@ -115,7 +115,7 @@ private:
 
   // OpenMP.cpp
   struct Directive;
-  std::optional<ir::Refusal>
+  std::optional<ir::RejectReason>
   openMPRound(llvm::ArrayRef<const clang::Stmt *> Enclosing);
   Node *directed(const clang::Stmt &S, llvm::ArrayRef<const Pragma *> Pragmas);
   Node *openMP(Construct Kind, Nodes Parts);

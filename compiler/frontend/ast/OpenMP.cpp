@@ -352,7 +352,7 @@ Node *Lowering::directed(const Stmt &S, ArrayRef<const Pragma *> Pragmas) {
 
 /// In a construct round the marked loop, a name may stand for a thread's own
 /// copy, while a function that the loop calls still reaches the original.
-std::optional<ir::Refusal>
+std::optional<ir::RejectReason>
 Lowering::openMPRound(ArrayRef<const Stmt *> Enclosing) {
   if (!Seen.OpenMP && !Seen.OpenMPSimd)
     return std::nullopt;

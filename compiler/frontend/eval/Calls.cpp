@@ -74,7 +74,7 @@ Expr Evaluator::call(const Node &N) {
 }
 
 Expr Evaluator::quiet(const Node &N) {
-  const ir::Refusal Why =
+  const ir::RejectReason Why =
       refusal("opaque-call", where(N), "'" + N.Text + "' has side effects");
   if (!At.Loops.empty())
     throw Why;

@@ -68,7 +68,7 @@ void Evaluator::keepCall(const MathCall &Made, size_t FirstEffect) {
     const auto Open = std::ranges::find_if_not(Each.When, Holds);
     const bool IsValue = Open == Each.When.end();
     Expr &Evaluated = IsValue ? Each.Value : *Open;
-    if (!Evaluated || Each.Kind > Effect::Form::Contribution)
+    if (!Evaluated || Each.Kind > Effect::Form::ReductionUpdate)
       continue;
     if (surelyEvaluates(Evaluated, Made.Call, Holding))
       return;

@@ -108,7 +108,7 @@ private:
   Expr branch(const Node &N);
   void mergeArms(Expr Test, size_t First, size_t Second, const Flow &Else);
   void jump(const Node &N);
-  void halt(const ir::Refusal &Why, bool Leaves);
+  void halt(const ir::RejectReason &Why, bool Leaves);
   Expr arrive(Form Jump, size_t Mark, const Path &Entry, Expr Value = nullptr);
   Expr join(std::vector<Flow> Flows, size_t Mark, const Path &Entry);
 

@@ -11,10 +11,10 @@ namespace stencilc::frontend {
 
 namespace {
 /// Thrown at a `break` or a `return` that ends the time loop.
-struct Departure : ir::Refusal {};
+struct Departure : ir::RejectReason {};
 } // namespace
 
-void Evaluator::halt(const ir::Refusal &Why, bool Leaves) {
+void Evaluator::halt(const ir::RejectReason &Why, bool Leaves) {
   Result.Halts.push_back(
       {Now.When, Result.Effects.size(),
        At.InUnit ? static_cast<int>(Result.Units.size()) : -1, Why, Leaves,
@@ -37,7 +37,7 @@ Expr Evaluator::attempt(const Node &N) {
   } catch (const Departure &Why) {
     restore(Before);
     halt(Why, true);
-  } catch (const ir::Refusal &Why) {
+  } catch (const ir::RejectReason &Why) {
     restore(Before);
     halt(Why, false);
   }

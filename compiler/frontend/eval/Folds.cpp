@@ -6,7 +6,7 @@
 namespace stencilc::frontend {
 namespace {
 
-using Kind = ir::Reduction::Fold;
+using Kind = ir::Reduction::Operator;
 
 /// Takes apart the value that an iteration leaves in the scalar, from the last
 /// update back to `Old`, the value that it found there.
@@ -182,7 +182,7 @@ Expr Evaluator::fold(const Node &N, Expr Cell, Expr Initial) {
         continue;
       }
     }
-    Effect &Added = record(Effect::Form::Contribution, N);
+    Effect &Added = record(Effect::Form::ReductionUpdate, N);
     Added.When.insert(Added.When.end(), Each.When.begin(), Each.When.end());
     Added.Value = Each.Value;
     Added.Update = Each.Update;

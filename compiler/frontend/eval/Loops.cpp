@@ -264,7 +264,7 @@ Expr Evaluator::lastValue(const Node &N, Expr Cell, Expr Value, Expr Last,
                          &N, Cell);
   if (!(Bits & OnRead))
     return substitute(Value, Counter, Last);
-  Effect &Sample = record(Effect::Form::Contribution, N);
+  Effect &Sample = record(Effect::Form::ReductionUpdate, N);
   Sample.When.push_back(AtLast);
   Sample.Value = Value;
   Sample.Fold = Result.Folds.size();

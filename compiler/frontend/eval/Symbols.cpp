@@ -52,7 +52,7 @@ Expr Symbols::phase(int Clock) {
   return intern({Form::Phase, Type::I64, nullptr, nullptr, Clock});
 }
 
-Expr Symbols::unknown(Type T, const ir::Refusal &Why, const Node *Origin,
+Expr Symbols::unknown(Type T, const ir::RejectReason &Why, const Node *Origin,
                       Expr Place, int64_t Serial) {
   return intern(
       {Form::Unknown, T, nullptr, Place, Serial, nullptr, Why, Origin});

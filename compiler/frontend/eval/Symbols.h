@@ -58,7 +58,7 @@ struct Symbol {
   Expr Root = nullptr;
   int64_t Offset = 0;
   const Layout *Of = nullptr;
-  ir::Refusal Why{};
+  ir::RejectReason Why{};
   const Node *Origin = nullptr;
 };
 
@@ -86,7 +86,7 @@ public:
   Expr carried(Expr Cell);
   Expr phase(int Clock);
   /// The value that `Origin` gives to `Place` at its run number `Serial`.
-  Expr unknown(Type T, const ir::Refusal &Why, const Node *Origin,
+  Expr unknown(Type T, const ir::RejectReason &Why, const Node *Origin,
                Expr Place = nullptr, int64_t Serial = 0);
   Expr read(Expr Address, const Reading &How);
 

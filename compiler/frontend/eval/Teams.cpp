@@ -12,9 +12,9 @@
 
 namespace stencilc::frontend {
 
-using FoldKind = ir::Reduction::Fold;
+using FoldKind = ir::Reduction::Operator;
 
-static ir::Refusal runByEveryThread(const ir::Location &Where) {
+static ir::RejectReason runByEveryThread(const ir::Location &Where) {
   return refusal("openmp-team", Where, "every thread of the team runs this");
 }
 

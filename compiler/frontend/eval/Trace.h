@@ -32,7 +32,7 @@ enum class Threads {
 struct Effect {
   enum class Form {
     Store,
-    Contribution,
+    ReductionUpdate,
     Failure,  ///< An assertion fails, or the program exits.
     Exchange, ///< Of halos; the arguments are the operands of Value.
   };
@@ -49,7 +49,7 @@ struct Effect {
 
 struct Fold {
   std::string Name;
-  ir::Reduction::Fold Kind = ir::Reduction::Fold::Sum;
+  ir::Reduction::Operator Kind = ir::Reduction::Operator::Sum;
   bool IsSample = false;     ///< One point contributes: it keeps that value.
   bool OrderMatters = false; ///< For a NaN, or for zeros of two signs.
   bool SkipsNaN = false;     ///< Even one that it starts from.
@@ -62,7 +62,7 @@ struct Halt {
   Path When;
   size_t Stamp = 0; ///< How many effects came before.
   int Unit = -1;
-  ir::Refusal Why;
+  ir::RejectReason Why;
   bool Leaves = false; ///< It ends the time loop.
   ExprMap Cells;       ///< What the step has assigned by then.
   bool PrecedesStages =
@@ -73,7 +73,7 @@ struct QuietCall {
   Path When;
   std::vector<Expr> Arguments;
   int Unit = -1;
-  ir::Refusal Why;        ///< If it cannot be replayed.
+  ir::RejectReason Why;   ///< If it cannot be replayed.
   bool ReadsText = false; ///< Through a pointer, which may point at any bytes.
   Expr Stream = nullptr;  ///< The address of what it writes to.
   bool StreamIsFile = false;
@@ -134,7 +134,7 @@ struct UnrollLimits {
 struct Assumptions {
   ExprSet Arrays; ///< Roots whose elements are not cells.
   /// Tests under which the step is left to the user's loop, and why.
-  std::map<Expr, ir::Refusal, ir::ById> Halting;
+  std::map<Expr, ir::RejectReason, ir::ById> Halting;
   ExprMap Constant;                     ///< The values of some cells.
   std::map<Expr, bool, ir::ById> Tests; ///< The outcomes of some tests.
   ExprMap Equal; ///< Sizes that are taken to equal others, behind guards.
@@ -143,7 +143,7 @@ struct Assumptions {
 
 /// A refusal that no other way to model the loop can avoid.
 struct FatalRefusal {
-  ir::Refusal Why;
+  ir::RejectReason Why;
 };
 
 /// Evaluates the body, the increment and the test of a Loop node, or else one

@@ -61,15 +61,15 @@ void settleBranches(Trace &Step, Recurrences &Time, Assumptions &Given,
             std::erase(Each.When, negation(Other.When.back())) > 0;
     if (Each.Loops.empty() || Each.Kind == Effect::Form::Failure)
       continue;
-    const ir::Refusal Why = refusal("control-flow", Each.Where,
-                                    "this sweep runs only in some steps");
+    const ir::RejectReason Why = refusal("control-flow", Each.Where,
+                                         "this sweep runs only in some steps");
     for (Expr Test : Each.When) {
       if (Table.depends(Test) & OnCounters)
         continue;
       if (MaySpecialise && isMode(Test, Time, Table))
         throw Specialise{Test, {}, Why};
       if ((Each.Loops.size() == Depth ||
-           Each.Kind == Effect::Form::Contribution) &&
+           Each.Kind == Effect::Form::ReductionUpdate) &&
           isRare(Test, Step, Time, Table) &&
           Given.Halting.insert({Test, Why}).second)
         throw Retry{};
@@ -78,7 +78,7 @@ void settleBranches(Trace &Step, Recurrences &Time, Assumptions &Given,
 }
 
 void haltRareEffects(const Trace &Step, Recurrences &Time, Assumptions &Given,
-                     Symbols &Table, const ir::Refusal &Why) {
+                     Symbols &Table, const ir::RejectReason &Why) {
   for (const Effect &Each : Step.Effects)
     for (Expr Test : Each.When)
       if (Each.Address && !(Table.depends(Test) & (OnCounters | OnRead)) &&
@@ -101,7 +101,7 @@ Expr modeIn(const Trace &Step, Recurrences &Time, Symbols &Table) {
 }
 
 void specialiseRadius(const Trace &Step, Recurrences &Time, Symbols &Table,
-                      const ir::Refusal &Why) {
+                      const ir::RejectReason &Why) {
   constexpr int Largest = 8;
   const auto IsTap = [&](const Effect &Each) {
     return Each.Loops.size() > 1 &&

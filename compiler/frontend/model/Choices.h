@@ -18,7 +18,7 @@ void settleBranches(Trace &Step, Recurrences &Time, Assumptions &Given,
 /// For a step that was refused. A store that seldom runs, such as a snapshot,
 /// may be the cause, so it is left to the user's loop. Throws `Retry` if so.
 void haltRareEffects(const Trace &Step, Recurrences &Time, Assumptions &Given,
-                     Symbols &Table, const ir::Refusal &Why);
+                     Symbols &Table, const ir::RejectReason &Why);
 
 /// A test that chooses between reads or addresses, and never changes.
 Expr modeIn(const Trace &Step, Recurrences &Time, Symbols &Table);
@@ -26,7 +26,7 @@ Expr modeIn(const Trace &Step, Recurrences &Time, Symbols &Table);
 /// An inner loop whose length is one size, and whose sum each point uses, may
 /// be the taps of a radius that is known only at run time.
 void specialiseRadius(const Trace &Step, Recurrences &Time, Symbols &Table,
-                      const ir::Refusal &Why);
+                      const ir::RejectReason &Why);
 
 } // namespace stencilc::frontend
 

@@ -82,7 +82,7 @@ static void keepInSlab(StageWriter &Writer, Modelling &With) {
   ir::Stage &S = Writer.Stage;
   Expr Test = S.Stores.empty() ? nullptr : S.Stores[0].Condition;
   const Polynomial &Row = Writer.Place.Point[0];
-  if (!Test || Test->Variation || S.Points || !S.Contributions.empty() ||
+  if (!Test || Test->Variation || S.Points || !S.ReductionUpdates.empty() ||
       Writer.Place.Counter[0] || isNear(Row, With.Main[0].First) ||
       isNear(Row, With.Main[0].Last) ||
       std::ranges::count(S.Stores, Test, &ir::Store::Condition) !=

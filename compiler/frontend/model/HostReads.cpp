@@ -98,7 +98,7 @@ static Expr stepsThatRead(const UnitRead &Read, Modelling &With) {
 
 void addHostReads(const std::vector<bool> &Skipped, bool CallsLate,
                   Assumptions &Given, Modelling &With) {
-  using Moment = ir::Pause::Moment;
+  using Moment = ir::SyncPoint::Moment;
   Symbols &Table = With.Table;
   Translator &Out = With.Out;
   std::set<std::tuple<Expr, Expr, Moment>> Done;
@@ -131,7 +131,8 @@ void addHostReads(const std::vector<bool> &Skipped, bool CallsLate,
   }
   Out.Where = Out.Region.Where;
   if (!Out.Region.HostReads.empty())
-    Out.Region.HostLooks = std::max(Out.Region.HostLooks, ir::Looks::AtPauses);
+    Out.Region.HostAccesses =
+        std::max(Out.Region.HostAccesses, ir::HostAccess::AtSyncPoints);
 }
 
 } // namespace stencilc::frontend

@@ -50,8 +50,8 @@ static bool mayTouchArray(const Node &N, std::set<const Node *> &Passed) {
   });
 }
 
-ir::Looks findLooks(const Node &Code, const Trace &Step,
-                    const std::vector<bool> &Skipped, Recurrences &Time) {
+ir::HostAccess findLooks(const Node &Code, const Trace &Step,
+                         const std::vector<bool> &Skipped, Recurrences &Time) {
   std::set<const Node *> Passed;
   for (size_t Number = 0; Number < Step.Units.size(); ++Number) {
     const Unit &Each = Step.Units[Number];
@@ -60,11 +60,12 @@ ir::Looks findLooks(const Node &Code, const Trace &Step,
           return Read.Place->Kind == Op::Lookup &&
                  Time.isWritten(Time.resolve(Read.Place->Operands[0]));
         }))
-      return ir::Looks::Always;
+      return ir::HostAccess::Always;
     if (Skipped[Number])
       Passed.insert(Each.Source);
   }
-  return mayTouchArray(Code, Passed) ? ir::Looks::AtPauses : ir::Looks::Never;
+  return mayTouchArray(Code, Passed) ? ir::HostAccess::AtSyncPoints
+                                     : ir::HostAccess::Never;
 }
 
 } // namespace stencilc::frontend

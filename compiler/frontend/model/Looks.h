@@ -8,8 +8,8 @@
 namespace stencilc::frontend {
 
 /// `Skipped` says, for each unit of the step, whether the entry does its work.
-ir::Looks findLooks(const Node &Code, const Trace &Step,
-                    const std::vector<bool> &Skipped, Recurrences &Time);
+ir::HostAccess findLooks(const Node &Code, const Trace &Step,
+                         const std::vector<bool> &Skipped, Recurrences &Time);
 
 } // namespace stencilc::frontend
 

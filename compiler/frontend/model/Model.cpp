@@ -62,7 +62,7 @@ public:
           Into.push_back(std::move(Made));
           return;
         }
-      } catch (const ir::Refusal &) {
+      } catch (const ir::RejectReason &) {
         continue; // The refusal of the whole loop stands for this one.
       }
     }
@@ -94,7 +94,7 @@ private:
   }
 
   Model model(const Node &Code, const Site &Whole, const Site &Body) {
-    std::optional<ir::Refusal> First;
+    std::optional<ir::RejectReason> First;
     for (const UnrollLimits &Limits : Unrollings) {
       Model Made{Whole, Body, {}};
       Assumptions Given;
@@ -103,7 +103,7 @@ private:
         addVariants(Code, Given, {}, Made);
         Check(Made);
         return Made;
-      } catch (const ir::Refusal &Why) {
+      } catch (const ir::RejectReason &Why) {
         First = First.value_or(Why);
       }
     }
@@ -142,7 +142,7 @@ private:
         Given.Tests.contains(Split.What))
       throw Split.Why;
     const size_t Known = Into.Variants.size();
-    std::optional<ir::Refusal> First;
+    std::optional<ir::RejectReason> First;
     for (Expr Value : Split.Values.empty()
                           ? Path{Split.What, negation(Split.What)}
                           : Split.Values) {
@@ -160,7 +160,7 @@ private:
         addVariants(Code, Narrower, Tests, Into);
         if (!Split.Values.empty() && isLarge(Into.Variants.back().Region))
           break;
-      } catch (const ir::Refusal &Why) {
+      } catch (const ir::RejectReason &Why) {
         First = First.value_or(Why);
       }
     }
@@ -187,7 +187,7 @@ LoopModel modelLoop(const Node &Loop, Symbols &Table,
         refuse(Loop.Text, Loop.Where, Loop.Cause);
       Found.Sites.push_back(Finder.asTimeLoop(Loop));
       return Found;
-    } catch (const ir::Refusal &Why) {
+    } catch (const ir::RejectReason &Why) {
       Found.Why = Why;
     }
     Finder.renewBudget();

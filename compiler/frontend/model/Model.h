@@ -57,7 +57,7 @@ Variant buildVariant(const Node &Code, Span Whole, Assumptions &Given,
 struct LoopModel {
   std::vector<Model> Sites; ///< Empty if it is refused.
   /// Why the loop is not one region: its sweeps are then taken one by one.
-  std::optional<ir::Refusal> Why;
+  std::optional<ir::RejectReason> Why;
 };
 
 /// `Check` refuses a model whose call site cannot be written.

@@ -15,7 +15,7 @@ struct Retry {};
 struct Specialise {
   Expr What = nullptr;
   std::vector<Expr> Values; ///< None for a test.
-  ir::Refusal Why;          ///< If that cannot be done.
+  ir::RejectReason Why;     ///< If that cannot be done.
 };
 
 /// A phase in [0, Period) that advances by the same amount in each step.

@@ -411,7 +411,7 @@ bool StageWriter::add(const Nest &Next, const Frame &Own) {
   if (Next.Reduction) {
     const ir::Reduction &Into = With.Out.Region.Reductions[*Next.Reduction];
     Expr Running = ir::reduced(*Next.Reduction, Into.ValueType);
-    Stage.Contributions.push_back(
+    Stage.ReductionUpdates.push_back(
         {*Next.Reduction, Value, Condition,
          Does.Update && isReal(Into.ValueType) &&
                  Does.Update->ValueType == Into.ValueType

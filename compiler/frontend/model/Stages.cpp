@@ -23,7 +23,7 @@ static std::vector<Nest> nestsOf(const Demands &Wanted, Modelling &With) {
       if (How.Stamp != Number || !With.Out.reductionOf(Read))
         continue;
       Nest &Sample = Nests.emplace_back();
-      Sample.Does.Kind = Effect::Form::Contribution;
+      Sample.Does.Kind = Effect::Form::ReductionUpdate;
       Sample.Does.Value = Read;
       Sample.Does.Where = How.Where;
       Sample.Order = 2 * Number;
@@ -33,7 +33,7 @@ static std::vector<Nest> nestsOf(const Demands &Wanted, Modelling &With) {
       break;
     const Effect &Each = Effects[Number];
     if (Each.Kind == Effect::Form::Exchange ||
-        (Each.Kind == Effect::Form::Contribution &&
+        (Each.Kind == Effect::Form::ReductionUpdate &&
          !With.Out.reductionOf(Each.Fold)))
       continue;
     With.Out.Where = Each.Where;
@@ -128,14 +128,14 @@ static void checkOrder(const StageWriter &Earlier, const StageWriter &Later,
       if (Stale || Swapped)
         separate(A, B, Earlier, Later, With);
     }
-  for (const ir::Contribution &A : Earlier.Stage.Contributions)
-    for (const ir::Contribution &B : Later.Stage.Contributions)
+  for (const ir::ReductionUpdate &A : Earlier.Stage.ReductionUpdates)
+    for (const ir::ReductionUpdate &B : Later.Stage.ReductionUpdates)
       if (ir::Reduction &Into = With.Out.Region.Reductions[A.Reduction];
           A.Reduction == B.Reduction &&
           (Same ? Earlier.First.IsReordered : Shares))
-        Into.Regrouped |=
-            isReal(Into.ValueType) &&
-            (Into.Kind == ir::Reduction::Fold::Sum || Into.NeedsOrderedValues);
+        Into.Regrouped |= isReal(Into.ValueType) &&
+                          (Into.Kind == ir::Reduction::Operator::Sum ||
+                           Into.NeedsOrderedValues);
 }
 
 /// A memmove within one buffer reads each element before it is overwritten.

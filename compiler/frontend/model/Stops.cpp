@@ -5,7 +5,7 @@
 namespace stencilc::frontend {
 namespace {
 
-using Moment = ir::Pause::Moment;
+using Moment = ir::SyncPoint::Moment;
 
 class StopFinder {
 public:
@@ -18,7 +18,7 @@ public:
       const bool IsLast = Each.Stamp == Step.Effects.size() &&
                           !Each.PrecedesStages &&
                           (Each.Unit < 0 || !Skipped[Each.Unit]);
-      addPause(Each, IsLast ? Moment::AfterStages : Moment::BeforeStages);
+      addSyncPoint(Each, IsLast ? Moment::AfterStages : Moment::BeforeStages);
       if (IsLast)
         Late.push_back(&Each);
     }
@@ -26,13 +26,14 @@ public:
       Counts.emplace_back(1);
     for (Expr Test : Repeats ? conjunctsOf(Step.Continues) : Path())
       if (ir::constantOf(Test).value_or(0) == 0)
-        addPause({{negation(Test)},
-                  0,
-                  -1,
-                  refusal("control-flow", Out.Region.Where, "the loop's test"),
-                  true,
-                  {}},
-                 Moment::AfterStages);
+        addSyncPoint(
+            {{negation(Test)},
+             0,
+             -1,
+             refusal("control-flow", Out.Region.Where, "the loop's test"),
+             true,
+             {}},
+            Moment::AfterStages);
     Out.Where = Out.Region.Where;
     if (Counts.empty())
       return;
@@ -71,7 +72,7 @@ private:
   }
 
   /// A test that the entry cannot evaluate in time is taken to hold.
-  void addPause(const Halt &Source, Moment At) {
+  void addSyncPoint(const Halt &Source, Moment At) {
     Out.Where = Source.Why.Where;
     std::vector<Expr> Tests;
     bool IsWhole = true;
@@ -107,7 +108,7 @@ private:
         // Steps stops short of it, unless it comes at once.
         When = substitute(When, ir::step(), ir::integer(0));
       }
-    Out.Region.Pauses.push_back(
+    Out.Region.SyncPoints.push_back(
         {At, Out.scalar(When), Source.Why.Where, Source.Why.Cause});
   }
 

@@ -122,7 +122,7 @@ Expr Translator::sample(Expr Read) {
   const auto [Entry, IsNew] = Sampled.insert({Read, Region.Reductions.size()});
   if (IsNew)
     Region.Reductions.push_back({nameOf(Table, Read), Read->ValueType,
-                                 ir::Reduction::Fold::Sum,
+                                 ir::Reduction::Operator::Sum,
                                  neutralOfSum(Read->ValueType)});
   Wanted.Samples.insert(Read);
   return ir::reduced(Entry->second, Read->ValueType);
@@ -188,7 +188,8 @@ Expr Translator::translate(Expr E, Rewriter &Self) {
     if (isReal(E->ValueType) || Time.isCertain(E) || !isSafe(S->Root))
       return loneScalar(E, S->Root, S->ValueType);
     if (std::ranges::count(Parameters, E) == 0)
-      Region.Held.push_back({asPointer(scalar(S->Root)), sizeOf(S->ValueType)});
+      Region.AddressTaken.push_back(
+          {asPointer(scalar(S->Root)), sizeOf(S->ValueType)});
     return parameter(E);
   case Form::Carried:
     Wanted.Carried.insert(S->Root);
@@ -338,11 +339,11 @@ void Translator::holdScalars() {
     const bool Written = Step.changes(Cell);
     if (!NeedsHolding(Cell))
       continue;
-    if (Place == HeldEnd && !Region.Held.empty() &&
-        Region.Held.back().Written == Written)
-      Region.Held.back().Bytes += Bytes;
+    if (Place == HeldEnd && !Region.AddressTaken.empty() &&
+        Region.AddressTaken.back().Written == Written)
+      Region.AddressTaken.back().Bytes += Bytes;
     else
-      Region.Held.push_back({AddressOf(Cell), Bytes, Written});
+      Region.AddressTaken.push_back({AddressOf(Cell), Bytes, Written});
     HeldEnd = End;
   }
 }
@@ -359,7 +360,7 @@ void Translator::guardDivisors() {
                    {B.Base, B.StepStride, B.ItemStride, B.LookupBytes});
     OnEntry.insert(OnEntry.end(), B.Stride.begin(), B.Stride.end());
   }
-  for (const ir::HeldScalar &Each : Region.Held)
+  for (const ir::AddressTakenScalar &Each : Region.AddressTaken)
     OnEntry.push_back(Each.Address);
   for (const ir::HostRead &Each : Region.HostReads)
     OnEntry.push_back(Each.Address);

@@ -45,7 +45,7 @@ public:
   Variant build() {
     findSkipped();
     findUsedCells();
-    Out.Region.HostReplays = Made.Replays = Repeats && !Step.Quiet.empty();
+    Out.Region.HostReexecutes = Made.Replays = Repeats && !Step.Quiet.empty();
     checkQuiet();
     guardStreams();
     Late = addStops(Code, Skipped, With);
@@ -54,7 +54,7 @@ public:
       addTopOfStep();
     translateExchanges(With);
     guardHostTables(Skipped, Made.Replays, With);
-    Out.Region.HostLooks = findLooks(Code, Step, Skipped, Time);
+    Out.Region.HostAccesses = findLooks(Code, Step, Skipped, Time);
     // What only the stages use must be known before they are listed.
     for (Expr Cell : ExprSet(Wanted.Carried))
       Out.carry(Cell, Cell);
@@ -397,7 +397,7 @@ Variant buildVariant(const Node &Code, Span Whole, Assumptions &Given,
           VariantBuilder(Code, Whole, Step, Time, Given, Table, Wanted).build();
       if (Phases == Time.phaseCount() && Known == Wanted.Carried.size())
         return Made;
-    } catch (const ir::Refusal &Why) {
+    } catch (const ir::RejectReason &Why) {
       if (Phases == Time.phaseCount()) {
         specialiseRadius(Step, Time, Table, Why);
         haltRareEffects(Step, Time, Given, Table, Why);

@@ -4,8 +4,8 @@
 
 namespace stencilc::frontend {
 
-ir::Refusal refusal(const std::string &Id, const ir::Location &Where,
-                    const std::string &Cause) {
+ir::RejectReason refusal(const std::string &Id, const ir::Location &Where,
+                         const std::string &Cause) {
   static const std::map<std::string, const char *> Remedies = {
       {"carried-scalar", "set it at every point before it is used, or keep "
                          "its values in an array"},

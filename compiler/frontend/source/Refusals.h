@@ -7,8 +7,8 @@
 namespace stencilc::frontend {
 
 /// A refusal with the remedy that the catalogue has for `Id`.
-ir::Refusal refusal(const std::string &Id, const ir::Location &Where,
-                    const std::string &Cause);
+ir::RejectReason refusal(const std::string &Id, const ir::Location &Where,
+                         const std::string &Cause);
 
 /// Throws that refusal.
 [[noreturn]] void refuse(const std::string &Id, const ir::Location &Where,

@@ -193,7 +193,7 @@ struct Declaration {
 struct SourceLoop {
   const Node *Loop = nullptr;
   std::vector<Declaration> Locals; ///< The names that may hide others there.
-  std::optional<ir::Refusal> Refused;
+  std::optional<ir::RejectReason> Refused;
 };
 
 /// Calls `Visit` once on a node and on each below it, without entering callees.

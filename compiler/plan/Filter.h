@@ -1,0 +1,15 @@
+// The half of the applicability filter that looks at the code (Algorithm 1 of
+// Nesterenko et al., PMAM 2022).
+#ifndef STENCILC_PLAN_FILTER_H
+#define STENCILC_PLAN_FILTER_H
+
+#include "plan/Findings.h"
+
+namespace stencilc::plan {
+
+/// Records in the plan which strategies apply, and why the others do not.
+void filterStrategies(Plan &P, Findings &Found);
+
+} // namespace stencilc::plan
+
+#endif
