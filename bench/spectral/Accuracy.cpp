@@ -1,6 +1,6 @@
 // The error of TurboStencil's out-of-place benchmarks against a loop in
-// extended precision, on random data that touches the walls. Each figure takes
-// 1e9 updates.
+// extended precision, on random data that reaches the boundary. Each figure
+// takes 1e9 updates.
 #include "Experiment.h"
 
 #include <cstdio>

@@ -1,5 +1,6 @@
-// How the cost of a symmetric jump on two threads, planning included, depends
-// on the number of steps and on the factors of the grid's size.
+// How the cost of fast-forwarding a symmetric stencil on two threads, planning
+// included, depends on the number of steps and on the factors of the grid's
+// size.
 #include "Experiment.h"
 
 #include <algorithm>

@@ -16,8 +16,9 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 POINTS = {"1d": 100_000, "2d": 1000, "3d": 100}
+KINDS = ("symmetric", "weak", "strong", "time-dependent")
 CASES = [
-    *(f"{kind}-{axes}" for kind in ("symmetric", "weak", "strong", "driven") for axes in POINTS),
+    *(f"{kind}-{axes}" for kind in KINDS for axes in POINTS),
     "periodic-2d",
     "wave-2d",
     "variable-2d",

@@ -24,7 +24,7 @@ static double low = 0.125, high = 0.125;
       0.125 *                                                                  \
           (u[i][j - 1][k] + u[i][j + 1][k] + u[i][j][k - 1] + u[i][j][k + 1])
 
-static void fixed_1d(double *u, double *v) {
+static void dirichlet_1d(double *u, double *v) {
 #pragma stencil
   for (int t = 0; t < steps; t++) {
     STEP_1D;
@@ -32,7 +32,7 @@ static void fixed_1d(double *u, double *v) {
   }
 }
 
-static void fixed_2d(double (*u)[n], double (*v)[n]) {
+static void dirichlet_2d(double (*u)[n], double (*v)[n]) {
 #pragma stencil
   for (int t = 0; t < steps; t++) {
     STEP_2D;
@@ -40,7 +40,7 @@ static void fixed_2d(double (*u)[n], double (*v)[n]) {
   }
 }
 
-static void fixed_3d(double (*u)[n][n], double (*v)[n][n]) {
+static void dirichlet_3d(double (*u)[n][n], double (*v)[n][n]) {
 #pragma stencil
   for (int t = 0; t < steps; t++) {
     STEP_3D;
@@ -48,7 +48,7 @@ static void fixed_3d(double (*u)[n][n], double (*v)[n][n]) {
   }
 }
 
-static void driven_1d(double *u, double *v) {
+static void time_dependent_1d(double *u, double *v) {
 #pragma stencil
   for (int t = 0; t < steps; t++) {
     STEP_1D;
@@ -57,7 +57,7 @@ static void driven_1d(double *u, double *v) {
   }
 }
 
-static void driven_2d(double (*u)[n], double (*v)[n]) {
+static void time_dependent_2d(double (*u)[n], double (*v)[n]) {
 #pragma stencil
   for (int t = 0; t < steps; t++) {
     STEP_2D;
@@ -67,7 +67,7 @@ static void driven_2d(double (*u)[n], double (*v)[n]) {
   }
 }
 
-static void driven_3d(double (*u)[n][n], double (*v)[n][n]) {
+static void time_dependent_3d(double (*u)[n][n], double (*v)[n][n]) {
 #pragma stencil
   for (int t = 0; t < steps; t++) {
     STEP_3D;
@@ -128,9 +128,13 @@ int main(int argc, char **argv) {
     wave_2d(u, v);
   else if (strstr(name, "variable"))
     variable_2d(u, v, c);
-  else if (strstr(name, "driven"))
-    axes == 1 ? driven_1d(u, v) : axes == 2 ? driven_2d(u, v) : driven_3d(u, v);
+  else if (strstr(name, "time-dependent"))
+    axes == 1   ? time_dependent_1d(u, v)
+    : axes == 2 ? time_dependent_2d(u, v)
+                : time_dependent_3d(u, v);
   else
-    axes == 1 ? fixed_1d(u, v) : axes == 2 ? fixed_2d(u, v) : fixed_3d(u, v);
+    axes == 1   ? dirichlet_1d(u, v)
+    : axes == 2 ? dirichlet_2d(u, v)
+                : dirichlet_3d(u, v);
   ELAPSED(start);
 }

@@ -201,7 +201,8 @@ Result<LinearForm> Observer::finish() {
 
 namespace {
 
-/// What runtime/spectral/Skip.cpp does between warming up and cooling down.
+/// What runtime/spectral/FastForward.cpp does between warming up and cooling
+/// down.
 class Rehearsal {
 public:
   Rehearsal(const ModelGrid &Model, const LinearForm &Form, Memory Start)

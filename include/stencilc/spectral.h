@@ -1,8 +1,10 @@
-/* Many steps of a linear stencil at once; see docs/c-interface.md. It follows
- * the user's text in a generated file, so it includes no system header and
- * every file-scope name has a prefix. A structure that starts with `size` only
- * ever grows at its end: set `size` to its sizeof, and leave the rest zero
- * unless you need it. */
+/* Fast-forwards a linear stencil: computes its state many steps later without
+ * the steps between. See docs/c-interface.md.
+ *
+ * This header follows the user's text in a generated file, so it includes no
+ * system header and every file-scope name has a prefix. A structure that starts
+ * with `size` only ever grows at its end: set `size` to its sizeof, and leave
+ * the rest zero unless you need it. */
 #ifndef STENCILC_SPECTRAL_H
 #define STENCILC_SPECTRAL_H
 
@@ -16,9 +18,9 @@ extern "C" {
 enum stencilc_status {
   STENCILC_OK,
   STENCILC_INVALID,       /* The arguments break a rule of this header. */
-  STENCILC_NO_METHOD,     /* No method suits these weights and walls. */
+  STENCILC_NO_METHOD,     /* No method suits this stencil and boundary. */
   STENCILC_STEPPING_WINS, /* Computing the steps is predicted to be cheaper. */
-  STENCILC_UNSTABLE,      /* The step makes some pattern grow. */
+  STENCILC_UNSTABLE,      /* The step makes some mode grow. */
   STENCILC_NOT_FINITE,    /* A weight or a cell is NaN or infinite. */
   STENCILC_INACCURATE,    /* The error bound cannot be assured. */
   STENCILC_NO_LIMIT,      /* The steps do not tend to a steady state. */
@@ -29,17 +31,18 @@ enum stencilc_status {
 /* One word for a status, as the log prints it. */
 const char *stencilc_status_name(enum stencilc_status);
 
-/* What a read finds at distance d = 1, 2, ... before the first point u[0] of an
- * axis of n points; likewise after the last. Only a fixed wall has cells. */
+/* The boundary condition at one end of an axis of n points. Each says what a
+ * read finds at distance d = 1, 2, ... before the first point u[0], and
+ * likewise after the last. Only a Dirichlet boundary needs cells in memory. */
 enum stencilc_wall {
-  STENCILC_WALL_FIXED,   /* The cell u[-d], which steps do not compute. */
-  STENCILC_WALL_COPY,    /* u[d - 1]: insulated half a cell out. */
-  STENCILC_WALL_MIRROR,  /* u[d]: insulated at the first point. */
+  STENCILC_WALL_FIXED,   /* Dirichlet: the cell u[-d], which no step writes. */
+  STENCILC_WALL_COPY,    /* Neumann, no flux half a cell out: u[d - 1]. */
+  STENCILC_WALL_MIRROR,  /* Neumann, no flux at the first point: u[d]. */
   STENCILC_WALL_PERIODIC /* u[n - d]. Both ends of the axis must say so. */
 };
 
-/* weight * u[x + offset], of the current level (age 0) or of the one before it
- * (age 1, with a zero offset). */
+/* One term of the stencil, weight * u[x + offset]. It reads the current time
+ * level (age 0) or the one before it (age 1, with a zero offset). */
 struct stencilc_tap {
   int offset[STENCILC_MAX_AXES];
   int age;
@@ -73,10 +76,10 @@ struct stencilc_problem {
   /* If set, it stores every tap's weight at a point, in place of `weight`. */
   void (*weights_at)(void *context, const long long *point,
                      long double *weights);
-  /* If set, it stores the values of the fixed walls that `step` reads into
-   * `cells`, an array of doubles that reaches as far beyond the interior as the
-   * largest offset. It must store the same cells in every step; the others have
-   * their values in the state. */
+  /* For time-dependent Dirichlet values. If set, it stores those that `step`
+   * reads into `cells`, an array of doubles that reaches as far beyond the
+   * interior as the largest offset. It must store the same cells in every step;
+   * the other Dirichlet cells take their values from the state. */
   void (*drive)(void *context, long long step,
                 const struct stencilc_field *cells);
   /* STENCILC_FFT or STENCILC_CHEBYSHEV to allow only that. */
@@ -92,8 +95,9 @@ struct stencilc_state {
   struct stencilc_field previous; /* Needed if a tap has age 1. */
   /* The number of that step, for `drive` and `walls`. */
   long long step;
-  /* Step t reads its fixed walls from walls[t % wall_count], as when a loop
-   * swaps arrays whose walls differ. At most 4; with 0, from `current`. */
+  /* Step t reads its Dirichlet values from walls[t % wall_count], as when a
+   * loop swaps arrays whose boundary cells differ. The count is at most 4; with
+   * 0, they are read from `current`. */
   int wall_count;
   const struct stencilc_field *walls;
   void *context;
@@ -114,12 +118,14 @@ enum stencilc_status stencilc_plan_advance(struct stencilc_plan *,
                                            const struct stencilc_state *,
                                            long long steps);
 
-/* The same for infinitely many turns of the state's walls. */
+/* Replaces the state by its limit as the number of steps, a multiple of
+ * `wall_count`, tends to infinity. */
 enum stencilc_status stencilc_plan_steady(struct stencilc_plan *,
                                           const struct stencilc_state *);
 
 /* Stores how many of the next `most` steps change some cell by more than
- * `limit`. They are the first ones. The state is only read. */
+ * `limit`. The largest change never grows, so they are the first ones. The
+ * state is only read. */
 enum stencilc_status stencilc_plan_count(struct stencilc_plan *,
                                          const struct stencilc_state *,
                                          double limit, long long most,
@@ -131,34 +137,37 @@ enum stencilc_strategy stencilc_plan_method(const struct stencilc_plan *);
 /* Accepts null. */
 void stencilc_plan_destroy(struct stencilc_plan *);
 
-/* For generated code: how a region's steps map to a problem. Steps here are the
- * region's, each of which is `sweeps` of the problem's. */
+/* The rest of this header is for generated code only. */
+
+/* How a region's loop maps to a problem. Steps here are the region's, each of
+ * which is `sweeps` of the problem's. */
 struct stencilc_loop {
   unsigned long long size;
   const struct stencilc_problem *problem;
   /* The arrays at the top of every step that is a multiple of `period`, from
-   * step `warm_up` on. That is such a multiple too. */
+   * step `warm_up` on, which is also such a multiple. */
   const struct stencilc_state *state;
   int sweeps, period, warm_up;
-  /* The steps that bring all other storage in line with a new state. */
+  /* How many steps must be computed after the state is replaced, so that all
+   * other storage holds what the loop would have left. */
   int cool_down;
-  /* The description holds if every axis has this many points. */
+  /* The description holds if every axis has at least this many points. */
   long long least_extent;
-  /* Whether the loop keeps cells for a wall that is not fixed. */
+  /* Whether the loop stores ghost cells at a Neumann or periodic end. */
   int ghosts[STENCILC_MAX_AXES][2];
   /* Whether every tap is read at every point, even if its weight is 0. */
   int reads_all;
-  /* With pauses that test a reduction: the one that holds the largest change.
-   */
+  /* If the loop has a convergence test: the number of its reductions, and the
+   * index of the one that holds the largest change. */
   int reduction_count, change;
-  /* Whether the bound on the largest value is enough. */
+  /* Whether the error need only be small relative to the largest value. */
   int relaxed;
-  /* Whether code between the offers may end the loop on the grid's values. */
+  /* Whether host code may end the loop depending on the grid's values. */
   int host_may_stop;
-  /* The most steps that remain in the loop, on offer or not; 0 if unknown. */
+  /* The most steps that remain in the loop, requested or not; 0 if unknown. */
   long long steps_left;
-  /* How many times the largest cell a partial result of a point's update can
-   * be. Null if the loop's arithmetic is that of the taps. */
+  /* A bound on the partial results of a point's update, as a multiple of the
+   * largest cell. Null if the loop just sums the taps. */
   double (*gain_at)(void *context, const long long *point);
 };
 
@@ -170,8 +179,8 @@ typedef void stencilc_describer(const struct stencilc_block *,
 void stencilc_skip_loop(struct stencilc_attempt *,
                         const struct stencilc_loop *);
 
-/* Answers an offer as a `stencilc_skipper` must. It keeps the plan, and what it
- * has learnt from earlier offers, in the offer's cache. */
+/* Answers a request to fast-forward, as a `stencilc_skipper` must. It keeps the
+ * plan, and the outcome of earlier requests, in the request's cache. */
 long long stencilc_skip_steps(struct stencilc_skip *, stencilc_describer *);
 
 #ifdef __cplusplus

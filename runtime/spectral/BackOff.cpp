@@ -12,16 +12,16 @@ namespace {
 /// What the earlier runs of a region have shown.
 struct FailureRecord {
   stencilc_describer *Region = nullptr;
-  /// The attempts that have wasted time since the last jump.
+  /// The attempts that have wasted time since the last successful one.
   int Failures = 0;
-  /// The stepping time that has yet to pass before the next.
+  /// The stepping time that has yet to pass before the next attempt.
   double Wait = 0;
   const char *Reason = nullptr;
 };
 
 } // namespace
 
-/// The oldest of the thread's records gives way to a new region.
+/// Finds the region's record. A new region replaces the thread's oldest one.
 static FailureRecord &recordOf(stencilc_describer *Region) {
   static thread_local std::array<FailureRecord, 16> Records;
   static thread_local size_t Added = 0;
@@ -30,34 +30,35 @@ static FailureRecord &recordOf(stencilc_describer *Region) {
                                 : Records[Added++ % Records.size()] = {Region};
 }
 
-static double steppingTime(const stencilc_skip &Offer) {
-  return Offer.steps * Offer.step_seconds;
+static double steppingTime(const stencilc_skip &Request) {
+  return Request.steps * Request.step_seconds;
 }
 
-static bool asksForJump(const stencilc_skip &Offer) {
-  return Offer.steady || forcesJump(Offer);
+static bool asksForFastForward(const stencilc_skip &Request) {
+  return Request.steady || forcesFastForward(Request);
 }
 
 BackOff::BackOff(stencilc_describer *Region, const stencilc_skip &First)
     : Region(Region) {
   // A run may have other data than the last, so a few failures prove nothing.
-  constexpr int Habitual = 3;
+  constexpr int RepeatedFailures = 3;
   const FailureRecord &Record = recordOf(Region);
-  if (Record.Failures >= Habitual && Record.Wait > steppingTime(First) &&
-      !asksForJump(First)) {
+  if (Record.Failures >= RepeatedFailures &&
+      Record.Wait > steppingTime(First) && !asksForFastForward(First)) {
     NextAttempt = Record.Wait;
     Reason = Record.Reason;
   }
 }
 
-void BackOff::declined(const stencilc_skip &Offer, const char *Why,
+void BackOff::declined(const stencilc_skip &Request, const char *Why,
                        double Wasted) {
-  const double Stepping = steppingTime(Offer);
-  // Where a jump was asked for, each new stretch of steps gets its attempt.
-  if (Wasted > 0 && !(asksForJump(Offer) && Stepping < SliceSeconds))
+  const double Stepping = steppingTime(Request);
+  // If the user asked for fast-forwarding, every short request is attempted.
+  if (Wasted > 0 && !(asksForFastForward(Request) && Stepping < SliceSeconds))
     NextAttempt = Stepped + Wasted / WastedShare;
   Stepped += std::min(Stepping, SliceSeconds);
-  // The last few steps of a run are too few to skip, which is not the news.
+  // The last few steps of a run are always too few to skip. That reason must
+  // not hide an earlier and more informative one in the log.
   if (!Reason ||
       std::string_view(Why) != stencilc_status_name(STENCILC_STEPPING_WINS))
     Reason = Why;

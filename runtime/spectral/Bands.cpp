@@ -1,27 +1,31 @@
-// TurboStencil for asymmetric steps. Data drifts from the upstream wall to the
-// downstream one, and q <= 1 is the ratio of the weights against and with the
-// drift. The paper's images grow like q^-j beyond one wall, which destroys
-// every digit. So only the upstream wall gets images, -q^j u[j]. The downstream
-// one is padded with zeros, and what crosses it is folded back times -q^j. That
-// is exact while no influence runs from one wall to the other, which limits the
-// length of a band of steps.
-#include "spectral/Mixer.h"
+// The TurboStencil method for advection between Dirichlet boundaries, by the
+// method of images. Data drifts from the upstream boundary to the downstream
+// one, and q <= 1 is the ratio of the weights against and with the drift.
+//
+// The paper's images grow like q^-j beyond one boundary, which destroys every
+// digit. So only the upstream boundary gets images, -q^j u[j]. The downstream
+// one is padded with zeros, and what crosses it is reflected back times -q^j.
+// The padded problem is periodic, so transforms solve it. This is exact as long
+// as no influence travels from one boundary to the other, so the steps are
+// taken in bands that are short enough for that.
+#include "spectral/Propagator.h"
 
 namespace stencilc::spectral {
 namespace {
 
 struct DriftAxis {
   int Axis;
-  int Upstream; ///< The side.
-  Wide Ratio;   ///< q.
+  int Upstream;   ///< 0 for the low end of the axis, 1 for the high end.
+  Extended Ratio; ///< The ratio q.
 };
 
-/// The problem on which bands of up to `Steps` steps are convolutions.
-struct Padded {
+/// The padded, periodic problem that stands in for a band of up to `Steps`
+/// steps.
+struct PaddedProblem {
   int64_t Steps = 0;
   /// For each drifting axis, how many images matter.
   Point Images{};
-  Problem Ring;
+  Problem Periodic;
 };
 
 class Bands final : public Method {
@@ -29,12 +33,12 @@ public:
   Bands(const Problem &P, std::vector<DriftAxis> Drifts, double Mismatch)
       : P(P), Drifts(std::move(Drifts)), Mismatch(Mismatch) {}
   double seconds(const Job &Work) override;
-  Outcome jump(const Job &Work, FftCache &Ffts) override;
+  Outcome advance(const Job &Work, FftCache &Ffts) override;
 
 private:
   int64_t stepsThatMatter(const Job &Work) const;
-  Padded padFor(int64_t Steps) const;
-  std::pair<Padded, double> chooseBand(const Job &Work) const;
+  PaddedProblem padFor(int64_t Steps) const;
+  std::pair<PaddedProblem, double> chooseBand(const Job &Work) const;
   void reflect(const Grid &Cells, bool Fold) const;
   void pad(const Grid &From, const Grid &To) const;
   void addFolded(const Grid &From, const Grid &To) const;
@@ -43,19 +47,21 @@ private:
 
   const Problem &P;
   std::vector<DriftAxis> Drifts;
-  /// The sum of the weights that are out of proportion.
+  /// The total weight that deviates from the ratio q, and is neglected.
   double Mismatch;
-  Padded Band;
+  PaddedProblem Band;
   std::unique_ptr<Eigenbasis> Basis;
 };
 
 } // namespace
 
-/// Each band adds its noise, so little of it may be magnified by rescaling.
+/// The largest range of scale factors allowed for the axes with weak drift. It
+/// is small because it magnifies the rounding error of every band.
 constexpr double MostRange = 30;
 
-// By Chernoff's bound, as in `reach`: after this many steps every chain of
-// reads has ended at the upstream wall, so the earlier steps are forgotten.
+// Returns how many of the job's last steps affect the result. By Chernoff's
+// bound, as in `reach`, every chain of dependences that is longer has ended at
+// the upstream boundary, up to rounding.
 int64_t Bands::stepsThatMatter(const Job &Work) const {
   double Least = Work.Steps;
   for (const DriftAxis &Drift : Drifts) {
@@ -78,40 +84,42 @@ int64_t Bands::stepsThatMatter(const Job &Work) const {
 }
 
 /// `Steps` is 0 in the result if the band is too long.
-Padded Bands::padFor(int64_t Steps) const {
-  Padded Out{Steps, {}, P};
+PaddedProblem Bands::padFor(int64_t Steps) const {
+  PaddedProblem Out{Steps, {}, P};
   for (const auto &[Axis, Upstream, Ratio] : Drifts) {
-    const int64_t With = reach(P, Axis, Upstream, Steps);
-    const int64_t Against = reach(P, Axis, !Upstream, Steps);
-    if (std::max(With, Against) > P.Extent[Axis])
+    const int64_t Downwind = reach(P, Axis, Upstream, Steps);
+    const int64_t Upwind = reach(P, Axis, !Upstream, Steps);
+    if (std::max(Downwind, Upwind) > P.Extent[Axis])
       return {};
-    Out.Images[Axis] = Against;
-    Out.Ring.Extent[Axis] =
-        friendlyLength(P.Extent[Axis] + std::max(With, 3 * Against) + 4);
-    Out.Ring.Walls[Axis] = {STENCILC_WALL_PERIODIC, STENCILC_WALL_PERIODIC};
+    Out.Images[Axis] = Upwind;
+    Out.Periodic.Extent[Axis] =
+        friendlyLength(P.Extent[Axis] + std::max(Downwind, 3 * Upwind) + 4);
+    Out.Periodic.Boundaries[Axis] = {STENCILC_WALL_PERIODIC,
+                                     STENCILC_WALL_PERIODIC};
   }
   return Out;
 }
 
 /// Longer bands are fewer, but need more padding.
-std::pair<Padded, double> Bands::chooseBand(const Job &Work) const {
+std::pair<PaddedProblem, double> Bands::chooseBand(const Job &Work) const {
   const int64_t Total = stepsThatMatter(Work), Period = Work.period();
   const double Axes = Rank - P.FirstAxis;
-  std::pair<Padded, double> Best = {{}, INFINITY};
+  std::pair<PaddedProblem, double> Best = {{}, INFINITY};
   for (double Count = 1; Count <= std::min<double>(Total, 1e4);
        Count = std::ceil(Count * 1.2)) {
     const int64_t Steps = std::ceil(Total / Count / Period) * Period;
-    Padded Candidate = padFor(Steps);
+    PaddedProblem Candidate = padFor(Steps);
     if (Candidate.Steps == 0)
       continue;
-    // The share of the modes that a band leaves alive.
+    // The fraction of the modes that do not decay to nothing within a band.
     const double Alive = std::min(1.0, std::pow(30.0 / Steps, Axes / 2));
     const double PerCell = 6e-9 + 6e-9 * Axes + 150e-9 * Alive;
-    const double Forced = Work.forced() ? 2 * Period * (50e-9 + PerCell) : 0;
+    const double Forced =
+        Work.hasForcing() ? 2 * Period * (50e-9 + PerCell) : 0;
     const double Seconds =
-        50e-6 * Count + volume(Candidate.Ring.Extent) *
+        50e-6 * Count + volume(Candidate.Periodic.Extent) *
                             (20e-9 + Forced + Count * PerCell) /
-                            (isLine(P) ? 0.5 : P.Crew.Threads);
+                            (isLine(P) ? 0.5 : P.Team.Threads);
     if (Seconds < Best.second)
       Best = {std::move(Candidate), Seconds};
   }
@@ -120,22 +128,23 @@ std::pair<Padded, double> Bands::chooseBand(const Job &Work) const {
 
 double Bands::seconds(const Job &Work) {
   const int64_t Steps = stepsThatMatter(Work);
-  if ((P.Drive && Work.forced()) || Steps == Forever ||
+  if ((P.DirichletAt && Work.hasForcing()) || Steps == Forever ||
       Mismatch * Steps > Work.Tolerance / 4)
     return INFINITY;
   return chooseBand(Work).second;
 }
 
-/// Writes the images beyond each upstream wall, or folds back what has crossed
-/// each downstream one. Indices below 0 wrap around.
+/// Writes the images beyond each upstream boundary or, with `Fold`, reflects
+/// back what has crossed each downstream one. Indices below 0 wrap around.
 void Bands::reflect(const Grid &Cells, bool Fold) const {
   for (const DriftAxis &Drift : Drifts) {
     const int Axis = Drift.Axis;
     const bool High = Drift.Upstream != Fold;
-    const int64_t Wall = High ? P.Extent[Axis] : -1, Outward = High ? 1 : -1;
+    const int64_t Boundary = High ? P.Extent[Axis] : -1,
+                  Outward = High ? 1 : -1;
     const int64_t Length = Cells.extent()[Axis], Stride = Cells.strides()[Axis];
     std::vector<double> Factors(Band.Images[Axis] + 1);
-    Wide Factor = -1;
+    Extended Factor = -1;
     for (double &Entry : Factors) {
       Entry = Factor;
       Factor *= std::abs(Factor) > 1e-100 ? Drift.Ratio : 0;
@@ -143,9 +152,9 @@ void Bands::reflect(const Grid &Cells, bool Fold) const {
     for (double *Slab = Cells.data(); Slab < Cells.data() + Cells.size();
          Slab += Length * Stride)
       for (int64_t J = 1; J <= Band.Images[Axis]; ++J) {
-        double *Inside = Slab + (Wall - Outward * J) * Stride;
+        double *Inside = Slab + (Boundary - Outward * J) * Stride;
         double *Outside =
-            Slab + (Wall + Outward * J + Length) % Length * Stride;
+            Slab + (Boundary + Outward * J + Length) % Length * Stride;
         for (int64_t At = 0; At < Stride; ++At)
           if (Fold)
             Inside[At] += Factors[J] * Outside[At];
@@ -156,7 +165,7 @@ void Bands::reflect(const Grid &Cells, bool Fold) const {
 }
 
 void Bands::pad(const Grid &From, const Grid &To) const {
-  forEachSegment(P.Crew, To.extent(), [&](const Segment &S) {
+  forEachSegment(P.Team, To.extent(), [&](const Segment &S) {
     int64_t Inside = 0;
     if (isInterior(P, S.Start)) {
       Inside = std::min(S.Length, P.Extent[2] - S.Start[2]);
@@ -169,41 +178,42 @@ void Bands::pad(const Grid &From, const Grid &To) const {
 
 void Bands::addFolded(const Grid &From, const Grid &To) const {
   reflect(From, true);
-  forEachSegment(P.Crew, To.extent(), [&](const Segment &S) {
+  forEachSegment(P.Team, To.extent(), [&](const Segment &S) {
     for (int64_t At = 0; At < S.Length; ++At)
       (&To[S.Start])[At] += (&From[S.Start])[At];
   });
 }
 
-/// What the walls and the source add up to in one band.
+/// The contribution of the Dirichlet values and the source over one band.
 Grid Bands::responseOf(const Job &Work, int64_t Steps, Outcome &Out,
                        double &Error, FftCache &Ffts) {
   Grid Sum = Grid::zeros(P.Extent);
-  if (!Work.forced())
+  if (!Work.hasForcing())
     return Sum;
-  const std::vector<Face> Faces = standingFaces(P, Work, {}, Out.Data);
+  const std::vector<BoundaryTerm> BoundaryTerms =
+      constantBoundaryTerms(P, Work, {}, Out.Data);
   const Grid Step(P.Extent);
   for (int Phase = 0; Phase < Work.period(); ++Phase) {
     Out.Source = loadSource(P, Work.Context, Step);
-    for (const Face &Wall : Faces) {
+    for (const BoundaryTerm &Term : BoundaryTerms) {
       Point Layer = P.Extent;
-      Layer[Wall.Axis] = 1;
+      Layer[Term.Axis] = 1;
       forEachPoint({}, Layer, [&](Point X) {
-        X[Wall.Axis] = Phase;
-        const double Value = Wall.Values[X];
-        X[Wall.Axis] = Wall.Side ? P.Extent[Wall.Axis] - 1 : 0;
+        X[Term.Axis] = Phase;
+        const double Value = Term.Values[X];
+        X[Term.Axis] = Term.Side ? P.Extent[Term.Axis] - 1 : 0;
         Step[X] += Value;
       });
     }
     Forcing Added;
-    Added.MapLargest = rangeOf(P.Crew, Step).largest();
+    Added.MapLargest = rangeOf(P.Team, Step).largest();
     if (Added.MapLargest == 0)
       continue;
     Added.Period = Work.period();
     Added.MapPhase = Phase;
-    Added.Map = Grid(Band.Ring.Extent);
+    Added.Map = Grid(Band.Periodic.Extent);
     pad(Step, Added.Map);
-    Levels State{Grid::zeros(Band.Ring.Extent), {}};
+    Levels State{Grid::zeros(Band.Periodic.Extent), {}};
     const ModeBox Set =
         Basis->evolveIntoModes(State, std::move(Added), Steps, Ffts, Error);
     Basis->intoPoints(State, Set, Ffts);
@@ -212,12 +222,12 @@ Grid Bands::responseOf(const Job &Work, int64_t Steps, Outcome &Out,
   return Sum;
 }
 
-Outcome Bands::jump(const Job &Work, FftCache &Ffts) {
-  if (Padded Chosen = chooseBand(Work).first;
+Outcome Bands::advance(const Job &Work, FftCache &Ffts) {
+  if (PaddedProblem Chosen = chooseBand(Work).first;
       !Basis || Chosen.Steps != Band.Steps) {
     Basis.reset();
     Band = std::move(Chosen);
-    Basis = Eigenbasis::make(Band.Ring, MostRange);
+    Basis = Eigenbasis::make(Band.Periodic, MostRange);
   }
   const int64_t Total = stepsThatMatter(Work);
   if (!Basis)
@@ -228,7 +238,7 @@ Outcome Bands::jump(const Job &Work, FftCache &Ffts) {
   Outcome Out;
   Out.Positive = !hasNegativeWeight(P);
   Out.Current = Grid(P.Extent);
-  Out.Data = load(P.Crew, Work.Current, Out.Current);
+  Out.Data = load(P.Team, Work.Current, Out.Current);
   double Largest = Out.Data.largest(), ResponseError = 0;
   Grid Response;
   Levels State;
@@ -239,16 +249,16 @@ Outcome Bands::jump(const Job &Work, FftCache &Ffts) {
       State.Current = {};
       ResponseError = 0;
       Response = responseOf(Work, Steps, Out, ResponseError, Ffts);
-      State.Current = Grid(Band.Ring.Extent);
+      State.Current = Grid(Band.Periodic.Extent);
     }
     pad(Out.Current, State.Current);
     State.Largest = Largest;
     const ModeBox Set =
         Basis->evolveIntoModes(State, {}, Steps, Ffts, Out.Error);
     Basis->intoPoints(State, Set, Ffts);
-    load(P.Crew, Response.view(), Out.Current);
+    load(P.Team, Response.view(), Out.Current);
     addFolded(State.Current, Out.Current);
-    Largest = rangeOf(P.Crew, Out.Current).largest();
+    Largest = rangeOf(P.Team, Out.Current).largest();
     Out.Error +=
         ResponseError + std::max(Largest, State.Largest) *
                             (TransformNoise * Basis->spread() +
@@ -258,10 +268,11 @@ Outcome Bands::jump(const Job &Work, FftCache &Ffts) {
   return Out;
 }
 
-/// Also adds to `Mismatch` the weights that do not keep the ratio.
+/// Fits the ratio q for one axis by least squares, and adds to `Mismatch` the
+/// weights that deviate from it.
 static DriftAxis driftOf(const Problem &P, int Axis, double &Mismatch) {
-  std::array<Wide, 2> Squares{};
-  Wide Product = 0;
+  std::array<Extended, 2> Squares{};
+  Extended Product = 0;
   const auto Opposite = [&](const Tap &T) {
     Point Image = T.Offset;
     Image[Axis] = -Image[Axis];
@@ -273,7 +284,7 @@ static DriftAxis driftOf(const Problem &P, int Axis, double &Mismatch) {
       Product += T.Weight * Opposite(T) / 2;
     }
   const int Upstream = Squares[1] > Squares[0];
-  const Wide Ratio = Product / Squares[Upstream];
+  const Extended Ratio = Product / Squares[Upstream];
   for (const Tap &T : P.Taps) {
     if (T.Offset[Axis] == (Upstream ? 1 : -1))
       Mismatch += std::abs(Opposite(T) - Ratio * T.Weight);
@@ -294,17 +305,18 @@ std::unique_ptr<Method> makeBands(const Problem &P) {
   }
   // The axes that drift most are padded, and the rest are rescaled.
   std::vector<DriftAxis> Drifts;
-  Problem Ring = P;
+  Problem Periodic = P;
   double Mismatch = 0;
   while (Ranges[0] + Ranges[1] + Ranges[2] > std::log(MostRange)) {
     const int Axis = std::ranges::max_element(Ranges) - Ranges.begin();
     Drifts.push_back(driftOf(P, Axis, Mismatch));
-    Ring.Walls[Axis] = {STENCILC_WALL_PERIODIC, STENCILC_WALL_PERIODIC};
+    Periodic.Boundaries[Axis] = {STENCILC_WALL_PERIODIC,
+                                 STENCILC_WALL_PERIODIC};
     Ranges[Axis] = 0;
   }
   if (Drifts.empty())
     return nullptr;
-  const double Rest = balance(Ring).Mismatch;
+  const double Rest = symmetrise(Periodic).Mismatch;
   if (Mismatch + Rest > MostMismatch)
     return nullptr;
   return std::make_unique<Bands>(P, std::move(Drifts), Mismatch);

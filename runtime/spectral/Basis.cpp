@@ -2,23 +2,24 @@
 
 namespace stencilc::spectral {
 
-/// Twice the distance from the last point to the wall's centre of symmetry.
-static int doubledShift(stencilc_wall Wall) {
-  return Wall == STENCILC_WALL_FIXED ? 2 : Wall == STENCILC_WALL_COPY;
+/// Twice the distance from the end point to the boundary's centre of symmetry.
+static int doubledShift(stencilc_wall Condition) {
+  return Condition == STENCILC_WALL_FIXED ? 2 : Condition == STENCILC_WALL_COPY;
 }
 
-Basis::Basis(int64_t Count, std::array<stencilc_wall, 2> Walls, Wide Slope)
-    : Count(Count), Walls(Walls),
+Basis::Basis(int64_t Count, std::array<stencilc_wall, 2> Boundaries,
+             Extended Slope)
+    : Count(Count), Boundaries(Boundaries),
       Period(periodic() ? Count
-                        : 2 * (Count - 1) + doubledShift(Walls[0]) +
-                              doubledShift(Walls[1])),
-      Turn(8 * Period),
-      Phase(periodic()                        ? Complex(0.5, -0.5)
-            : Walls[0] == STENCILC_WALL_FIXED ? Complex(0, -0.5)
-                                              : Complex(0.5, 0)),
-      FixedEnds((Walls[0] == STENCILC_WALL_FIXED) +
-                (Walls[1] == STENCILC_WALL_FIXED)),
-      Shift(doubledShift(Walls[0])),
+                        : 2 * (Count - 1) + doubledShift(Boundaries[0]) +
+                              doubledShift(Boundaries[1])),
+      Twiddles(8 * Period),
+      Phase(periodic()                             ? Complex(0.5, -0.5)
+            : Boundaries[0] == STENCILC_WALL_FIXED ? Complex(0, -0.5)
+                                                   : Complex(0.5, 0)),
+      DirichletEnds((Boundaries[0] == STENCILC_WALL_FIXED) +
+                    (Boundaries[1] == STENCILC_WALL_FIXED)),
+      Shift(doubledShift(Boundaries[0])),
       InnerNorm(std::sqrt((periodic() ? 1.0 : 4.0) / Period)),
       EndNorm(std::sqrt((periodic() ? 1.0 : 2.0) / Period)) {
   if (Slope == 0)
@@ -29,11 +30,11 @@ Basis::Basis(int64_t Count, std::array<stencilc_wall, 2> Walls, Wide Slope)
     Envelope[J] = std::exp(static_cast<double>(Slope * (J - Peak)));
 }
 
-// One cell from a fixed wall every mode is sin(theta_k), up to a sign that
-// alternates at the far end.
-double Basis::wallFactor(int64_t K, int Side) const {
+// One cell from a Dirichlet boundary, mode k has the value sin(theta_k). At the
+// high end its sign alternates with k.
+double Basis::boundaryFactor(int64_t K, int Side) const {
   const int64_t F = frequency(K);
-  const double Sine = Turn.at(4 * std::min(F, Period - F)).imag();
+  const double Sine = Twiddles.at(4 * std::min(F, Period - F)).imag();
   return norm(K) * weightIn(Side ? Count - 1 : 0) *
          (Side && K % 2 ? -Sine : Sine);
 }

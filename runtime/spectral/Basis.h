@@ -1,14 +1,16 @@
-// The eigenvectors of a symmetric step along one axis.
+// The eigenvectors of a symmetric stencil along one axis.
 //
-// Mode k is a sine, a cosine or, on a periodic axis, their sum, at the angle
-// theta_k (j + s) of point j. A wall is a centre of odd (fixed) or even (copy,
-// mirror) symmetry that lies s = 1, 1/2 or 0 cells out. With the two centres l
-// cells apart, theta_k = pi (k + f / 2) / l, where f counts the fixed ends.
-// That one formula gives DST-I to III, DCT-I to III and the odd-length kinds.
+// Mode k is a sine, a cosine or, on a periodic axis, their sum (the Hartley
+// basis), with the angle theta_k (j + s) at point j. Each boundary is a centre
+// of symmetry that lies s cells outside the first point: odd with s = 1 for
+// Dirichlet, even with s = 1/2 for cell-centred Neumann, and even with s = 0
+// for vertex-centred Neumann. If the two centres are l cells apart and f of the
+// ends are Dirichlet, theta_k = pi (k + f / 2) / l. That one formula gives
+// DST-I to III, DCT-I to III and the odd-length kinds.
 #ifndef STENCILC_SPECTRAL_BASIS_H
 #define STENCILC_SPECTRAL_BASIS_H
 
-#include "spectral/Circle.h"
+#include "spectral/TwiddleTable.h"
 
 namespace stencilc::spectral {
 
@@ -28,24 +30,26 @@ using ModeBox = std::array<ModeSet, Rank>;
 
 struct Basis {
   /// `Slope` is log r, for data that is divided by r^j before the transform.
-  Basis(int64_t Count, std::array<stencilc_wall, 2> Walls, Wide Slope);
+  Basis(int64_t Count, std::array<stencilc_wall, 2> Boundaries, Extended Slope);
 
   int64_t Count;
-  std::array<stencilc_wall, 2> Walls;
+  std::array<stencilc_wall, 2> Boundaries;
   /// The period of every mode with a whole frequency: 2 l, or Count.
   int64_t Period;
-  /// Of order 8 Period, so that it holds every angle below and their chirps.
-  Circle Turn;
+  /// Roots of unity of order 8 Period, which include every angle used here and
+  /// in Bluestein's chirps.
+  TwiddleTable Twiddles;
   /// The mode is Phase exp(i angle) plus its conjugate.
   Complex Phase;
   /// r^j, scaled to at most 1; empty if r = 1.
   std::vector<double> Envelope;
 
-  bool periodic() const { return Walls[0] == STENCILC_WALL_PERIODIC; }
+  bool periodic() const { return Boundaries[0] == STENCILC_WALL_PERIODIC; }
   /// theta_k = pi frequency(k) / Period. It is negative in a periodic axis's
   /// upper half.
   int64_t frequency(int64_t K) const {
-    return periodic() && 2 * K > Count ? 2 * (K - Count) : 2 * K + FixedEnds;
+    return periodic() && 2 * K > Count ? 2 * (K - Count)
+                                       : 2 * K + DirichletEnds;
   }
   /// 2 (j + s).
   int64_t position(int64_t J) const { return 2 * J + Shift; }
@@ -54,10 +58,11 @@ struct Basis {
     const int64_t F = frequency(K);
     return F == 0 || F == Period ? EndNorm : InnerNorm;
   }
-  /// The factors on point j on the way into modes, and on the way out.
+  /// The factors on point j in the forward and in the inverse transform.
   double weightIn(int64_t J) const {
-    const bool Halved = (J == 0 && Walls[0] == STENCILC_WALL_MIRROR) ||
-                        (J == Count - 1 && Walls[1] == STENCILC_WALL_MIRROR);
+    const bool Halved =
+        (J == 0 && Boundaries[0] == STENCILC_WALL_MIRROR) ||
+        (J == Count - 1 && Boundaries[1] == STENCILC_WALL_MIRROR);
     return (Halved ? 0.5 : 1) / weightOut(J);
   }
   double weightOut(int64_t J) const {
@@ -66,14 +71,15 @@ struct Basis {
   /// The unit mode k at point j.
   double value(int64_t K, int64_t J) const {
     return 2 * norm(K) *
-           (Phase * Turn.at(2 * frequency(K) * position(J))).real();
+           (Phase * Twiddles.at(2 * frequency(K) * position(J))).real();
   }
-  /// Mode k of data that is 1 next to the fixed wall on a side and 0 elsewhere.
-  /// It keeps its relative accuracy where it is small.
-  double wallFactor(int64_t K, int Side) const;
+  /// The coefficient of mode k in data that is 1 next to the Dirichlet boundary
+  /// on `Side` and 0 elsewhere. It keeps its relative accuracy where it is
+  /// small.
+  double boundaryFactor(int64_t K, int Side) const;
 
 private:
-  int FixedEnds, Shift;
+  int DirichletEnds, Shift;
   double InnerNorm, EndNorm;
 };
 

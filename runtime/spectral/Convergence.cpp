@@ -3,21 +3,21 @@
 // never grows, so the step where it crosses a limit can be searched for.
 #include "spectral/Convergence.h"
 
-#include "spectral/Sweeper.h"
-#include "spectral/Walls.h"
+#include "spectral/Boundary.h"
+#include "spectral/Recurrence.h"
 
 #include <utility>
 
 namespace stencilc::spectral {
 
 /// The change of each cell in the first step of a job.
-static Grid changeIn(Solver &Call, const Job &Work, Outcome &Notes) {
+static Grid changeIn(Solver &Call, const Job &Work, Outcome &Ranges) {
   const Problem &P = Call.problem();
-  const Sweeper Once(P, Call.step(), Work, Notes);
-  Once.run(0, 1, Work);
-  const Field Before = Once.level(0), After = Once.level(1);
+  const Recurrence OneStep(P, Call.step(), Work, Ranges);
+  OneStep.run(0, 1, Work);
+  const Field Before = OneStep.level(0), After = OneStep.level(1);
   Grid Change(P.Extent);
-  fillGrid(P.Crew, Change, [&](const Segment &S, double *Cells) {
+  fillGrid(P.Team, Change, [&](const Segment &S, double *Cells) {
     readSegment(After, S, Cells);
     const auto *Old = reinterpret_cast<const double *>(Before.address(S.Start));
     for (int64_t At = 0; At < S.Length; ++At)
@@ -28,62 +28,67 @@ static Grid changeIn(Solver &Call, const Job &Work, Outcome &Notes) {
 
 Grid changeAfter(Solver &Call, const Job &Work, const Accepted &Result) {
   const Problem &P = Call.problem();
-  if (P.Older != 0) {
+  if (P.PreviousWeight != 0) {
     Grid Change(P.Extent);
     for (int64_t At = 0; At < Change.size(); ++At)
       Change.data()[At] =
           Result.Current.data()[At] - Result.Previous.data()[At];
     return Change;
   }
-  WallSource Walls(P, Work);
+  DirichletValues Dirichlet(P, Work);
   Job Next = Work;
   Next.Current = Result.Current.view();
   Next.Previous = (Result.Previous ? Result.Previous : Result.Current).view();
-  Next.Walls = {Walls.at(Work.Steps)};
-  Outcome Notes;
-  return changeIn(Call, Next, Notes);
+  Next.Dirichlet = {Dirichlet.at(Work.Steps)};
+  Outcome Ranges;
+  return changeIn(Call, Next, Ranges);
 }
 
-// Each operation of an update adds a rounding error. Most of an error is smooth
-// after a few steps, and then hardly changes. The part that flips its sign in
-// every step counts twice for as long as it lasts, so it adds up as in a random
-// walk, less the averaging over the points that it spreads to.
+// Each operation of an update adds a rounding error. Most of that error is
+// smooth after a few steps, and then hardly affects the change. The part whose
+// sign alternates from step to step counts twice in the change until it decays.
+// So it accumulates like a random walk, reduced by averaging over the points
+// that it spreads to.
 double changeNoise(Solver &Call, double Largest, int64_t Steps) {
   const Problem &P = Call.problem();
-  double Piled = 1;
-  if (P.Older == 0) {
-    const double Lifetime = flickerLifetime(Call.step(), Steps + 1.0);
-    Piled += std::sqrt(Lifetime / pointsAveraged(P, Call.step(), Lifetime));
+  double Accumulated = 1;
+  if (P.PreviousWeight == 0) {
+    const double Lifetime = oscillationLifetime(Call.step(), Steps + 1.0);
+    Accumulated +=
+        std::sqrt(Lifetime / pointsAveraged(P, Call.step(), Lifetime));
   }
   const double HalfUlp = Call.job(0).Current.IsFloat
                              ? std::numeric_limits<float>::epsilon() / 2
-                             : Rounding;
-  return 2 * std::sqrt(P.Named.size() + 1.0) * Piled * HalfUlp * Largest;
+                             : UnitRoundoff;
+  return 2 * std::sqrt(P.GivenOffsets.size() + 1.0) * Accumulated * HalfUlp *
+         Largest;
 }
 
-/// The first change, and the size of the values that it was taken from.
+/// The change in the first step, and the largest magnitude in the data.
+/// Declines unless every later change follows from it by the linear part of the
+/// step.
 static std::pair<Grid, double> firstChange(Solver &Call) {
   const Problem &P = Call.problem();
   const Operator &Step = Call.step();
   Job Work = Call.job(1);
   // A float loop stalls at a step that exact arithmetic cannot predict.
-  if (P.Drive || Work.Current.IsFloat || !isContracting(Step))
+  if (P.DirichletAt || Work.Current.IsFloat || !isContracting(Step))
     throw Declined{STENCILC_NO_METHOD};
-  for (const Point &X : Step.Held)
+  for (const Point &X : Step.Masked)
     if (Work.Current.get(X) != Work.Previous.get(X))
       throw Declined{STENCILC_NO_METHOD};
 
-  Outcome Notes;
-  const std::vector<Field> Phases = Work.Walls;
-  Work.Walls = {Phases[0]};
-  Grid Change = changeIn(Call, Work, Notes);
+  Outcome Ranges;
+  const std::vector<Field> Phases = Work.Dirichlet;
+  Work.Dirichlet = {Phases[0]};
+  Grid Change = changeIn(Call, Work, Ranges);
   for (size_t Phase = 1; Phase < Phases.size(); ++Phase) {
-    Work.Walls = {Phases[Phase]};
-    const Grid Other = changeIn(Call, Work, Notes);
+    Work.Dirichlet = {Phases[Phase]};
+    const Grid Other = changeIn(Call, Work, Ranges);
     if (!std::equal(Other.data(), Other.data() + Other.size(), Change.data()))
       throw Declined{STENCILC_NO_METHOD};
   }
-  return {std::move(Change), Notes.Data.largest()};
+  return {std::move(Change), Ranges.Data.largest()};
 }
 
 namespace {
@@ -107,20 +112,21 @@ static int64_t nextGuess(const Sample &A, const Sample &B, double Limit,
   return std::clamp<int64_t>(std::ceil(Root), Lo + 1, Hi - 1);
 }
 
-/// The fewest steps that repay a search, or `Most`.
+/// The fewest steps that cost more to compute than a search does, or `Most`.
 static int64_t breakEven(Solver &Call, int64_t Most) {
-  constexpr double JumpsPerSearch = 8, JumpsPerCheck = 3;
+  constexpr double AdvancesPerSearch = 8, AdvancesPerCheck = 3;
   Job Work = Call.job(Most);
-  Call.requireWorthwhile(Work, Call.steppingSeconds(Most) / JumpsPerCheck);
-  Work.Walls.clear();
+  Call.requireWorthwhile(Work, Call.steppingSeconds(Most) / AdvancesPerCheck);
+  Work.Dirichlet.clear();
   for (Work.Steps = 64; Work.Steps < Most; Work.Steps *= 2)
-    if (JumpsPerSearch * Call.seconds(Work) <= Call.steppingSeconds(Work.Steps))
+    if (AdvancesPerSearch * Call.seconds(Work) <=
+        Call.steppingSeconds(Work.Steps))
       return Work.Steps;
   return Most;
 }
 
 Crossing findCrossing(Solver &Call, double Limit, int64_t Most) {
-  // No search goes further, and every method can price this many steps.
+  // This limit keeps the methods' cost predictions from overflowing.
   constexpr int64_t Farthest = int64_t(1) << 40;
   Most = std::min(Most, Farthest);
   const Problem &P = Call.problem();
@@ -129,7 +135,7 @@ Crossing findCrossing(Solver &Call, double Limit, int64_t Most) {
 
   // `Above` is the latest step known to exceed the limit, and `Below` the first
   // known not to.
-  Sample Above = {0, rangeOf(P.Crew, Change).largest(), 0};
+  Sample Above = {0, rangeOf(P.Team, Change).largest(), 0};
   Sample Below = {Most, -INFINITY, 0};
   if (Above.Change <= Limit)
     Below = std::exchange(Above, {-1, INFINITY, 0});
@@ -142,7 +148,7 @@ Crossing findCrossing(Solver &Call, double Limit, int64_t Most) {
         : Try % 8 == 0 ? Above.Step + (Hi - Above.Step) / 2
                        : nextGuess(Earlier, Latest, Limit, Above.Step, Hi);
     Accepted Next =
-        Call.jump(Call.linearJob(Change, Above.Change, Step - Above.Step));
+        Call.advance(Call.linearJob(Change, Above.Change, Step - Above.Step));
     Earlier = std::exchange(
         Latest, {Step, Next.largest(),
                  Next.Error + Above.Error * Next.largest() / Above.Change});
@@ -161,7 +167,7 @@ Crossing findCrossing(Solver &Call, double Limit, int64_t Most) {
   if (Above.Step > 0 &&
       (hasSource(P) || Gap <= changeNoise(Call, Size, Below.Step))) {
     Change = {};
-    Size = Call.jump(Call.job(Above.Step)).largest();
+    Size = Call.advance(Call.job(Above.Step)).largest();
   }
   const double Noise = changeNoise(Call, Size, Below.Step);
   if (Gap <= Noise)
@@ -169,69 +175,72 @@ Crossing findCrossing(Solver &Call, double Limit, int64_t Most) {
   return {Limit, Below.Step, Below.Step < Most, Noise, Gap - Noise};
 }
 
-bool keepsCrossing(Solver &Call, const Accepted &Result, int64_t Jump,
-                   const Crossing &Wanted) {
-  if (2 * Result.Error < Wanted.Margin)
+bool keepsCrossing(Solver &Call, const Accepted &Result, int64_t Skipped,
+                   const Crossing &Predicted) {
+  if (2 * Result.Error < Predicted.Margin)
     return true;
-  // The bound cannot tell, so the changes are followed up to the crossing.
-  const Team &Crew = Call.problem().Crew;
-  const Grid Change = changeAfter(Call, Call.job(Jump), Result);
-  for (int64_t Step = Jump;; ++Step) {
-    const double Largest = rangeOf(Crew, Change).largest();
-    if (Step == Wanted.Steps)
-      return !Wanted.Found || Largest + Wanted.Noise < Wanted.Limit;
-    if (Largest - Wanted.Noise <= Wanted.Limit)
+  // The error bound is too weak, so step the change itself up to the crossing.
+  const ThreadTeam &Team = Call.problem().Team;
+  const Grid Change = changeAfter(Call, Call.job(Skipped), Result);
+  for (int64_t Step = Skipped;; ++Step) {
+    const double Largest = rangeOf(Team, Change).largest();
+    if (Step == Predicted.Steps)
+      return !Predicted.Found || Largest + Predicted.Noise < Predicted.Limit;
+    if (Largest - Predicted.Noise <= Predicted.Limit)
       return false;
-    Outcome Notes;
+    Outcome Ranges;
     const Job Linear = Call.linearJob(Change, Largest, 1);
-    const Sweeper Once(Call.problem(), Call.step(), Linear, Notes);
-    Once.run(0, 1, Linear);
-    load(Crew, Once.level(1), Change);
+    const Recurrence OneStep(Call.problem(), Call.step(), Linear, Ranges);
+    OneStep.run(0, 1, Linear);
+    load(Team, OneStep.level(1), Change);
   }
 }
 
-/// A number of steps after which the start is forgotten. With no negative
-/// weight, the norm of A^t is the largest value that it leaves of all ones.
+/// A number of steps after which the initial state's influence is below
+/// rounding. With no negative weight, the maximum norm of A^t is the largest
+/// entry of A^t applied to a vector of ones.
 static int64_t stepsToForget(Solver &Call) {
   const Problem &P = Call.problem();
   const Operator &Step = Call.step();
   if (!Step.Positive || !isContracting(Step))
     throw Declined{STENCILC_NO_METHOD};
-  Grid Left(P.Extent);
+  Grid Remaining(P.Extent);
   forEachPoint({}, P.Extent, [&](const Point &X) {
-    Left[X] = !Step.isIsolated(X) || Step.Deficit[X] != 0;
+    Remaining[X] = !Step.isIsolated(X) || Step.OneMinusSum[X] != 0;
   });
-  // Diffusion with weights of a thousandth has crossed the grid by then.
-  const double Patience = 1e3 * std::pow(std::ranges::max(P.Extent) + 4.0, 2);
+  // Even diffusion with weights of a thousandth crosses the grid in this many
+  // steps.
+  const double DiffusionSteps =
+      1e3 * std::pow(std::ranges::max(P.Extent) + 4.0, 2);
   double Norm = 1;
   int64_t Steps = 0;
   while (Norm > 0.01) {
-    if (Steps > Patience * (Norm < 1 - 1e-6 ? 1e2 : 1e-1))
+    if (Steps > DiffusionSteps * (Norm < 1 - 1e-6 ? 1e2 : 1e-1))
       throw Declined{STENCILC_NO_LIMIT};
-    const int64_t Hop = 3 * Steps + 96;
-    Accepted Next = Call.jump(Call.linearJob(Left, 1, Hop));
+    const int64_t Batch = 3 * Steps + 96;
+    Accepted Next = Call.advance(Call.linearJob(Remaining, 1, Batch));
     Norm = Next.largest() + Next.Error;
-    Left = std::move(Next.Current);
-    Steps += Hop;
+    Remaining = std::move(Next.Current);
+    Steps += Batch;
   }
   return Steps * std::ceil(Negligible / -std::log(Norm));
 }
 
 Accepted steadyState(Solver &Call) {
-  if (Call.problem().Drive)
+  if (Call.problem().DirichletAt)
     throw Declined{STENCILC_NO_LIMIT};
   if (const Job Direct = Call.job(Forever); std::isfinite(Call.seconds(Direct)))
-    return Call.jump(Direct);
+    return Call.advance(Direct);
   const int64_t Steps = stepsToForget(Call);
-  Accepted Result = Call.jump(Call.job(Steps));
-  // A wall that its own source keeps raising never settles.
+  Accepted Result = Call.advance(Call.job(Steps));
+  // A point that only adds its source to itself grows without limit.
   const Problem &P = Call.problem();
   if (P.WeightsAt && hasSource(P)) {
     const Grid Source(P.Extent);
     loadSource(P, Call.job(0).Context, Source);
     forEachPoint({}, P.Extent, [&](const Point &X) {
       if (Source[X] != 0 && Call.step().isIsolated(X) &&
-          Call.step().Deficit[X] == 0)
+          Call.step().OneMinusSum[X] == 0)
         throw Declined{STENCILC_NO_LIMIT};
     });
   }

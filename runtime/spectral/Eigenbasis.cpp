@@ -1,13 +1,13 @@
 #include "spectral/Eigenbasis.h"
 
-#include "spectral/Mixer.h"
+#include "spectral/Propagator.h"
 
 namespace stencilc::spectral {
 
-Wide driftSlope(const Problem &P, int Axis) {
-  if (!isFixed(P, Axis))
+Extended driftSlope(const Problem &P, int Axis) {
+  if (!isDirichlet(P, Axis))
     return 0;
-  Wide Below = 0, Above = 0, Agreement = 0;
+  Extended Below = 0, Above = 0, Agreement = 0;
   for (const Tap &T : P.Taps) {
     Point Image = T.Offset;
     Image[Axis] = -Image[Axis];
@@ -23,24 +23,24 @@ Wide driftSlope(const Problem &P, int Axis) {
   return Agreement > 0 ? std::log1p((Below - Above) / Above) / 2 : INFINITY;
 }
 
-Balanced balance(const Problem &P) {
-  Balanced Form{P};
+Symmetrised symmetrise(const Problem &P) {
+  Symmetrised Form{P};
   for (int Axis = 0; Axis < Rank; ++Axis) {
     Form.Slopes[Axis] = driftSlope(P, Axis);
     Form.LogRange += std::abs(Form.Slopes[Axis]) * P.Extent[Axis];
   }
   if (!std::isfinite(Form.LogRange))
     return Form;
-  Wide Gained = 0;
+  Extended Gained = 0;
   for (Tap &T : Form.Step.Taps) {
-    Wide Exponent = 0;
+    Extended Exponent = 0;
     for (int Axis = 0; Axis < Rank; ++Axis)
       Exponent += Form.Slopes[Axis] * T.Offset[Axis];
-    const Wide Gain = T.Weight * std::expm1(Exponent);
+    const Extended Gain = T.Weight * std::expm1(Exponent);
     T.Weight += Gain;
     Gained += Gain;
   }
-  Form.Step.Deficit -= Gained;
+  Form.Step.OneMinusSum -= Gained;
   for (int Axis = 0; Axis < Rank; ++Axis)
     if (!isPeriodic(P, Axis))
       Form.Mismatch += asymmetry(Form.Step, Axis) / 2;
@@ -54,13 +54,13 @@ std::unique_ptr<Eigenbasis> Eigenbasis::make(const Problem &P,
   for (int Axis = 0; Axis < Rank; ++Axis)
     if (!isPeriodic(P, Axis) && radius(P, Axis) > 1)
       return nullptr;
-  Balanced Form = balance(P);
+  Symmetrised Form = symmetrise(P);
   if (Form.LogRange > std::log(MostRange) || Form.Mismatch > MostMismatch)
     return nullptr;
   return std::make_unique<Eigenbasis>(std::move(Form));
 }
 
-Eigenbasis::Eigenbasis(Balanced Given)
+Eigenbasis::Eigenbasis(Symmetrised Given)
     : Form(std::move(Given)), Modes(Form.Step, Form.Slopes),
       Eigenvalues(Form.Step, Modes) {
   for (int Axis = 0; Axis < Rank; ++Axis) {
@@ -73,8 +73,9 @@ Eigenbasis::Eigenbasis(Balanced Given)
   }
 }
 
-// The ignored weights are a drift, which acts on the data's slope. Diffusion
-// flattens that, and waves do not.
+// The neglected weights form an advection term, whose effect is proportional to
+// the data's gradient. Diffusion flattens the gradient, so the error grows as
+// the square root of the time. With waves it grows linearly.
 double Eigenbasis::mismatch(int64_t Steps) const {
   if (step().HasPrevious)
     return Form.Mismatch * Steps;
@@ -91,7 +92,8 @@ double Eigenbasis::mismatch(int64_t Steps) const {
 }
 
 ModeBox Eigenbasis::alive(int64_t Steps) {
-  // A double root multiplies by up to the number of steps.
+  // At second order, a double root makes a mode grow in proportion to the
+  // steps.
   const double Margin = Decayed + (step().HasPrevious ? std::log(Steps) : 0);
   ModeBox Live = Modes.allModes();
   Eigenvalues.prune(Live, Steps == Forever ? -Neutral
@@ -117,7 +119,7 @@ double Eigenbasis::seconds(int64_t Steps, bool Forced, bool HasMap) {
   const double PerDead = Eigenvalues.simple() && !Second ? 6e-9 : 80e-9;
   const double Total = Transforms + countOf(Live) * PerLive +
                        countOf(All) * (3e-9 + Forced * PerDead);
-  return 150e-6 + 1.3 * Total / (isLine(step()) ? 1 : step().Crew.Threads);
+  return 150e-6 + 1.3 * Total / (isLine(step()) ? 1 : step().Team.Threads);
 }
 
 /// The root mean square of values whose largest magnitude is known.
@@ -136,36 +138,39 @@ ModeBox Eigenbasis::evolveIntoModes(Levels &State, Forcing Added, int64_t Steps,
                        : Eigenvalues.rate() * Steps > AllowedGrowth)
     throw Declined{STENCILC_UNSTABLE};
   const ModeBox All = Modes.allModes();
-  Mixture Mix{.State = State,
-              .Added = Added,
-              .Steps = Steps,
-              .Live = alive(Steps),
-              .Spread = Spread};
-  Mix.Set = Added.Period ? All : Mix.Live;
+  PropagatorInput Input{.State = State,
+                        .Added = Added,
+                        .Steps = Steps,
+                        .Live = alive(Steps),
+                        .Spread = Spread};
+  Input.Set = Added.Period ? All : Input.Live;
 
-  // On a line, a second set of modes would need a second long kernel.
-  const ModeBox &Needed = isLine(step()) ? Mix.Set : Mix.Live;
+  // In 1-D, transforming a second set of modes would need a second chirp
+  // kernel, which is larger than the grid.
+  const ModeBox &Needed = isLine(step()) ? Input.Set : Input.Live;
   if (State.Largest > 0)
     Modes.apply(Direction::IntoModes, State.Current, Needed, Ffts);
   if (State.OtherLargest > 0)
     Modes.apply(Direction::IntoModes, State.Other, Needed, Ffts);
   if (Added.MapLargest > 0) {
-    Mix.MapSize = std::min(Added.MapLargest * Spread,
-                           typicalSize(Added.Map, Added.MapLargest) *
-                               std::exp(Form.LogRange));
+    Input.MapSize = std::min(Added.MapLargest * Spread,
+                             typicalSize(Added.Map, Added.MapLargest) *
+                                 std::exp(Form.LogRange));
     Modes.apply(Direction::IntoModes, Added.Map, All, Ffts);
   }
-  // A wall is transformed along its face only. Across it the modes are known
-  // exactly, so no noise lands on the slow ones, which would magnify it.
-  std::erase_if(Added.Faces, [](const Face &F) { return F.Largest == 0; });
-  for (const Face &Wall : Added.Faces)
-    Modes.apply(Direction::IntoModes, Wall.Values, All, Ffts, Wall.Axis);
+  // A boundary term is transformed only along its side of the grid. Its
+  // coefficients in the normal direction are known in closed form, so no
+  // rounding noise enters the slow modes, which would magnify it.
+  std::erase_if(Added.BoundaryTerms,
+                [](const BoundaryTerm &F) { return F.Largest == 0; });
+  for (const BoundaryTerm &Term : Added.BoundaryTerms)
+    Modes.apply(Direction::IntoModes, Term.Values, All, Ffts, Term.Axis);
   if (Added.Uniform != 0)
     for (int Axis = 0; Axis < Rank; ++Axis)
-      Mix.Ones[Axis] = Modes.modesOfOnes(Axis, Ffts);
+      Input.Ones[Axis] = Modes.modesOfOnes(Axis, Ffts);
 
-  Error += mix(*this, Mix);
-  return Mix.Set;
+  Error += propagate(*this, Input);
+  return Input.Set;
 }
 
 void Eigenbasis::intoPoints(Levels &State, const ModeBox &Set, FftCache &Ffts) {

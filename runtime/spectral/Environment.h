@@ -1,4 +1,4 @@
-// Keeps the solver's arithmetic apart from the program's.
+// Isolates the solver's floating-point environment from the program's.
 #ifndef STENCILC_SPECTRAL_ENVIRONMENT_H
 #define STENCILC_SPECTRAL_ENVIRONMENT_H
 
@@ -10,14 +10,15 @@ namespace stencilc::spectral {
 /// While it lives, this thread rounds to nearest, keeps subnormal numbers and
 /// traps on nothing, as the error bounds assume. Afterwards the thread has the
 /// modes, flags and `errno` that it had before.
-class QuietArithmetic {
+class DefaultFloatEnvironment {
 public:
-  QuietArithmetic() { enter(); }
-  ~QuietArithmetic() { leave(); }
-  QuietArithmetic(const QuietArithmetic &) = delete;
-  QuietArithmetic &operator=(const QuietArithmetic &) = delete;
+  DefaultFloatEnvironment() { enter(); }
+  ~DefaultFloatEnvironment() { leave(); }
+  DefaultFloatEnvironment(const DefaultFloatEnvironment &) = delete;
+  DefaultFloatEnvironment &operator=(const DefaultFloatEnvironment &) = delete;
 
-  /// Runs `Body` in the program's environment, which keeps what it raises.
+  /// Runs `Body` in the program's environment, so that the flags it raises
+  /// stay.
   template <typename Function> void asProgram(Function Body) {
     leave();
     Body();

@@ -9,26 +9,28 @@
 
 namespace stencilc::spectral {
 
-STENCILC_WIDE static void multiplyPairs(double *__restrict Values,
-                                        const double *By, int64_t Count) {
+STENCILC_MULTIVERSIONED static void
+multiplyPairs(double *__restrict Values, const double *Factors, int64_t Count) {
   for (int64_t At = 0; At < 2 * Count; At += 2) {
     const double Re = Values[At], Im = Values[At + 1];
-    Values[At] = Re * By[At] - Im * By[At + 1];
-    Values[At + 1] = Re * By[At + 1] + Im * By[At];
+    Values[At] = Re * Factors[At] - Im * Factors[At + 1];
+    Values[At + 1] = Re * Factors[At + 1] + Im * Factors[At];
   }
 }
 
-void multiplyEach(const Signal &Values, const Signal &By, int64_t Count) {
+void multiplyEach(const ComplexArray &Values, const ComplexArray &Factors,
+                  int64_t Count) {
   multiplyPairs(reinterpret_cast<double *>(Values.data()),
-                reinterpret_cast<const double *>(By.data()), Count);
+                reinterpret_cast<const double *>(Factors.data()), Count);
 }
 
-static fftw_complex *cellsOf(const Signal &Values) {
+static fftw_complex *cellsOf(const ComplexArray &Values) {
   return reinterpret_cast<fftw_complex *>(Values.data());
 }
 
-/// FFTW's own lock does nothing if the program links fftw3_omp, and a child
-/// that was forked while another thread held it could never take it.
+/// Guards our calls of FFTW's planner. FFTW's own lock does nothing if the
+/// program links fftw3_omp, and a child that was forked while another thread
+/// held that lock could never take it.
 static std::mutex Planner;
 
 [[gnu::constructor]] static void keepPlannerOutOfForks() {
@@ -52,10 +54,10 @@ static void keepPlannerHooksLoaded() {
 
 Fft::Fft(int64_t Length, int Sign, bool InPlace) {
   // FFTW aborts if it cannot allocate, so see first that its tables will fit.
-  constexpr int64_t PlannerRoom = 1 << 17;
-  const Signal From(Length), To(InPlace ? 1 : Length);
+  constexpr int64_t PlannerReserve = 1 << 17;
+  const ComplexArray From(Length), To(InPlace ? 1 : Length);
   {
-    const Signal Room(Length + PlannerRoom);
+    const ComplexArray Reserve(Length + PlannerReserve);
   }
 
   keepPlannerHooksLoaded();
@@ -82,7 +84,7 @@ Fft::~Fft() {
   fftw_destroy_plan(Plan);
 }
 
-void Fft::operator()(const Signal &From, const Signal &To) const {
+void Fft::operator()(const ComplexArray &From, const ComplexArray &To) const {
   fftw_execute_dft(Plan, cellsOf(From), cellsOf(To));
 }
 

@@ -1,9 +1,9 @@
-// Complex transforms by FFTW. No other file includes it.
+// Complex FFTs. This is the only part of the library that calls FFTW.
 #ifndef STENCILC_SPECTRAL_FOURIER_H
 #define STENCILC_SPECTRAL_FOURIER_H
 
-#include "spectral/Circle.h"
 #include "spectral/Grid.h"
+#include "spectral/TwiddleTable.h"
 
 #include <map>
 
@@ -12,10 +12,10 @@ struct fftw_plan_s; // NOLINT(readability-identifier-naming)
 namespace stencilc::spectral {
 
 /// Complex values, aligned as an Fft needs them.
-class Signal {
+class ComplexArray {
 public:
-  Signal() = default;
-  explicit Signal(int64_t Length) : Cells({1, Length, 2}) {}
+  ComplexArray() = default;
+  explicit ComplexArray(int64_t Length) : Cells({1, Length, 2}) {}
   explicit operator bool() const { return bool(Cells); }
   Complex *data() const { return reinterpret_cast<Complex *>(Cells.data()); }
   Complex &operator[](int64_t At) const { return data()[At]; }
@@ -24,7 +24,8 @@ private:
   Grid Cells;
 };
 
-void multiplyEach(const Signal &Values, const Signal &By, int64_t Count);
+void multiplyEach(const ComplexArray &Values, const ComplexArray &Factors,
+                  int64_t Count);
 
 /// X[k] = sum x[j] exp(Sign 2 pi i j k / Length). Several threads may run one
 /// at a time. It is a little faster if it need not work in place.
@@ -35,9 +36,9 @@ public:
   Fft(const Fft &) = delete;
   Fft &operator=(const Fft &) = delete;
 
-  void operator()(const Signal &Values) const { (*this)(Values, Values); }
+  void operator()(const ComplexArray &Values) const { (*this)(Values, Values); }
   /// `From` is overwritten.
-  void operator()(const Signal &From, const Signal &To) const;
+  void operator()(const ComplexArray &From, const ComplexArray &To) const;
 
 private:
   fftw_plan_s *Plan;

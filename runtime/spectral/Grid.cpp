@@ -26,7 +26,8 @@ Field importField(const Problem &P, const stencilc_field &Given) {
 
 stencilc_field exportField(const Problem &P, const Field &F) {
   stencilc_field Out{};
-  // The user's point 0 may lie outside the array, so no pointer is stepped.
+  // The user's point 0 may lie outside the array, where pointer arithmetic is
+  // undefined, so the address is computed as an integer.
   auto Base = reinterpret_cast<uintptr_t>(F.address({}));
   for (int Axis = P.FirstAxis; Axis < Rank; ++Axis) {
     Out.stride[Axis - P.FirstAxis] = F.Stride[Axis];
@@ -38,22 +39,23 @@ stencilc_field exportField(const Problem &P, const Field &F) {
   return Out;
 }
 
-/// Returns whether the values are finite.
-STENCILC_WIDE static bool widen(Range &Bounds, const double *Values,
-                                int64_t Count) {
+/// Widens `Bounds` to include the values, and returns whether all are finite.
+STENCILC_MULTIVERSIONED static bool widen(Range &Bounds, const double *Values,
+                                          int64_t Count) {
   // x * 0 is NaN just if x is not finite.
-  VectorValue Poison{}, Least = Poison + Bounds.Lo, Most = Poison + Bounds.Hi;
+  VectorValue NanIfNotFinite{}, Least = NanIfNotFinite + Bounds.Lo,
+                                Most = NanIfNotFinite + Bounds.Hi;
   int64_t At = 0;
   for (; At + VectorLanes <= Count; At += VectorLanes) {
     const VectorValue Next = vectorAt(Values + At);
     Least = Next < Least ? Next : Least;
     Most = Next > Most ? Next : Most;
-    Poison += Next * 0;
+    NanIfNotFinite += Next * 0;
   }
   bool Finite = true;
   for (int Lane = 0; Lane < VectorLanes; ++Lane) {
     Bounds.add(Range{Least[Lane], Most[Lane]});
-    Finite = Finite && Poison[Lane] == 0;
+    Finite = Finite && NanIfNotFinite[Lane] == 0;
   }
   for (; At < Count; ++At) {
     Bounds.add(Range{Values[At], Values[At]});
@@ -102,37 +104,37 @@ void readSegment(const Field &From, const Segment &S, double *To) {
       To[At] = From.read(First + At * From.Stride[2]);
 }
 
-Range fillGrid(const Team &Crew, const Grid &To,
+Range fillGrid(const ThreadTeam &Team, const Grid &To,
                const std::function<void(const Segment &, double *)> &Fill) {
   const Segments All(To.extent());
   Range Total;
   std::mutex Lock;
-  share(Crew, All.count(), All.length(), [&](Tickets &Work) {
-    Range Mine;
-    Work.each([&](int64_t Number) {
+  runInParallel(Team, All.count(), All.length(), [&](WorkQueue &Queue) {
+    Range Local;
+    Queue.forEach([&](int64_t Number) {
       const Segment S = All[Number];
       Fill(S, &To[S.Start]);
-      Mine.add(&To[S.Start], S.Length);
+      Local.add(&To[S.Start], S.Length);
     });
     const std::lock_guard Guard(Lock);
-    Total.add(Mine);
+    Total.add(Local);
   });
   return Total;
 }
 
-Range load(const Team &Crew, const Field &From, const Grid &To) {
-  return fillGrid(Crew, To, [&](const Segment &S, double *Cells) {
+Range load(const ThreadTeam &Team, const Field &From, const Grid &To) {
+  return fillGrid(Team, To, [&](const Segment &S, double *Cells) {
     readSegment(From, S, Cells);
   });
 }
 
-Range rangeOf(const Team &Crew, const Grid &Of) {
-  return fillGrid(Crew, Of, [](const Segment &, double *) {});
+Range rangeOf(const ThreadTeam &Team, const Grid &Cells) {
+  return fillGrid(Team, Cells, [](const Segment &, double *) {});
 }
 
-void store(const Team &Crew, const Grid &From, const Field &To,
+void store(const ThreadTeam &Team, const Grid &From, const Field &To,
            const Range &Bounds) {
-  forEachSegment(Crew, From.extent(), [&](const Segment &S) {
+  forEachSegment(Team, From.extent(), [&](const Segment &S) {
     const Field Out = To;
     const Range Within = Bounds;
     char *First = Out.address(S.Start);
@@ -150,7 +152,7 @@ void readSource(const Problem &P, void *Context, const Segment &S, double *To) {
 }
 
 Range loadSource(const Problem &P, void *Context, const Grid &To) {
-  return fillGrid(P.Crew, To, [&](const Segment &S, double *Cells) {
+  return fillGrid(P.Team, To, [&](const Segment &S, double *Cells) {
     readSource(P, Context, S, Cells);
   });
 }

@@ -1,4 +1,4 @@
-// The user's arrays and our own.
+// Views of the user's arrays, and the solver's own dense arrays.
 #ifndef STENCILC_SPECTRAL_GRID_H
 #define STENCILC_SPECTRAL_GRID_H
 
@@ -46,7 +46,7 @@ struct Field {
 };
 
 Field importField(const Problem &P, const stencilc_field &Given);
-/// For a field without tables.
+/// The inverse of `importField`, for a field without tables of row pointers.
 stencilc_field exportField(const Problem &P, const Field &F);
 
 /// The least and the greatest of some values.
@@ -93,12 +93,12 @@ private:
 void readSegment(const Field &From, const Segment &S, double *To);
 
 /// Lets `Fill` set each segment of a grid, and returns the range of the result.
-Range fillGrid(const Team &Crew, const Grid &To,
+Range fillGrid(const ThreadTeam &Team, const Grid &To,
                const std::function<void(const Segment &, double *)> &Fill);
-Range load(const Team &Crew, const Field &From, const Grid &To);
-Range rangeOf(const Team &Crew, const Grid &Of);
+Range load(const ThreadTeam &Team, const Field &From, const Grid &To);
+Range rangeOf(const ThreadTeam &Team, const Grid &Cells);
 /// Copies a grid into a field's interior, clamped to `Bounds`.
-void store(const Team &Crew, const Grid &From, const Field &To,
+void store(const ThreadTeam &Team, const Grid &From, const Field &To,
            const Range &Bounds);
 void readSource(const Problem &P, void *Context, const Segment &S, double *To);
 /// Fills `To` with the whole source of a problem.

@@ -1,4 +1,5 @@
-// The functions of stencilc/spectral.h that people call.
+// The public functions of stencilc/spectral.h. Those that only generated code
+// calls are in FastForward.cpp.
 #include "spectral/Convergence.h"
 #include "spectral/Environment.h"
 
@@ -9,7 +10,7 @@ static stencilc_status withSolver(stencilc_plan *Plan,
                                   const stencilc_state *State, Function Body) {
   if (!Plan || !State)
     return STENCILC_INVALID;
-  const QuietArithmetic Quiet;
+  const DefaultFloatEnvironment Environment;
   return statusOf([&] {
     Solver Call(*Plan, *State);
     Body(Call);
@@ -29,7 +30,7 @@ stencilc_status stencilc_plan_create(const stencilc_problem *Given,
     *Plan = nullptr;
   if (!Given || !Plan)
     return STENCILC_INVALID;
-  const QuietArithmetic Quiet;
+  const DefaultFloatEnvironment Environment;
   return statusOf([&] { *Plan = new stencilc_plan{importProblem(*Given)}; });
 }
 
@@ -40,7 +41,7 @@ stencilc_status stencilc_plan_advance(stencilc_plan *Plan,
     return STENCILC_INVALID;
   return withSolver(Plan, State, [&](Solver &Call) {
     if (Steps > 0)
-      Call.commit(Call.jump(Call.job(Steps), Call.steppingSeconds(Steps)));
+      Call.commit(Call.advance(Call.job(Steps), Call.steppingSeconds(Steps)));
   });
 }
 

@@ -12,48 +12,53 @@ bool Operator::isIsolated(const Point &X) const {
 
 void Extremes::add(const Extremes &Other) {
   Positive = Positive && Other.Positive;
-  Leaks = Leaks || Other.Leaks;
+  HasReaction = HasReaction || Other.HasReaction;
   RowSum = std::max(RowSum, Other.RowSum);
-  Rounded = std::max(Rounded, Other.Rounded);
+  WeightError = std::max(WeightError, Other.WeightError);
   Damping = std::min(Damping, Other.Damping);
   for (int Axis = 0; Axis < Rank; ++Axis)
-    if (Other.Spread[Axis] > 0)
-      Spread[Axis] = std::min(Spread[Axis], Other.Spread[Axis]);
+    if (Other.Diffusivity[Axis] > 0)
+      Diffusivity[Axis] = std::min(Diffusivity[Axis], Other.Diffusivity[Axis]);
 }
 
-/// `Merged` has the weights of `P.Taps` at `X`, and then the older level's.
+/// Stores the weights of point `X` in `Step`, and returns their extremes.
+/// `Merged` has the weights of `P.Taps` there, and then that of the previous
+/// level.
 static Extremes record(const Problem &P, const Point &X,
-                       const std::vector<Wide> &Merged, Operator &Step) {
+                       const std::vector<Extended> &Merged, Operator &Step) {
   const auto Set = [&](Coefficient &To, double Value) {
     (To.Map ? To.Map[X] : To.Uniform) = Value;
   };
-  Extremes Own{.Spread = {}};
-  Wide Centre = 0, Others = 0;
+  Extremes AtPoint{.Diffusivity = {}};
+  Extended Centre = 0, Others = 0;
   for (size_t Place = 0, Next = 0; Place < P.Taps.size(); ++Place) {
     const Point &Offset = P.Taps[Place].Offset;
     const double Weight = Merged[Place];
-    Own.RowSum += std::abs(Weight);
-    Own.Positive = Own.Positive && Weight >= 0;
+    AtPoint.RowSum += std::abs(Weight);
+    AtPoint.Positive = AtPoint.Positive && Weight >= 0;
     if ((Offset[0] | Offset[1] | Offset[2]) == 0) {
       Centre = Merged[Place];
       continue;
     }
     Others += Merged[Place];
     Set(Step.Weights[Next++], Weight);
-    Own.Rounded += std::abs(Merged[Place] - Weight);
+    AtPoint.WeightError += std::abs(Merged[Place] - Weight);
     for (int Axis = 0; Axis < Rank; ++Axis)
-      Own.Spread[Axis] += Offset[Axis] ? std::abs(Weight) : 0;
+      AtPoint.Diffusivity[Axis] += Offset[Axis] ? std::abs(Weight) : 0;
   }
-  const Wide Older = Merged.back(), Deficit = 1 - Older - Centre - Others;
-  if (!std::isfinite(Own.RowSum + static_cast<double>(Older)))
+  const Extended PreviousWeight = Merged.back(),
+                 OneMinusSum = 1 - PreviousWeight - Centre - Others;
+  if (!std::isfinite(AtPoint.RowSum + static_cast<double>(PreviousWeight)))
     throw Declined{STENCILC_NOT_FINITE};
-  if (Older != 0 && (Older != 1 || Own.RowSum != 0 || !P.WeightsAt))
+  if (PreviousWeight != 0 &&
+      (PreviousWeight != 1 || AtPoint.RowSum != 0 || !P.WeightsAt))
     throw Declined{STENCILC_NO_METHOD};
-  Own.Damping = 1 + Centre + std::abs(Centre) - Own.RowSum;
+  AtPoint.Damping = 1 + Centre + std::abs(Centre) - AtPoint.RowSum;
   // Less than this is the rounding of the sum itself.
-  Own.Leaks = std::abs(Deficit) > 2 * std::numeric_limits<Wide>::epsilon();
-  Set(Step.Deficit, Own.Leaks ? Deficit : 0);
-  return Own;
+  AtPoint.HasReaction =
+      std::abs(OneMinusSum) > 2 * std::numeric_limits<Extended>::epsilon();
+  Set(Step.OneMinusSum, AtPoint.HasReaction ? OneMinusSum : 0);
+  return AtPoint;
 }
 
 Operator buildOperator(const Problem &P, void *Context) {
@@ -66,67 +71,70 @@ Operator buildOperator(const Problem &P, void *Context) {
       Step.Offsets.push_back(T.Offset);
       Step.Weights.push_back(Blank());
     }
-  Step.Deficit = Blank();
+  Step.OneMinusSum = Blank();
 
   std::mutex Lock;
   const Segments All(P.WeightsAt ? P.Extent : Point{1, 1, 1});
-  share(P.Crew, All.count(), 8 * All.length(), [&](Tickets &Work) {
-    Extremes Found;
-    std::vector<Point> Held;
-    std::vector<Wide> Given(P.Places.size()), Merged(P.Taps.size() + 1);
-    Work.each([&](int64_t Number) {
+  runInParallel(P.Team, All.count(), 8 * All.length(), [&](WorkQueue &Queue) {
+    Extremes Local;
+    std::vector<Point> Masked;
+    std::vector<Extended> Given(P.TapIndices.size()), Merged(P.Taps.size() + 1);
+    Queue.forEach([&](int64_t Number) {
       const Segment S = All[Number];
       for (Point X = S.Start; X[2] < S.Start[2] + S.Length; ++X[2]) {
         std::ranges::transform(P.Taps, Merged.begin(), &Tap::Weight);
-        Merged.back() = P.Older;
+        Merged.back() = P.PreviousWeight;
         if (P.WeightsAt)
           P.WeightsAt(Context, exportPoint(P, X).data(), Given.data());
         for (size_t At = 0; At < Given.size(); ++At)
-          Merged[P.Places[At] < 0 ? P.Taps.size() : P.Places[At]] += Given[At];
-        Found.add(record(P, X, Merged, Step));
+          Merged[P.TapIndices[At] < 0 ? P.Taps.size() : P.TapIndices[At]] +=
+              Given[At];
+        Local.add(record(P, X, Merged, Step));
         if (Merged.back() != 0)
-          Held.push_back(X);
+          Masked.push_back(X);
       }
     });
     const std::lock_guard Guard(Lock);
-    Step.Held.insert(Step.Held.end(), Held.begin(), Held.end());
-    Step.add(Found);
+    Step.Masked.insert(Step.Masked.end(), Masked.begin(), Masked.end());
+    Step.add(Local);
   });
-  std::ranges::sort(Step.Held);
-  if (!Step.Leaks)
-    Step.Deficit = {};
+  std::ranges::sort(Step.Masked);
+  if (!Step.HasReaction)
+    Step.OneMinusSum = {};
   return Step;
 }
 
 bool isContracting(const Operator &Step) {
-  return Step.RowSum <= 1 + 16 * Rounding;
+  return Step.RowSum <= 1 + 16 * UnitRoundoff;
 }
 
 double pointsAveraged(const Problem &P, const Operator &Step, double Steps) {
   double Points = 1;
   for (int Axis = 0; Axis < Rank; ++Axis)
     if (radius(P, Axis) > 0)
-      Points *= std::clamp<double>(std::sqrt(Steps * Step.Spread[Axis]), 1,
+      Points *= std::clamp<double>(std::sqrt(Steps * Step.Diffusivity[Axis]), 1,
                                    P.Extent[Axis]);
   return Points;
 }
 
-double flickerLifetime(const Operator &Step, double Steps) {
+double oscillationLifetime(const Operator &Step, double Steps) {
   return 1 / std::max(1 / Steps, Step.Damping);
 }
 
-/// Samples the eigenvalues that constant weights have on an endless grid, which
-/// bound those between walls. The recurrence's growth shows what this misses.
+/// Samples the symbol of a constant stencil, which bounds the eigenvalues on a
+/// finite grid. An instability between the samples is caught later, as growth
+/// in the Chebyshev recurrence.
 static bool symbolIsBounded(const Problem &P, double Slack) {
   constexpr int64_t Samples = 16;
   Point Count = {1, 1, 1};
   std::fill(Count.begin() + P.FirstAxis, Count.end(), Samples);
-  const Circle Turn(Samples);
+  const TwiddleTable Twiddles(Samples);
   bool Bounded = true;
   forEachPoint({}, Count, [&](const Point &K) {
     double Lambda = 0;
     for (const Tap &T : P.Taps)
-      Lambda += T.Weight * Turn.at(K[0] * T.Offset[0] + K[1] * T.Offset[1] +
+      Lambda += T.Weight * Twiddles
+                               .at(K[0] * T.Offset[0] + K[1] * T.Offset[1] +
                                    K[2] * T.Offset[2])
                                .real();
     Bounded = Bounded && std::abs(Lambda) <= 1 + Slack;
@@ -135,7 +143,8 @@ static bool symbolIsBounded(const Problem &P, double Slack) {
 }
 
 /// Whether some d > 0 of modest range has d_i w_ij = d_j w_ji, which makes the
-/// step similar to a symmetric one. Each part of the grid gets d from a search.
+/// step similar to a symmetric one. A breadth-first search assigns d in each
+/// connected part of the grid.
 static bool isSymmetrisable(const Problem &P, const Operator &Step,
                             double Slack) {
   constexpr double MostRange = 1e4;
@@ -147,15 +156,17 @@ static bool isSymmetrisable(const Problem &P, const Operator &Step,
                   Step.Offsets.begin();
   }
   const Point Radius = {radius(P, 0), radius(P, 1), radius(P, 2)};
-  // Near a wall with a rule, several taps may find the same point.
+  // The weight with which X reads Y. Near a Neumann or periodic boundary,
+  // several taps may read the same point.
   const auto WeightOn = [&](const Point &X, const Point &Y, size_t Usual) {
-    bool Plain = true;
+    bool AwayFromGhosts = true;
     for (int Axis = P.FirstAxis; Axis < Rank; ++Axis)
-      Plain = Plain &&
-              (isFixed(P, Axis) ||
-               (std::min(X[Axis], Y[Axis]) >= Radius[Axis] &&
-                std::max(X[Axis], Y[Axis]) < P.Extent[Axis] - Radius[Axis]));
-    if (Plain)
+      AwayFromGhosts =
+          AwayFromGhosts &&
+          (isDirichlet(P, Axis) ||
+           (std::min(X[Axis], Y[Axis]) >= Radius[Axis] &&
+            std::max(X[Axis], Y[Axis]) < P.Extent[Axis] - Radius[Axis]));
+    if (AwayFromGhosts)
       return Usual < Taps ? Step.Weights[Usual][X] : 0;
     double Sum = 0;
     for (size_t T = 0; T < Taps; ++T)
@@ -165,42 +176,45 @@ static bool isSymmetrisable(const Problem &P, const Operator &Step,
   };
 
   const Grid Scale = Grid::zeros(P.Extent);
-  std::vector<Point> Front, Next;
-  bool Holds = true;
+  std::vector<Point> Frontier, Next;
+  bool Symmetrisable = true;
   forEachPoint({}, P.Extent, [&](const Point &Seed) {
-    if (!Holds || Scale[Seed] != 0 || Step.isIsolated(Seed))
+    if (!Symmetrisable || Scale[Seed] != 0 || Step.isIsolated(Seed))
       return;
-    Range Span{1, 1};
+    Range ScaleRange{1, 1};
     Scale[Seed] = 1;
-    for (Front = {Seed}; Holds && !Front.empty(); Front.swap(Next)) {
+    for (Frontier = {Seed}; Symmetrisable && !Frontier.empty();
+         Frontier.swap(Next)) {
       Next.clear();
-      for (const Point &X : Front)
+      for (const Point &X : Frontier)
         for (size_t T = 0; T < Taps; ++T) {
           const Point Y = resolve(P, X + Step.Offsets[T]);
           if (!isInterior(P, Y) || Y == X || Step.Weights[T][X] == 0 ||
               Step.isIsolated(Y))
             continue;
-          const double Out = WeightOn(X, Y, T),
-                       In = WeightOn(Y, X, Opposite[T]);
-          if (std::abs(Out) + std::abs(In) <= 8 * Rounding * Step.RowSum)
+          const double Forward = WeightOn(X, Y, T),
+                       Backward = WeightOn(Y, X, Opposite[T]);
+          if (std::abs(Forward) + std::abs(Backward) <=
+              8 * UnitRoundoff * Step.RowSum)
             continue;
-          const double Wanted = Scale[X] * Out / In;
+          const double Required = Scale[X] * Forward / Backward;
           if (Scale[Y] == 0) {
-            Scale[Y] = Wanted;
-            Span.add(Range{Wanted, Wanted});
+            Scale[Y] = Required;
+            ScaleRange.add(Range{Required, Required});
             Next.push_back(Y);
           }
-          Holds = Holds && Wanted > 0 && Span.Hi <= MostRange * Span.Lo &&
-                  std::abs(Wanted - Scale[Y]) <= Slack * Scale[Y];
+          Symmetrisable = Symmetrisable && Required > 0 &&
+                          ScaleRange.Hi <= MostRange * ScaleRange.Lo &&
+                          std::abs(Required - Scale[Y]) <= Slack * Scale[Y];
         }
     }
   });
-  return Holds;
+  return Symmetrisable;
 }
 
 bool hasRealSpectrum(const Problem &P, const Operator &Step) {
-  // Enough for weights that were rounded to float. An eigenvalue that this lets
-  // stray shows as growth in the recurrence before it can do harm.
+  // This tolerates weights that were rounded to `float`. If it lets an
+  // eigenvalue leave [-1, 1], the recurrence detects the growth.
   constexpr double Slack = 1e-6;
   const bool Even =
       !P.WeightsAt && std::ranges::all_of(P.Taps, [&](const Tap &T) {
@@ -214,10 +228,10 @@ bool hasRealSpectrum(const Problem &P, const Operator &Step) {
     if (!symbolIsBounded(P, Slack))
       throw Declined{STENCILC_UNSTABLE};
   }
-  bool HasRules = false;
+  bool HasNeumann = false;
   for (int Axis = 0; Axis < Rank; ++Axis)
-    HasRules = HasRules || !(isFixed(P, Axis) || isPeriodic(P, Axis));
-  return (Even && !HasRules) || isSymmetrisable(P, Step, Slack);
+    HasNeumann = HasNeumann || !(isDirichlet(P, Axis) || isPeriodic(P, Axis));
+  return (Even && !HasNeumann) || isSymmetrisable(P, Step, Slack);
 }
 
 } // namespace stencilc::spectral

@@ -10,28 +10,28 @@ namespace stencilc::spectral {
 
 /// Fewer cells than this do not repay waking a thread.
 constexpr int64_t CellsPerThread = 16384;
-constexpr int64_t CellsPerTicket = 4096;
+constexpr int64_t CellsPerClaim = 4096;
 
-void share(const Team &Crew, int64_t Count, int64_t Cells,
-           const std::function<void(Tickets &)> &Worker) {
+void runInParallel(const ThreadTeam &Team, int64_t Count, int64_t Cells,
+                   const std::function<void(WorkQueue &)> &Worker) {
   struct Shared {
-    const std::function<void(Tickets &)> &Worker;
-    Tickets Work;
+    const std::function<void(WorkQueue &)> &Worker;
+    WorkQueue Queue;
     std::mutex Lock{};
     std::exception_ptr Failure{};
-  } Loop{Worker, Tickets(Count, 1 + CellsPerTicket / (Cells + 1))};
+  } Loop{Worker, WorkQueue(Count, 1 + CellsPerClaim / (Cells + 1))};
 
   const int Threads =
-      std::min({int64_t(Crew.Threads), Count, Count * Cells / CellsPerThread});
+      std::min({int64_t(Team.Threads), Count, Count * Cells / CellsPerThread});
   if (Threads <= 1)
-    return Worker(Loop.Work);
-  Crew.Run(
+    return Worker(Loop.Queue);
+  Team.Run(
       Threads,
       [](void *Context) {
         Shared &Loop = *static_cast<Shared *>(Context);
-        const QuietArithmetic Quiet;
+        const DefaultFloatEnvironment Environment;
         try {
-          Loop.Worker(Loop.Work);
+          Loop.Worker(Loop.Queue);
         } catch (...) {
           const std::lock_guard Guard(Loop.Lock);
           Loop.Failure = std::current_exception();
@@ -42,11 +42,11 @@ void share(const Team &Crew, int64_t Count, int64_t Cells,
     std::rethrow_exception(Loop.Failure);
 }
 
-void forEachSegment(const Team &Crew, const Point &Extent,
+void forEachSegment(const ThreadTeam &Team, const Point &Extent,
                     const std::function<void(const Segment &)> &Body) {
   const Segments All(Extent);
-  share(Crew, All.count(), All.length(), [&](Tickets &Work) {
-    Work.each([&](int64_t Number) { Body(All[Number]); });
+  runInParallel(Team, All.count(), All.length(), [&](WorkQueue &Queue) {
+    Queue.forEach([&](int64_t Number) { Body(All[Number]); });
   });
 }
 

@@ -9,13 +9,13 @@
 
 namespace stencilc::spectral {
 
-/// Hands out the ranges of a loop to whichever threads come.
-class Tickets {
+/// Hands out the indices of a loop, `Grain` at a time, to the threads that ask.
+class WorkQueue {
 public:
-  Tickets(int64_t Count, int64_t Grain) : Count(Count), Grain(Grain) {}
+  WorkQueue(int64_t Count, int64_t Grain) : Count(Count), Grain(Grain) {}
 
   /// Calls `Body` on indices until none are left.
-  template <typename Function> void each(Function Body) {
+  template <typename Function> void forEach(Function Body) {
     for (int64_t Lo; (Lo = Next.fetch_add(Grain)) < Count;)
       for (int64_t At = Lo; At < std::min(Count, Lo + Grain); ++At)
         Body(At);
@@ -26,13 +26,15 @@ private:
   std::atomic<int64_t> Next = 0;
 };
 
-/// Runs `Worker` once on each thread, to share `Count` items of about `Cells`
-/// cells each. Small loops stay on the caller. An exception is passed on.
-/// The caller's arithmetic must be quiet, and the other threads' is made so.
-void share(const Team &Crew, int64_t Count, int64_t Cells,
-           const std::function<void(Tickets &)> &Worker);
+/// Runs `Worker` once on each thread, with a shared queue of `Count` items of
+/// about `Cells` cells each. A small loop runs on the calling thread alone. An
+/// exception on any thread is rethrown. The caller must be in the default
+/// floating-point environment, and the other threads are put in it.
+void runInParallel(const ThreadTeam &Team, int64_t Count, int64_t Cells,
+                   const std::function<void(WorkQueue &)> &Worker);
 
-/// A stretch of a grid's last axis, short enough to be a unit of work.
+/// Consecutive points along a grid's last axis, few enough to be a unit of
+/// work.
 struct Segment {
   Point Start;
   int64_t Length;
@@ -63,7 +65,7 @@ private:
   int64_t PerRow, Length;
 };
 
-void forEachSegment(const Team &Crew, const Point &Extent,
+void forEachSegment(const ThreadTeam &Team, const Point &Extent,
                     const std::function<void(const Segment &)> &Body);
 
 } // namespace stencilc::spectral

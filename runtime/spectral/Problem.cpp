@@ -5,7 +5,8 @@
 
 namespace stencilc::spectral {
 
-/// Phases are products of two indices, which must fit in 64 bits.
+/// Twiddle factors are indexed by products of two indices, which must fit in 64
+/// bits.
 constexpr int64_t MostPointsOnAxis = int64_t(1) << 29;
 constexpr double MostPoints = 1e15;
 
@@ -19,7 +20,7 @@ static void importAxes(Problem &P, const stencilc_problem &Given) {
   P.FirstAxis = Rank - Given.axes;
   double Points = 1;
   for (int Axis = 0; Axis < Rank; ++Axis) {
-    P.Walls[Axis] = {STENCILC_WALL_PERIODIC, STENCILC_WALL_PERIODIC};
+    P.Boundaries[Axis] = {STENCILC_WALL_PERIODIC, STENCILC_WALL_PERIODIC};
     const int From = Axis - P.FirstAxis;
     if (From < 0)
       continue;
@@ -28,12 +29,12 @@ static void importAxes(Problem &P, const stencilc_problem &Given) {
                                     &P.Extent[Axis]));
     require(P.Extent[Axis] >= 1);
     for (int Side = 0; Side < 2; ++Side) {
-      P.Walls[Axis][Side] = Given.walls[From][Side];
-      require(static_cast<unsigned>(P.Walls[Axis][Side]) <=
+      P.Boundaries[Axis][Side] = Given.walls[From][Side];
+      require(static_cast<unsigned>(P.Boundaries[Axis][Side]) <=
               STENCILC_WALL_PERIODIC);
     }
     require(isPeriodic(P, Axis) ==
-            (P.Walls[Axis][1] == STENCILC_WALL_PERIODIC));
+            (P.Boundaries[Axis][1] == STENCILC_WALL_PERIODIC));
     Points *= P.Extent[Axis];
     if (P.Extent[Axis] > MostPointsOnAxis || Points > MostPoints)
       throw Declined{STENCILC_NO_METHOD};
@@ -50,14 +51,14 @@ static void importTaps(Problem &P, const stencilc_problem &Given) {
       P.Halo = std::max(P.Halo, std::abs(Offset[Axis]));
     }
     require(From.age == 0 || (From.age == 1 && Offset == Point{}));
-    P.Named.push_back(Offset);
-    const Wide Weight = P.WeightsAt ? 0 : From.weight;
+    P.GivenOffsets.push_back(Offset);
+    const Extended Weight = P.WeightsAt ? 0 : From.weight;
     if (!std::isfinite(Weight))
       throw Declined{STENCILC_NOT_FINITE};
     int Place = -1;
     if (From.age == 1) {
       P.HasPrevious = true;
-      P.Older += Weight;
+      P.PreviousWeight += Weight;
     } else {
       Place = std::ranges::find(P.Taps, Offset, &Tap::Offset) - P.Taps.begin();
       if (Place == std::ssize(P.Taps))
@@ -65,17 +66,17 @@ static void importTaps(Problem &P, const stencilc_problem &Given) {
       P.Taps[Place].Weight += Weight;
     }
     if (P.WeightsAt)
-      P.Places.push_back(Place);
+      P.TapIndices.push_back(Place);
   }
   if (!P.WeightsAt)
     std::erase_if(P.Taps, [](const Tap &T) { return T.Weight == 0; });
 
   // The centre is the largest weight when the others are small, so taking it
   // first keeps their low bits.
-  P.Deficit = 1 - P.Older - weightAt(P, {});
+  P.OneMinusSum = 1 - P.PreviousWeight - weightAt(P, {});
   for (const Tap &T : P.Taps)
     if (T.Offset != Point{})
-      P.Deficit -= T.Weight;
+      P.OneMinusSum -= T.Weight;
 }
 
 Problem importProblem(const stencilc_problem &Given) {
@@ -86,16 +87,16 @@ Problem importProblem(const stencilc_problem &Given) {
   P.Source = Given.source;
   P.SourceAt = Given.source_at;
   P.WeightsAt = Given.weights_at;
-  P.Drive = Given.drive;
-  P.Only = Given.method;
+  P.DirichletAt = Given.drive;
+  P.ForcedMethod = Given.method;
   if (Given.team && Given.threads > 1)
-    P.Crew = {Given.threads, Given.team};
+    P.Team = {Given.threads, Given.team};
   importAxes(P, Given);
   importTaps(P, Given);
   if (!std::isfinite(P.Source))
     throw Declined{STENCILC_NOT_FINITE};
   for (int Axis = P.FirstAxis; Axis < Rank; ++Axis)
-    require(isFixed(P, Axis) || P.Extent[Axis] > radius(P, Axis));
+    require(isDirichlet(P, Axis) || P.Extent[Axis] > radius(P, Axis));
   return P;
 }
 
@@ -110,18 +111,18 @@ int64_t radius(const Problem &P, int Axis) {
   return std::max(radius(P, Axis, 0), radius(P, Axis, 1));
 }
 
-Wide weightAt(const Problem &P, const Point &Offset) {
-  const auto Found = std::ranges::find(P.Taps, Offset, &Tap::Offset);
-  return Found == P.Taps.end() ? 0 : Found->Weight;
+Extended weightAt(const Problem &P, const Point &Offset) {
+  const auto Match = std::ranges::find(P.Taps, Offset, &Tap::Offset);
+  return Match == P.Taps.end() ? 0 : Match->Weight;
 }
 
 bool hasNegativeWeight(const Problem &P) {
-  return P.Older < 0 ||
+  return P.PreviousWeight < 0 ||
          std::ranges::any_of(P.Taps, [](const Tap &T) { return T.Weight < 0; });
 }
 
-Wide asymmetry(const Problem &P, int Axis) {
-  Wide Sum = 0;
+Extended asymmetry(const Problem &P, int Axis) {
+  Extended Sum = 0;
   for (const Tap &T : P.Taps) {
     Point Image = T.Offset;
     Image[Axis] = -Image[Axis];
@@ -135,7 +136,7 @@ int64_t resolve(const Problem &P, int Axis, int64_t X) {
   if (X >= 0 && X < N)
     return X;
   const bool High = X >= N;
-  switch (P.Walls[Axis][High]) {
+  switch (P.Boundaries[Axis][High]) {
   case STENCILC_WALL_COPY:
     return High ? 2 * N - 1 - X : -1 - X;
   case STENCILC_WALL_MIRROR:

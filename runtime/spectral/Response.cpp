@@ -1,18 +1,20 @@
-// A phase r of the forcing acts c times, the last of them a steps before the
-// end, so its coefficient is z^a (1 + Z + ... + Z^(c-1)) with Z = z^period.
+// Let z be the mode's eigenvalue. If one phase of the forcing acts c times,
+// last at a steps before the end, its factor is z^a (1 + Z + ... + Z^(c-1))
+// with Z = z^period.
 #include "spectral/Response.h"
 
 #include <bit>
 
 namespace stencilc::spectral {
 
-constexpr double WideRounding = std::numeric_limits<Wide>::epsilon() / 2;
+constexpr double ExtendedRoundoff =
+    std::numeric_limits<Extended>::epsilon() / 2;
 
-static int64_t countOf(int Phase, Span Run) {
+static int64_t countOf(int Phase, RunLength Run) {
   return Run.Steps / Run.Period + (Phase < Run.Steps % Run.Period);
 }
 
-static int ageOf(int Phase, Span Run) {
+static int ageOf(int Phase, RunLength Run) {
   return (Run.Steps % Run.Period + 2 * int64_t(Run.Period) - 1 - Phase) %
          Run.Period;
 }
@@ -31,7 +33,7 @@ double power(RealEigenvalue Value, int64_t Steps) {
   return (flips(Value, Steps) ? -1 : 1) * std::exp(Steps * logMagnitude(Value));
 }
 
-Response<double> respond(RealEigenvalue Value, Span Run, bool Alive) {
+Response<double> respond(RealEigenvalue Value, RunLength Run, bool Alive) {
   Response<double> Out;
   if (Alive)
     Out.OfCurrent = power(Value, Run.Steps);
@@ -53,33 +55,35 @@ Response<double> respond(RealEigenvalue Value, Span Run, bool Alive) {
 
 /// 1 + Z + ... + Z^(Count-1) for Z = 1 - Gap. It doubles the count by way of
 /// 1 - Z^m = Gap * sum, which never rounds Z.
-static WideComplex geometricSum(WideComplex Gap, int64_t Count) {
-  WideComplex Sum = 0;
+static ExtendedComplex geometricSum(ExtendedComplex Gap, int64_t Count) {
+  ExtendedComplex Sum = 0;
   for (int Bit = std::bit_width(uint64_t(Count)); Bit-- > 0;) {
-    Sum *= Wide(2) - Gap * Sum;
+    Sum *= Extended(2) - Gap * Sum;
     if (Count >> Bit & 1)
-      Sum += Wide(1) - Gap * Sum;
+      Sum += Extended(1) - Gap * Sum;
   }
   return Sum;
 }
 
-WideResponse respondFirstOrder(WideComplex Mu, Span Run, bool Alive) {
-  WideResponse Out;
+ComplexResponse respondFirstOrder(ExtendedComplex Mu, RunLength Run,
+                                  bool Alive) {
+  ComplexResponse Out;
   Response<Complex> &Last = Out.Levels[0];
-  const WideComplex Lambda = Wide(1) - Mu;
+  const ExtendedComplex Lambda = Extended(1) - Mu;
   if (Alive) {
     const double Excess = excess(Mu, 0);
     const double Rate = Excess > -0.5
                             ? std::log1p(Excess)
                             : std::log(static_cast<double>(std::norm(Lambda)));
-    const Wide Angle = Run.Steps * std::arg(Lambda);
-    constexpr Wide Turn = 6.283185307179586476925286766559L;
-    Last.OfCurrent = std::polar<double>(std::exp(Run.Steps * Rate / 2),
-                                        Angle - Turn * std::rint(Angle / Turn));
-    Out.Slip = 4 * WideRounding * std::abs(Angle);
+    const Extended Angle = Run.Steps * std::arg(Lambda);
+    constexpr Extended TwoPi = 6.283185307179586476925286766559L;
+    Last.OfCurrent =
+        std::polar<double>(std::exp(Run.Steps * Rate / 2),
+                           Angle - TwoPi * std::rint(Angle / TwoPi));
+    Out.PhaseError = 4 * ExtendedRoundoff * std::abs(Angle);
   }
-  std::array<WideComplex, MostPhases + 1> Powers = {Wide(1)};
-  WideComplex Gap = 0;
+  std::array<ExtendedComplex, MostPhases + 1> Powers = {Extended(1)};
+  ExtendedComplex Gap = 0;
   for (int Age = 0; Age < Run.Period; ++Age) {
     Gap += Mu * Powers[Age];
     Powers[Age + 1] = Powers[Age] * Lambda;
@@ -91,7 +95,7 @@ WideResponse respondFirstOrder(WideComplex Mu, Span Run, bool Alive) {
   return Out;
 }
 
-bool respondDecayed(Complex Mu, Span Run, Response<Complex> &Out) {
+bool respondDecayed(Complex Mu, RunLength Run, Response<Complex> &Out) {
   Complex Powers[MostPhases], Power = 1, Sum = 0;
   for (int Age = 0; Age < Run.Period; ++Age, Power -= Power * Mu)
     Sum += Powers[Age] = Power;
@@ -115,9 +119,9 @@ template <typename Number> struct Roots {
     Number Alpha, Beta;
   };
 
-  Roots(Number Mu, Wide Older)
-      : Rest((1 + Older + Mu) / Wide(2)), Centre(Wide(1) - Rest),
-        D(Rest * Rest - Mu) {}
+  Roots(Number Mu, Extended PreviousWeight)
+      : Rest((1 + PreviousWeight + Mu) / Extended(2)),
+        Centre(Extended(1) - Rest), D(Rest * Rest - Mu) {}
 
   Element times(const Element &X, const Element &Y) const {
     return {X.Alpha * Y.Alpha + X.Beta * Y.Beta * D,
@@ -133,76 +137,81 @@ template <typename Number> struct Roots {
 } // namespace
 
 template <typename Number>
-static WideResponse secondOrder(Number Mu, Wide Older, Span Run, bool Alive) {
+static ComplexResponse secondOrder(Number Mu, Extended PreviousWeight,
+                                   RunLength Run, bool Alive) {
   using Algebra = Roots<Number>;
   using Element = typename Algebra::Element;
-  const Algebra Of(Mu, Older);
+  const Algebra Basis(Mu, PreviousWeight);
   const Element One = {1, 0};
   const int Period = std::max(1, Run.Period);
   std::array<Element, MostPhases + 1> Powers = {One};
   for (int Age = 0; Age < Period; ++Age)
-    Powers[Age + 1] = Of.times(Powers[Age], {Of.Centre, 1});
+    Powers[Age + 1] = Basis.times(Powers[Age], {Basis.Centre, 1});
 
   const Element &Z = Powers[Period];
   Element Whole = {0, 0}, Sum = {0, 0};
   if (Alive) {
-    const int64_t Turns = Run.Steps / Period;
+    const int64_t Periods = Run.Steps / Period;
     Whole = One;
-    for (int Bit = std::bit_width(uint64_t(Turns)); Bit-- > 0;) {
+    for (int Bit = std::bit_width(uint64_t(Periods)); Bit-- > 0;) {
       if (Run.Period)
-        Sum = Of.times(Sum, Algebra::plus(One, Whole));
-      Whole = Of.times(Whole, Whole);
-      if (Turns >> Bit & 1) {
+        Sum = Basis.times(Sum, Algebra::plus(One, Whole));
+      Whole = Basis.times(Whole, Whole);
+      if (Periods >> Bit & 1) {
         Sum = Algebra::plus(Sum, Whole);
-        Whole = Of.times(Whole, Z);
+        Whole = Basis.times(Whole, Z);
       }
     }
   } else if (Run.Period) {
-    const Number Alpha = Wide(1) - Z.Alpha;
+    const Number Alpha = Extended(1) - Z.Alpha;
     const Number Norm =
-        Period == 1 ? Mu : Alpha * Alpha - Z.Beta * Z.Beta * Of.D;
+        Period == 1 ? Mu : Alpha * Alpha - Z.Beta * Z.Beta * Basis.D;
     Sum = {Alpha / Norm, Z.Beta / Norm};
   }
 
-  WideResponse Out;
+  ComplexResponse Out;
   auto &[Last, Before] = Out.Levels;
-  const auto [Alpha, Beta] = Of.times(Whole, Powers[Run.Steps % Period]);
-  Last.OfCurrent = Alpha + Beta * (Of.Rest - Mu);
-  Last.OfChange = -Older * Beta;
-  Before.OfCurrent = Alpha + Beta * Of.Rest;
-  Before.OfChange = Beta * Of.Centre - Alpha;
+  const auto [Alpha, Beta] = Basis.times(Whole, Powers[Run.Steps % Period]);
+  Last.OfCurrent = Alpha + Beta * (Basis.Rest - Mu);
+  Last.OfChange = -PreviousWeight * Beta;
+  Before.OfCurrent = Alpha + Beta * Basis.Rest;
+  Before.OfChange = Beta * Basis.Centre - Alpha;
   // An impulse f gives Beta(z^t) f after t steps.
   for (int Phase = 0; Phase < Run.Period; ++Phase) {
-    const Element Own =
+    const Element Total =
         Phase < Run.Steps % Period ? Algebra::plus(Sum, Whole) : Sum;
-    Last.OfPhase[Phase] = Of.times(Own, Powers[ageOf(Phase, Run) + 1]).Beta;
-    Before.OfPhase[Phase] = Of.times(Own, Powers[ageOf(Phase, Run)]).Beta;
+    Last.OfPhase[Phase] =
+        Basis.times(Total, Powers[ageOf(Phase, Run) + 1]).Beta;
+    Before.OfPhase[Phase] = Basis.times(Total, Powers[ageOf(Phase, Run)]).Beta;
   }
   if (Alive) {
-    // Near z = -1, D comes from a cancellation, and the phase is its root.
+    // Near z = -1, D suffers cancellation, and the angle of z depends on the
+    // square root of D.
     const double Steps = Run.Steps;
-    const double Blur =
-        std::real(Of.Centre) < 0 ? 1 / std::sqrt(std::abs(Complex(Of.D))) : 0;
-    Out.Slip = 2 * WideRounding * Steps * (1 + std::min(Steps, Blur));
+    const double Conditioning = std::real(Basis.Centre) < 0
+                                    ? 1 / std::sqrt(std::abs(Complex(Basis.D)))
+                                    : 0;
+    Out.PhaseError =
+        2 * ExtendedRoundoff * Steps * (1 + std::min(Steps, Conditioning));
   }
   return Out;
 }
 
-WideResponse respondSecondOrder(WideComplex Mu, Wide Older, Span Run,
-                                bool Alive) {
-  return Mu.imag() == 0 ? secondOrder(Mu.real(), Older, Run, Alive)
-                        : secondOrder(Mu, Older, Run, Alive);
+ComplexResponse respondSecondOrder(ExtendedComplex Mu, Extended PreviousWeight,
+                                   RunLength Run, bool Alive) {
+  return Mu.imag() == 0 ? secondOrder(Mu.real(), PreviousWeight, Run, Alive)
+                        : secondOrder(Mu, PreviousWeight, Run, Alive);
 }
 
-double excess(WideComplex Mu, Wide Older) {
-  if (Older == 0)
-    return std::max<Wide>(-1, std::norm(Mu) - 2 * Mu.real());
-  const Roots Of(Mu, Older);
-  if (Mu.imag() == 0 && Of.D.real() <= 0)
-    return -Older - 1;
-  const WideComplex Y =
-      Mu.imag() == 0 ? std::sqrt(Of.D.real()) : std::sqrt(Of.D);
-  return std::max(std::norm(Of.Centre + Y), std::norm(Of.Centre - Y)) - 1;
+double excess(ExtendedComplex Mu, Extended PreviousWeight) {
+  if (PreviousWeight == 0)
+    return std::max<Extended>(-1, std::norm(Mu) - 2 * Mu.real());
+  const Roots Basis(Mu, PreviousWeight);
+  if (Mu.imag() == 0 && Basis.D.real() <= 0)
+    return -PreviousWeight - 1;
+  const ExtendedComplex Y =
+      Mu.imag() == 0 ? std::sqrt(Basis.D.real()) : std::sqrt(Basis.D);
+  return std::max(std::norm(Basis.Centre + Y), std::norm(Basis.Centre - Y)) - 1;
 }
 
 } // namespace stencilc::spectral

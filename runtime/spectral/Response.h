@@ -1,4 +1,5 @@
-// What many steps do to one mode.
+// The response of a single mode to many steps: the factors on its initial value
+// and on its forcing.
 #ifndef STENCILC_SPECTRAL_RESPONSE_H
 #define STENCILC_SPECTRAL_RESPONSE_H
 
@@ -16,41 +17,45 @@ inline double excess(RealEigenvalue Value) { return -Value.Mu * Value.Nu; }
 inline double excess(Complex Mu) {
   return Mu.real() * (Mu.real() - 2) + Mu.imag() * Mu.imag();
 }
-double excess(WideComplex Mu, Wide Older);
+double excess(ExtendedComplex Mu, Extended PreviousWeight);
 
 /// lambda^Steps.
 double power(RealEigenvalue Value, int64_t Steps);
 
 /// The coefficients of one level after the steps.
 template <typename Number> struct Response {
-  /// On the current level, and on its difference from the previous one.
+  /// The factors on the initial level, and on its difference from the previous
+  /// one.
   Number OfCurrent{}, OfChange{};
-  /// On what is added in the steps t with t % period = r.
+  /// Entry r is the factor on the forcing of the steps t with t % period = r.
   std::array<Number, MostPhases> OfPhase{};
 };
 
-struct Span {
+struct RunLength {
   int64_t Steps;
-  /// Of the forcing; 0 if there is none.
+  /// The period of the forcing; 0 if there is none.
   int Period;
 };
 
-// If `Alive` is false the mode is taken to have forgotten its start.
+// If `Alive` is false, these functions take the mode's initial value to have
+// decayed to nothing.
 
-/// First order, and a period of at most 2.
-Response<double> respond(RealEigenvalue Value, Span Run, bool Alive);
+/// For a real eigenvalue, first order in time, and a period of at most 2.
+Response<double> respond(RealEigenvalue Value, RunLength Run, bool Alive);
 
-struct WideResponse {
+struct ComplexResponse {
   /// The last level and the one before it, which first order leaves zero.
   std::array<Response<Complex>, 2> Levels;
   /// The relative error from the rounding of the mode's phase.
-  double Slip = 0;
+  double PhaseError = 0;
 };
-WideResponse respondFirstOrder(WideComplex Mu, Span Run, bool Alive);
-/// The same for a mode that is not alive, if a double holds enough of it.
-bool respondDecayed(Complex Mu, Span Run, Response<Complex> &Out);
-WideResponse respondSecondOrder(WideComplex Mu, Wide Older, Span Run,
-                                bool Alive);
+ComplexResponse respondFirstOrder(ExtendedComplex Mu, RunLength Run,
+                                  bool Alive);
+/// A faster `respondFirstOrder` for a decayed mode. Returns false if `double`
+/// is not accurate enough for it.
+bool respondDecayed(Complex Mu, RunLength Run, Response<Complex> &Out);
+ComplexResponse respondSecondOrder(ExtendedComplex Mu, Extended PreviousWeight,
+                                   RunLength Run, bool Alive);
 
 } // namespace stencilc::spectral
 

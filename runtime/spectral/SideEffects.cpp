@@ -1,18 +1,18 @@
 #include "spectral/SideEffects.h"
 
-#include "spectral/Walls.h"
+#include "spectral/Boundary.h"
 
 #include <cerrno>
 #include <cfenv>
 
 namespace stencilc::spectral {
 
-DriveEffects scanDrive(const Problem &P, const Job &Work) {
+DirichletEffects scanDirichletValues(const Problem &P, const Job &Work) {
   constexpr int64_t CellsPerPoll = 1 << 16;
-  DriveEffects Effects;
-  if (!P.Drive)
+  DirichletEffects Effects;
+  if (!P.DirichletAt)
     return Effects;
-  WallSource Walls(P, Work);
+  DirichletValues Dirichlet(P, Work);
   std::vector<double> Values;
   for (int64_t Step = 0; Step <= Work.Steps;) {
     Work.poll();
@@ -20,9 +20,9 @@ DriveEffects scanDrive(const Problem &P, const Job &Work) {
     std::feclearexcept(FE_ALL_EXCEPT);
     errno = 0;
     for (int64_t Cells = 0; Step <= Work.Steps && Cells < CellsPerPoll;
-         ++Step, Cells += 16 + std::ssize(Walls.drivenCells())) {
-      Walls.at(Step);
-      for (const double *Cell : Walls.drivenCells())
+         ++Step, Cells += 16 + std::ssize(Dirichlet.changingCells())) {
+      Dirichlet.at(Step);
+      for (const double *Cell : Dirichlet.changingCells())
         Values.push_back(*Cell);
     }
     Effects.Raised |= std::fetestexcept(FE_ALL_EXCEPT & ~FE_INEXACT);
@@ -34,9 +34,10 @@ DriveEffects scanDrive(const Problem &P, const Job &Work) {
 }
 
 double scanSeconds(const Problem &P, const Job &Work) {
-  if (!P.Drive)
+  if (!P.DirichletAt)
     return 0;
-  return Work.Steps * (20e-9 + 2e-9 * WallSource(P, Work).drivenCells().size());
+  return Work.Steps *
+         (20e-9 + 2e-9 * DirichletValues(P, Work).changingCells().size());
 }
 
 static double largestGain(const Problem &P, void *Context,
@@ -44,13 +45,13 @@ static double largestGain(const Problem &P, void *Context,
   if (!P.WeightsAt)
     return GainAt(Context, exportPoint(P, {}).data());
   std::atomic<double> Largest = 0;
-  forEachSegment(P.Crew, P.Extent, [&](const Segment &S) {
-    double Own = 0;
+  forEachSegment(P.Team, P.Extent, [&](const Segment &S) {
+    double Local = 0;
     auto X = exportPoint(P, S.Start);
     for (int64_t At = 0; At < S.Length; ++At, ++X[Rank - 1 - P.FirstAxis])
-      Own = std::max(Own, GainAt(Context, X.data()));
+      Local = std::max(Local, GainAt(Context, X.data()));
     for (double Seen = Largest;
-         Own > Seen && !Largest.compare_exchange_weak(Seen, Own);) {
+         Local > Seen && !Largest.compare_exchange_weak(Seen, Local);) {
     }
   });
   return Largest;
@@ -58,13 +59,13 @@ static double largestGain(const Problem &P, void *Context,
 
 bool mayOverflow(const Problem &P, const Job &Work, const Accepted &Result,
                  decltype(stencilc_loop::gain_at) GainAt) {
-  // Weights that are not negative keep each value within those of the data,
-  // and of all that the source adds. Others keep only the 2-norm, and a wave's
-  // velocity may add up as well.
+  // With non-negative weights, the maximum principle bounds each value by the
+  // data plus all that the source adds. Other stable stencils bound only the
+  // 2-norm, and a wave's initial velocity may also accumulate over the steps.
   const double Steps = Work.Steps;
   double Peak = Result.Data.largest() + Steps * Result.Source.largest();
   if (!Result.Positive)
-    Peak *= std::sqrt(volume(P.Extent)) * (P.Older != 0 ? Steps : 1);
+    Peak *= std::sqrt(volume(P.Extent)) * (P.PreviousWeight != 0 ? Steps : 1);
   Peak = std::exp(AllowedGrowth) * std::max(Peak, Result.largest());
   const double Gain = GainAt ? largestGain(P, Work.Context, GainAt) : 1;
   return !(Peak * Gain < (Work.Current.IsFloat

@@ -6,17 +6,19 @@
 
 namespace stencilc::spectral {
 
-/// What the expressions for time-dependent Dirichlet values do in a run.
-struct DriveEffects {
+/// The values and side effects of the expressions for time-dependent Dirichlet
+/// values, over a run.
+struct DirichletEffects {
   Range Values;
   /// The exceptions raised, but for FE_INEXACT, and the last `errno` set, or 0.
   int Raised = 0, Errno = 0;
 };
 
-/// Evaluates them in every step of the job and in the next, in order. A method
-/// may read only the latest steps, but a NaN in any would never go away.
-DriveEffects scanDrive(const Problem &P, const Job &Work);
-/// The predicted cost of that; 0 if nothing is driven.
+/// Evaluates those expressions in order, for every step of the job and for the
+/// next. A method may read only the last steps' values, but in the loop a NaN
+/// from any step would persist.
+DirichletEffects scanDirichletValues(const Problem &P, const Job &Work);
+/// The predicted cost of `scanDirichletValues`; 0 if no value depends on time.
 double scanSeconds(const Problem &P, const Job &Work);
 
 /// Whether a partial result could overflow in one of the steps up to `Result`.

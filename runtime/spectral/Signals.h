@@ -1,4 +1,5 @@
-// Lets a signal end a jump that would keep its handler waiting.
+// Lets a POSIX signal interrupt a long fast-forward, so that its handler can
+// run.
 #ifndef STENCILC_SPECTRAL_SIGNALS_H
 #define STENCILC_SPECTRAL_SIGNALS_H
 
@@ -10,7 +11,7 @@ namespace stencilc::spectral {
 /// About how long the runtime keeps control from the user's loop.
 constexpr double SliceSeconds = 0.5;
 
-/// Thrown to abandon a jump. The arrays are unchanged.
+/// Thrown to abandon a fast-forward. The arrays are unchanged.
 struct Interrupted {};
 
 /// The runtime blocks signals while it works, so they show as pending.

@@ -1,17 +1,18 @@
 #include "spectral/Solver.h"
 
-#include "spectral/Walls.h"
+#include "spectral/Boundary.h"
 
 namespace stencilc::spectral {
 
 constexpr double DoubleTolerance = 1e-11, FloatTolerance = 1e-5;
 
-/// Whether every phase has the same walls, so that one stands for all.
-static bool haveEqualWalls(const Problem &P, const std::vector<Field> &Walls) {
+/// Whether the arrays of all phases hold the same Dirichlet values.
+static bool haveEqualValues(const Problem &P,
+                            const std::vector<Field> &Arrays) {
   bool Equal = !P.WeightsAt;
-  for (size_t Phase = 1; Equal && Phase < Walls.size(); ++Phase)
-    forEachWallCell(P, [&](const Point &X) {
-      Equal = Equal && Walls[Phase].get(X) == Walls[0].get(X);
+  for (size_t Phase = 1; Equal && Phase < Arrays.size(); ++Phase)
+    forEachDirichletCell(P, [&](const Point &X) {
+      Equal = Equal && Arrays[Phase].get(X) == Arrays[0].get(X);
     });
   return Equal;
 }
@@ -28,13 +29,13 @@ Solver::Solver(stencilc_plan &Plan, const stencilc_state &State,
   if (P.HasPrevious)
     Start.Previous = importField(P, State.previous);
   for (int Phase = 0; Phase < State.wall_count; ++Phase)
-    Start.Walls.push_back(
+    Start.Dirichlet.push_back(
         importField(P, State.walls[(State.step % State.wall_count + Phase) %
                                    State.wall_count]));
-  if (Start.Walls.empty())
-    Start.Walls.push_back(Start.Current);
-  if (haveEqualWalls(P, Start.Walls))
-    Start.Walls.resize(1);
+  if (Start.Dirichlet.empty())
+    Start.Dirichlet.push_back(Start.Current);
+  if (haveEqualValues(P, Start.Dirichlet))
+    Start.Dirichlet.resize(1);
   Start.First = State.step;
   Start.Watch = Watch;
   Start.Context = State.context;
@@ -50,44 +51,45 @@ Job Solver::job(int64_t Steps) const {
 Job Solver::linearJob(const Grid &Data, double Largest, int64_t Steps) const {
   Job Work = job(Steps);
   Work.Current = Work.Previous = Data.view();
-  Work.Walls.clear();
+  Work.Dirichlet.clear();
   Work.Floor = Largest;
   return Work;
 }
 
-/// With their costs, the cheapest first. Chebyshev is a last resort.
+/// The methods that can do the job, with their costs, the cheapest first.
+/// Chebyshev is used only if no transform applies.
 std::vector<std::pair<double, Method *>> Solver::candidates(const Job &Work) {
   const Problem &P = Plan.Step;
   if (!Plan.Transforms) {
     std::vector<std::unique_ptr<Method>> Methods;
-    if (P.Only != STENCILC_CHEBYSHEV)
+    if (P.ForcedMethod != STENCILC_CHEBYSHEV)
       for (const auto Make : {makeModal, makeBands, makeTrapezoids})
-        if (std::unique_ptr<Method> Made = Make(P))
-          Methods.push_back(std::move(Made));
+        if (std::unique_ptr<Method> Candidate = Make(P))
+          Methods.push_back(std::move(Candidate));
     Plan.Transforms = std::move(Methods);
   }
-  std::vector<std::pair<double, Method *>> Found;
-  const auto Consider = [&](Method &Way) {
-    if (const double Seconds = Way.seconds(Work); std::isfinite(Seconds))
-      Found.emplace_back(Seconds, &Way);
+  std::vector<std::pair<double, Method *>> Priced;
+  const auto Consider = [&](Method &Candidate) {
+    if (const double Seconds = Candidate.seconds(Work); std::isfinite(Seconds))
+      Priced.emplace_back(Seconds, &Candidate);
   };
-  for (const std::unique_ptr<Method> &Way : *Plan.Transforms)
-    Consider(*Way);
-  if (Found.empty() && P.Only != STENCILC_FFT)
+  for (const std::unique_ptr<Method> &Candidate : *Plan.Transforms)
+    Consider(*Candidate);
+  if (Priced.empty() && P.ForcedMethod != STENCILC_FFT)
     Consider(Polynomial);
-  std::ranges::sort(Found);
-  return Found;
+  std::ranges::sort(Priced);
+  return Priced;
 }
 
 double Solver::seconds(const Job &Work) {
-  const auto Found = candidates(Work);
-  return Found.empty() ? INFINITY : Found.front().first;
+  const auto Priced = candidates(Work);
+  return Priced.empty() ? INFINITY : Priced.front().first;
 }
 
 void Solver::requireWorthwhile(const Job &Work, double Budget) {
-  // Less than this would not even repay looking at the eigenvalues.
+  // A smaller budget would not even pay for computing the eigenvalues.
   const Problem &P = Plan.Step;
-  if (Budget < 100e-6 + 12e-9 * volume(P.Extent) / P.Crew.Threads)
+  if (Budget < 100e-6 + 12e-9 * volume(P.Extent) / P.Team.Threads)
     throw Declined{STENCILC_STEPPING_WINS};
   const double Seconds = seconds(Work);
   if (std::isinf(Seconds))
@@ -96,10 +98,11 @@ void Solver::requireWorthwhile(const Job &Work, double Budget) {
     throw Declined{STENCILC_STEPPING_WINS};
 }
 
+/// Declines unless the result's estimated error is within the job's tolerance.
 static Accepted accept(const Problem &P, const Job &Work, Outcome Result) {
-  Range Values = rangeOf(P.Crew, Result.Current);
+  Range Values = rangeOf(P.Team, Result.Current);
   if (Result.Previous)
-    Values.add(rangeOf(P.Crew, Result.Previous));
+    Values.add(rangeOf(P.Team, Result.Previous));
   const double Largest = Values.largest();
   Result.Error += Result.RelativeError * Largest;
   // Near the ends of a type's range the loop itself would overflow or flush.
@@ -112,18 +115,18 @@ static Accepted accept(const Problem &P, const Job &Work, Outcome Result) {
   return {std::move(Result), Values};
 }
 
-Accepted Solver::jump(const Job &Work, double Budget) {
+Accepted Solver::advance(const Job &Work, double Budget) {
   requireWorthwhile(Work, Budget);
   Declined Last = {STENCILC_NO_METHOD};
-  for (const auto &[Seconds, Way] : candidates(Work)) {
+  for (const auto &[Seconds, Candidate] : candidates(Work)) {
     if (Seconds > Budget)
       break;
     Work.poll();
     Budget -= Seconds;
     Spent += Seconds;
     try {
-      Accepted Result = accept(Plan.Step, Work, Way->jump(Work, Ffts));
-      Plan.Used = Way == &Polynomial ? STENCILC_CHEBYSHEV : STENCILC_FFT;
+      Accepted Result = accept(Plan.Step, Work, Candidate->advance(Work, Ffts));
+      Plan.Used = Candidate == &Polynomial ? STENCILC_CHEBYSHEV : STENCILC_FFT;
       return Result;
     } catch (const Declined &Reason) {
       if (Reason.Status != STENCILC_INACCURATE)
@@ -135,8 +138,9 @@ Accepted Solver::jump(const Job &Work, double Budget) {
 }
 
 // Exact zeros come back as noise of either sign, which a later `sqrt` or `log`
-// would turn into NaN. Weights that are not negative keep the data's sign, and
-// if they average, its range.
+// would turn into NaN. So the result is clamped by the maximum principle:
+// non-negative weights preserve the data's sign and, if they sum to 1, its
+// range.
 void Solver::commit(const Accepted &Result) const {
   const Problem &P = Plan.Step;
   Range Bounds = {-INFINITY, INFINITY};
@@ -144,11 +148,11 @@ void Solver::commit(const Accepted &Result) const {
     Bounds.Lo = 0;
   if (Result.Positive && Result.Data.Hi <= 0 && Result.Source.Hi <= 0)
     Bounds.Hi = 0;
-  if (Result.Positive && !P.WeightsAt && P.Deficit == 0 && !hasSource(P))
+  if (Result.Positive && !P.WeightsAt && P.OneMinusSum == 0 && !hasSource(P))
     Bounds = Result.Data;
-  store(P.Crew, Result.Current, Start.Current, Bounds);
+  store(P.Team, Result.Current, Start.Current, Bounds);
   if (Result.Previous)
-    store(P.Crew, Result.Previous, Start.Previous, Bounds);
+    store(P.Team, Result.Previous, Start.Previous, Bounds);
 }
 
 } // namespace stencilc::spectral

@@ -17,7 +17,7 @@ namespace stencilc::spectral {
 
 /// A result that meets its job's tolerance. `Error` bounds all of its error.
 struct Accepted : Outcome {
-  /// Of both levels.
+  /// The range of the values in both levels.
   Range Values;
 
   double largest() const { return Values.largest(); }
@@ -32,7 +32,8 @@ public:
   const Problem &problem() const { return Plan.Step; }
   /// The user's state, to be advanced by that many steps.
   Job job(int64_t Steps) const;
-  /// The linear part alone, on our own data, with errors relative to its size.
+  /// A job for the homogeneous step, with no source and zero Dirichlet values,
+  /// on `Data`. Its error is measured relative to `Largest`.
   Job linearJob(const Grid &Data, double Largest, int64_t Steps) const;
   const Operator &step() { return Polynomial.step(Start.Context); }
   /// The cost of computing that many steps; infinite if unknown.
@@ -46,7 +47,7 @@ public:
   /// The cost of the cheapest method; infinite if there is none.
   double seconds(const Job &Work);
   /// Tries the methods that fit the budget, the cheapest first.
-  Accepted jump(const Job &Work, double Budget = INFINITY);
+  Accepted advance(const Job &Work, double Budget = INFINITY);
   /// The predicted cost of all the methods tried so far.
   double spent() const { return Spent; }
   /// Writes a result into the user's arrays.
@@ -62,7 +63,8 @@ private:
   Chebyshev Polynomial;
 };
 
-/// The status of whatever `Body` throws. Nothing may pass into C.
+/// Runs `Body` and turns its exceptions into a status, since none may pass into
+/// C.
 template <typename Function> stencilc_status statusOf(Function Body) {
   try {
     Body();

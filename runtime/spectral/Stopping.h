@@ -1,9 +1,9 @@
-// Keeps a jump from changing the step on which a loop stops.
+// Keeps a fast-forward from changing the step on which a loop stops.
 //
-// Two runs that differ by rounding never round alike again. So once a loop has
-// jumped, it can stop on the same step as the plain loop only if rounding has
-// no say in that step, however far ahead it lies. The first jump of a run must
-// therefore look ahead to the end.
+// Once two runs differ by rounding, their later rounding errors differ too. So
+// after a fast-forward, a loop is sure to stop on the same step as the plain
+// loop only if that step does not depend on rounding, however far ahead it
+// lies. The first fast-forward of a run must therefore look ahead to the end.
 #ifndef STENCILC_SPECTRAL_STOPPING_H
 #define STENCILC_SPECTRAL_STOPPING_H
 
@@ -11,36 +11,41 @@
 
 namespace stencilc::spectral {
 
-/// Thrown to give up for a reason that the C interface cannot have.
-struct Withheld {
+/// Thrown to decline for a reason that concerns only compiled loops, and so has
+/// no `stencilc_status`. `Reason` is the word for the log.
+struct DeclinedByPolicy {
   const char *Reason;
 };
 
 /// What looking ahead has shown, in one run of a loop.
 struct StopsCleared {
-  /// The region's test with this limit is decided above rounding.
+  /// A limit for which the region's convergence test does not depend on
+  /// rounding.
   std::optional<double> Limit;
-  /// The changes stay far above rounding, whatever the user's own code tests.
+  /// Whether the changes stay so far above rounding that no test in the host
+  /// code can depend on it.
   bool Host = false;
 };
 
-/// Serves one offer. Steps are the problem's, and count from the end of the
+/// Serves one request. Steps are the problem's, and count from the end of the
 /// warm-up.
 class StopGuard {
 public:
-  /// Declines at once where no data would let the loop jump. `Strict` is false
-  /// if the stop may differ by rounding.
-  StopGuard(const stencilc_skip &Offer, const stencilc_loop &Loop, bool Strict,
-            StopsCleared &Cleared);
+  /// Declines at once if the loop could not be fast-forwarded with any data.
+  /// `Strict` is false if rounding may change the step on which the loop stops.
+  StopGuard(const stencilc_skip &Request, const stencilc_loop &Loop,
+            bool Strict, StopsCleared &Cleared);
 
-  /// The steps on offer in which the region's own test does not pause.
-  int64_t stepsWithoutPause(Solver &Call);
+  /// How many of the requested steps pass before the region's convergence test
+  /// holds.
+  int64_t stepsBeforeExit(Solver &Call);
   /// The most steps that the loop can still take; may be infinite.
   double horizon() const { return Horizon; }
-  /// Declines unless the steps up to the horizon are safe from any test in the
-  /// user's own code. Looking may cost `Budget` seconds.
+  /// Declines if rounding could decide a test in the host code in any step up
+  /// to the horizon. Looking ahead may cost `Budget` seconds.
   void lookAheadForHost(Solver &Call, double Budget);
-  /// Declines if the jump's error or its end could move the stop.
+  /// Declines if the error in `Result` could change the step on which the loop
+  /// stops.
   void check(Solver &Call, const Job &Work, const Accepted &Result) const;
 
 private:
@@ -48,7 +53,7 @@ private:
   int64_t lastUncapped(int64_t End) const;
   std::optional<double> limitAt(int64_t Step) const;
 
-  const stencilc_skip &Offer;
+  const stencilc_skip &Request;
   const stencilc_loop &Loop;
   bool Strict;
   StopsCleared &Cleared;

@@ -1,5 +1,6 @@
-// The eigenvalue of each mode, as mu = 1 - lambda. Forming lambda itself would
-// round away what a high power of it depends on.
+// The symbol of a stencil: the eigenvalue lambda of each mode. It is held as mu
+// = 1 - lambda, because rounding lambda itself would lose the low bits on which
+// a high power of it depends.
 #ifndef STENCILC_SPECTRAL_SYMBOL_H
 #define STENCILC_SPECTRAL_SYMBOL_H
 
@@ -8,7 +9,8 @@
 
 namespace stencilc::spectral {
 
-/// With an older level, lambda is the sum of both levels' weights on the mode.
+/// At second order in time, lambda is the sum of both levels' weights on the
+/// mode.
 class Symbol {
 public:
   /// The step must be mirror-symmetric in each axis that is not periodic.
@@ -22,30 +24,31 @@ public:
 
   /// What the modes (I, J, any) share.
   struct Row {
-    WideComplex Base;
-    std::vector<WideComplex> PerOffset;
-    /// The same as doubles.
-    Complex RoughBase;
-    std::vector<Complex> RoughPerOffset;
+    ExtendedComplex Base;
+    std::vector<ExtendedComplex> PerOffset;
+    /// `Base` and `PerOffset` rounded to `double`.
+    Complex FastBase;
+    std::vector<Complex> FastPerOffset;
     /// If simple: the eigenvalues at theta = 0 and pi, and d mu / d (-cos).
     std::array<RealEigenvalue, 2> Poles;
     double Slope;
   };
   void setRow(Row &Out, int64_t I, int64_t J) const;
-  WideComplex mu(const Row &In, int64_t K) const;
-  /// Enough to tell how fast a mode decays, but not to raise it to a power.
-  Complex roughMu(const Row &In, int64_t K) const {
-    Complex Sum = In.RoughBase;
+  ExtendedComplex mu(const Row &In, int64_t K) const;
+  /// `mu` in `double`: accurate enough to tell how fast a mode decays, but not
+  /// to raise its eigenvalue to a high power.
+  Complex fastMu(const Row &In, int64_t K) const {
+    Complex Sum = In.FastBase;
     for (int64_t Offset = 1; Offset <= Radius[2]; ++Offset) {
       const Complex Gap =
-          RoughGaps.get((Offset - 1) * Step.Extent[2] + K,
-                        [&](int64_t) { return roughGap(K, Offset); });
-      Sum += In.RoughPerOffset[Radius[2] + Offset] * Gap +
-             In.RoughPerOffset[Radius[2] - Offset] * std::conj(Gap);
+          FastOneMinus.get((Offset - 1) * Step.Extent[2] + K,
+                           [&](int64_t) { return fastOneMinus(K, Offset); });
+      Sum += In.FastPerOffset[Radius[2] + Offset] * Gap +
+             In.FastPerOffset[Radius[2] - Offset] * std::conj(Gap);
     }
     return Sum;
   }
-  /// If simple.
+  /// The eigenvalue of mode K of a row. The symbol must be simple.
   RealEigenvalue real(const Row &In, int64_t K) const {
     const double Versine =
         Versines.get(K, [&](int64_t At) { return versine(At); });
@@ -62,21 +65,22 @@ private:
   /// 1 - cos(theta) up to pi / 2, and -(1 + cos(theta)) beyond.
   double versine(int64_t K) const;
   /// 1 minus the factor by which a shift multiplies mode K.
-  WideComplex gap(int Axis, int64_t K, int64_t Offset) const;
-  WideComplex computeGap(int Axis, int64_t Entry) const;
-  /// Along the last axis.
-  Complex roughGap(int64_t K, int64_t Offset) const;
-  void survey();
+  ExtendedComplex oneMinus(int Axis, int64_t K, int64_t Offset) const;
+  ExtendedComplex computeOneMinus(int Axis, int64_t Entry) const;
+  /// `oneMinus` in `double`, along the last axis.
+  Complex fastOneMinus(int64_t K, int64_t Offset) const;
+  void computeExcess();
 
   const Problem &Step;
   const Transform &Modes;
   Point Radius{};
   std::array<bool, Rank> Skew{};
   bool Simple = true;
-  std::array<Memo<WideComplex>, Rank> Gaps;
-  Memo<Complex> RoughGaps;
+  std::array<Memo<ExtendedComplex>, Rank> OneMinusTable;
+  Memo<Complex> FastOneMinus;
   Memo<double> Versines;
-  /// For each index of each axis, the largest excess of the modes that have it.
+  /// For each index along each axis, the largest `excess` of the modes with
+  /// that index.
   std::array<std::vector<float>, Rank> Excess;
   double MostExcess = -1;
 };

@@ -1,4 +1,4 @@
-// Between a grid's points and its modes.
+// The separable transform between a grid's points and its modes.
 #ifndef STENCILC_SPECTRAL_TRANSFORM_H
 #define STENCILC_SPECTRAL_TRANSFORM_H
 
@@ -8,14 +8,14 @@ namespace stencilc::spectral {
 
 class Transform {
 public:
-  Transform(const Problem &P, const std::array<Wide, Rank> &Slopes);
+  Transform(const Problem &P, const std::array<Extended, Rank> &Slopes);
 
   const Basis &axis(int Axis) const { return *Axes[Axis]; }
   ModeBox allModes() const;
 
   /// Transforms in place, along every axis but `Except`, on which the grid may
   /// have any extent. Modes outside `Modes` are as for LineTransform.
-  void apply(Direction Way, const Grid &Cells, const ModeBox &Modes,
+  void apply(Direction Towards, const Grid &Cells, const ModeBox &Modes,
              FftCache &Ffts, int Except = -1);
   /// The modes, along one axis, of data that is 1 everywhere.
   Grid modesOfOnes(int Axis, FftCache &Ffts);
@@ -25,12 +25,12 @@ public:
 private:
   const LineTransform &line(int Axis, const ModeSet &Modes, int64_t Lines,
                             FftCache &Ffts);
-  void applyAlong(int Axis, Direction Way, const Grid &Cells,
+  void applyAlong(int Axis, Direction Towards, const Grid &Cells,
                   const ModeBox &Modes, FftCache &Ffts);
 
-  Team Crew;
+  ThreadTeam Team;
   std::array<std::unique_ptr<Basis>, Rank> Axes;
-  /// The latest few, kept for the next jump.
+  /// The most recently used transforms of each axis, kept for reuse.
   std::array<std::vector<std::unique_ptr<LineTransform>>, Rank> Recent;
 };
 

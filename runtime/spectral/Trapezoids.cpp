@@ -1,11 +1,15 @@
-// On a line, the points that no wall can reach within t steps are a plain
-// convolution. A window at each end takes two halves of t in the same way, down
-// to a few plain steps. So any weights and any walls will do, driven ones too.
+// The recursive FFT algorithm for aperiodic 1-D stencils (Ahmad et al., SPAA
+// 2021). The points that no boundary can influence within t steps form a
+// trapezoid in space and time, and are computed by one convolution. A window at
+// each end does two halves of t in the same way, down to a few direct steps.
+// This works for any weights and any non-periodic boundaries, time-dependent
+// Dirichlet values included.
 //
-// Nothing beyond the reach of t steps matters, so a window's far side may hold
-// any bounded values, such as those that wrap around in its transform. The two
-// ends share one complex signal: the low end is real and the high imaginary.
-#include "spectral/Mixer.h"
+// Nothing outside the domain of dependence matters, so a window's inner side
+// may hold any bounded values, such as those that wrap around in its transform.
+// The two ends share one complex array: the low end is its real part and the
+// high end its imaginary part.
+#include "spectral/Propagator.h"
 #include "spectral/Vector.h"
 
 #include <optional>
@@ -16,43 +20,45 @@ namespace {
 /// Below this reach plain steps are cheaper than two transforms.
 constexpr int64_t LeastReach = 28;
 
-/// Some steps on a ring, mode by mode, scaled for the transform back.
+/// The transfer function of some steps on a periodic line, including the
+/// normalisation of the inverse FFT.
 struct Kernel {
-  Signal OfState, OfSource;
+  ComplexArray OfState, OfSource;
 };
 
-/// The two ends during one number of steps.
+/// The cells near both ends that are needed for a given number of steps.
 struct Window {
-  /// The points at each end that its wall can reach.
+  /// The number of points at each end that the boundary can influence.
   std::array<int64_t, 2> Reached;
   int64_t Length;
-  Signal Cells{}, Source{}, Modes{};
-  /// For each half of the steps. Null if the steps are computed.
+  ComplexArray Cells{}, Source{}, Modes{};
+  /// The window for each half of the steps. Null if they are computed directly.
   std::array<Window *, 2> Halves{};
-  /// Here `OfSource` includes the source.
+  /// For each half. Here `OfSource` is already multiplied by the source's
+  /// transform.
   std::array<Kernel, 2> Kernels{};
   const Fft *Forward = nullptr, *Backward = nullptr;
 };
 
-/// The state of one jump.
-class Recursion {
+/// The state of one call of `Trapezoids::advance`.
+class TrapezoidRecursion {
 public:
-  Recursion(const Problem &P, const Job &Work, FftCache &Ffts);
-  Outcome run(int64_t Hops);
+  TrapezoidRecursion(const Problem &P, const Job &Work, FftCache &Ffts);
+  Outcome run(int64_t Batches);
 
 private:
   Kernel kernelOf(int64_t Steps, int64_t Length) const;
-  void loadEnds(const Grid &Line, const Signal &To, int64_t Length) const;
+  void loadEnds(const Grid &Line, const ComplexArray &To, int64_t Length) const;
   Window &windowOf(int64_t Steps);
   void advance(Window &Ends, int64_t First, int64_t Steps);
-  void compute(Window &Ends, int64_t First, int64_t Steps);
+  void stepDirectly(Window &Ends, int64_t First, int64_t Steps);
   void convolve(const Grid &From, const Grid &To, int64_t Steps);
 
   const Problem &P;
   const Job &Work;
   FftCache &Ffts;
   const int64_t N, Radius;
-  std::optional<WallSource> Walls;
+  std::optional<DirichletValues> Dirichlet;
   Grid Source;
   Outcome Out;
   /// The largest value at any time so far.
@@ -61,33 +67,33 @@ private:
   std::map<int64_t, Kernel> LineKernels;
   std::vector<double> Weights;
   std::vector<int64_t> Offsets;
-  /// Two levels of a window that is computed, with room for its ghosts.
-  std::array<Signal, 2> Plain;
+  /// Two time levels for direct steps, with room for ghost cells.
+  std::array<ComplexArray, 2> Direct;
 };
 
 class Trapezoids final : public Method {
 public:
   explicit Trapezoids(const Problem &P);
   double seconds(const Job &Work) override {
-    if (LongestHop == 0 || Work.Steps == Forever)
+    if (LongestBatch == 0 || Work.Steps == Forever)
       return INFINITY;
-    const double PerHop = P.Extent[2] * (hasSource(P) ? 25e-9 : 15e-9);
-    const double Drift = 1.0 * Widest / LongestHop;
+    const double PerBatch = P.Extent[2] * (hasSource(P) ? 25e-9 : 15e-9);
+    const double Drift = 1.0 * Widest / LongestBatch;
     const double PerStep =
         (80e-9 + 20e-9 * P.Taps.size()) * radius(P, 2) + Drift * 200e-9;
-    return 1e-3 + hops(Work) * PerHop + Work.Steps * PerStep;
+    return 1e-3 + batches(Work) * PerBatch + Work.Steps * PerStep;
   }
-  Outcome jump(const Job &Work, FftCache &Ffts) override {
-    return Recursion(P, Work, Ffts).run(hops(Work));
+  Outcome advance(const Job &Work, FftCache &Ffts) override {
+    return TrapezoidRecursion(P, Work, Ffts).run(batches(Work));
   }
 
 private:
-  int64_t hops(const Job &Work) const {
-    return (Work.Steps + LongestHop - 1) / LongestHop;
+  int64_t batches(const Job &Work) const {
+    return (Work.Steps + LongestBatch - 1) / LongestBatch;
   }
 
   const Problem &P;
-  int64_t Widest, LongestHop = 0;
+  int64_t Widest, LongestBatch = 0;
 };
 
 } // namespace
@@ -101,18 +107,19 @@ Trapezoids::Trapezoids(const Problem &P) : P(P) {
   // The windows of all depths together take about a hundred times the widest.
   const int64_t N = P.Extent[2];
   Widest = std::max(N / 32, std::min<int64_t>(N, 8192));
-  for (int64_t Bit = int64_t(1) << 40; Bit > LongestHop / 64; Bit /= 2)
-    if (widthOf(P, LongestHop + Bit) <= Widest)
-      LongestHop += Bit;
+  for (int64_t Bit = int64_t(1) << 40; Bit > LongestBatch / 64; Bit /= 2)
+    if (widthOf(P, LongestBatch + Bit) <= Widest)
+      LongestBatch += Bit;
 }
 
-Recursion::Recursion(const Problem &P, const Job &Work, FftCache &Ffts)
+TrapezoidRecursion::TrapezoidRecursion(const Problem &P, const Job &Work,
+                                       FftCache &Ffts)
     : P(P), Work(Work), Ffts(Ffts), N(P.Extent[2]), Radius(radius(P, 2)) {
-  for (Signal &Level : Plain)
-    Level = Signal(2 * LeastReach + 6 * Radius + 4);
-  if (Work.forced())
-    Walls.emplace(P, Work);
-  if (Work.forced() && hasSource(P)) {
+  for (ComplexArray &Level : Direct)
+    Level = ComplexArray(2 * LeastReach + 6 * Radius + 4);
+  if (Work.hasForcing())
+    Dirichlet.emplace(P, Work);
+  if (Work.hasForcing() && hasSource(P)) {
     Source = Grid(P.Extent);
     Out.Source = loadSource(P, Work.Context, Source);
   }
@@ -123,36 +130,38 @@ Recursion::Recursion(const Problem &P, const Job &Work, FftCache &Ffts)
     }
 }
 
-Kernel Recursion::kernelOf(int64_t Steps, int64_t Length) const {
-  const Circle Turn(Length);
-  Kernel Result{Signal(Length), Source ? Signal(Length) : Signal()};
+Kernel TrapezoidRecursion::kernelOf(int64_t Steps, int64_t Length) const {
+  const TwiddleTable Twiddles(Length);
+  Kernel Result{ComplexArray(Length),
+                Source ? ComplexArray(Length) : ComplexArray()};
   const double Scale = 1.0 / Length;
   for (int64_t K = 0; 2 * K <= Length; ++K) {
-    Complex Rough = P.Deficit;
+    Complex ApproximateMu = P.OneMinusSum;
     for (size_t T = 0; T < Weights.size(); ++T)
-      Rough += Weights[T] * Turn.roughGap(K * Offsets[T] / 2);
-    if (excess(Rough) * Work.Steps > 2 * AllowedGrowth)
+      ApproximateMu += Weights[T] * Twiddles.fastOneMinus(K * Offsets[T] / 2);
+    if (excess(ApproximateMu) * Work.Steps > 2 * AllowedGrowth)
       throw Declined{STENCILC_UNSTABLE};
-    Response<Complex> Of;
-    if (excess(Rough) * Steps > -2 * Decayed) {
-      WideComplex Mu = P.Deficit;
+    Response<Complex> Gains;
+    if (excess(ApproximateMu) * Steps > -2 * Decayed) {
+      ExtendedComplex Mu = P.OneMinusSum;
       for (const Tap &T : P.Taps)
-        Mu += T.Weight * Turn.gap(K * T.Offset[2]);
-      Of = respondFirstOrder(Mu, {Steps, bool(Source)}, true).Levels[0];
+        Mu += T.Weight * Twiddles.oneMinus(K * T.Offset[2]);
+      Gains = respondFirstOrder(Mu, {Steps, bool(Source)}, true).Levels[0];
     } else if (Source) {
-      respondDecayed(Rough, {Steps, 1}, Of);
+      respondDecayed(ApproximateMu, {Steps, 1}, Gains);
     }
-    const int64_t Twin = K ? Length - K : 0;
-    Result.OfState[Twin] = std::conj(Result.OfState[K] = Scale * Of.OfCurrent);
+    const int64_t Conjugate = K ? Length - K : 0;
+    Result.OfState[Conjugate] =
+        std::conj(Result.OfState[K] = Scale * Gains.OfCurrent);
     if (Source)
-      Result.OfSource[Twin] =
-          std::conj(Result.OfSource[K] = Scale * Of.OfPhase[0]);
+      Result.OfSource[Conjugate] =
+          std::conj(Result.OfSource[K] = Scale * Gains.OfPhase[0]);
   }
   return Result;
 }
 
-void Recursion::loadEnds(const Grid &Line, const Signal &To,
-                         int64_t Length) const {
+void TrapezoidRecursion::loadEnds(const Grid &Line, const ComplexArray &To,
+                                  int64_t Length) const {
   for (int64_t At = 0; At < Length; ++At) {
     const int64_t High = N - Length + At;
     To[At] = {Line && At < N ? Line.data()[At] : 0,
@@ -160,29 +169,30 @@ void Recursion::loadEnds(const Grid &Line, const Signal &To,
   }
 }
 
-Window &Recursion::windowOf(int64_t Steps) {
+Window &TrapezoidRecursion::windowOf(int64_t Steps) {
   if (const auto Known = Windows.find(Steps); Known != Windows.end())
     return Known->second;
 
-  const bool Computed = Steps == 1 || Steps * Radius <= LeastReach;
+  const bool Stepped = Steps == 1 || Steps * Radius <= LeastReach;
   const int64_t Width = widthOf(P, Steps);
   Window Ends{{reach(P, 2, 0, Steps), reach(P, 2, 1, Steps)},
-              Computed ? Width + Width % 2 : friendlyLength(Width)};
-  Ends.Cells = Signal(Ends.Length);
-  Ends.Source = Signal(Ends.Length);
+              Stepped ? Width + Width % 2 : friendlyLength(Width)};
+  Ends.Cells = ComplexArray(Ends.Length);
+  Ends.Source = ComplexArray(Ends.Length);
   loadEnds(Source, Ends.Source, Ends.Length);
-  if (!Computed) {
+  if (!Stepped) {
     Ends.Forward = &Ffts.get(Ends.Length, -1, false);
     Ends.Backward = &Ffts.get(Ends.Length, 1, false);
-    Ends.Modes = Signal(Ends.Length);
+    Ends.Modes = ComplexArray(Ends.Length);
     if (Source)
       (*Ends.Forward)(Ends.Source, Ends.Modes);
     for (int Half = 0; Half < 2; ++Half) {
       const int64_t Count = (Steps + Half) / 2;
       Ends.Halves[Half] = &windowOf(Count);
-      const Kernel &Own = Ends.Kernels[Half] = kernelOf(Count, Ends.Length);
+      const Kernel &Transfer = Ends.Kernels[Half] =
+          kernelOf(Count, Ends.Length);
       for (int64_t K = 0; Source && K < Ends.Length; ++K)
-        Own.OfSource[K] *= Ends.Modes[K];
+        Transfer.OfSource[K] *= Ends.Modes[K];
     }
     Ends.Source = {};
   }
@@ -191,47 +201,48 @@ Window &Recursion::windowOf(int64_t Steps) {
 
 /// One step on `Count` doubles. It adds differences, so that the rounding of
 /// the weights cannot create or lose mass.
-STENCILC_WIDE static void stepCells(double *To, const double *From,
-                                    const double *Source, int64_t Count,
-                                    const std::vector<double> &Weights,
-                                    const int64_t *Offsets, double Deficit) {
+STENCILC_MULTIVERSIONED static void
+stepCells(double *To, const double *From, const double *Source, int64_t Count,
+          const std::vector<double> &Weights, const int64_t *Offsets,
+          double OneMinusSum) {
   const double *Weight = Weights.data();
   const size_t Taps = Weights.size();
   for (int64_t At = 0; At < Count; At += VectorLanes) {
     const Vector Centre = vectorAt(From + At);
-    Vector Change = vectorAt(Source + At) - Deficit * Centre;
+    Vector Change = vectorAt(Source + At) - OneMinusSum * Centre;
     for (size_t T = 0; T < Taps; ++T)
       Change += Weight[T] * (vectorAt(From + At + Offsets[T]) - Centre);
     vectorAt(To + At) = Centre + Change;
   }
 }
 
-void Recursion::compute(Window &Ends, int64_t First, int64_t Steps) {
+void TrapezoidRecursion::stepDirectly(Window &Ends, int64_t First,
+                                      int64_t Steps) {
   const int64_t Length = Ends.Length;
   const int64_t Margin = Radius + Radius % 2;
-  for (const Signal &Level : Plain)
+  for (const ComplexArray &Level : Direct)
     std::fill_n(Level.data(), Length + 2 * Margin, Complex());
-  Complex *From = Plain[0].data() + Margin, *To = Plain[1].data() + Margin;
+  Complex *From = Direct[0].data() + Margin, *To = Direct[1].data() + Margin;
   std::copy_n(Ends.Cells.data(), Length, From);
   Range Seen;
   const std::array Depth = {radius(P, 2, 0), radius(P, 2, 1)};
   for (int64_t Step = First; Step < First + Steps; ++Step) {
-    const Field *Fixed = Walls ? &Walls->at(Step) : nullptr;
-    const auto Beyond = [&](int64_t X) {
-      if (P.Walls[2][X > 0] != STENCILC_WALL_FIXED)
+    const Field *Values = Dirichlet ? &Dirichlet->at(Step) : nullptr;
+    const auto GhostValue = [&](int64_t X) {
+      if (P.Boundaries[2][X > 0] != STENCILC_WALL_FIXED)
         return X < 0 ? From[resolve(P, 2, X)].real()
                      : From[resolve(P, 2, X) - N + Length].imag();
-      const double Value = Fixed ? Fixed->get({0, 0, X}) : 0;
+      const double Value = Values ? Values->get({0, 0, X}) : 0;
       Seen.add(Range{Value, Value});
       return Value;
     };
     for (int64_t Cell = 0; Cell < Depth[0]; ++Cell)
-      From[-1 - Cell] = Beyond(-1 - Cell);
+      From[-1 - Cell] = GhostValue(-1 - Cell);
     for (int64_t Cell = 0; Cell < Depth[1]; ++Cell)
-      From[Length + Cell] = {0, Beyond(N + Cell)};
+      From[Length + Cell] = {0, GhostValue(N + Cell)};
     stepCells(reinterpret_cast<double *>(To), reinterpret_cast<double *>(From),
               reinterpret_cast<double *>(Ends.Source.data()), 2 * Length,
-              Weights, Offsets.data(), P.Deficit);
+              Weights, Offsets.data(), P.OneMinusSum);
     std::swap(From, To);
   }
   std::copy_n(From, Length, Ends.Cells.data());
@@ -249,9 +260,9 @@ static void copyEnds(const Window &From, const Window &To, int64_t Low,
     To.Cells[To.Length - At].imag(From.Cells[From.Length - At].imag());
 }
 
-void Recursion::advance(Window &Ends, int64_t First, int64_t Steps) {
+void TrapezoidRecursion::advance(Window &Ends, int64_t First, int64_t Steps) {
   if (!Ends.Forward)
-    return compute(Ends, First, Steps);
+    return stepDirectly(Ends, First, Steps);
   constexpr int64_t StepsPerPoll = 4096;
   if (Steps >= StepsPerPoll)
     Work.poll();
@@ -270,48 +281,52 @@ void Recursion::advance(Window &Ends, int64_t First, int64_t Steps) {
 }
 
 /// Overlap-save, two blocks to a transform, with zeros beyond the line.
-void Recursion::convolve(const Grid &From, const Grid &To, int64_t Steps) {
+void TrapezoidRecursion::convolve(const Grid &From, const Grid &To,
+                                  int64_t Steps) {
   const int64_t Before = reach(P, 2, 0, Steps), Width = widthOf(P, Steps);
   const int64_t Length = friendlyLength(std::max<int64_t>(2 * Width, 1024));
   const int64_t Block = Length - Width;
   if (!LineKernels.contains(Steps))
     LineKernels.emplace(Steps, kernelOf(Steps, Length));
-  const Kernel &Own = LineKernels.at(Steps);
+  const Kernel &Transfer = LineKernels.at(Steps);
   const Fft &Forward = Ffts.get(Length, -1, false),
             &Backward = Ffts.get(Length, 1, false);
-  share(P.Crew, (N + 2 * Block - 1) / (2 * Block), Length, [&](Tickets &Pairs) {
-    const Signal Cells(Length), Modes(Length), Added(Source ? Length : 1);
-    Pairs.each([&](int64_t Pair) {
-      const int64_t Start = 2 * Block * Pair;
-      const auto Load = [&](const Grid &Line, const Signal &Into) {
-        const auto At = [&](int64_t X) {
-          return X >= 0 && X < N ? Line.data()[X] : 0;
-        };
-        for (int64_t K = 0; K < Length; ++K)
-          Cells[K] = {At(Start - Before + K), At(Start + Block - Before + K)};
-        Forward(Cells, Into);
-      };
-      Load(From, Modes);
-      if (Source)
-        Load(Source, Added);
-      for (int64_t K = 0; K < Length; ++K)
-        Modes[K] = Modes[K] * Own.OfState[K] +
-                   (Source ? Added[K] * Own.OfSource[K] : 0);
-      Backward(Modes, Cells);
-      for (int64_t K = 0; K < std::min(2 * Block, N - Start); ++K)
-        To.data()[Start + K] = K < Block ? Cells[Before + K].real()
-                                         : Cells[Before + K - Block].imag();
-    });
-  });
+  runInParallel(
+      P.Team, (N + 2 * Block - 1) / (2 * Block), Length, [&](WorkQueue &Queue) {
+        const ComplexArray Cells(Length), Modes(Length),
+            Added(Source ? Length : 1);
+        Queue.forEach([&](int64_t Pair) {
+          const int64_t Start = 2 * Block * Pair;
+          const auto Load = [&](const Grid &Line, const ComplexArray &Into) {
+            const auto At = [&](int64_t X) {
+              return X >= 0 && X < N ? Line.data()[X] : 0;
+            };
+            for (int64_t K = 0; K < Length; ++K)
+              Cells[K] = {At(Start - Before + K),
+                          At(Start + Block - Before + K)};
+            Forward(Cells, Into);
+          };
+          Load(From, Modes);
+          if (Source)
+            Load(Source, Added);
+          for (int64_t K = 0; K < Length; ++K)
+            Modes[K] = Modes[K] * Transfer.OfState[K] +
+                       (Source ? Added[K] * Transfer.OfSource[K] : 0);
+          Backward(Modes, Cells);
+          for (int64_t K = 0; K < std::min(2 * Block, N - Start); ++K)
+            To.data()[Start + K] = K < Block ? Cells[Before + K].real()
+                                             : Cells[Before + K - Block].imag();
+        });
+      });
 }
 
-Outcome Recursion::run(int64_t Hops) {
+Outcome TrapezoidRecursion::run(int64_t Batches) {
   Out.Positive = !hasNegativeWeight(P);
   Out.Current = Grid(P.Extent);
-  Out.Data = load(P.Crew, Work.Current, Out.Current);
+  Out.Data = load(P.Team, Work.Current, Out.Current);
   Grid Next(P.Extent);
-  for (int64_t Hop = 0, Done = 0; Hop < Hops; ++Hop) {
-    const int64_t Steps = Work.Steps / Hops + (Hop < Work.Steps % Hops);
+  for (int64_t Batch = 0, Done = 0; Batch < Batches; ++Batch) {
+    const int64_t Steps = Work.Steps / Batches + (Batch < Work.Steps % Batches);
     Work.poll();
     convolve(Out.Current, Next, Steps);
     Window &Ends = windowOf(Steps);
@@ -322,16 +337,17 @@ Outcome Recursion::run(int64_t Hops) {
     for (int64_t At = 1; At <= Ends.Reached[1]; ++At)
       Next.data()[N - At] = Ends.Cells[Ends.Length - At].imag();
     std::swap(Out.Current, Next);
-    Peak = std::max(Peak, rangeOf(P.Crew, Out.Current).largest());
+    Peak = std::max(Peak, rangeOf(P.Team, Out.Current).largest());
     Done += Steps;
   }
-  // The short transforms at the ends repeat their rounding again and again. A
-  // fixed wall drains it, and at any other it piles up.
+  // The short transforms at the ends add their rounding errors many times over.
+  // A Dirichlet boundary absorbs them, while at a Neumann boundary they
+  // accumulate.
   const double Steps = Work.Steps;
-  const double Piled = std::sqrt(Steps) / (isFixed(P, 2) ? 16 : 4);
-  Out.Error = TransformNoise *
-              (std::max(Peak, Out.Data.largest()) * (16 + Hops + Piled) +
-               Out.Source.largest() * std::pow(Steps, 0.75));
+  const double Accumulated = std::sqrt(Steps) / (isDirichlet(P, 2) ? 16 : 4);
+  Out.Error = TransformNoise * (std::max(Peak, Out.Data.largest()) *
+                                    (16 + Batches + Accumulated) +
+                                Out.Source.largest() * std::pow(Steps, 0.75));
   return std::move(Out);
 }
 

@@ -4,10 +4,10 @@
 #define STENCILC_SPECTRAL_VECTOR_H
 
 #if defined(__x86_64__) && !defined(__SANITIZE_THREAD__)
-#define STENCILC_WIDE                                                          \
+#define STENCILC_MULTIVERSIONED                                                \
   __attribute__((target_clones("arch=x86-64-v3", "default")))
 #else
-#define STENCILC_WIDE
+#define STENCILC_MULTIVERSIONED
 #endif
 
 namespace stencilc::spectral {

@@ -71,8 +71,8 @@ void Experiment::reset() {
   for (const stencilc_tap &T : Taps)
     for (const int Offset : T.offset)
       Halo = std::max<long long>(Halo, std::abs(Offset));
-  Arrays.resize(WallCount);
-  for (int Array = 0; Array < WallCount; ++Array)
+  Arrays.resize(DirichletArrays);
+  for (int Array = 0; Array < DirichletArrays; ++Array)
     Arrays[Array] = startOf(*this, Array);
   if (isSecondOrder(*this))
     Previous = startOf(*this, -1);
@@ -85,18 +85,18 @@ static Coordinates importPoint(const Experiment &E, const long long *Point) {
 }
 
 /// Visits the cells outside the interior, without walking through it.
-static void driveWalls(void *Context, long long Step,
-                       const stencilc_field *Cells) {
+static void storeDirichletValues(void *Context, long long Step,
+                                 const stencilc_field *Cells) {
   const auto &E = *static_cast<const Experiment *>(Context);
   for (size_t Axis = 0; Axis < E.Extent.size(); ++Axis) {
-    Experiment Face{E.Extent, {}};
-    Face.Extent[Axis] = 0;
-    Face.forEachPoint(E.Halo, [&](Coordinates X) {
+    Experiment Side{E.Extent, {}};
+    Side.Extent[Axis] = 0;
+    Side.forEachPoint(E.Halo, [&](Coordinates X) {
       X[Axis] += X[Axis] >= 0 ? E.Extent[Axis] : 0;
       char *At = static_cast<char *>(Cells->base);
       for (int Other = 0; Other < 3; ++Other)
         At += X[Other] * Cells->stride[Other];
-      *reinterpret_cast<double *>(At) = E.Drive(X, Step);
+      *reinterpret_cast<double *>(At) = E.DirichletAt(X, Step);
     });
   }
 }
@@ -107,7 +107,7 @@ stencilc_problem Experiment::problem() const {
   P.axes = Extent.size();
   for (int Axis = 0; Axis < P.axes; ++Axis) {
     P.interior.hi[Axis] = Extent[Axis];
-    std::ranges::copy(Walls[Axis], P.walls[Axis]);
+    std::ranges::copy(Boundaries[Axis], P.walls[Axis]);
   }
   P.tap_count = Taps.size();
   P.taps = Taps.data();
@@ -124,8 +124,8 @@ stencilc_problem Experiment::problem() const {
       for (size_t Tap = 0; Tap < E.Taps.size(); ++Tap)
         Weights[Tap] = E.WeightAt(importPoint(E, Point), Tap);
     };
-  if (Drive)
-    P.drive = driveWalls;
+  if (DirichletAt)
+    P.drive = storeDirichletValues;
   P.method = Method;
   P.threads = Threads;
   P.team = runTeam;
@@ -149,7 +149,7 @@ stencilc_state Experiment::state() {
   S.current = Fields[0];
   if (!Previous.empty())
     S.previous = FieldOf(Previous);
-  S.wall_count = WallCount;
+  S.wall_count = DirichletArrays;
   S.walls = Fields.data();
   S.context = this;
   S.step_seconds = StepSeconds;
@@ -181,12 +181,12 @@ static Coordinates sourceOf(const Experiment &E, Coordinates X) {
     const long long N = E.Extent[Axis];
     const bool High = X[Axis] >= N;
     const long long Distance = High ? X[Axis] - N + 1 : -X[Axis];
-    const stencilc_wall Kind = E.Walls[Axis][High];
-    if (Distance <= 0 || Kind == Fixed)
+    const stencilc_wall Kind = E.Boundaries[Axis][High];
+    if (Distance <= 0 || Kind == Dirichlet)
       continue;
-    const long long Depth = Kind == Copy     ? Distance - 1
-                            : Kind == Mirror ? Distance
-                                             : N - Distance;
+    const long long Depth = Kind == CellNeumann     ? Distance - 1
+                            : Kind == VertexNeumann ? Distance
+                                                    : N - Distance;
     X[Axis] = High ? N - 1 - Depth : Depth;
   }
   return X;
@@ -221,8 +221,8 @@ Experiment::Exact Experiment::loop(long long Steps) const {
   for (long long Step = 0; Step < Steps; ++Step) {
     for (const auto &[Cell, From] : Ghosts)
       Out.Current[Cell] = Inside[index(From)] ? Out.Current[index(From)]
-                          : Drive             ? Drive(From, Step)
-                                              : Start(From, Step % WallCount);
+                          : DirichletAt       ? DirichletAt(From, Step)
+                                        : Start(From, Step % DirichletArrays);
     const std::array Levels = {Out.Current.data(), Out.Previous.data()};
     long double Change = 0;
     for (size_t At = 0; At < Interior.size(); ++At) {

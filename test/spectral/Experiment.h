@@ -15,8 +15,9 @@ namespace stencilc::test {
 using Coordinates = std::array<long long, 3>;
 using Ends = std::array<stencilc_wall, 2>;
 
-constexpr stencilc_wall Fixed = STENCILC_WALL_FIXED, Copy = STENCILC_WALL_COPY,
-                        Mirror = STENCILC_WALL_MIRROR,
+constexpr stencilc_wall Dirichlet = STENCILC_WALL_FIXED,
+                        CellNeumann = STENCILC_WALL_COPY,
+                        VertexNeumann = STENCILC_WALL_MIRROR,
                         Periodic = STENCILC_WALL_PERIODIC;
 
 using PlanHandle =
@@ -36,14 +37,15 @@ struct Experiment {
   /// The interior starts at 0.
   std::vector<long long> Extent;
   std::vector<stencilc_tap> Taps;
-  std::array<Ends, 3> Walls{};
+  std::array<Ends, 3> Boundaries{};
   long double Source = 0;
   std::function<double(const Coordinates &)> SourceAt{};
   std::function<long double(const Coordinates &, int Tap)> WeightAt{};
-  /// The value of a wall's cell in a step.
-  std::function<double(const Coordinates &, long long Step)> Drive{};
-  /// The arrays that take turns to supply the walls. The first is the state.
-  int WallCount = 1;
+  /// The time-dependent value of a Dirichlet cell.
+  std::function<double(const Coordinates &, long long Step)> DirichletAt{};
+  /// The number of arrays that take turns to supply the Dirichlet values. The
+  /// first is the state.
+  int DirichletArrays = 1;
   /// The first value of a cell of one of them, or of the previous level (-1).
   std::function<double(const Coordinates &, int Array)> Start = noise;
   int Threads = 1;

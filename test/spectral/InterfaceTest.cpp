@@ -28,12 +28,12 @@ void expectRefused(Experiment E, long long Steps, stencilc_status Why) {
   EXPECT_TRUE(E.unchanged());
 }
 
-/// Random inside, and `Wall` outside.
-auto insideOnly(const Experiment &E, double Wall = 0) {
+/// Random inside, and `Outside` outside.
+auto insideOnly(const Experiment &E, double Outside = 0) {
   return [=, Extent = E.Extent](const Coordinates &X, int Array) {
     for (size_t Axis = 0; Axis < Extent.size(); ++Axis)
       if (X[Axis] < 0 || X[Axis] >= Extent[Axis])
-        return Wall;
+        return Outside;
     return noise(X, Array);
   };
 }
@@ -77,11 +77,13 @@ TEST(Interface, LeavesTheCallersArithmeticAlone) {
   EXPECT_LE(E.error(E.loop(300)), 1e-12);
 }
 
-TEST(Transforms, ServeEveryPairOfEndsOnEveryRoute) {
+TEST(Transforms, ServeEveryPairOfEndsWithEveryAlgorithm) {
   // A matrix for 30, the period for 255 to 257 in turn, and a chirp otherwise.
   for (const long long Points : {30, 255, 256, 257, 419})
-    for (const stencilc_wall Low : {Fixed, Copy, Mirror, Periodic})
-      for (const stencilc_wall High : {Fixed, Copy, Mirror, Periodic})
+    for (const stencilc_wall Low :
+         {Dirichlet, CellNeumann, VertexNeumann, Periodic})
+      for (const stencilc_wall High :
+           {Dirichlet, CellNeumann, VertexNeumann, Periodic})
         if ((Low == Periodic) == (High == Periodic)) {
           SCOPED_TRACE(testing::Message() << Points << ' ' << Low << High);
           expectAccurate({{Points, 17}, star(2, 0.2, 0.2), {{{Low, High}}}},
@@ -91,7 +93,7 @@ TEST(Transforms, ServeEveryPairOfEndsOnEveryRoute) {
 }
 
 TEST(Transforms, KeepTheLowBitsOfAnEigenvalue) {
-  // On a ring a cosine is one mode, so its decay has a closed form.
+  // On a periodic axis a cosine is one mode, so its decay has a closed form.
   constexpr long long Points = 100000, Steps = 1000000000;
   const long double Angle = 2 * std::acos(-1.0L) / Points;
   Experiment E{{Points}, star(1, 0.25, 0.25), {{{Periodic, Periodic}}}};
@@ -111,17 +113,18 @@ TEST(Transforms, FollowAStrongDecay) {
 }
 
 TEST(Transforms, LoseMassIfTheWeightsDo) {
-  Experiment E{{50}, star(1, 0.33333, 0.33333), {{{Copy, Copy}}}};
+  Experiment E{{50}, star(1, 0.33333, 0.33333), {{{CellNeumann, CellNeumann}}}};
   E.Taps[0].weight = 0.33333;
   expectAccurate(E, 100000);
 }
 
 TEST(Transforms, ServeLongLines) {
   expectAccurate({{70001}, star(1, 0.25, 0.25)}, 150);
-  // Few modes are alive, so these go in stretches.
-  for (const Ends &Walls :
-       {Ends{Fixed, Fixed}, {Mirror, Copy}, {Periodic, Periodic}})
-    expectAccurate({{2500}, star(1, 0.25, 0.25), {Walls}}, 12000);
+  // Few modes are alive, so these are transformed in sections.
+  for (const Ends &Boundaries : {Ends{Dirichlet, Dirichlet},
+                                 {VertexNeumann, CellNeumann},
+                                 {Periodic, Periodic}})
+    expectAccurate({{2500}, star(1, 0.25, 0.25), {Boundaries}}, 12000);
   Experiment Wave{{70001}, star(1, 0.5, 0.5)};
   Wave.Taps[0].weight += 1;
   Wave.Taps.push_back({{}, 1, -1});
@@ -135,18 +138,18 @@ TEST(Drift, IsFoldedInEveryDimension) {
   expectAccurate({{20, 22, 24}, star(3, 0.2, 0.05)}, 60);
 }
 
-TEST(Walls, MayChangeWithTimeInEveryDimension) {
+TEST(DirichletValues, MayChangeWithTimeInEveryDimension) {
   for (Experiment E : {Experiment{{900}, star(1, 0.35, 0.1)},
                        Experiment{{40, 50}, star(2, 0.21, 0.2)},
                        Experiment{{12, 13, 14}, star(3, 0.1, 0.1)}}) {
-    E.Drive = noise;
+    E.DirichletAt = noise;
     expectAccurate(E, 1500);
   }
 }
 
 TEST(Plans, ServeManyCalls) {
   Experiment E{{33, 47}, star(2, 0.2, 0.2)};
-  E.WallCount = 2;
+  E.DirichletArrays = 2;
   E.reset();
   const PlanHandle Plan = E.plan();
   stencilc_state State = E.state();
@@ -185,12 +188,12 @@ TEST(Chebyshev, ServesVariableWeights) {
   EXPECT_LE(E.error(E.loop(2001)), 1e-13);
 }
 
-TEST(Chebyshev, TilesARing) {
+TEST(Chebyshev, TilesAPeriodicAxis) {
   for (Experiment E :
        {Experiment{{9001}, star(1, 0.3, 0.3), {{{Periodic, Periodic}}}},
         Experiment{{90, 80},
                    star(2, 0.2, 0.2),
-                   {{{Periodic, Periodic}, {Copy, Mirror}}}}}) {
+                   {{{Periodic, Periodic}, {CellNeumann, VertexNeumann}}}}}) {
     E.Method = STENCILC_CHEBYSHEV;
     E.Threads = 2;
     expectAccurate(E, 500);
@@ -199,7 +202,7 @@ TEST(Chebyshev, TilesARing) {
 
 TEST(Chebyshev, RefusesACheckerboardThatOutlivesItsAccuracy) {
   Experiment E{{6, 6, 6}, star(3, 1.0 / 6, 1.0 / 6)};
-  E.Walls.fill({Periodic, Periodic});
+  E.Boundaries.fill({Periodic, Periodic});
   E.Method = STENCILC_CHEBYSHEV;
   E.Start = [](const Coordinates &X, int) {
     return (X[0] + X[1] + X[2]) % 2 + 0.01 * noise(X, 0);
@@ -209,10 +212,10 @@ TEST(Chebyshev, RefusesACheckerboardThatOutlivesItsAccuracy) {
 }
 
 TEST(Steady, IsTheLimitOfTheLoop) {
-  Experiment Heated{{14, 11}, star(2, 0.2, 0.2), {{{Copy, Fixed}}}};
+  Experiment Heated{{14, 11}, star(2, 0.2, 0.2), {{{CellNeumann, Dirichlet}}}};
   Heated.SourceAt = [](const Coordinates &X) { return noise(X, 3); };
   Experiment Alternating{{12, 9}, star(2, 0.25, 0.25)};
-  Alternating.WallCount = 2;
+  Alternating.DirichletArrays = 2;
   Experiment Damped{{15}, star(1, 0.3, 0.3)};
   Damped.Taps[0].weight += 0.9;
   Damped.Taps.push_back({{}, 1, -0.9});
@@ -220,7 +223,7 @@ TEST(Steady, IsTheLimitOfTheLoop) {
        {Heated, Alternating, Damped, material(12),
         Experiment{{12, 9},
                    star(2, 0.125, 0.125),
-                   {{{Copy, Copy}, {Periodic, Periodic}}}},
+                   {{{CellNeumann, CellNeumann}, {Periodic, Periodic}}}},
         Experiment{{12}, star(1, 0.375, 0.125), {{{Periodic, Periodic}}}},
         Experiment{{25}, star(1, 0.25, 0.25)},
         Experiment{{200}, star(1, 0.4, 0.1)},
@@ -232,16 +235,16 @@ TEST(Steady, IsTheLimitOfTheLoop) {
 }
 
 TEST(Steady, IsRefusedIfThereIsNone) {
-  Experiment Filling{{20}, star(1, 0.25, 0.25), {{{Copy, Copy}}}};
+  Experiment Filling{{20}, star(1, 0.25, 0.25), {{{CellNeumann, CellNeumann}}}};
   Filling.Source = 1e-9;
-  Experiment Driven{{20}, star(1, 0.25, 0.25)};
-  Driven.Drive = noise;
+  Experiment TimeDependent{{20}, star(1, 0.25, 0.25)};
+  TimeDependent.DirichletAt = noise;
   Experiment Wave{{20}, star(1, 0.3, 0.3)};
   Wave.Taps[0].weight += 1;
   Wave.Taps.push_back({{}, 1, -1});
-  const Experiment Flickering{
+  const Experiment Oscillating{
       {20}, star(1, 0.5, 0.5), {{{Periodic, Periodic}}}};
-  for (Experiment E : {Filling, Driven, Wave, Flickering}) {
+  for (Experiment E : {Filling, TimeDependent, Wave, Oscillating}) {
     EXPECT_EQ(E.steady(), STENCILC_NO_LIMIT);
     EXPECT_TRUE(E.unchanged());
   }

@@ -19,15 +19,15 @@ enum Kind {
   Torus,
   Drift,
   Wave,
-  Driven,
+  TimeDependent,
   Line,
   Variable,
   Wide,
   Arbitrary
 };
-constexpr std::array KindNames = {"Symmetric", "Torus",  "Drift",
-                                  "Wave",      "Driven", "Line",
-                                  "Variable",  "Wide",   "Arbitrary"};
+constexpr std::array KindNames = {"Symmetric", "Torus",         "Drift",
+                                  "Wave",      "TimeDependent", "Line",
+                                  "Variable",  "Wide",          "Arbitrary"};
 
 class Generator {
 public:
@@ -62,11 +62,11 @@ void Generator::chooseGrid(Experiment &E, int Radius) {
     const double Shortest = Which == Line || Which == Drift ? Longest / 8 : 1;
     E.Extent.push_back(scale(Shortest, Longest));
     if (Which == Torus ? !oneIn(4) : Which != Line && oneIn(6))
-      E.Walls[Axis] = {Periodic, Periodic};
+      E.Boundaries[Axis] = {Periodic, Periodic};
     else if (Which == Drift || Which == Wide ? oneIn(6) : oneIn(2))
-      for (stencilc_wall &End : E.Walls[Axis])
-        End = std::array{Fixed, Copy, Mirror}[below(3)];
-    if (E.Walls[Axis] != Ends{})
+      for (stencilc_wall &End : E.Boundaries[Axis])
+        End = std::array{Dirichlet, CellNeumann, VertexNeumann}[below(3)];
+    if (E.Boundaries[Axis] != Ends{})
       E.Extent[Axis] += Radius;
   }
 }
@@ -76,16 +76,16 @@ void Generator::chooseWeights(Experiment &E, int Radius) {
   const int Axes = E.Extent.size();
   std::array<std::map<int, double>, 3> Along;
   for (int Axis = 0; Axis < Axes; ++Axis) {
-    const bool Ring = E.Walls[Axis][0] == Periodic;
-    const bool Skew = Which == Line || Which == Arbitrary ||
-                      (Which == Torus && Ring) ||
-                      ((Which == Drift || oneIn(8)) && E.Walls[Axis] == Ends{});
+    const bool Wraps = E.Boundaries[Axis][0] == Periodic;
+    const bool Skew =
+        Which == Line || Which == Arbitrary || (Which == Torus && Wraps) ||
+        ((Which == Drift || oneIn(8)) && E.Boundaries[Axis] == Ends{});
     const double Ratio = !Skew      ? 1
                          : oneIn(2) ? 1 + real(-4, 4) / (E.Extent[Axis] + 4)
                          : oneIn(8) ? 0
                                     : real(-0.1, 2);
     Along[Axis][0] = oneIn(5) ? 0 : scale(0.5, 30);
-    for (int Offset = 1; Offset <= (Which != Torus || Ring ? Radius : 1);
+    for (int Offset = 1; Offset <= (Which != Torus || Wraps ? Radius : 1);
          ++Offset) {
       const double Weight = Offset == 1 ? real(0.3, 1) : real(-0.05, 0.2);
       Along[Axis][Offset] = Weight * (Which == Wide ? 1 : Ratio);
@@ -124,9 +124,9 @@ void Generator::chooseWeights(Experiment &E, int Radius) {
 /// holes whose cells keep the value of this level or of the previous one.
 void Generator::varyWeights(Experiment &E) {
   E.Taps = star(E.Extent.size(), 0, 0);
-  const int HeldAge = below(2), Seed = below(1000);
+  const int MaskedAge = below(2), Seed = below(1000);
   const double Holes = oneIn(2) ? 0 : 0.05, Rough = oneIn(8) ? 0.5 : 0;
-  E.Taps.push_back({{}, HeldAge, 0});
+  E.Taps.push_back({{}, MaskedAge, 0});
   E.WeightAt = [=, Taps = E.Taps, Extent = E.Extent](const Coordinates &X,
                                                      int Tap) -> long double {
     if (const bool Hole = noise(X, Seed) < Holes;
@@ -149,15 +149,15 @@ void Generator::varyWeights(Experiment &E) {
 }
 
 void Generator::chooseData(Experiment &E) {
-  E.WallCount = oneIn(2) ? 1 : oneIn(4) ? 3 + below(2) : 2;
+  E.DirichletArrays = oneIn(2) ? 1 : oneIn(4) ? 3 + below(2) : 2;
   E.Threads = 1 + below(3);
   const double Size = scale(1e-6, 1e6), Mean = oneIn(2) ? 0 : real(-2, 2);
-  const double OfWalls = oneIn(4) ? 0 : 1, Density = oneIn(6) ? 0.02 : 1;
+  const double BoundaryScale = oneIn(4) ? 0 : 1, Density = oneIn(6) ? 0.02 : 1;
   const int Seed = below(1000);
   E.Start = [=, Extent = E.Extent](const Coordinates &X, int Array) {
     double Factor = noise(X, Seed) < Density ? Size : 0;
     for (size_t Axis = 0; Axis < Extent.size(); ++Axis)
-      Factor *= X[Axis] < 0 || X[Axis] >= Extent[Axis] ? OfWalls : 1;
+      Factor *= X[Axis] < 0 || X[Axis] >= Extent[Axis] ? BoundaryScale : 1;
     return Factor * (Mean + noise(X, Seed + Array + 2));
   };
   if (oneIn(4))
@@ -166,8 +166,8 @@ void Generator::chooseData(Experiment &E) {
     E.SourceAt = [=, Strength = Size * scale(1e-6, 1)](const Coordinates &X) {
       return Strength * (noise(X, Seed + 9) - 0.5);
     };
-  if (Which == Driven || (Which == Line && oneIn(2)))
-    E.Drive = [=](const Coordinates &X, long long Step) {
+  if (Which == TimeDependent || (Which == Line && oneIn(2)))
+    E.DirichletAt = [=](const Coordinates &X, long long Step) {
       return Size * (Mean + noise(X, Step));
     };
 }

@@ -1,4 +1,5 @@
-// Every way of writing a wall. The first ghosts obey no rule.
+// Every way of writing a boundary condition. The ghost cells start with values
+// that do not obey it.
 // RUN: %same-as-plain --strategy=fft %s -- 41 34 2001 -- 12 13 1000 | FileCheck %s
 // CHECK-NOT: strategy={{[^f]}}
 #include "probe.h"

@@ -1,5 +1,5 @@
 // Whatever the data, each cell is within 1e-7 of the largest that its update
-// reads, and zeros stay zeros. Data that fills the grid is still jumped over.
+// reads, and zeros stay zeros. Data that fills the grid is fast-forwarded.
 // RUN: stencil-cc -O3 -march=native %probe %s -o %t -lm
 // RUN: env STENCILC_LOG=1 OMP_NUM_THREADS=1 %t 2>&1 | FileCheck %s
 #include "probe.h"
@@ -66,14 +66,14 @@ static void compare(const char *name, double r, int varies) {
     for (int j = 0; j < N; j++)                                                \
       a[i][j] = value;                                                         \
   compare(name, r, varies)
-#define WALL (i == 0 || j == 0 || i == N - 1 || j == N - 1)
+#define EDGE (i == 0 || j == 0 || i == N - 1 || j == N - 1)
 
 int main(void) {
   FILL(&k[0][0], N * N, 1, 0.1, 0.5);
 
   // CHECK: strategy=fft
-  // CHECK-NEXT: zero walls: 0 wrong
-  CASE("zero walls", 0.2, 0, WALL ? 0 : noise(i * N + j, 1));
+  // CHECK-NEXT: zero boundary: 0 wrong
+  CASE("zero boundary", 0.2, 0, EDGE ? 0 : noise(i * N + j, 1));
   // CHECK-NEXT: not-skipped=needs-relaxed
   // CHECK-NEXT: tails: 0 wrong
   CASE("tails", 0.01, 0, i == 30 && j == 40);

@@ -1,4 +1,4 @@
-// A NaN in a wall spreads even through a weight of zero.
+// A NaN on the boundary spreads even through a weight of zero.
 // RUN: %same-as-plain --strategy=fft %s -- 3000 2000 0 --expect=any | FileCheck %s
 // CHECK: not-skipped=not-finite
 #include "probe.h"

@@ -1,5 +1,5 @@
-// Linear steps that are not written as one sweep between walls. Those that only
-// look like them must be computed step by step.
+// Linear steps that are not written as one sweep over the interior. Those that
+// only look like them must be computed step by step.
 // RUN: %same-as-plain -O1 %s -- 41 34 20001 -- 7 6 9 -- 4 5 2000 --expect=any | FileCheck %s
 #include "probe.h"
 #include <math.h>
@@ -138,7 +138,7 @@ FORM(pinned) {
   }
 }
 
-// The source lies on a wall, which only the running program can tell.
+// The source lies on the boundary, which is known only at run time.
 // CHECK-NEXT: :[[#@LINE+3]] strategy={{.*}} not-skipped=no-method
 FORM(source_on_wall) {
 #pragma stencil

@@ -1,4 +1,4 @@
-// A step that only moves its data towards a wall is computed, not skipped.
+// A step that only shifts its data to a boundary is computed, not skipped.
 // RUN: stencilc --explain %s -- %probe 2>&1 | grep 'neither itself nor two opposite neighbours'
 // RUN: env STENCILC_STRATEGY=fft %same-as-plain %s
 #include "probe.h"

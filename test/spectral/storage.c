@@ -1,4 +1,5 @@
-// Every way of keeping the time levels. All arrays start different, walls too.
+// Every way of keeping the time levels. All arrays start different, even in
+// their boundary cells.
 // RUN: %same-as-plain --strategy=fft --tolerance=1e-9 --threads=1,3 %s \
 // RUN:   -- 41 34 2001 -- 5 7 1000 -- 3 3 777 | FileCheck %s
 // CHECK-NOT: strategy={{[^f]}}

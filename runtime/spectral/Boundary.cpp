@@ -1,4 +1,4 @@
-#include "spectral/Walls.h"
+#include "spectral/Boundary.h"
 
 namespace stencilc::spectral {
 
@@ -16,8 +16,8 @@ void forEachOutside(const Problem &P, const Point &Offset,
   }
 }
 
-void forEachWallCell(const Problem &P,
-                     const std::function<void(const Point &)> &Body) {
+void forEachDirichletCell(const Problem &P,
+                          const std::function<void(const Point &)> &Body) {
   for (const Tap &T : P.Taps)
     forEachOutside(P, T.Offset, [&](const Point &X) {
       if (const Point Cell = resolve(P, X + T.Offset); !isInterior(P, Cell))
@@ -25,35 +25,36 @@ void forEachWallCell(const Problem &P,
     });
 }
 
-WallSource::WallSource(const Problem &P, const Job &Work) : P(P), Work(Work) {
-  if (!P.Drive)
+DirichletValues::DirichletValues(const Problem &P, const Job &Work)
+    : P(P), Work(Work) {
+  if (!P.DirichletAt)
     return;
   Point Halo{};
   std::fill(Halo.begin() + P.FirstAxis, Halo.end(), P.Halo);
   Scratch = Grid(P.Extent + Halo + Halo);
   View = Scratch.view(Halo);
   Exported = exportField(P, View);
-  // One call shows which cells the callback stores.
+  // Call the callback once, to find out which cells it stores.
   constexpr double Unset = std::numeric_limits<double>::lowest();
-  forEachWallCell(P, [&](const Point &X) { Scratch[X + Halo] = Unset; });
-  P.Drive(Work.Context, Work.First, &Exported);
-  std::vector<Point> Standing;
-  forEachWallCell(P, [&](const Point &X) {
+  forEachDirichletCell(P, [&](const Point &X) { Scratch[X + Halo] = Unset; });
+  P.DirichletAt(Work.Context, Work.First, &Exported);
+  std::vector<Point> Constant;
+  forEachDirichletCell(P, [&](const Point &X) {
     int Axis = 0;
     while (X[Axis] >= 0 && X[Axis] < P.Extent[Axis])
       ++Axis;
     if (Scratch[X + Halo] == Unset)
-      return Standing.push_back(X);
-    Driven[Axis][X[Axis] > 0] = true;
+      return Constant.push_back(X);
+    ChangingSides[Axis][X[Axis] > 0] = true;
     Changing.push_back(&Scratch[X + Halo]);
   });
   std::ranges::sort(Changing);
   Changing.erase(std::ranges::unique(Changing).begin(), Changing.end());
-  for (const Point &X : Standing) {
+  for (const Point &X : Constant) {
     Alternating Entry{&Scratch[X + Halo], {}};
     bool Differs = false;
     for (int Phase = 0; Phase < Work.period(); ++Phase) {
-      Entry.Values[Phase] = Work.Walls[Phase].get(X);
+      Entry.Values[Phase] = Work.Dirichlet[Phase].get(X);
       Differs = Differs || Entry.Values[Phase] != Entry.Values[0];
     }
     *Entry.Cell = Entry.Values[0];
@@ -62,40 +63,41 @@ WallSource::WallSource(const Problem &P, const Job &Work) : P(P), Work(Work) {
   }
 }
 
-const Field &WallSource::at(int64_t Step) {
+const Field &DirichletValues::at(int64_t Step) {
   const int Phase = Step % Work.period();
-  if (!P.Drive)
-    return Work.Walls[Phase];
+  if (!P.DirichletAt)
+    return Work.Dirichlet[Phase];
   for (const Alternating &Entry : Differing)
     *Entry.Cell = Entry.Values[Phase];
-  P.Drive(Work.Context, Work.First + Step, &Exported);
+  P.DirichletAt(Work.Context, Work.First + Step, &Exported);
   return View;
 }
 
-std::vector<Face> makeFaces(const Problem &P, int64_t Steps,
-                            const WallSet &Driven, bool Wanted) {
-  std::vector<Face> Faces;
+std::vector<BoundaryTerm> makeBoundaryTerms(const Problem &P, int64_t Steps,
+                                            const SideSet &ChangingSides,
+                                            bool TimeDependent) {
+  std::vector<BoundaryTerm> BoundaryTerms;
   for (int Axis = 0; Axis < Rank; ++Axis)
     for (int Side = 0; Side < 2; ++Side)
-      if (P.Walls[Axis][Side] == STENCILC_WALL_FIXED && radius(P, Axis, Side) &&
-          Driven[Axis][Side] == Wanted) {
+      if (P.Boundaries[Axis][Side] == STENCILC_WALL_FIXED &&
+          radius(P, Axis, Side) && ChangingSides[Axis][Side] == TimeDependent) {
         Point Extent = P.Extent;
         Extent[Axis] = Steps;
-        Faces.push_back({Axis, Side, Grid::zeros(Extent)});
+        BoundaryTerms.push_back({Axis, Side, Grid::zeros(Extent)});
       }
-  return Faces;
+  return BoundaryTerms;
 }
 
-void addWall(const Problem &P, const Field &Walls, const Face &To, int64_t Slot,
-             Range &Seen) {
+void addBoundaryValues(const Problem &P, const Field &Values,
+                       const BoundaryTerm &To, int64_t Slot, Range &Seen) {
   const int Outer = To.Axis == 0 ? 1 : 0, Inner = To.Axis == 2 ? 1 : 2;
   const Point Strides = To.Values.strides();
   const int64_t Length = P.Extent[Inner];
-  const bool Strided = Inner >= Walls.FirstAxis + Walls.TableAxes;
+  const bool Strided = Inner >= Values.FirstAxis + Values.TableAxes;
   const auto Owns = [&](int Axis, int64_t X) {
     return Axis > To.Axis || (X >= 0 && X < P.Extent[Axis]);
   };
-  Range Mine = Seen;
+  Range Local = Seen;
   for (const Tap &T : P.Taps) {
     if (T.Offset[To.Axis] != (To.Side ? 1 : -1))
       continue;
@@ -113,31 +115,34 @@ void addWall(const Problem &P, const Field &Walls, const Face &To, int64_t Slot,
       for (int64_t J = 0; J < Length; ++J) {
         // Only the ends of a line can leave the interior.
         if (Strided && J > Margin && J < Length - Margin) {
-          At += Walls.Stride[Inner];
+          At += Values.Stride[Inner];
         } else {
           Cell[Inner] = resolve(P, Inner, J + T.Offset[Inner]);
           if (!Owns(Inner, Cell[Inner]))
             continue;
-          At = Walls.address(Cell);
+          At = Values.address(Cell);
         }
-        const double Value = Walls.read(At);
+        const double Value = Values.read(At);
         Line[J * Strides[Inner]] += Weight * Value;
-        Mine.add(Range{Value, Value});
+        Local.add(Range{Value, Value});
       }
     }
   }
-  Seen = Mine;
+  Seen = Local;
 }
 
-std::vector<Face> standingFaces(const Problem &P, const Job &Work,
-                                const WallSet &Driven, Range &Seen) {
-  std::vector<Face> Faces = makeFaces(P, Work.period(), Driven, false);
-  for (Face &Wall : Faces) {
+std::vector<BoundaryTerm> constantBoundaryTerms(const Problem &P,
+                                                const Job &Work,
+                                                const SideSet &ChangingSides,
+                                                Range &Seen) {
+  std::vector<BoundaryTerm> BoundaryTerms =
+      makeBoundaryTerms(P, Work.period(), ChangingSides, false);
+  for (BoundaryTerm &Term : BoundaryTerms) {
     for (int Phase = 0; Phase < Work.period(); ++Phase)
-      addWall(P, Work.Walls[Phase], Wall, Phase, Seen);
-    Wall.Largest = rangeOf({}, Wall.Values).largest();
+      addBoundaryValues(P, Work.Dirichlet[Phase], Term, Phase, Seen);
+    Term.Largest = rangeOf({}, Term.Values).largest();
   }
-  return Faces;
+  return BoundaryTerms;
 }
 
 } // namespace stencilc::spectral

@@ -1,6 +1,7 @@
-// Roots of unity, from two short tables.
-#ifndef STENCILC_SPECTRAL_CIRCLE_H
-#define STENCILC_SPECTRAL_CIRCLE_H
+// Twiddle factors: roots of unity, each computed as the product of an entry of
+// a coarse table and one of a fine table, both of about sqrt(Order) entries.
+#ifndef STENCILC_SPECTRAL_TWIDDLETABLE_H
+#define STENCILC_SPECTRAL_TWIDDLETABLE_H
 
 #include "spectral/Problem.h"
 
@@ -9,42 +10,42 @@
 namespace stencilc::spectral {
 
 using Complex = std::complex<double>;
-using WideComplex = std::complex<Wide>;
+using ExtendedComplex = std::complex<Extended>;
 
 /// The points exp(2 pi i m / Order), for any integer m.
-class Circle {
+class TwiddleTable {
 public:
-  explicit Circle(int64_t Order);
+  explicit TwiddleTable(int64_t Order);
 
-  /// To about an ulp of 1.
+  /// The root number `M`, with an absolute error of about an ulp of 1.
   Complex at(int64_t M) const {
     M = reduce(M);
     const Complex Near = Roots[std::abs(M) >> Shift];
-    const Complex Root = Near - Near * SmallGaps[std::abs(M) & Mask];
+    const Complex Root = Near - Near * FastFine[std::abs(M) & Mask];
     return {Root.real(), std::copysign(1.0, M) * Root.imag()};
   }
 
   /// 1 - at(M). Both parts keep their relative accuracy at small angles, which
   /// is what lets an eigenvalue near 1 be raised to a high power.
-  WideComplex gap(int64_t M) const {
+  ExtendedComplex oneMinus(int64_t M) const {
     M = reduce(M);
-    const WideComplex A = Coarse[std::abs(M) >> Shift];
-    const WideComplex B = Fine[std::abs(M) & Mask];
-    const WideComplex Gap = A + B - A * B;
+    const ExtendedComplex A = Coarse[std::abs(M) >> Shift];
+    const ExtendedComplex B = Fine[std::abs(M) & Mask];
+    const ExtendedComplex Gap = A + B - A * B;
     return M < 0 ? std::conj(Gap) : Gap;
   }
 
-  /// The same to a few ulps of a double, and much faster.
-  Complex roughGap(int64_t M) const {
+  /// `oneMinus` to a few ulps of a double, and much faster.
+  Complex fastOneMinus(int64_t M) const {
     M = reduce(M);
-    const Complex A = LargeGaps[std::abs(M) >> Shift];
-    const Complex B = SmallGaps[std::abs(M) & Mask];
+    const Complex A = FastCoarse[std::abs(M) >> Shift];
+    const Complex B = FastFine[std::abs(M) & Mask];
     const Complex Gap = A + B - A * B;
     return {Gap.real(), M < 0 ? -Gap.imag() : Gap.imag()};
   }
 
 private:
-  /// The same point within half a turn of 0.
+  /// The number of the same root that lies in [-Order / 2, Order / 2].
   int64_t reduce(int64_t M) const {
     // The quotient may be off by one, but needs no division.
     M -= static_cast<int64_t>(M * Inverse + std::copysign(0.5, M)) * Order;
@@ -54,12 +55,13 @@ private:
   int64_t Order, Mask;
   double Inverse;
   int Shift;
-  std::vector<WideComplex> Coarse, Fine;
-  std::vector<Complex> Roots, LargeGaps, SmallGaps;
+  /// `Roots` holds the coarse roots. The other tables hold 1 minus each root.
+  std::vector<ExtendedComplex> Coarse, Fine;
+  std::vector<Complex> Roots, FastCoarse, FastFine;
 };
 
-/// Entries that are computed once if there are few, and at each use otherwise:
-/// on a long line a table would outweigh the grid.
+/// A table that is stored if it is small, and otherwise recomputed at each use.
+/// On a long 1-D grid a stored table would be larger than the grid itself.
 template <typename Entry> class Memo {
 public:
   template <typename Function> void fill(int64_t Count, Function Compute) {

@@ -1,4 +1,4 @@
-#include "spectral/Audit.h"
+#include "spectral/CellAccuracy.h"
 
 namespace stencilc::spectral {
 namespace {
@@ -8,14 +8,14 @@ class Neighbourhoods {
 public:
   Neighbourhoods(Solver &Call, const Grid &Current, const Grid &Previous,
                  double Threshold);
-  bool anyFaint(const Segment &S) const;
+  bool anyReadsOnlyBelow(const Segment &S) const;
 
 private:
   bool isAbove(const Grid &Level, const Point &X) const {
     return std::abs(Level[X]) > Threshold;
   }
-  bool isFaint(const Point &X) const;
-  bool isFaintWithMaps(const Point &X) const;
+  bool readsOnlyBelow(const Point &X) const;
+  bool readsOnlyBelowWithMaps(const Point &X) const;
 
   const Problem &P;
   /// Null unless the weights vary.
@@ -31,17 +31,18 @@ Neighbourhoods::Neighbourhoods(Solver &Call, const Grid &Current,
     : P(Call.problem()), Maps(P.WeightsAt ? &Call.step() : nullptr),
       Current(Current), Previous(Previous), Threshold(Threshold) {}
 
-bool Neighbourhoods::isFaint(const Point &X) const {
+bool Neighbourhoods::readsOnlyBelow(const Point &X) const {
   for (const Tap &T : P.Taps)
     if (const Point Y = resolve(P, X + T.Offset);
         isInterior(P, Y) && isAbove(Current, Y))
       return false;
-  return !(Previous && P.Older != 0 && isAbove(Previous, X));
+  return !(Previous && P.PreviousWeight != 0 && isAbove(Previous, X));
 }
 
-/// A cell behind a weight of 0 is taken not to be read, as under a mask.
-bool Neighbourhoods::isFaintWithMaps(const Point &X) const {
-  double Centre = 1 - Maps->Deficit[X];
+/// For variable weights. A cell whose weight is 0 counts as not read, since
+/// that is how a mask is described.
+bool Neighbourhoods::readsOnlyBelowWithMaps(const Point &X) const {
+  double Centre = 1 - Maps->OneMinusSum[X];
   for (size_t T = 0; T < Maps->Offsets.size(); ++T) {
     const double Weight = Maps->Weights[T][X];
     const Point Y = resolve(P, X + Maps->Offsets[T]);
@@ -54,8 +55,9 @@ bool Neighbourhoods::isFaintWithMaps(const Point &X) const {
          !(std::abs(Centre) > RoundedZero && isAbove(Current, X));
 }
 
-bool Neighbourhoods::anyFaint(const Segment &S) const {
-  // With constant weights, the first tap alone clears most points of a row.
+bool Neighbourhoods::anyReadsOnlyBelow(const Segment &S) const {
+  // With constant weights, the value under the first tap is usually above the
+  // threshold, which settles the point without reading the other taps.
   const double *Row = nullptr;
   int64_t Shift = 0;
   if (!Maps && !P.Taps.empty()) {
@@ -69,7 +71,7 @@ bool Neighbourhoods::anyFaint(const Segment &S) const {
     const int64_t At = X[2] + Shift;
     if (Row && At >= 0 && At < P.Extent[2] && std::abs(Row[At]) > Threshold)
       continue;
-    if (Maps ? isFaintWithMaps(X) : isFaint(X))
+    if (Maps ? readsOnlyBelowWithMaps(X) : readsOnlyBelow(X))
       return true;
   }
   return false;
@@ -77,25 +79,25 @@ bool Neighbourhoods::anyFaint(const Segment &S) const {
 
 template <typename Predicate>
 static bool anySegment(const Problem &P, Predicate Holds) {
-  std::atomic<bool> Found = false;
-  forEachSegment(P.Crew, P.Extent, [&](const Segment &S) {
-    if (!Found && Holds(S))
-      Found = true;
+  std::atomic<bool> Any = false;
+  forEachSegment(P.Team, P.Extent, [&](const Segment &S) {
+    if (!Any && Holds(S))
+      Any = true;
   });
-  return Found;
+  return Any;
 }
 
 bool readsOnlyBelow(Solver &Call, const Grid &Current, const Grid &Previous,
                     double Threshold) {
   const Neighbourhoods All(Call, Current, Previous, Threshold);
   return anySegment(Call.problem(),
-                    [&](const Segment &S) { return All.anyFaint(S); });
+                    [&](const Segment &S) { return All.anyReadsOnlyBelow(S); });
 }
 
 /// Whether a cell that starts at zero ends within `Error` of it. The loop may
 /// then keep it exactly, as on the nodal line of antisymmetric data.
-static bool blursAZero(Solver &Call, const Job &Work, const Grid &Result,
-                       double Error) {
+static bool perturbsAZero(Solver &Call, const Job &Work, const Grid &Result,
+                          double Error) {
   const Operator *Maps = Call.problem().WeightsAt ? &Call.step() : nullptr;
   return anySegment(Call.problem(), [&](const Segment &S) {
     const double *Cells = &Result[S.Start];
@@ -109,44 +111,46 @@ static bool blursAZero(Solver &Call, const Job &Work, const Grid &Result,
   });
 }
 
-/// The mean and the root mean square of an interior, in units of `Unit`.
+/// The mean and the root mean square of an interior, divided by `Scale`.
 static std::pair<double, double> momentsOf(const Problem &P, const Field &Cells,
-                                           double Unit) {
+                                           double Scale) {
   const Segments All(P.Extent);
   std::vector<double> Values(All.length());
-  Wide Sum = 0, Squares = 0;
+  Extended Sum = 0, Squares = 0;
   for (int64_t Number = 0; Number < All.count(); ++Number) {
     const Segment S = All[Number];
     readSegment(Cells, S, Values.data());
     for (int64_t At = 0; At < S.Length; ++At) {
       Sum += Values[At];
-      Squares += Wide(Values[At]) * Values[At];
+      Squares += Extended(Values[At]) * Values[At];
     }
   }
-  const Wide Count = volume(P.Extent);
-  return {Sum / Count / Unit, std::sqrt(Squares / Count) / Unit};
+  const Extended Count = volume(P.Extent);
+  return {Sum / Count / Scale, std::sqrt(Squares / Count) / Scale};
 }
 
-// Antisymmetric data has none of the slowest mode, and a loop that rounds
-// symmetrically adds none. A jump does, and that error outlives the data. The
-// log of the data's norm is convex in time, so it falls no faster after the
-// jump than during it.
+// Returns the factor by which the relative error can grow in the steps after
+// the fast-forward. Antisymmetric data has no component in the slowest mode,
+// and a loop that rounds symmetrically adds none. A transform does add one,
+// which then decays more slowly than the data. The log of the data's norm is
+// convex in time, so the decay seen during the fast-forward bounds the decay
+// after it.
 static double laterMagnification(const Problem &P, const Job &Work,
                                  const Accepted &Result, double StepsAfter) {
   constexpr double FewSteps = 16;
-  if (StepsAfter <= FewSteps || P.Older != 0 || P.Drive ||
+  if (StepsAfter <= FewSteps || P.PreviousWeight != 0 || P.DirichletAt ||
       Result.Values.Lo >= 0 || Result.Values.Hi <= 0)
     return 1;
-  const double Unit = Result.largest();
-  const auto [Mean, After] = momentsOf(P, Result.Current.view(), Unit);
-  if (std::abs(Mean) * Unit > Result.Error)
+  const double Scale = Result.largest();
+  const auto [Mean, After] = momentsOf(P, Result.Current.view(), Scale);
+  if (std::abs(Mean) * Scale > Result.Error)
     return 1;
-  const double Before = momentsOf(P, Work.Current, Unit).second;
+  const double Before = momentsOf(P, Work.Current, Scale).second;
   return std::pow(std::max(1.0, Before / After), StepsAfter / Work.Steps);
 }
 
-bool isEveryCellRight(Solver &Call, const Job &Work, const Accepted &Result,
-                      const JumpContext &Run) {
+bool isEveryCellAccurate(Solver &Call, const Job &Work, const Accepted &Result,
+                         const RunPosition &Run) {
   const Problem &P = Call.problem();
   double Error =
       Result.Error * laterMagnification(P, Work, Result, Run.StepsAfter);
@@ -157,13 +161,13 @@ bool isEveryCellRight(Solver &Call, const Job &Work, const Accepted &Result,
                            ? std::numeric_limits<float>::min()
                            : std::numeric_limits<double>::min();
   Error += Least * Work.Steps * (P.Taps.size() + 1);
-  // The errors of successive jumps add up as those of a random walk do.
-  const double Threshold = AuditMargin * std::sqrt(Run.Earlier + 1.0) * Error /
-                           cellTolerance(Work.Current);
+  // The errors of successive fast-forwards add up like a random walk.
+  const double Threshold = CellErrorMargin * std::sqrt(Run.Earlier + 1.0) *
+                           Error / cellTolerance(Work.Current);
   if (Result.Values.Lo > Threshold || Result.Values.Hi < -Threshold)
     return true;
   return !readsOnlyBelow(Call, Result.Current, Result.Previous, Threshold) &&
-         !blursAZero(Call, Work, Result.Current, Error);
+         !perturbsAZero(Call, Work, Result.Current, Error);
 }
 
 } // namespace stencilc::spectral

@@ -1,18 +1,20 @@
 // Chebyshev's recurrence v[k + 1] = 2 F(v[k]) - v[k - 1] for a step F, run as a
 // stencil of its own and tiled in time.
-#ifndef STENCILC_SPECTRAL_SWEEPER_H
-#define STENCILC_SPECTRAL_SWEEPER_H
+#ifndef STENCILC_SPECTRAL_RECURRENCE_H
+#define STENCILC_SPECTRAL_RECURRENCE_H
 
 #include "spectral/Operator.h"
 
 namespace stencilc::spectral {
 
-class Sweeper {
+class Recurrence {
 public:
-  /// Starts at v[0], the job's current level. The walls may have period 2: they
-  /// then alternate with k as they do with the step, since T_k(-1) = (-1)^k.
-  Sweeper(const Problem &P, const Operator &Step, const Job &Work,
-          Outcome &Notes);
+  /// Starts at v[0], the job's current level, and records the ranges of the
+  /// data and the source in `Ranges`. The Dirichlet values may have period 2:
+  /// they then alternate with k as they do with the step, since T_k(-1) =
+  /// (-1)^k.
+  Recurrence(const Problem &P, const Operator &Step, const Job &Work,
+             Outcome &Ranges);
 
   /// Asks for the sums of `Weights[k] * v[k]` over the even k and over the odd.
   void setSeries(std::vector<double> Weights);
@@ -26,10 +28,10 @@ public:
 
 private:
   struct Row;
-  void loadLevel(int Parity, const Job &Work, Outcome &Notes) const;
+  void loadLevel(int Parity, const Job &Work, Outcome &Ranges) const;
   void refreshGhosts(const Grid &Level, const Segment &S) const;
-  void sweepSegment(int64_t K, const Segment &S, Row &Room) const;
-  void sweepSlab(int64_t K, int64_t Slab, Row &Room) const;
+  void sweepSegment(int64_t K, const Segment &S, Row &Scratch) const;
+  void sweepSlab(int64_t K, int64_t Slab, Row &Scratch) const;
   void runBlock(int64_t First, int64_t Depth) const;
 
   const Problem &P;
@@ -41,11 +43,12 @@ private:
   std::array<Grid, 2> Levels, Sums;
   std::vector<double> Series;
   Grid Source;
-  /// Held points whose two levels differ, with the value at each parity.
-  std::vector<std::pair<Point, std::array<double, 2>>> Pinned;
+  /// The masked points whose two levels differ, with their value at each
+  /// parity.
+  std::vector<std::pair<Point, std::array<double, 2>>> Alternating;
 
   /// The grid is tiled along its outermost axis, in slabs of whole segments.
-  Segments Pieces;
+  Segments AllSegments;
   int64_t Slabs, SlabRadius, Parts, MostDepth;
 };
 

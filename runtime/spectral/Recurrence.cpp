@@ -1,14 +1,14 @@
-#include "spectral/Sweeper.h"
+#include "spectral/Recurrence.h"
 
+#include "spectral/Boundary.h"
 #include "spectral/Vector.h"
-#include "spectral/Walls.h"
 
 namespace stencilc::spectral {
 
 namespace {
 
 /// Everything that the update of one segment reads.
-struct SweptRow {
+struct RowOperands {
   int64_t Length = 0;
   const double *Centre = nullptr;
   double *Next = nullptr;
@@ -16,84 +16,89 @@ struct SweptRow {
   const double *const *Neighbours = nullptr, *const *Weights = nullptr;
   size_t Taps = 0;
   bool Varying = false;
-  /// Null where a term is absent or, for the deficit, uniform.
-  const double *Deficits = nullptr, *Source = nullptr;
+  /// Each is null if its term is absent. Without `OneMinusSums`, the uniform
+  /// `OneMinusSum` applies.
+  const double *OneMinusSums = nullptr, *Source = nullptr;
   double *Sum = nullptr;
-  double Deficit = 0, SumWeight = 0;
+  double OneMinusSum = 0, SumWeight = 0;
   /// 1 in the recurrence, and 0 in its first step.
   double Momentum = 0;
 };
 
 } // namespace
 
-template <bool Whole>
+template <bool Vectorised>
 static Vector &laneAt(const double *Cells)
-  requires Whole
+  requires Vectorised
 {
   return vectorAt(const_cast<double *>(Cells));
 }
-template <bool Whole>
+template <bool Vectorised>
 static double &laneAt(const double *Cells)
-  requires(!Whole)
+  requires(!Vectorised)
 {
   return *const_cast<double *>(Cells);
 }
 
-/// Updates from `At` on, in strides of `Count` vectors or, if not `Whole`,
-/// doubles. Returns where it stopped. If `Taps` is set, it and `Varying` repeat
-/// what the row says, so that the loop unrolls.
-template <bool Whole, int Count, size_t Taps = 0, bool Varying = false>
-[[gnu::always_inline]] static inline int64_t updateFrom(const SweptRow R,
+/// Updates the row from `At` on, `Count` vectors at a time, or `Count` doubles
+/// if not `Vectorised`. Returns where it stopped. If `Taps` is not 0, it and
+/// `Varying` must match the row's, and let the compiler unroll the loop.
+template <bool Vectorised, int Count, size_t Taps = 0, bool Varying = false>
+[[gnu::always_inline]] static inline int64_t updateFrom(const RowOperands R,
                                                         int64_t At) {
-  using Lane = std::conditional_t<Whole, VectorValue, double>;
-  constexpr int64_t Width = Whole ? VectorLanes : 1;
-  std::array<const double *, Taps> Near, Maps;
+  using Lane = std::conditional_t<Vectorised, VectorValue, double>;
+  constexpr int64_t Width = Vectorised ? VectorLanes : 1;
+  std::array<const double *, Taps> Neighbours, Maps;
   std::array<double, Taps> Uniform;
   for (size_t T = 0; T != Taps; ++T) {
-    Near[T] = R.Neighbours[T];
+    Neighbours[T] = R.Neighbours[T];
     Maps[T] = R.Weights[T];
     Uniform[T] = *R.Weights[T];
   }
   for (; At + Count * Width <= R.Length; At += Count * Width) {
-    Lane Own[Count], Change[Count];
+    Lane Centre[Count], Change[Count];
     for (int Part = 0; Part < Count; ++Part) {
       const int64_t X = At + Part * Width;
-      Own[Part] = laneAt<Whole>(R.Centre + X);
-      Change[Part] = R.Deficits ? -laneAt<Whole>(R.Deficits + X) * Own[Part]
-                                : -R.Deficit * Own[Part];
+      Centre[Part] = laneAt<Vectorised>(R.Centre + X);
+      Change[Part] = R.OneMinusSums ? -laneAt<Vectorised>(R.OneMinusSums + X) *
+                                          Centre[Part]
+                                    : -R.OneMinusSum * Centre[Part];
       if (R.Source)
-        Change[Part] += laneAt<Whole>(R.Source + X);
+        Change[Part] += laneAt<Vectorised>(R.Source + X);
     }
     for (size_t T = 0; T < (Taps ? Taps : R.Taps); ++T)
       for (int Part = 0; Part < Count; ++Part) {
         const int64_t X = At + Part * Width;
-        const Lane Slope =
-            laneAt<Whole>((Taps ? Near[T] : R.Neighbours[T]) + X) - Own[Part];
+        const Lane Difference =
+            laneAt<Vectorised>((Taps ? Neighbours[T] : R.Neighbours[T]) + X) -
+            Centre[Part];
         Change[Part] +=
             (Taps ? Varying : R.Varying)
-                ? laneAt<Whole>((Taps ? Maps[T] : R.Weights[T]) + X) * Slope
-                : (Taps ? Uniform[T] : *R.Weights[T]) * Slope;
+                ? laneAt<Vectorised>((Taps ? Maps[T] : R.Weights[T]) + X) *
+                      Difference
+                : (Taps ? Uniform[T] : *R.Weights[T]) * Difference;
       }
     for (int Part = 0; Part < Count; ++Part) {
       const int64_t X = At + Part * Width;
       const Lane Value =
-          Own[Part] + (R.Momentum * (Own[Part] - laneAt<Whole>(R.Next + X)) +
-                       (1 + R.Momentum) * Change[Part]);
-      laneAt<Whole>(R.Next + X) = Value;
+          Centre[Part] +
+          (R.Momentum * (Centre[Part] - laneAt<Vectorised>(R.Next + X)) +
+           (1 + R.Momentum) * Change[Part]);
+      laneAt<Vectorised>(R.Next + X) = Value;
       if (R.Sum)
-        laneAt<Whole>(R.Sum + X) += R.SumWeight * Value;
+        laneAt<Vectorised>(R.Sum + X) += R.SumWeight * Value;
     }
   }
   return At;
 }
 
 template <size_t Taps>
-[[gnu::always_inline]] static inline int64_t updateStar(const SweptRow &R) {
+[[gnu::always_inline]] static inline int64_t updateStar(const RowOperands &R) {
   return R.Varying ? updateFrom<true, 2, Taps, true>(R, 0)
                    : updateFrom<true, 2, Taps, false>(R, 0);
 }
 
-STENCILC_WIDE static void update(const SweptRow &R) {
+STENCILC_MULTIVERSIONED static void update(const RowOperands &R) {
   const int64_t Done = R.Taps == 2   ? updateStar<2>(R)
                        : R.Taps == 4 ? updateStar<4>(R)
                        : R.Taps == 6 ? updateStar<6>(R)
@@ -101,7 +106,7 @@ STENCILC_WIDE static void update(const SweptRow &R) {
   updateFrom<false, 1>(R, updateFrom<true, 1>(R, Done));
 }
 
-struct Sweeper::Row {
+struct Recurrence::Row {
   std::vector<const double *> Neighbours, Weights;
 };
 
@@ -109,31 +114,31 @@ static int64_t roundToVector(int64_t Cells) {
   return (Cells + VectorLanes - 1) / VectorLanes * VectorLanes;
 }
 
-Sweeper::Sweeper(const Problem &P, const Operator &Step, const Job &Work,
-                 Outcome &Notes)
+Recurrence::Recurrence(const Problem &P, const Operator &Step, const Job &Work,
+                       Outcome &Ranges)
     : P(P), Step(Step), Halo{radius(P, 0), radius(P, 1), radius(P, 2)},
-      Origin{Halo[0], Halo[1], roundToVector(Halo[2])}, Pieces(P.Extent) {
-  if (Work.forced() && hasSource(P)) {
+      Origin{Halo[0], Halo[1], roundToVector(Halo[2])}, AllSegments(P.Extent) {
+  if (Work.hasForcing() && hasSource(P)) {
     Source = Grid(P.Extent);
-    Notes.Source = loadSource(P, Work.Context, Source);
+    Ranges.Source = loadSource(P, Work.Context, Source);
   }
-  for (const Point &X : Step.Held) {
+  for (const Point &X : Step.Masked) {
     const std::array Values = {Work.Current.get(X), Work.Previous.get(X)};
-    Notes.Data.add(Values[1]);
+    Ranges.Data.add(Values[1]);
     if (Source && Source[X] != 0)
       throw Declined{STENCILC_NO_METHOD};
     if (Values[0] != Values[1])
-      Pinned.emplace_back(X, Values);
+      Alternating.emplace_back(X, Values);
   }
   Point Padded = Origin + P.Extent + Halo;
   Padded[2] = roundToVector(Padded[2]);
   for (int Parity = 0; Parity < 2; ++Parity) {
     Levels[Parity] = Grid::zeros(Padded);
-    loadLevel(Parity, Work, Notes);
+    loadLevel(Parity, Work, Ranges);
   }
 
-  Slabs = isLine(P) ? Pieces.count() : P.Extent[P.FirstAxis];
-  SlabRadius = isLine(P) ? 1 + Halo[2] / Pieces[Slabs - 1].Length
+  Slabs = isLine(P) ? AllSegments.count() : P.Extent[P.FirstAxis];
+  SlabRadius = isLine(P) ? 1 + Halo[2] / AllSegments[Slabs - 1].Length
                          : std::max<int64_t>(1, Halo[P.FirstAxis]);
   // A block of sweeps keeps its slabs in the second-level cache if it can, and
   // otherwise in a share of the third.
@@ -143,13 +148,13 @@ Sweeper::Sweeper(const Problem &P, const Operator &Step, const Job &Work,
   constexpr int64_t Near = 256 << 10, Far = 6 << 20, CellsPerPart = 2048;
   Parts = std::clamp<int64_t>(
       std::min(Slabs / (4 * SlabRadius), volume(P.Extent) / CellsPerPart), 1,
-      P.Crew.Threads);
+      P.Team.Threads);
   MostDepth = std::max<int64_t>(
       1, std::min((Near >= 6 * Bytes ? Near : Far) / Bytes - 2,
                   Slabs / Parts / (2 * SlabRadius)));
 }
 
-void Sweeper::setSeries(std::vector<double> Weights) {
+void Recurrence::setSeries(std::vector<double> Weights) {
   Series = std::move(Weights);
   for (size_t K = 0; K < Series.size(); ++K)
     if (Series[K] != 0 && !Sums[K % 2])
@@ -158,30 +163,31 @@ void Sweeper::setSeries(std::vector<double> Weights) {
     Sums[0].data()[At] = Series[0] * Levels[0].data()[At];
 }
 
-void Sweeper::loadLevel(int Parity, const Job &Work, Outcome &Notes) const {
+void Recurrence::loadLevel(int Parity, const Job &Work, Outcome &Ranges) const {
   const Grid &Level = Levels[Parity];
-  for (int64_t Number = 0; Number < Pieces.count(); ++Number) {
-    const Segment S = Pieces[Number];
+  for (int64_t Number = 0; Number < AllSegments.count(); ++Number) {
+    const Segment S = AllSegments[Number];
     readSegment(Work.Current, S, &Level[S.Start + Origin]);
-    Notes.Data.add(&Level[S.Start + Origin], S.Length);
+    Ranges.Data.add(&Level[S.Start + Origin], S.Length);
   }
-  // A wall's cell may not exist unless a weight falls on it.
-  for (size_t T = 0; Work.forced() && T < Step.Offsets.size(); ++T)
+  // A Dirichlet cell may not exist in memory unless it has a nonzero weight.
+  for (size_t T = 0; Work.hasForcing() && T < Step.Offsets.size(); ++T)
     forEachOutside(P, Step.Offsets[T], [&](const Point &X) {
       const Point Cell = resolve(P, X + Step.Offsets[T]);
       if (!isInterior(P, Cell) && Step.Weights[T][X] != 0)
-        Notes.Data.add(Level[Cell + Origin] =
-                           Work.Walls[Parity % Work.period()].get(Cell));
+        Ranges.Data.add(Level[Cell + Origin] =
+                            Work.Dirichlet[Parity % Work.period()].get(Cell));
     });
   forEachPoint({-Halo[0], -Halo[1], 0},
                {P.Extent[0] + Halo[0], P.Extent[1] + Halo[1], 1},
                [&](const Point &X) { refreshGhosts(Level, {X, P.Extent[2]}); });
 }
 
-/// Rules are applied to rows as they are looked up, but along a row they need
-/// cells. This sets those that come from a segment.
-void Sweeper::refreshGhosts(const Grid &Level, const Segment &S) const {
-  if (isFixed(P, 2))
+/// On the outer axes, a Neumann or periodic condition only selects which row is
+/// read. Along a row it needs ghost cells, so that the loop can be vectorised.
+/// This sets the ghost cells that are copies of cells in the segment.
+void Recurrence::refreshGhosts(const Grid &Level, const Segment &S) const {
+  if (isDirichlet(P, 2))
     return;
   double *Cells = &Level[Point{S.Start[0], S.Start[1], 0} + Origin];
   for (int64_t Depth = 0; Depth < Halo[2]; ++Depth)
@@ -192,83 +198,85 @@ void Sweeper::refreshGhosts(const Grid &Level, const Segment &S) const {
 }
 
 /// Computes a segment of v[K + 1].
-void Sweeper::sweepSegment(int64_t K, const Segment &S, Row &Room) const {
+void Recurrence::sweepSegment(int64_t K, const Segment &S, Row &Scratch) const {
   const int Parity = (K + 1) % 2;
   const Grid &From = Levels[!Parity], &To = Levels[Parity];
   const auto In = [&](const Grid &Map) {
     return Map ? &Map[S.Start] : nullptr;
   };
   const size_t Taps = Step.Offsets.size();
-  Room.Neighbours.resize(Taps);
-  Room.Weights.resize(Taps);
+  Scratch.Neighbours.resize(Taps);
+  Scratch.Weights.resize(Taps);
   for (size_t T = 0; T < Taps; ++T) {
     Point X = S.Start + Step.Offsets[T];
     for (int Axis = 0; Axis < 2; ++Axis)
       if (X[Axis] < 0 || X[Axis] >= P.Extent[Axis])
         X[Axis] = resolve(P, Axis, X[Axis]);
-    Room.Neighbours[T] = &From[X + Origin];
+    Scratch.Neighbours[T] = &From[X + Origin];
     const Coefficient &Weight = Step.Weights[T];
-    Room.Weights[T] = Weight.Map ? In(Weight.Map) : &Weight.Uniform;
+    Scratch.Weights[T] = Weight.Map ? In(Weight.Map) : &Weight.Uniform;
   }
   const double SumWeight = Series.empty() ? 0 : Series[K + 1];
   update({.Length = S.Length,
           .Centre = &From[S.Start + Origin],
           .Next = &To[S.Start + Origin],
-          .Neighbours = Room.Neighbours.data(),
-          .Weights = Room.Weights.data(),
+          .Neighbours = Scratch.Neighbours.data(),
+          .Weights = Scratch.Weights.data(),
           .Taps = Taps,
           .Varying = P.WeightsAt != nullptr,
-          .Deficits = In(Step.Deficit.Map),
+          .OneMinusSums = In(Step.OneMinusSum.Map),
           .Source = In(Source),
           .Sum = SumWeight != 0 ? &Sums[Parity][S.Start + Origin] : nullptr,
-          .Deficit = Step.Deficit.Uniform,
+          .OneMinusSum = Step.OneMinusSum.Uniform,
           .SumWeight = SumWeight,
           .Momentum = K > 0 ? 1.0 : 0.0});
   const Point End = S.Start + Point{0, 0, S.Length};
-  for (auto Pin = std::ranges::lower_bound(Pinned, S.Start, {},
-                                           [](auto &Of) { return Of.first; });
-       Pin != Pinned.end() && Pin->first < End; ++Pin)
-    To[Pin->first + Origin] = Pin->second[Parity];
+  for (auto Entry = std::ranges::lower_bound(
+           Alternating, S.Start, {}, [](auto &Pair) { return Pair.first; });
+       Entry != Alternating.end() && Entry->first < End; ++Entry)
+    To[Entry->first + Origin] = Entry->second[Parity];
   refreshGhosts(To, S);
 }
 
-void Sweeper::sweepSlab(int64_t K, int64_t Slab, Row &Room) const {
-  const int64_t PerSlab = Pieces.count() / Slabs;
-  for (int64_t Piece = 0; Piece < PerSlab; ++Piece)
-    sweepSegment(K, Pieces[Slab * PerSlab + Piece], Room);
+void Recurrence::sweepSlab(int64_t K, int64_t Slab, Row &Scratch) const {
+  const int64_t PerSlab = AllSegments.count() / Slabs;
+  for (int64_t Number = 0; Number < PerSlab; ++Number)
+    sweepSegment(K, AllSegments[Slab * PerSlab + Number], Scratch);
 }
 
 // Each part runs a trapezoid that narrows at its seams, as a wavefront. The
 // wedges that are left at the seams then follow.
-void Sweeper::runBlock(int64_t First, int64_t Depth) const {
-  const bool Ring = isPeriodic(P, P.FirstAxis);
+void Recurrence::runBlock(int64_t First, int64_t Depth) const {
+  const bool Periodic = isPeriodic(P, P.FirstAxis);
   const int64_t Cells = volume(P.Extent) / Parts * Depth;
-  share(P.Crew, Parts, Cells, [&](Tickets &Work) {
-    Row Room;
-    Work.each([&](int64_t Part) {
+  runInParallel(P.Team, Parts, Cells, [&](WorkQueue &Queue) {
+    Row Scratch;
+    Queue.forEach([&](int64_t Part) {
       const int64_t Lo = Slabs * Part / Parts, Hi = Slabs * (Part + 1) / Parts;
-      const bool SeamBelow = Ring || Lo > 0, SeamAbove = Ring || Hi < Slabs;
+      const bool SeamBelow = Periodic || Lo > 0,
+                 SeamAbove = Periodic || Hi < Slabs;
       for (int64_t Front = Lo; Front < Hi + Depth * SlabRadius; ++Front)
         for (int64_t Level = 0; Level < Depth; ++Level) {
           const int64_t Lag = Level * SlabRadius, Slab = Front - Lag;
           if (Slab >= Lo + SeamBelow * Lag && Slab < Hi - SeamAbove * Lag)
-            sweepSlab(First + Level, Slab, Room);
+            sweepSlab(First + Level, Slab, Scratch);
         }
     });
   });
-  share(P.Crew, Parts - !Ring, Depth > 1 ? Cells : 0, [&](Tickets &Work) {
-    Row Room;
-    Work.each([&](int64_t Part) {
-      const int64_t Seam = Slabs * (Part + 1) / Parts;
-      for (int64_t Level = 1; Level < Depth; ++Level)
-        for (int64_t Slab = Seam - Level * SlabRadius;
-             Slab < Seam + Level * SlabRadius; ++Slab)
-          sweepSlab(First + Level, Slab % Slabs, Room);
-    });
-  });
+  runInParallel(P.Team, Parts - !Periodic, Depth > 1 ? Cells : 0,
+                [&](WorkQueue &Queue) {
+                  Row Scratch;
+                  Queue.forEach([&](int64_t Part) {
+                    const int64_t Seam = Slabs * (Part + 1) / Parts;
+                    for (int64_t Level = 1; Level < Depth; ++Level)
+                      for (int64_t Slab = Seam - Level * SlabRadius;
+                           Slab < Seam + Level * SlabRadius; ++Slab)
+                        sweepSlab(First + Level, Slab % Slabs, Scratch);
+                  });
+                });
 }
 
-void Sweeper::run(int64_t First, int64_t Count, const Job &Work) const {
+void Recurrence::run(int64_t First, int64_t Count, const Job &Work) const {
   const int64_t Blocks = (Count + MostDepth - 1) / MostDepth;
   for (int64_t Block = 0; Block < Blocks; ++Block) {
     const int64_t Lo = Count * Block / Blocks,
@@ -278,8 +286,8 @@ void Sweeper::run(int64_t First, int64_t Count, const Job &Work) const {
   }
 }
 
-double Sweeper::largest(int Parity) const {
-  return rangeOf(P.Crew, Levels[Parity]).largest();
+double Recurrence::largest(int Parity) const {
+  return rangeOf(P.Team, Levels[Parity]).largest();
 }
 
 } // namespace stencilc::spectral
