@@ -30,28 +30,29 @@ bool takesValue(StringRef Flag) {
       "-fdebug-compilation-dir -gcc-toolchain");
 }
 
-Role roleOf(StringRef Word) {
+ArgumentKind kindOf(StringRef Word) {
   if (Word == "-" || !Word.starts_with("-") || Word.starts_with("-l"))
-    return Role::OtherInput;
+    return ArgumentKind::OtherInput;
   if (Word.starts_with("-o") || Word == "--output" ||
       Word.starts_with("--output="))
-    return Role::Output;
+    return ArgumentKind::Output;
   if (Word.starts_with("-x") || Word.starts_with("--language"))
-    return Role::Language;
+    return ArgumentKind::Language;
   if (matches(Word, "-c -S -E -M -MM -fsyntax-only -### --compile --assemble "
                     "--preprocess --analyze --precompile"))
-    return Role::Stop;
+    return ArgumentKind::Stop;
   if (Word.starts_with("-M") || Word.starts_with("-Wp,-M"))
-    return Role::Dependency;
+    return ArgumentKind::Dependency;
   if (Word.starts_with("-L") || Word.starts_with("-Wl,") ||
       matches(Word, "-Xlinker -shared -rdynamic -r -s -T -e -u -z -rpath"))
-    return Role::LinkerFlag;
-  return Role::Flag;
+    return ArgumentKind::LinkerFlag;
+  return ArgumentKind::Flag;
 }
 
-std::string sourceLanguage(StringRef Path, StringRef Forced, bool IsCxxDriver) {
-  if (Forced != "none")
-    return matches(Forced, "c c++") ? Forced.str() : "";
+std::string sourceLanguage(StringRef Path, StringRef ForcedLanguage,
+                           bool IsCxxDriver) {
+  if (ForcedLanguage != "none")
+    return matches(ForcedLanguage, "c c++") ? ForcedLanguage.str() : "";
   const std::string ByName = languageOf(Path.str());
   return IsCxxDriver && ByName == "c" ? "c++" : ByName;
 }
@@ -100,10 +101,10 @@ Words Command::all() const {
   return Line;
 }
 
-Words Command::with(Role Wanted) const {
+Words Command::with(ArgumentKind Kind) const {
   Words Line;
   for (const Argument &A : Arguments)
-    if (A.Is == Wanted)
+    if (A.Kind == Kind)
       llvm::append_range(Line, A.Text);
   return Line;
 }
@@ -115,7 +116,8 @@ bool Command::has(const std::string &Flag) const {
 
 size_t Command::inputCount() const {
   return llvm::count_if(Arguments, [](const Argument &A) {
-    return (A.Is == Role::Source || A.Is == Role::OtherInput) &&
+    return (A.Kind == ArgumentKind::Source ||
+            A.Kind == ArgumentKind::OtherInput) &&
            !A.Text[0].starts_with("-l");
   });
 }
@@ -147,12 +149,13 @@ Words splitWords(const std::string &Text) {
 Command parseCommand(const Words &Line, bool IsCxxDriver) {
   const Words Expanded = splitPreprocessorLists(expandResponseFiles(Line));
   Command Parsed;
-  std::string Forced = "none";
+  std::string ForcedLanguage = "none";
   for (size_t I = 0; I < Expanded.size(); I++) {
     StringRef Word = Expanded[I];
-    Argument A{roleOf(Word), {Word.str()}};
+    Argument A{kindOf(Word), {Word.str()}};
     if (takesValue(Word)) {
-      // Passed on, it would take as its value a word that we append.
+      // If the flag were passed on without a value, it would take as its value
+      // the next word that we append.
       if (++I == Expanded.size())
         throw FatalError("'" + Word.str() + "' needs a value");
       A.Text.push_back(Expanded[I]);
@@ -162,17 +165,17 @@ Command parseCommand(const Words &Line, bool IsCxxDriver) {
                                                          : Word.str());
       continue;
     }
-    if (A.Is == Role::Output) {
+    if (A.Kind == ArgumentKind::Output) {
       Parsed.Output = valueOf(A.Text, Word.take_front(2));
-    } else if (A.Is == Role::Language) {
-      Forced = valueOf(A.Text, Word.take_front(2));
-    } else if (A.Is == Role::Stop) {
+    } else if (A.Kind == ArgumentKind::Language) {
+      ForcedLanguage = valueOf(A.Text, Word.take_front(2));
+    } else if (A.Kind == ArgumentKind::Stop) {
       Parsed.Until = std::min(Parsed.Until, goalOf(Word));
-    } else if (A.Is == Role::OtherInput && !Word.starts_with("-")) {
-      A.Forced = Forced;
-      A.Language = sourceLanguage(Word, Forced, IsCxxDriver);
+    } else if (A.Kind == ArgumentKind::OtherInput && !Word.starts_with("-")) {
+      A.ForcedLanguage = ForcedLanguage;
+      A.Language = sourceLanguage(Word, ForcedLanguage, IsCxxDriver);
       if (!A.Language.empty())
-        A.Is = Role::Source;
+        A.Kind = ArgumentKind::Source;
     }
     Parsed.Arguments.push_back(std::move(A));
   }

@@ -9,12 +9,12 @@ namespace stencilc::driver {
 
 using Words = std::vector<std::string>;
 
-inline Words operator+(Words Front, const Words &Back) {
-  Front.insert(Front.end(), Back.begin(), Back.end());
-  return Front;
+inline Words operator+(Words First, const Words &Second) {
+  First.insert(First.end(), Second.begin(), Second.end());
+  return First;
 }
 
-enum class Role {
+enum class ArgumentKind {
   Flag, ///< For the preprocessor or the compiler, or unknown.
   Source,
   OtherInput, ///< An object, a library, or a source in another language.
@@ -27,13 +27,13 @@ enum class Role {
 
 /// A flag with its value, or an input.
 struct Argument {
-  Role Is = Role::Flag;
+  ArgumentKind Kind = ArgumentKind::Flag;
   Words Text;
-  std::string Language{}; ///< Of a Source: "c" or "c++".
-  std::string Forced{};   ///< Of an input: the -x in force, or "none".
+  std::string Language{};       ///< For a source: "c" or "c++".
+  std::string ForcedLanguage{}; ///< For an input: the last -x, or "none".
 };
 
-/// The last thing that the command does.
+/// The last phase that the command runs. `Inspect` makes no code, as with -E.
 enum class Goal { Inspect, Assembly, Object, Link };
 
 struct Command {
@@ -43,16 +43,17 @@ struct Command {
   std::string Output;
 
   Words all() const;
-  Words with(Role Wanted) const;
+  Words with(ArgumentKind Kind) const;
   bool has(const std::string &Flag) const;
   size_t inputCount() const;
 };
 
-/// Whether `Word` matches one of the patterns, which spaces separate. A pattern
-/// that ends in `*` matches every word that it starts.
+/// Whether `Word` matches one of the space-separated patterns. A pattern that
+/// ends in `*` is a prefix.
 bool matches(std::string_view Word, std::string_view Patterns);
 
-/// Of `-o FILE`, `-oFILE` or `--output=FILE`, where `Name` is "-o".
+/// The value of a flag in any spelling: `-o FILE`, `-oFILE` or `--output=FILE`,
+/// where `Name` is "-o".
 std::string valueOf(const Words &Flag, std::string_view Name);
 
 /// Splits text at white space, with the quoting of response files.

@@ -10,7 +10,7 @@ namespace {
 namespace fs = std::filesystem;
 using llvm::StringRef;
 
-/// The rest of the first line that starts so.
+/// The rest of the first line that begins with `Start`.
 StringRef lineAfter(StringRef Text, StringRef Start) {
   for (StringRef Line : llvm::split(Text, '\n'))
     if (Line.consume_front(Start))
@@ -18,10 +18,11 @@ StringRef lineAfter(StringRef Text, StringRef Start) {
   return "";
 }
 
-/// Clang cannot parse GCC's built-in headers, so its own take their place in
-/// the order of search.
-Words headerFlags(StringRef Answer) {
-  const StringRef List = Answer.split("<...> search starts here:\n")
+/// Turns the search path that `-v` prints into flags for Clang. Clang cannot
+/// parse GCC's built-in headers, so its own take their place in the search
+/// order.
+Words headerFlags(StringRef Output) {
+  const StringRef List = Output.split("<...> search starts here:\n")
                              .second.split("End of search list")
                              .first;
   Words Search;
@@ -36,16 +37,16 @@ Words headerFlags(StringRef Answer) {
   return Search.empty() ? Search : Search + Words{"-nostdlibinc"};
 }
 
-long numberOf(const CompilerFacts &Facts, const char *Macro) {
-  const auto Found = Facts.Macros.find(Macro);
-  return Found == Facts.Macros.end() ? 0 : std::atol(Found->second.c_str());
+long numberOf(const CompilerInfo &Info, const char *Macro) {
+  const auto Entry = Info.Macros.find(Macro);
+  return Entry == Info.Macros.end() ? 0 : std::atol(Entry->second.c_str());
 }
 
 /// The `-std` that gives the compiler's version of the language.
-std::string standardOf(const CompilerFacts &Facts) {
+std::string standardOf(const CompilerInfo &Info) {
   const std::string Prefix =
-      Facts.Macros.contains("__STRICT_ANSI__") ? "-std=c" : "-std=gnu";
-  if (const long Date = numberOf(Facts, "__cplusplus"))
+      Info.Macros.contains("__STRICT_ANSI__") ? "-std=c" : "-std=gnu";
+  if (const long Date = numberOf(Info, "__cplusplus"))
     return Prefix + (Date < 201103    ? "++98"
                      : Date == 201103 ? "++11"
                      : Date <= 201402 ? "++14"
@@ -53,7 +54,7 @@ std::string standardOf(const CompilerFacts &Facts) {
                      : Date <= 202002 ? "++20"
                      : Date <= 202302 ? "++23"
                                       : "++26");
-  const long Date = numberOf(Facts, "__STDC_VERSION__");
+  const long Date = numberOf(Info, "__STDC_VERSION__");
   return Prefix + (Date < 199901    ? "89"
                    : Date == 199901 ? "99"
                    : Date <= 201112 ? "11"
@@ -61,24 +62,25 @@ std::string standardOf(const CompilerFacts &Facts) {
                                     : "23");
 }
 
-Flags withHidden(const Flags &Given, const CompilerFacts &Facts) {
-  Flags All = Facts.Hidden;
+Flags withWrapperFlags(const Flags &Given, const CompilerInfo &Info) {
+  Flags All = Info.WrapperFlags;
   llvm::append_range(All, Given);
   return All;
 }
 
 /// Only the last `-O` counts. Clang applies it where it stands, and GCC before
 /// every other flag.
-Flags inOrderOfEffect(const Flags &Given, const CompilerFacts &Facts) {
-  Flags All = withHidden(Given, Facts);
+Flags inOrderOfEffect(const Flags &Given, const CompilerInfo &Info) {
+  Flags All = withWrapperFlags(Given, Info);
   const auto IsLevel = [](const Flag &F) { return matches(F.name(), "-O*"); };
   const auto Last = llvm::find_if(llvm::reverse(All), IsLevel);
   if (Last == All.rend())
     return All;
   Flag Level = *Last;
-  auto Place = std::prev(Last.base());
-  Place = All.erase(std::remove_if(All.begin(), Place, IsLevel), Place + 1);
-  All.insert(Facts.isClang() ? Place : All.begin(), std::move(Level));
+  auto Position = std::prev(Last.base());
+  Position =
+      All.erase(std::remove_if(All.begin(), Position, IsLevel), Position + 1);
+  All.insert(Info.isClang() ? Position : All.begin(), std::move(Level));
   return All;
 }
 
@@ -103,25 +105,26 @@ bool hasFastMath(const Flags &All) {
          lastOf(All, "-frounding-math -fno-rounding-math") != "-frounding-math";
 }
 
-/// The value of -ffp-contract that says what the compiler really does; empty
-/// if Clang 19 makes the same of the flags, at any level of optimisation.
-std::string contractionOf(const Flags &All, const CompilerFacts &Facts) {
-  if (Facts.isClang()) {
-    // It fuses across statements only when it optimises.
+/// The value of -ffp-contract that describes what the compiler really does with
+/// these flags. Empty if Clang 19 would do the same with them at any level of
+/// optimisation.
+std::string contractionOf(const Flags &All, const CompilerInfo &Info) {
+  if (Info.isClang()) {
+    // Clang fuses across statements only when it optimises.
     const std::string Last = lastOf(
         All, "-ffp-contract=* -ffast-math -fno-fast-math -Ofast -ffp-model=*");
     if (Last.empty())
-      return numberOf(Facts, "__clang_major__") < 14 ? "off" : "";
+      return numberOf(Info, "__clang_major__") < 14 ? "off" : "";
     return !optimises(All) && matches(Last, "-ffp-contract=fast* -ffast-math "
                                             "-ffp-model=fast")
                ? "off"
                : "";
   }
-  if (!Facts.isGcc())
+  if (!Info.isGcc())
     return "";
-  const std::string Asked = lastOf(All, "-ffp-contract=*");
-  if (Asked == "-ffp-contract=on")
-    return numberOf(Facts, "__GNUC__") >= 14 && optimises(All) ? "on" : "off";
+  const std::string Requested = lastOf(All, "-ffp-contract=*");
+  if (Requested == "-ffp-contract=on")
+    return numberOf(Info, "__GNUC__") >= 14 && optimises(All) ? "on" : "off";
   // The pass that fuses is one of the expensive optimisations of -O2.
   const std::string Expensive =
       lastOf(All, "-fexpensive-optimizations -fno-expensive-optimizations");
@@ -130,45 +133,45 @@ std::string contractionOf(const Flags &All, const CompilerFacts &Facts) {
       (Expensive.empty() ? !matches(lastOf(All, "-O*"), "-O -O1 -Og")
                          : Expensive == "-fexpensive-optimizations");
   // ISO C turns it off by default; ISO C++ does not.
-  const bool IsIsoC = Facts.Macros.contains("__STRICT_ANSI__") &&
-                      !Facts.Macros.contains("__cplusplus");
+  const bool IsIsoC = Info.Macros.contains("__STRICT_ANSI__") &&
+                      !Info.Macros.contains("__cplusplus");
   const bool IsUnsafe = matches(
       lastOf(All, "-Ofast -ffast-math -fno-fast-math "
                   "-funsafe-math-optimizations -fno-unsafe-math-optimizations"),
       "-Ofast -ffast-math -funsafe-math-optimizations");
-  const bool Fuses =
-      Asked.empty() ? !IsIsoC || IsUnsafe : Asked == "-ffp-contract=fast";
+  const bool Fuses = Requested.empty() ? !IsIsoC || IsUnsafe
+                                       : Requested == "-ffp-contract=fast";
   return HasPass && Fuses ? "fast" : "off";
 }
 
 } // namespace
 
-CompilerFacts askCompiler(const Words &Compiler, const Command &Line,
-                          const std::string &Language, Scratch &Files) {
-  const std::string Answer =
+CompilerInfo askCompiler(const Words &Compiler, const Command &Line,
+                         const std::string &Language, Scratch &Files) {
+  const std::string Output =
       capture(Words{"env", "LC_ALL=C"} + Compiler +
                   wordsFor(flagsOf(Line), ForQuery) +
                   Words{"-E", "-dM", "-v", "-x", Language, "/dev/null"},
               Files)
           .Output;
-  CompilerFacts Facts;
-  for (StringRef Definition : llvm::split(Answer, '\n'))
+  CompilerInfo Info;
+  for (StringRef Definition : llvm::split(Output, '\n'))
     if (Definition.consume_front("#define "))
-      Facts.Macros.insert(Definition.split(' '));
-  if (Facts.Macros.contains("__clang__"))
-    Facts.Is = CompilerFacts::Family::Clang;
-  else if (!lineAfter(Answer, "gcc version ").empty())
-    Facts.Is = CompilerFacts::Family::Gcc;
-  Facts.Target = lineAfter(Answer, "Target: ");
-  Facts.HeaderFlags = headerFlags(Answer);
-  Facts.Hidden = flagsOf(parseCommand(
-      splitWords(lineAfter(Answer, "COLLECT_GCC_OPTIONS=").str()), false));
-  // GCC also lists its default processor, and the flags of the question.
-  std::erase_if(Facts.Hidden, [](const Flag &F) {
-    return (F.Uses & (Searches | ForQuery)) ||
+      Info.Macros.insert(Definition.split(' '));
+  if (Info.Macros.contains("__clang__"))
+    Info.Vendor = CompilerInfo::Family::Clang;
+  else if (!lineAfter(Output, "gcc version ").empty())
+    Info.Vendor = CompilerInfo::Family::Gcc;
+  Info.Target = lineAfter(Output, "Target: ");
+  Info.HeaderFlags = headerFlags(Output);
+  Info.WrapperFlags = flagsOf(parseCommand(
+      splitWords(lineAfter(Output, "COLLECT_GCC_OPTIONS=").str()), false));
+  // GCC also lists its default processor, and the flags of this query.
+  std::erase_if(Info.WrapperFlags, [](const Flag &F) {
+    return (F.Uses & (NamesHeaderFolder | ForQuery)) ||
            (matches(F.name(), "-m*") && !matches(F.name(), "-mfpmath=*"));
   });
-  return Facts;
+  return Info;
 }
 
 bool optimises(const Flags &Given) {
@@ -176,58 +179,59 @@ bool optimises(const Flags &Given) {
   return !Level.empty() && Level != "-O0";
 }
 
-frontend::Dialect dialectOf(const Flags &Given, const CompilerFacts &Facts) {
-  const Flags All = inOrderOfEffect(Given, Facts);
+frontend::Dialect dialectOf(const Flags &Given, const CompilerInfo &Info) {
+  const Flags All = inOrderOfEffect(Given, Info);
   const auto IsOn = [&](const std::string &Option, const char *Macro) {
-    if (Macro && !Facts.Macros.empty())
-      return Facts.Macros.contains(Macro);
+    if (Macro && !Info.Macros.empty())
+      return Info.Macros.contains(Macro);
     return matches(
         lastOf(All, "-f" + Option + " -f" + Option + "=* -fno-" + Option),
         "-f" + Option + "*");
   };
-  frontend::Dialect Meaning;
-  Meaning.Predefined = Facts.Macros;
-  Meaning.OpenMP = IsOn("openmp", "_OPENMP");
-  Meaning.OpenMPSimd = Meaning.OpenMP || IsOn("openmp-simd", nullptr);
-  Meaning.OpenACC = IsOn("openacc", "_OPENACC");
-  Meaning.FastMath = hasFastMath(All);
-  Meaning.Arithmetic = wordsFor(All, ForInlining);
+  frontend::Dialect Result;
+  Result.Predefined = Info.Macros;
+  Result.OpenMP = IsOn("openmp", "_OPENMP");
+  Result.OpenMPSimd = Result.OpenMP || IsOn("openmp-simd", nullptr);
+  Result.OpenACC = IsOn("openacc", "_OPENACC");
+  Result.FastMath = hasFastMath(All);
+  Result.Arithmetic = wordsFor(All, ForInlining);
   if (lastOf(All, "-O*") == "-Ofast")
-    Meaning.Arithmetic.emplace_back("-Ofast");
-  Meaning.NotApplicable = obstacleAmong(All);
-  return Meaning;
+    Result.Arithmetic.emplace_back("-Ofast");
+  Result.NotApplicable = firstUnsupportedFlag(All);
+  return Result;
 }
 
-Words parseFlags(const Flags &Given, const CompilerFacts &Facts) {
-  Flags All = inOrderOfEffect(Given, Facts);
-  // This is GCC's default, and asks far less of it than of Clang.
-  if (Facts.isGcc())
+Words parseFlags(const Flags &Given, const CompilerInfo &Info) {
+  Flags All = inOrderOfEffect(Given, Info);
+  // -ftrapping-math is GCC's default, and restricts GCC far less than it would
+  // Clang.
+  if (Info.isGcc())
     std::erase_if(All,
                   [](const Flag &F) { return F.name() == "-ftrapping-math"; });
   const auto Late = std::stable_partition(All.begin(), All.end(), [](auto &F) {
     return !matches(F.name(), "-idirafter*");
   });
-  Words Line = wordsFor({All.begin(), Late}, ForParse) + Facts.HeaderFlags +
+  Words Line = wordsFor({All.begin(), Late}, ForParse) + Info.HeaderFlags +
                wordsFor({Late, All.end()}, ForParse);
-  if (!Facts.Target.empty())
-    Line.push_back("--target=" + Facts.Target);
-  if (!Facts.Macros.empty())
-    Line.push_back(standardOf(Facts));
-  if (const std::string Mode = contractionOf(All, Facts); !Mode.empty())
+  if (!Info.Target.empty())
+    Line.push_back("--target=" + Info.Target);
+  if (!Info.Macros.empty())
+    Line.push_back(standardOf(Info));
+  if (const std::string Mode = contractionOf(All, Info); !Mode.empty())
     Line.push_back("-ffp-contract=" + Mode);
   // OpenMP is off in the parse, so that a sweep is a plain loop with a pragma
   // before it; only its macro is as the compiler has it.
   for (const char *Macro : {"_OPENMP", "_OPENACC"})
-    if (Facts.Macros.contains(Macro))
-      Line.push_back(std::string("-D") + Macro + "=" + Facts.Macros.at(Macro));
-  if (Facts.Macros.empty() && dialectOf(Given, Facts).OpenMP)
+    if (Info.Macros.contains(Macro))
+      Line.push_back(std::string("-D") + Macro + "=" + Info.Macros.at(Macro));
+  if (Info.Macros.empty() && dialectOf(Given, Info).OpenMP)
     Line.emplace_back("-D_OPENMP=201511");
   return Line;
 }
 
-Words kernelFlags(const Flags &Given, const CompilerFacts &Facts) {
-  Flags All = inOrderOfEffect(Given, Facts);
-  const std::string Contraction = contractionOf(All, Facts);
+Words kernelFlags(const Flags &Given, const CompilerInfo &Info) {
+  Flags All = inOrderOfEffect(Given, Info);
+  const std::string Contraction = contractionOf(All, Info);
   for (Flag &F : All)
     if (matches(F.name(), "-O*") && !matches(F.name(), "-O3 -Ofast"))
       F.Text = {"-O2"};

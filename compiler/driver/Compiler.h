@@ -1,4 +1,4 @@
-// The user's compiler: what it says of itself, and what flags mean to it.
+// Queries the user's compiler, and works out what a set of flags means to it.
 #ifndef STENCILC_DRIVER_COMPILER_H
 #define STENCILC_DRIVER_COMPILER_H
 
@@ -10,35 +10,35 @@
 
 namespace stencilc::driver {
 
-/// What only the compiler can tell, since it may be a cross compiler or a
-/// wrapper such as mpicc. The default stands for one that is not known.
-struct CompilerFacts {
-  enum class Family { Unknown, Gcc, Clang } Is = Family::Unknown;
+/// What has to be asked of the compiler, since it may be a cross compiler or a
+/// wrapper such as mpicc. The default value stands for an unknown compiler.
+struct CompilerInfo {
+  enum class Family { Unknown, Gcc, Clang } Vendor = Family::Unknown;
   std::string Target;
   std::map<std::string, std::string> Macros; ///< The predefined ones.
   /// Flags that make Clang find the headers that this compiler finds.
   Words HeaderFlags;
-  /// Those that a wrapper round GCC adds.
-  Flags Hidden;
+  /// The flags that a wrapper around GCC adds to each command.
+  Flags WrapperFlags;
 
-  bool isClang() const { return Is == Family::Clang; }
-  bool isGcc() const { return Is == Family::Gcc; }
+  bool isClang() const { return Vendor == Family::Clang; }
+  bool isGcc() const { return Vendor == Family::Gcc; }
 };
 
-CompilerFacts askCompiler(const Words &Compiler, const Command &Line,
-                          const std::string &Language, Scratch &Files);
+CompilerInfo askCompiler(const Words &Compiler, const Command &Line,
+                         const std::string &Language, Scratch &Files);
 
 /// Whether the flags ask for any optimisation.
 bool optimises(const Flags &Given);
 
-frontend::Dialect dialectOf(const Flags &Given, const CompilerFacts &Facts);
+frontend::Dialect dialectOf(const Flags &Given, const CompilerInfo &Info);
 
 /// The flags under which Clang reads a source as the compiler does.
-Words parseFlags(const Flags &Given, const CompilerFacts &Facts);
+Words parseFlags(const Flags &Given, const CompilerInfo &Info);
 
-/// The flags under which the kernels' C is optimised, and computes as the
-/// user's text does.
-Words kernelFlags(const Flags &Given, const CompilerFacts &Facts);
+/// The flags for compiling the kernel file: optimised, and with the same
+/// floating-point semantics as the user's source.
+Words kernelFlags(const Flags &Given, const CompilerInfo &Info);
 
 } // namespace stencilc::driver
 

@@ -20,8 +20,8 @@ constexpr unsigned Modelled = ForParse | ForKernels | ForMark;
 constexpr Accepted AcceptedFlags[] = {
     // Macros and headers. The parse reads the text of a precompiled header.
     {ForMark, "-include-pch"},
-    {ForParse | Searches, "-I* -iquote* -isystem* -idirafter* "
-                          "--include-directory --include-directory=*"},
+    {ForParse | NamesHeaderFolder, "-I* -iquote* -isystem* -idirafter* "
+                                   "--include-directory --include-directory=*"},
     {ForParse | ForMark,
      "-D* -U* --define-macro* --undefine-macro* -include* --include "
      "--include=* -imacros* --imacros* -iprefix* -iwithprefix* -cxx-isystem* "
@@ -77,7 +77,8 @@ constexpr Accepted AcceptedFlags[] = {
      "-m3dnow* -mmwait* -mpku -msgx -mshstk -msve-vector-bits=* -maltivec "
      "-mvsx"},
 
-    // Flags that change the code, and what the source sees of them in macros.
+    // Flags that change the generated code, and that a source can see only
+    // through predefined macros.
     {ForParse | ForKernels, "-O*", "__OPTIMIZE_SIZE__"},
     {ForParse | ForKernels, "-finline", "inline"},
     {ForParse | ForKernels, "-fpic -fPIC -fpie -fPIE", "__pi __PI"},
@@ -205,7 +206,7 @@ std::string opposite(StringRef Name) {
   return (Name.take_front(2) + Negation + Rest).str();
 }
 
-/// The same for all the flags that set one option.
+/// A key that is equal for all the flags that set the same option.
 std::string optionOf(const Flag &F) {
   const StringRef Name = F.name();
   if (!matches(Name, "-f* -m*") || F.Text.size() > 1)
@@ -214,11 +215,12 @@ std::string optionOf(const Flag &F) {
   return Stem.substr(2).starts_with("no-") ? opposite(Stem) : Stem.str();
 }
 
-/// The flags that go past the compiler's driver. It does not tell the kernels
-/// of them, and they override its own choices.
+/// Adds the flags that bypass the compiler's driver, through -Wp,
+/// -Xpreprocessor or -Xclang. They override the driver's own choices and do not
+/// reach the kernels, so any that the kernels would need is unsupported.
 void addForwarded(const Words &Forwarded, Flags &Into) {
   for (const Argument &A : parseCommand(Forwarded, false).Arguments) {
-    if (A.Is == Role::Dependency || A.Text[0] == "-emit-pch")
+    if (A.Kind == ArgumentKind::Dependency || A.Text[0] == "-emit-pch")
       continue;
     Flag &Added = Into.emplace_back(classify(A.Text));
     if ((Added.Uses & (ForInlining | ForQuery)) ||
@@ -253,7 +255,7 @@ Flags flagsOf(const Command &Line) {
   Flags All;
   Words Forwarded;
   for (const Argument &A : Line.Arguments) {
-    if (A.Is != Role::Flag)
+    if (A.Kind != ArgumentKind::Flag)
       continue;
     if (StringRef Word = A.Text[0]; Word.consume_front("-Wp,"))
       for (StringRef Part : llvm::split(Word, ','))
@@ -282,7 +284,7 @@ std::string lastOf(const Flags &All, std::string_view Patterns) {
   return "";
 }
 
-std::optional<std::string> obstacleAmong(const Flags &All) {
+std::optional<std::string> firstUnsupportedFlag(const Flags &All) {
   for (auto At = All.begin(); At != All.end(); ++At)
     if (!At->NotApplicable.empty() &&
         std::none_of(At + 1, All.end(), [&](const Flag &Later) {

@@ -1,4 +1,4 @@
-// The list of compiler flags that stencilc accepts, and what each one bears on.
+// The compiler flags that stencilc accepts, and what each one affects.
 #ifndef STENCILC_DRIVER_FLAGS_H
 #define STENCILC_DRIVER_FLAGS_H
 
@@ -8,17 +8,17 @@
 
 namespace stencilc::driver {
 
-/// What must be told of a flag, as a set of bits.
+/// Which parts of the build a flag must be passed to, as a set of bits.
 enum FlagUse : unsigned {
   ForParse = 1,   ///< Clang reads the source with it.
   ForKernels = 2, ///< The kernels are compiled with it.
   /// It changes the compiler's target, headers or language version.
   ForQuery = 4,
-  /// Two sources that differ in it may mean different things.
+  /// It can change a source's meaning, so it is part of the mark (see Mark.h).
   ForMark = 8,
   /// It changes types or arithmetic, so inlined code must share it.
   ForInlining = 16,
-  Searches = 32, ///< It names a folder of headers.
+  NamesHeaderFolder = 32, ///< It names a folder of headers.
 };
 
 struct Flag {
@@ -46,8 +46,9 @@ Words wordsFor(const Flags &All, unsigned Uses);
 /// The last flag that matches one of the patterns; empty if none does.
 std::string lastOf(const Flags &All, std::string_view Patterns);
 
-/// The first obstacle that no later flag takes back.
-std::optional<std::string> obstacleAmong(const Flags &All);
+/// The reason why loops must stay as written, from the first unsupported flag
+/// that no later flag overrides.
+std::optional<std::string> firstUnsupportedFlag(const Flags &All);
 
 } // namespace stencilc::driver
 

@@ -6,9 +6,9 @@ namespace stencilc::driver {
 
 std::string firstErrorAsNote(const std::string &Output) {
   for (llvm::StringRef Line : llvm::split(Output, '\n')) {
-    const auto [Place, Cause] = Line.split("error: ");
+    const auto [Location, Cause] = Line.split("error: ");
     if (!Cause.empty())
-      return (Place.rsplit("fatal ").first + "note: " + Cause + "\n").str();
+      return (Location.rsplit("fatal ").first + "note: " + Cause + "\n").str();
   }
   return Output;
 }

@@ -1,5 +1,5 @@
-// What `stencilc --handover=FOLDER` leaves for stencil-cc. It leaves nothing,
-// and succeeds, if the source is to be compiled unchanged.
+// The files that `stencilc --handover=FOLDER` writes for stencil-cc. If the
+// source is to be compiled unchanged, it writes none and succeeds.
 #ifndef STENCILC_DRIVER_HANDOVER_H
 #define STENCILC_DRIVER_HANDOVER_H
 
@@ -15,13 +15,14 @@ std::string firstErrorAsNote(const std::string &Output);
 
 namespace stencilc::driver::handover {
 
-/// The user's text with call sites.
+/// The user's source, with calls of the runtime in its marked loops.
 constexpr const char *Text = "text";
 constexpr const char *Kernels = "kernels.c";
-/// The paths of the further files that were read, each ended by a zero byte.
+/// The paths of the other files from which functions were inlined, each ended
+/// by a zero byte.
 constexpr const char *Inlined = "inlined";
-/// Pairs of a further source's path and the text to append to it, so that the
-/// loops can reach its static variables. Each is ended by a zero byte.
+/// Pairs of another source's path and the text to append to it, so that the
+/// loops can reach its static variables. Each string is ended by a zero byte.
 constexpr const char *Exports = "exports";
 /// Exists if a loop must not be left as written.
 constexpr const char *Strict = "strict";

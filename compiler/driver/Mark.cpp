@@ -16,16 +16,18 @@ std::string hashOf(StringRef Text) {
   return llvm::utohexstr(llvm::xxh3_64bits(Text), /*LowerCase=*/true);
 }
 
-/// The same for `cc`, `gcc` and `g++` where they are links to one GCC.
+/// A name for the compiler that is equal for `cc`, `gcc` and `g++` if they are
+/// links to the same GCC.
 std::string identityOf(const std::string &Name) {
-  const auto Found = llvm::sys::findProgramByName(Name);
+  const auto Path = llvm::sys::findProgramByName(Name);
   std::error_code Ignored;
   std::filesystem::path Program =
-      std::filesystem::canonical(Found ? *Found : Name, Ignored);
+      std::filesystem::canonical(Path ? *Path : Name, Ignored);
   std::string File = Program.filename();
   if (const size_t At = File.find("g++"); At != std::string::npos)
     File.replace(At, 3, "gcc");
-  // A wrapper such as ccache goes by the name that it is called by.
+  // What a wrapper such as ccache runs depends on the name under which it is
+  // called.
   if (!StringRef(File).contains("gcc") && !StringRef(File).contains("clang"))
     File += " " + std::filesystem::path(Name).filename().string();
   return Program.replace_filename(File);
@@ -70,7 +72,7 @@ std::string markOf(const Words &Compiler, const Command &Line,
   if (Scanned.HasComputedInclude) {
     std::multiset<std::string> Headers;
     for (const std::string &Path :
-         filesRead(Compiler + Line.with(Role::Flag), Source, Files))
+         filesRead(Compiler + Line.with(ArgumentKind::Flag), Source, Files))
       Headers.insert(hashOf(readFile(Path).value_or("")));
     llvm::append_range(Parts, Headers);
   }

@@ -1,6 +1,7 @@
-// How a source is compiled, as the name of a symbol. Each object that
-// stencil-cc makes defines its source's mark, and a loop that has inlined from
-// that source tests for it.
+// A source's mark is a symbol whose name is a hash of the source and of how it
+// is compiled. Each object that stencil-cc makes defines its mark. A loop that
+// has inlined a function from another source tests for that source's mark, and
+// so runs optimised only if the program links the very code that was inlined.
 #ifndef STENCILC_DRIVER_MARK_H
 #define STENCILC_DRIVER_MARK_H
 

@@ -14,7 +14,8 @@ struct Interruption {
   int Signal;
 };
 
-/// From now on such a signal goes to the running child, and `run` throws.
+/// After this call, a signal that asks us to stop is passed to the running
+/// child, and `run` then throws `Interruption`.
 void relayInterruptions();
 
 /// A private folder, made when first needed and removed with its contents.

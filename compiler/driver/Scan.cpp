@@ -37,13 +37,13 @@ bool hasPragma(StringRef Text) {
   return false;
 }
 
-struct Place {
+struct SearchPath {
   std::string Path;
   bool IsSystem = false;
 };
 
-std::vector<Place> searchFolders(const Flags &Given) {
-  std::vector<Place> Folders;
+std::vector<SearchPath> searchFolders(const Flags &Given) {
+  std::vector<SearchPath> Folders;
   for (const Flag &F : Given)
     for (const std::string Name :
          {"-I", "--include-directory", "-iquote", "-isystem", "-idirafter"})
@@ -61,9 +61,10 @@ class Search {
 public:
   explicit Search(const Flags &Given) : Folders(searchFolders(Given)) {}
 
-  /// Returns whether it is a file. Reading a pipe would take its text from the
-  /// compiler.
-  bool add(const Place &File) {
+  /// Queues a file for scanning, and returns whether it is a regular file.
+  /// Pipes are left alone, since reading one would consume the compiler's
+  /// input.
+  bool add(const SearchPath &File) {
     llvm::sys::fs::file_status Status;
     if (llvm::sys::fs::status(File.Path, Status) ||
         !llvm::sys::fs::is_regular_file(Status))
@@ -73,24 +74,26 @@ public:
     return true;
   }
 
-  /// Takes it from every folder that has it, which serves `#include_next` too.
-  void addHeader(StringRef Name, const Place &Beside) {
+  /// Queues a header from every search folder that has it, which also covers
+  /// `#include_next`.
+  void addHeader(StringRef Name, const SearchPath &IncludingFolder) {
     if (Name.starts_with("/")) {
-      add({Name.str(), Beside.IsSystem});
+      add({Name.str(), IncludingFolder.IsSystem});
       return;
     }
-    if (!Beside.Path.empty() &&
-        add({Beside.Path + "/" + Name.str(), Beside.IsSystem}))
+    if (!IncludingFolder.Path.empty() &&
+        add({IncludingFolder.Path + "/" + Name.str(),
+             IncludingFolder.IsSystem}))
       return;
     if (LookedUp.insert(Name.str()).second)
-      for (const Place &Folder : Folders)
+      for (const SearchPath &Folder : Folders)
         add({Folder.Path + "/" + Name.str(), Folder.IsSystem});
   }
 
   /// Returns whether `Text` starts with the name of a header.
-  bool addNamed(StringRef Text, const Place &Beside) {
+  bool addNamed(StringRef Text, const SearchPath &IncludingFolder) {
     if (Text.consume_front("\""))
-      addHeader(Text.split('"').first, Beside);
+      addHeader(Text.split('"').first, IncludingFolder);
     else if (Text.consume_front("<"))
       addHeader(Text.split('>').first, {});
     else
@@ -100,7 +103,7 @@ public:
 
   ScannedSource run() {
     for (; !Pending.empty(); Pending.pop_front()) {
-      const Place File = Pending.front();
+      const SearchPath File = Pending.front();
       Result.Files.push_back(File.Path);
       const StringRef Text = Result.Texts.emplace_back(
           withoutContinuations(readFile(File.Path).value_or("")));
@@ -112,22 +115,24 @@ public:
   }
 
 private:
-  void addIncludes(StringRef Text, const Place &Folder) {
+  void addIncludes(StringRef Text, const SearchPath &Folder) {
     for (size_t At = 0; (At = Text.find('#', At)) != StringRef::npos; ++At) {
       StringRef Rest = Text.substr(At + 1).ltrim(" \t");
       if (!Rest.consume_front("include"))
         continue;
       const bool IsNext = Rest.consume_front("_next");
       const StringRef Before = Text.take_front(At).rtrim(" \t");
-      // A library's configuration headers are its own, or are named by -D.
-      if (!addNamed(Rest.split('\n').first.ltrim(), IsNext ? Place{} : Folder))
+      // A computed include in a system header is ignored: it names either the
+      // library's own header or one given by -D, which is scanned anyway.
+      if (!addNamed(Rest.split('\n').first.ltrim(),
+                    IsNext ? SearchPath{} : Folder))
         Result.HasComputedInclude |=
             !Folder.IsSystem && (Before.empty() || Before.ends_with("\n"));
     }
   }
 
-  std::vector<Place> Folders;
-  std::deque<Place> Pending;
+  std::vector<SearchPath> Folders;
+  std::deque<SearchPath> Pending;
   std::set<llvm::sys::fs::UniqueID> Seen;
   std::set<std::string> LookedUp; ///< The names already sought in `Folders`.
   ScannedSource Result;

@@ -16,8 +16,8 @@ struct ScannedSource {
   Words Files;
   Words Texts;
   bool MayHavePragma = false;
-  /// Nothing may come before its first line: it is a module unit, or starts
-  /// with a header that GCC has precompiled.
+  /// Whether nothing may be included before its first line, because it is a C++
+  /// module unit or starts with a header that GCC has precompiled.
   bool MustComeFirst = false;
   /// A macro names some header, so `Files` may lack it.
   bool HasComputedInclude = false;

@@ -25,7 +25,8 @@ namespace {
 
 enum Relation { Below = 1, Same = 2, Above = 4, Unordered = 8 };
 
-/// As the operators' files state.
+/// The latency in cycles, which must match the operator's module in
+/// share/stencilc/fpga.
 int latencyOf(const Operation &O) {
   switch (O.Kind) {
   case Form::Add:
@@ -50,13 +51,14 @@ int bitsOf(Expr E) {
   return isReal(E->ValueType) ? 8 * sizeOf(E->ValueType) : 1;
 }
 
-/// Its functions throw a RejectReason.
-class PathBuilder {
+/// Lowers one stage's expressions to pipelined operators. Throws a RejectReason
+/// for an expression that has no operator.
+class DataPathBuilder {
 public:
-  PathBuilder(const Region &R, int Number, Dataflow &Whole)
-      : R(R), S(R.Stages[Number]), Number(Number), Whole(Whole) {}
+  DataPathBuilder(const Region &R, int Number, Dataflow &Flow)
+      : R(R), S(R.Stages[Number]), Number(Number), Flow(Flow) {}
 
-  Path build() {
+  DataPath build() {
     for (auto Each = S.Stores.begin(); Each != S.Stores.end(); ++Each) {
       const auto Overwrites = [&](const Store &Later) {
         return Later.Element == Each->Element;
@@ -70,44 +72,42 @@ public:
   }
 
 private:
-  [[noreturn]] void refuse(const std::string &What, const char *Remedy) const {
+  [[noreturn]] void reject(const std::string &What, const char *Remedy) const {
     throw RejectReason{"fpga-pattern", S.Where,
                        "a data path has no operator for " + What, Remedy};
   }
 
   void record(const Access &A, bool IsStore) {
-    Whole.Accesses.push_back(
-        {Number,
-         A.Buffer,
-         sizeOf(R.Buffers[A.Buffer].Element),
-         IsStore,
-         {A.At[0].Offset, A.At[1].Offset, A.At[2].Offset}});
+    Flow.Accesses.push_back({Number,
+                             A.Buffer,
+                             sizeOf(R.Buffers[A.Buffer].Element),
+                             IsStore,
+                             {A.At[0].Offset, A.At[1].Offset, A.At[2].Offset}});
   }
 
   int add(Form Kind, int Bits, std::vector<int> Inputs, int Detail = 0) {
     Operation O{Kind, Bits, std::move(Inputs), Detail};
     for (const int Input : O.Inputs)
-      O.Starts = std::max(O.Starts, P.Operations[Input].Ready);
-    O.Ready = O.Starts + latencyOf(O);
+      O.StartCycle = std::max(O.StartCycle, P.Operations[Input].ReadyCycle);
+    O.ReadyCycle = O.StartCycle + latencyOf(O);
     P.Operations.push_back(O);
     return P.Operations.size() - 1;
   }
 
   int tap(Expr E) {
     record(E->Element, /*IsStore=*/false);
-    const int Place = add(Form::Tap, bitsOf(E), {}, E->Element.Buffer);
+    const int Id = add(Form::Tap, bitsOf(E), {}, E->Element.Buffer);
     for (int Axis = 0; Axis < R.Axes; ++Axis)
-      P.Operations[Place].Offset[Axis] =
+      P.Operations[Id].Offset[Axis] =
           E->Element.At[Axis].Offset - S.Stores[0].Element.At[Axis].Offset;
-    return Place;
+    return Id;
   }
 
   int weight(Expr E) {
-    const size_t Place =
-        std::ranges::find(Whole.Weights, E) - Whole.Weights.begin();
-    if (Place == Whole.Weights.size())
-      Whole.Weights.push_back(E);
-    return add(Form::Weight, bitsOf(E), {}, Place);
+    const size_t Id = std::ranges::find(Flow.Weights, E) - Flow.Weights.begin();
+    if (Id == Flow.Weights.size())
+      Flow.Weights.push_back(E);
+    return add(Form::Weight, bitsOf(E), {}, Id);
   }
 
   int compare(Expr A, Expr B, int Relations) {
@@ -133,9 +133,9 @@ private:
     if (Name == "fabs")
       return add(Form::Absolute, bitsOf(E), {valueOf(E->Operands[0])});
     if (Name != "fmax" && Name != "fmin")
-      refuse(cat("the call to '", E->Callee, "'"),
+      reject(cat("the call to '", E->Callee, "'"),
              "use only + - * /, comparisons, fabs, fmin and fmax on the grid");
-    // A NaN loses to a number.
+    // As in C, the result is the other operand if one is NaN.
     Expr A = E->Operands[0], B = E->Operands[1];
     return valueOf(
         select(either(binary(Name == "fmax" ? Op::Greater : Op::Less, A, B),
@@ -153,32 +153,34 @@ private:
                 valueOf(real(0, E->ValueType))});
   }
 
-  /// An integer is an error unless it is a truth value.
+  /// Lowers a comparison or a logical operation. Other integer arithmetic is
+  /// rejected.
   int lowerInteger(Expr E) {
     static const std::map<Op, int> Relations = {
         {Op::Less, Below},    {Op::LessEqual, Below | Same},
         {Op::Greater, Above}, {Op::GreaterEqual, Above | Same},
         {Op::Equal, Same},    {Op::NotEqual, Below | Above | Unordered}};
-    const std::vector<Expr> &Of = E->Operands;
-    if (isComparison(E->Kind) && isReal(Of[0]->ValueType))
-      return compare(Of[0], Of[1], Relations.at(E->Kind));
+    const std::vector<Expr> &Operands = E->Operands;
+    if (isComparison(E->Kind) && isReal(Operands[0]->ValueType))
+      return compare(Operands[0], Operands[1], Relations.at(E->Kind));
     if (E->Kind == Op::Not)
-      return add(Form::Not, 1, {truthOf(Of[0])});
-    if (E->Kind == Op::Convert && isTruthValue(Of[0]))
-      return valueOf(Of[0]);
+      return add(Form::Not, 1, {truthOf(Operands[0])});
+    if (E->Kind == Op::Convert && isTruthValue(Operands[0]))
+      return valueOf(Operands[0]);
     if (E->Kind == Op::Select && isTruthValue(E))
-      return add(Form::Select, 1,
-                 {truthOf(Of[0]), valueOf(Of[1]), valueOf(Of[2])});
+      return add(
+          Form::Select, 1,
+          {truthOf(Operands[0]), valueOf(Operands[1]), valueOf(Operands[2])});
     if ((E->Kind == Op::NotEqual || E->Kind == Op::Equal) &&
-        constantOf(Of[1]) == 0)
-      return E->Kind == Op::Equal ? add(Form::Not, 1, {truthOf(Of[0])})
-                                  : truthOf(Of[0]);
+        constantOf(Operands[1]) == 0)
+      return E->Kind == Op::Equal ? add(Form::Not, 1, {truthOf(Operands[0])})
+                                  : truthOf(Operands[0]);
     for (Expr Part : nodesOf({E}))
       if (Part->Kind == Op::Counter)
-        refuse(cat("the counter along axis ", Part->Number, ", in '",
+        reject(cat("the counter along axis ", Part->Number, ", in '",
                    print(R, E), "'"),
                "keep values that depend on the place in an array");
-    refuse(cat("the integer arithmetic in '", print(R, E), "'"),
+    reject(cat("the integer arithmetic in '", print(R, E), "'"),
            "keep such values in an array of float or double");
   }
 
@@ -189,7 +191,7 @@ private:
         {Op::Subtract, Form::Subtract},
         {Op::Multiply, Form::Multiply},
         {Op::Divide, Form::Divide}};
-    const std::vector<Expr> &Of = E->Operands;
+    const std::vector<Expr> &Operands = E->Operands;
     if (isInvariant(R, E) && (isReal(E->ValueType) || isTruthValue(E)))
       return weight(E);
     if (!(variation(R, E) & WithAnyAxis) && !isInvariant(R, E))
@@ -198,7 +200,7 @@ private:
           cat("the weight '", print(R, E), "' changes from step to step"),
           "make it constant while the marked loop runs"};
     if (E->Kind == Op::Lookup)
-      refuse(cat("the table '", R.Buffers[E->Number].Name, "'"),
+      reject(cat("the table '", R.Buffers[E->Number].Name, "'"),
              "keep the weights in an array that covers the grid");
     if (!isReal(E->ValueType))
       return lowerInteger(E);
@@ -210,42 +212,44 @@ private:
     case Op::Convert:
       return conversion(E);
     case Op::Select:
-      return add(Form::Select, bitsOf(E),
-                 {truthOf(Of[0]), valueOf(Of[1]), valueOf(Of[2])});
+      return add(
+          Form::Select, bitsOf(E),
+          {truthOf(Operands[0]), valueOf(Operands[1]), valueOf(Operands[2])});
     default:
-      std::vector<int> Inputs(Of.size());
-      std::ranges::transform(Of, Inputs.begin(),
+      std::vector<int> Inputs(Operands.size());
+      std::ranges::transform(Operands, Inputs.begin(),
                              [&](Expr Each) { return valueOf(Each); });
       return add(Arithmetic.at(E->Kind), bitsOf(E), Inputs);
     }
   }
 
   int valueOf(Expr E) {
-    if (!Places.contains(E))
-      Places[E] = lower(E);
-    return Places[E];
+    if (!Ids.contains(E))
+      Ids[E] = lower(E);
+    return Ids[E];
   }
 
   const Region &R;
   const Stage &S;
   int Number;
-  Dataflow &Whole;
-  Path P;
-  std::map<Expr, int, ById> Places;
+  Dataflow &Flow;
+  DataPath P;
+  std::map<Expr, int, ById> Ids;
 };
 
-/// Makes each operand wait for the others, and the results for `Latency`.
-void balance(Path &P, int Latency) {
-  const auto Need = [&](int Place, int Cycle) {
-    Operation &O = P.Operations[Place];
-    const auto At = std::ranges::lower_bound(O.Delayed, Cycle);
-    if (O.Kind != Form::Weight && Cycle > O.Ready &&
-        (At == O.Delayed.end() || *At != Cycle))
-      O.Delayed.insert(At, Cycle);
+/// Inserts delays, so that each operation's operands arrive in the same cycle
+/// and all results leave after `Latency` cycles.
+void balance(DataPath &P, int Latency) {
+  const auto Need = [&](int Id, int Cycle) {
+    Operation &O = P.Operations[Id];
+    const auto At = std::ranges::lower_bound(O.DelayedUses, Cycle);
+    if (O.Kind != Form::Weight && Cycle > O.ReadyCycle &&
+        (At == O.DelayedUses.end() || *At != Cycle))
+      O.DelayedUses.insert(At, Cycle);
   };
   for (const Operation &O : P.Operations)
     for (const int Input : O.Inputs)
-      Need(Input, O.Starts);
+      Need(Input, O.StartCycle);
   for (const Result &Each : P.Results)
     Need(Each.Operation, Latency);
 }
@@ -253,14 +257,14 @@ void balance(Path &P, int Latency) {
 } // namespace
 
 std::variant<Dataflow, RejectReason> findDataflow(const Region &R) {
-  if (const std::optional<RejectReason> Wrong = checkPattern(R))
-    return *Wrong;
+  if (const std::optional<RejectReason> Rejection = checkPattern(R))
+    return *Rejection;
   Dataflow Flow;
   try {
     for (size_t Stage = 0; Stage < R.Stages.size(); ++Stage)
-      Flow.Paths.push_back(PathBuilder(R, Stage, Flow).build());
-  } catch (const RejectReason &Wrong) {
-    return Wrong;
+      Flow.Paths.push_back(DataPathBuilder(R, Stage, Flow).build());
+  } catch (const RejectReason &Rejection) {
+    return Rejection;
   }
 
   std::vector<int> Successors(R.Buffers.size());
@@ -278,10 +282,10 @@ std::variant<Dataflow, RejectReason> findDataflow(const Region &R) {
                         "split it into several"};
   for (Expr Weight : Flow.Weights)
     D.WeightBits.push_back(bitsOf(Weight));
-  for (const Path &P : Flow.Paths)
+  for (const DataPath &P : Flow.Paths)
     for (const Operation &O : P.Operations)
-      D.Latency = std::max(D.Latency, O.Ready);
-  for (Path &P : Flow.Paths)
+      D.Latency = std::max(D.Latency, O.ReadyCycle);
+  for (DataPath &P : Flow.Paths)
     balance(P, D.Latency);
   return Flow;
 }

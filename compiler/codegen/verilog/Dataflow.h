@@ -28,9 +28,9 @@ struct Operation {
   std::vector<int> Inputs{};
   int Number = 0;
   fpga::Point Offset{};
-  int Starts = 0, Ready = 0; ///< In cycles after the taps.
-  /// The cycles at which later operations take the result, if after `Ready`.
-  std::vector<int> Delayed{};
+  int StartCycle = 0, ReadyCycle = 0; ///< In cycles after the taps.
+  /// The cycles after `ReadyCycle` at which other operations use the result.
+  std::vector<int> DelayedUses{};
 };
 
 struct Result {
@@ -38,24 +38,25 @@ struct Result {
   int Operation = 0;
 };
 
-/// What one data path does for a stage.
-struct Path {
-  std::vector<Operation> Operations; ///< Inputs come first.
+/// The pipeline that updates one point of a stage in each cycle.
+struct DataPath {
+  std::vector<Operation> Operations; ///< In topological order.
   std::vector<Result> Results;
 };
 
 struct Dataflow {
-  std::vector<Path> Paths;
+  std::vector<DataPath> Paths;
   std::vector<ir::Expr> Weights;
   std::vector<stencilc_fpga_access> Accesses;
-  /// But for its grid and its cluster. Every path has its latency.
+  /// `findDataflow` sets all but its grid and its devices. Every data path is
+  /// padded to its latency.
   fpga::Design Design;
 };
 
-/// Refuses a region that does not have the pattern of a streaming design.
+/// Builds the graphs, or says why the region cannot be a streaming design.
 std::variant<Dataflow, ir::RejectReason> findDataflow(const ir::Region &R);
 
-/// Such as "add".
+/// The operator's name, such as "add".
 const char *nameOf(Operation::Form Kind);
 
 } // namespace stencilc::verilog

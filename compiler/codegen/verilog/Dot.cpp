@@ -11,7 +11,8 @@ using ir::cat;
 using Form = Operation::Form;
 
 static std::string labelOf(const Mapping &M, const Operation &O) {
-  // By the set of relations, without the unordered one.
+  // Indexed by a comparison's set of relations, without the bit for
+  // "unordered".
   constexpr std::array Relations = {"", "<", "==", "<=", ">", "!=", ">="};
   switch (O.Kind) {
   case Form::Tap:
@@ -34,7 +35,7 @@ static std::string labelOf(const Mapping &M, const Operation &O) {
 }
 
 static void drawStage(codegen::Writer &Out, const Mapping &M, size_t Stage) {
-  const Path &P = M.Flow.Paths[Stage];
+  const DataPath &P = M.Flow.Paths[Stage];
   const std::string Prefix = cat(M.Name, "_stage", Stage, "_");
   const auto Node = [&](const auto &Name, const std::string &Label,
                         const char *Shape) {
@@ -46,34 +47,34 @@ static void drawStage(codegen::Writer &Out, const Mapping &M, size_t Stage) {
     Out.line(Prefix, From, " -> ", Prefix, To, " [label=\"",
              Waits ? cat("delay ", Waits) : "", "\"", More, "];");
   };
-  const auto WaitOf = [&](int Place, int Until) {
-    const Operation &O = P.Operations[Place];
-    return O.Kind == Form::Weight ? 0 : Until - O.Ready;
+  const auto WaitOf = [&](int Id, int Until) {
+    const Operation &O = P.Operations[Id];
+    return O.Kind == Form::Weight ? 0 : Until - O.ReadyCycle;
   };
 
   auto Box = Out.block("subgraph cluster_", Prefix);
   const ir::Location &Where = M.Region.Stages[Stage].Where;
   Out.line("label=\"", printable(Where.File), ":", Where.Line, "\";");
   std::set<int> Inputs;
-  for (size_t Place = 0; Place < P.Operations.size(); ++Place) {
-    const Operation &O = P.Operations[Place];
-    Node(Place, labelOf(M, O),
+  for (size_t Id = 0; Id < P.Operations.size(); ++Id) {
+    const Operation &O = P.Operations[Id];
+    Node(Id, labelOf(M, O),
          O.Kind == Form::Tap      ? "diamond"
          : O.Kind == Form::Weight ? "box"
                                   : "circle");
     if (O.Kind == Form::Tap) {
       if (Inputs.insert(O.Number).second)
         Node(cat("in", O.Number), M.Region.Buffers[O.Number].Name, "invhouse");
-      Edge(cat("in", O.Number), Place);
+      Edge(cat("in", O.Number), Id);
     }
     const bool Commutes = O.Kind == Form::Add || O.Kind == Form::Multiply;
     for (size_t K = 0; K < O.Inputs.size(); ++K)
-      Edge(O.Inputs[K], Place, WaitOf(O.Inputs[K], O.Starts),
+      Edge(O.Inputs[K], Id, WaitOf(O.Inputs[K], O.StartCycle),
            Commutes || O.Inputs.size() < 2 ? "" : cat(", headlabel=", K + 1));
   }
-  for (const auto &[Buffer, Place] : P.Results) {
+  for (const auto &[Buffer, Id] : P.Results) {
     Node(cat("out", Buffer), M.Region.Buffers[Buffer].Name, "house");
-    Edge(Place, cat("out", Buffer), WaitOf(Place, M.design().Latency));
+    Edge(Id, cat("out", Buffer), WaitOf(Id, M.design().Latency));
   }
 }
 

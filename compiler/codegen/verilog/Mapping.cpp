@@ -42,14 +42,16 @@ std::optional<int64_t> constantExtent(const Region &R, const fpga::Design &D,
 }
 
 fpga::Point gridOf(const Region &R, const fpga::Design &D,
-                   const std::vector<int64_t> &Asked) {
+                   const std::vector<int64_t> &Requested) {
   constexpr std::array<int64_t, MaxAxes> Usual = {1 << 20, 4096, 256};
   fpga::Point Grid = {1, 1, 1};
   for (int Axis = 0; Axis < R.Axes; ++Axis) {
     const int64_t Extent =
-        Asked.empty() ? constantExtent(R, D, Axis).value_or(Usual[R.Axes - 1])
-                      : Asked[std::min<size_t>(Axis, Asked.size() - 1)];
-    // The model's products must not overflow.
+        Requested.empty()
+            ? constantExtent(R, D, Axis).value_or(Usual[R.Axes - 1])
+            : Requested[std::min<size_t>(Axis, Requested.size() - 1)];
+    // The extent is capped so that products in the performance model cannot
+    // overflow.
     Grid[Axis] = std::max<int64_t>(
         std::min<int64_t>(Extent, R.Axes == 3 ? 1 << 18 : 1 << 26 << 4 * !Axis),
         D.Before[Axis] + D.After[Axis] + 1);
@@ -60,25 +62,25 @@ fpga::Point gridOf(const Region &R, const fpga::Design &D,
 /// The narrowest word that keeps the fastest link busy.
 int linkWordOf(const Cluster &C) {
   double Fastest = 0;
-  for (size_t Place = 0; Place + 1 < C.Devices.size(); ++Place)
-    Fastest = std::max(Fastest, C.Devices[Place].Ports.link_bandwidth);
+  for (size_t Id = 0; Id + 1 < C.Devices.size(); ++Id)
+    Fastest = std::max(Fastest, C.Devices[Id].Ports.link_bandwidth);
   return Fastest ? std::bit_ceil<unsigned>(
                        std::ceil(std::clamp(Fastest, 8.0, 256.0)))
                  : 0;
 }
 
-const Resource *shortage(const Resources &Used, const Resources &Has) {
+const Resource *shortage(const Resources &Used, const Resources &Capacity) {
   for (const Resource &Each : AllResources)
-    if (Used.*Each.Amount > Has.*Each.Amount * (1 + 1e-9))
+    if (Used.*Each.Amount > Capacity.*Each.Amount * (1 + 1e-9))
       return &Each;
   return nullptr;
 }
 
-const char *remedyFor(const Resource &Short, int Par) {
-  if (Short.Amount == &Resources::Channels)
+const char *remedyFor(const Resource &Scarce, int Par) {
+  if (Scarce.Amount == &Resources::Channels)
     return "use fewer arrays: each takes a channel to be read and one to be "
            "written, and the links take four";
-  if (Short.Amount == &Resources::BlockRams)
+  if (Scarce.Amount == &Resources::BlockRams)
     return "make the windows smaller, by giving the largest grid with --grid";
   return Par > 1 ? "lower --fpga-par, or leave it off"
                  : "simplify the loop, or use a larger device";
@@ -87,25 +89,26 @@ const char *remedyFor(const Resource &Short, int Par) {
 } // namespace
 
 std::variant<Mapping, RejectReason> mapRegion(const Region &R,
-                                              const Request &Asked) {
-  std::variant<Dataflow, RejectReason> Found = findDataflow(R);
-  if (const auto *Wrong = std::get_if<RejectReason>(&Found))
-    return *Wrong;
-  Mapping M{R, "", Asked.Target, std::get<Dataflow>(std::move(Found))};
+                                              const Request &Requested) {
+  std::variant<Dataflow, RejectReason> Flow = findDataflow(R);
+  if (const auto *Rejection = std::get_if<RejectReason>(&Flow))
+    return *Rejection;
+  Mapping M{R, "", Requested.Target, std::get<Dataflow>(std::move(Flow))};
   fpga::Design &D = M.Flow.Design;
-  D.Grid = gridOf(R, D, Asked.Grid);
-  D.LinkWord = linkWordOf(Asked.Target);
+  D.Grid = gridOf(R, D, Requested.Grid);
+  D.LinkWord = linkWordOf(Requested.Target);
 
-  for (const Device &Each : Asked.Target.Devices) {
+  for (const Device &Each : Requested.Target.Devices) {
     const auto Lacks = [&](int Par) {
-      return shortage(resourcesOf(M.Flow, Par), Each.Has);
+      return shortage(resourcesOf(M.Flow, Par), Each.Capacity);
     };
-    // Block RAM comes in steps, so a Par may fit where a smaller one does not.
-    int Par =
-        Asked.Par ? Asked.Par : std::min<fpga::Int>(MostPar, D.Grid[D.inner()]);
-    const Resource *Short = nullptr;
-    for (; !Asked.Par && Par > 1 && Lacks(Par); --Par)
-      Short = Lacks(Par);
+    // Block RAM is allocated in whole blocks, so a Par may fit where a smaller
+    // one does not. The search is therefore linear.
+    int Par = Requested.Par ? Requested.Par
+                            : std::min<fpga::Int>(MostPar, D.Grid[D.inner()]);
+    const Resource *Scarce = nullptr;
+    for (; !Requested.Par && Par > 1 && Lacks(Par); --Par)
+      Scarce = Lacks(Par);
     const Resources Used = resourcesOf(M.Flow, Par);
     if (const Resource *Missing = Lacks(Par))
       return RejectReason{
@@ -113,10 +116,10 @@ std::variant<Mapping, RejectReason> mapRegion(const Region &R,
           cat("with ", Par, Par > 1 ? " data paths" : " data path",
               " the design needs ", std::llround(Used.*Missing->Amount), " ",
               Missing->Name, ", and device '", Each.Name, "' has ",
-              static_cast<long long>(Each.Has.*Missing->Amount)),
+              static_cast<long long>(Each.Capacity.*Missing->Amount)),
           remedyFor(*Missing, Par)};
-    M.Fits.push_back({Used, Short            ? Short->Key
-                            : Asked.Par      ? ""
+    M.Fits.push_back({Used, Scarce           ? Scarce->Key
+                            : Requested.Par  ? ""
                             : Par == MostPar ? "most"
                                              : "row"});
     D.Nodes.push_back(Each.Ports);

@@ -1,4 +1,5 @@
-// A region mapped to a cluster: the design, and the largest Par of each device.
+// Maps a region to a cluster of FPGAs. The main choice is each device's Par:
+// the number of data paths that work in parallel on a stage (Niu et al.).
 #ifndef STENCILC_CODEGEN_VERILOG_MAPPING_H
 #define STENCILC_CODEGEN_VERILOG_MAPPING_H
 
@@ -8,7 +9,7 @@ namespace stencilc::verilog {
 
 struct Device {
   std::string Name;
-  Resources Has;
+  Resources Capacity;
   /// Its memory and its link to the next device. `par` is left at 0.
   fpga::Node Ports{};
 };
@@ -28,7 +29,8 @@ struct Request {
 
 struct Fit {
   Resources Used;
-  /// What one more data path would exhaust; empty if Par was asked for.
+  /// The resource that one more data path would exhaust; empty if the user
+  /// chose Par.
   std::string Limit;
 };
 
@@ -40,14 +42,15 @@ struct Mapping {
   std::vector<Fit> Fits{}; ///< For each device.
 
   const fpga::Design &design() const { return Flow.Design; }
-  /// Each Par that some device has, and so each module to make.
+  /// The distinct values of Par among the devices. Each needs its own module.
   std::vector<int> pars() const;
   std::string moduleFor(int Par) const;
 };
 
-/// Refuses a region that does not fit the pattern or one of the devices.
+/// Gives each device the largest Par that fits, or says why the region cannot
+/// be streamed or does not fit.
 std::variant<Mapping, ir::RejectReason> mapRegion(const ir::Region &R,
-                                                  const Request &Asked);
+                                                  const Request &Requested);
 
 } // namespace stencilc::verilog
 

@@ -20,8 +20,8 @@ namespace {
 
 template <typename Function> Texts each(size_t Count, Function Make) {
   Texts All;
-  for (size_t Place = 0; Place < Count; ++Place)
-    All.push_back(Make(Place));
+  for (size_t Id = 0; Id < Count; ++Id)
+    All.push_back(Make(Id));
   return All;
 }
 
@@ -34,17 +34,17 @@ std::string maskOf(const std::vector<bool> &Bits) {
   return cat(Bits.size(), "'b", join(Bits | std::views::reverse, ""));
 }
 
-/// Chooses by a one-hot signal. Empty choices cannot matter.
+/// A multiplexer with a one-hot selector. An empty choice means "don't care".
 std::string choose(const std::string &OneHot, const Texts &Choices) {
   Texts Terms;
   std::string Only;
   bool Differ = false;
-  for (size_t Place = 0; Place < Choices.size(); ++Place) {
-    if (Choices[Place].empty())
+  for (size_t Id = 0; Id < Choices.size(); ++Id) {
+    if (Choices[Id].empty())
       continue;
-    Differ |= !Only.empty() && Only != Choices[Place];
-    Only = Choices[Place];
-    Terms.push_back(cat("(", OneHot, "[", Place, "] ? ", Only, " : '0)"));
+    Differ |= !Only.empty() && Only != Choices[Id];
+    Only = Choices[Id];
+    Terms.push_back(cat("(", OneHot, "[", Id, "] ? ", Only, " : '0)"));
   }
   return Differ ? join(Terms, "\n      | ") : Only;
 }
@@ -58,13 +58,13 @@ public:
   std::string write() {
     writePorts();
     writeControl();
-    for (size_t Place = 0; Place < D.Reads.size(); ++Place)
-      writeWindow(Place);
+    for (size_t Id = 0; Id < D.Reads.size(); ++Id)
+      writeWindow(Id);
     for (size_t Stage = 0; Stage < Stages; ++Stage)
       writePaths(Stage);
     writeDomain();
-    for (size_t Place = 0; Place < D.Writes.size(); ++Place)
-      writeResults(Place);
+    for (size_t Id = 0; Id < D.Writes.size(); ++Id)
+      writeResults(Id);
     if (D.LinkWord) {
       writeLink("left", fpga::Left);
       writeLink("right", fpga::Right);
@@ -92,7 +92,8 @@ private:
     return cat("'", printable(M.Region.Buffers[Buffer].Name), "'");
   }
 
-  /// The array that holds a buffer, in the phase that a one-hot signal gives.
+  /// The number of the array that holds a rotating buffer. `Phase` is a one-hot
+  /// signal for the step modulo the rotation's period.
   std::string arrayOf(int Buffer, const char *Phase) const {
     return choose(Phase, each(Period, [&](size_t Step) {
                     return cat("8'd", ir::storageAt(M.Region, Buffer, Step));
@@ -102,8 +103,8 @@ private:
   void writePorts() {
     Texts Ports = {"input  logic clk", "input  logic reset"};
     for (const fpga::Stream &S : streamsOf(M, Par)) {
-      const char *With = S.isInput() ? "input  " : "output ";
-      Ports.push_back(cat(With, "logic ", S.Name, "_tvalid"));
+      const char *Direction = S.isInput() ? "input  " : "output ";
+      Ports.push_back(cat(Direction, "logic ", S.Name, "_tvalid"));
       Ports.push_back(
           cat(S.isInput() ? "output" : "input ", " logic ", S.Name, "_tready"));
       for (const auto &[Signal, Bits] : {std::pair{"_tdata", 8 * S.Data},
@@ -111,7 +112,7 @@ private:
                                          {"_tdest", 8 * S.Dest},
                                          {"_tuser", 8 * S.User}})
         if (Bits)
-          Ports.push_back(cat(With, logicOf(Bits), " ", S.Name, Signal));
+          Ports.push_back(cat(Direction, logicOf(Bits), " ", S.Name, Signal));
     }
     Out.line("// A device with ", Par, " data paths for each sweep.");
     Out.line("module ", M.moduleFor(Par), " (\n    ", join(Ports, ",\n    "),
@@ -140,11 +141,12 @@ private:
       }));
     };
     const auto Handshake = [&](const char *Name, size_t Count,
-                               const char *Front, const char *Back) {
+                               const char *Prefix, const char *Suffix) {
       for (const char *Signal : {"_tvalid", "_tready"})
         line("    .", Name, Signal, "(",
              vectorOf(each(
-                 Count, [&](size_t K) { return cat(Front, K, Back, Signal); })),
+                 Count,
+                 [&](size_t K) { return cat(Prefix, K, Suffix, Signal); })),
              "),");
     };
     Out.blank();
@@ -174,9 +176,9 @@ private:
     line("    .ack_stage, .ack_phase, .exchange);");
   }
 
-  void writeWindow(size_t Place) {
-    const fpga::Channel &C = D.Reads[Place];
-    const std::string Name = cat("read", Place);
+  void writeWindow(size_t Id) {
+    const fpga::Channel &C = D.Reads[Id];
+    const std::string Name = cat("read", Id);
     const int Bits = 8 * C.Bytes;
     section("The window of ", nameOf(C.Buffer), ".");
     line("assign m_axis_", Name, "_address_tdata = ", Name,
@@ -207,34 +209,33 @@ private:
   }
 
   std::string tapOf(const Operation &O) const {
-    const size_t Place = fpga::channelOf(D.Reads, O.Number);
-    const std::vector<fpga::Row> &Rows = D.Reads[Place].Rows;
+    const size_t Id = fpga::channelOf(D.Reads, O.Number);
+    const std::vector<fpga::Row> &Rows = D.Reads[Id].Rows;
     fpga::Point Offset = O.Offset;
     Offset[D.inner()] = 0;
-    const auto Found = std::ranges::find(Rows, Offset, &fpga::Row::Offset);
-    return cat("read", Place, "_row", Found - Rows.begin(), "[", O.Bits,
-               "*(lane+", Found->Before + O.Offset[D.inner()], ")+:", O.Bits,
-               "]");
+    const auto Row = std::ranges::find(Rows, Offset, &fpga::Row::Offset);
+    return cat("read", Id, "_row", Row - Rows.begin(), "[", O.Bits, "*(lane+",
+               Row->Before + O.Offset[D.inner()], ")+:", O.Bits, "]");
   }
 
   void writePaths(size_t Stage) {
-    const Path &P = M.Flow.Paths[Stage];
+    const DataPath &P = M.Flow.Paths[Stage];
     section("The data paths of stage ", Stage, ".");
     Texts Ports = {".clk", ".enable"};
-    for (size_t Place = 0; Place < P.Operations.size(); ++Place)
-      if (const Operation &O = P.Operations[Place]; O.Inputs.empty())
+    for (size_t Id = 0; Id < P.Operations.size(); ++Id)
+      if (const Operation &O = P.Operations[Id]; O.Inputs.empty())
         Ports.push_back(cat(
-            ".v", Place, "(",
+            ".v", Id, "(",
             O.Kind == Operation::Form::Tap ? tapOf(O) : cat("weight", O.Number),
             ")"));
-    for (size_t Place = 0; Place < P.Results.size(); ++Place) {
-      const Result &Each = P.Results[Place];
+    for (size_t Id = 0; Id < P.Results.size(); ++Id) {
+      const Result &Each = P.Results[Id];
       const int Bits = P.Operations[Each.Operation].Bits;
       const std::string Name =
           cat("stage", Stage, "_write", fpga::channelOf(D.Writes, Each.Buffer));
       line(logicOf(1LL * Bits * Par), " ", Name, ";");
       Ports.push_back(
-          cat(".result", Place, "(", Name, "[", Bits, "*lane+:", Bits, "])"));
+          cat(".result", Id, "(", Name, "[", Bits, "*lane+:", Bits, "])"));
     }
     line("for (genvar lane = 0; lane < ", Par, "; lane++) begin : stage",
          Stage);
@@ -264,23 +265,22 @@ private:
          ".lanes(stored));");
   }
 
-  void writeResults(size_t Place) {
-    const fpga::Channel &C = D.Writes[Place];
-    const std::string Port = cat("m_axis_write", Place);
+  void writeResults(size_t Id) {
+    const fpga::Channel &C = D.Writes[Id];
+    const std::string Port = cat("m_axis_write", Id);
     section("The results for ", nameOf(C.Buffer), ".");
     line("assign ", Port, "_tdata = ",
          choose("write_stage", each(Stages,
                                     [&](size_t Stage) {
-                                      return D.Passes[Stage].Writes[Place]
+                                      return D.Passes[Stage].Writes[Id]
                                                  ? cat("stage", Stage, "_write",
-                                                       Place)
+                                                       Id)
                                                  : "";
                                     })),
          ";");
     line("assign ", Port, "_tdest = ", arrayOf(C.Buffer, "write_phase"), ";");
     line("assign ", Port, "_tuser = write_first + write_beat;");
-    line("for (genvar lane = 0; lane < ", Par, "; lane++) begin : strobes",
-         Place);
+    line("for (genvar lane = 0; lane < ", Par, "; lane++) begin : strobes", Id);
     line("  assign ", Port, "_tstrb[", C.Bytes, "*lane+:", C.Bytes, "] = {",
          C.Bytes, "{stored[lane]}};");
     line("end");
@@ -312,12 +312,12 @@ private:
            ";");
       line("wire [", 8 * D.Writes.size() - 1, ":0] halo_arrays = ",
            vectorOf(each(D.Writes.size(),
-                         [&](size_t Place) {
-                           return arrayOf(D.Writes[Place].Buffer, "ack_phase");
+                         [&](size_t Id) {
+                           return arrayOf(D.Writes[Id].Buffer, "ack_phase");
                          })),
            ";");
     }
-    const std::string Ask = cat("m_axis_", Side, "_read_address_"),
+    const std::string ReadAddress = cat("m_axis_", Side, "_read_address_"),
                       Read = cat("s_axis_", Side, "_read_"),
                       Send = cat("m_axis_", Side, "_link_"),
                       Receive = cat("s_axis_", Side, "_link_"),
@@ -331,8 +331,9 @@ private:
     line(logicOf(D.LinkWord), " ", Side, "_strobe;");
     Unused.push_back(Side + "_strobe");
     writeWalker(Side + "_read", Which,
-                cat(".valid(", Ask, "tvalid), .ready(", Ask, "tready),\n      ",
-                    ".array(", Ask, "tdest), .address(", Ask, "tdata),\n      ",
+                cat(".valid(", ReadAddress, "tvalid), .ready(", ReadAddress,
+                    "tready),\n      ", ".array(", ReadAddress,
+                    "tdest), .address(", ReadAddress, "tdata),\n      ",
                     ".strobe(", Side, "_strobe), .answered(", Send,
                     "tvalid && ", Send, "tready)"));
     line("assign {", Send, "tvalid, ", Send, "tdata} = {", Read, "tvalid, ",
@@ -358,7 +359,8 @@ private:
   int Par;
   size_t Stages, Period;
   codegen::Writer Out;
-  /// Signals of which some designs use only part.
+  /// Signals that some designs use only in part. They are tied to a dummy wire,
+  /// so that linters do not warn.
   Texts Unused = {"request_phase", "write_phase", "ack_phase", "write_stage",
                   "ack_stage"};
 };
@@ -369,11 +371,11 @@ std::string emitModules(const Mapping &M) {
   const ir::Location &Where = M.Region.Where;
   std::string Text =
       cat("// The loop at ", printable(Where.File), ":", Where.Line, ".\n");
-  for (size_t Place = 0; Place < M.Target.Devices.size(); ++Place)
-    Text += cat("// Device ", printable(M.Target.Devices[Place].Name), " runs ",
-                M.moduleFor(M.design().Nodes[Place].par), ".\n");
+  for (size_t Id = 0; Id < M.Target.Devices.size(); ++Id)
+    Text += cat("// Device ", printable(M.Target.Devices[Id].Name), " runs ",
+                M.moduleFor(M.design().Nodes[Id].par), ".\n");
   for (size_t Stage = 0; Stage < M.Flow.Paths.size(); ++Stage)
-    Text += "\n" + emitPath(M, Stage, cat(M.Name, "_stage", Stage));
+    Text += "\n" + emitDataPath(M, Stage, cat(M.Name, "_stage", Stage));
   for (const int Par : M.pars())
     Text += "\n" + DeviceWriter(M, Par).write();
   return Text;

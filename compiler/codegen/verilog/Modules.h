@@ -11,18 +11,19 @@ namespace stencilc::verilog {
 std::string emitModules(const Mapping &M);
 
 /// The data path of a stage, as a module named `Name`.
-std::string emitPath(const Mapping &M, size_t Stage, const std::string &Name);
+std::string emitDataPath(const Mapping &M, size_t Stage,
+                         const std::string &Name);
 
 /// The ports of the device with this Par.
 std::vector<fpga::Stream> streamsOf(const Mapping &M, int Par);
 
-/// Text from the source, made fit for one line of a comment.
+/// Replaces the characters that cannot appear in a one-line comment or a label.
 std::string printable(std::string Text);
 
 /// A weight as the source has it, on one line.
 std::string describeWeight(const Mapping &M, size_t Number);
 
-/// Such as "logic [31:0]".
+/// The type of a signal of that width, such as "logic [31:0]".
 std::string logicOf(int64_t Bits);
 
 } // namespace stencilc::verilog

@@ -23,7 +23,7 @@ struct StageChecker {
   const Region &R;
   const Stage &S;
 
-  RejectReason refuse(const std::string &Cause, const char *Remedy) const {
+  RejectReason reject(const std::string &Cause, const char *Remedy) const {
     return {"fpga-pattern", S.Where, Cause, Remedy};
   }
 
@@ -33,45 +33,46 @@ struct StageChecker {
 
   Applicability checkDomain() const {
     if (S.Points)
-      return refuse("a design cannot stream a list of points",
+      return reject("a design cannot stream a list of points",
                     "keep the sources in an array that covers the grid");
     if (!S.Congruences.empty())
-      return refuse("the sweep has a stride or a red-black colour",
+      return reject("the sweep has a stride or a red-black colour",
                     "visit every point, and write to a second array");
     if (!S.ReductionUpdates.empty())
-      return refuse(cat("a design cannot hold the reduction '",
+      return reject(cat("a design cannot hold the reduction '",
                         R.Reductions[S.ReductionUpdates[0].Reduction].Name,
                         "'"),
                     "compute it outside the marked loop");
     for (const Range &Along : S.Domain)
       if (Along.Lo.PerStep || Along.Hi.PerStep)
-        return refuse("the sweep's bounds change from step to step",
+        return reject("the sweep's bounds change from step to step",
                       "sweep the same box in every step");
     if (S.Stores.empty())
-      return refuse("the sweep stores nothing", "remove it");
+      return reject("the sweep stores nothing", "remove it");
     return {};
   }
 
   Applicability checkAccess(const Access &A) const {
     const Buffer &B = R.Buffers[A.Buffer];
     if (!isReal(B.Element))
-      return refuse(
+      return reject(
           cat("'", B.Name, "' holds integers, of type ", spelling(B.Element)),
           "use float or double");
     if (B.StepStride)
-      return refuse(cat("'", B.Name, "' is indexed by time"),
+      return reject(cat("'", B.Name, "' is indexed by time"),
                     "keep only the levels that a step needs, and swap them");
     for (int Axis = 0; Axis < R.Axes; ++Axis) {
       const Index::Form Kind = A.At[Axis].Kind;
       if (Kind != Index::Form::Plain)
-        return refuse(cat(quote(A), " has a ",
-                          Kind == Index::Form::Clamped   ? "clamped"
-                          : Kind == Index::Form::Wrapped ? "wrapped, periodic"
-                                                         : "fixed",
-                          " subscript"),
-                      "read at constant offsets, from an array with walls");
+        return reject(
+            cat(quote(A), " has a ",
+                Kind == Index::Form::Clamped   ? "clamped"
+                : Kind == Index::Form::Wrapped ? "wrapped, periodic"
+                                               : "fixed",
+                " subscript"),
+            "read at constant offsets, from an array with boundary cells");
       if (!B.Stride[Axis] && isWritten(R, A.Buffer))
-        return refuse(cat("'", B.Name, "' is written, and lacks an axis"),
+        return reject(cat("'", B.Name, "' is written, and lacks an axis"),
                       "give it an element for every point");
     }
     return {};
@@ -94,47 +95,48 @@ struct StageChecker {
   }
 
   Applicability checkStore(const Store &Each) const {
-    if (Applicability Wrong = checkAccess(Each.Element))
-      return Wrong;
+    if (Applicability Rejection = checkAccess(Each.Element))
+      return Rejection;
     if (Each.Condition)
-      return refuse(
+      return reject(
           cat("the store to ", quote(Each.Element), " is under a condition"),
           "store at every point, and choose the value with '?:'");
     if (Each.Element.At != S.Stores[0].Element.At)
-      return refuse(cat("the sweep stores at two offsets, ",
+      return reject(cat("the sweep stores at two offsets, ",
                         quote(S.Stores[0].Element), " and ",
                         quote(Each.Element)),
                     "split it into two sweeps");
     for (const Access &Loaded : loadsOf(S))
       if (Loaded.Buffer == Each.Element.Buffer &&
           seesNewValue(Loaded, Each.Element))
-        return refuse(cat(quote(Loaded), " is updated in place, so each point "
+        return reject(cat(quote(Loaded), " is updated in place, so each point "
                                          "depends on one just before it"),
                       "write to a second array, and swap the two");
     return {};
   }
 
-  /// A stream loads everything at every point, and the host computes every
-  /// weight, so what the source evaluates under a condition must be harmless.
-  /// A design has no floating-point flags to keep.
+  /// A design loads every operand at every point, and the host computes every
+  /// weight. So whatever the source evaluates only under a condition must be
+  /// safe to evaluate always. Floating-point flags do not matter, since a
+  /// design has none.
   Applicability checkConditions() const {
-    std::set<Expr, ById> Sure;
-    for (std::vector<Expr> Open = expressionsOf(S); !Open.empty();) {
-      Expr E = Open.back();
-      Open.pop_back();
-      if (Sure.insert(E).second)
-        Open.insert(Open.end(), E->Operands.begin(),
-                    E->Kind == Op::Select && !isInvariant(R, E)
-                        ? E->Operands.begin() + 1
-                        : E->Operands.end());
+    std::set<Expr, ById> Unconditional;
+    for (std::vector<Expr> Worklist = expressionsOf(S); !Worklist.empty();) {
+      Expr E = Worklist.back();
+      Worklist.pop_back();
+      if (Unconditional.insert(E).second)
+        Worklist.insert(Worklist.end(), E->Operands.begin(),
+                        E->Kind == Op::Select && !isInvariant(R, E)
+                            ? E->Operands.begin() + 1
+                            : E->Operands.end());
     }
     codegen::Writer Unused;
     codegen::ScalarEmitter Judge(Unused, R);
     Judge.enterStage(S);
     for (Expr E : nodesOf(expressionsOf(S)))
-      if (!Sure.contains(E) && E->Kind != Op::Call &&
+      if (!Unconditional.contains(E) && E->Kind != Op::Call &&
           !codegen::mayRaiseFlag(E) && Judge.canTrap(E))
-        return refuse(cat("'", print(R, E),
+        return reject(cat("'", print(R, E),
                           "' is evaluated only under a condition, and may not "
                           "be safe elsewhere"),
                       "multiply by a mask in place of the test");
@@ -142,15 +144,15 @@ struct StageChecker {
   }
 
   Applicability check() const {
-    if (Applicability Wrong = checkDomain())
-      return Wrong;
+    if (Applicability Rejection = checkDomain())
+      return Rejection;
     for (Expr E : nodesOf(expressionsOf(S)))
       if (E->Kind == Op::Load && !isInvariant(R, E))
-        if (Applicability Wrong = checkAccess(E->Element))
-          return Wrong;
+        if (Applicability Rejection = checkAccess(E->Element))
+          return Rejection;
     for (const Store &Each : S.Stores)
-      if (Applicability Wrong = checkStore(Each))
-        return Wrong;
+      if (Applicability Rejection = checkStore(Each))
+        return Rejection;
     return checkConditions();
   }
 };
@@ -159,8 +161,8 @@ struct StageChecker {
 
 std::optional<RejectReason> checkPattern(const Region &R) {
   for (const Stage &S : R.Stages)
-    if (Applicability Wrong = StageChecker{R, S}.check())
-      return Wrong;
+    if (Applicability Rejection = StageChecker{R, S}.check())
+      return Rejection;
   // The arrays stay on the devices while the steps run.
   for (const Access &A : controlLoadsOf(R))
     if (isWritten(R, A.Buffer))

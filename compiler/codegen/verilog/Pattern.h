@@ -9,8 +9,9 @@ namespace stencilc::verilog {
 /// Whether `E` is the same at all points of all steps.
 bool isInvariant(const ir::Region &R, ir::Expr E);
 
-/// Demands the pattern of section 3 of Niu et al.: fixed boxes of points, with
-/// arrays of reals at constant offsets. The arithmetic is not looked at.
+/// Checks for the pattern of section 3 of Niu et al.: constant boxes of points,
+/// and floating-point arrays accessed at constant offsets. The arithmetic is
+/// checked later, by `findDataflow`.
 std::optional<ir::RejectReason> checkPattern(const ir::Region &R);
 
 } // namespace stencilc::verilog

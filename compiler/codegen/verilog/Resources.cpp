@@ -23,8 +23,9 @@ const Resources &costOf(const std::string &Part) {
   return Measured.at(Part);
 }
 
-/// As stencilc_delay.sv builds it: registers, a LUT as a shift register, or a
-/// ring with 64 bits in a LUT and a pointer.
+/// The cost of a delay line. Depending on its length, stencilc_delay.sv builds
+/// it from registers, from LUTs used as shift registers, or as a circular
+/// buffer with 64 bits in each LUT.
 Resources delay(int Bits, int Cycles) {
   if (Cycles < 3)
     return {.FlipFlops = 1.0 * Bits * Cycles};
@@ -37,16 +38,16 @@ Resources delay(int Bits, int Cycles) {
 }
 
 /// The sum over operators of Eq. 1, and the registers that balance them.
-Resources pathCost(const Path &P) {
+Resources pathCost(const DataPath &P) {
   Resources Sum;
   for (const Operation &O : P.Operations) {
     if (O.Kind == Form::Select)
       add(Sum, {1, 1}, O.Bits);
-    else if (O.Ready > O.Starts)
+    else if (O.ReadyCycle > O.StartCycle)
       add(Sum, costOf(nameOf(O.Kind) +
                       std::to_string(P.Operations[O.Inputs[0]].Bits)));
-    int From = O.Ready;
-    for (const int To : O.Delayed) {
+    int From = O.ReadyCycle;
+    for (const int To : O.DelayedUses) {
       add(Sum, delay(O.Bits, To - From));
       From = To;
     }
@@ -54,7 +55,8 @@ Resources pathCost(const Path &P) {
   return Sum;
 }
 
-/// Each half of a block RAM is 36 bits by 512, or narrower and deeper.
+/// The block RAMs for a memory of that shape. Each half of a block holds 512
+/// words of 36 bits, or more words of fewer bits.
 double blockRams(fpga::Int Bits, fpga::Int Depth) {
   fpga::Int Halves = INT64_MAX, Words = 512;
   for (const int Width : {36, 18, 9, 4, 2, 1}) {
@@ -64,7 +66,8 @@ double blockRams(fpga::Int Bits, fpga::Int Depth) {
   return 0.5 * static_cast<double>(Halves);
 }
 
-/// The union of what the data paths read of one array.
+/// The cost of the sliding window that holds all that the data paths read of
+/// one array.
 Resources windowCost(const fpga::Design &D, const fpga::Channel &C, int Par) {
   Resources Sum;
   const fpga::Int Bits = 8LL * C.Bytes;
@@ -85,9 +88,9 @@ Resources resourcesOf(const Dataflow &Flow, int Par) {
   Resources Sum = costOf("control");
   add(Sum, costOf("axis"), D.Axes);
   add(Sum, costOf("halo"), D.LinkWord ? 4 : 0);
-  // Each channel adds the beat to its first address.
+  // Each memory channel has a 32-bit adder for its address.
   Sum.Luts += 32 * (D.Reads.size() + D.Writes.size());
-  for (const Path &P : Flow.Paths)
+  for (const DataPath &P : Flow.Paths)
     add(Sum, pathCost(P), Par);
   for (const fpga::Channel &C : D.Reads)
     add(Sum, windowCost(D, C, Par));
@@ -95,17 +98,16 @@ Resources resourcesOf(const Dataflow &Flow, int Par) {
     Sum.FlipFlops += F.Bits.size();
   Sum.FlipFlops += D.Latency;
 
-  // A LUT chooses a bit from three stages: of their boxes, and of the results
-  // that share a channel.
+  // Multiplexers select the current stage's bounds, and its results where
+  // stages share a channel. One LUT selects one bit from among three stages.
   const auto Choice = [](size_t Stages) {
     return Stages > 1 ? ceilDiv(Stages, 3) : 0;
   };
   Sum.Luts += Choice(D.Passes.size()) * 2 * (32 * D.Axes + Par);
-  for (size_t Place = 0; Place < D.Writes.size(); ++Place)
-    Sum.Luts += 8.0 * D.Writes[Place].Bytes * Par *
-                Choice(std::ranges::count_if(D.Passes, [&](auto &P) -> bool {
-                  return P.Writes[Place];
-                }));
+  for (size_t Id = 0; Id < D.Writes.size(); ++Id)
+    Sum.Luts += 8.0 * D.Writes[Id].Bytes * Par *
+                Choice(std::ranges::count_if(
+                    D.Passes, [&](auto &P) -> bool { return P.Writes[Id]; }));
 
   // A window takes only the Par elements that are new in each cycle (Eq. 2).
   Sum.Bandwidth =

@@ -1,4 +1,4 @@
-// What a design takes of a device (Eq. 1 and 2 of Niu et al.).
+// The resources of a device that a design uses (Eq. 1 and 2 of Niu et al.).
 #ifndef STENCILC_CODEGEN_VERILOG_RESOURCES_H
 #define STENCILC_CODEGEN_VERILOG_RESOURCES_H
 
@@ -31,7 +31,8 @@ constexpr std::array<Resource, 6> AllResources = {{
      "bytes a cycle of memory bandwidth"},
 }};
 
-/// As Yosys counts them for a Virtex-6.
+/// Estimates the resources of `Par` data paths, as Yosys counts them for a
+/// Virtex-6.
 Resources resourcesOf(const Dataflow &Flow, int Par);
 
 } // namespace stencilc::verilog

@@ -22,8 +22,8 @@ static void writeWeights(Writer &Out, const Mapping &M) {
       "_fpga_weights(const struct stencilc_block *block, double *out)");
   Out.line("const long long step = 0;");
   codegen::ScalarEmitter Emitter(Out, R);
-  for (size_t Place = 0; Place < M.Flow.Weights.size(); ++Place)
-    Out.line("out[", Place, "] = ", Emitter.emit(M.Flow.Weights[Place]), ";");
+  for (size_t Id = 0; Id < M.Flow.Weights.size(); ++Id)
+    Out.line("out[", Id, "] = ", Emitter.emit(M.Flow.Weights[Id]), ";");
 }
 
 std::string emitDescriptor(const Mapping &M) {
@@ -52,15 +52,16 @@ std::string emitDescriptor(const Mapping &M) {
                N.memory_latency, ", ", N.link_bandwidth, ", ", N.link_latency,
                ", &", modelFor(M, N.par), "},");
   }
-  const bool Weighs = !M.Flow.Weights.empty();
-  if (Weighs)
+  const bool HasWeights = !M.Flow.Weights.empty();
+  if (HasWeights)
     writeWeights(Out, M);
   {
     auto Fields = Out.initializer("static const struct stencilc_fpga ", Name);
     Out.line("stencilc_fpga_simulate,");
     Out.line(M.Flow.Accesses.size(), ", ", D.Nodes.size(), ", ",
              D.WeightBits.size(), ", ", Name, "_accesses, ", Name, "_nodes,");
-    Out.line(Weighs ? cat(Name, "_weight_bits, ", Name, "_weights,") : "0, 0,");
+    Out.line(HasWeights ? cat(Name, "_weight_bits, ", Name, "_weights,")
+                        : "0, 0,");
     Out.line(D.Latency, ", ", D.LinkWord, ", {", join(D.Grid), "}");
   }
   return Out.text();

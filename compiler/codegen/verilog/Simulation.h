@@ -6,13 +6,13 @@
 
 namespace stencilc::verilog {
 
-/// C for the kernel unit, which defines the `stencilc_fpga` that is named after
-/// the region's symbol and "_fpga".
+/// C for the kernel file. It defines the region's `stencilc_fpga`, whose name
+/// is the region's symbol followed by "_fpga".
 std::string emitDescriptor(const Mapping &M);
 
 /// C++ that defines the `stencilc_fpga_model` of each of the design's modules,
-/// under a name that starts with "stencilc_model_". Verilator's class for a
-/// module must be its name after a "V".
+/// under a name that starts with "stencilc_model_". It expects Verilator's
+/// default class names: "V" followed by the module's name.
 std::string emitModels(const Mapping &M);
 
 } // namespace stencilc::verilog

@@ -18,33 +18,33 @@ struct Request {
 };
 
 Request requestOf(const Command &Line) {
-  Request Asked;
+  Request Requested;
   for (const Argument &A : Line.Arguments) {
     llvm::StringRef Flag = A.Text[0];
-    if (A.Is != Role::Dependency || Flag.starts_with("-MJ"))
+    if (A.Kind != ArgumentKind::Dependency || Flag.starts_with("-MJ"))
       continue;
     if (Flag.consume_front("-Wp,") && Flag.contains(',')) {
       const auto [Name, Value] = Flag.split(',');
       if (Name == "-MT" || Name == "-MQ") {
-        Asked.Flags = Asked.Flags + Words{Name.str(), Value.str()};
-        Asked.HasTarget = true;
+        Requested.Flags = Requested.Flags + Words{Name.str(), Value.str()};
+        Requested.HasTarget = true;
         continue;
       }
-      Asked.Path = Value;
+      Requested.Path = Value;
       Flag = Name;
     }
     if (Flag == "-MD" || Flag == "-MMD") {
-      Asked.Mode = Flag.drop_back();
+      Requested.Mode = Flag.drop_back();
     } else if (Flag.consume_front("-MF")) {
       if (A.Text.size() > 1 || !Flag.empty())
-        Asked.Path = Flag.empty() ? A.Text[1] : Flag.str();
+        Requested.Path = Flag.empty() ? A.Text[1] : Flag.str();
     } else {
-      Asked.HasTarget |= Flag.starts_with("-MT") || Flag.starts_with("-MQ");
-      Asked.WantsPhonyRules |= Flag == "-MP";
-      Asked.Flags = Asked.Flags + A.Text;
+      Requested.HasTarget |= Flag.starts_with("-MT") || Flag.starts_with("-MQ");
+      Requested.WantsPhonyRules |= Flag == "-MP";
+      Requested.Flags = Requested.Flags + A.Text;
     }
   }
-  return Asked;
+  return Requested;
 }
 
 std::string quotedForMake(const std::string &Path) {
@@ -71,32 +71,33 @@ size_t endOfFirstRule(const std::string &Text) {
 int writeDependencyFile(const Words &Compiler, const Command &Line,
                         const Argument &Source, const Words &Inlined,
                         Scratch &Files) {
-  Request Asked = requestOf(Line);
-  if (Asked.Mode.empty())
+  Request Requested = requestOf(Line);
+  if (Requested.Mode.empty())
     return 0;
   const fs::path Target =
       Line.Output.empty()
           ? fs::path(Source.Text[0]).filename().replace_extension(".o")
           : fs::path(Line.Output);
-  if (!Asked.HasTarget)
-    Asked.Flags = Asked.Flags + Words{"-MQ", Target};
-  if (Asked.Path.empty())
-    Asked.Path = fs::path(Target).replace_extension(".d");
+  if (!Requested.HasTarget)
+    Requested.Flags = Requested.Flags + Words{"-MQ", Target};
+  if (Requested.Path.empty())
+    Requested.Path = fs::path(Target).replace_extension(".d");
 
   const std::string Draft = Files.makeFolder() / "rules.d";
-  if (const int Status = run(Compiler + Line.with(Role::Flag) + Asked.Flags +
-                                 Words{"-w", Asked.Mode, "-MF", Draft, "-x",
-                                       Source.Language, Source.Text[0]},
-                             Files))
+  if (const int Status =
+          run(Compiler + Line.with(ArgumentKind::Flag) + Requested.Flags +
+                  Words{"-w", Requested.Mode, "-MF", Draft, "-x",
+                        Source.Language, Source.Text[0]},
+              Files))
     return Status;
 
   std::string Text = readFile(Draft).value_or("");
   for (const std::string &Path : Inlined) {
     Text.insert(endOfFirstRule(Text), " \\\n " + quotedForMake(Path));
-    if (Asked.WantsPhonyRules)
+    if (Requested.WantsPhonyRules)
       Text += quotedForMake(Path) + ":\n";
   }
-  writeFile(Asked.Path, Text);
+  writeFile(Requested.Path, Text);
   return 0;
 }
 

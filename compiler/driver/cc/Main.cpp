@@ -1,6 +1,6 @@
-// stencil-cc and stencil-c++: the user's compiler, with stencilc in front of it
-// and the runtime behind. Neither loads Clang, so a source without a pragma
-// costs one more small process.
+// stencil-cc and stencil-c++: wrappers that run stencilc, then the user's
+// compiler, and add the runtime when they link. Neither loads Clang, so a
+// source without a pragma costs only one more small process.
 
 #include "driver/Files.h"
 #include "driver/Mark.h"
@@ -21,7 +21,8 @@ constexpr bool IsCxxDriver = STENCILC_IS_CXX_DRIVER;
 constexpr const char *OurName = IsCxxDriver ? "stencil-c++" : "stencil-cc";
 constexpr const char *Variable = IsCxxDriver ? "STENCILC_CXX" : "STENCILC_CC";
 constexpr const char *IgnoreOurPragmas = "-Wno-unknown-pragmas";
-/// Set for our children, to catch a compiler that leads back to us.
+/// An environment variable that counts nested wrappers, to detect a compiler
+/// setting that leads back to this program.
 constexpr const char *Nested = "STENCILC_WRAPPING";
 
 /// Takes the compiler from the N words after `--launch=N`, which is for build
@@ -61,8 +62,9 @@ void moveOwnFlags(Words &Compiler, Words &Line) {
   Line = Pending + Line;
 }
 
-/// Takes each `--sibling=FILE`. A build system names so the sources that have
-/// the same flags, and functions are inlined only from one of them to another.
+/// Removes each `--sibling=FILE` from the line, and returns the files. A build
+/// system uses it to list the sources that share their flags. Functions are
+/// inlined only between those.
 Words takeSiblings(Words &Line) {
   constexpr std::string_view Prefix = "--sibling=";
   Words Siblings;
@@ -77,7 +79,7 @@ Words takeSiblings(Words &Line) {
 bool compilesOneOf(const Command &Line, const Words &Sources) {
   for (const Argument &A : Line.Arguments)
     for (const std::string &Path : Sources)
-      if (A.Is == Role::Source && isSameFile(A.Text[0], Path))
+      if (A.Kind == ArgumentKind::Source && isSameFile(A.Text[0], Path))
         return true;
   return false;
 }
@@ -89,8 +91,8 @@ void refuseToOverwrite(const std::string &Input, const Command &Line) {
 
 Settings checkedOptions(const Command &Line) {
   Settings Options;
-  if (auto Wrong = applyArguments(Line.StencilcOptions, Options))
-    throw FatalError(*Wrong);
+  if (auto Error = applyArguments(Line.StencilcOptions, Options))
+    throw FatalError(*Error);
   if (!Options.Sources.empty())
     throw FatalError("'" + Options.Sources[0] +
                      "' follows -Xstencilc, but is not an option");
@@ -103,7 +105,7 @@ Settings checkedOptions(const Command &Line) {
     refuseToOverwrite(Path, Line);
   for (const Argument &A : Line.Arguments) {
     Settings Ours;
-    if (A.Is == Role::Flag && A.Text[0].starts_with("--") &&
+    if (A.Kind == ArgumentKind::Flag && A.Text[0].starts_with("--") &&
         !applyArguments({A.Text[0]}, Ours) && !Ours.Help && !Ours.Version)
       throw FatalError("write -Xstencilc before '" + A.Text[0] + "'");
   }
@@ -119,12 +121,13 @@ std::string objectFor(const Command &Line, const Argument &Source,
   return Line.Output.empty() ? Name.string() : Line.Output;
 }
 
-/// Whether the compiler is sure to reject the command, in its own words.
+/// Whether the compiler is sure to reject the command. It is then run
+/// unchanged, so that the user sees the compiler's own message.
 bool isMalformed(const Command &Line) {
   if (Line.Output.empty())
     return false;
   for (const Argument &A : Line.Arguments)
-    if (A.Is == Role::Source)
+    if (A.Kind == ArgumentKind::Source)
       refuseToOverwrite(A.Text[0], Line);
   return Line.Until != Goal::Link && Line.inputCount() > 1;
 }
@@ -139,33 +142,36 @@ bool linksRuntime(const Command &Line) {
   // A command that only precompiles headers links nothing.
   for (const Argument &A : Line.Arguments) {
     const std::string Extension = fs::path(A.Text[0]).extension();
-    const bool IsHeader = A.Forced.ends_with("-header") ||
-                          (A.Forced == "none" && Extension.starts_with(".h"));
-    if (A.Is == Role::Source || (A.Is == Role::OtherInput && !IsHeader))
+    const bool IsHeader =
+        A.ForcedLanguage.ends_with("-header") ||
+        (A.ForcedLanguage == "none" && Extension.starts_with(".h"));
+    if (A.Kind == ArgumentKind::Source ||
+        (A.Kind == ArgumentKind::OtherInput && !IsHeader))
       return true;
   }
   return false;
 }
 
 /// Runs a command that makes one output for each input. Each source is compiled
-/// alone, since its object must have no other's mark.
+/// separately, since its object must define only its own mark.
 int compileEach(const Words &Compiler, const Command &Line, const Words &Extra,
                 const std::map<const Argument *, Words> &Marks,
                 Scratch &Files) {
   const auto IsInput = [](const Argument &A) {
-    return (A.Is == Role::Source || A.Is == Role::OtherInput) &&
+    return (A.Kind == ArgumentKind::Source ||
+            A.Kind == ArgumentKind::OtherInput) &&
            !A.Text[0].starts_with("-l");
   };
   int Status = 0;
   for (const Argument &Input : Line.Arguments) {
     if (!IsInput(Input) ||
-        (Input.Is == Role::Source && !Marks.contains(&Input)))
+        (Input.Kind == ArgumentKind::Source && !Marks.contains(&Input)))
       continue;
     Words Alone = Compiler;
     for (const Argument &A : Line.Arguments)
       if (&A == &Input || !IsInput(A))
         Alone = Alone + A.Text;
-    if (Input.Is == Role::Source)
+    if (Input.Kind == ArgumentKind::Source)
       Alone = Alone + markFlags(Marks.at(&Input));
     Status = std::max(Status, run(Alone + Extra, Files));
   }
@@ -176,13 +182,13 @@ int compileEach(const Words &Compiler, const Command &Line, const Words &Extra,
 int build(const Words &Compiler, const Command &Line, const Settings &Options,
           Scratch &Files) {
   Words Extra;
-  Exports Wanted;
+  Exports NeededExports;
   std::map<const Argument *, std::string> Objects;
-  // Of the sources that are still to be compiled.
+  // The marks of the sources that are still to be compiled.
   std::map<const Argument *, Words> Marks;
   std::set<const Argument *> WithPragma;
   for (const Argument &A : Line.Arguments) {
-    if (A.Is != Role::Source)
+    if (A.Kind != ArgumentKind::Source)
       continue;
     const ScannedSource Scanned = scan(A.Text[0], flagsOf(Line));
     Marks[&A] = Scanned.Files.empty() || Scanned.MustComeFirst
@@ -193,8 +199,9 @@ int build(const Words &Compiler, const Command &Line, const Settings &Options,
   }
   for (const bool Exporting : {false, true})
     for (const Argument &A : Line.Arguments) {
-      if (A.Is != Role::Source || Objects.contains(&A) ||
-          !(Exporting ? Wanted.contains(A.Text[0]) : WithPragma.contains(&A)))
+      if (A.Kind != ArgumentKind::Source || Objects.contains(&A) ||
+          !(Exporting ? NeededExports.contains(A.Text[0])
+                      : WithPragma.contains(&A)))
         continue;
       const Job Work{Compiler,
                      askCompiler(Compiler, Line, A.Language, Files),
@@ -203,8 +210,9 @@ int build(const Words &Compiler, const Command &Line, const Settings &Options,
                      objectFor(Line, A, Files),
                      Marks[&A],
                      Options.Strict};
-      switch (Exporting ? compileWithExports(Work, Wanted[A.Text[0]], Files)
-                        : transformAndCompile(Work, Wanted, Files)) {
+      switch (Exporting
+                  ? compileWithExports(Work, NeededExports[A.Text[0]], Files)
+                  : transformAndCompile(Work, NeededExports, Files)) {
       case Outcome::Failed:
         return 1;
       case Outcome::AsWritten:
@@ -214,19 +222,19 @@ int build(const Words &Compiler, const Command &Line, const Settings &Options,
         Objects[&A] = Work.Object;
         Marks.erase(&A);
         if (Exporting)
-          Wanted.erase(A.Text[0]);
-        if (Work.Facts.isClang())
+          NeededExports.erase(A.Text[0]);
+        if (Work.Info.isClang())
           Extra.emplace_back("-Qunused-arguments");
       }
     }
-  for (const auto &[Path, Functions] : Wanted)
+  for (const auto &[Path, Functions] : NeededExports)
     std::cerr << Path << (Options.Strict ? ": error" : ": warning")
               << ": stencil left as written: a loop in another file uses this "
                  "file's static variables [hidden-variable]\n"
               << Path
               << ": note: remove 'static', or compile both in one command with "
                  "no pragma in this one\n";
-  if (Options.Strict && !Wanted.empty())
+  if (Options.Strict && !NeededExports.empty())
     return 1;
 
   if (Line.Until != Goal::Link && Line.inputCount())
@@ -238,8 +246,8 @@ int build(const Words &Compiler, const Command &Line, const Settings &Options,
         Rest + (Objects.contains(&A) ? Words{"-Xlinker", Objects[&A]} : A.Text);
   // These sources all go into one program, so each may define all their marks.
   std::set<std::string> Linked;
-  for (const auto &[Source, Own] : Marks)
-    Linked.insert(Own.begin(), Own.end());
+  for (const auto &[Source, SourceMarks] : Marks)
+    Linked.insert(SourceMarks.begin(), SourceMarks.end());
   if (std::ranges::none_of(Marks,
                            [](auto &Each) { return Each.second.empty(); }))
     Extra = Extra + markFlags({Linked.begin(), Linked.end()});
@@ -252,7 +260,8 @@ int build(const Words &Compiler, const Command &Line, const Settings &Options,
 /// Runs a command that makes no code, such as -E.
 int inspect(const Words &Compiler, const Command &Line, Scratch &Files) {
   const auto Source = std::ranges::find_if(Line.Arguments, [&](auto &A) {
-    return A.Is == Role::Source && scan(A.Text[0], flagsOf(Line)).MayHavePragma;
+    return A.Kind == ArgumentKind::Source &&
+           scan(A.Text[0], flagsOf(Line)).MayHavePragma;
   });
   if (Source == Line.Arguments.end())
     return run(Compiler + Line.all(), Files);

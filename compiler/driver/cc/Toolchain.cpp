@@ -20,13 +20,13 @@ fs::path installed(const char *Relative) {
 
 Words openMPLibrary(const Words &Compiler, const Command &Line,
                     Scratch &Files) {
-  Words Question = Compiler + Words{"-###", "-fopenmp", "/dev/null"};
+  Words Query = Compiler + Words{"-###", "-fopenmp", "/dev/null"};
   for (const Argument &A : Line.Arguments)
     if (matches(A.Text[0],
                 "-target --target* --sysroot* -isysroot* -B* -specs* "
                 "--gcc-* --config* -fopenmp=* -L*"))
-      llvm::append_range(Question, A.Text);
-  const Words LinkLine = splitWords(capture(Question, Files).Output);
+      llvm::append_range(Query, A.Text);
+  const Words LinkLine = splitWords(capture(Query, Files).Output);
   for (StringRef Library : LinkLine) {
     if (Library != "-lgomp" && Library != "-lomp" && Library != "-liomp5")
       continue;
@@ -59,7 +59,8 @@ Words runtimeLibraries(const Words &OpenMP, bool WithMpi, bool IsShared) {
     Linker.insert(Linker.begin() + 2, Folder / "libstencilc_mpi.a");
     for (StringRef Word : llvm::split(STENCILC_MPI_LIBRARIES, '|'))
       Linker.push_back(Word.str());
-    // A program's libraries may call MPI_Init, which is wrapped in there.
+    // The library wraps MPI_Init. A program must export that wrapper, since its
+    // shared libraries may call it, but a shared library must not.
     if (IsShared)
       Linker.emplace_back("--exclude-libs=libstencilc_mpi.a");
   }
@@ -78,7 +79,7 @@ Words runtimeLibraries(const Words &OpenMP, bool WithMpi, bool IsShared) {
 Words markFlags(const Words &Marks) {
   if (Marks.empty())
     return {};
-  // Found so, it is a system header, which -MMD leaves out.
+  // With -idirafter, mark.h is a system header, which -MMD leaves out.
   return {"-DSTENCILC_MARKS=" + llvm::join(Marks, "=1,") + "=1", "-idirafter",
           includeFolder(), "-include", "stencilc/mark.h"};
 }

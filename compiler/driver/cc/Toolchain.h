@@ -7,7 +7,8 @@
 namespace stencilc::driver::cc {
 
 /// Linker arguments for the compiler's OpenMP library; none if it has none.
-/// They stand in for -fopenmp, which would also wake the user's pragmas.
+/// They replace -fopenmp, which would also enable the OpenMP pragmas in the
+/// user's source.
 Words openMPLibrary(const Words &Compiler, const Command &Line, Scratch &Files);
 
 /// Compiler arguments that link as much of the runtime as the objects use.
@@ -17,7 +18,7 @@ Words runtimeLibraries(const Words &OpenMP, bool WithMpi, bool IsShared);
 /// stencilc was built without MPI.
 Words mpiHeaderFlags();
 
-/// The flags that make a unit define the marks; see Mark.h.
+/// The flags that make a translation unit define the marks; see Mark.h.
 Words markFlags(const Words &Marks);
 
 std::filesystem::path includeFolder();

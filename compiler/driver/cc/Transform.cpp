@@ -29,7 +29,7 @@ Outcome leaveAsWritten(const Job &Work, const std::string &Cause,
 }
 
 /// Why the command can have no kernels at all; empty if it can.
-std::string obstacleIn(const Command &Line) {
+std::string whyNoKernels(const Command &Line) {
   if (Line.Until == Goal::Assembly)
     return "-S has no room for the kernels, which are a unit of their own";
   for (const char *Flag : {"-m32", "-mx32", "-m16", "-static", "-static-pie",
@@ -54,35 +54,38 @@ Words stencilcCommand(const Job &Work, const fs::path &Folder) {
   for (const std::string &Word : Work.Compiler)
     Line.push_back("--compiler=" + Word);
   return Line + Words{"--", "-x", Work.Source.Language} +
-         Work.Line.with(Role::Flag) + Work.Line.with(Role::LinkerFlag);
+         Work.Line.with(ArgumentKind::Flag) +
+         Work.Line.with(ArgumentKind::LinkerFlag);
 }
 
-/// Flags for each unit whose object is merged with another's.
-Words unitFlags(const Job &Work) {
+/// Flags for a translation unit whose object is merged with another by `ld -r`.
+Words mergedObjectFlags(const Job &Work) {
   Words Flags = {"-c", "-fno-lto"};
-  if (Work.Facts.isClang())
+  if (Work.Info.isClang())
     Flags.emplace_back("-Qunused-arguments");
   return Flags;
 }
 
 /// Lets a copy of the source find the headers that lie beside the original.
-Words homeFlags(const Job &Work) {
-  const fs::path Home = fs::path(Work.Source.Text[0]).parent_path();
-  return {"-iquote", Home.empty() ? "." : Home};
+Words sourceFolderFlags(const Job &Work) {
+  const fs::path SourceFolder = fs::path(Work.Source.Text[0]).parent_path();
+  return {"-iquote", SourceFolder.empty() ? "." : SourceFolder};
 }
 
-/// `homeFlags` also reach the includes in other folders' headers, where a file
-/// beside the source could then hide another of its name.
-bool homeHidesHeader(const Job &Work, Scratch &Files) {
-  const Words Flags = Work.Line.with(Role::Flag);
+/// Whether `sourceFolderFlags` change which headers are read. They also apply
+/// to the includes in other folders' headers, where a file beside the source
+/// could hide another of the same name.
+bool sourceFolderHidesHeader(const Job &Work, Scratch &Files) {
+  const Words Flags = Work.Line.with(ArgumentKind::Flag);
   return filesRead(Work.Compiler + Flags, Work.Source, Files) !=
-         filesRead(Work.Compiler + homeFlags(Work) + Flags, Work.Source, Files);
+         filesRead(Work.Compiler + sourceFolderFlags(Work) + Flags, Work.Source,
+                   Files);
 }
 
 /// Compiles the rewritten text as if it lay where the source does.
 Captured compileText(const Job &Work, const fs::path &Text, Scratch &Files) {
-  // The copy lies as deep as the source, so `#include "../x.h"` cannot find a
-  // stranger's file outside the scratch folder.
+  // The copy is nested as deeply as the source, so that `#include "../x.h"`
+  // cannot find an unrelated file outside the scratch folder.
   const fs::path Source = Work.Source.Text[0];
   const fs::path Copy = Files.makeFolder() /
                         fs::canonical(Source).relative_path().parent_path() /
@@ -90,14 +93,14 @@ Captured compileText(const Job &Work, const fs::path &Text, Scratch &Files) {
   fs::create_directories(Copy.parent_path());
   fs::rename(Text, Copy);
 
-  Words Line = Work.Compiler + homeFlags(Work);
+  Words Line = Work.Compiler + sourceFolderFlags(Work);
   if (isatty(STDERR_FILENO))
     Line.emplace_back("-fdiagnostics-color=always");
   const std::string Remap =
       "-ffile-prefix-map=" + (Copy.parent_path() / "").string() + "=" +
       (Source.parent_path() / "").string();
   return capture(
-      Line + Work.Line.with(Role::Flag) + unitFlags(Work) +
+      Line + Work.Line.with(ArgumentKind::Flag) + mergedObjectFlags(Work) +
           markFlags(Work.Marks) +
           Words{Remap, "-x", Work.Source.Language, Copy, "-o", Work.Object},
       Files);
@@ -105,8 +108,8 @@ Captured compileText(const Job &Work, const fs::path &Text, Scratch &Files) {
 
 Captured compileKernels(const Job &Work, const fs::path &Kernels,
                         const fs::path &Object, Scratch &Files) {
-  Words Line = Work.Compiler + kernelFlags(flagsOf(Work.Line), Work.Facts) +
-               Words{"-isystem", includeFolder()} + unitFlags(Work);
+  Words Line = Work.Compiler + kernelFlags(flagsOf(Work.Line), Work.Info) +
+               Words{"-isystem", includeFolder()} + mergedObjectFlags(Work);
   if (openMPLibrary(Work.Compiler, Work.Line, Files).empty())
     std::cerr << Work.Source.Text[0]
               << ": warning: stencils will run on one thread: '"
@@ -151,11 +154,12 @@ Words inlinedFiles(const fs::path &Folder) {
 }
 
 Outcome compile(const Job &Work, const fs::path &Folder, Scratch &Files) {
-  if (homeHidesHeader(Work, Files))
+  if (sourceFolderHidesHeader(Work, Files))
     return leaveAsWritten(Work, "a header beside the source has the name of "
                                 "another that it uses; rename one");
 
-  // An object without its kernels must not pass for up to date.
+  // If a later step fails, the object is removed, or a build system would take
+  // it as up to date without its kernels.
   auto Discard = llvm::make_scope_exit([&] {
     std::error_code Ignored;
     if (fs::is_regular_file(Work.Object, Ignored))
@@ -188,8 +192,9 @@ Outcome compile(const Job &Work, const fs::path &Folder, Scratch &Files) {
 
 } // namespace
 
-Outcome transformAndCompile(const Job &Work, Exports &Wanted, Scratch &Files) {
-  if (const std::string Cause = obstacleIn(Work.Line); !Cause.empty())
+Outcome transformAndCompile(const Job &Work, Exports &NeededExports,
+                            Scratch &Files) {
+  if (const std::string Cause = whyNoKernels(Work.Line); !Cause.empty())
     return leaveAsWritten(Work, Cause);
 
   const fs::path Folder = Files.makeFolder();
@@ -209,14 +214,14 @@ Outcome transformAndCompile(const Job &Work, Exports &Wanted, Scratch &Files) {
   WithClauses.Strict |= fs::exists(Folder / handover::Strict);
   const Words Pairs = readList(Folder / handover::Exports);
   for (size_t At = 0; At + 1 < Pairs.size(); At += 2)
-    Wanted[Pairs[At]].insert(Pairs[At + 1]);
+    NeededExports[Pairs[At]].insert(Pairs[At + 1]);
   return compile(WithClauses, Folder, Files);
 }
 
 Outcome compileWithExports(const Job &Work,
                            const std::set<std::string> &Functions,
                            Scratch &Files) {
-  if (homeHidesHeader(Work, Files))
+  if (sourceFolderHidesHeader(Work, Files))
     return Outcome::AsWritten;
   const std::string Source = readFile(Work.Source.Text[0]).value_or("");
   llvm::StringRef Code = Source;

@@ -17,20 +17,22 @@ enum class Outcome {
 
 struct Job {
   Words Compiler; ///< The program, and any words that belong to it.
-  CompilerFacts Facts;
+  CompilerInfo Info;
   const Command &Line;
   const Argument &Source;
   std::string Object; ///< To hold the user's code and the kernels.
-  Words Marks{};      ///< Those that the object defines.
+  Words Marks{};      ///< The marks that the object defines.
   bool Strict = false;
 };
 
-/// By the path of a source, the functions that tell where its static variables
-/// are. A loop in another file that finds them missing runs as written.
+/// For each source's path, the functions to append to it that return the
+/// addresses of its static variables. If they are missing from the program, a
+/// loop in another file that needs them runs as written.
 using Exports = std::map<std::string, std::set<std::string>>;
 
-/// Adds to `Wanted` what the source's loops need of other sources.
-Outcome transformAndCompile(const Job &Work, Exports &Wanted, Scratch &Files);
+/// Adds to `NeededExports` what the source's loops need of other sources.
+Outcome transformAndCompile(const Job &Work, Exports &NeededExports,
+                            Scratch &Files);
 
 /// Compiles a source with `Functions` at its end.
 Outcome compileWithExports(const Job &Work,

@@ -88,7 +88,7 @@ void addDevice(const json::Value &Value, const std::string &Path,
       Read.text("name"),
       {Count("luts"), Count("flip_flops"), Count("dsps"), Count("block_rams"),
        Read.bandwidth("memory_gb_per_s", To.Megahertz), Count("channels")}};
-  D.Ports.memory_bandwidth = D.Has.Bandwidth;
+  D.Ports.memory_bandwidth = D.Capacity.Bandwidth;
   D.Ports.memory_latency =
       Read.number("memory_latency_cycles", 1, 1e6, true, 20);
   for (const verilog::Device &Other : To.Devices)

@@ -20,7 +20,8 @@ Compilation compilationOf(const tooling::CompileCommand &Listed) {
   Compilation Entry{(Folder / Listed.Filename).lexically_normal(), {}, Folder};
   const Command Line = parseCommand(Listed.CommandLine, false);
   for (const Argument &A : Line.Arguments)
-    if ((A.Is == Role::Flag && A.Text[0] != "--") || A.Is == Role::Language)
+    if ((A.Kind == ArgumentKind::Flag && A.Text[0] != "--") ||
+        A.Kind == ArgumentKind::Language)
       llvm::append_range(Entry.Flags, A.Text);
   Entry.Target = Entry.Path;
   fs::path Objects = Folder;

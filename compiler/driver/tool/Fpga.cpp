@@ -188,7 +188,7 @@ void explainDesign(const Mapping &M, const plan::Workload &Run) {
     Shares.reserve(verilog::AllResources.size());
     for (const verilog::Resource &R : verilog::AllResources)
       Shares.push_back(cat(std::llround(Fit.Used.*R.Amount), " of ",
-                           std::llround(Each.Has.*R.Amount), " ", R.Name));
+                           std::llround(Each.Capacity.*R.Amount), " ", R.Name));
     Say(Each.Name, ": Par ", D.Nodes[Place].par,
         Fit.Limit.empty() ? "" : ", limited by ", Fit.Limit, ": ",
         ir::join(Shares));

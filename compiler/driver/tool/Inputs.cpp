@@ -18,7 +18,7 @@ using frontend::Source;
 
 /// The symbols that `--wrap` and `--defsym` give another definition.
 std::set<std::string> replacedSymbols(const Command &Line) {
-  const std::string All = llvm::join(Line.with(Role::LinkerFlag), ",");
+  const std::string All = llvm::join(Line.with(ArgumentKind::LinkerFlag), ",");
   std::set<std::string> Symbols;
   bool IsNamedNext = false;
   for (llvm::StringRef Word : llvm::split(All, ',')) {
@@ -37,17 +37,17 @@ std::set<std::string> replacedSymbols(const Command &Line) {
 std::string forcedLanguage(const Command &Line) {
   std::string Language;
   for (const Argument &A : Line.Arguments)
-    if (A.Is == Role::Language)
+    if (A.Kind == ArgumentKind::Language)
       Language = valueOf(A.Text, "-x");
   return Language;
 }
 
 Source sourceOf(const Compilation &Entry, const Command &Given,
-                const CompilerFacts &Facts) {
+                const CompilerInfo &Info) {
   const Command Line = parseCommand(Entry.Flags + Given.all(), false);
   const Flags All = flagsOf(Line);
-  Source Result{Entry.Path, parseFlags(All, Facts), Entry.Directory,
-                dialectOf(All, Facts)};
+  Source Result{Entry.Path, parseFlags(All, Info), Entry.Directory,
+                dialectOf(All, Info)};
   if (const std::string Language = forcedLanguage(Line); !Language.empty())
     llvm::append_range(Result.Flags, Words{"-x", Language});
   return Result;
@@ -100,16 +100,16 @@ std::vector<frontend::Request> collectInputs(const Settings &Options) {
       llvm::append_range(Named, EntriesFor(Path));
 
   const Command Given = parseCommand(Options.CompilerFlags, false);
-  CompilerFacts Facts;
+  CompilerInfo Info;
   std::function<std::string(const std::string &)> MarkOf;
   if (!Options.Compiler.empty()) {
     const std::string Language = forcedLanguage(Given);
     Scratch Files;
-    Facts = askCompiler(Options.Compiler, Given, Language, Files);
+    Info = askCompiler(Options.Compiler, Given, Language, Files);
     MarkOf = [Compiler = Options.Compiler, Given,
               Language](const std::string &Path) {
       Scratch Files;
-      return markOf(Compiler, Given, {Role::Source, {Path}, Language},
+      return markOf(Compiler, Given, {ArgumentKind::Source, {Path}, Language},
                     scan(Path, flagsOf(Given)), Files);
     };
   }
@@ -117,7 +117,7 @@ std::vector<frontend::Request> collectInputs(const Settings &Options) {
   std::vector<frontend::Request> Requests;
   for (const Compilation &Main : Wanted) {
     frontend::Request &Next =
-        Requests.emplace_back(frontend::Request{sourceOf(Main, Given, Facts),
+        Requests.emplace_back(frontend::Request{sourceOf(Main, Given, Info),
                                                 {},
                                                 messagesHaveColor(),
                                                 Options.Suggest,
@@ -130,7 +130,7 @@ std::vector<frontend::Request> collectInputs(const Settings &Options) {
         llvm::append_range(Further, EntriesFor(Path));
     for (const Compilation &Entry : Further)
       if (Entry.Path != Main.Path)
-        Next.Further.push_back(sourceOf(Entry, Given, Facts));
+        Next.Further.push_back(sourceOf(Entry, Given, Info));
   }
   return Requests;
 }

@@ -36,15 +36,15 @@ std::string logicOf(int64_t Bits) { return cat("logic [", Bits - 1, ":0]"); }
 
 namespace {
 
-struct PathWriter {
-  const Path &P;
+struct DataPathWriter {
+  const DataPath &P;
   codegen::Writer Out{};
 
-  std::string valueAt(int Place, int Cycle) const {
-    const Operation &O = P.Operations[Place];
-    return O.Kind == Form::Weight || Cycle == O.Ready
-               ? cat("v", Place)
-               : cat("v", Place, "_at", Cycle);
+  std::string valueAt(int Id, int Cycle) const {
+    const Operation &O = P.Operations[Id];
+    return O.Kind == Form::Weight || Cycle == O.ReadyCycle
+               ? cat("v", Id)
+               : cat("v", Id, "_at", Cycle);
   }
 
   std::string moduleOf(const Operation &O) const {
@@ -66,10 +66,12 @@ struct PathWriter {
     }
   }
 
-  void writeOperation(int Place) {
-    const Operation &O = P.Operations[Place];
-    const std::string Name = valueAt(Place, O.Ready);
-    const auto Input = [&](size_t K) { return valueAt(O.Inputs[K], O.Starts); };
+  void writeOperation(int Id) {
+    const Operation &O = P.Operations[Id];
+    const std::string Name = valueAt(Id, O.ReadyCycle);
+    const auto Input = [&](size_t K) {
+      return valueAt(O.Inputs[K], O.StartCycle);
+    };
     Out.line("  ", logicOf(O.Bits), " ", Name, ";");
     if (O.Kind == Form::Not) {
       Out.line("  assign ", Name, " = !", Input(0), ";");
@@ -81,19 +83,19 @@ struct PathWriter {
       std::string Ports;
       for (size_t K = 0; K < O.Inputs.size(); ++K)
         Ports += cat(".", "abc"[K], "(", Input(K), "), ");
-      Out.line("  ", moduleOf(O), " ", nameOf(O.Kind), Place,
-               " (.clk, .enable, ", Ports, ".result(", Name, "));");
+      Out.line("  ", moduleOf(O), " ", nameOf(O.Kind), Id, " (.clk, .enable, ",
+               Ports, ".result(", Name, "));");
     }
   }
 
-  void writeDelays(int Place) {
-    const Operation &O = P.Operations[Place];
-    int From = O.Ready;
-    for (const int To : O.Delayed) {
-      Out.line("  ", logicOf(O.Bits), " ", valueAt(Place, To), ";");
-      Out.line("  stencilc_delay #(", O.Bits, ", ", To - From, ") delay", Place,
-               "_", To, " (.clk, .enable, .value(", valueAt(Place, From),
-               "), .result(", valueAt(Place, To), "));");
+  void writeDelays(int Id) {
+    const Operation &O = P.Operations[Id];
+    int From = O.ReadyCycle;
+    for (const int To : O.DelayedUses) {
+      Out.line("  ", logicOf(O.Bits), " ", valueAt(Id, To), ";");
+      Out.line("  stencilc_delay #(", O.Bits, ", ", To - From, ") delay", Id,
+               "_", To, " (.clk, .enable, .value(", valueAt(Id, From),
+               "), .result(", valueAt(Id, To), "));");
       From = To;
     }
   }
@@ -101,9 +103,10 @@ struct PathWriter {
 
 } // namespace
 
-std::string emitPath(const Mapping &M, size_t Stage, const std::string &Name) {
-  const Path &P = M.Flow.Paths[Stage];
-  PathWriter W{P};
+std::string emitDataPath(const Mapping &M, size_t Stage,
+                         const std::string &Name) {
+  const DataPath &P = M.Flow.Paths[Stage];
+  DataPathWriter W{P};
   codegen::Writer &Out = W.Out;
   Out.line("// One point of the sweep at line ",
            M.Region.Stages[Stage].Where.Line, ", in ", M.design().Latency,
@@ -113,28 +116,28 @@ std::string emitPath(const Mapping &M, size_t Stage, const std::string &Name) {
   std::vector<std::string> Ports = {"input  logic clk",
                                     cat("input  logic enable", Public)};
   bool IsClocked = false;
-  for (size_t Place = 0; Place < P.Operations.size(); ++Place) {
-    const Operation &O = P.Operations[Place];
-    IsClocked |= O.Ready > O.Starts || !O.Delayed.empty();
+  for (size_t Id = 0; Id < P.Operations.size(); ++Id) {
+    const Operation &O = P.Operations[Id];
+    IsClocked |= O.ReadyCycle > O.StartCycle || !O.DelayedUses.empty();
     if (O.Inputs.empty())
-      Ports.push_back(cat("input  ", logicOf(O.Bits), " v", Place, Public));
+      Ports.push_back(cat("input  ", logicOf(O.Bits), " v", Id, Public));
   }
-  for (size_t Place = 0; Place < P.Results.size(); ++Place)
+  for (size_t Id = 0; Id < P.Results.size(); ++Id)
     Ports.push_back(cat("output ",
-                        logicOf(P.Operations[P.Results[Place].Operation].Bits),
-                        " result", Place));
+                        logicOf(P.Operations[P.Results[Id].Operation].Bits),
+                        " result", Id));
   Out.line("module ", Name, " (\n    ", ir::join(Ports, ",\n    "), "\n);");
   Out.line("  /*verilator no_inline_module*/");
   if (!IsClocked)
     Out.line("  wire unused = clk & enable;");
-  for (size_t Place = 0; Place < P.Operations.size(); ++Place) {
-    if (!P.Operations[Place].Inputs.empty())
-      W.writeOperation(Place);
-    W.writeDelays(Place);
+  for (size_t Id = 0; Id < P.Operations.size(); ++Id) {
+    if (!P.Operations[Id].Inputs.empty())
+      W.writeOperation(Id);
+    W.writeDelays(Id);
   }
-  for (size_t Place = 0; Place < P.Results.size(); ++Place)
-    Out.line("  assign result", Place, " = ",
-             W.valueAt(P.Results[Place].Operation, M.design().Latency), ";");
+  for (size_t Id = 0; Id < P.Results.size(); ++Id)
+    Out.line("  assign result", Id, " = ",
+             W.valueAt(P.Results[Id].Operation, M.design().Latency), ";");
   Out.line("endmodule");
   return Out.text();
 }
