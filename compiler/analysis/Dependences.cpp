@@ -1,7 +1,6 @@
 #include "analysis/Dependences.h"
 
-#include "analysis/Relations.h"
-#include "ir/Affine.h"
+#include "analysis/DistanceSets.h"
 #include "ir/Text.h"
 
 #include <algorithm>
@@ -11,275 +10,235 @@ namespace stencilc::analysis {
 
 using namespace ir;
 
-std::string pairSpace(int Axes) {
-  std::string From = "[t", To = "[u";
-  for (int Axis = 0; Axis < Axes; ++Axis) {
-    From += cat(", x", Axis);
-    To += cat(", y", Axis);
-  }
-  return cat(From, "] -> ", To, "]");
-}
-
 namespace {
 
-constexpr unsigned long MostIslOperations = 30'000'000;
-
-struct Touch {
+/// A load or a store of a buffer that the region writes.
+struct StageAccess {
   int Stage = 0;
   Access Element;
   bool Writes = false;
+  int Array = 0;        ///< The first buffer of its rotation.
+  isl::map Relation{};  ///< From the stage's instances to elements.
+  isl::map Accessors{}; ///< The reverse.
 };
 
-std::vector<Touch> touchesOfWrittenBuffers(const Region &R) {
-  std::vector<Touch> All;
+std::vector<StageAccess> listAccesses(const Region &R, PolyhedralModel &Model) {
+  std::vector<StageAccess> All;
   for (int Stage = 0; Stage < std::ssize(R.Stages); ++Stage) {
+    const isl::set Domain = Model.domainOf(R.Stages[Stage]);
+    const auto Add = [&](const Access &Element, bool Writes) {
+      const isl::map Relation =
+          Model.accessRelation(Element).intersect_domain(Domain);
+      All.push_back({Stage, Element, Writes,
+                     rotationOf(R, Element.Buffer).First, Relation,
+                     Relation.reverse()});
+    };
     for (const Store &Assignment : R.Stages[Stage].Stores)
-      All.push_back({Stage, Assignment.Element, true});
+      Add(Assignment.Element, true);
     for (const Access &Element : loadsOf(R.Stages[Stage]))
       if (isWritten(R, Element.Buffer))
-        All.push_back({Stage, Element, false});
+        Add(Element, false);
   }
   return All;
 }
 
-/// The first wrapped read sets the ring. One with another period then has
-/// unbounded distances, which leaves the axis without faces.
-std::optional<Ring> findRing(const std::vector<Touch> &Touches, int Axis) {
-  std::optional<Ring> Found;
+/// The first wrapped load sets the period. One with another period then has
+/// unbounded distances, which leaves the axis without hyperplanes.
+std::optional<PeriodicDimension>
+findPeriod(const std::vector<StageAccess> &Accesses, int Axis) {
+  std::optional<PeriodicDimension> Periodic;
   int64_t Radius = 0;
-  for (const Touch &T : Touches) {
-    const Index &At = T.Element.At[Axis];
+  for (const StageAccess &Each : Accesses) {
+    const Index &At = Each.Element.At[Axis];
     Radius = std::max(Radius, std::abs(At.Offset));
-    if (!Found && At.Kind == Index::Form::Wrapped)
-      Found = Ring{At.Lo, At.Hi};
+    if (!Periodic && At.Kind == Index::Form::Wrapped)
+      Periodic = PeriodicDimension{At.Lo, At.Hi};
   }
-  if (Found)
-    Found->LeastPoints = 4 * Radius + 1;
-  return Found;
+  if (Periodic)
+    Periodic->LeastPoints = 4 * Radius + 1;
+  return Periodic;
 }
 
-/// Each size or other invariant is a parameter, named by its number.
-using TermNumbers = std::map<Expr, size_t, ById>;
-
-/// The constraints of one relation, in isl's notation. The source is the point
-/// x in step t, and the target the point z in step u, which is y once unrolled.
-class RelationText {
+class DependenceFinder {
 public:
-  RelationText(const Region &R, TermNumbers &Terms) : R(R), Terms(Terms) {}
-
-  template <typename... Parts> void require(const Parts &...Each) {
-    Constraints.push_back(cat("(", Each..., ")"));
+  DependenceFinder(const Region &R, PolyhedralModel &Model, Dependences &Deps,
+                   DistanceSets &Exact)
+      : R(R), Model(Model), Deps(Deps), Exact(Exact),
+        Identity(
+            isl::multi_aff::identity_on_domain(Model.instanceSpace()).as_map()),
+        InPeriods(Model.instanceSpace().universe_set()) {
+    for (int Axis = 0; Axis < R.Axes; ++Axis)
+      if (Deps.Periodic[Axis])
+        addPeriod(Axis, *Deps.Periodic[Axis]);
   }
 
-  void requireInStage(const Stage &S, const char *Step, const char *Point) {
-    for (int Axis = 0; Axis < R.Axes && !S.Points; ++Axis) {
-      const auto &[Lo, Hi] = S.Domain[Axis];
-      require(text(Lo.Start), " + ", Lo.PerStep, Step, " <= ", Point, Axis,
-              " < ", text(Hi.Start), " + ", Hi.PerStep, Step);
+  void relate(const StageAccess &Source, const StageAccess &Target) {
+    if (Source.Array != Target.Array || !(Source.Writes || Target.Writes))
+      return;
+    isl::map Conflicts = Source.Relation.apply_range(Target.Accessors);
+    const bool SameStage = Source.Stage == Target.Stage;
+    // Within one list an item is always at the same point.
+    if (SameStage && R.Buffers[Source.Element.Buffer].ItemStride)
+      Conflicts = Conflicts.intersect(samePoint());
+    // A kernel's loops run over the stored coordinates, so the bounds of a
+    // dependence that they carry are not taken the short way round.
+    if (SameStage && Source.Element.Buffer == Target.Element.Buffer) {
+      const isl::map Carried = Conflicts.intersect(orderInNest(Source.Stage));
+      add(Source, Target, Carried.deltas(), shortestDistances(Carried));
     }
-    for (const Congruence &C : S.Congruences) {
-      std::string Sum = cat(text(C.Constant), " + ", C.PerStep, Step);
-      for (int Axis = 0; Axis < R.Axes; ++Axis)
-        Sum += cat(" + ", C.PerAxis[Axis], Point, Axis);
-      require("(", Sum, ") mod ", C.Modulus, " = 0");
-    }
+    const isl::set Distances = shortestDistances(
+        Conflicts.intersect(orderOfSweeps(Source.Stage, Target.Stage)));
+    add(Source, Target, Distances, Distances);
   }
-
-  /// The access at `Point` falls on coordinate `Place`.
-  void requireIndex(const Index &At, const std::string &Point,
-                    const std::string &Place) {
-    const std::string X = cat(Point, " + ", At.Offset);
-    if (At.Kind == Index::Form::Plain)
-      return require(Place, " = ", X);
-    const std::string Lo = text(At.Lo);
-    if (At.Kind == Index::Form::Fixed)
-      return require(Place, " = ", Lo);
-    const std::string Hi = text(At.Hi);
-    const bool Wraps = At.Kind == Index::Form::Wrapped;
-    require("(", X, " < ", Lo, " and ", Place, " = ",
-            Wraps ? cat(X, " + ", Hi, " - ", Lo) : Lo, ") or (", Lo, " <= ", X,
-            " < ", Hi, " and ", Place, " = ", X, ") or (", X, " >= ", Lo,
-            " and ", X, " >= ", Hi, " and ", Place, " = ",
-            Wraps ? cat(X, " - ", Hi, " + ", Lo) : cat(Hi, " - 1"), ")");
-  }
-
-  /// `Apart` steps after the source, the target's buffer has the same storage.
-  void requireSameElement(const Touch &A, const Touch &B, int Apart,
-                          int Cycle) {
-    const Buffer &Shape = R.Buffers[A.Element.Buffer];
-    if (Cycle > 1)
-      require("(u - t) mod ", Cycle, " = ", Apart);
-    if (Shape.StepStride)
-      require("t + ", A.Element.StepOffset, " = u + ", B.Element.StepOffset);
-    for (int Axis = 0; Axis < R.Axes; ++Axis) {
-      const Index &From = A.Element.At[Axis], &To = B.Element.At[Axis];
-      if (Shape.ItemStride && A.Stage == B.Stage)
-        require("x", Axis, " = z", Axis);
-      if (Shape.Stride[Axis] && A.Writes)
-        requireIndex(To, cat("z", Axis), cat("x", Axis, " + ", From.Offset));
-      else if (Shape.Stride[Axis])
-        requireIndex(From, cat("x", Axis), cat("z", Axis, " + ", To.Offset));
-    }
-  }
-
-  /// The target comes later in the same loop nest.
-  void requireLaterInStage(const Stage &S) {
-    std::vector<std::string> Cases;
-    std::string Same = "u = t";
-    for (int Place = 0; Place < R.Axes; ++Place) {
-      const int Axis = S.Points ? Place : S.Order[Place].Axis;
-      const char *Later = S.Points                    ? " != z"
-                          : S.Order[Place].Descending ? " > z"
-                                                      : " < z";
-      Cases.push_back(cat("(", Same, " and x", Axis, Later, Axis, ")"));
-      Same += cat(" and x", Axis, " = z", Axis);
-    }
-    require(join(Cases, " or "));
-  }
-
-  /// Moves the target by a period where that brings it near the source.
-  void unroll(int Axis, const std::optional<Ring> &Round) {
-    const std::string Y = cat("y", Axis), Z = cat("z", Axis);
-    if (!Round)
-      return require(Y, " = ", Z);
-    const std::string Period =
-        cat("(", text(Round->Hi), " - ", text(Round->Lo), ")");
-    const std::string Apart = cat(Z, " - x", Axis);
-    const int64_t Near = Round->LeastPoints / 2;
-    require(Period, " >= ", Round->LeastPoints);
-    require(text(Round->Lo), " <= x", Axis, ", ", Z, " < ", text(Round->Hi));
-    require("(", Apart, " < ", -Near, " and ", Y, " = ", Z, " + ", Period,
-            ") or (", -Near, " <= ", Apart, " <= ", Near, " and ", Y, " = ", Z,
-            ") or (", Apart, " > ", Near, " and ", Y, " = ", Z, " - ", Period,
-            ")");
-  }
-
-  const std::vector<std::string> &constraints() const { return Constraints; }
 
 private:
-  std::string text(Expr E) {
-    const Affine Form = toAffine(E);
-    std::string Text = cat("(", Form.Constant);
-    for (const auto &[Term, Coefficient] : Form.Terms)
-      Text += cat(" + ", Coefficient, "p",
-                  Terms.try_emplace(Term, Terms.size()).first->second);
-    return Text + ")";
+  /// Records how a distance along the axis is taken the short way round.
+  void addPeriod(int Axis, const PeriodicDimension &Periodic) {
+    Expr X = counter(Axis);
+    Expr Period = binary(Op::Subtract, Periodic.Hi, Periodic.Lo);
+    const auto AtMost = [&](Expr Left, Expr Right) {
+      return Model.valueOf(Left).le_set(Model.valueOf(Right));
+    };
+    InPeriods = InPeriods.intersect(AtMost(Periodic.Lo, X))
+                    .intersect(AtMost(plus(X, 1), Periodic.Hi))
+                    .intersect(AtMost(integer(Periodic.LeastPoints), Period));
+    const int64_t Near = Periodic.LeastPoints / 2;
+    Expr Shortest =
+        select(binary(Op::Less, X, integer(-Near)), binary(Op::Add, X, Period),
+               select(binary(Op::Less, integer(Near), X),
+                      binary(Op::Subtract, X, Period), X));
+    ShortWays.push_back(
+        isl::multi_pw_aff::identity_on_domain(Model.instanceSpace())
+            .set_at(1 + Axis, Model.valueOf(Shortest))
+            .as_map());
+  }
+
+  isl::set shortestDistances(const isl::map &Pairs) const {
+    if (ShortWays.empty())
+      return Pairs.deltas();
+    isl::set Distances =
+        Pairs.intersect_domain(InPeriods).intersect_range(InPeriods).deltas();
+    for (const isl::map &ShortWay : ShortWays)
+      Distances = Distances.apply(ShortWay);
+    return Distances;
+  }
+
+  /// The pairs of instances that agree in some of [t, x0, ...].
+  isl::map agreeing(int First, int Count) const {
+    isl_map *Pairs = isl_map_universe(Identity.space().release());
+    for (int Place = First; Place < First + Count; ++Place)
+      Pairs = isl_map_equate(Pairs, isl_dim_in, Place, isl_dim_out, Place);
+    return isl::manage(Pairs);
+  }
+
+  isl::map samePoint() const { return agreeing(1, R.Axes); }
+
+  /// The pairs in which the target belongs to a later sweep than the source.
+  const isl::map &orderOfSweeps(int From, int To) {
+    // The order depends only on whether the source's stage comes first.
+    isl::map &Order = SweepOrders[From < To];
+    const auto SweepOf = [&](int Stage) {
+      return isl_map_project_out(Model.scheduleOf(Stage).as_map().release(),
+                                 isl_dim_out, 2, R.Axes);
+    };
+    if (Order.is_null())
+      Order = isl::manage(isl_map_lex_lt_map(SweepOf(From), SweepOf(To)))
+                  .coalesce();
+    return Order;
+  }
+
+  /// The pairs of one sweep in which the target may come later. A list may
+  /// have its points in any order.
+  const isl::map &orderInNest(int Stage) {
+    isl::map &Order = NestOrders[Stage];
+    if (!Order.is_null())
+      return Order;
+    const isl::map Date = Model.scheduleOf(Stage).as_map();
+    return Order = R.Stages[Stage].Points
+                       ? agreeing(0, 1).subtract(Identity)
+                       : agreeing(0, 1).intersect(isl::manage(
+                             isl_map_lex_lt_map(Date.copy(), Date.copy())));
+  }
+
+  void add(const StageAccess &Source, const StageAccess &Target,
+           const isl::set &ForBounds, const isl::set &ForHyperplanes) {
+    const isl::set Distances = ForBounds.project_out_all_params();
+    if (Distances.is_empty())
+      return;
+    Deps.All.push_back(boundDistances(Source.Stage, Target.Stage, Distances));
+    Deps.All.back().Anti = !Source.Writes;
+    Exact.Each.push_back(ForHyperplanes.project_out_all_params());
   }
 
   const Region &R;
-  TermNumbers &Terms;
-  std::vector<std::string> Constraints;
+  PolyhedralModel &Model;
+  Dependences &Deps;
+  DistanceSets &Exact;
+  isl::map Identity;
+  /// The instances within the periods. The runtime checks that all are.
+  isl::set InPeriods;
+  std::vector<isl::map> ShortWays;
+  std::array<isl::map, 2> SweepOrders;
+  std::map<int, isl::map> NestOrders;
 };
 
-std::optional<int64_t> boundOf(const isl::val &Value) {
-  constexpr long Farthest = 1 << 20;
-  if (!Value.is_int() || Value.abs().gt(Farthest))
+std::optional<int64_t> finiteBound(const isl::val &Value) {
+  if (!Value.is_int() || Value.abs().gt(FarthestDistance))
     return std::nullopt;
   return Value.get_num_si();
 }
 
-class Finder {
-public:
-  Finder(const Region &R, Dependences &Found, Relations &Exact)
-      : R(R), Found(Found), Exact(Exact) {}
-
-  void relate(const Touch &A, const Touch &B) {
-    int Cycle = 1, Apart = -1;
-    while (storageAt(R, B.Element.Buffer, Cycle) != B.Element.Buffer)
-      ++Cycle;
-    for (int Steps = 0; Steps < Cycle; ++Steps)
-      if (storageAt(R, B.Element.Buffer, Steps) == A.Element.Buffer)
-        Apart = Steps;
-    if (Apart < 0 || !(A.Writes || B.Writes))
-      return;
-    RelationText Later(R, Terms);
-    Later.require("t >= 0");
-    Later.requireInStage(R.Stages[A.Stage], "t", "x");
-    Later.requireInStage(R.Stages[B.Stage], "u", "z");
-    Later.requireSameElement(A, B, Apart, Cycle);
-    if (A.Stage == B.Stage && Apart == 0) {
-      RelationText Carried = Later;
-      Carried.requireLaterInStage(R.Stages[A.Stage]);
-      for (int Axis = 0; Axis < R.Axes; ++Axis)
-        Carried.unroll(Axis, std::nullopt);
-      add(A, B, Carried);
-    }
-    Later.require(A.Stage < B.Stage ? "u >= t" : "u > t");
-    for (int Axis = 0; Axis < R.Axes; ++Axis)
-      Later.unroll(Axis, Found.Rings[Axis]);
-    add(A, B, Later);
-  }
-
-private:
-  /// Parsing is most of isl's work, and relations share most constraints.
-  const isl::map &parse(const std::string &Constraint) {
-    isl::map &Known = Parsed[Constraint];
-    if (!Known.is_null())
-      return Known;
-    std::set<std::string> Sizes;
-    for (size_t At = Constraint.find('p'); At != Constraint.npos;
-         At = Constraint.find('p', At + 1))
-      Sizes.insert(cat('p', std::stoi(Constraint.substr(At + 1))));
-    std::string From = "t", To = "u", Stored;
-    for (int Axis = 0; Axis < R.Axes; ++Axis) {
-      From += cat(", x", Axis);
-      To += cat(", y", Axis);
-      Stored += cat(Axis ? ", z" : "z", Axis);
-    }
-    return Known =
-               isl::map(Exact.Context.get(),
-                        cat("[", join(std::vector(Sizes.begin(), Sizes.end())),
-                            "] -> { [", From, "] -> [[", To, "] -> [", Stored,
-                            "]] : ", Constraint, " }"));
-  }
-
-  void add(const Touch &A, const Touch &B, const RelationText &Relation) {
-    const std::vector<std::string> &Parts = Relation.constraints();
-    if (!Seen.insert(cat(A.Stage, ' ', B.Stage, A.Writes, join(Parts))).second)
-      return;
-    isl::map Whole = parse(Parts[0]);
-    for (const std::string &Part : Parts)
-      Whole = Whole.intersect(parse(Part));
-    const isl::map Pairs = Whole.range_factor_domain().project_out_all_params();
-    const isl::set Distances = Pairs.deltas();
-    if (Distances.is_empty())
-      return;
-    Dependence D{A.Stage, B.Stage, !A.Writes,
-                 boundOf(Distances.dim_min_val(0)).value_or(1)};
-    for (int Axis = 0; Axis < R.Axes; ++Axis)
-      D.Distance[Axis] = {boundOf(Distances.dim_min_val(1 + Axis)),
-                          boundOf(Distances.dim_max_val(1 + Axis))};
-    Found.All.push_back(D);
-    Exact.Pairs.push_back(Pairs);
-  }
-
-  const Region &R;
-  Dependences &Found;
-  Relations &Exact;
-  TermNumbers Terms;
-  std::map<std::string, isl::map> Parsed;
-  std::set<std::string> Seen;
-};
+std::string printRange(const DistanceRange &Range) {
+  if (Range.Least && Range.Least == Range.Most)
+    return cat(*Range.Least);
+  return cat(Range.Least ? cat(*Range.Least) : "", "..",
+             Range.Most ? cat(*Range.Most) : "");
+}
 
 } // namespace
 
+Dependence boundDistances(int From, int To, const isl::set &Distances) {
+  Dependence D{From, To, false,
+               finiteBound(Distances.dim_min_val(0)).value_or(1)};
+  for (unsigned Axis = 0; Axis + 1 < Distances.tuple_dim(); ++Axis)
+    D.Distance[Axis] = {finiteBound(Distances.dim_min_val(1 + Axis)),
+                        finiteBound(Distances.dim_max_val(1 + Axis))};
+  return D;
+}
+
 Result<Dependences> findDependences(const Region &R) {
-  const auto Exact = std::make_shared<Relations>();
-  isl_ctx_set_max_operations(Exact->Context.get(), MostIslOperations);
-  Dependences Found{.All = {}, .Exact = Exact};
-  const std::vector<Touch> Touches = touchesOfWrittenBuffers(R);
-  for (int Axis = 0; Axis < R.Axes; ++Axis)
-    Found.Rings[Axis] = findRing(Touches, Axis);
+  const auto Exact = std::make_shared<DistanceSets>();
+  Dependences Deps{.All = {}, .Exact = Exact};
   try {
-    Finder Search(R, Found, *Exact);
-    for (const Touch &A : Touches)
-      for (const Touch &B : Touches)
-        Search.relate(A, B);
+    PolyhedralModel Model(R, Exact->Context.get());
+    const std::vector<StageAccess> Accesses = listAccesses(R, Model);
+    for (int Axis = 0; Axis < R.Axes; ++Axis)
+      Deps.Periodic[Axis] = findPeriod(Accesses, Axis);
+    DependenceFinder Finder(R, Model, Deps, *Exact);
+    for (const StageAccess &Source : Accesses)
+      for (const StageAccess &Target : Accesses)
+        Finder.relate(Source, Target);
   } catch (const isl::exception &Error) {
     return NotApplicable{
         cat("isl could not find the dependences: ", Error.what())};
   }
-  return Found;
+  return Deps;
+}
+
+std::string print(const Region &R, const std::vector<Dependence> &All) {
+  std::set<std::string> Printed;
+  std::string Text;
+  for (const Dependence &D : All) {
+    std::vector<std::string> Ranges(R.Axes);
+    std::transform(D.Distance.begin(), D.Distance.begin() + R.Axes,
+                   Ranges.begin(), printRange);
+    const std::string Line =
+        cat("  stage ", D.From, D.Anti ? " load" : " store", " -> stage ", D.To,
+            " steps >= ", D.LeastSteps, " distance (", join(Ranges), ")\n");
+    if (Printed.insert(Line).second)
+      Text += Line;
+  }
+  return Text;
 }
 
 } // namespace stencilc::analysis

@@ -1,5 +1,5 @@
-// The order that the points of a region must keep, given its real storage:
-// flow, anti and output dependences alike.
+// Memory-based dependences: the order that the points of a region must keep,
+// given its real storage. Flow, anti and output dependences count alike.
 #ifndef STENCILC_ANALYSIS_DEPENDENCES_H
 #define STENCILC_ANALYSIS_DEPENDENCES_H
 
@@ -9,43 +9,52 @@
 
 namespace stencilc::analysis {
 
-/// Bounds on a distance; unset where there is none.
-struct Span {
+/// Inclusive bounds on a dependence distance; unset where there is none.
+struct DistanceRange {
   std::optional<int64_t> Least, Most;
 
   bool isZero() const { return Least == 0 && Most == 0; }
   bool mayBeZero() const { return Least <= 0 && (!Most || Most >= 0); }
 };
 
-/// From points of one stage to later points that touch the same element.
+/// From points of stage `From` to later points of stage `To` that access the
+/// same element.
 struct Dependence {
   int From = 0, To = 0;
-  bool Anti = false; ///< A load, then a store.
-  int64_t LeastSteps = 0;
-  std::array<Span, ir::MaxAxes> Distance{};
+  bool Anti = false;      ///< A load, then a store.
+  int64_t LeastSteps = 0; ///< The least distance in time.
+  std::array<DistanceRange, ir::MaxAxes> Distance{};
 
-  /// Between points of one loop nest in one step.
+  /// Whether a loop of the stage's own nest carries it, within one step.
   bool isCarried() const { return From == To && LeastSteps == 0; }
 };
 
-/// An axis that wraps round. Distances along it are those on the unrolled
-/// ring, which holds for rings of at least `LeastPoints`.
-struct Ring {
+/// An axis with periodic boundaries on [Lo, Hi). Distances along it are taken
+/// the short way round, which is well defined if it has `LeastPoints` points.
+struct PeriodicDimension {
   ir::Expr Lo = nullptr, Hi = nullptr;
   int64_t LeastPoints = 0;
 };
 
-/// The relations themselves, for isl's checks: see Relations.h.
-struct Relations;
+/// See DistanceSets.h, which needs isl's headers.
+struct DistanceSets;
 
 struct Dependences {
   std::vector<Dependence> All;
-  std::array<std::optional<Ring>, ir::MaxAxes> Rings{};
-  std::shared_ptr<const Relations> Exact;
+  std::array<std::optional<PeriodicDimension>, ir::MaxAxes> Periodic{};
+  std::shared_ptr<const DistanceSets> Exact;
 };
 
+/// Relates every two accesses of which one is a store:
+///
+///   v[i] = u[i-1] + u[i+1];   =>   flow and anti dependences, each at
+///   swap(u, v);                    distance -1 and +1 after 1 step or more
+///
 /// Fails if isl passes its budget of operations.
 ir::Result<Dependences> findDependences(const ir::Region &R);
+
+/// One line for each distinct dependence.
+std::string print(const ir::Region &R, const std::vector<Dependence> &All);
 
 } // namespace stencilc::analysis
 

@@ -24,8 +24,9 @@ Parallelism findParallelism(const ir::Region &R, const Dependences &Found,
     for (int Axis = 0; Axis < R.Axes; ++Axis)
       if (!D.Distance[Axis].isZero())
         P.Axes &= ~(1 << Axis);
-    if (!D.Anti && std::all_of(D.Distance.begin(), D.Distance.begin() + Inner,
-                               [](const Span &A) { return A.mayBeZero(); }))
+    if (!D.Anti &&
+        std::all_of(D.Distance.begin(), D.Distance.begin() + Inner,
+                    [](const DistanceRange &A) { return A.mayBeZero(); }))
       P.WholeRows = false;
     // Point x of row y runs at time x + lag * y, which must grow along D.
     const std::optional<int64_t> Back = D.Distance[Inner].Least;

@@ -21,6 +21,9 @@ struct Index {
     Clamped, ///< x + Offset, moved to the nearest of [Lo, Hi)
     Wrapped, ///< x + Offset, plus or minus one period Hi - Lo, into [Lo, Hi)
     Fixed,   ///< Lo, whatever x is
+    /// x + Offset, reflected once about Lo or Hi - 1 into [Lo, Hi), so that
+    /// Lo - 1 becomes Lo + 1, and Hi becomes Hi - 2.
+    Mirrored,
   };
   Form Kind = Form::Plain;
   int64_t Offset = 0;
@@ -28,6 +31,10 @@ struct Index {
   Expr Hi = nullptr; ///< Invariant, I64.
   bool operator==(const Index &) const = default;
 };
+
+/// The coordinate that an index selects, as an I64 of `counter(Axis)`. Kernels
+/// and dependences are both derived from this one definition.
+Expr coordinateOf(const Index &At, int Axis);
 
 /// An element of a buffer. Axes that the buffer lacks keep a default Index.
 struct Access {

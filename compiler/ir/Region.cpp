@@ -1,5 +1,6 @@
 #include "ir/Region.h"
 
+#include <algorithm>
 #include <numeric>
 
 namespace stencilc::ir {
@@ -22,6 +23,13 @@ int rotationPeriod(const Region &R) {
   for (size_t Buffer = 0; Buffer < R.Buffers.size(); ++Buffer)
     Period = std::lcm(Period, cycleOf(R, Buffer).size());
   return Period;
+}
+
+Rotation rotationOf(const Region &R, int Buffer) {
+  const std::vector<int> Cycle = cycleOf(R, Buffer);
+  const auto First = std::ranges::min_element(Cycle);
+  const int Length = Cycle.size();
+  return {*First, static_cast<int>(Cycle.end() - First) % Length, Length};
 }
 
 int storageAt(const Region &R, int Buffer, int64_t Step) {

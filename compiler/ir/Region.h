@@ -235,6 +235,13 @@ struct Region {
 bool isScalarInMemory(const Buffer &B);
 /// The steps after which every buffer has its own storage again.
 int rotationPeriod(const Region &R);
+/// A buffer's place among those that trade storage with each other.
+struct Rotation {
+  int First = 0;    ///< The least number of a buffer in the cycle.
+  int Position = 0; ///< The steps after which `First` has this one's storage.
+  int Length = 1;
+};
+Rotation rotationOf(const Region &R, int Buffer);
 /// The buffer whose step-0 storage `Buffer` has in step `Step`.
 int storageAt(const Region &R, int Buffer, int64_t Step);
 /// Whether any stage stores to the buffer or to one in its cycle.

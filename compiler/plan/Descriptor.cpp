@@ -7,22 +7,20 @@
 #include "ir/Errno.h"
 #include "plan/Findings.h"
 
+#include <algorithm>
 #include <utility>
 
 namespace stencilc::plan {
 
 using namespace ir;
 
-static stencilc_face describe(const schedule::Face &F) {
-  return {F.PerStep,
-          {F.PerAxis[0], F.PerAxis[1], F.PerAxis[2]},
-          {F.Cell[0], F.Cell[1], F.Cell[2]},
-          F.Shift.data()};
-}
-
-static stencilc_face describe(const Result<schedule::Face> &Found) {
-  const auto *F = std::get_if<schedule::Face>(&Found);
-  return F ? describe(*F) : stencilc_face{};
+static stencilc_face describe(const schedule::Hyperplane *H) {
+  if (!H)
+    return {};
+  return {H->Slope,
+          {H->Normal[0], H->Normal[1], H->Normal[2]},
+          {H->Divisor[0], H->Divisor[1], H->Divisor[2]},
+          H->Shift.data()};
 }
 
 static stencilc_scalar describe(Type T) {
@@ -130,7 +128,7 @@ static void describeControl(const Plan &P, Descriptor &D) {
 
 Descriptor::Descriptor(const Plan &P) {
   const ir::Region &R = P.Region;
-  const schedule::Faces &Faces = P.Found->Faces;
+  const schedule::Hyperplanes &Planes = P.Found->Hyperplanes;
   Region.file = R.Where.File.c_str();
   Region.line = R.Where.Line;
   Region.axes = R.Axes;
@@ -169,14 +167,16 @@ Descriptor::Descriptor(const Plan &P) {
   std::copy_n(P.Asked.Tile.begin(),
               std::min<size_t>(P.Asked.Tile.size(), 1 + R.Axes), Region.tile);
   for (int Axis = 0; Axis < R.Axes; ++Axis) {
-    Region.rising[Axis] = describe(Faces.Rising[Axis]);
-    Region.falling[Axis] = describe(Faces.Falling[Axis]);
-    if (const auto &Ring = P.Found->Dependences.Rings[Axis])
+    Region.rising[Axis] = describe(Planes.find(schedule::axisNormal(Axis, 1)));
+    Region.falling[Axis] =
+        describe(Planes.find(schedule::axisNormal(Axis, -1)));
+    if (const auto &Ring = P.Found->Dependences.Periodic[Axis])
       Region.least_ring[Axis] = Ring->LeastPoints;
   }
-  if (const auto *Oblique = std::get_if<0>(&Faces.Oblique))
-    for (size_t Number = 0; Number < Oblique->size(); ++Number)
-      Region.oblique[Number] = describe((*Oblique)[Number]);
+  std::ranges::transform(schedule::unitNormals({0, 1}), Region.oblique,
+                         [&](const schedule::Coefficients &Normal) {
+                           return describe(Planes.find(Normal));
+                         });
   Region.vector_bytes = runtime::thisMachine().VectorBytes;
 }
 

@@ -3,6 +3,7 @@
 #include "analysis/Exceptions.h"
 #include "analysis/Folds.h"
 #include "ir/Text.h"
+#include "schedule/Tilings.h"
 
 namespace stencilc::plan {
 
@@ -33,8 +34,8 @@ static std::optional<NotApplicable> timeTileObstacle(const Region &R,
     return Single;
   if (analysis::stopCondition(R) &&
       (!analysis::findWitness(R) ||
-       !std::holds_alternative<schedule::Face>(F.Rising[0]) ||
-       !std::holds_alternative<schedule::Face>(F.Falling[0])))
+       !F.Planes.find(schedule::axisNormal(0, 1)) ||
+       !F.Planes.find(schedule::axisNormal(0, -1))))
     return NotApplicable{
         "only the whole of a step can tell whether the loop stops"};
   return std::nullopt;
@@ -56,14 +57,15 @@ static Result<analysis::LinearForm> formToSkip(const Region &R,
 
 void filterStrategies(Plan &P, Findings &Found) {
   const Region &R = P.Region;
-  const std::optional<NotApplicable> Untiled = timeTileObstacle(R, Found.Faces);
+  const schedule::Faces Faces{R.Axes, Found.Dependences, Found.Hyperplanes};
+  const std::optional<NotApplicable> Untiled = timeTileObstacle(R, Faces);
   for (const auto &[Tiling, Test] :
        {std::pair{Strategy::Rect, &schedule::rectObstacle},
         {Strategy::PartialDiamond, &schedule::partialDiamondObstacle},
         {Strategy::Diamond, &schedule::diamondObstacle},
         {Strategy::Mwd, &schedule::mwdObstacle},
         {Strategy::Nonconvex, &schedule::nonconvexObstacle}})
-    P.Applicable.push_back({Tiling, Untiled ? Untiled : Test(Found.Faces)});
+    P.Applicable.push_back({Tiling, Untiled ? Untiled : Test(Faces)});
 
   const Result<analysis::LinearForm> Linear = formToSkip(R, P.Asked);
   const auto *Form = std::get_if<analysis::LinearForm>(&Linear);

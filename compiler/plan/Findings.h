@@ -7,7 +7,7 @@
 #include "plan/KernelShape.h"
 #include "plan/Plan.h"
 #include "plan/Sums.h"
-#include "schedule/Tilings.h"
+#include "schedule/Hyperplanes.h"
 
 namespace stencilc::plan {
 
@@ -18,7 +18,7 @@ struct Findings {
   analysis::Dependences Dependences;
   std::vector<analysis::Parallelism> Stages;
   std::vector<KernelShape> Shapes;
-  schedule::Faces Faces;
+  schedule::Hyperplanes Hyperplanes;
   /// Set if `fft` or `chebyshev` applies.
   std::optional<analysis::LinearForm> Linear;
 };

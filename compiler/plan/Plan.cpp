@@ -34,7 +34,7 @@ Result<Plan> makePlan(Region R, const Options &Asked) {
   Found->Dependences = std::get<analysis::Dependences>(std::move(Ordered));
   Found->Divisions = analysis::invertDivisions(R, Asked.relaxesArithmetic());
   Found->Summation = std::get<Sums>(std::move(Summation));
-  Found->Faces = schedule::findFaces(R, Found->Dependences);
+  Found->Hyperplanes = schedule::findHyperplanes(R, Found->Dependences);
   for (size_t Stage = 0; Stage < R.Stages.size(); ++Stage) {
     Found->Stages.push_back(
         analysis::findParallelism(R, Found->Dependences, Stage));

@@ -5,17 +5,6 @@
 
 namespace stencilc::plan {
 
-using ir::cat;
-
-static void printHyperplane(std::ostream &Out, const schedule::Face &H) {
-  Out << "  hyperplane " << (H.PerStep == 1 ? "" : cat(H.PerStep, "*")) << 't';
-  for (int Axis = 0; Axis < ir::MaxAxes; ++Axis)
-    if (H.PerAxis[Axis])
-      Out << (H.PerAxis[Axis] > 0 ? " + x" : " - x") << Axis
-          << (H.Cell[Axis] == 1 ? "" : cat('/', H.Cell[Axis]));
-  Out << " shifts " << ir::join(H.Shift, " ") << '\n';
-}
-
 static void printShape(std::ostream &Out, const KernelShape &Shape) {
   constexpr std::array Forms = {"scalar", "simd", "skewed", "vector"};
   Out << " kernel " << Forms[static_cast<int>(Shape.Kind)];
@@ -34,13 +23,7 @@ std::string print(const Plan &P) {
     if (!Excluded)
       Out << ' ' << nameOf(Subject);
   Out << '\n';
-  for (int Axis = 0; Axis < P.Region.Axes; ++Axis)
-    for (const auto *Side : {&Found.Faces.Rising, &Found.Faces.Falling})
-      if (const auto *H = std::get_if<schedule::Face>(&(*Side)[Axis]))
-        printHyperplane(Out, *H);
-  if (const auto *Diagonal = std::get_if<0>(&Found.Faces.Oblique))
-    for (const schedule::Face &H : *Diagonal)
-      printHyperplane(Out, H);
+  Out << schedule::print(Found.Hyperplanes.Legal);
   for (size_t Stage = 0; Stage < Found.Shapes.size(); ++Stage) {
     Out << "  stage " << Stage << " parallel";
     for (int Axis = 0; Axis < P.Region.Axes; ++Axis)

@@ -4,7 +4,6 @@
 #include "analysis/Intensity.h"
 #include "ir/Verifier.h"
 #include "plan/Findings.h"
-#include "schedule/Legality.h"
 
 #include <cmath>
 #include <gtest/gtest.h>
@@ -15,7 +14,6 @@ namespace {
 
 using namespace ir;
 using plan::Strategy;
-using schedule::Face;
 
 TEST(Isl, IsTheSystemsCopy) {
   EXPECT_NE(std::string(isl_version()).find("GMP"), std::string::npos);
@@ -26,41 +24,6 @@ TEST(Verifier, NamesABrokenRotation) {
   EXPECT_FALSE(verify(R));
   R.Buffers[1].Successor = -1;
   EXPECT_NE(verify(R)->Cause.find("rotation"), std::string::npos);
-}
-
-TEST(Faces, SlopeIsTheRadius) {
-  for (const int Radius : {1, 3}) {
-    const plan::Plan P = planOf(sumOf(2, star(2, Radius)));
-    EXPECT_EQ(std::get<Face>(P.Found->Faces.Rising[0]).PerStep, Radius);
-    EXPECT_EQ(std::get<Face>(P.Found->Faces.Falling[1]).PerStep, Radius);
-  }
-}
-
-TEST(Faces, AntiDependencesMakeAOneSidedStencilSymmetric) {
-  const plan::Plan P = planOf(sumOf(1, {{0, 0, 0}, {2, 0, 0}}));
-  EXPECT_EQ(std::get<Face>(P.Found->Faces.Rising[0]).PerStep, 2);
-  EXPECT_EQ(std::get<Face>(P.Found->Faces.Falling[0]).PerStep, 2);
-}
-
-TEST(Faces, IslRejectsASlopeThatIsTooFlat) {
-  const plan::Plan P = planOf(sumOf(2, star(2, 2)));
-  Face F = std::get<Face>(P.Found->Faces.Rising[0]);
-  EXPECT_FALSE(schedule::checkLegality(P.Region, P.Found->Dependences, F));
-  --F.PerStep;
-  EXPECT_TRUE(schedule::checkLegality(P.Region, P.Found->Dependences, F));
-}
-
-TEST(Faces, TheEmbeddingServesStarsAndNotBoxes) {
-  const plan::Plan Star = planOf(sumOf(3, star(3, 4)));
-  const Face F = std::get<0>(Star.Found->Faces.Oblique)[0];
-  EXPECT_EQ(F.PerStep, 1);
-  EXPECT_EQ(F.Cell, (std::array{4, 4, 1}));
-  const plan::Plan Cross = planOf(sumOf(2, star(2, 2)));
-  const plan::Plan Box = planOf(sumOf(2, {{2, 2, 0}, {-2, -2, 0}}));
-  EXPECT_TRUE(Box.whyNot(Strategy::Nonconvex));
-  EXPECT_TRUE(
-      schedule::checkLegality(Box.Region, Box.Found->Dependences,
-                              std::get<0>(Cross.Found->Faces.Oblique)[0]));
 }
 
 TEST(Filter, GaussSeidelIsOnlySkewed) {

@@ -7,22 +7,6 @@ using namespace ir;
 static Expr add(Expr A, Expr B) { return binary(Op::Add, A, B); }
 static Expr times(Expr A, Expr B) { return binary(Op::Multiply, A, B); }
 
-static Expr coordinateOf(const Index &At, int Axis) {
-  if (At.Kind == Index::Form::Fixed)
-    return At.Lo;
-  Expr X = add(counter(Axis), integer(At.Offset));
-  if (At.Kind == Index::Form::Plain)
-    return X;
-  Expr Below = At.Lo, Above = add(At.Hi, integer(-1));
-  if (At.Kind == Index::Form::Wrapped) {
-    Expr Period = binary(Op::Subtract, At.Hi, At.Lo);
-    Below = add(X, Period);
-    Above = binary(Op::Subtract, X, Period);
-  }
-  return select(binary(Op::Less, X, At.Lo), Below,
-                select(binary(Op::Less, X, At.Hi), X, Above));
-}
-
 Address addressOf(const Region &R, const Access &Element) {
   const Buffer &B = R.Buffers[Element.Buffer];
   // A lone scalar may be needed before the arrays are known, as in a bound.

@@ -159,7 +159,7 @@ private:
                    Axis == 0 ? S.Points->Count : integer(1));
     }
     for (int Axis = 0; Axis < R.Axes; ++Axis)
-      if (const auto &Ring = P.Found->Dependences.Rings[Axis])
+      if (const auto &Ring = P.Found->Dependences.Periodic[Axis])
         setRange(Emitter, "rings", Axis, Ring->Lo, Ring->Hi);
   }
 
