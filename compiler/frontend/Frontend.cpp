@@ -32,6 +32,7 @@ public:
     Main->describe(File);
     if (File.Failed)
       return std::move(File);
+    File.Identity += ir::join(Input.Main.Flags);
     const std::vector<FoundLoop> Loops = Main->loops();
     for (const FoundLoop &Each : Loops)
       addSources(Each.Clauses);
@@ -186,7 +187,7 @@ private:
   }
 
   MarkedLoop model(const FoundLoop &Found) {
-    MarkedLoop Loop{Found.Where, Found.Clauses};
+    MarkedLoop Loop{Found.Where, Found.Clauses, File.Loops.size() + 1};
     if (const auto &NotApplicable = Input.Main.Meaning.NotApplicable) {
       Loop.Refused = refusal("compiler-flag", Found.Where, *NotApplicable);
       return Loop;
@@ -196,18 +197,16 @@ private:
     if (Loop.Refused)
       return Loop;
     Symbols Table;
-    const std::string Identity =
-        ir::cat(File.Path, File.Text, ir::join(Input.Main.Flags));
     const LoopModel Made =
         modelLoop(*Lowered.Loop, Table, [&](const Model &Site) {
           MarkedLoop Trial;
-          addCallSite(Site, "", Lowered.Locals, Table, File, Trial);
+          addCallSite(Site, Lowered.Locals, Table, File, Trial);
         });
     (Made.Sites.empty() ? Loop.Refused : Loop.Split) = Made.Why;
     if (!Made.Sites.empty())
       confirmDefinitions(*Lowered.Loop, Loop);
     for (const Model &Site : Made.Sites)
-      addCallSite(Site, Identity, Lowered.Locals, Table, File, Loop);
+      addCallSite(Site, Lowered.Locals, Table, File, Loop);
     return Loop;
   }
 
@@ -218,8 +217,10 @@ private:
     // Under -std=c99 the C library replaces it by a macro that drops the
     // message.
     if (!Definitions.empty())
-      File.DefinitionChecks =
-          "#undef _Static_assert\n" + macroChecks(Definitions, File.IsCxx);
+      File.DefinitionChecks = "\n/* stencilc: the loops depend on these macros "
+                              "of the file's own. */\n"
+                              "#undef _Static_assert\n" +
+                              macroChecks(Definitions, File.IsCxx);
     for (const std::string &Path : Main->files())
       File.Inputs.push_back(fs::path(Input.Main.Directory) / Path);
     for (Further &Each : Others) {

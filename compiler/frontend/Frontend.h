@@ -56,9 +56,19 @@ struct Edit {
   bool operator==(const Edit &) const = default;
 };
 
+/// Lines to put before and after the bytes [Begin, End) of the main file.
+struct Wrapper {
+  size_t Begin = 0, End = 0;
+  /// The values of `__LINE__` there, which the user's text must keep.
+  unsigned BeginLine = 0, EndLine = 0;
+  std::vector<std::string> Before{}, After{};
+};
+
 struct MarkedLoop {
   ir::Location Where; ///< Of the loop's keyword.
   std::vector<Clause> Clauses{};
+  /// Its place among the file's marked loops, from 1. Generated names hold it.
+  size_t Number = 0;
   /// Usually one. There are several when the loop is specialised for values
   /// known only at run time, or when its sweeps are taken one by one. The call
   /// sites name them all, so each needs an entry. Empty if refused.
@@ -74,6 +84,7 @@ struct MarkedLoop {
   std::set<std::string> Preconditions{};
   // What `rewrite` adds if it is accepted: in the text, before it and after it.
   std::vector<Edit> Edits{};
+  std::vector<Wrapper> Wrappers{};
   std::set<std::string> Declarations{}, Definitions{};
 };
 
@@ -85,6 +96,9 @@ struct ParsedFile {
   std::string Diagnostics; ///< The errors, as Clang prints them.
   std::string Path;
   std::string Text; ///< The main file's bytes.
+  /// Tells this compilation from the others of a program: the path, the tokens
+  /// and the flags. Comments and white space have no part in it.
+  std::string Identity;
   bool IsCxx = false;
   std::vector<MarkedLoop> Loops;     ///< In the order of the source.
   std::vector<MarkedLoop> Suggested; ///< Unmarked loops that have regions.

@@ -388,9 +388,17 @@ std::optional<Site> siteOf(const Directives &D, SourceRange Range,
     return std::nullopt;
   const size_t Start = startOfStatement(D, After, *Begin);
   const SourceLocation File = SM.getLocForStartOfFile(SM.getMainFileID());
-  return Site{{Start, *End},
-              SM.getPresumedLineNumber(File.getLocWithOffset(Start)),
-              ""};
+  const auto LineAt = [&](size_t Offset) {
+    return SM.getPresumedLineNumber(File.getLocWithOffset(Offset));
+  };
+  const SourceLocation Previous = D.Tokens[First->second - 1];
+  const bool IsInBlock =
+      Previous.isFileID() &&
+      StringRef("{};").contains(*SM.getCharacterData(Previous)) &&
+      llvm::all_of(pragmasBefore(D, Range.getBegin()), [&](const Pragma *P) {
+        return offsetOf(D, P->Range.getBegin()) >= Start;
+      });
+  return Site{{Start, *End}, *Begin, LineAt(Start), LineAt(*End), IsInBlock};
 }
 
 std::vector<const Pragma *> pragmasBefore(const Directives &D,

@@ -91,8 +91,10 @@ private:
     if (Next)
       PP.appendDefMacroDirective(Name, Next);
     else if (Definition)
-      PP.appendMacroDirective(Name, new (PP.getPreprocessorAllocator())
-                                        UndefMacroDirective(Predefines));
+      PP.appendMacroDirective(
+          Name,
+          new (PP.getPreprocessorAllocator().Allocate<UndefMacroDirective>())
+              UndefMacroDirective(Predefines));
   }
 
   Preprocessor &PP;

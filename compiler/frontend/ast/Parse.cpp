@@ -11,6 +11,7 @@
 #include "clang/Frontend/FrontendAction.h"
 #include "clang/Frontend/TextDiagnosticPrinter.h"
 #include "clang/Frontend/Utils.h"
+#include "clang/Lex/Lexer.h"
 #include "llvm/Support/VirtualFileSystem.h"
 
 using namespace clang;
@@ -87,6 +88,18 @@ bool changesMeaning(const Pragma &P) {
          });
 }
 
+/// The main file's tokens as written, without its comments and its layout.
+std::string tokensOf(const SourceManager &SM, const LangOptions &Language) {
+  const FileID Main = SM.getMainFileID();
+  Lexer Raw(Main, SM.getBufferOrFake(Main), SM, Language);
+  std::string Tokens;
+  Token Next;
+  for (Raw.LexFromRawLexer(Next); Next.isNot(tok::eof);
+       Raw.LexFromRawLexer(Next))
+    Tokens.append(Lexer::getSpelling(Next, SM, Language)).append(" ");
+  return Tokens;
+}
+
 class ClangUnit : public TranslationUnit {
 public:
   ClangUnit(const Source &From, bool IsMain, bool Color, Linker &Shared)
@@ -152,6 +165,7 @@ public:
       return;
     const SourceManager &SM = Compiler.getSourceManager();
     Into.Text = SM.getBufferData(SM.getMainFileID()).str();
+    Into.Identity = Path + " " + tokensOf(SM, Compiler.getLangOpts());
     Into.IsCxx = Compiler.getLangOpts().CPlusPlus;
     Into.Macros = userMacros(Seen);
     Into.Edits = hidePragmas(Seen);

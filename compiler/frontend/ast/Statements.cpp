@@ -102,6 +102,12 @@ Node *Lowering::statement(const Stmt *S) {
   if (WithSites && !isa<DeclStmt>(S))
     Lowered->Place =
         siteOf(Seen, {beginOf(*S), S->getEndLoc()}, needsSemicolon(S));
+  if (const auto *Block = dyn_cast<CompoundStmt>(S);
+      Lowered->Place && Block && !Block->body_empty() &&
+      !isa<DeclStmt>(Block->body_front()) && beginOf(*S).isFileID() &&
+      beginOf(*Block->body_front()).isFileID())
+    Lowered->Place->FirstInnerStatement =
+        offsetOf(Seen, beginOf(*Block->body_front()));
   return Lowered;
 }
 

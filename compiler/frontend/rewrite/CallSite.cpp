@@ -1,15 +1,17 @@
 // At the top of a step the call site passes the parameters to an entry, which
 // runs the stages of k steps. The body then runs once more, as the last of
-// those steps, with each statement that the entry has done replaced by its
-// effects on scalars. `ran` holds the number of the variant that ran, or 0.
+// those steps, with each statement that the entry has run replaced by its
+// effects on scalars. `ran` holds the number of the version that ran, or 0.
 //
 // Under STENCILC_VERIFY the loop repeats the k steps as written. In the last of
-// them `checks` holds the variant's number, and each scalar that the entry has
+// them `verify` holds the version's number, and each scalar that the entry has
 // a value for is compared with that value and then given it.
 #include "frontend/rewrite/CallSite.h"
 
 #include "frontend/eval/Names.h"
+#include "frontend/rewrite/Lines.h"
 #include "frontend/rewrite/Spelling.h"
+#include "frontend/rewrite/Splice.h"
 #include "ir/Printer.h"
 #include "ir/Text.h"
 #include "stencilc/kernel.h"
@@ -28,115 +30,162 @@ const char *memberFor(Type T) {
                             : ".stencilc_i";
 }
 
+/// The symbol of a region's entry, such as `stencilc_loop2_3f9c01d7ab`. The
+/// hash tells this compilation from others in the same program. It covers the
+/// region, because one source may be compiled with different headers, but no
+/// position in the text, because a comment would move that.
+std::string entrySymbol(ir::Region R, const ParsedFile &File,
+                        const MarkedLoop &Loop) {
+  R.Where = {};
+  for (ir::Stage &Each : R.Stages)
+    Each.Where = {};
+  for (ir::SyncPoint &Each : R.SyncPoints)
+    Each = {Each.At, Each.When, {}, {}};
+  for (ir::HostRead &Each : R.HostReads)
+    Each.IfWritten.Where = {};
+  const size_t Earlier = Loop.Regions.size();
+  return uniqueName(
+      cat("stencilc_loop", Loop.Number, Earlier ? cat("_", Earlier + 1) : ""),
+      File.Identity + ir::print(R));
+}
+
+/// Whether a statement may be put first in the block. A declaration cannot
+/// follow it in C89, and some pragmas must start their block.
+bool mayPrependTo(const Site &Block, std::string_view Text) {
+  if (!Block.FirstInnerStatement || Block.FirstToken != Block.Text.Begin)
+    return false;
+  size_t At = skipComments(Text, Block.FirstToken + 1);
+  while (At < *Block.FirstInnerStatement) {
+    if (Text.substr(At).starts_with("#pragma omp"))
+      At = Text.find('\n', At);
+    else if (Text[At] != '\n' && Text[At] != '\r')
+      return false;
+    At = skipComments(Text, At + 1);
+  }
+  return true;
+}
+
 class CallSiteWriter {
 public:
   CallSiteWriter(const Model &Site, const std::vector<Declaration> &Locals,
                  const Symbols &Table, const ParsedFile &File, MarkedLoop &Into)
       : Site(Site), Table(Table), File(File), Into(Into),
-        Names(Table, Locals, File, Into), FirstRegion(Into.Regions.size()) {
-    const std::string Tag =
-        cat("_", Site.Whole.Line, FirstRegion ? cat("_", FirstRegion) : "");
-    In = "stencilc_in" + Tag;
-    Out = "stencilc_out" + Tag;
-    Ran = "stencilc_ran" + Tag;
-    Checks = "stencilc_checks" + Tag;
-    Steps = "stencilc_steps" + Tag;
-    Visit = "stencilc_visit" + Tag;
-    Names.KnownPage = "stencilc_page" + Tag;
+        Names(Table, Locals, File, Into), FirstRegion(Into.Regions.size()),
+        In(local("in")), Exits(local("out")), Ran(local("ran")),
+        Verify(local("verify")), Steps(local("steps")) {
+    Names.KnownPage = local("page");
   }
 
-  void write(const std::string &Identity) {
+  void write() {
     for (const Variant &Each : Site.Variants) {
-      ir::Region &Added = Into.Regions.emplace_back(Each.Region);
-      Added.Symbol = uniqueName(cat("stencilc_line", Site.Whole.Line),
-                                cat(Identity, Site.Whole.Text.Begin, " ",
-                                    Into.Regions.size(), ir::print(Added)));
+      const std::string Entry = entrySymbol(Each.Region, File, Into);
+      Into.Regions.emplace_back(Each.Region).Symbol = Entry;
       Into.Declarations.insert(
-          cat("long long ", Added.Symbol, "(void *, const void *, void *);\n"));
+          cat("long long ", Entry, "(void *, const void *, void *);\n"));
     }
-    const size_t FirstEdit = Into.Edits.size();
-    // The declarations come first, once it is known which are needed.
-    Into.Edits.resize(FirstEdit + 2);
-    wrap(Site.Body, topOfStep());
-    std::map<std::pair<size_t, size_t>,
-             std::vector<std::pair<size_t, const Skip *>>>
-        BySite;
+    // The declarations are outermost, but depend on what the rest has used.
+    const size_t Outermost = Into.Wrappers.size();
+    Into.Wrappers.emplace_back();
+    Into.Wrappers.push_back(roundBody(topOfStep()));
+    std::map<std::pair<size_t, size_t>, ByVariant> BySite;
     for (size_t Number = 0; Number < Site.Variants.size(); ++Number)
       for (const Skip &Each : Site.Variants[Number].Skips)
         BySite[{Each.Place.Text.Begin, ~Each.Place.Text.End}].emplace_back(
             Number, &Each);
-    for (const auto &[Key, Skips] : BySite)
-      Skips[0].second->Place.TypeName.empty() ? skipStatement(Skips)
-                                              : skipExpression(Skips);
-    wrap(Site.Whole, declarations());
-    std::copy_n(Into.Edits.end() - 2, 2, Into.Edits.begin() + FirstEdit);
-    Into.Edits.resize(Into.Edits.size() - 2);
-    for (const Edit &Each : std::span(Into.Edits).subspan(FirstEdit))
-      Names.checkMacros(Each.Text.substr(0, Each.Text.find("\n#line ")),
-                        Each.Offset);
+    for (const auto &[Key, All] : BySite)
+      Into.Wrappers.push_back(All[0].second->Place.TypeName.empty()
+                                  ? replaceStatement(All)
+                                  : replaceExpression(All));
+    Into.Wrappers[Outermost] = roundWhole();
+    for (const Wrapper &Each : std::span(Into.Wrappers).subspan(Outermost)) {
+      Names.checkMacros(ir::join(Each.Before, "\n"), Each.Begin);
+      Names.checkMacros(ir::join(Each.After, "\n"), Each.End);
+    }
     for (const auto &[Offset, Captures] : Names.Captures)
       Into.Edits.push_back(Captures);
   }
 
 private:
-  using Lines = std::vector<std::string>;
-  using Skips = std::vector<std::pair<size_t, const Skip *>>;
+  /// What replaces one statement, in each version that runs it.
+  using ByVariant = std::vector<std::pair<size_t, const Skip *>>;
 
-  /// Puts the statement in braces, after the lines, on its own line and column.
-  void wrap(const frontend::Site &Place, const Lines &Before) {
-    const size_t Begin = Place.Text.Begin;
-    const size_t Start = File.Text.rfind('\n', Begin - 1) + 1;
-    std::string Indent = File.Text.substr(Start, Begin - Start);
-    std::ranges::replace_if(Indent, [](char C) { return C != '\t'; }, ' ');
-    const std::string Margin = File.Text.substr(
-        Start, File.Text.find_first_not_of(" \t", Start) - Start);
-    std::string Text = "{";
-    for (const std::string &Line : Before)
-      Text += cat("\n", Margin, "  ", Line);
-    Into.Edits.push_back(
-        {Begin, 0, cat(Text, "\n#line ", Place.Line, "\n", Indent)});
-    Into.Edits.push_back({Place.Text.End, 0, " }"});
+  std::string local(const char *Name) const {
+    return cat("stencilc_", Name, Into.Number);
   }
 
   std::string visit(size_t Number) const {
-    return Site.Variants.size() > 1 ? cat(Visit, "v", Number + 1) : Visit;
+    return cat(local("visit"),
+               Site.Variants.size() > 1 ? cat("_", Number + 1) : "");
   }
 
-  Lines call(size_t Number) const {
-    return {cat("  ", Steps, " = ", Into.Regions[FirstRegion + Number].Symbol,
-                "(", visit(Number), ", ", In, ", ", Out, ");"),
-            cat("  ", Ran, " = ", Steps, " > 0 ? ", Number + 1, " : 0;"),
-            cat("  ", Checks, " = ", Steps, " < 0 ? ", Number + 1, " : 0;")};
+  /// Indents the lines like the line of the user's that holds `AlignWith`.
+  Wrapper wrapper(const frontend::Site &Round, size_t AlignWith,
+                  const Lines &Before, const Lines &After) const {
+    constexpr size_t WidestMargin = 32;
+    const std::string Margin =
+        marginAt(File.Text, AlignWith).substr(0, WidestMargin);
+    return {
+        Round.Text.Begin, Round.Text.End,           Round.Line,
+        Round.EndLine,    indented(Before, Margin), indented(After, Margin)};
   }
 
-  static void append(Lines &Text, const Lines &More) {
-    Text.insert(Text.end(), More.begin(), More.end());
-  }
-
-  Lines declarations() const {
-    Lines Text;
-    size_t Parameters = 1, Exits = 1;
+  Wrapper roundWhole() const {
+    Lines Text = {cat("{ /* stencilc: the call site of loop ", Into.Number,
+                      ", and what it keeps between steps. */")};
+    size_t Parameters = 1, ExitValues = 1;
     for (size_t Number = 0; Number < Site.Variants.size(); ++Number) {
       const ir::Region &R = Site.Variants[Number].Region;
       Parameters = std::max(Parameters, R.Parameters.size());
-      Exits = std::max(Exits, R.ExitValues.size());
+      ExitValues = std::max(ExitValues, R.ExitValues.size());
       Text.push_back(
-          cat("long long ", visit(Number), "[", STENCILC_VISIT_WORDS,
+          cat("  long long ", visit(Number), "[", STENCILC_VISIT_WORDS,
               "] __attribute__((__cleanup__(stencilc_leave))) = {0};"));
     }
-    Text.push_back(cat("union stencilc_passed ", In, "[", Parameters,
-                       "] = {{0}}, ", Out, "[", Exits, "] = {{0}};"));
+    Text.push_back(cat("  union stencilc_passed ", In, "[", Parameters,
+                       "] = {{0}}, ", Exits, "[", ExitValues, "] = {{0}};"));
     Text.push_back(
-        cat("long long ", Steps, " = 0, ", Ran, " = 0, ", Checks, " = 0",
+        cat("  long long ", Steps, " = 0, ", Ran, " = 0, ", Verify, " = 0",
             Names.UsesKnownPage ? ", " + Names.KnownPage + " = 0;" : ";"));
-    return Text;
+    return wrapper(Site.Whole, Site.Whole.FirstToken, Text,
+                   {"} /* stencilc: the end of that call site. */"});
   }
 
-  std::string valueOf(Expr Value) const {
+  /// Puts `Top` at the start of the body, in new braces only if it needs them.
+  Wrapper roundBody(const Lines &Top) const {
+    const size_t Loop = Site.Whole.FirstToken;
+    if (Site.Body.Text == Site.Whole.Text)
+      return wrapper(Site.Body, Loop, indented(Top), {});
+    if (mayPrependTo(Site.Body, File.Text)) {
+      frontend::Site Brace = Site.Body;
+      Brace.Text.End = Brace.FirstToken + 1;
+      Brace.EndLine = Brace.Line;
+      return wrapper(Brace, *Site.Body.FirstInnerStatement, {}, Top);
+    }
+    Lines Before = {"{"};
+    append(Before, indented(Top));
+    return wrapper(Site.Body, Loop, Before,
+                   {"} /* stencilc: the end of the step. */"});
+  }
+
+  Lines call(size_t Number) const {
+    return {cat(Steps, " = ", Into.Regions[FirstRegion + Number].Symbol, "(",
+                visit(Number), ", ", In, ", ", Exits, ");"),
+            cat(Ran, " = ", Steps, " > 0 ? ", Number + 1, " : 0;"),
+            cat(Verify, " = ", Steps, " < 0 ? ", Number + 1, " : 0;")};
+  }
+
+  std::string parameterSlot(const Variant &Of, size_t Number) const {
+    const ir::Parameter &P = Of.Region.Parameters[Number];
+    return cat(In, "[", Number, " /* ", P.Name, " */]", memberFor(P.ValueType));
+  }
+
+  /// A value in terms of the parameters and the exit values, as C.
+  std::string valueOf(const Variant &Of, Expr Value) const {
     const auto Slot = [&](Expr Leaf) {
       const std::string Text =
-          cat(Leaf->Kind == Op::Parameter ? In : Out, "[", Leaf->Number, "]",
-              memberFor(Leaf->ValueType));
+          Leaf->Kind == Op::Parameter
+              ? parameterSlot(Of, Leaf->Number)
+              : cat(Exits, "[", Leaf->Number, "]", memberFor(Leaf->ValueType));
       return Leaf->ValueType == Type::Pointer || Leaf == Value
                  ? Text
                  : cat("(", ir::spelling(Leaf->ValueType), ")", Text);
@@ -144,182 +193,193 @@ private:
     return spell(Value, Slot, Names.Where);
   }
 
-  Lines assignments(const Variant &Of, const std::vector<WriteBack> &Writes) {
+  /// `End` is ";" for statements, and empty for operands of a comma.
+  Lines assignments(const Variant &Of, const std::vector<WriteBack> &Writes,
+                    const char *End = ";") {
     Names.Uncertain = &Of.Uncertain;
     Lines Text;
     for (const auto &[Cell, Value] : Writes)
-      Text.push_back(Names.assignment(Cell, valueOf(Value), Value->ValueType));
+      Text.push_back(
+          Names.assignment(Cell, valueOf(Of, Value), Value->ValueType) + End);
     return Text;
   }
 
   /// The statement that compares a scalar as written with the entry's value.
   std::string comparison(size_t Number, const std::string &Name, Type T,
                          const std::string &AsWritten, Expr Value) {
-    // The names are the user's, but for these characters in a literal operator.
+    // These can occur in the name of an operator, and not in a string literal.
     std::string Label = Name;
     std::erase_if(Label, [](char C) {
       return C == '"' || C == '\\' || C == '?' || C == ' ';
     });
     const bool IsReal = isReal(T);
     const char *Kind = T == Type::F32 ? "float" : IsReal ? "double" : "integer";
-    const char *Cast = IsReal ? ir::spelling(T) : "long long";
+    const char *Wide = IsReal ? ir::spelling(T) : "long long";
     Into.Declarations.insert(cat("void stencilc_compare_", Kind,
-                                 "(void *, const char *, ", Cast, ", ", Cast,
+                                 "(void *, const char *, ", Wide, ", ", Wide,
                                  ");\n"));
-    const std::string Narrow =
-        IsReal || T == Type::Pointer ? "" : cat("(", ir::spelling(T), ")");
+    const bool Narrows = isInteger(T) && T != Type::I64;
+    const std::string Cast =
+        cat("(", Wide, ")", Narrows ? cat("(", ir::spelling(T), ")") : "");
     return cat("stencilc_compare_", Kind, "(", visit(Number), ", \"", Label,
-               "\", (", Cast, ")", Narrow, "(", AsWritten, "), (", Cast, ")",
-               Narrow, "(", valueOf(Value), "));");
+               "\", ", Cast, AsWritten, ", ", Cast,
+               valueOf(Site.Variants[Number], Value), ");");
   }
 
   /// What brings the scalars to the top of the last step that the entry ran.
   Lines catchUp(size_t Number) {
     const Variant &Of = Site.Variants[Number];
-    Lines Text = {cat("  if (", Steps, " < -1) {")};
+    Lines Comparisons, Text;
     for (const auto &[Cell, Value] : Of.AtTop)
       // Any other may not have been set yet, as far as a compiler can tell.
-      if (std::ranges::count(Of.Parameters, Cell))
-        Text.push_back("    " + comparison(Number, nameOf(Table, Cell),
-                                           Table.symbol(Cell)->ValueType,
-                                           valueOf(parameterFor(Of, Cell)),
-                                           Value));
-    append(Text, {"  }", cat("  if (", Steps, " > 1 || ", Steps, " < -1) {")});
-    for (const std::string &Write : assignments(Of, Of.AtTop))
-      Text.push_back(cat("    ", Write, ";"));
-    Text.emplace_back("  }");
+      if (const auto Slot = std::ranges::find(Of.Parameters, Cell);
+          Slot != Of.Parameters.end())
+        Comparisons.push_back(comparison(
+            Number, nameOf(Table, Cell), Table.symbol(Cell)->ValueType,
+            parameterSlot(Of, Slot - Of.Parameters.begin()), Value));
+    if (!Comparisons.empty())
+      Text.emplace_back("/* Only under STENCILC_VERIFY, where the count is "
+                        "negative. */");
+    append(Text, onlyIf(Steps + " < -1", Comparisons));
+    if (!Of.AtTop.empty())
+      Text.emplace_back(
+          "/* Move the scalars on to the last of the steps that it ran. */");
+    append(Text, onlyIf(cat(Steps, " > 1 || ", Steps, " < -1"),
+                        assignments(Of, Of.AtTop)));
     return Text;
   }
 
-  static Expr parameterFor(const Variant &Of, Expr Cell) {
-    const size_t Number =
-        std::ranges::find(Of.Parameters, Cell) - Of.Parameters.begin();
-    return ir::parameter(Number, Of.Region.Parameters[Number].ValueType);
-  }
-
-  /// A step that is only replayed needs just those that its skips use.
-  void addParameters(const Variant &Of, bool InReplay, Lines &Text) {
-    std::vector<Expr> Values;
+  /// A step that is only re-executed needs just the parameters from which its
+  /// replaced statements compute their results.
+  Lines passParameters(const Variant &Of, bool IsReexecuted) {
+    std::vector<Expr> Results;
     for (const Skip &Each : Of.Skips) {
-      Values.push_back(Each.Value);
+      Results.push_back(Each.Value);
       for (const WriteBack &Write : Each.Writes)
-        Values.push_back(Write.Value);
+        Results.push_back(Write.Value);
     }
-    std::set<int64_t> Replayed;
-    for (Expr Part : ir::nodesOf(Values))
+    std::set<int64_t> InResults;
+    for (Expr Part : ir::nodesOf(Results))
       if (Part->Kind == Op::Parameter)
-        Replayed.insert(Part->Number);
+        InResults.insert(Part->Number);
     Names.Uncertain = &Of.Uncertain;
+    Lines Text;
     for (size_t Number = 0; Number < Of.Parameters.size(); ++Number) {
-      if (InReplay && !Replayed.contains(Number))
+      if (IsReexecuted && !InResults.contains(Number))
         continue;
       const Type T = Of.Region.Parameters[Number].ValueType;
       Text.push_back(cat(
-          "  ", In, "[", Number, "]", memberFor(T), " = ",
+          parameterSlot(Of, Number), " = ",
           isInteger(T) && (File.IsCxx || T == Type::U64) ? "(long long)" : "",
           Names.value(Of.Parameters[Number]), ";"));
     }
+    return Text;
   }
 
-  /// Tells the log, unless the variant that applies has declined.
-  std::string noteMissingVariant() const {
-    Lines Untried;
+  /// The test under which a version's entry is called.
+  std::string applies(size_t Number) {
+    Lines Tests = {cat("!", visit(Number), "[0]")};
+    // The loop itself may test the conditions in another order, so no memory
+    // behind a pointer is known to exist.
+    Names.Uncertain = nullptr;
+    const auto Typed = [&](Expr Leaf) {
+      return cat("(", ir::spelling(Leaf->ValueType), ")", Names.value(Leaf));
+    };
+    for (Expr Test : Site.Variants[Number].Conditions)
+      Tests.push_back(spell(Test, Typed, Names.Where) + " != 0");
+    Tests.insert(Tests.begin(), Names.Imports.begin(), Names.Imports.end());
+    Tests.insert(Tests.begin(), Into.Preconditions.begin(),
+                 Into.Preconditions.end());
+    return ir::join(Tests, " && ");
+  }
+
+  /// Adds to `Sizes` the conditions on the types of the parameters.
+  Branch enter(size_t Number, std::set<std::string> &Sizes) {
+    const Variant &Of = Site.Variants[Number];
+    Lines Body;
+    if (Of.Replays)
+      Body.push_back(cat("stencilc_hold(", visit(Number), ");"));
+    append(Body, passParameters(Of, false));
+    for (Expr Symbol : Of.Parameters)
+      Sizes.insert(Names.sizeCheck(Symbol));
+    const std::string Test = applies(Number);
+    append(Body, Of.CallsLate ? Lines{cat(Ran, " = -", Number + 1,
+                                          "; /* It is called below. */")}
+                              : call(Number));
+    append(Body, catchUp(Number));
+    return {Test, Body};
+  }
+
+  Branch runAsWritten() const {
+    Lines Body = {Ran + " = 0;"}, Untried;
+    if (Site.Variants[0].Conditions.empty() && Names.Imports.empty() &&
+        Into.Preconditions.empty())
+      return {"", Body};
     for (size_t Number = 0; Number < Site.Variants.size(); ++Number)
       Untried.push_back(cat("!", visit(Number), "[0]"));
-    return cat("  if (", ir::join(Untried, " && "), ") ",
-               Into.Regions[FirstRegion].Symbol, "(", visit(0), ", 0, 0);");
+    Body.emplace_back("/* Tell the log that no entry suits this run. */");
+    append(Body, onlyIf(ir::join(Untried, " && "),
+                        {cat(Into.Regions[FirstRegion].Symbol, "(", visit(0),
+                             ", 0, 0);")}));
+    return {"", Body};
   }
 
   Lines topOfStep() {
     Names.Offset = Site.Body.Text.Begin;
     Names.Where = Site.Variants[0].Region.Where;
-    Lines Text = {Checks + " = 0;"};
-    std::set<std::string> Sizes;
-    const char *Else = "";
+    std::vector<Branch> Branches;
     for (size_t Number = 0; Number < Site.Variants.size(); ++Number) {
-      const Variant &Each = Site.Variants[Number];
-      if (!Each.Replays)
+      if (!Site.Variants[Number].Replays)
         continue;
-      Text.push_back(cat(Else, "if (", Ran, " == ", Number + 1, " && --", Steps,
-                         " > 0) {"));
-      addParameters(Each, true, Text);
-      Else = "} else ";
+      Lines Body = {Steps + "--; /* This step's sweeps have run already. */"};
+      append(Body, passParameters(Site.Variants[Number], true));
+      Branches.push_back(
+          {cat(Ran, " == ", Number + 1, " && ", Steps, " > 1"), Body});
     }
-    for (size_t Number = 0; Number < Site.Variants.size(); ++Number) {
-      const Variant &Each = Site.Variants[Number];
-      Lines Body, Tests = {cat("!", visit(Number), "[0]")};
-      if (Each.Replays)
-        Body.push_back(cat("  stencilc_hold(", visit(Number), ");"));
-      addParameters(Each, false, Body);
-      for (Expr Symbol : Each.Parameters)
-        Sizes.insert(Names.sizeCheck(Symbol));
-      // The loop itself may test them in another order.
-      Names.Uncertain = nullptr;
-      for (Expr Test : Each.Conditions)
-        Tests.push_back(spell(
-                            Test,
-                            [&](Expr Leaf) {
-                              return cat("(", ir::spelling(Leaf->ValueType),
-                                         ")", Names.value(Leaf));
-                            },
-                            Names.Where) +
-                        " != 0");
-      Tests.insert(Tests.begin(), Names.Imports.begin(), Names.Imports.end());
-      Tests.insert(Tests.begin(), Into.Preconditions.begin(),
-                   Into.Preconditions.end());
-      Text.push_back(cat(Else, "if (", ir::join(Tests, " && "), ") {"));
-      append(Text, Body);
-      append(Text, Each.CallsLate
-                       ? Lines{cat("  ", Ran, " = -", Number + 1, ";")}
-                       : call(Number));
-      if (!Each.AtTop.empty())
-        append(Text, catchUp(Number));
-      Else = "} else ";
-    }
-    Text.insert(Text.end(), {"} else {", cat("  ", Ran, " = 0;")});
-    if (!Site.Variants[0].Conditions.empty() || !Names.Imports.empty() ||
-        !Into.Preconditions.empty())
-      Text.push_back(noteMissingVariant());
-    Text.emplace_back("}");
+    std::set<std::string> Sizes;
+    for (size_t Number = 0; Number < Site.Variants.size(); ++Number)
+      Branches.push_back(enter(Number, Sizes));
+    Branches.push_back(runAsWritten());
+    Sizes.erase("");
+    Lines Text;
+    if (!Sizes.empty())
+      Text = {
+          "/* This fails to compile if a type has changed its size. */",
+          cat("(void)sizeof(char[", ir::join(Sizes, " && "), " ? 1 : -1]);")};
     // Code that ran as written may have freed the page.
     if (Names.UsesKnownPage)
-      Text.insert(Text.begin(), Names.KnownPage + " = 0;");
-    Sizes.erase("");
-    if (!Sizes.empty())
-      Text.insert(Text.begin(), cat("(void)sizeof(char[",
-                                    ir::join(Sizes, " && "), " ? 1 : -1]);"));
+      Text.push_back(Names.KnownPage + " = 0;");
+    append(Text, {Verify + " = 0;",
+                  "/* The entry runs the sweeps of some steps, and returns "
+                  "their count, or 0. */"});
+    append(Text, ifChain(Branches));
     return Text;
   }
 
   /// What follows a statement that ran as written. `Result` names the value of
   /// one that is an expression.
-  std::string verification(const Skips &All, const std::string &Result = "") {
-    std::string Text;
+  Lines verification(const ByVariant &All, const std::string &Result = "") {
+    Lines Text;
     for (const auto &[Number, Each] : All) {
       const Variant &Of = Site.Variants[Number];
       Names.Uncertain = &Of.Uncertain;
-      Lines Parts;
+      Lines Body;
       for (const auto &[Cell, Value] : Each->Writes)
-        Parts.push_back(comparison(Number, nameOf(Table, Cell),
-                                   Table.symbol(Cell)->ValueType,
-                                   Names.value(Cell), Value));
+        Body.push_back(comparison(Number, nameOf(Table, Cell),
+                                  Table.symbol(Cell)->ValueType,
+                                  Names.value(Cell), Value));
       if (Each->Value)
-        append(Parts, {comparison(Number, cat("line-", Each->Where.Line),
-                                  Each->Value->ValueType, Result, Each->Value),
-                       cat(Result, " = (", Each->Place.TypeName, ")",
-                           valueOf(Each->Value), ";")});
-      for (const std::string &Write : assignments(Of, Each->Writes))
-        Parts.push_back(Write + ";");
-      if (Expr Ends = Each->EndsSweeps) {
-        const std::string Call = cat("stencilc_swept(", visit(Number), ");");
-        Parts.push_back(
-            ir::constantOf(Ends).value_or(0)
-                ? Call
-                : cat("if (", valueOf(Ends), " != 0) { ", Call, " }"));
-      }
-      if (!Parts.empty())
-        Text += cat(" if (", Checks, " == ", Number + 1, ") { ",
-                    ir::join(Parts, " "), " }");
+        append(Body, {comparison(Number, cat("line-", Each->Where.Line),
+                                 Each->Value->ValueType, Result, Each->Value),
+                      cat(Result, " = (", Each->Place.TypeName, ")",
+                          valueOf(Of, Each->Value), ";")});
+      append(Body, assignments(Of, Each->Writes));
+      const Lines Swept = {cat("stencilc_swept(", visit(Number), ");")};
+      if (Expr Ends = Each->EndsSweeps; Ends && !ir::constantOf(Ends))
+        append(Body, onlyIf(valueOf(Of, Ends) + " != 0", Swept));
+      else if (ir::constantOf(Ends).value_or(0) != 0)
+        append(Body, Swept);
+      append(Text, onlyIf(cat(Verify, " == ", Number + 1), Body));
     }
     return Text;
   }
@@ -332,57 +392,78 @@ private:
                : Call;
   }
 
-  void skipStatement(const Skips &All) {
-    Lines Text;
-    for (const auto &[Number, Each] : All)
-      if (Site.Variants[Number].CallsLate &&
-          Each == &Site.Variants[Number].Skips[0]) {
-        Text.push_back(cat("if (", Ran, " == -", Number + 1, ") {"));
-        append(Text, call(Number));
-        Text.emplace_back("}");
-      }
-    const char *Else = "";
-    for (const auto &[Number, Each] : All) {
-      Names.Offset = Each->Place.Text.Begin;
-      Names.Where = Each->Where;
-      Text.push_back(cat(Else, "if (", Ran, " == ", Number + 1, ") {"));
-      for (const std::string &Write :
-           assignments(Site.Variants[Number], Each->Writes))
-        Text.push_back(cat("  ", Write, ";"));
-      if (Each->IsLast)
-        Text.push_back(cat("  ", resume(Number), ";"));
-      Else = "} else ";
-    }
-    // The inner braces keep the call from seeming to be in the sweep's loop.
-    const std::string After = verification(All);
-    Text.emplace_back(After.empty() ? "} else {" : "} else { {");
-    wrap(All[0].second->Place, Text);
-    Into.Edits.back().Text += After.empty() ? "}" : After + " }}";
+  /// The expressions that stand for a statement which the entry has run.
+  Lines standIn(size_t Number, const Skip &Each, const char *End) {
+    Names.Offset = Each.Place.Text.Begin;
+    Names.Where = Each.Where;
+    Lines Text = assignments(Site.Variants[Number], Each.Writes, End);
+    if (Each.IsLast)
+      Text.push_back(resume(Number) + End);
+    return Text;
   }
 
-  void skipExpression(const Skips &All) {
+  Wrapper replaceStatement(const ByVariant &All) {
+    Lines Before, NotRun;
+    std::vector<Branch> Branches;
+    for (const auto &[Number, Each] : All) {
+      const Variant &Of = Site.Variants[Number];
+      if (Of.CallsLate && Each == Of.Skips.data())
+        append(Before, onlyIf(cat(Ran, " == -", Number + 1), call(Number)));
+      if (const Lines Body = standIn(Number, *Each, ";"); Body.empty())
+        NotRun.push_back(cat(Ran, " != ", Number + 1));
+      else
+        Branches.push_back({cat(Ran, " == ", Number + 1), Body});
+    }
+    Branches.push_back({ir::join(NotRun, " && "), {}});
+    Before.emplace_back("/* The statement as written runs only if the entry "
+                        "has not done its work. */");
+    append(Before, ifChain(Branches));
+    // The last branch's body is the user's statement.
+    Lines After = {Before.back()};
+    Before.pop_back();
+    append(After, verification(All));
+    const frontend::Site &Place = All[0].second->Place;
+    const bool NeedsBraces = !Place.IsInBlock && Place.Text != Site.Body.Text;
+    if (NeedsBraces || Place.Text == Site.Whole.Text) {
+      Before = indented(Before);
+      After = indented(After);
+    }
+    if (NeedsBraces) {
+      Before.insert(Before.begin(), "{");
+      After.emplace_back("}");
+    }
+    return wrapper(Place, Place.FirstToken, Before, After);
+  }
+
+  Wrapper replaceExpression(const ByVariant &All) {
     const frontend::Site &Place = All[0].second->Place;
     const std::string Cast = "(" + Place.TypeName + ")";
-    std::string Text = Cast + "(";
+    Lines Before = {Cast + "( /* The entry's result if it ran, and otherwise "
+                           "the expression as written. */"};
     for (const auto &[Number, Each] : All) {
-      Names.Offset = Place.Text.Begin;
-      Names.Where = Each->Where;
-      Lines Parts = assignments(Site.Variants[Number], Each->Writes);
-      if (Each->IsLast)
-        Parts.push_back(resume(Number));
-      Parts.push_back(Cast + (Each->Value ? valueOf(Each->Value) : "0"));
-      Text += cat(Ran, " == ", Number + 1, " ? (", ir::join(Parts), ") : ");
+      Lines Parts = standIn(Number, *Each, "");
+      Parts.push_back(Cast + (Each->Value
+                                  ? valueOf(Site.Variants[Number], Each->Value)
+                                  : "0"));
+      Before.push_back(
+          cat("  ", Ran, " == ", Number + 1, " ? (", ir::join(Parts), ") :"));
     }
-    std::string Open, Close;
-    if (const std::string After = verification(All, "stencilc_result");
-        !After.empty()) {
-      const bool Yields = Place.TypeName != "void";
-      Open = cat("__extension__({ ",
-                 Yields ? Place.TypeName + " stencilc_result = " : "");
-      Close = cat(";", After, Yields ? " stencilc_result;" : "", " })");
+    const Lines Comparisons = verification(All, "stencilc_result");
+    if (Comparisons.empty()) {
+      Before.push_back(cat("  ", Cast, "("));
+      return wrapper(Place, Place.FirstToken, indented(Before), {"  ))"});
     }
-    Into.Edits.push_back({Place.Text.Begin, 0, cat(Text, Open, Cast, "(")});
-    Into.Edits.push_back({Place.Text.End, 0, cat(")", Close, ")")});
+    const bool HasValue = Place.TypeName != "void";
+    append(Before,
+           {"  __extension__({",
+            cat("    ", HasValue ? Place.TypeName + " stencilc_result = " : "",
+                Cast, "(")});
+    Lines After = {"    );"};
+    append(After, indented(Comparisons, "    "));
+    if (HasValue)
+      After.emplace_back("    stencilc_result;");
+    After.emplace_back("  }))");
+    return wrapper(Place, Place.FirstToken, indented(Before), indented(After));
   }
 
   const Model &Site;
@@ -391,15 +472,16 @@ private:
   MarkedLoop &Into;
   Speller Names;
   size_t FirstRegion;
-  std::string In, Out, Ran, Checks, Steps, Visit;
+  /// The names of the call site's variables.
+  std::string In, Exits, Ran, Verify, Steps;
 };
 
 } // namespace
 
-void addCallSite(const Model &Site, const std::string &Identity,
-                 const std::vector<Declaration> &Locals, const Symbols &Table,
-                 const ParsedFile &File, MarkedLoop &Into) {
-  CallSiteWriter(Site, Locals, Table, File, Into).write(Identity);
+void addCallSite(const Model &Site, const std::vector<Declaration> &Locals,
+                 const Symbols &Table, const ParsedFile &File,
+                 MarkedLoop &Into) {
+  CallSiteWriter(Site, Locals, Table, File, Into).write();
 }
 
 } // namespace stencilc::frontend

@@ -1,4 +1,13 @@
-// The text that makes the user's loop drive the entries of a model.
+// The call site: the code that is added to the user's loop, so that it calls
+// the entries of its regions and passes over the statements that they have run.
+//
+//   for (t = 0; t < steps; t++) {    for (t = 0; t < steps; t++) {
+//                                      k = entry(parameters, exit_values);
+//                               =>     if (k > 1) { t = ...; u = ...; v = ...;
+//                               }
+//     sweep(u, v);                     if (k == 0) { sweep(u, v); }
+//     swap(u, v);                      swap(u, v);
+//   }                                }
 #ifndef STENCILC_FRONTEND_REWRITE_CALLSITE_H
 #define STENCILC_FRONTEND_REWRITE_CALLSITE_H
 
@@ -7,11 +16,12 @@
 
 namespace stencilc::frontend {
 
-/// Adds the model's regions and edits to `Into`. `Identity` tells this file and
-/// its flags from others. Refuses a scalar that cannot be named where needed.
-void addCallSite(const Model &Site, const std::string &Identity,
-                 const std::vector<Declaration> &Locals, const Symbols &Table,
-                 const ParsedFile &File, MarkedLoop &Into);
+/// Adds the model's regions, and the text of its call site, to `Into`. `Locals`
+/// are the names in scope round the loop. Refuses a model with a scalar that
+/// cannot be named where the call site needs it.
+void addCallSite(const Model &Site, const std::vector<Declaration> &Locals,
+                 const Symbols &Table, const ParsedFile &File,
+                 MarkedLoop &Into);
 
 } // namespace stencilc::frontend
 

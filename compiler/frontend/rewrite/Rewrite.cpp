@@ -1,5 +1,7 @@
 #include "frontend/rewrite/Rewrite.h"
 
+#include "frontend/rewrite/Lines.h"
+#include "frontend/rewrite/Splice.h"
 #include "ir/Text.h"
 
 #include "llvm/Support/raw_ostream.h"
@@ -19,25 +21,36 @@ static std::string quoted(const std::string &Text) {
   return Literal + "\"";
 }
 
+/// As adjacent string literals, between which a long line can be broken.
+static std::string quotedInParts(const std::string &Text) {
+  constexpr size_t LongestPart = 72;
+  Lines Parts = {quoted(Text.substr(0, LongestPart))};
+  for (size_t At = LongestPart; At < Text.size(); At += LongestPart)
+    Parts.push_back(quoted(Text.substr(At, LongestPart)));
+  return ir::join(Parts, " ");
+}
+
 std::string macroChecks(const std::vector<MacroInput> &Inputs, bool IsCxx) {
   std::string Text;
   for (const MacroInput &Each : Inputs) {
-    const std::string Message = quoted("stencilc saw " + Each.Name +
-                                       (Each.Value ? " as " + *Each.Value
-                                        : Each.IsCondition ? " hold"
-                                        : Each.Defined     ? " defined"
-                                                           : " undefined") +
-                                       "; generate this file again");
+    const std::string Message = "stencilc saw " + Each.Name +
+                                (Each.Value         ? " as " + *Each.Value
+                                 : Each.IsCondition ? " hold"
+                                 : Each.Defined     ? " defined"
+                                                    : " undefined") +
+                                "; generate this file again";
     if (Each.IsCondition)
-      Text += cat("#if !(", Each.Name, ")\n#error ", Message, "\n#endif\n");
+      Text +=
+          cat("#if !(", Each.Name, ")\n#error ", quoted(Message), "\n#endif\n");
     else if (!Each.IsInText)
       Text += cat(Each.Defined ? "#ifndef " : "#ifdef ",
                   Each.Name.substr(0, Each.Name.find('(')), "\n#error ",
-                  Message, "\n#endif\n");
+                  quoted(Message), "\n#endif\n");
     if (Each.Value)
       Text += cat(IsCxx ? "static_assert" : "__extension__ _Static_assert",
                   "(__builtin_strcmp(STENCILC_VALUE(", Each.Name, "), ",
-                  quoted(*Each.Value), ") == 0, ", Message, ");\n");
+                  quotedInParts(*Each.Value), ") == 0, ",
+                  quotedInParts(Message), ");\n");
   }
   if (std::ranges::any_of(Inputs, [](const MacroInput &Each) {
         return Each.Value.has_value();
@@ -49,11 +62,29 @@ std::string macroChecks(const std::vector<MacroInput> &Inputs, bool IsCxx) {
                Text,
                "#pragma GCC diagnostic pop\n#undef STENCILC_TEXT\n#undef "
                "STENCILC_VALUE\n");
-  return Text;
+  return breakLongLines(Text);
+}
+
+/// What precedes the user's text. It includes no header, since the user's
+/// feature macros must come before the first.
+static std::string prologue(const ParsedFile &File,
+                            const std::set<std::string> &Declarations) {
+  return cat(
+      "/* The loops were analysed for this target and these macros. */\n",
+      File.MacroChecks,
+      "\n/* What the call sites use. See <stencilc/kernel.h>. */\n"
+      "#ifdef __cplusplus\nextern \"C\" {\n#endif\n"
+      "union stencilc_passed { long long stencilc_i; double stencilc_f; "
+      "void *stencilc_p; };\n"
+      "void stencilc_hold(void *), stencilc_resume(void *), "
+      "stencilc_swept(void *), stencilc_leave(void *);\n",
+      breakLongLines(ir::join(Declarations, "")),
+      "#ifdef __cplusplus\n}\n#endif\n\n");
 }
 
 std::string rewrite(const ParsedFile &File, const std::vector<bool> &Accepted) {
   std::vector<Edit> Edits = File.Edits;
+  std::vector<Wrapper> Wrappers;
   std::set<std::string> Declarations, Definitions;
   for (size_t Number = 0; Number < File.Loops.size(); ++Number) {
     const MarkedLoop &Loop = File.Loops[Number];
@@ -61,35 +92,21 @@ std::string rewrite(const ParsedFile &File, const std::vector<bool> &Accepted) {
       continue;
     // Several loops may make the same replacement, as in a lambda's captures.
     for (const Edit &Each : Loop.Edits)
-      if (Each.Length == 0 || std::ranges::count(Edits, Each) == 0)
+      if (std::ranges::count(Edits, Each) == 0)
         Edits.push_back(Each);
+    Wrappers.insert(Wrappers.end(), Loop.Wrappers.begin(), Loop.Wrappers.end());
     Declarations.insert(Loop.Declarations.begin(), Loop.Declarations.end());
     Definitions.insert(Loop.Definitions.begin(), Loop.Definitions.end());
   }
-  // At one place, what ends comes before what starts, and a pragma comes last.
-  std::ranges::stable_sort(Edits, {}, [](const Edit &Each) {
-    return std::tuple(Each.Offset, Each.Length, !Each.Text.starts_with(")"),
-                      !Each.Text.starts_with(" }"));
-  });
-  size_t Done = File.Text.starts_with("\xEF\xBB\xBF") ? 3 : 0;
-  std::string Text = File.Text.substr(0, Done);
+  const size_t ByteOrderMark = File.Text.starts_with("\xEF\xBB\xBF") ? 3 : 0;
+  std::string Text = File.Text.substr(0, ByteOrderMark);
   if (!Declarations.empty())
-    Text +=
-        cat(File.MacroChecks, "#ifdef __cplusplus\nextern \"C\" {\n#endif\n",
-            "union stencilc_passed { long long stencilc_i; double stencilc_f; "
-            "void *stencilc_p; };\n"
-            "void stencilc_leave(void *), stencilc_swept(void *),\n"
-            "    stencilc_hold(void *), stencilc_resume(void *);\n",
-            ir::join(Declarations, ""), "#ifdef __cplusplus\n}\n#endif\n");
-  Text += cat("#line 1 ", quoted(File.Path), "\n");
-  for (const Edit &Each : Edits) {
-    Text += File.Text.substr(Done, Each.Offset - Done) + Each.Text;
-    Done = Each.Offset + Each.Length;
-  }
-  Text += File.Text.substr(Done);
+    Text += prologue(File, Declarations);
+  Text += cat("#line 1 ", quoted(File.Path), "\n",
+              splice(File.Text, ByteOrderMark, Edits, Wrappers));
   if (!Text.ends_with('\n'))
     Text += '\n';
-  return Text + ir::join(Definitions, "");
+  return Text + breakLongLines(ir::join(Definitions, ""));
 }
 
 } // namespace stencilc::frontend

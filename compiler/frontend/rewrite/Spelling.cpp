@@ -16,7 +16,9 @@ using Form = Symbol::Form;
 using ir::cat;
 
 std::string uniqueName(const std::string &Prefix, const std::string &Content) {
-  return cat(Prefix, "_", std::hex, llvm::xxh3_64bits(Content) >> 16);
+  constexpr int Digits = 10;
+  return cat(Prefix, "_", std::hex, std::setfill('0'), std::setw(Digits),
+             llvm::xxh3_64bits(Content) >> (64 - 4 * Digits));
 }
 
 namespace {
@@ -125,8 +127,11 @@ private:
   size_t Written = 0, Declared = 0;
 };
 
-/// The identifiers in some text, outside its numbers.
-std::vector<std::string> identifiersIn(const std::string &Text) {
+/// The words of generated text, outside its comments.
+std::vector<std::string> identifiersIn(std::string Text) {
+  for (size_t Open = Text.find("/*"); Open != std::string::npos;
+       Open = Text.find("/*", Open))
+    Text.replace(Open, Text.find("*/", Open) + 2 - Open, " ");
   std::vector<std::string> Words(1);
   for (const char C : Text + " ")
     if (std::isalnum(static_cast<unsigned char>(C)) || C == '_' || C == '$' ||

@@ -15,6 +15,7 @@ namespace stencilc::frontend {
 struct Span {
   size_t Begin = 0;
   size_t End = 0;
+  bool operator==(const Span &) const = default;
   bool holds(size_t Offset) const { return Begin <= Offset && Offset < End; }
   bool meets(Span Other) const {
     return Begin < Other.End && Other.Begin < End;
@@ -25,8 +26,15 @@ struct Span {
 /// before any pragmas that belong to it.
 struct Site {
   Span Text;
-  unsigned Line = 0;    ///< The value of `__LINE__` at its start.
-  std::string TypeName; ///< Of an expression; empty for a statement.
+  size_t FirstToken = 0; ///< The offset after those pragmas.
+  /// The values of `__LINE__` at its start and at its end.
+  unsigned Line = 0, EndLine = 0;
+  /// It stands directly in a block, so several statements can take its place.
+  bool IsInBlock = false;
+  /// Of a block: the offset of the first thing in it, if that is a statement
+  /// that neither declares anything nor starts with a macro.
+  std::optional<size_t> FirstInnerStatement{};
+  std::string TypeName{}; ///< Of an expression; empty for a statement.
 };
 
 struct Layout {
