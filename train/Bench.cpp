@@ -103,7 +103,8 @@ void Bench::enter(const Case &C, const std::function<void(Run &)> &Work) {
   std::exception_ptr Failure;
   OnEntry = [&](Run &R, Int Steps) {
     try {
-      bindArrays(R, Steps);
+      bindFootprints(R, Steps);
+      R.Scratch.reserve(R.Kernels.ScratchBytes, C.Threads);
       timeStep(R, {STENCILC_SWEEP, C.Threads}, 1); // Starts the threads.
       Work(R);
     } catch (...) {
@@ -138,21 +139,21 @@ double timeStep(Run &R, const Configuration &C, long Steps) {
 
 // The loaded kernels reach these in place of the runtime's own.
 // NOLINTBEGIN(readability-identifier-naming): the names are the C header's.
-long long stencilc_advance_v2(const stencilc_region *region, void *,
+long long stencilc_advance_v3(const stencilc_region *region, void *,
                               const void *parameters, void *exit_values) {
   // NOLINTEND(readability-identifier-naming)
   using namespace stencilc::runtime;
   Run R;
-  R.Region = region;
+  bindRegion(R, *region);
   R.Block.parameters = static_cast<const stencilc_value *>(parameters);
-  const Int Steps = region->steps(&R.Block);
+  const Int Steps = region->control.steps(&R.Block);
   std::vector<Box> Bounds(region->stage_count);
   region->bounds(&R.Block, Bounds.data(), &R.Rings);
   bindDomains(R, Bounds);
   stencilc::train::OnEntry(R, Steps);
-  if (region->exit)
-    region->exit(&R.Block, Steps - 1, nullptr,
-                 static_cast<stencilc_value *>(exit_values));
+  if (region->control.exit_values)
+    region->control.exit_values(&R.Block, Steps - 1, nullptr,
+                                static_cast<stencilc_value *>(exit_values));
   return Steps;
 }
 

@@ -5,7 +5,7 @@
 #include "core/Machine.h"
 #include "ir/Affine.h"
 #include "ir/Errno.h"
-#include "plan/Findings.h"
+#include "plan/Filter.h"
 
 #include <algorithm>
 #include <utility>
@@ -14,49 +14,134 @@ namespace stencilc::plan {
 
 using namespace ir;
 
-static stencilc_face describe(const schedule::Hyperplane *H) {
-  if (!H)
-    return {};
-  return {H->Slope,
-          {H->Normal[0], H->Normal[1], H->Normal[2]},
-          {H->Divisor[0], H->Divisor[1], H->Divisor[2]},
-          H->Shift.data()};
-}
-
-static stencilc_scalar describe(Type T) {
+static stencilc_type describe(Type T) {
   return T == Type::F64   ? STENCILC_DOUBLE
          : T == Type::F32 ? STENCILC_FLOAT
          : isSigned(T)    ? STENCILC_SIGNED
                           : STENCILC_UNSIGNED;
 }
 
-static stencilc_stage describeStage(const Plan &P, size_t Number,
-                                    const KernelShape &Shape) {
+static stencilc_boundary describe(Index::Form Kind) {
+  switch (Kind) {
+  case Index::Form::Clamped:
+    return STENCILC_CLAMPED;
+  case Index::Form::Wrapped:
+    return STENCILC_PERIODIC;
+  case Index::Form::Mirrored:
+    return STENCILC_MIRRORED;
+  case Index::Form::Fixed:
+    return STENCILC_FIXED;
+  case Index::Form::Plain:
+    break;
+  }
+  return STENCILC_PLAIN;
+}
+
+static stencilc_stage describeStage(const Plan &P, size_t Number) {
   const Stage &S = P.Region.Stages[Number];
+  const bool Reduces = !S.ReductionUpdates.empty();
   stencilc_stage D{};
-  if (runsInEveryStep(S))
-    D.compute = [](const stencilc_block *, const stencilc_work *) {};
-  // The runtime sorts a list along a parallel axis, which would reorder a fold.
-  D.parallel_axes = S.Points && !S.ReductionUpdates.empty()
-                        ? 0
-                        : P.Found->Stages[Number].Axes;
+  // The runtime sorts a list along a parallel axis, which would change the
+  // order of a reduction.
+  D.parallel_axes = S.Points && Reduces ? 0 : P.Found->Stages[Number].Axes;
+  if (Reduces && !S.Points && !S.Order[0].Descending)
+    D.outermost_axis = 1U << S.Order[0].Axis;
   for (int Axis = 0; Axis < P.Region.Axes && !S.Points; ++Axis) {
     D.lo_per_step[Axis] = S.Domain[Axis].Lo.PerStep;
     D.hi_per_step[Axis] = S.Domain[Axis].Hi.PerStep;
   }
-  D.operations = Shape.Operations;
-  D.accesses = Shape.Accesses;
-  D.bytes = Shape.Bytes;
-  D.lane_bytes = Shape.Kind == KernelShape::Form::Vectors ||
-                         Shape.Kind == KernelShape::Form::Simd
-                     ? Shape.WidestSize
-                     : 0;
-  D.rows = Shape.Rows.Count;
   return D;
 }
 
-static void describeAccess(const Region &R, size_t StageNumber,
-                           const Access &Element, Descriptor &D) {
+/// A kernel has the constant strides compiled in, and reads the others from its
+/// arguments. So it suits any strides if only those along the rows are
+/// constant.
+static stencilc_layout layoutOf(const Region &R, const Stage &S) {
+  const auto IsConstant = [](Expr Stride) {
+    return Stride && constantOf(Stride);
+  };
+  for (const Access &Element : accessesOf(S)) {
+    const Buffer &B = R.Buffers[Element.Buffer];
+    Expr AlongRow = B.Stride[R.Axes - 1];
+    if (B.TableAxes || IsConstant(B.StepStride) || IsConstant(B.ItemStride) ||
+        std::any_of(B.Stride.begin(), B.Stride.begin() + R.Axes - 1,
+                    IsConstant) ||
+        (AlongRow && constantOf(AlongRow) != sizeOf(B.Element)))
+      return STENCILC_SOURCE_STRIDES;
+  }
+  return STENCILC_ANY_STRIDES;
+}
+
+static stencilc_cost costOfShape(const KernelShape &Shape) {
+  const bool HasLanes = Shape.Kind == KernelShape::Form::Vectors ||
+                        Shape.Kind == KernelShape::Form::Simd;
+  return {Shape.Operations, Shape.Accesses, Shape.Bytes,
+          HasLanes ? Shape.WidestSize : 0, Shape.Rows.Count};
+}
+
+/// The orders in which kernels must be able to update a stage's reductions.
+static std::vector<stencilc_reduction_order>
+ordersOf(const Plan &P, const Stage &S, const Descriptor &D) {
+  const Sums &Summation = P.Found->Summation;
+  bool OrderRounds = false, OrderDecides = false, Rechecks = false;
+  for (const ReductionUpdate &Term : S.ReductionUpdates) {
+    const Sum::Order Taken = Summation.Each[Term.Reduction].Taken;
+    OrderRounds |= Taken == Sum::Order::Source;
+    Rechecks |= Taken == Sum::Order::Checked && !Summation.DoubtRunsAsWritten;
+    OrderDecides |= D.Reductions[Term.Reduction].order_decides != 0;
+  }
+  std::vector<stencilc_reduction_order> Orders;
+  // A stage that updates in place cannot run again to settle a tie.
+  if (!S.ReductionUpdates.empty() && !OrderRounds &&
+      !(OrderDecides && updatesInPlace(S)))
+    Orders.push_back(STENCILC_ANY_ORDER);
+  if (OrderRounds || OrderDecides || Rechecks)
+    Orders.push_back(STENCILC_SOURCE_ORDER);
+  return Orders;
+}
+
+static void describeVariants(const Plan &P, int Number, Descriptor &D) {
+  const Region &R = P.Found->Divisions.Inverted;
+  const Stage &S = R.Stages[Number];
+  const auto Add = [&](stencilc_reduction_order Order, const KernelShape &Shape,
+                       bool KeepsDivisions) {
+    D.Variants.push_back({nullptr, Number, 1, 1, Order, KeepsDivisions,
+                          layoutOf(R, S), costOfShape(Shape), 0});
+    D.VariantShapes.push_back(Shape);
+  };
+  const KernelShape &Shape = P.Found->Shapes[Number];
+  if (runsInEveryStep(S))
+    Add(STENCILC_NO_REDUCTIONS, Shape, false);
+  for (const stencilc_reduction_order Order : ordersOf(P, S, D))
+    Add(Order, Shape, false);
+  if (!P.Found->Divisions.Rounds || !runsInEveryStep(S))
+    return;
+  const KernelShape Dividing =
+      chooseShape(P.Region, P.Region.Stages[Number], P.Found->Stages[Number],
+                  !P.Asked.FastMath);
+  if (Dividing.Operations != Shape.Operations)
+    Add(STENCILC_NO_REDUCTIONS, Dividing, true);
+}
+
+/// The number of a run-time value of the access table, which counts from 1.
+static int numberOfValue(Expr Value, Descriptor &D) {
+  const size_t Place =
+      std::ranges::find(D.AccessValues, Value) - D.AccessValues.begin();
+  if (Place == D.AccessValues.size())
+    D.AccessValues.push_back(Value);
+  return Place + 1;
+}
+
+static stencilc_bound describeBound(Expr Value, Descriptor &D) {
+  if (const auto Constant = Value ? constantOf(Value) : 0)
+    return {*Constant, 0};
+  return {0, numberOfValue(Value, D)};
+}
+
+/// Notes the time levels and the lists by which an access indexes its buffer,
+/// and those that share its storage.
+static void noteIndexing(const Region &R, size_t StageNumber,
+                         const Access &Element, Descriptor &D) {
   const Buffer &B = R.Buffers[Element.Buffer];
   for (int Turn = 0; Turn < D.Region.period; ++Turn) {
     stencilc_buffer &Into = D.Buffers[storageAt(R, Element.Buffer, Turn)];
@@ -69,47 +154,98 @@ static void describeAccess(const Region &R, size_t StageNumber,
     Into.step_lo = std::min<long long>(Into.step_lo, Element.StepOffset);
     Into.step_hi = std::max<long long>(Into.step_hi, Element.StepOffset);
   }
-  for (int Axis = 0; Axis < R.Axes && isWritten(R, Element.Buffer); ++Axis)
-    D.Region.radius[Axis] = std::max<int64_t>(
-        D.Region.radius[Axis], std::abs(Element.At[Axis].Offset));
 }
 
-static void describeStorage(const Region &R, Descriptor &D) {
+static void describeBuffers(const Region &R, Descriptor &D) {
   for (int Number = 0; Number < std::ssize(R.Buffers); ++Number) {
     const Buffer &B = R.Buffers[Number];
     stencilc_buffer &Into = D.Buffers.emplace_back();
+    Into.type = describe(B.Element);
     Into.element_size = B.LookupBytes ? 1 : sizeOf(B.Element);
+    for (int Axis = 0; Axis < R.Axes; ++Axis)
+      Into.axes |= B.Stride[Axis] ? 1U << Axis : 0;
     Into.written = isWritten(R, Number);
-    Into.successor = storageAt(R, Number, 1);
+    Into.rotation = storageAt(R, Number, 1) - Number;
     Into.table_axes = B.TableAxes;
     Into.row_offset = B.RowOffset;
-    D.ElementTypes.push_back(describe(B.Element));
+    // A table that cannot overlap a grid is given the size of one element.
+    if (B.LookupBytes)
+      Into.indexing = constantOf(B.LookupBytes) == sizeOf(B.Element)
+                          ? STENCILC_BY_VALUE_UNBOUNDED
+                          : STENCILC_BY_VALUE;
+    Into.table_bytes = describeBound(B.LookupBytes, D);
   }
   for (size_t Number = 0; Number < R.Stages.size(); ++Number)
     for (const Access &Element : accessesOf(R.Stages[Number]))
-      describeAccess(R, Number, Element, D);
+      noteIndexing(R, Number, Element, D);
   for (const Access &Element : controlLoadsOf(R))
-    describeAccess(R, 0, Element, D);
+    noteIndexing(R, 0, Element, D);
 }
 
-static void describeControl(const Plan &P, Descriptor &D) {
+/// The part of a condition that the parameters settle: it is false only if the
+/// condition always is.
+static Expr invariantPart(Expr Condition) {
+  const bool IsConjunction = Condition && Condition->Kind == Op::Select &&
+                             constantOf(Condition->Operands[2]) == 0;
+  if (IsConjunction && Condition->Variation)
+    return both(invariantPart(Condition->Operands[0]),
+                Condition->Operands[0]->Variation
+                    ? integer(1, Type::I32)
+                    : invariantPart(Condition->Operands[1]));
+  return !Condition || Condition->Variation
+             ? integer(1, Type::I32)
+             : unary(Op::Not, unary(Op::Not, Condition));
+}
+
+static void describeAccesses(const Stage &S, int Number, Descriptor &D) {
+  const auto Add = [&](const Access &Element, stencilc_access_kind Kind,
+                       Expr Happens) {
+    stencilc_access Entry{Number, Element.Buffer,     Kind,
+                          0,      Element.StepOffset, {}};
+    if (D.Mpi && constantOf(Happens).value_or(0) == 0)
+      Entry.condition = numberOfValue(Happens, D);
+    for (int Axis = 0; Axis < MaxAxes; ++Axis) {
+      const Index &At = Element.At[Axis];
+      Entry.at[Axis] = {describe(At.Kind), At.Offset, describeBound(At.Lo, D),
+                        describeBound(At.Hi, D)};
+    }
+    D.Accesses.push_back(Entry);
+  };
+  Expr HasEffect = integer(!S.ReductionUpdates.empty(), Type::I32);
+  for (const Store &Assignment : S.Stores) {
+    Expr Happens = invariantPart(Assignment.Condition);
+    Add(Assignment.Element, STENCILC_STORE, Happens);
+    HasEffect = either(HasEffect, Happens);
+  }
+  for (const Access &Element : loadsOf(S))
+    Add(Element, STENCILC_LOAD, HasEffect);
+}
+
+static void describeReductions(const Plan &P, Descriptor &D) {
   const Region &R = P.Region;
   const Sums &Summation = P.Found->Summation;
-  D.Region.retake = {Summation.FirstStage, Summation.EndStage,
-                     Summation.DoubtRunsAsWritten, Summation.LastRunsAsWritten};
   for (int Number = 0; Number < std::ssize(R.Reductions); ++Number)
     D.Reductions.push_back(
-        {static_cast<stencilc_fold>(R.Reductions[Number].Kind),
+        {static_cast<stencilc_operator>(R.Reductions[Number].Kind),
          describe(R.Reductions[Number].ValueType),
          analysis::orderDecides(R, Number, !P.Asked.relaxesArithmetic()),
          Summation.Each[Number].Terms, Summation.Each[Number].Magnitude});
+  stencilc_convergence &Test = D.Region.convergence;
+  Test.recheck = {Summation.FirstStage, Summation.EndStage,
+                  Summation.DoubtRunsAsWritten, Summation.LastRunsAsWritten};
+  const std::optional<int> Deciding = analysis::findWitness(R);
+  Test.has_lookahead = Deciding.has_value();
+  Test.lookahead_reduction = Deciding.value_or(0);
+}
+
+static void describeControl(const Region &R, Descriptor &D) {
   for (const auto At :
        {SyncPoint::Moment::BeforeStages, SyncPoint::Moment::AfterStages}) {
     const auto Add = [&](const SyncPoint &Each, uint64_t Bit) {
       if (Each.At != At)
         return;
       if (Each.When->Variation & WithReduced) {
-        D.Region.stops_line = Each.Where.Line;
+        D.Region.convergence.line = Each.Where.Line;
         return;
       }
       D.SyncPoints.push_back({At == SyncPoint::Moment::BeforeStages,
@@ -122,68 +258,93 @@ static void describeControl(const Plan &P, Descriptor &D) {
     for (size_t Number = 0; Number < R.HostReads.size(); ++Number)
       Add(R.HostReads[Number].IfWritten, hostReadBit(Number));
   }
-  D.Region.control_waits = analysis::controlWaits(R);
-  D.Region.witness = analysis::findWitness(R).value_or(-1);
+  stencilc_control &Control = D.Region.control;
+  Control.carried_count = R.Carried.size();
+  Control.sync_points = D.SyncPoints.data();
+  Control.waits_for_reductions = analysis::controlWaits(R);
+  Control.host_reexecutes = R.HostReexecutes;
+  D.Region.guards.scalar_count = R.AddressTaken.size() + R.HostReads.size();
+}
+
+static void addHyperplane(const schedule::Hyperplane &F, Descriptor &D) {
+  stencilc_hyperplane &H = D.Hyperplanes.emplace_back();
+  H.per_step = F.Slope;
+  for (int Axis = 0; Axis < MaxAxes; ++Axis) {
+    H.per_axis[Axis] = F.Normal[Axis];
+    H.divisor[Axis] = F.Divisor[Axis] > 1 ? F.Divisor[Axis] : 0;
+  }
+  if (std::ranges::any_of(F.Shift, std::identity()))
+    H.shifts = F.Shift.data();
+}
+
+static void describeStrategies(const Plan &P, Descriptor &D) {
+  stencilc_tiling &Tiling = D.Region.tiling;
+  for (const schedule::Hyperplane &H : P.Found->Hyperplanes.Legal)
+    addHyperplane(H, D);
+  for (int Axis = 0; Axis < P.Region.Axes; ++Axis)
+    if (const auto &Periodic = P.Found->Dependences.Periodic[Axis])
+      Tiling.least_period[Axis] = Periodic->LeastPoints;
+  Tiling.hyperplane_count = D.Hyperplanes.size();
+  Tiling.hyperplanes = D.Hyperplanes.data();
+  Tiling.excluded = whyNoTimeTiles(P.Region, P.Found->Hyperplanes).has_value();
+
+  D.Region.fast_forward.by_fft = !P.whyNot(Strategy::Fft);
+  D.Region.fast_forward.by_chebyshev = !P.whyNot(Strategy::Chebyshev);
+  stencilc_request &Request = D.Region.request;
+  if (P.Asked.Forced)
+    Request.strategy = nameOf(*P.Asked.Forced);
+  std::copy_n(P.Asked.Tile.begin(),
+              std::min<size_t>(P.Asked.Tile.size(), 1 + P.Region.Axes),
+              Request.tile);
+  Request.steady = P.Asked.Steady;
+}
+
+static void describeMpi(const Region &R, Descriptor &D) {
+  for (const Exchange &Call : R.Exchanges)
+    D.ExchangePlaces.push_back(Call.Place);
+  stencilc_mpi &Mpi = D.Mpi.emplace();
+  Mpi.parameter_count = R.Parameters.size();
+  Mpi.host_access = static_cast<stencilc_host_access>(R.HostAccesses);
+  Mpi.exchange_count = D.ExchangePlaces.size();
+  Mpi.exchange_places = D.ExchangePlaces.data();
 }
 
 Descriptor::Descriptor(const Plan &P) {
   const ir::Region &R = P.Region;
-  const schedule::Hyperplanes &Planes = P.Found->Hyperplanes;
   Region.file = R.Where.File.c_str();
   Region.line = R.Where.Line;
   Region.axes = R.Axes;
-  Region.stage_count = R.Stages.size();
-  Region.buffer_count = R.Buffers.size();
   Region.period = rotationPeriod(R);
-  Region.reduction_count = R.Reductions.size();
-  Region.carried_count = R.Carried.size();
-  Region.held_count = R.AddressTaken.size() + R.HostReads.size();
-  for (size_t Number = 0; Number < R.Stages.size(); ++Number)
-    Stages.push_back(describeStage(P, Number, P.Found->Shapes[Number]));
-  for (size_t Number = 0; P.Found->Divisions.Rounds && Number < R.Stages.size();
-       ++Number) {
-    DividingShapes.push_back(chooseShape(
-        R, R.Stages[Number], P.Found->Stages[Number], !P.Asked.FastMath));
-    DividingStages.push_back(describeStage(P, Number, DividingShapes.back()));
-  }
-  describeStorage(R, *this);
-  describeControl(P, *this);
-  Region.stages = Stages.data();
-  Region.dividing_stages =
-      DividingStages.empty() ? nullptr : DividingStages.data();
-  Region.buffers = Buffers.data();
-  Region.element_types = ElementTypes.data();
-  Region.reductions = Reductions.data();
-  Region.pauses = SyncPoints.data();
-
-  for (const Applicability &V : P.Applicable)
-    Region.strategies |= !V.Excluded << static_cast<int>(V.Subject);
-  Region.forced = static_cast<stencilc_strategy>(
-      P.Asked.Forced.value_or(Strategy::Original));
-  Region.steady = P.Asked.Steady;
-  Region.replays = R.HostReexecutes;
-  for (const Stage &S : R.Stages)
-    Region.sets_errno |= errorsUnder(expressionsOf(S)) != 0;
-  std::copy_n(P.Asked.Tile.begin(),
-              std::min<size_t>(P.Asked.Tile.size(), 1 + R.Axes), Region.tile);
-  for (int Axis = 0; Axis < R.Axes; ++Axis) {
-    Region.rising[Axis] = describe(Planes.find(schedule::axisNormal(Axis, 1)));
-    Region.falling[Axis] =
-        describe(Planes.find(schedule::axisNormal(Axis, -1)));
-    if (const auto &Ring = P.Found->Dependences.Periodic[Axis])
-      Region.least_ring[Axis] = Ring->LeastPoints;
-  }
-  std::ranges::transform(schedule::unitNormals({0, 1}), Region.oblique,
-                         [&](const schedule::Coefficients &Normal) {
-                           return describe(Planes.find(Normal));
-                         });
   Region.vector_bytes = runtime::thisMachine().VectorBytes;
+  if (P.Asked.Mpi || !R.Exchanges.empty())
+    describeMpi(R, *this);
+  describeBuffers(R, *this);
+  describeReductions(P, *this);
+  describeControl(R, *this);
+  describeStrategies(P, *this);
+  for (int Number = 0; Number < std::ssize(R.Stages); ++Number) {
+    Stages.push_back(describeStage(P, Number));
+    describeVariants(P, Number, *this);
+    describeAccesses(P.Found->Divisions.Inverted.Stages[Number], Number, *this);
+    Region.sets_errno |= errorsUnder(expressionsOf(R.Stages[Number])) != 0;
+  }
+  Region.stage_count = Stages.size();
+  Region.stages = Stages.data();
+  Region.variant_count = Variants.size();
+  Region.variants = Variants.data();
+  Region.buffer_count = Buffers.size();
+  Region.buffers = Buffers.data();
+  Region.accesses.count = Accesses.size();
+  Region.accesses.table = Accesses.data();
+  Region.accesses.value_count = AccessValues.size();
+  Region.reduction_count = Reductions.size();
+  Region.reductions = Reductions.data();
 }
 
 runtime::Run imagineRun(const Plan &P, const Descriptor &D,
                         const std::vector<int64_t> &Grid) {
   runtime::Run Run;
-  Run.Region = &D.Region;
+  runtime::bindRegion(Run, D.Region);
   Run.Hull = {{0, 0, 0}, {1, 1, 1}};
   std::copy_n(Grid.begin(), P.Region.Axes, Run.Hull.hi);
   Run.Rings = Run.Hull;

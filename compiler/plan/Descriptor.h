@@ -1,11 +1,13 @@
-// A region's description for the runtime, without its functions. The kernel
-// unit prints it, and `explain` and the plot hand it to the runtime directly.
+// The values of a region's descriptor (stencilc/region.h), which are computed
+// here and nowhere else. Its function pointers, its id and its `mpi` and `fpga`
+// pointers stay null: the code generator supplies those when it prints it.
 #ifndef STENCILC_PLAN_DESCRIPTOR_H
 #define STENCILC_PLAN_DESCRIPTOR_H
 
 #include "core/Run.h"
 #include "plan/KernelShape.h"
 #include "plan/Plan.h"
+#include "stencilc/spread.h"
 
 namespace stencilc::plan {
 
@@ -16,20 +18,27 @@ struct Descriptor {
 
   stencilc_region Region{};
   std::vector<stencilc_stage> Stages;
-  /// Without multiplicative inversion; empty where that does not apply.
-  std::vector<stencilc_stage> DividingStages;
-  std::vector<KernelShape> DividingShapes;
+  /// A variant that keeps the divisions computes its stage of `Plan::Region`,
+  /// and any other that of the region with inverted divisions.
+  std::vector<stencilc_variant> Variants;
+  std::vector<KernelShape> VariantShapes; ///< For each variant.
   std::vector<stencilc_buffer> Buffers;
-  std::vector<stencilc_scalar> ElementTypes;
+  std::vector<stencilc_access> Accesses;
+  /// What `accesses.evaluate` computes, in order. Each is an invariant integer.
+  std::vector<ir::Expr> AccessValues;
   std::vector<stencilc_reduction> Reductions;
-  std::vector<stencilc_pause> SyncPoints;
+  std::vector<stencilc_hyperplane> Hyperplanes;
+  std::vector<stencilc_sync_point> SyncPoints;
   /// The conditions of `SyncPoints`, which are those that test no reduction.
   std::vector<ir::Expr> SyncPointConditions;
   /// For each of them, the `host_read` bit that it waits for, or 0.
   std::vector<uint64_t> SyncPointBits;
+  /// Set if the region may run on several ranks.
+  std::optional<stencilc_mpi> Mpi;
+  std::vector<int> ExchangePlaces;
 };
 
-/// The `stencilc_held::host_read` of one of a region's host reads. Those past
+/// The `stencilc_scalar::host_read` of one of a region's host reads. Those past
 /// the width of the mask share its last bit.
 inline uint64_t hostReadBit(size_t Number) {
   return uint64_t{1} << std::min<size_t>(Number, 63);

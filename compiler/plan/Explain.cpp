@@ -102,7 +102,7 @@ private:
           {Each.Where,
            cat("this limits a tile's depth (", Each.What, "): ",
                Each.When->Variation & ir::WithReduced
-                   ? D.Region.witness < 0
+                   ? !D.Region.convergence.has_lookahead
                          ? "it needs every point of a step"
                          : "tiles reach only as far as part of the grid shows "
                            "that the loop goes on"
@@ -112,8 +112,10 @@ private:
   }
 
   void explainChoice() {
-    runtime::Request Asked{.Threads = Threads, .Forced = D.Region.forced};
-    std::ranges::copy(D.Region.tile, Asked.Tile.begin());
+    runtime::Request Asked{.Threads = Threads,
+                           .Forced = static_cast<stencilc_strategy>(
+                               P.Asked.Forced.value_or(Strategy::Original))};
+    std::ranges::copy(D.Region.request.tile, Asked.Tile.begin());
     say("predicted for a grid of ", ir::join(Grid, "x"), ", ", Steps,
         " steps and ", Threads, " threads, if every step is computed:");
     const runtime::Configuration *Tiled = nullptr;
@@ -122,10 +124,11 @@ private:
     for (const auto &[C, Seconds] : All) {
       say("  ", runtime::nameOf(C.Strategy),
           " tile=", runtime::formatTile(C, P.Region.Axes),
-          C.Strategy == STENCILC_MWD ? cat(" group=", C.GroupSize) : "",
+          C.Strategy == runtime::STENCILC_MWD ? cat(" group=", C.GroupSize)
+                                              : "",
           " threads=", C.Threads, C.Divides ? " divides=1" : "", ": ",
           rounded(Seconds * Steps), " s");
-      if (C.Strategy != STENCILC_SWEEP &&
+      if (C.Strategy != runtime::STENCILC_SWEEP &&
           (!Tiled || C.Strategy == Asked.Forced))
         Tiled = &C;
     }
@@ -172,7 +175,7 @@ private:
       return;
     const int First = analysis::findSweeps(P.Region)[0];
     const ir::Stage &Sweep = P.Region.Stages[First];
-    const double Operations = D.Stages[First].operations;
+    const double Operations = P.Found->Shapes[First].Operations;
     const double Bytes = ir::sizeOf(Sweep.Stores[0].Value->ValueType);
     const double Rate = runtime::memoryRate(M, Threads);
     auto Allows = [&](double Ratio) {

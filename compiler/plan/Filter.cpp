@@ -28,14 +28,13 @@ static std::optional<NotApplicable> singleStepObstacle(const Region &R) {
   return std::nullopt;
 }
 
-static std::optional<NotApplicable> timeTileObstacle(const Region &R,
-                                                     const schedule::Faces &F) {
+std::optional<NotApplicable>
+whyNoTimeTiles(const Region &R, const schedule::Hyperplanes &Planes) {
   if (std::optional<NotApplicable> Single = singleStepObstacle(R))
     return Single;
   if (analysis::stopCondition(R) &&
-      (!analysis::findWitness(R) ||
-       !F.Planes.find(schedule::axisNormal(0, 1)) ||
-       !F.Planes.find(schedule::axisNormal(0, -1))))
+      (!analysis::findWitness(R) || !Planes.find(schedule::axisNormal(0, 1)) ||
+       !Planes.find(schedule::axisNormal(0, -1))))
     return NotApplicable{
         "only the whole of a step can tell whether the loop stops"};
   return std::nullopt;
@@ -58,7 +57,8 @@ static Result<analysis::LinearForm> formToSkip(const Region &R,
 void filterStrategies(Plan &P, Findings &Found) {
   const Region &R = P.Region;
   const schedule::Faces Faces{R.Axes, Found.Dependences, Found.Hyperplanes};
-  const std::optional<NotApplicable> Untiled = timeTileObstacle(R, Faces);
+  const std::optional<NotApplicable> Untiled =
+      whyNoTimeTiles(R, Found.Hyperplanes);
   for (const auto &[Tiling, Test] :
        {std::pair{Strategy::Rect, &schedule::rectObstacle},
         {Strategy::PartialDiamond, &schedule::partialDiamondObstacle},

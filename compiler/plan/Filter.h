@@ -7,6 +7,10 @@
 
 namespace stencilc::plan {
 
+/// Why the loop's control rules out every tiling in time, if it does.
+std::optional<ir::NotApplicable>
+whyNoTimeTiles(const ir::Region &R, const schedule::Hyperplanes &Planes);
+
 /// Records in the plan which strategies apply, and why the others do not.
 void filterStrategies(Plan &P, Findings &Found);
 

@@ -26,6 +26,7 @@
 #pragma GCC diagnostic ignored "-Wcast-align"
 #pragma GCC diagnostic ignored "-Wcast-qual"
 #pragma GCC diagnostic ignored "-Wpsabi"
+#pragma GCC diagnostic ignored "-Wmissing-field-initializers"
 #ifdef __clang__
 #pragma clang diagnostic ignored "-Wpass-failed"
 #pragma clang diagnostic ignored "-Wtautological-constant-out-of-range-compare"
@@ -65,20 +66,6 @@ static inline void stencilc_set_range(struct stencilc_box *box, int axis,
                                       long long lo, long long hi) {
   box->lo[axis] = lo;
   box->hi[axis] = hi;
-}
-
-/* Makes a box, which may be empty along the axis, include [lo, hi). */
-static inline void stencilc_widen(struct stencilc_box *box, int axis,
-                                  long long lo, long long hi) {
-  const int empty = box->lo[axis] >= box->hi[axis];
-  stencilc_set_range(box, axis,
-                     empty || lo < box->lo[axis] ? lo : box->lo[axis],
-                     empty || hi > box->hi[axis] ? hi : box->hi[axis]);
-}
-
-static inline long long stencilc_clamp(long long x, long long least,
-                                       long long most) {
-  return x < least ? least : x > most ? most : x;
 }
 
 /* Hides that a counter counts. A compiler would otherwise keep every address in

@@ -9,8 +9,8 @@ extern "C" {
 #endif
 
 /* There is one version at a time. generated.h rejects a file that was made for
- * another, and the name of `stencilc_advance_v2` rejects an object. */
-#define STENCILC_KERNEL_VERSION 2
+ * another, and the name of `stencilc_advance_v3` rejects an object. */
+#define STENCILC_KERNEL_VERSION 3
 #define STENCILC_MAX_AXES 3
 
 /* The runtime was compiled with the platform's own layout of types. */
@@ -24,16 +24,11 @@ typedef char stencilc_cannot_be_compiled_with_packed_structs
 typedef char stencilc_cannot_be_compiled_with_short_enums
     [sizeof(enum stencilc_enumerated) == sizeof(int) ? 1 : -1];
 
+/* The methods that skip steps, for spectral.h. Other strategies go by name. */
 enum stencilc_strategy {
-  STENCILC_ORIGINAL,
-  STENCILC_SWEEP,
-  STENCILC_RECT,
-  STENCILC_PARTIAL_DIAMOND,
-  STENCILC_DIAMOND,
-  STENCILC_MWD,
-  STENCILC_NONCONVEX,
-  STENCILC_FFT,
-  STENCILC_CHEBYSHEV
+  STENCILC_ORIGINAL = 0, /* No method, or any. */
+  STENCILC_FFT = 7,
+  STENCILC_CHEBYSHEV = 8
 };
 
 /* A scalar: any integer converted to `i`, a float or a double in `f`, a pointer
@@ -97,9 +92,10 @@ struct stencilc_box {
   long long lo[STENCILC_MAX_AXES], hi[STENCILC_MAX_AXES];
 };
 
-/* Where a buffer's elements lie. Strides are in bytes, and 0 where absent. */
+/* Where a buffer's elements lie. `origin` is the address of element (0, 0, 0),
+ * which need not exist. Strides are in bytes, and 0 where absent. */
 struct stencilc_array {
-  char *base;
+  char *origin;
   long long stride[STENCILC_MAX_AXES], step_stride, item_stride;
 };
 
@@ -112,8 +108,8 @@ struct stencilc_block {
   const struct stencilc_box *domains;
   /* Scalar c at the top of step t is carried[t * carried_count + c]. */
   const stencilc_value *carried;
-  /* Which reads between the sweeps see what the steps write: each then pauses
-   * the loop. See `stencilc_held`. */
+  /* The reads of host code that see what the steps write. Each is then a
+   * synchronisation point: see `stencilc_scalar`. */
   unsigned long long written_reads;
 };
 

@@ -1,4 +1,5 @@
-/* How a generated file describes a region to the runtime. */
+/* How a generated file describes a region to the runtime. Zero is the default
+ * of every field, so a descriptor need only name the fields that it uses. */
 #ifndef STENCILC_REGION_H
 #define STENCILC_REGION_H
 
@@ -11,194 +12,355 @@ extern "C" {
 #define STENCILC_MAX_STAGES 64
 #define STENCILC_MAX_REDUCTIONS 16
 
-/* One stage of one step, on part of its domain. */
+/* A set of axes is the bitwise or of these: axis a is bit a. */
+enum stencilc_axis {
+  STENCILC_AXIS_0 = 1,
+  STENCILC_AXIS_1 = 2,
+  STENCILC_AXIS_2 = 4
+};
+
+/* The kind of an array element or of a reduction. */
+enum stencilc_type {
+  STENCILC_DOUBLE,
+  STENCILC_FLOAT,
+  STENCILC_SIGNED,
+  STENCILC_UNSIGNED
+};
+
+/* Stages and their kernels ------------------------------------------------ */
+
+/* One loop nest of the time step. */
+struct stencilc_stage {
+  /* The axes along which the stage's points are independent. */
+  unsigned parallel_axes;
+  /* In a stage with reductions, the axis that the source's outermost loop
+   * ascends. The set is empty if that loop descends or follows a list. */
+  unsigned outermost_axis;
+  /* How the domain's bounds move from step to step. */
+  long long lo_per_step[STENCILC_MAX_AXES], hi_per_step[STENCILC_MAX_AXES];
+  /* Gives the coordinates of a sparse stage's point; null in a dense stage. */
+  void (*locate)(const struct stencilc_block *, long long item, long long *x);
+};
+
+/* What one call of a kernel computes. */
 struct stencilc_work {
   long long step;
   struct stencilc_box box; /* Not empty. One point in a sparse stage. */
   long long item;          /* That point's place in the list. */
-  stencilc_value *reduced; /* The running values, for a kernel that folds. */
+  stencilc_value *reduced; /* The running values of the reductions. */
+  /* The calling thread's own memory: at least the variant's `scratch_bytes`,
+   * aligned to 64. Its contents do not survive from call to call. */
+  void *scratch;
 };
 
 typedef void stencilc_kernel(const struct stencilc_block *,
                              const struct stencilc_work *);
 
-struct stencilc_stage {
-  /* The stores alone; null if there are none. */
-  stencilc_kernel *compute;
-  /* The stores and the reductions, in any order; null if the source's order
-   * matters. Where that order decides what a NaN or a zero does, `fold` lets a
-   * NaN win, and running the stage again does no harm. A `float` sum runs in
-   * `double`. */
-  stencilc_kernel *fold;
-  /* The same in the source's order; null if `fold` always serves. */
-  stencilc_kernel *fold_in_order;
-  /* The coordinates of a sparse stage's point; null in a dense stage. */
-  void (*locate)(const struct stencilc_block *, long long item, long long *x);
-  /* Bit a is set if points that differ along axis a are independent. */
-  int parallel_axes;
-  /* How the domain's bounds move from step to step. */
-  long long lo_per_step[STENCILC_MAX_AXES], hi_per_step[STENCILC_MAX_AXES];
-  /* For each point: arithmetic, in additions' worth; elements loaded and
-   * stored; bytes of distinct arrays. */
-  int operations, accesses, bytes;
-  /* The bytes in a lane of its vectors, or 0; the rows that it does at once. */
-  int lane_bytes, rows;
+/* What a kernel does about its stages' reductions, besides their stores. */
+enum stencilc_reduction_order {
+  /* It leaves them out, for steps whose reductions nothing reads. */
+  STENCILC_NO_REDUCTIONS,
+  /* It updates them in any order, and accumulates a `float` sum in `double`.
+   * Where the source's order decides what a NaN or a zero does, it lets a NaN
+   * win, and running the stage again in the source's order does no harm. */
+  STENCILC_ANY_ORDER,
+  STENCILC_SOURCE_ORDER
 };
 
+/* The arrays that a kernel can work on. The program's own suit both. */
+enum stencilc_layout {
+  /* Only arrays with the source's strides, some of which are compiled in. */
+  STENCILC_SOURCE_STRIDES,
+  /* Any whose rows are contiguous, provided that buffers with equal strides in
+   * the source have equal strides. */
+  STENCILC_ANY_STRIDES
+};
+
+/* What a kernel costs for each point, for the predictor. */
+struct stencilc_cost {
+  int operations; /* Arithmetic, in units of one addition. */
+  int accesses;   /* Elements loaded and stored. */
+  int bytes;      /* The element sizes of the distinct arrays, summed. */
+  int lane_bytes; /* The size of a lane of its vectors; 0 if it is scalar. */
+  int rows;       /* The rows that it computes together. */
+};
+
+/* One way to compute some stages. For each stage and each treatment of the
+ * reductions, the runtime takes the first variant that it can drive. */
+struct stencilc_variant {
+  stencilc_kernel *kernel;
+  int first_stage, stage_count;
+  int steps; /* That one call computes. */
+  enum stencilc_reduction_order reductions;
+  /* It divides by invariants as the source does, and is an alternative to a
+   * variant that multiplies by their inverses. */
+  int keeps_divisions;
+  enum stencilc_layout layout;
+  struct stencilc_cost cost;
+  long long scratch_bytes;
+};
+
+/* Buffers and their accesses ---------------------------------------------- */
+
+/* The sum of a constant and, unless `value` is 0, the run-time value of that
+ * number: see `stencilc_accesses`. */
+struct stencilc_bound {
+  long long constant;
+  int value;
+};
+
+enum stencilc_indexing {
+  STENCILC_BY_POINT,          /* By the accesses of the access table. */
+  STENCILC_BY_VALUE,          /* It is a lookup table of `table_bytes` bytes. */
+  STENCILC_BY_VALUE_UNBOUNDED /* The same, but it may be longer than that. */
+};
+
+/* An array, in the role that it has at the top of a step. */
 struct stencilc_buffer {
-  int element_size;
-  int written; /* It, or a buffer that it trades places with, is stored to. */
-  int successor;
+  enum stencilc_type type;
+  int element_size; /* 1 in a lookup table, which is indexed by bytes. */
+  unsigned axes;    /* Those that it has a stride for. */
+  int written;      /* It, or a buffer that it is swapped with, is stored to. */
+  /* In the next step, buffer b has the storage that buffer b + rotation has in
+   * this one. */
+  int rotation;
+  /* The first `table_axes` axes index tables of pointers, as in `double **`.
+   * Element 0 of a row lies `row_offset` bytes after its pointer. */
   int table_axes;
   long long row_offset;
   /* Whether it has a time index, and that index's least and greatest offset. */
   int by_step;
   long long step_lo, step_hi;
-  /* Bit s is set if stage s indexes it by the place in its list. */
+  /* Bit s is set if sparse stage s indexes it by the place in its list. */
   unsigned long long list_stages;
+  enum stencilc_indexing indexing;
+  struct stencilc_bound table_bytes;
 };
 
-enum stencilc_fold { STENCILC_SUM, STENCILC_MAXIMUM, STENCILC_MINIMUM };
-enum stencilc_scalar {
-  STENCILC_SIGNED,
-  STENCILC_UNSIGNED,
-  STENCILC_FLOAT,
-  STENCILC_DOUBLE
+/* How an index treats y = x + offset where that lies outside [lo, hi). */
+enum stencilc_boundary {
+  STENCILC_PLAIN,    /* y itself; there are no bounds. */
+  STENCILC_CLAMPED,  /* lo - 1 becomes lo, and hi becomes hi - 1. */
+  STENCILC_PERIODIC, /* lo - 1 becomes hi - 1, and hi becomes lo. */
+  STENCILC_MIRRORED, /* lo - 1 becomes lo + 1, and hi becomes hi - 2. */
+  STENCILC_FIXED     /* lo, wherever y lies. */
 };
+
+/* The element that the point x accesses, along one axis. */
+struct stencilc_index {
+  enum stencilc_boundary rule;
+  long long offset;
+  struct stencilc_bound lo, hi;
+};
+
+enum stencilc_access_kind { STENCILC_LOAD, STENCILC_STORE };
+
+struct stencilc_access {
+  int stage, buffer;
+  enum stencilc_access_kind kind;
+  /* Unless this is 0, the access has no effect if the run-time value of this
+   * number is 0. Only a region that may run on several ranks tells. */
+  int condition;
+  long long step_offset;
+  struct stencilc_index at[STENCILC_MAX_AXES];
+};
+
+/* Every load and store of the stages. */
+struct stencilc_accesses {
+  int count;
+  const struct stencilc_access *table;
+  /* The bounds and conditions that are only known at run time are numbered from
+   * 1. `evaluate` puts value n in values[n - 1].i, and is null without any. */
+  int value_count;
+  void (*evaluate)(const struct stencilc_block *, stencilc_value *values);
+};
+
+/* Reductions -------------------------------------------------------------- */
+
+enum stencilc_operator { STENCILC_SUM, STENCILC_MAXIMUM, STENCILC_MINIMUM };
 
 struct stencilc_reduction {
-  enum stencilc_fold fold;
-  enum stencilc_scalar type;
-  int order_decides; /* Ties between zeros, and NaNs. */
-  /* For a sum whose rounding is checked against the loop's test: the most terms
-   * that a point adds, and the reduction that sums their magnitudes. Else 0. */
+  enum stencilc_operator operation;
+  enum stencilc_type type;
+  /* The source's order decides ties between zeros, and what a NaN does. */
+  int order_decides;
+  /* For a sum whose rounding error is checked against the convergence test: the
+   * most terms that a point adds, and the reduction that sums their magnitudes.
+   */
   int checked_terms, magnitude;
 };
 
-/* How the sums that stop the loop get the source's order. */
-struct stencilc_retake {
-  /* After these stages the loop's test is known, and they may run again, by
-   * `fold_in_order`. Both are 0 if no sum is checked. */
+/* What happens when a sum is too close to its limit to trust any order. */
+struct stencilc_recheck {
+  /* After these stages the convergence test is known, and they may run again in
+   * the source's order. The range is empty if no sum is checked. */
   int first_stage, end_stage;
-  /* Only the loop as written has that order. It runs each step that is in
-   * doubt; and the last before the user's code tests a sum. */
+  /* Only the loop as written has that order. It then runs each step that is in
+   * doubt; and the last step before host code tests a sum. */
   int doubt_as_written, last_as_written;
 };
 
-/* Bytes behind a parameter, which the arrays must leave alone. */
-struct stencilc_held {
+/* A test of the reductions after which control may return to the user's loop.
+ */
+struct stencilc_convergence {
+  /* Whether it does after a step with these reductions; null without a test. */
+  int (*stops)(const struct stencilc_block *, long long step,
+               const stencilc_value *reduced);
+  int line;
+  /* Set if a loop that goes on for the reductions over part of the grid also
+   * goes on for those over all of it. That one reduction decides. */
+  int has_lookahead, lookahead_reduction;
+  struct stencilc_recheck recheck;
+};
+
+/* Guards and control ------------------------------------------------------ */
+
+/* A scalar whose address is taken. No array may overlap it. */
+struct stencilc_scalar {
   const void *address;
   long long bytes;
   int written;
-  /* Not 0 if only a statement between the sweeps reads them. The steps may then
-   * write to them, if this bit is set in the block's `written_reads`. */
+  /* Not 0 if only host code between the sweeps reads it. The steps may then
+   * write to it, and the runtime sets this bit in the block's `written_reads`.
+   */
   unsigned long long host_read;
 };
 
-struct stencilc_pause {
-  int before_stages;
-  int line;
-};
-
-/* h = per_step * step + sum(per_axis[a] * floor(x[a] / cell[a])) + shift[stage]
- * never falls along a dependence, so a cut at any value of h is legal. A face
- * that does not exist has no shifts. */
-struct stencilc_face {
-  int per_step;
-  int per_axis[STENCILC_MAX_AXES], cell[STENCILC_MAX_AXES];
-  const int *shift;
-};
-
-struct stencilc_region {
-  unsigned long long id; /* The same for as long as the kernels are. */
-  const char *file;
-  int line;
-
-  int axes, stage_count, buffer_count, period;
-  int reduction_count, carried_count, held_count;
-  const struct stencilc_stage *stages;
-  const struct stencilc_buffer *buffers;
-  const struct stencilc_reduction *reductions;
-  const struct stencilc_pause *pauses;
-
-  /* Bit s is set if strategy s applies. */
-  unsigned strategies;
-  enum stencilc_strategy forced; /* Or STENCILC_ORIGINAL. */
-  int steady;
-  /* Whether the user's loop runs once more for each step that the entry ran. */
-  int replays;
-  int sets_errno; /* Whether a kernel calls a function that may. */
-  long long tile[1 + STENCILC_MAX_AXES]; /* Time, then each axis; 0 if free. */
-
-  /* Faces t + x and t - x for each axis, and t +- x0 +- x1 in cells. */
-  struct stencilc_face rising[STENCILC_MAX_AXES], falling[STENCILC_MAX_AXES];
-  struct stencilc_face oblique[4];
-  /* The farthest that a stage reaches along each axis. */
-  int radius[STENCILC_MAX_AXES];
-  /* Not 0 on an axis that wraps round: its faces hold on the unrolled ring, if
-   * the ring has this many points and every domain lies within it. */
-  int least_ring[STENCILC_MAX_AXES];
-  int vector_bytes;
-
-  /* The first three use only the block's parameters. */
-  long long (*steps)(const struct stencilc_block *); /* Null if unknown. */
-  /* The reason of the first guard that fails in a step, or null. */
+struct stencilc_guards {
+  /* The reason of the first guard that fails in a step, or null. It uses only
+   * the block's parameters, and is null if there are no guards. */
   const char *(*check)(const struct stencilc_block *, long long step);
-  /* Each stage's domain, with a sparse stage's count in hi[0], and the range of
-   * each ring. */
-  void (*bounds)(const struct stencilc_block *, struct stencilc_box *domains,
-                 struct stencilc_box *rings);
-  /* Each buffer's array in step 0, and the coordinates that it is touched at,
-   * given the hull of each stage's points. */
-  void (*layout)(const struct stencilc_block *,
-                 const struct stencilc_box *hulls,
-                 struct stencilc_array *arrays, struct stencilc_box *reach);
-  struct stencilc_held (*held)(const struct stencilc_block *, int number);
+  int scalar_count;
+  struct stencilc_scalar (*scalar)(const struct stencilc_block *, int number);
+};
 
+/* A host synchronisation point: a statement for which control must return to
+ * the user's loop. */
+struct stencilc_sync_point {
+  int before_stages; /* The stages of its step then run as written. */
+  int line;
+};
+
+/* The time loop's scalar code. A function with nothing to do is null. */
+struct stencilc_control {
+  /* The steps that remain, from the block's parameters alone; null if unknown.
+   */
+  long long (*steps)(const struct stencilc_block *);
   /* The carried scalars at the top of step 0, and of the step after `step`. */
+  int carried_count;
   void (*start)(const struct stencilc_block *, stencilc_value *carried);
   void (*carry)(const struct stencilc_block *, long long step,
                 const stencilc_value *reduced, stencilc_value *carried);
   /* The values that a step's reductions start from. */
   void (*reset)(const struct stencilc_block *, long long step,
                 stencilc_value *reduced);
-  /* The pause that a step has whatever its reductions, or -1. Pauses before the
-   * stages come first. Null if there is none. */
-  int (*pause)(const struct stencilc_block *, long long step);
-  /* Whether the loop pauses after a step with these reductions; or null. */
-  int (*stops)(const struct stencilc_block *, long long step,
-               const stencilc_value *reduced);
-  int stops_line;
-  /* Whether the control of a step must wait for the reductions of the one
-   * before: it uses them, or reads memory that only a later step would. */
-  int control_waits;
-  /* If the loop goes on for the reductions over part of the grid, it goes on
-   * for those over all of it; this is the one that decides. Otherwise -1. */
-  int witness;
-  struct stencilc_retake retake;
-  void (*exit)(const struct stencilc_block *, long long step,
-               const stencilc_value *reduced, stencilc_value *exit_values);
+  /* The first synchronisation point that a step reaches whatever its
+   * reductions, or -1. Those before the stages come first in the table. */
+  const struct stencilc_sync_point *sync_points;
+  int (*sync_point)(const struct stencilc_block *, long long step);
+  /* The call site's exit values, if `step` is the last one that ran. */
+  void (*exit_values)(const struct stencilc_block *, long long step,
+                      const stencilc_value *reduced, stencilc_value *values);
+  /* The control of a step must wait for the reductions of the one before: it
+   * uses them, or reads memory that only a later step would. */
+  int waits_for_reductions;
+  /* The user's loop runs each step that the entry ran once more, without its
+   * sweeps. */
+  int host_reexecutes;
+};
 
+/* Strategies -------------------------------------------------------------- */
+
+/* The function
+ *   h = per_step * t + sum(per_axis[a] * floor(x[a] / divisor[a])) + shifts[s]
+ * of the point x of stage s in step t. It does not decrease along any
+ * dependence, so tiles may be cut at any value of h. */
+struct stencilc_hyperplane {
+  int per_step;
+  int per_axis[STENCILC_MAX_AXES];
+  int divisor[STENCILC_MAX_AXES]; /* 0 stands for 1. */
+  const int *shifts;              /* Null if they are all 0. */
+};
+
+/* Each tiling looks up the hyperplanes that it needs, by their normals. */
+struct stencilc_tiling {
+  int hyperplane_count;
+  const struct stencilc_hyperplane *hyperplanes;
+  /* Not 0 on a periodic axis. The hyperplanes hold on the unrolled axis, if its
+   * period is at least this long and every domain lies within one period. */
+  int least_period[STENCILC_MAX_AXES];
+  /* The loop's control rules out tiles in time, whatever the hyperplanes. */
+  int excluded;
+};
+
+struct stencilc_fast_forward {
   stencilc_skipper *skip; /* Null if steps cannot be skipped. */
+  int by_fft, by_chebyshev;
+};
+
+/* What the user's options and pragma clauses ask for. */
+struct stencilc_request {
+  const char *strategy; /* Its name; null if the predictor chooses. */
+  long long tile[1 + STENCILC_MAX_AXES]; /* Time, then each axis; 0 if free. */
+  int steady;
+};
+
+struct stencilc_threads {
   stencilc_team *team;
   int (*max_threads)(void);
   const struct stencilc_openmp *openmp; /* Or null: see threads.h. */
-
-  const enum stencilc_scalar *element_types; /* For each buffer. */
-
-  /* The simulated cluster that runs the steps, or null: see fpga.h. */
-  const struct stencilc_fpga *fpga;
-
-  /* The stages with the source's divisions by invariants, where `stages`
-   * multiply by the inverses; null if there are none. */
-  const struct stencilc_stage *dividing_stages;
-
-  /* What the MPI library needs to run it, or null: see spread.h. */
-  const struct stencilc_spreading *spreading;
 };
 
+/* The region -------------------------------------------------------------- */
+
+struct stencilc_region {
+  unsigned long long id; /* The same for as long as the kernels are. */
+  const char *file;
+  int line;
+  int axes;
+
+  int stage_count;
+  const struct stencilc_stage *stages;
+  /* Each stage's domain, with a sparse stage's count in hi[0], and one period
+   * of each periodic axis. It uses only the block's parameters. */
+  void (*bounds)(const struct stencilc_block *, struct stencilc_box *domains,
+                 struct stencilc_box *periods);
+
+  int variant_count;
+  const struct stencilc_variant *variants;
+  int vector_bytes;
+  int sets_errno; /* Whether a kernel calls a function that may. */
+
+  int buffer_count;
+  const struct stencilc_buffer *buffers;
+  int period; /* The steps after which every buffer has its own storage back. */
+  /* Sets the origin and the strides of each buffer in step 0. They start as 0.
+   */
+  void (*layout)(const struct stencilc_block *, struct stencilc_array *arrays);
+  struct stencilc_accesses accesses;
+
+  int reduction_count;
+  const struct stencilc_reduction *reductions;
+
+  struct stencilc_guards guards;
+  struct stencilc_control control;
+  struct stencilc_convergence convergence;
+  struct stencilc_tiling tiling;
+  struct stencilc_fast_forward fast_forward;
+  struct stencilc_request request;
+  struct stencilc_threads threads;
+  const struct stencilc_mpi *mpi;   /* Or null: see spread.h. */
+  const struct stencilc_fpga *fpga; /* Or null: see fpga.h. */
+};
+
+/* Makes the runtime's object that runs a region's steps somewhere other than on
+ * this process's cores. A program links only those that its descriptors name.
+ */
+typedef struct stencilc_executor *
+stencilc_executor_factory(const struct stencilc_region *);
+
 /* The body of every `stencilc_entry`. */
-long long stencilc_advance_v2(const struct stencilc_region *, void *visit,
+long long stencilc_advance_v3(const struct stencilc_region *, void *invocation,
                               const void *parameters, void *exit_values);
 
 #ifdef __cplusplus

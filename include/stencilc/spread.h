@@ -12,57 +12,27 @@ extern "C" {
 
 #define STENCILC_MAX_EXCHANGES 32
 
-enum stencilc_index_form {
-  STENCILC_PLAIN,   /* x + offset */
-  STENCILC_CLAMPED, /* The same, moved to the nearest of [lo, hi). */
-  STENCILC_WRAPPED, /* The same, plus or minus hi - lo, into [lo, hi). */
-  STENCILC_FIXED    /* lo */
-};
-
-/* Where the point x touches a buffer, along one axis. */
-struct stencilc_index {
-  long long form, offset, lo, hi;
-};
-
-struct stencilc_access {
-  int stage, buffer;
-  int stores;
-  int happens; /* 0 if a test that never changes rules it out. */
-  long long step_offset;
-  struct stencilc_index at[STENCILC_MAX_AXES];
-};
-
-enum stencilc_indexing {
-  STENCILC_BY_POINT,
-  STENCILC_BY_VALUE, /* A table of bytes, no longer than its reach. */
-  STENCILC_BY_VALUE_UNBOUNDED
-};
-
-/* When the user's code may touch an array between two calls of the entry. */
-enum stencilc_looks {
-  STENCILC_LOOKS_NEVER,
-  STENCILC_LOOKS_AT_PAUSES,
-  STENCILC_LOOKS_ALWAYS
+/* When host code may access the arrays between two calls of the entry. */
+enum stencilc_host_access {
+  STENCILC_HOST_NEVER,
+  STENCILC_HOST_AT_SYNC_POINTS,
+  STENCILC_HOST_ALWAYS
 };
 
 /* The arguments of a call of stencilc_slab_exchange; the field is null in a
- * step that does not make it. */
+ * step that does not make the call. */
 struct stencilc_exchange {
   void *slab, *field;
   long long row_bytes;
 };
 
-struct stencilc_spreading {
-  /* One of the two functions below. */
-  void *(*open)(const struct stencilc_region *);
-  int parameter_count, access_count, exchange_count;
-  enum stencilc_looks looks;
-  const int *indexing; /* For each buffer. */
-  /* For each stage, the axis that the source's outermost loop ascends, or -1.
-   */
-  const int *leading_axis;
-  void (*accesses)(const struct stencilc_block *, struct stencilc_access *);
+struct stencilc_mpi {
+  stencilc_executor_factory *open; /* One of the two below. */
+  int parameter_count;
+  enum stencilc_host_access host_access;
 
+  /* The halo exchanges of a step, in a program that uses MPI itself. */
+  int exchange_count;
   /* For each exchange, the number of stages that come before it. */
   const int *exchange_places;
   void (*exchanges)(const struct stencilc_block *, long long step,
@@ -71,10 +41,9 @@ struct stencilc_spreading {
   void *(*slab)(const struct stencilc_block *);
 };
 
-/* Each returns a `stencilc::runtime::Ranks`: for a region that rank 0 spreads,
- * and for one that every rank runs on its own slab. */
-void *stencilc_open_spread(const struct stencilc_region *);
-void *stencilc_open_slabs(const struct stencilc_region *);
+/* For a region that rank 0 decomposes over all the ranks, and for one that
+ * every rank runs on its own slab. */
+stencilc_executor_factory stencilc_open_spread, stencilc_open_slabs;
 
 /* Lets the other ranks find a region by its id. Call it from a constructor of
  * this priority; they start serving in one of the next. */

@@ -25,7 +25,7 @@ Visit *stateOf(Words &W, const stencilc_region &Region) {
 }
 
 Ranks *ranksOf(Words &W, const stencilc_region &Region) {
-  return Region.spreading && stateOf(W, Region) ? W.State->ranks() : nullptr;
+  return Region.mpi && stateOf(W, Region) ? W.State->ranks() : nullptr;
 }
 
 /// `Final` is for a cause that later steps will have too.
@@ -52,10 +52,12 @@ Int advance(Words &W, const stencilc_region &Region,
     return decline(W, Region, Parameters, "asked", true);
 
   const stencilc_block Block = {Parameters, nullptr, nullptr, nullptr, 0};
-  if (const char *Failed = Region.check ? Region.check(&Block, 0) : nullptr)
+  if (const char *Failed =
+          Region.guards.check ? Region.guards.check(&Block, 0) : nullptr)
     return decline(W, Region, Parameters, Failed, false);
-  const Int Limit =
-      Region.steps ? std::min(Region.steps(&Block), Unbounded) : Unbounded;
+  const Int Limit = Region.control.steps
+                        ? std::min(Region.control.steps(&Block), Unbounded)
+                        : Unbounded;
 
   std::array<Box, STENCILC_MAX_STAGES> Bounds;
   Box Rings{};
@@ -74,7 +76,7 @@ Int advance(Words &W, const stencilc_region &Region,
   }
   // The last steps of a long visit are not small: its set-up is already paid.
   if (Updates <= MostSmallUpdates && !(W.State && W.State->hasRun()) &&
-      !Region.steady && !Region.fpga &&
+      !Region.request.steady && !Region.fpga &&
       forcedStrategy(Region) == STENCILC_ORIGINAL &&
       !(ranksOf(W, Region) && ranksOf(W, Region)->insists()))
     return decline(W, Region, Parameters, "small", Limit > 1);
@@ -91,13 +93,13 @@ Int advance(Words &W, const stencilc_region &Region,
 } // namespace
 
 // NOLINTBEGIN(readability-identifier-naming): the names are the C header's.
-long long stencilc_advance_v2(const stencilc_region *region, void *visit,
+long long stencilc_advance_v3(const stencilc_region *region, void *visit,
                               const void *parameters, void *exit_values) {
   // NOLINTEND(readability-identifier-naming)
   Words &W = *static_cast<Words *>(visit);
   if (W.Declined)
     return 0;
-  if (!region->replays)
+  if (!region->control.host_reexecutes)
     stencilc_resume(visit);
   const Int Steps =
       advance(W, *region, static_cast<const stencilc_value *>(parameters),

@@ -57,14 +57,15 @@ const char *checkStorage(Run &R, Int Steps) {
   for (int Buffer = 0; Buffer < R.Region->buffer_count; ++Buffer)
     if (!addBuffer(R, Buffer, Steps, All))
       return "index-range";
-  std::vector<stencilc_held> HostReads;
-  for (int Number = 0; Number < R.Region->held_count; ++Number)
-    if (const stencilc_held Scalar = R.Region->held(&R.Block, Number);
+  std::vector<stencilc_scalar> HostReads;
+  for (int Number = 0; Number < R.Region->guards.scalar_count; ++Number)
+    if (const stencilc_scalar Scalar =
+            R.Region->guards.scalar(&R.Block, Number);
         Scalar.host_read)
       HostReads.push_back(Scalar);
     else
       addHeld(Scalar, All);
-  for (const stencilc_held &Read : HostReads) {
+  for (const stencilc_scalar &Read : HostReads) {
     const Bytes Begin = reinterpret_cast<uintptr_t>(Read.address);
     if (std::ranges::any_of(All, [&](const Lattice &L) {
           return L.Written && L.Begin < Begin + Read.bytes && Begin < L.End;

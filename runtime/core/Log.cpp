@@ -92,7 +92,7 @@ void printRecord(const stencilc_region &Region, const Record &Visit) {
   if (Visit.LimitLine)
     Line.add(" depth-limit=line:%d", Visit.LimitLine);
   if (const stencilc_strategy Wanted = settings().Strategy;
-      Wanted != STENCILC_ORIGINAL && !(Region.strategies >> Wanted & 1))
+      Wanted != STENCILC_ORIGINAL && !appliesTo(Region, Wanted))
     Line.add(" does-not-apply=%s", nameOf(Wanted));
   if (Visit.Reason)
     Line.add(" reason=%s", Visit.Reason);

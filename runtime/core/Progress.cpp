@@ -39,7 +39,7 @@ void Progress::print(double Seconds, bool Finished) {
   Printed = true;
   LogLine Line("progress ", Region);
   Line.add(" step=%lld", Done);
-  const bool Ends = Region.steps && Total < Unbounded;
+  const bool Ends = Region.control.steps && Total < Unbounded;
   const double Share =
       Finished ? 1 : static_cast<double>(Done) / static_cast<double>(Total);
   if (Ends || Finished)
@@ -49,7 +49,7 @@ void Progress::print(double Seconds, bool Finished) {
   if (Skipping)
     Line.add(" left=unknown (skipping steps)");
   else if (!Finished && Ends && Done > 0)
-    Line.add(" %s=%.1fs", Region.stops ? "left-at-most" : "left",
+    Line.add(" %s=%.1fs", Region.convergence.stops ? "left-at-most" : "left",
              Seconds / Share - Seconds);
   else if (!Finished)
     Line.add(" left=unknown");

@@ -58,9 +58,9 @@ public:
 };
 
 inline std::unique_ptr<Ranks> openRanks(const stencilc_region &Region) {
-  const stencilc_spreading *How = Region.spreading;
-  return std::unique_ptr<Ranks>(How ? static_cast<Ranks *>(How->open(&Region))
-                                    : nullptr);
+  const stencilc_mpi *How = Region.mpi;
+  return std::unique_ptr<Ranks>(
+      How ? reinterpret_cast<Ranks *>(How->open(&Region)) : nullptr);
 }
 
 } // namespace stencilc::runtime

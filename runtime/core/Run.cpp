@@ -30,12 +30,49 @@ double pointsIn(const Run &R, int Stage, Int Step) {
                                   : pointsIn(domainAt(R, Stage, Step));
 }
 
+void bindRegion(Run &R, const stencilc_region &Region) {
+  R.Region = &Region;
+  R.Kernels = selectKernels(Region);
+  for (const stencilc_access &A : R.accesses())
+    for (int Axis = 0; Axis < Region.axes && Region.buffers[A.buffer].written;
+         ++Axis)
+      R.Radius[Axis] =
+          std::max<Int>(R.Radius[Axis], std::abs(A.at[Axis].offset));
+  static const int NoShifts[STENCILC_MAX_STAGES] = {};
+  for (stencilc_hyperplane H :
+       std::span(Region.tiling.hyperplanes, Region.tiling.hyperplane_count)) {
+    H.shifts = H.shifts ? H.shifts : NoShifts;
+    for (int &Divisor : H.divisor)
+      Divisor = std::max(Divisor, 1);
+    const int *N = H.per_axis, Axis = N[0] ? 0 : N[1] ? 1 : 2;
+    if (N[0] && N[1])
+      R.Oblique[2 * (N[0] != N[1]) + (N[0] < 0)] = H;
+    else
+      (N[Axis] > 0 ? R.Rising : R.Falling)[Axis] = H;
+  }
+}
+
+/// Finds each buffer's array in every phase of the rotation.
+static void bindArrays(Run &R) {
+  const stencilc_region &Region = *R.Region;
+  const int Count = Region.buffer_count;
+  R.Arrays.assign(static_cast<size_t>(Region.period) * Count, {});
+  Region.layout(&R.Block, R.Arrays.data());
+  for (int Phase = 1; Phase < Region.period; ++Phase)
+    for (int Buffer = 0; Buffer < Count; ++Buffer)
+      R.Arrays[Phase * Count + Buffer] =
+          R.Arrays[(Phase - 1) * Count + successorOf(Region, Buffer)];
+  R.Block.arrays = R.Arrays.data();
+  R.AccessValues.resize(Region.accesses.value_count);
+  if (Region.accesses.evaluate)
+    Region.accesses.evaluate(&R.Block, R.AccessValues.data());
+}
+
 void bindDomains(Run &R, std::span<const Box> Bounds) {
   R.Domains.assign(Bounds.begin(), Bounds.end());
   R.Points.resize(Bounds.size());
   R.Block.domains = R.Domains.data();
-  // Lists of points, and the control, need the arrays' places but no reach.
-  bindArrays(R, 0);
+  bindArrays(R);
   for (size_t Stage = 0; Stage < Bounds.size(); ++Stage) {
     const stencilc_stage &S = R.stages()[Stage];
     if (!S.locate)
@@ -74,32 +111,51 @@ Box sweptHull(const Run &R, int Stage, Int Steps) {
   return hullOf(domainAt(R, Stage, First), domainAt(R, Stage, Last));
 }
 
-void bindArrays(Run &R, Int Steps) {
+/// The footprint of a buffer that no stage accesses: empty along its axes.
+static Box initialFootprint(const Run &R, const stencilc_buffer &Buffer) {
+  Box Footprint{};
+  for (int Axis = 0; Axis < MaxAxes; ++Axis)
+    Footprint.hi[Axis] = !(Buffer.axes >> Axis & 1);
+  if (Buffer.indexing != STENCILC_BY_POINT)
+    Footprint.hi[0] = R.valueOf(Buffer.table_bytes);
+  return Footprint;
+}
+
+void bindFootprints(Run &R, Int Steps) {
   const stencilc_region &Region = *R.Region;
   std::array<Box, STENCILC_MAX_STAGES> Hulls;
   R.Hull = {};
   for (int Stage = 0; Stage < Region.stage_count; ++Stage) {
-    Hulls[Stage] = Steps ? sweptHull(R, Stage, Steps) : Box{};
+    Hulls[Stage] = sweptHull(R, Stage, Steps);
     if (isEmpty(Hulls[Stage]))
       Hulls[Stage] = {};
     R.Hull = hullOf(R.Hull, Hulls[Stage]);
   }
-  const int Count = Region.buffer_count;
-  R.Arrays.assign(static_cast<size_t>(Region.period) * Count, {});
-  R.Reach.assign(Count, {});
-  Region.layout(&R.Block, Hulls.data(), R.Arrays.data(), R.Reach.data());
-  for (int Phase = 1; Phase < Region.period; ++Phase)
-    for (int Buffer = 0; Buffer < Count; ++Buffer) {
-      const int Next = Region.buffers[Buffer].successor;
-      R.Arrays[Phase * Count + Buffer] = R.Arrays[(Phase - 1) * Count + Next];
-      R.Reach[Buffer] = hullOf(R.Reach[Buffer], R.Reach[Next]);
+  R.Reach.resize(Region.buffer_count);
+  for (int Buffer = 0; Buffer < Region.buffer_count; ++Buffer)
+    R.Reach[Buffer] = initialFootprint(R, Region.buffers[Buffer]);
+  for (const stencilc_access &A : R.accesses())
+    for (int Axis = 0; Axis < Region.axes; ++Axis) {
+      const Range Points = rangeOf(Hulls[A.stage], Axis);
+      if (!(Region.buffers[A.buffer].axes >> Axis & 1) || Points.empty())
+        continue;
+      const stencilc_index &At = A.at[Axis];
+      const Range Elements = At.rule == STENCILC_PLAIN
+                                 ? Points + At.offset
+                                 : imageOf(R.resolve(At), Points);
+      Box &Footprint = R.Reach[A.buffer];
+      setRange(Footprint, Axis, hullOf(rangeOf(Footprint, Axis), Elements));
     }
-  R.Block.arrays = R.Arrays.data();
+  // Buffers that are swapped share their storage, and so their footprint.
+  for (int Phase = 1; Phase < Region.period; ++Phase)
+    for (int Buffer = 0; Buffer < Region.buffer_count; ++Buffer)
+      R.Reach[Buffer] =
+          hullOf(R.Reach[Buffer], R.Reach[successorOf(Region, Buffer)]);
 }
 
 bool facesHold(const Run &R) {
   for (int Axis = 0; Axis < MaxAxes; ++Axis)
-    if (const int Least = R.Region->least_ring[Axis];
+    if (const int Least = R.Region->tiling.least_period[Axis];
         Least && (extentOf(R.Rings, Axis) < Least ||
                   R.Hull.lo[Axis] < R.Rings.lo[Axis] ||
                   R.Hull.hi[Axis] > R.Rings.hi[Axis]))
@@ -129,8 +185,10 @@ static void call(const Run &R, const stencilc_block &Block, int Stage,
   raisedHere().merge(Last);
 }
 
-void runKernel(const Run &R, const stencilc_block &Block, int Stage,
-               stencilc_kernel *Kernel, const stencilc_work &Work) {
+void runKernel(const Run &R, const stencilc_block &Block,
+               const stencilc_variant &Variant, const stencilc_work &Work) {
+  const int Stage = Variant.first_stage;
+  stencilc_kernel *const Kernel = Variant.kernel;
   const stencilc_stage &S = R.Region->stages[Stage];
   if (!S.locate)
     return call(R, Block, Stage, Kernel, Work);
@@ -142,7 +200,8 @@ void runKernel(const Run &R, const stencilc_block &Block, int Stage,
     End = std::ranges::lower_bound(Points, Work.box.hi[0], {}, firstCoordinate);
   }
   for (; Next != End; ++Next) {
-    stencilc_work One = {Work.step, boxOf(*Next), Next->Item, Work.reduced};
+    stencilc_work One = {Work.step, boxOf(*Next), Next->Item, Work.reduced,
+                         Work.scratch};
     for (int Axis = 0; Axis < MaxAxes; ++Axis)
       clip(One.box, Axis, Work.box.lo[Axis], Work.box.hi[Axis]);
     if (!isEmpty(One.box))

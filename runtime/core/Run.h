@@ -2,7 +2,8 @@
 #ifndef STENCILC_RUNTIME_CORE_RUN_H
 #define STENCILC_RUNTIME_CORE_RUN_H
 
-#include "core/Box.h"
+#include "core/Boundary.h"
+#include "core/Variants.h"
 
 #include <array>
 #include <span>
@@ -29,19 +30,51 @@ struct Run {
   std::vector<stencilc_value> Carried;
   Box Hull{}; ///< Of every stage's points in every step.
   Box Rings{};
-  bool Divides = false; ///< Whether the region's dividing stages run.
+  /// The values that the access table refers to.
+  std::vector<stencilc_value> AccessValues;
+
+  // These depend on the region alone.
+  KernelSelection Kernels;
+  /// The largest offset of an access to a written buffer, along each axis.
+  std::array<int, MaxAxes> Radius{};
+  stencilc_hyperplane Rising[MaxAxes]{}, Falling[MaxAxes]{}, Oblique[4]{};
+
+  ScratchMemory Scratch;
+  bool Divides = false; ///< Whether to keep the source's divisions.
 
   std::span<const stencilc_stage> stages() const {
-    return {Divides ? Region->dividing_stages : Region->stages,
-            static_cast<size_t>(Region->stage_count)};
+    return {Region->stages, static_cast<size_t>(Region->stage_count)};
+  }
+  std::span<const stencilc_access> accesses() const {
+    return {Region->accesses.table,
+            static_cast<size_t>(Region->accesses.count)};
+  }
+  /// The variant that computes a stage without its reductions, or null.
+  const stencilc_variant *update(int Stage) const {
+    const StageKernels &Own = Kernels.Stages[Stage];
+    return Divides ? Own.Dividing : Own.Update;
+  }
+  Int valueOf(const stencilc_bound &Bound) const {
+    return Bound.constant + (Bound.value ? AccessValues[Bound.value - 1].i : 0);
+  }
+  Index resolve(const stencilc_index &At) const {
+    return {At.rule, At.offset, {valueOf(At.lo), valueOf(At.hi)}};
   }
 };
+
+/// The buffer whose storage `Buffer` has in the next step.
+inline int successorOf(const stencilc_region &Region, int Buffer) {
+  return Buffer + Region.buffers[Buffer].rotation;
+}
+
+/// Selects the region's kernels, and reads its other tables.
+void bindRegion(Run &R, const stencilc_region &Region);
 
 /// Takes what the region's `bounds` gave, and locates the sparse points.
 void bindDomains(Run &R, std::span<const Box> Bounds);
 
-/// Finds the arrays, and what `Steps` steps touch of them.
-void bindArrays(Run &R, Int Steps);
+/// Finds what `Steps` steps access of each buffer.
+void bindFootprints(Run &R, Int Steps);
 
 inline Box domainAt(const Run &R, int Stage, Int Step) {
   Box Domain = R.Domains[Stage];
@@ -66,9 +99,9 @@ bool moves(const stencilc_stage &S);
 /// put in doubt.
 bool facesHold(const Run &R);
 
-/// Runs one of a stage's kernels on the stage's points in `Work.box`.
-void runKernel(const Run &R, const stencilc_block &Block, int Stage,
-               stencilc_kernel *Kernel, const stencilc_work &Work);
+/// Runs a variant on its stage's points in `Work.box`.
+void runKernel(const Run &R, const stencilc_block &Block,
+               const stencilc_variant &Variant, const stencilc_work &Work);
 
 } // namespace stencilc::runtime
 

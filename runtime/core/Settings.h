@@ -13,6 +13,13 @@ namespace stencilc::runtime {
 /// Time, then each axis from the outermost; 0 where the predictor is free.
 using TileSizes = std::array<Int, 1 + MaxAxes>;
 
+constexpr stencilc_strategy STENCILC_SWEEP = stencilc_strategy(1),
+                            STENCILC_RECT = stencilc_strategy(2),
+                            STENCILC_PARTIAL_DIAMOND = stencilc_strategy(3),
+                            STENCILC_DIAMOND = stencilc_strategy(4),
+                            STENCILC_MWD = stencilc_strategy(5),
+                            STENCILC_NONCONVEX = stencilc_strategy(6);
+
 struct Settings {
   bool Log = false;                               ///< STENCILC_LOG
   stencilc_strategy Strategy = STENCILC_ORIGINAL; ///< STENCILC_STRATEGY

@@ -57,13 +57,13 @@ void Snapshot::forEachElement(Grid &Of, Function Apply) {
 bool Snapshot::take(const Run &R, Int Steps) {
   const stencilc_region &Region = *R.Region;
   Grids.clear();
-  Radius = std::max(1, std::ranges::max(Region.radius));
+  Radius = std::max(1, std::ranges::max(R.Radius));
   size_t Size = 0;
   for (int Buffer = 0; Buffer < Region.buffer_count; ++Buffer) {
     if (!Region.buffers[Buffer].written || isEmpty(R.Reach[Buffer]))
       continue;
     Grid &New =
-        Grids.emplace_back(Grid{Region.element_types[Buffer], {}, {}, Size});
+        Grids.emplace_back(Grid{Region.buffers[Buffer].type, {}, {}, Size});
     addBuffer(R, Buffer, Steps, New.Parts);
     std::erase_if(New.Parts, [](const Lattice &Part) { return Part.IsTable; });
     for (Lattice &Part : New.Parts) {

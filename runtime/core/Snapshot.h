@@ -21,7 +21,7 @@ public:
 private:
   /// The parts of one buffer, which lie in the copy as one dense array.
   struct Grid {
-    stencilc_scalar Type;
+    stencilc_type Type;
     std::vector<Lattice> Parts;
     std::vector<Int> Shape; ///< Outermost first.
     size_t Start = 0;       ///< In the copy.

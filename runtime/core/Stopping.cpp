@@ -28,7 +28,7 @@ bool surelyGoesOn(const Run &R, const stencilc_block &Block, Int Step,
   const stencilc_region &Region = *R.Region;
   double Points = 0;
   for (int Stage = 0; Stage < Region.stage_count; ++Stage)
-    if (const stencilc_stage &S = R.stages()[Stage]; S.fold || S.fold_in_order)
+    if (R.Kernels.Stages[Stage].reducing())
       Points += pointsIn(R, Stage, Step);
 
   struct Interval {
@@ -59,7 +59,7 @@ bool surelyGoesOn(const Run &R, const stencilc_block &Block, Int Step,
     for (int Axis = 0; Axis < Count; ++Axis)
       Corner[Intervals[Axis].Reduction].f =
           Intervals[Axis].Ends[Sides >> Axis & 1];
-    if (Region.stops(&Block, Step, Corner.data()))
+    if (Region.convergence.stops(&Block, Step, Corner.data()))
       return false;
   }
   return true;

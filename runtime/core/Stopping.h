@@ -24,7 +24,7 @@ public:
   template <typename Folder, typename Test>
   bool runStep(const stencilc_region &Region, stencilc_value *Reduced,
                Folder Fold, Test GoesOn) {
-    const stencilc_retake &Retake = Region.retake;
+    const stencilc_recheck &Retake = Region.convergence.recheck;
     auto FoldStages = [&](int First, int End, bool InOrder) {
       for (int Stage = First; Stage < End; ++Stage)
         Fold(Stage, InOrder);

@@ -78,7 +78,7 @@ bool addBuffer(const Run &R, int Number, Int Steps, std::vector<Lattice> &All) {
   const Box &Reach = R.Reach[Number];
   if (isEmpty(Reach))
     return true;
-  Lattice L{.Base = reinterpret_cast<uintptr_t>(Array.base),
+  Lattice L{.Base = reinterpret_cast<uintptr_t>(Array.origin),
             .ElementSize = Buffer.element_size,
             .Written = Buffer.written != 0};
   for (int Axis = 0; Axis < MaxAxes; ++Axis)
@@ -105,7 +105,7 @@ bool addBuffer(const Run &R, int Number, Int Steps, std::vector<Lattice> &All) {
   return true;
 }
 
-void addHeld(const stencilc_held &Scalar, std::vector<Lattice> &All) {
+void addHeld(const stencilc_scalar &Scalar, std::vector<Lattice> &All) {
   addRows({.Base = reinterpret_cast<uintptr_t>(Scalar.address),
            .ElementSize = static_cast<int>(Scalar.bytes),
            .Written = Scalar.written != 0},

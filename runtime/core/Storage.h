@@ -40,7 +40,7 @@ inline bool isReadable(const char *Byte) {
 bool addBuffer(const Run &R, int Number, Int Steps, std::vector<Lattice> &All);
 
 /// Appends the bytes behind a parameter.
-void addHeld(const stencilc_held &Scalar, std::vector<Lattice> &All);
+void addHeld(const stencilc_scalar &Scalar, std::vector<Lattice> &All);
 
 } // namespace stencilc::runtime
 

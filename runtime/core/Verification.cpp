@@ -12,7 +12,7 @@ namespace stencilc::runtime {
 /// because only a reduction says when they stop.
 static bool mayOutgrowArrays(const Run &R) {
   const stencilc_region &Region = *R.Region;
-  return Region.stops && !Region.steps &&
+  return Region.convergence.stops && !Region.control.steps &&
          (std::ranges::any_of(R.stages(), moves) ||
           std::any_of(Region.buffers, Region.buffers + Region.buffer_count,
                       [](const stencilc_buffer &B) { return B.by_step; }));
@@ -20,8 +20,8 @@ static bool mayOutgrowArrays(const Run &R) {
 
 void Verification::watchHeld(const Run &R) {
   Held.clear();
-  for (int Number = 0; Number < R.Region->held_count; ++Number) {
-    const stencilc_held Each = R.Region->held(&R.Block, Number);
+  for (int Number = 0; Number < R.Region->guards.scalar_count; ++Number) {
+    const stencilc_scalar Each = R.Region->guards.scalar(&R.Block, Number);
     const auto *Bytes = static_cast<const char *>(Each.address);
     if (!Each.written && !(Each.host_read & R.Block.written_reads) &&
         isReadable(Bytes) && isReadable(Bytes + Each.bytes - 1))
@@ -49,7 +49,7 @@ void Verification::noteScalar(const char *Name, double Error,
 
 void Verification::save(const Run &R, Int Steps) {
   const double Start = secondsNow();
-  if (R.Region->steady) {
+  if (R.Region->request.steady) {
     NotCompared = "steady";
   } else if (mayOutgrowArrays(R)) {
     NotCompared = "unknown-size";
@@ -75,8 +75,10 @@ std::optional<Int> Verification::rewind(const Run &R, Int Steps,
   const double Start = secondsNow();
   Pending = Start - Mark;
   const stencilc_region &Region = *R.Region;
-  Pauses = (Region.pause && Region.pause(&R.Block, Steps - 1) >= 0) ||
-           (Region.stops && Region.stops(&R.Block, Steps - 1, Reduced));
+  Pauses = (Region.control.sync_point &&
+            Region.control.sync_point(&R.Block, Steps - 1) >= 0) ||
+           (Region.convergence.stops &&
+            Region.convergence.stops(&R.Block, Steps - 1, Reduced));
   Other.exchange();
   Now = Phase::Repeating;
   Repeated = Steps;

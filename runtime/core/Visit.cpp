@@ -13,20 +13,20 @@ namespace stencilc::runtime {
 
 stencilc_strategy forcedStrategy(const stencilc_region &Region) {
   const stencilc_strategy Wanted = settings().Strategy;
-  return Wanted != STENCILC_ORIGINAL && Region.strategies >> Wanted & 1
-             ? Wanted
-             : Region.forced;
+  return Wanted != STENCILC_ORIGINAL && appliesTo(Region, Wanted) ? Wanted
+         : Region.request.strategy ? *parseStrategy(Region.request.strategy)
+                                   : STENCILC_ORIGINAL;
 }
 
 Visit::Visit(const stencilc_region &Region) : Shown(Region) {
-  R.Region = &Region;
+  bindRegion(R, Region);
   Log.Start = secondsNow();
-  Asked = {.Threads = isForkedChild() ? 1 : Region.max_threads(),
+  Asked = {.Threads = isForkedChild() ? 1 : Region.threads.max_threads(),
            .Forced = forcedStrategy(Region),
            .GroupSize = settings().Group};
   for (int Place = 0; Place <= MaxAxes; ++Place)
-    Asked.Tile[Place] =
-        settings().Tile[Place] ? settings().Tile[Place] : Region.tile[Place];
+    Asked.Tile[Place] = settings().Tile[Place] ? settings().Tile[Place]
+                                               : Region.request.tile[Place];
   Skip.From = this;
   Others = openRanks(Region);
   if (Others)
@@ -37,7 +37,7 @@ Visit::~Visit() {
   if (Others)
     Others->finish(Log);
   if (TeamHoldsSignals)
-    holdSignalsOnTeam(*R.Region->openmp, false);
+    holdSignalsOnTeam(*R.Region->threads.openmp, false);
   if (Skip.release)
     Skip.release(Skip.cache);
   Shown.finish();
@@ -99,7 +99,8 @@ void Visit::compute(const stencilc_block &Block, Int First, Int Count) {
     if (Spread)
       Count = Others->compute(First, Count);
     else
-      computeAtOnce(Block, First, Count, R.Region->stops ? 0 : Continued);
+      computeAtOnce(Block, First, Count,
+                    R.Region->convergence.stops ? 0 : Continued);
     Shown.ran(Count);
   }
 }
@@ -129,12 +130,15 @@ std::optional<Box> Visit::fold(const stencilc_block &Block, Int Step,
     Others->fold(Step, Into);
   } else {
     auto Now = Reduced;
-    callAsProgram(0, Step, [&] { R.Region->reset(&Block, Step, Now.data()); });
+    callAsProgram(0, Step,
+                  [&] { R.Region->control.reset(&Block, Step, Now.data()); });
     if (!Sums.runStep(
             *R.Region, Now.data(),
             [&](int Stage, bool InOrder) {
-              foldStage(R, Block, Chosen.Sweep, Step, Stage, InOrder,
-                        Now.data(), Deciding);
+              const StageKernels &Own = R.Kernels.Stages[Stage];
+              foldStage(
+                  R, Block, Chosen.Sweep, Step, Stage, domainAt(R, Stage, Step),
+                  InOrder ? Own.inSourceOrder() : Own, Now.data(), Deciding);
             },
             [&] { return surelyGoesOn(R, Block, Step, Now.data()); }))
       return std::nullopt;
@@ -165,14 +169,15 @@ bool Visit::offload(Int Steps) {
 /// are tiled; the others are swept, and tell where to look for a witness.
 Int Visit::runUntilStopped(Int Done, Int Steps) {
   const stencilc_region &Region = *R.Region;
-  Log.LimitLine = Region.stops_line;
+  Log.LimitLine = Region.convergence.line;
   while (true) {
     const std::optional<Box> Deciding = fold(R.Block, Done, Reduced.data());
     if (!Deciding)
       return Done;
     ++Done;
     if (const ProgramArithmetic Counted;
-        Done == Steps || Region.stops(&R.Block, Done - 1, Reduced.data()))
+        Done == Steps ||
+        Region.convergence.stops(&R.Block, Done - 1, Reduced.data()))
       return Done;
     for (Int Sure = Chosen.Lookahead; Sure && Sure == Chosen.Lookahead;) {
       Sure = stepsThatGoOn(R, *Deciding, Done,
@@ -203,7 +208,7 @@ Int Visit::plan(Int Limit, std::span<const Box> Bounds) {
 Int Visit::batchSteps(Int Steps) const {
   // A trap is taken when control returns. If output or a handler can show in
   // which step that was, it must be the very one.
-  if (Trapped && (R.Region->replays || hasHandler(SIGFPE)))
+  if (Trapped && (R.Region->control.host_reexecutes || hasHandler(SIGFPE)))
     return 1;
   const Configuration &C = Chosen.Best;
   return Batches.steps(Steps, Chosen.StepSeconds,
@@ -221,7 +226,7 @@ void Visit::holdSignals(Int Steps) {
   if (Seconds > WorthAsking || R.Region->fpga)
     batchSignals().releaseUnhandled();
   if (!TeamHoldsSignals && Asked.Threads > 1 && Seconds > WorthATeam)
-    TeamHoldsSignals = holdSignalsOnTeam(*R.Region->openmp, true);
+    TeamHoldsSignals = holdSignalsOnTeam(*R.Region->threads.openmp, true);
 }
 
 /// Runs one batch of at most `Steps` steps, and returns how many. Other ranks
@@ -236,19 +241,19 @@ Int Visit::run(Int Steps, Int Limit, Int Agreed) {
   if (std::exchange(Skip.paused, 0))
     return Done;
   const bool Jumped = Done > 0 && skipsSteps(Skip.used);
-  if (settings().Tune && !Others && !Region.stops && !Trapped)
+  if (settings().Tune && !Others && !Region.convergence.stops && !Trapped)
     Done += tune(R.Block, Done, Steps - Done - 1);
 
   Int End =
       std::min(Steps, Done + (Others ? Agreed : batchSteps(Steps - Done)));
   // A jump that left many steps is soon followed by the next.
-  if (Jumped && End < Steps && !Region.stops)
+  if (Jumped && End < Steps && !Region.convergence.stops)
     End = Done + 1;
   Next.Steps = End;
   Spread =
       Others && Others->begin(Next, Jumped ? Skip.used : STENCILC_ORIGINAL);
   Batches.begin(End - Done, End < Steps && !Jumped);
-  if (Region.stops) {
+  if (Region.convergence.stops) {
     End = runUntilStopped(Done, End);
   } else {
     compute(R.Block, Done, End - Done - Folds);
@@ -276,6 +281,7 @@ Int Visit::advance(const stencilc_value *Parameters, Int Limit,
   try {
     R.Block.parameters = Parameters;
     R.Rings = Rings;
+    R.Scratch.reserve(R.Kernels.ScratchBytes, Asked.Threads);
     Steps = plan(Limit, Bounds);
   } catch (const std::bad_alloc &) {
     Steps = decline("out-of-memory");
@@ -297,9 +303,10 @@ Int Visit::advance(const stencilc_value *Parameters, Int Limit,
   }
   if (ControlRaised)
     countControl(Steps);
-  if (Region.exit)
+  if (Region.control.exit_values)
     callAsProgram(0, Steps - 1, [&] {
-      Region.exit(&R.Block, Steps - 1, Reduced.data(), ExitValues);
+      Region.control.exit_values(&R.Block, Steps - 1, Reduced.data(),
+                                 ExitValues);
     });
   for (int Stage = 0; Stage < Region.stage_count; ++Stage)
     Log.Updates += pointsIn(R, Stage, Steps / 2) * static_cast<double>(Steps);

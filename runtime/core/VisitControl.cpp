@@ -13,38 +13,44 @@ namespace stencilc::runtime {
 /// scalars on the way.
 Int Visit::stepsBeforePause(Int Limit) {
   const stencilc_region &Region = *R.Region;
-  const size_t Count = Region.carried_count;
+  const size_t Count = Region.control.carried_count;
   if (Count) {
     constexpr Int LongestRecord = 1 << 16;
-    Limit = Region.control_waits ? 1 : std::min(Limit, LongestRecord);
+    Limit = Region.control.waits_for_reductions
+                ? 1
+                : std::min(Limit, LongestRecord);
     R.Carried.resize(Count);
     R.Block.carried = R.Carried.data();
-    Region.start(&R.Block, R.Carried.data());
+    Region.control.start(&R.Block, R.Carried.data());
   }
   // A loop that may stop on a reduction is not worth following to its end.
-  if (Region.stops && (Region.pause || Count)) {
+  if (Region.convergence.stops && (Region.control.sync_point || Count)) {
     double Points = 0;
     for (const Box &Domain : R.Domains)
       Points += pointsIn(Domain);
     Limit = std::min<Int>(Limit, std::clamp(16 * Points, 1e3, 1e7));
   }
-  if (!Region.pause && !Count)
+  if (!Region.control.sync_point && !Count)
     return Limit;
   // Running ahead takes nanoseconds a step, and a pause may never come.
-  Limit = std::min<Int>(Limit, Region.skip && !Continued ? 1 << 26 : 1 << 22);
+  Limit = std::min<Int>(
+      Limit, Region.fast_forward.skip && !Continued ? 1 << 26 : 1 << 22);
   for (Int Step = 0;; ++Step) {
-    if (const int Pause = Region.pause ? Region.pause(&R.Block, Step) : -1;
+    if (const int Pause = Region.control.sync_point
+                              ? Region.control.sync_point(&R.Block, Step)
+                              : -1;
         Pause >= 0) {
       if (Step + 1 < Limit)
-        Log.LimitLine = Region.pauses[Pause].line;
-      return Step + !Region.pauses[Pause].before_stages;
+        Log.LimitLine = Region.control.sync_points[Pause].line;
+      return Step + !Region.control.sync_points[Pause].before_stages;
     }
     if (Step + 1 == Limit)
       return Limit;
     if (Count) {
       R.Carried.resize((Step + 2) * Count);
       R.Block.carried = R.Carried.data();
-      Region.carry(&R.Block, Step, nullptr, &R.Carried[(Step + 1) * Count]);
+      Region.control.carry(&R.Block, Step, nullptr,
+                           &R.Carried[(Step + 1) * Count]);
     }
   }
 }
@@ -55,11 +61,12 @@ void Visit::countControl(Int Steps) {
   const ProgramArithmetic Counted;
   for (Int Step = 0; Step + 1 < Steps; ++Step) {
     errno = 0;
-    if (Region.pause)
-      Region.pause(&R.Block, Step);
-    if (Region.carried_count)
-      Region.carry(&R.Block, Step, nullptr,
-                   &R.Carried[(Step + 1) * Region.carried_count]);
+    if (Region.control.sync_point)
+      Region.control.sync_point(&R.Block, Step);
+    if (Region.control.carried_count)
+      Region.control.carry(
+          &R.Block, Step, nullptr,
+          &R.Carried[(Step + 1) * Region.control.carried_count]);
     raisedHere().merge({.Errno = errno, .When = {Step}});
   }
 }
@@ -67,11 +74,11 @@ void Visit::countControl(Int Steps) {
 /// The number of steps for which the guards hold and no pause comes.
 Int Visit::prepare(Int Limit) {
   const stencilc_region &Region = *R.Region;
-  if (Region.check && Region.check(&R.Block, Limit - 1)) {
+  if (Region.guards.check && Region.guards.check(&R.Block, Limit - 1)) {
     Int Holds = 1;
     for (Int Fails = Limit; Fails - Holds > 1;) {
       const Int Middle = Holds + (Fails - Holds) / 2;
-      (Region.check(&R.Block, Middle - 1) ? Fails : Holds) = Middle;
+      (Region.guards.check(&R.Block, Middle - 1) ? Fails : Holds) = Middle;
     }
     Limit = Holds;
   }
@@ -81,10 +88,10 @@ Int Visit::prepare(Int Limit) {
       std::any_of(Region.buffers, Region.buffers + Region.buffer_count,
                   [](const stencilc_buffer &B) { return B.by_step; });
   if (Grows)
-    Limit = std::min<Int>(Limit, Region.steps ? INT32_MAX : 1 << 20);
+    Limit = std::min<Int>(Limit, Region.control.steps ? INT32_MAX : 1 << 20);
 
   // Signals wait while the user's loop goes through the steps again.
-  if (Region.replays && !Region.steady)
+  if (Region.control.host_reexecutes && !Region.request.steady)
     Limit = std::min<Int>(Limit, 1 << 23);
 
   clearFlags();
@@ -93,11 +100,12 @@ Int Visit::prepare(Int Limit) {
   ControlRaised = errno || visibleFlags();
   if (Steps == 0)
     return decline("host-statement");
-  Steps -= Region.retake.last_as_written;
-  if (Steps == 0 || (Region.retake.doubt_as_written && Sums.presumesDoubt()))
+  Steps -= Region.convergence.recheck.last_as_written;
+  if (Steps == 0 ||
+      (Region.convergence.recheck.doubt_as_written && Sums.presumesDoubt()))
     return decline("sum-order");
   for (;; Steps /= 2) {
-    bindArrays(R, Steps);
+    bindFootprints(R, Steps);
     const auto Known = R.Block.written_reads;
     const char *Failed = checkStorage(R, Steps);
     if (!Failed)

@@ -8,7 +8,8 @@
 namespace stencilc::runtime {
 
 bool Visit::maySkip(Int Steps) const {
-  return R.Region->skip && (Steps > 1 || R.Region->steady) &&
+  return R.Region->fast_forward.skip &&
+         (Steps > 1 || R.Region->request.steady) &&
          (Asked.Forced == STENCILC_ORIGINAL || skipsSteps(Asked.Forced));
 }
 
@@ -25,7 +26,8 @@ Int Visit::skip(Int Steps, double Gain) {
   if (!maySkip(Steps) || Gain == 0)
     return 0;
   const double Stepping = Chosen.StepSeconds * Steps;
-  const bool IsFree = !Region.steady && Asked.Forced == STENCILC_ORIGINAL;
+  const bool IsFree =
+      !Region.request.steady && Asked.Forced == STENCILC_ORIGINAL;
   if (IsFree && (Stepping < WorthOffering || Chosen.BeatsSkipping)) {
     Log.SkipReason = SteppingWins.data();
     refine(Steps);
@@ -33,12 +35,12 @@ Int Visit::skip(Int Steps, double Gain) {
   }
   Skip.block = &R.Block;
   Skip.steps = Steps - 1;
-  Skip.steady = Region.steady;
+  Skip.steady = Region.request.steady;
   Skip.forced = Asked.Forced;
   Skip.step_seconds = Chosen.StepSeconds / Gain / (1 + Doubtful / Stepping);
   Skip.threads = Asked.Threads;
-  Skip.team = Region.team;
-  Skip.stops = Region.stops;
+  Skip.team = Region.threads.team;
+  Skip.stops = Region.convergence.stops;
   Skip.compute = [](const stencilc_skip *Self, const stencilc_block *Block,
                     Int First, Int Count, stencilc_value *Into) {
     Visit &V = *static_cast<const Offer *>(Self)->From;
@@ -55,7 +57,8 @@ Int Visit::skip(Int Steps, double Gain) {
   const auto Before = Log.Steps;
   Shown.startSkipping();
   Int Skipped = 0;
-  callAsProgram(Trapped, Steps, [&] { Skipped = Region.skip(&Skip); });
+  callAsProgram(Trapped, Steps,
+                [&] { Skipped = Region.fast_forward.skip(&Skip); });
   Shown.skipped(Skipped);
   if (skipsSteps(Skip.used)) {
     Log.Steps = Before;
@@ -65,13 +68,14 @@ Int Visit::skip(Int Steps, double Gain) {
   Log.SkipReason = Skip.reason;
   // Nothing else would show that the limit was asked for and is not there.
   static std::atomic_flag Warned;
-  if (Region.steady && Skip.reason && !Warned.test_and_set())
+  if (Region.request.steady && Skip.reason && !Warned.test_and_set())
     std::fprintf(stderr,
                  "%s:%d: warning: 'steady' gives way to the loop's own steps "
                  "[%s]\n",
                  Region.file, Region.line, Skip.reason);
   // Where a loop stops depends on its data, and so does the verdict.
-  if (IsFree && !Region.stops && Skip.reason && Skip.reason == SteppingWins)
+  if (IsFree && !Region.convergence.stops && Skip.reason &&
+      Skip.reason == SteppingWins)
     noteBeatsSkipping(R, Steps, Asked);
   if (Skipped < Steps / 2)
     refine(Steps);

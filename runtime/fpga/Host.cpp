@@ -1,5 +1,6 @@
 // The host's side of a run: it copies each slab to its device, hands out the
 // jobs, and copies the results back.
+#include "core/Run.h"
 #include "fpga/Job.h"
 #include "fpga/Schedule.h"
 #include "fpga/Simulator.h"
@@ -51,7 +52,7 @@ Design designOf(const stencilc_region &Region) {
   const stencilc_fpga &F = *Region.fpga;
   std::vector<int> Successors(Region.buffer_count);
   for (int Buffer = 0; Buffer < Region.buffer_count; ++Buffer)
-    Successors[Buffer] = Region.buffers[Buffer].successor;
+    Successors[Buffer] = successorOf(Region, Buffer);
   Design D = describe(Region.axes, {F.accesses, F.accesses + F.access_count},
                       Successors);
   std::ranges::copy(F.grid, D.Grid.begin());
@@ -66,7 +67,7 @@ Design designOf(const stencilc_region &Region) {
 
 char *addressOf(const stencilc_array &Array, const stencilc_buffer &Buffer,
                 const Point &X) {
-  char *Place = Array.base;
+  char *Place = Array.origin;
   for (int Axis = 0; Axis < MaxAxes; ++Axis) {
     Place += X[Axis] * Array.stride[Axis];
     if (Axis < Buffer.table_axes && Array.stride[Axis])
@@ -102,7 +103,7 @@ void copy(const stencilc_region &Region, const stencilc_block &Block, Int Steps,
             std::memcpy(Back ? Here : There, Back ? There : Here,
                         A.element_size);
           }
-      Storage = Region.buffers[Storage].successor;
+      Storage = successorOf(Region, Storage);
     }
   }
 }
@@ -164,7 +165,7 @@ void run(const stencilc_region &Region, const stencilc_block &Block, Int Steps,
     for (const std::vector<Channel> *All : {&D.Reads, &D.Writes})
       for (const Channel &C : *All)
         for (int Storage = C.Buffer; B.Arrays[Storage].empty();
-             Storage = Region.buffers[Storage].successor)
+             Storage = successorOf(Region, Storage))
           B.Arrays[Storage].resize(S.Elements * C.Bytes, 0xff);
     copy(Region, Block, Steps, S, B, /*Back=*/false);
   }

@@ -55,9 +55,9 @@ public:
 
   void run(Tally &Spent) {
     const std::thread::id Caller = std::this_thread::get_id();
-    onTeam(*T.Own.R.Region, Threads, [&](int) {
+    onTeam(*T.Own.R.Region, Threads, [&](int Thread) {
       const double Start = secondsNow();
-      Worker Me{std::this_thread::get_id() == Caller, {T, D, Steps}};
+      Worker Me{std::this_thread::get_id() == Caller, {T, D, Steps, Thread}};
       work(Me);
       Me.Spent.Idle =
           secondsNow() - Start - Me.Spent.Computing - Me.Spent.Communicating;

@@ -28,7 +28,7 @@ void DiamondWalk::addPieces(Int Step, int Number, Range Rows) {
   };
   const Place Own = {&T.Own, 0};
   const int Stage = T.Operations[Number].Stage;
-  if (Stage >= 0 ? !T.Own.R.stages()[Stage].compute : fieldOf(Step, Number) < 0)
+  if (Stage >= 0 ? !T.Own.R.update(Stage) : fieldOf(Step, Number) < 0)
     return;
   if (Stage >= 0)
     Add(T.Own.domainAt(Stage, Step), Own, {});
@@ -130,8 +130,9 @@ void DiamondWalk::runBlock(int Depth, Int Position) {
 void DiamondWalk::runPiece(const Piece &P) const {
   const Run &R = P.To.In->R;
   if (const int Stage = T.Operations[P.Number].Stage; Stage >= 0)
-    return runKernel(R, R.Block, Stage, R.stages()[Stage].compute,
-                     {P.Step, shifted(P.Where, Axis, -P.To.Shift), 0, nullptr});
+    return runKernel(R, R.Block, *R.update(Stage),
+                     {P.Step, shifted(P.Where, Axis, -P.To.Shift), 0, nullptr,
+                      R.Scratch.of(Thread)});
   const int Field = fieldOf(P.Step, P.Number);
   const Box &B = P.Where;
   auto Address = [&](Place Of, Int X0, Int X1) {

@@ -12,8 +12,8 @@ std::vector<Int> placeSeparators(const Territory &T, const Diamonds &D);
 
 class DiamondWalk {
 public:
-  DiamondWalk(const Territory &T, const Diamonds &D, Range Steps)
-      : T(T), D(D), Steps(Steps), Axis(T.Own.J.Axis) {}
+  DiamondWalk(const Territory &T, const Diamonds &D, Range Steps, int Thread)
+      : T(T), D(D), Steps(Steps), Axis(T.Own.J.Axis), Thread(Thread) {}
 
   /// The steps of a row of tiles.
   static Range stepsOf(Int Row, Int Height, Range All) {
@@ -50,7 +50,7 @@ private:
   const Territory &T;
   const Diamonds &D;
   Range Steps;
-  int Axis;
+  int Axis, Thread;
   /// The slice's pieces, then those of the current block of each front.
   std::array<std::vector<Piece>, MaxAxes> Pieces;
 };

@@ -2,27 +2,27 @@
 
 namespace stencilc::runtime::mpi {
 
-static Face faceOf(const stencilc_face &Proved, int Stages) {
+static Face faceOf(const stencilc_hyperplane &Proved, int Stages) {
   Face F;
-  if (Proved.shift) {
+  if (Proved.shifts) {
     F.Slope = Proved.per_step;
-    std::copy_n(Proved.shift, Stages, F.Shift.begin());
+    std::copy_n(Proved.shifts, Stages, F.Shift.begin());
   }
   return F;
 }
 
 Faces facesOf(const Run &R, int Axis) {
   const stencilc_region &Region = *R.Region;
-  Faces Found{.Falling = faceOf(Region.falling[Axis], Region.stage_count)};
+  Faces Found{.Falling = faceOf(R.Falling[Axis], Region.stage_count)};
   for (int Each = 0; Each < Region.axes; ++Each)
-    Found.Rising[Each] = faceOf(Region.rising[Each], Region.stage_count);
+    Found.Rising[Each] = faceOf(R.Rising[Each], Region.stage_count);
   return Found;
 }
 
 Diamonds predictDiamonds(const Chunk &Next, int Axis, const Cluster &Ranks) {
   const Run &R = Next.R;
   Diamonds D;
-  if (Next.Asked.Forced == STENCILC_SWEEP || R.Region->stops ||
+  if (Next.Asked.Forced == STENCILC_SWEEP || R.Region->convergence.stops ||
       !canTile(R, STENCILC_PARTIAL_DIAMOND) ||
       diamondAxis(R, STENCILC_PARTIAL_DIAMOND) != Axis)
     return D;

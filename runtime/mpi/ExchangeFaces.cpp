@@ -18,20 +18,19 @@ struct Touch {
   std::array<Range, MaxAxes> Displacement = {Range{0, 1}, {0, 1}, {0, 1}};
 };
 
-Touch touchOf(const Job &J, const stencilc_access &A, int Number, Int Phase) {
-  const Storage &S = J.Storages[J.storageOf(A.buffer, Phase)];
-  Touch Made{Number, J.carrierOf(J.storageOf(A.buffer, Phase)), A.stores != 0,
-             A.step_offset};
+Touch touchOf(const Job &J, const Access &A, int Number, Int Phase) {
+  const Storage &S = J.Storages[J.storageOf(A.Buffer, Phase)];
+  Touch Made{Number, J.carrierOf(J.storageOf(A.Buffer, Phase)), A.Stores != 0,
+             A.StepOffset};
   for (int Axis = 0; Axis < MaxAxes; ++Axis) {
     const bool IsShared = Axis > 0 && !S.Array.stride[Axis] && S.ListStage < 0;
-    const stencilc_index At =
-        IsShared ? stencilc_index{STENCILC_FIXED, 0, 0, 0} : A.at[Axis];
-    const Range Points = rangeOf(J.Hulls[A.stage], Axis);
+    const Index At = IsShared ? Index{STENCILC_FIXED} : A.At[Axis];
+    const Range Points = rangeOf(J.Hulls[A.Stage], Axis);
     RowSet Elements;
     Elements.add(At, Points);
     Made.Elements.lo[Axis] = Elements.hull().Lo;
     Made.Elements.hi[Axis] = Elements.hull().Hi;
-    Made.Displacement[Axis] = At.form == STENCILC_WRAPPED
+    Made.Displacement[Axis] = At.Rule == STENCILC_PERIODIC
                                   ? Range{-Far, Far}
                                   : displacementOf(At, Points);
   }
@@ -43,9 +42,9 @@ std::vector<Touch> touchesIn(const Territory &T, Int Phase) {
   std::vector<Touch> All;
   for (int Number = 0; Number < std::ssize(T.Operations); ++Number) {
     const auto [Stage, Exchange] = T.Operations[Number];
-    for (const stencilc_access &A : J.Accesses)
-      if (A.stage == Stage &&
-          J.Storages[J.carrierOf(J.storageOf(A.buffer, Phase))].isWritten())
+    for (const Access &A : J.Accesses)
+      if (A.Stage == Stage &&
+          J.Storages[J.carrierOf(J.storageOf(A.Buffer, Phase))].isWritten())
         All.push_back(touchOf(J, A, Number, Phase));
     const int Field = Exchange < 0 ? -1 : T.Fields[Phase][Exchange];
     for (int Side = 0; Side < 2 && Field >= 0; ++Side)
@@ -148,9 +147,10 @@ Faces agreeOnFaces(const Territory &T, const Cluster &Ranks) {
                                                A.StepOffset == B.StepOffset)))
             Found.add(A, B, Apart);
   const stencilc_region &Region = *T.Own.R.Region;
-  for (const stencilc_stage &S : T.Own.R.stages())
+  for (int Stage = 0; Stage < Region.stage_count; ++Stage)
     for (int Axis = 0; Axis < Region.axes; ++Axis)
-      if (S.compute && !(S.parallel_axes >> Axis & 1))
+      if (T.Own.R.update(Stage) &&
+          !(Region.stages[Stage].parallel_axes >> Axis & 1))
         Found.forbid(Axis);
   Found.agree(Ranks);
   Faces Agreed{.Falling = Found.leastSteep(MaxAxes)};

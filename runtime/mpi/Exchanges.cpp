@@ -5,7 +5,7 @@
 namespace stencilc::runtime::mpi {
 
 std::vector<Operation> operationsOf(const stencilc_region &Region) {
-  const stencilc_spreading &S = *Region.spreading;
+  const stencilc_mpi &S = *Region.mpi;
   std::vector<Operation> All;
   for (int Stage = 0, Next = 0; Stage <= Region.stage_count; ++Stage) {
     while (Next < S.exchange_count && S.exchange_places[Next] == Stage)
@@ -26,9 +26,9 @@ static std::optional<Storage> fieldAround(const Storage &Inside, int Axes,
     return std::nullopt;
   Storage Field{
       .Array = Inside.Array, .Reach = Inside.Reach, .StepOffsets = {}};
-  Field.Array.base = static_cast<char *>(Call.field);
+  Field.Array.origin = static_cast<char *>(Call.field);
   Field.HasRows = 1;
-  Int Rest = Inside.addressOf(0, 0, Inside.Reach.lo) - Field.Array.base;
+  Int Rest = Inside.addressOf(0, 0, Inside.Reach.lo) - Field.Array.origin;
   Int Whole = Rows * Call.row_bytes;
   for (int Axis = 0; Axis < Axes; ++Axis) {
     const Int Stride = Inside.Array.stride[Axis];
@@ -36,7 +36,7 @@ static std::optional<Storage> fieldAround(const Storage &Inside, int Axes,
       return std::nullopt;
     Field.Reach.lo[Axis] -= Rest / Stride;
     Field.Reach.hi[Axis] = Field.Reach.lo[Axis] + Whole / Stride;
-    Field.Array.base -= Field.Reach.lo[Axis] * Stride;
+    Field.Array.origin -= Field.Reach.lo[Axis] * Stride;
     if (Field.Reach.hi[Axis] < Inside.Reach.hi[Axis])
       return std::nullopt;
     Rest %= Stride;
@@ -49,7 +49,7 @@ static std::optional<Storage> fieldAround(const Storage &Inside, int Axes,
 }
 
 static Range addressesOf(const Storage &S) {
-  return S.span() + reinterpret_cast<intptr_t>(S.Array.base);
+  return S.span() + reinterpret_cast<intptr_t>(S.Array.origin);
 }
 
 static bool meets(const Storage &S, Range Bytes) {
@@ -68,12 +68,12 @@ static std::optional<Storage> flattened(const Storage &S) {
     return S;
   Storage Flat = S;
   Flat.TableAxes = Flat.RowOffset = 0;
-  char *First = Flat.Array.base = S.addressOf(0, 0, S.Reach.lo);
+  char *First = Flat.Array.origin = S.addressOf(0, 0, S.Reach.lo);
   for (int Axis = 0; Axis < MaxAxes; ++Axis) {
     const Box Next = shifted(S.Reach, Axis, extentOf(S.Reach, Axis) > 1);
     if (Axis < S.TableAxes)
       Flat.Array.stride[Axis] = S.addressOf(0, 0, Next.lo) - First;
-    Flat.Array.base -= S.Reach.lo[Axis] * Flat.Array.stride[Axis];
+    Flat.Array.origin -= S.Reach.lo[Axis] * Flat.Array.stride[Axis];
   }
   bool Even = true;
   S.forEachRow([&](char *&, const Int *At) {
@@ -114,12 +114,12 @@ static int addField(const stencilc_region &Region,
 bool findFields(const Run &R, Int Steps, const stencilc_slab &Slab, Job &J,
                 Fields &Found) {
   const stencilc_region &Region = *R.Region;
-  const int Count = Region.spreading->exchange_count;
+  const int Count = Region.mpi->exchange_count;
   using Calls = std::array<stencilc_exchange, STENCILC_MAX_EXCHANGES>;
   std::vector<Calls> First(Region.period);
   for (Int Step = 0; Step < Steps; ++Step) {
     Calls Made;
-    Region.spreading->exchanges(&R.Block, Step, Made.data());
+    Region.mpi->exchanges(&R.Block, Step, Made.data());
     Calls &Before = First[Step % Region.period];
     if (Step < Region.period)
       Before = Made;

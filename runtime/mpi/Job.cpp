@@ -9,7 +9,7 @@ namespace stencilc::runtime::mpi {
 
 char *Storage::addressOf(Int Level, Int Item, const Int *At) const {
   char *Place =
-      Array.base + Level * Array.step_stride + Item * Array.item_stride;
+      Array.origin + Level * Array.step_stride + Item * Array.item_stride;
   for (int Axis = 0; Axis < MaxAxes; ++Axis) {
     Place += At[Axis] * Array.stride[Axis];
     if (Axis < TableAxes)
@@ -30,7 +30,7 @@ void Storage::forEachRow(
       Axis + 1 < TableAxes ? Descend(Entry, Axis + 1) : Visit(Entry, At.data());
     }
   };
-  Descend(Array.base, 0);
+  Descend(Array.origin, 0);
 }
 
 Range Storage::span() const {
@@ -55,13 +55,13 @@ static bool fitToMemory(Storage &S, bool IsTable) {
   if (IsTable) {
     const Int Page = getpagesize();
     Int End = 0;
-    while (End < Bytes.Hi && isReadable(S.Array.base + End))
-      End += Page - reinterpret_cast<uintptr_t>(S.Array.base + End) % Page;
+    while (End < Bytes.Hi && isReadable(S.Array.origin + End))
+      End += Page - reinterpret_cast<uintptr_t>(S.Array.origin + End) % Page;
     clip(S.Reach, 0, 0, End);
     return true;
   }
-  if (isReadable(S.Array.base + Bytes.Lo) &&
-      isReadable(S.Array.base + Bytes.Hi - 1))
+  if (isReadable(S.Array.origin + Bytes.Lo) &&
+      isReadable(S.Array.origin + Bytes.Hi - 1))
     return true;
   S.Reach = {};
   return Bytes.size() == S.ElementSize;
@@ -91,42 +91,44 @@ static Storage describeStorage(const Run &R, int Buffer, Int Steps) {
 }
 
 static void listAccesses(const Run &R, Int Steps, Job &J) {
-  const stencilc_spreading &Spreading = *R.Region->spreading;
-  J.Accesses.resize(Spreading.access_count);
-  Spreading.accesses(&R.Block, J.Accesses.data());
   J.Hulls.resize(R.Domains.size());
-  for (const stencilc_access &A : J.Accesses)
-    if (A.happens)
-      J.Hulls[A.stage] = sweptHull(R, A.stage, Steps);
-  std::erase_if(J.Accesses, [&](const stencilc_access &A) {
-    return !A.happens || isEmpty(J.Hulls[A.stage]);
-  });
+  for (const stencilc_access &A : R.accesses()) {
+    if (A.condition && !R.valueOf({0, A.condition}))
+      continue;
+    J.Hulls[A.stage] = sweptHull(R, A.stage, Steps);
+    if (!isEmpty(J.Hulls[A.stage]))
+      J.Accesses.push_back(
+          {A.stage,
+           A.buffer,
+           A.kind == STENCILC_STORE,
+           A.step_offset,
+           {R.resolve(A.at[0]), R.resolve(A.at[1]), R.resolve(A.at[2])}});
+  }
 }
 
-static void noteStore(const Job &J, const stencilc_access &A, Storage &S) {
+static void noteStore(const Job &J, const Access &A, Storage &S) {
   Box Stored = S.Reach;
   for (int Axis = 0; Axis < MaxAxes; ++Axis)
     if (S.Array.stride[Axis])
       Stored = clipped(Stored, Axis,
-                       rangeOf(J.Hulls[A.stage], Axis) + A.at[Axis].offset);
+                       rangeOf(J.Hulls[A.Stage], Axis) + A.At[Axis].Offset);
   S.Written = hullOf(S.Written, Stored);
   if (!S.HasRows)
-    S.Row = J.Hulls[A.stage].lo[J.Axis];
+    S.Row = J.Hulls[A.Stage].lo[J.Axis];
 }
 
 /// Whether each element of a written storage without rows has one to go with.
-static bool staysInItsRow(const Job &J, const stencilc_access &A,
-                          const Storage &S) {
+static bool staysInItsRow(const Job &J, const Access &A, const Storage &S) {
   if (S.HasRows || !S.isWritten())
     return true;
   return S.ListStage >= 0
-             ? A.stage == S.ListStage
-             : rangeOf(J.Hulls[A.stage], J.Axis) == Range{S.Row, S.Row + 1};
+             ? A.Stage == S.ListStage
+             : rangeOf(J.Hulls[A.Stage], J.Axis) == Range{S.Row, S.Row + 1};
 }
 
 const char *describeJob(const Run &R, Int Steps, int Axis, Job &J) {
   const stencilc_region &Region = *R.Region;
-  const stencilc_spreading &Spreading = *Region.spreading;
+  const stencilc_mpi &Spreading = *Region.mpi;
   J = {.Id = Region.id,
        .Axis = Axis,
        .Rings = R.Rings,
@@ -138,7 +140,7 @@ const char *describeJob(const Run &R, Int Steps, int Axis, Job &J) {
   listAccesses(R, Steps, J);
   J.Phases.resize(Region.period);
   for (int Buffer = 0; Buffer < Region.buffer_count; ++Buffer) {
-    const int Indexing = Spreading.indexing[Buffer];
+    const stencilc_indexing Indexing = Region.buffers[Buffer].indexing;
     Storage &S = J.Storages.emplace_back(describeStorage(R, Buffer, Steps));
     S.HasRows = Indexing == STENCILC_BY_POINT && S.Array.stride[Axis];
     if (Indexing == STENCILC_BY_VALUE_UNBOUNDED)
@@ -150,14 +152,14 @@ const char *describeJob(const Run &R, Int Steps, int Axis, Job &J) {
     int Holder = Buffer;
     for (std::vector<int> &Phase : J.Phases) {
       Phase.push_back(Holder);
-      Holder = Region.buffers[Holder].successor;
+      Holder = successorOf(Region, Holder);
     }
   }
-  for (const stencilc_access &A : J.Accesses)
-    for (int Phase = 0; Phase < Region.period && A.stores; ++Phase)
-      noteStore(J, A, J.Storages[J.storageOf(A.buffer, Phase)]);
-  for (const stencilc_access &A : J.Accesses)
-    if (!staysInItsRow(J, A, J.Storages[A.buffer]))
+  for (const Access &A : J.Accesses)
+    for (int Phase = 0; Phase < Region.period && A.Stores; ++Phase)
+      noteStore(J, A, J.Storages[J.storageOf(A.Buffer, Phase)]);
+  for (const Access &A : J.Accesses)
+    if (!staysInItsRow(J, A, J.Storages[A.Buffer]))
       return "shared-element";
   return nullptr;
 }
@@ -176,10 +178,10 @@ bool haveSameShape(const Job &A, const Job &B) {
 
 Int reachOf(const Job &J) {
   Int Reach = 0;
-  for (const stencilc_access &A : J.Accesses)
-    if (J.Storages[J.carrierOf(A.buffer)].isWritten()) {
+  for (const Access &A : J.Accesses)
+    if (J.Storages[J.carrierOf(A.Buffer)].isWritten()) {
       const Range Apart =
-          displacementOf(A.at[J.Axis], rangeOf(J.Hulls[A.stage], J.Axis));
+          displacementOf(A.At[J.Axis], rangeOf(J.Hulls[A.Stage], J.Axis));
       Reach = std::max({Reach, -Apart.Lo, Apart.Hi - 1});
     }
   return Reach;

@@ -48,6 +48,13 @@ struct Storage {
   }
 };
 
+/// A load or a store whose bounds are known. It has no padding either.
+struct Access {
+  int Stage = 0, Buffer = 0;
+  Int Stores = 0, StepOffset = 0;
+  std::array<Index, MaxAxes> At{};
+};
+
 struct Job {
   unsigned long long Id = 0;
   int Axis = 0;
@@ -56,8 +63,8 @@ struct Job {
   std::vector<Box> Domains{}; ///< In step 0.
   std::vector<Box> Hulls{};   ///< Over all steps; empty if nothing happens.
   std::vector<std::vector<SparsePoint>> Points{};
-  std::vector<stencilc_access> Accesses{}; ///< Those that happen.
-  std::vector<Storage> Storages{};         ///< The buffers', then fields.
+  std::vector<Access> Accesses{};  ///< Those that happen.
+  std::vector<Storage> Storages{}; ///< The buffers', then fields.
   /// Buffer b in step t has storage Phases[t % period][b].
   std::vector<std::vector<int>> Phases{};
 

@@ -72,9 +72,9 @@ public:
   }
 
   double gainOverSkipping(const Chunk &Next) override {
-    if (Region.steady)
+    if (Region.request.steady)
       expose(false);
-    if (Away || (insists() && !Region.steady))
+    if (Away || (insists() && !Region.request.steady))
       return 0;
     return obstacle() ? 1 : std::max(1.0, gain(Next));
   }
@@ -102,7 +102,7 @@ public:
 
   void fold(Int Step, stencilc_value *Reduced) override {
     Order Next{Order::Fold, Step};
-    Region.reset(&Now->R.Block, Step, Next.Reduced.data());
+    Region.control.reset(&Now->R.Block, Step, Next.Reduced.data());
     giveOrder(Next);
     Mine->fold(Step, Next.Reduced.data());
     std::copy_n(Next.Reduced.begin(), Region.reduction_count, Reduced);
@@ -111,13 +111,14 @@ public:
 
   void end(Int Steps, const stencilc_value *Reduced) override {
     const stencilc_block &Block = Now->R.Block;
-    const stencilc_looks Looks = Region.spreading->looks;
-    const bool Pauses =
-        (Region.pause && Region.pause(&Block, Steps - 1) >= 0) ||
-        (Region.stops && Region.stops(&Block, Steps - 1, Reduced));
+    const stencilc_host_access Looks = Region.mpi->host_access;
+    const bool Pauses = (Region.control.sync_point &&
+                         Region.control.sync_point(&Block, Steps - 1) >= 0) ||
+                        (Region.convergence.stops &&
+                         Region.convergence.stops(&Block, Steps - 1, Reduced));
     if (Steps == Now->Limit || settings().Verify ||
-        Looks == STENCILC_LOOKS_ALWAYS ||
-        (Looks == STENCILC_LOOKS_AT_PAUSES && Pauses))
+        Looks == STENCILC_HOST_ALWAYS ||
+        (Looks == STENCILC_HOST_AT_SYNC_POINTS && Pauses))
       expose(Steps < Now->Limit);
     rest();
   }
@@ -172,13 +173,14 @@ double Leader::gain(const Chunk &Next) const {
     Moved += pointsIn(R.Reach[Buffer]) * B.element_size * (B.written ? 2 : 1) *
              (B.by_step ? Next.Steps : 1);
   }
-  const bool StaysAway = Region.spreading->looks == STENCILC_LOOKS_NEVER;
+  const bool StaysAway = Region.mpi->host_access == STENCILC_HOST_NEVER;
   const double Steps = StaysAway ? Next.Limit : Next.Steps;
   const double Remote =
       1 - All.Speeds[0] / std::reduce(All.Speeds.begin(), All.Speeds.end());
   const double Alone =
       Next.Chosen.StepSeconds * std::max(1, Next.Asked.Threads / All.Threads);
-  const bool Sweeps = Region.stops || !canTile(R, STENCILC_PARTIAL_DIAMOND);
+  const bool Sweeps =
+      Region.convergence.stops || !canTile(R, STENCILC_PARTIAL_DIAMOND);
   const double Waiting = Sweeps ? Latency * Region.stage_count : Latency / 8;
   return Alone * Steps /
          ((Alone * (1 - Remote) + Waiting) * Steps + StartUp +
@@ -187,12 +189,12 @@ double Leader::gain(const Chunk &Next) const {
 
 Division Leader::divide(const Chunk &Next, const Job &J) const {
   const Run &R = Next.R;
-  Division D{.Wraps = Region.least_ring[J.Axis] && facesHold(R),
+  Division D{.Wraps = Region.tiling.least_period[J.Axis] && facesHold(R),
              .Tiles = predictDiamonds(Next, J.Axis, *world()),
              .Sweep = Next.Chosen.Sweep};
   const Range Rows = rangeOf(D.Wraps ? R.Rings : R.Hull, J.Axis);
   D.Firsts =
-      divideRows(Rows.size(), Region.radius[J.Axis], D.Wraps, world()->Speeds);
+      divideRows(Rows.size(), R.Radius[J.Axis], D.Wraps, world()->Speeds);
   Int Thinnest = Unbounded;
   for (int Rank = 0; Rank < world()->Size; ++Rank)
     Thinnest = std::min(Thinnest, D.slabOf(Rank).size());
@@ -324,7 +326,8 @@ void Leader::finish(Record &Log) {
 } // namespace
 } // namespace stencilc::runtime::mpi
 
-void *stencilc_open_spread(const stencilc_region *Region) {
+stencilc_executor *stencilc_open_spread(const stencilc_region *Region) {
   using namespace stencilc::runtime;
-  return static_cast<Ranks *>(new mpi::Leader(*Region));
+  return reinterpret_cast<stencilc_executor *>(
+      static_cast<Ranks *>(new mpi::Leader(*Region)));
 }

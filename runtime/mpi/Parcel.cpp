@@ -41,11 +41,11 @@ void Parcel::addNeeded(const Job &J, int Number, const RowSet &Rows) {
   if (!S.HasRows && !S.isWritten())
     return add(S, S.Reach, S.Levels, {0, S.Items});
   RowSet Needed = S.isWritten() ? Rows : RowSet();
-  for (const stencilc_access &A : J.Accesses)
+  for (const Access &A : J.Accesses)
     for (const std::vector<int> &Phase : J.Phases)
-      if (J.carrierOf(Phase[A.buffer]) == Number)
+      if (J.carrierOf(Phase[A.Buffer]) == Number)
         for (const Range Points : Rows)
-          Needed.add(A.at[J.Axis], Points & rangeOf(J.Hulls[A.stage], J.Axis));
+          Needed.add(A.At[J.Axis], Points & rangeOf(J.Hulls[A.Stage], J.Axis));
   for (const Range Each : Needed)
     add(J, Number, S.Reach, Each, S.Levels);
 }

@@ -2,48 +2,12 @@
 #ifndef STENCILC_RUNTIME_MPI_ROWS_H
 #define STENCILC_RUNTIME_MPI_ROWS_H
 
-#include "core/Box.h"
+#include "core/Boundary.h"
 #include "stencilc/spread.h"
 
 #include <vector>
 
 namespace stencilc::runtime::mpi {
-
-/// [Lo, Hi).
-struct Range {
-  Int Lo = 0, Hi = 0;
-  bool empty() const { return Lo >= Hi; }
-  Int size() const { return std::max(0LL, Hi - Lo); }
-  bool holds(Int X) const { return Lo <= X && X < Hi; }
-  bool operator==(const Range &) const = default;
-};
-
-constexpr Range Everything = {-Unbounded, Unbounded};
-
-inline Range operator&(Range A, Range B) {
-  return {std::max(A.Lo, B.Lo), std::min(A.Hi, B.Hi)};
-}
-
-inline Range operator+(Range A, Int Shift) {
-  return {A.Lo + Shift, A.Hi + Shift};
-}
-
-inline Range widened(Range A, Int By) { return {A.Lo - By, A.Hi + By}; }
-
-inline Range rangeOf(const Box &B, int Axis) {
-  return {B.lo[Axis], B.hi[Axis]};
-}
-
-inline Box clipped(Box B, int Axis, Range To) {
-  clip(B, Axis, To.Lo, To.Hi);
-  return B;
-}
-
-inline Box shifted(Box B, int Axis, Int By) {
-  B.lo[Axis] += By;
-  B.hi[Axis] += By;
-  return B;
-}
 
 /// Ascending ranges that do not touch.
 class RowSet {
@@ -62,20 +26,9 @@ public:
   }
 
   /// Adds the rows that an index reaches from some points.
-  void add(const stencilc_index &At, Range Points) {
-    if (Points.empty())
-      return;
-    const Range Moved = Points + At.offset, Inside = {At.lo, At.hi};
-    if (At.form == STENCILC_PLAIN)
-      add(Moved);
-    else if (At.form == STENCILC_FIXED)
-      add({At.lo, At.lo + 1});
-    else if (At.form == STENCILC_CLAMPED)
-      add({std::max(At.lo, std::min(Moved.Lo, At.hi - 1)),
-           std::min(At.hi, std::max(Moved.Hi, At.lo + 1))});
-    else
-      for (const Int Turn : {-1, 0, 1})
-        add((Moved + Turn * Inside.size()) & Inside);
+  void add(const Index &At, Range Points) {
+    for (const AffinePart &Part : partsOf(At, Points))
+      add(Part.image());
   }
 
   auto begin() const { return Ranges.begin(); }
@@ -87,19 +40,6 @@ public:
 private:
   std::vector<Range> Ranges;
 };
-
-/// The values of element minus point, for an index at some points. A wrapped
-/// index counts as on the unrolled ring.
-inline Range displacementOf(const stencilc_index &At, Range Points) {
-  if (At.form == STENCILC_PLAIN || At.form == STENCILC_WRAPPED)
-    return {At.offset, At.offset + 1};
-  auto From = [&](Int X) {
-    return At.form == STENCILC_FIXED
-               ? At.lo - X
-               : std::max(At.lo, std::min(X + At.offset, At.hi - 1)) - X;
-  };
-  return {From(Points.Hi - 1), From(Points.Lo) + 1};
-}
 
 } // namespace stencilc::runtime::mpi
 

@@ -89,10 +89,10 @@ void Share::computeDiamonds(Int First, Int Count) {
 bool Share::isDivisible(int Stage) const {
   const int Axis = Own->J.Axis;
   std::map<int, Int> Offsets;
-  for (const stencilc_access &A : Own->J.Accesses)
-    if (A.stage == Stage && A.stores &&
-        Offsets.try_emplace(A.buffer, A.at[Axis].offset).first->second !=
-            A.at[Axis].offset)
+  for (const Access &A : Own->J.Accesses)
+    if (A.Stage == Stage && A.Stores &&
+        Offsets.try_emplace(A.Buffer, A.At[Axis].Offset).first->second !=
+            A.At[Axis].Offset)
       return false;
   return Region.stages[Stage].parallel_axes >> Axis & 1;
 }
@@ -104,13 +104,13 @@ Parcel Share::touched(int Stage, Int Step, Range Points, Range Home,
   const Job &J = Own->J;
   const Box Domain = clipped(Own->domainAt(Stage, Step), J.Axis, Points);
   std::map<std::pair<int, Int>, RowSet> Rows;
-  for (const stencilc_access &A : J.Accesses) {
-    const int Number = J.storageOf(A.buffer, Step);
+  for (const Access &A : J.Accesses) {
+    const int Number = J.storageOf(A.Buffer, Step);
     const Storage &S = J.Storages[Number];
-    if (A.stage == Stage && !isEmpty(Domain) && S.isWritten() &&
-        (A.stores || !Stores))
-      Rows[{Number, S.StepOffsets.empty() ? 0 : Step + A.step_offset}].add(
-          A.at[J.Axis], rangeOf(Domain, J.Axis));
+    if (A.Stage == Stage && !isEmpty(Domain) && S.isWritten() &&
+        (A.Stores || !Stores))
+      Rows[{Number, S.StepOffsets.empty() ? 0 : Step + A.StepOffset}].add(
+          A.At[J.Axis], rangeOf(Domain, J.Axis));
   }
   Parcel Touched;
   for (const auto &[Key, Set] : Rows)
@@ -127,7 +127,7 @@ void Share::moveRows(int Stage, Int Step, bool Divided, bool Stores) {
     return Divided ? Plan.homeOf(Rank) : Rank == 0 ? Everything : Range{};
   };
   const int Me = Ranks.Rank;
-  const Range Near = Divided && !Region.least_ring[Own->J.Axis]
+  const Range Near = Divided && !Region.tiling.least_period[Own->J.Axis]
                          ? widened(Plan.homeOf(Me), reachOf(Own->J))
                          : Everything;
   std::vector<Transfer> All;
@@ -145,13 +145,12 @@ void Share::moveRows(int Stage, Int Step, bool Divided, bool Stores) {
 }
 
 void Share::sweepStage(int Stage, Int Step, bool Divided,
-                       stencilc_value *Reduced, stencilc_kernel *Fold,
-                       stencilc_kernel *FoldInOrder) {
+                       stencilc_value *Reduced, const StageKernels &Kernels) {
   const Stopwatch Timing(Spent.Computing, Threads);
   if (Divided || Ranks.Rank == 0)
     runStage(Own->R, Stage, Step, Own->J.Axis,
              Divided ? Plan.homeOf(Ranks.Rank) : Everything,
-             {Threads, Plan.Sweep.Block}, Reduced, Fold, FoldInOrder);
+             {Threads, Plan.Sweep.Block}, Reduced, Kernels);
 }
 
 void Share::compute(Int First, Int Count) {
@@ -159,7 +158,7 @@ void Share::compute(Int First, Int Count) {
     return computeDiamonds(First, Count);
   for (Int Step = First; Step < First + Count; ++Step)
     for (int Stage = 0; Stage < Region.stage_count; ++Stage)
-      if (Region.stages[Stage].compute)
+      if (Own->R.update(Stage))
         computeStage(Stage, Step);
 }
 
@@ -174,21 +173,21 @@ void Share::computeStage(int Stage, Int Step) {
 /// Returns false, with `Reduced` unchanged, if only the source's order can tell
 /// the result.
 bool Share::foldInAnyOrder(int Stage, Int Step, stencilc_value *Reduced) {
-  const stencilc_stage &S = Region.stages[Stage];
+  const StageKernels &S = Own->R.Kernels.Stages[Stage];
   const std::span Reductions(Region.reductions, Region.reduction_count);
   Values Mine{}, Total{};
   for (size_t Number = 0; Number < Reductions.size(); ++Number)
-    Mine[Number] = Reductions[Number].fold == STENCILC_SUM
+    Mine[Number] = Reductions[Number].operation == STENCILC_SUM
                        ? identityOf(Reductions[Number])
                        : Reduced[Number];
-  sweepStage(Stage, Step, true, Mine.data(), S.fold);
+  sweepStage(Stage, Step, true, Mine.data(), {.AnyOrder = S.AnyOrder});
   const Stopwatch Timing(Spent.Communicating, Threads);
   const std::vector<Values> All = fromAll(Ranks.Ranks, Mine);
   for (size_t Number = 0; Number < Reductions.size(); ++Number) {
     Total[Number] = Reduced[Number];
     for (const Values &Each : All)
       foldInto(Reductions[Number], Each[Number], Total[Number]);
-    if (S.fold_in_order && Reductions[Number].order_decides &&
+    if (S.SourceOrder && Reductions[Number].order_decides &&
         !(std::fabs(Total[Number].f) > 0))
       return false;
   }
@@ -205,8 +204,8 @@ void Share::foldInTurn(int Stage, Int Step, stencilc_value *Reduced) {
     Moving.receive(Ranks.Ranks, Ranks.Rank - 1, Bulk, Reduced, Bytes);
     Moving.wait();
   }
-  sweepStage(Stage, Step, true, Reduced, nullptr,
-             Region.stages[Stage].fold_in_order);
+  sweepStage(Stage, Step, true, Reduced,
+             Own->R.Kernels.Stages[Stage].inSourceOrder());
   const Stopwatch Timing(Spent.Idle, Threads);
   if (Ranks.Rank + 1 < Ranks.Size)
     Moving.send(Ranks.Ranks, Ranks.Rank + 1, Bulk, Reduced, Bytes);
@@ -216,11 +215,10 @@ void Share::foldInTurn(int Stage, Int Step, stencilc_value *Reduced) {
 
 void Share::foldStage(int Stage, Int Step, bool InOrder,
                       stencilc_value *Reduced) {
-  const stencilc_stage &S = Region.stages[Stage];
+  const StageKernels &S = Own->R.Kernels.Stages[Stage];
   const bool Divisible = isDivisible(Stage);
-  stencilc_kernel *const InAnyOrder =
-      InOrder && S.fold_in_order ? nullptr : S.fold;
-  if (Divisible && InAnyOrder) {
+  const StageKernels Allowed = InOrder ? S.inSourceOrder() : S;
+  if (Divisible && Allowed.AnyOrder) {
     moveRows(Stage, Step, true, false);
     const bool Settled = foldInAnyOrder(Stage, Step, Reduced);
     moveRows(Stage, Step, true, true);
@@ -228,12 +226,12 @@ void Share::foldStage(int Stage, Int Step, bool InOrder,
       return;
   }
   const bool InTurn =
-      Divisible && Region.spreading->leading_axis[Stage] == Own->J.Axis;
+      Divisible && Region.stages[Stage].outermost_axis >> Own->J.Axis & 1;
   moveRows(Stage, Step, InTurn, false);
   if (InTurn) {
     foldInTurn(Stage, Step, Reduced);
   } else {
-    sweepStage(Stage, Step, false, Reduced, InAnyOrder, S.fold_in_order);
+    sweepStage(Stage, Step, false, Reduced, Allowed);
     const Stopwatch Timing(Spent.Idle, Threads);
     broadcast(Ranks.Ranks, 0, Reduced,
               Region.reduction_count * sizeof *Reduced);
@@ -245,10 +243,10 @@ void Share::fold(Int Step, stencilc_value *Reduced) {
   Sums.runStep(
       Region, Reduced,
       [&](int Stage, bool InOrder) {
-        const stencilc_stage &S = Region.stages[Stage];
-        if (S.fold || S.fold_in_order)
+        const StageKernels &S = Own->R.Kernels.Stages[Stage];
+        if (S.reducing())
           foldStage(Stage, Step, InOrder, Reduced);
-        else if (S.compute)
+        else if (S.Update)
           computeStage(Stage, Step);
       },
       [&] {

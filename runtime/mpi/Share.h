@@ -61,8 +61,7 @@ private:
   void moveRows(int Stage, Int Step, bool Divided, bool Stores);
   void sweepStage(int Stage, Int Step, bool Divided,
                   stencilc_value *Reduced = nullptr,
-                  stencilc_kernel *Fold = nullptr,
-                  stencilc_kernel *FoldInOrder = nullptr);
+                  const StageKernels &Kernels = {});
   void computeStage(int Stage, Int Step);
   bool foldInAnyOrder(int Stage, Int Step, stencilc_value *Reduced);
   void foldInTurn(int Stage, Int Step, stencilc_value *Reduced);

@@ -22,8 +22,8 @@ class SlabVisit final : public Ranks {
 public:
   explicit SlabVisit(const stencilc_region &Region)
       : Region(Region), Operations(operationsOf(Region)),
-        Votes(Region.spreading->slab && !Region.stops &&
-              Region.strategies >> STENCILC_PARTIAL_DIAMOND & 1) {}
+        Votes(Region.mpi->slab && !Region.convergence.stops &&
+              appliesTo(Region, STENCILC_PARTIAL_DIAMOND)) {}
 
   bool insists() const override { return true; }
   int threads(int Most) const override { return Most; }
@@ -33,8 +33,8 @@ public:
 
   Int agree(const stencilc_value *Parameters, Int Steps) override {
     const stencilc_block Block = {Parameters, nullptr, nullptr, nullptr, 0};
-    if (Region.spreading->slab)
-      Slab = static_cast<stencilc_slab *>(Region.spreading->slab(&Block));
+    if (Region.mpi->slab)
+      Slab = static_cast<stencilc_slab *>(Region.mpi->slab(&Block));
     if (Slab)
       note(*Slab);
     if (!Votes || !Slab)
@@ -54,7 +54,7 @@ public:
   bool begin(const Chunk &Next, stencilc_strategy) override {
     Now = &Next;
     // With no neighbour the exchanges do nothing, and any strategy will do.
-    return !Region.spreading->slab || (Slab && (Size > 1 || Slab->Periodic));
+    return !Region.mpi->slab || (Slab && (Size > 1 || Slab->Periodic));
   }
 
   Int compute(Int First, Int Count) override {
@@ -68,7 +68,7 @@ public:
   }
 
   void fold(Int Step, stencilc_value *Reduced) override {
-    Region.reset(&Now->R.Block, Step, Reduced);
+    Region.control.reset(&Now->R.Block, Step, Reduced);
     sweepStep(Step, Reduced);
   }
 
@@ -93,7 +93,7 @@ private:
     Rank = Of.Ranks.Rank;
     Size = Of.Ranks.Size;
     Rows = Of.Rows;
-    Threads = std::min(Of.Ranks.Threads, Region.max_threads());
+    Threads = std::min(Of.Ranks.Threads, Region.threads.max_threads());
   }
 
   void vote(std::span<Int> Ballot) const;
@@ -142,15 +142,14 @@ void SlabVisit::vote(std::span<Int> Ballot) const {
 void SlabVisit::sweepStep(Int Step, stencilc_value *Reduced) {
   const Run &R = Now->R;
   std::array<stencilc_exchange, STENCILC_MAX_EXCHANGES> Calls;
-  Region.spreading->exchanges(&R.Block, Step, Calls.data());
+  Region.mpi->exchanges(&R.Block, Step, Calls.data());
   for (const auto [Stage, Exchange] : Operations) {
     if (Stage >= 0) {
-      const stencilc_stage &S = Region.stages[Stage];
       const Stopwatch Timing(Spent.Computing, Threads);
       runStage(R, Stage, Step, 0, Everything,
                {std::min(Threads, Now->Chosen.Sweep.Threads),
                 Now->Chosen.Sweep.Block},
-               Reduced, S.fold, S.fold_in_order);
+               Reduced, R.Kernels.Stages[Stage]);
     } else if (const stencilc_exchange &Call = Calls[Exchange]; Call.field) {
       const Stopwatch Timing(Spent.Communicating, Threads);
       const auto *Of = static_cast<const stencilc_slab *>(Call.slab);
@@ -298,7 +297,8 @@ bool SlabVisit::tile(Int First, Int &Count) {
 } // namespace
 } // namespace stencilc::runtime::mpi
 
-void *stencilc_open_slabs(const stencilc_region *Region) {
+stencilc_executor *stencilc_open_slabs(const stencilc_region *Region) {
   using namespace stencilc::runtime;
-  return static_cast<Ranks *>(new mpi::SlabVisit(*Region));
+  return reinterpret_cast<stencilc_executor *>(
+      static_cast<Ranks *>(new mpi::SlabVisit(*Region)));
 }

@@ -48,7 +48,7 @@ Mirror::Mirror(const Storage &Original)
   char *Free = Start = static_cast<char *>(Mapped);
   Base = mirror(Original, 0, Free);
   if (!Original.TableAxes)
-    Base += (reinterpret_cast<uintptr_t>(Original.Array.base) -
+    Base += (reinterpret_cast<uintptr_t>(Original.Array.origin) -
              reinterpret_cast<uintptr_t>(Base)) %
             Page;
 }
@@ -58,9 +58,9 @@ Mirror::~Mirror() { munmap(Start, Bytes); }
 /// Gives a storage in a field new tables, which point into the field.
 static std::shared_ptr<Mirror> mirrorTable(Storage &S) {
   auto Tables = std::make_shared<Mirror>(S);
-  S.Array.base = Tables->base();
+  S.Array.origin = Tables->base();
   S.forEachRow([&](char *&Entry, const Int *At) {
-    Entry = S.Flat.base - S.RowOffset;
+    Entry = S.Flat.origin - S.RowOffset;
     for (int Axis = 0; Axis < S.TableAxes; ++Axis)
       Entry += At[Axis] * S.Flat.stride[Axis];
   });
@@ -83,11 +83,11 @@ View::View(const stencilc_region &Region, Job Foreign, Mirrors Kept)
       Memory[Carrier] = std::make_shared<Mirror>(Originals[Carrier]);
     Storage &S = J.Storages[Number];
     if (S.Within < 0) {
-      S.Array.base = Memory[Number]->base();
+      S.Array.origin = Memory[Number]->base();
       continue;
     }
-    S.Flat.base =
-        Memory[Carrier]->base() + (S.Flat.base - Originals[Carrier].Array.base);
+    S.Flat.origin = Memory[Carrier]->base() +
+                    (S.Flat.origin - Originals[Carrier].Array.origin);
     if (S.TableAxes)
       Memory[Number] = mirrorTable(S);
     else
@@ -97,7 +97,8 @@ View::View(const stencilc_region &Region, Job Foreign, Mirrors Kept)
 }
 
 void View::bind(const stencilc_region &Region) {
-  R.Region = &Region;
+  bindRegion(R, Region);
+  R.Scratch.reserve(R.Kernels.ScratchBytes, Region.threads.max_threads());
   R.Domains = J.Domains;
   R.Points = J.Points;
   for (const std::vector<int> &Phase : J.Phases)
@@ -111,32 +112,20 @@ Box View::domainAt(int Stage, Int Step) const {
   return isEmpty(J.Hulls[Stage]) ? Box{} : runtime::domainAt(R, Stage, Step);
 }
 
-// A sweep runs whole regions, so the stage's rows become a region of their own.
 void runStage(const Run &R, int Stage, Int Step, int Axis, Range Rows,
-              SweepShape Shape, stencilc_value *Reduced, stencilc_kernel *Fold,
-              stencilc_kernel *FoldInOrder) {
+              SweepShape Shape, stencilc_value *Reduced,
+              const StageKernels &Kernels) {
   constexpr double PointsForThread = 4096;
-  const Box Domain = clipped(domainAt(R, Stage, Step), Axis, Rows);
-  if (isEmpty(Domain))
+  const Box Points = clipped(domainAt(R, Stage, Step), Axis, Rows);
+  if (isEmpty(Points))
     return;
-  stencilc_stage Only = R.stages()[Stage];
-  std::ranges::fill(Only.lo_per_step, 0);
-  std::ranges::fill(Only.hi_per_step, 0);
-  Only.fold = Fold;
-  Only.fold_in_order = FoldInOrder;
-  stencilc_region Region = *R.Region;
-  Region.stage_count = 1;
-  Region.stages = &Only;
-  Run Part;
-  Part.Region = &Region;
-  Part.Domains = {Domain};
-  Part.Points = {R.Points[Stage]};
   Shape.Threads =
-      std::clamp<double>(pointsIn(Domain) / PointsForThread, 1, Shape.Threads);
+      std::clamp<double>(pointsIn(Points) / PointsForThread, 1, Shape.Threads);
   if (Box Deciding; Reduced)
-    foldStage(Part, R.Block, Shape, Step, 0, false, Reduced, Deciding);
+    foldStage(R, R.Block, Shape, Step, Stage, Points, Kernels, Reduced,
+              Deciding);
   else
-    sweep(Part, R.Block, Shape, Step, 1);
+    sweepStage(R, R.Block, Shape, Step, Stage, Points);
 }
 
 } // namespace stencilc::runtime::mpi

@@ -48,12 +48,11 @@ private:
   void bind(const stencilc_region &Region);
 };
 
-/// Runs a stage on its points in some rows, on threads. With `Reduced`, `Fold`
-/// stands for the stage's kernel and adds to those values.
+/// Runs a stage on its points in some rows, on threads. With `Reduced`, one of
+/// `Kernels` also updates those values.
 void runStage(const Run &R, int Stage, Int Step, int Axis, Range Rows,
-              SweepShape Shape, stencilc_value *Reduced = nullptr,
-              stencilc_kernel *Fold = nullptr,
-              stencilc_kernel *FoldInOrder = nullptr);
+              SweepShape Shape, stencilc_value *Reduced,
+              const StageKernels &Kernels);
 
 } // namespace stencilc::runtime::mpi
 

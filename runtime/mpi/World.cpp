@@ -64,7 +64,7 @@ static void load(const Cluster &Ranks, Int Bytes,
   const stencilc_region &Region = *regions()[Next.Id];
   if (!Mine)
     Mine = std::make_unique<Share>(
-        Region, Ranks, std::min(Ranks.Threads, Region.max_threads()));
+        Region, Ranks, std::min(Ranks.Threads, Region.threads.max_threads()));
   Mirrors Memory;
   for (const int Number : Kept)
     Memory.push_back(Number < 0 ? nullptr : Mine->Own->Memory[Number]);

@@ -39,8 +39,8 @@ double reuseOf(const Problem &P, const Configuration &C) {
   // A row of diamonds passes over the grid once in half their height.
   const int Lead = leadingAxis(P.R, C.Strategy);
   const double Width = std::min(C.Tile[1 + Lead], extentOf(P.R.Hull, Lead));
-  return std::clamp<double>(Width / std::max(2, diamondRate(*P.R.Region, Lead)),
-                            1, std::min(C.Tile[0], P.Steps));
+  return std::clamp<double>(Width / std::max(2, diamondRate(P.R, Lead)), 1,
+                            std::min(C.Tile[0], P.Steps));
 }
 
 static double sweepSeconds(const Problem &P, const Configuration &C) {
@@ -52,7 +52,7 @@ static double sweepSeconds(const Problem &P, const Configuration &C) {
   const double Moving = W.SweptBytes / supplyRate(P, C.Threads);
   const double Waiting =
       BarrierSeconds * std::log2(C.Threads) * P.R.Region->stage_count +
-      TeamSeconds / (P.R.Region->stops ? 1 : P.Steps);
+      TeamSeconds / (P.R.Region->convergence.stops ? 1 : P.Steps);
   // The two overlap, but not fully.
   return std::hypot(Computing, Moving) + (C.Threads > 1 ? Waiting : 0);
 }

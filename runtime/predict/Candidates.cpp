@@ -84,7 +84,7 @@ std::vector<Candidate> variantsOf(const Problem &P, const Request &Asked,
       for (const double Depth : {1.0, 0.5, 2.0})
         Add(Team, {Width, Depth});
   }
-  if (P.R.Region->dividing_stages) {
+  if (P.R.Kernels.MayDivide) {
     Candidate Dividing = Start;
     Dividing.Setting.Divides = true;
     Dividing.StepSeconds = analyticSeconds(P, Dividing.Setting);

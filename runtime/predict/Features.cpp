@@ -18,7 +18,7 @@ Features runFeatures(const Problem &P, const Request &Asked) {
   const double Bytes = W.Points * W.Bytes;
   const double Caches = std::ceil(1.0 * Cores / P.M.CoresPerLastCache);
   const double Computing = std::max(W.CoreSeconds, 1e-9);
-  const int Radius = std::max(1, std::ranges::max(Region.radius));
+  const int Radius = std::max(1, std::ranges::max(P.R.Radius));
   return {
       std::log2(Radius),
       1.0 * std::min(Region.period, 3), // Rises with the temporal order.

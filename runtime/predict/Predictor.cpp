@@ -11,10 +11,10 @@ namespace {
 /// the grid.
 Int lookaheadOf(const Run &R) {
   constexpr Int Longest = 64;
-  if (R.Region->witness < 0)
+  if (!R.Region->convergence.has_lookahead)
     return 0;
   return std::clamp<Int>(extentOf(R.Hull, 0) /
-                             (16LL * std::max(2, diamondRate(*R.Region, 0))),
+                             (16LL * std::max(2, diamondRate(R, 0))),
                          2, Longest);
 }
 
@@ -24,7 +24,8 @@ public:
              const Model &Fitted)
       : Work(measureWorkload(R, Steps)),
         P{R, Work, M,
-          R.Region->stops ? std::clamp(lookaheadOf(R), 1LL, Steps) : Steps,
+          R.Region->convergence.stops ? std::clamp(lookaheadOf(R), 1LL, Steps)
+                                      : Steps,
           Fitted.TrainedOn},
         Asked(Asked), Fits(Fitted.ByAxes[R.Region->axes - 1]),
         OfRun(runFeatures(P, Asked)), Starts(analyticCandidates(P, Asked)) {

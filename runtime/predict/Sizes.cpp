@@ -5,8 +5,7 @@
 namespace stencilc::runtime {
 
 static Int slopeOf(const Run &R, int Axis) {
-  return std::max(
-      {1, R.Region->rising[Axis].per_step, R.Region->falling[Axis].per_step});
+  return std::max({1, R.Rising[Axis].per_step, R.Falling[Axis].per_step});
 }
 
 static Int roundUp(double Value, Int Multiple) {
@@ -70,7 +69,7 @@ static void sizeSweep(const Problem &P, Configuration &C, const Scales &By) {
     return;
   const double Row = P.Work.Bytes * extentOf(P.R.Hull, Axes - 1);
   const double Rows = By.Width * P.M.SecondCache / Row;
-  const int *Radius = P.R.Region->radius;
+  const int *Radius = P.R.Radius.data();
   if (Axes == 2) {
     C.Tile[1] = roundUp(std::max(Rows / 2, 8.0), 4);
     return;

@@ -85,7 +85,7 @@ std::optional<Configuration> tunedChoice(const Run &R, const Request &Asked) {
     return std::nullopt;
   const Configuration &C = Found->second;
   if (!canTile(R, C.Strategy) || C.Threads > Asked.Threads ||
-      (C.Divides && !R.Region->dividing_stages))
+      (C.Divides && !R.Kernels.MayDivide))
     return std::nullopt;
   return C;
 }

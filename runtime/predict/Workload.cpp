@@ -3,12 +3,17 @@
 namespace stencilc::runtime {
 
 /// A core issues about two operations, or one and a half accesses, in a cycle.
-static double secondsPerPoint(const stencilc_stage &S, int VectorBytes) {
+static double secondsPerPoint(const stencilc_stage &S,
+                              const stencilc_variant *Variant,
+                              int VectorBytes) {
+  const stencilc_cost Cost = Variant ? Variant->cost : stencilc_cost{};
   constexpr double Cycle = 0.45e-9, ChainedCycles = 3;
-  const double Cycles = std::max({S.operations / 2.0, S.accesses / 1.5, 1.0});
-  if (S.lane_bytes)
-    return Cycle * Cycles * S.lane_bytes / VectorBytes;
-  return Cycle * Cycles * (S.parallel_axes || S.rows > 1 ? 1 : ChainedCycles);
+  const double Cycles =
+      std::max({Cost.operations / 2.0, Cost.accesses / 1.5, 1.0});
+  if (Cost.lane_bytes)
+    return Cycle * Cycles * Cost.lane_bytes / VectorBytes;
+  return Cycle * Cycles *
+         (S.parallel_axes || Cost.rows > 1 ? 1 : ChainedCycles);
 }
 
 Workload measureWorkload(const Run &R, Int Steps) {
@@ -25,15 +30,21 @@ Workload measureWorkload(const Run &R, Int Steps) {
   for (int Stage = 0; Stage < Region.stage_count; ++Stage) {
     const stencilc_stage &S = Region.stages[Stage];
     const double Points = pointsIn(R, Stage, moves(S) ? Steps / 2 : 0);
-    const double Seconds = Points * secondsPerPoint(S, Region.vector_bytes);
+    const StageKernels &Kernels = R.Kernels.Stages[Stage];
+    const stencilc_variant *Usual =
+        Kernels.Update ? Kernels.Update : Kernels.reducing();
+    const double Bytes = Usual ? Usual->cost.bytes : 0;
+    const double Seconds =
+        Points * secondsPerPoint(S, Usual, Region.vector_bytes);
     W.CoreSeconds += Seconds;
-    if (Region.dividing_stages)
+    if (R.Kernels.MayDivide)
       W.DividingSeconds +=
-          Points *
-          secondsPerPoint(Region.dividing_stages[Stage], Region.vector_bytes);
+          Points * secondsPerPoint(S,
+                                   Kernels.Dividing ? Kernels.Dividing : Usual,
+                                   Region.vector_bytes);
     W.SerialSeconds += S.parallel_axes ? 0 : Seconds;
     // The written array goes back to memory too: half as much again, or less.
-    W.SweptBytes += Points * (S.bytes + std::min(S.bytes / 2.0, 8.0));
+    W.SweptBytes += Points * (Bytes + std::min(Bytes / 2.0, 8.0));
     W.Rows +=
         Points / std::max(1LL, extentOf(R.Domains[Stage], Region.axes - 1));
   }

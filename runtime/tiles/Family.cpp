@@ -3,11 +3,11 @@
 namespace stencilc::runtime {
 
 bool canSkew(const Run &R, int Axis) {
-  return R.Region->rising[Axis].shift && !R.Region->least_ring[Axis];
+  return R.Rising[Axis].shifts && !R.Region->tiling.least_period[Axis];
 }
 
 bool canCarryDiamonds(const Run &R, int Axis) {
-  return R.Region->rising[Axis].shift && R.Region->falling[Axis].shift;
+  return R.Rising[Axis].shifts && R.Falling[Axis].shifts;
 }
 
 int diamondAxis(const Run &R, stencilc_strategy Strategy) {
@@ -19,37 +19,64 @@ int diamondAxis(const Run &R, stencilc_strategy Strategy) {
   return -1;
 }
 
+static bool applies(const Run &R, stencilc_strategy Strategy) {
+  const stencilc_region &Region = *R.Region;
+  if (Strategy == STENCILC_SWEEP)
+    return true;
+  if (Strategy == STENCILC_FFT || Strategy == STENCILC_CHEBYSHEV)
+    return Strategy == STENCILC_FFT ? Region.fast_forward.by_fft
+                                    : Region.fast_forward.by_chebyshev;
+  int Skewed = 0, Diamonds = 0;
+  for (int Axis = 0; Axis < Region.axes; ++Axis) {
+    Skewed += canSkew(R, Axis);
+    Diamonds += canCarryDiamonds(R, Axis);
+  }
+  return !Region.tiling.excluded &&
+         (Strategy == STENCILC_RECT              ? Skewed > 0
+          : Strategy == STENCILC_PARTIAL_DIAMOND ? Diamonds > 0
+          : Strategy == STENCILC_DIAMOND         ? Diamonds == Region.axes
+          : Strategy == STENCILC_MWD
+              ? Region.axes == 3 && canSkew(R, 0) && canCarryDiamonds(R, 1)
+              : R.Oblique[0].shifts != nullptr);
+}
+
+bool appliesTo(const stencilc_region &Region, stencilc_strategy Strategy) {
+  Run R;
+  bindRegion(R, Region);
+  return applies(R, Strategy);
+}
+
 bool canTile(const Run &R, stencilc_strategy Strategy) {
   if (Strategy != STENCILC_SWEEP && !facesHold(R))
     return false;
-  return R.Region->strategies >> Strategy & 1;
+  return applies(R, Strategy);
 }
 
 /// Parallelograms t + x, as wide as `Width`, from the low end of the axis.
 static Cut skewedCut(const Run &R, int Axis, Int Width) {
-  return {R.Region->rising[Axis], Width, 1, R.Hull.lo[Axis]};
+  return {R.Rising[Axis], Width, 1, R.Hull.lo[Axis]};
 }
 
 /// Faces t + x and t - x, which meet on the first step so that a whole row of
 /// tiles starts at once (Bandishti et al., SC 2012). Returns a tile's height.
 static Int addDiamonds(const Run &R, int Axis, Int Width, Tiling &T) {
   Cut Rising = skewedCut(R, Axis, Width);
-  if (R.Region->least_ring[Axis]) {
+  if (R.Region->tiling.least_period[Axis]) {
     Rising.Span = extentOf(R.Rings, Axis);
     Rising.Parts = ceilDiv(Rising.Span, Width);
     T.RingCut[Axis] = T.Cuts.size();
   }
   T.Cuts.push_back(Rising);
   T.Cuts.push_back(
-      {R.Region->falling[Axis], Rising.Span, Rising.Parts, 1 - Rising.Origin});
-  return ceilDiv(2 * Width, diamondRate(*R.Region, Axis));
+      {R.Falling[Axis], Rising.Span, Rising.Parts, 1 - Rising.Origin});
+  return ceilDiv(2 * Width, diamondRate(R, Axis));
 }
 
 /// Diamonds in the two diagonals of the lattice of cells. Their levels are
 /// staircases of whole cells, so they are not convex in the grid itself.
 static Int addObliqueDiamonds(const Run &R, Int Width, Tiling &T) {
-  const stencilc_face *Faces = R.Region->oblique;
-  const Int Span = ceilDiv(Width, Faces[0].cell[0]);
+  const stencilc_hyperplane *Faces = R.Oblique;
+  const Int Span = ceilDiv(Width, Faces[0].divisor[0]);
   for (int Number = 0; Number < 4; ++Number)
     T.Cuts.push_back({Faces[Number], Span, 1, Faces[Number].per_axis[0] < 0});
   return ceilDiv(Span, Faces[0].per_step);

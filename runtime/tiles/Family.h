@@ -31,9 +31,12 @@ bool canCarryDiamonds(const Run &R, int Axis);
 int diamondAxis(const Run &R, stencilc_strategy Strategy);
 
 /// How much a diamond's width changes in a step.
-inline int diamondRate(const stencilc_region &Region, int Axis) {
-  return Region.rising[Axis].per_step + Region.falling[Axis].per_step;
+inline int diamondRate(const Run &R, int Axis) {
+  return R.Rising[Axis].per_step + R.Falling[Axis].per_step;
 }
+
+/// Whether the strategy applies to the region's code.
+bool appliesTo(const stencilc_region &Region, stencilc_strategy Strategy);
 
 /// Whether `sweep` or a tiling applies to the region and to these bounds.
 bool canTile(const Run &R, stencilc_strategy Strategy);

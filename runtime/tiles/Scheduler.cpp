@@ -34,7 +34,7 @@ public:
     Groups.reserve(T.Threads);
     Walks.reserve(T.Threads);
     for (int Thread = 0; Thread < T.Threads; ++Thread)
-      Walks.emplace_back(R, Block, T, First, Count);
+      Walks.emplace_back(R, Block, T, First, Count, Thread);
   }
 
   void run(Effort &Spent) {

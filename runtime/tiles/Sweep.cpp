@@ -23,18 +23,18 @@ int axisToSplit(const stencilc_stage &S, const Box &Domain, Int Parts) {
 }
 
 /// Blocks of the inner axes stream along the outermost one.
-void runBlocked(const Run &R, const stencilc_block &Block, int Stage,
-                stencilc_kernel *Kernel, const SweepShape &Shape,
+void runBlocked(const Run &R, const stencilc_block &Block,
+                const stencilc_variant &Variant, const SweepShape &Shape,
                 const stencilc_work &Work, int Axis = MaxAxes - 1) {
-  const stencilc_stage &S = R.stages()[Stage];
+  const stencilc_stage &S = R.stages()[Variant.first_stage];
   if (Axis < 0 || S.locate)
-    return runKernel(R, Block, Stage, Kernel, Work);
+    return runKernel(R, Block, Variant, Work);
   const Int Size = S.parallel_axes >> Axis & 1 ? Shape.Block[Axis] : Unbounded;
   stencilc_work Part = Work;
   for (Int Lo = Work.box.lo[Axis]; Lo < Work.box.hi[Axis]; Lo += Size) {
     Part.box.lo[Axis] = Lo;
     Part.box.hi[Axis] = std::min(Lo + Size, Work.box.hi[Axis]);
-    runBlocked(R, Block, Stage, Kernel, Shape, Part, Axis - 1);
+    runBlocked(R, Block, Variant, Shape, Part, Axis - 1);
   }
 }
 
@@ -43,7 +43,7 @@ bool isOneBlock(const Run &R, int Stage, const SweepShape &Shape) {
   for (int Axis = 0; Axis < MaxAxes; ++Axis)
     if (Shape.Block[Axis] < extentOf(R.Domains[Stage], Axis))
       return false;
-  return S.compute && !S.locate && !moves(S) && !R.Region->sets_errno &&
+  return R.update(Stage) && !S.locate && !moves(S) && !R.Region->sets_errno &&
          !isEmpty(R.Domains[Stage]);
 }
 
@@ -52,12 +52,15 @@ void sweepWhole(const Run &R, const stencilc_block &Block, Int First,
                 Int Count) {
   const std::span<const stencilc_stage> Stages = R.stages();
   std::array<stencilc_work, STENCILC_MAX_STAGES> Work;
-  for (size_t Stage = 0; Stage < Stages.size(); ++Stage)
-    Work[Stage] = {First, R.Domains[Stage], 0, nullptr};
+  std::array<stencilc_kernel *, STENCILC_MAX_STAGES> Kernels;
+  for (size_t Stage = 0; Stage < Stages.size(); ++Stage) {
+    Work[Stage] = {First, R.Domains[Stage], 0, nullptr, R.Scratch.of(0)};
+    Kernels[Stage] = R.update(Stage)->kernel;
+  }
   for (Int Step = First; Step < First + Count; ++Step)
     for (size_t Stage = 0; Stage < Stages.size(); ++Stage) {
       Work[Stage].step = Step;
-      Stages[Stage].compute(&Block, &Work[Stage]);
+      Kernels[Stage](&Block, &Work[Stage]);
     }
 }
 
@@ -77,7 +80,7 @@ struct alignas(64) Counter {
 /// Whether `Value` takes the place of a running maximum or minimum.
 bool beats(const stencilc_reduction &How, stencilc_value Value,
            stencilc_value Running) {
-  if (How.fold == STENCILC_MINIMUM)
+  if (How.operation == STENCILC_MINIMUM)
     std::swap(Value, Running);
   if (How.type == STENCILC_SIGNED)
     return Value.i > Running.i;
@@ -91,12 +94,12 @@ bool beats(const stencilc_reduction &How, stencilc_value Value,
 /// order. Returns false, with `Reduced` unchanged, if only the source's order
 /// can tell the result.
 bool foldSlabs(const Run &R, const stencilc_block &Block, int Stage,
-               const SweepShape &Shape, Int Step, stencilc_value *Reduced,
+               const SweepShape &Shape, Int Step, const Box &Domain,
+               const StageKernels &Kernels, stencilc_value *Reduced,
                Box &Deciding) {
   constexpr Int MostSlabs = 128, LeastPoints = 2048;
   const stencilc_region &Region = *R.Region;
   const stencilc_stage &S = R.stages()[Stage];
-  const Box Domain = domainAt(R, Stage, Step);
   const int Count = Region.reduction_count;
   const int Axis = axisToSplit(S, Domain, 8);
   const Int Slabs =
@@ -118,10 +121,11 @@ bool foldSlabs(const Run &R, const stencilc_block &Block, int Stage,
       for (int Number = 0; Number < Count; ++Number) {
         const stencilc_reduction &How = Region.reductions[Number];
         Partial[Slab][Number] =
-            How.fold == STENCILC_SUM ? identityOf(How) : Reduced[Number];
+            How.operation == STENCILC_SUM ? identityOf(How) : Reduced[Number];
       }
-      runKernel(R, Block, Stage, S.fold,
-                {Step, SlabAt(Slab), 0, Partial[Slab].data()});
+      runKernel(
+          R, Block, *Kernels.AnyOrder,
+          {Step, SlabAt(Slab), 0, Partial[Slab].data(), R.Scratch.of(Thread)});
     }
   });
 
@@ -130,12 +134,13 @@ bool foldSlabs(const Run &R, const stencilc_block &Block, int Stage,
     const stencilc_reduction &How = Region.reductions[Number];
     Total[Number] = Reduced[Number];
     for (Int Slab = 0; Slab < Slabs; ++Slab) {
-      if (Number == Region.witness &&
+      if (Region.convergence.has_lookahead &&
+          Number == Region.convergence.lookahead_reduction &&
           beats(How, Partial[Slab][Number], Total[Number]))
         Deciding = SlabAt(Slab);
       foldInto(How, Partial[Slab][Number], Total[Number]);
     }
-    if (S.fold_in_order && How.order_decides &&
+    if (Kernels.SourceOrder && How.order_decides &&
         !(std::fabs(Total[Number].f) > 0))
       return false;
   }
@@ -145,7 +150,8 @@ bool foldSlabs(const Run &R, const stencilc_block &Block, int Stage,
 
 /// Runs `Stages` stages one after another, starting at a stage of a step.
 void runStages(const Run &R, const stencilc_block &Block,
-               const SweepShape &Shape, Int Step, int FirstStage, Int Stages) {
+               const SweepShape &Shape, Int Step, int FirstStage, Int Stages,
+               const Box *Only = nullptr) {
   constexpr int MostThreads = 256;
   const int Threads = std::min(Shape.Threads, MostThreads);
   // A thread takes its own share first, which keeps that share in its cache,
@@ -157,7 +163,7 @@ void runStages(const Run &R, const stencilc_block &Block,
     int Stage = FirstStage;
     for (Int Turn = 0; Turn < Stages; ++Turn) {
       const stencilc_stage &S = R.stages()[Stage];
-      const Box Domain = domainAt(R, Stage, Now);
+      const Box Domain = Only ? *Only : domainAt(R, Stage, Now);
       for (int Offset = 0; Offset < Threads; ++Offset) {
         const int Part = (Thread + Offset) % Threads;
         Int Expected = Turn;
@@ -165,9 +171,9 @@ void runStages(const Run &R, const stencilc_block &Block,
             !Taken[Part].Value.compare_exchange_strong(Expected, Turn + 1))
           continue;
         const Box Share = shareOf(S, Domain, Part, Threads);
-        if (S.compute && !isEmpty(Share))
-          runBlocked(R, Block, Stage, S.compute, Shape,
-                     {Now, Share, 0, nullptr});
+        if (R.update(Stage) && !isEmpty(Share))
+          runBlocked(R, Block, *R.update(Stage), Shape,
+                     {Now, Share, 0, nullptr, R.Scratch.of(Thread)});
         ++Done.Value;
       }
       waitUntil([&] { return Done.Value >= (Turn + 1) * Threads; });
@@ -188,7 +194,7 @@ stencilc_value identityOf(const stencilc_reduction &How) {
 
 void foldInto(const stencilc_reduction &How, stencilc_value Value,
               stencilc_value &Running) {
-  if (How.fold != STENCILC_SUM) {
+  if (How.operation != STENCILC_SUM) {
     if (beats(How, Value, Running) ||
         (How.order_decides && std::isnan(Value.f)))
       Running = Value;
@@ -211,24 +217,30 @@ void sweep(const Run &R, const stencilc_block &Block, const SweepShape &Shape,
   for (Int Step = First; Step < First + Count; ++Step)
     for (int Stage = 0; Stage < R.Region->stage_count; ++Stage)
       if (const Box Domain = domainAt(R, Stage, Step);
-          R.stages()[Stage].compute && !isEmpty(Domain))
-        runBlocked(R, Block, Stage, R.stages()[Stage].compute, Shape,
-                   {Step, Domain, 0, nullptr});
+          R.update(Stage) && !isEmpty(Domain))
+        runBlocked(R, Block, *R.update(Stage), Shape,
+                   {Step, Domain, 0, nullptr, R.Scratch.of(0)});
+}
+
+void sweepStage(const Run &R, const stencilc_block &Block,
+                const SweepShape &Shape, Int Step, int Stage,
+                const Box &Points) {
+  runStages(R, Block, Shape, Step, Stage, 1, &Points);
 }
 
 void foldStage(const Run &R, const stencilc_block &Block,
-               const SweepShape &Shape, Int Step, int Stage, bool InOrder,
-               stencilc_value *Reduced, Box &Deciding) {
+               const SweepShape &Shape, Int Step, int Stage, const Box &Points,
+               const StageKernels &Kernels, stencilc_value *Reduced,
+               Box &Deciding) {
   const ProgramArithmetic Counted;
-  const stencilc_stage &S = R.stages()[Stage];
-  const Box Domain = domainAt(R, Stage, Step);
-  if (isEmpty(Domain))
+  if (isEmpty(Points))
     return;
-  if (!S.fold && !S.fold_in_order)
-    runStages(R, Block, Shape, Step, Stage, 1);
-  else if (!S.fold || (InOrder && S.fold_in_order) ||
-           !foldSlabs(R, Block, Stage, Shape, Step, Reduced, Deciding))
-    runKernel(R, Block, Stage, S.fold_in_order, {Step, Domain, 0, Reduced});
+  if (!Kernels.reducing())
+    sweepStage(R, Block, Shape, Step, Stage, Points);
+  else if (!Kernels.AnyOrder || !foldSlabs(R, Block, Stage, Shape, Step, Points,
+                                           Kernels, Reduced, Deciding))
+    runKernel(R, Block, *Kernels.SourceOrder,
+              {Step, Points, 0, Reduced, R.Scratch.of(0)});
 }
 
 } // namespace stencilc::runtime

@@ -15,13 +15,19 @@ struct SweepShape {
 void sweep(const Run &R, const stencilc_block &Block, const SweepShape &Shape,
            Int First, Int Count);
 
-/// Computes one stage of a step, and adds to its reductions: in the source's
-/// order if `InOrder` and the stage has such a kernel. The result does not
-/// depend on the number of threads. `Deciding` becomes the part of the grid
-/// that changed the region's witness reduction, if one did.
+/// Computes some points of one stage of a step, without its reductions.
+void sweepStage(const Run &R, const stencilc_block &Block,
+                const SweepShape &Shape, Int Step, int Stage,
+                const Box &Points);
+
+/// The same, and updates the reductions with the first of `Kernels` that gives
+/// the right result. That does not depend on the number of threads. `Deciding`
+/// becomes the part of the grid that changed the reduction of the convergence
+/// look-ahead, if one did.
 void foldStage(const Run &R, const stencilc_block &Block,
-               const SweepShape &Shape, Int Step, int Stage, bool InOrder,
-               stencilc_value *Reduced, Box &Deciding);
+               const SweepShape &Shape, Int Step, int Stage, const Box &Points,
+               const StageKernels &Kernels, stencilc_value *Reduced,
+               Box &Deciding);
 
 /// The value that a part of a sum starts from.
 stencilc_value identityOf(const stencilc_reduction &How);

@@ -26,7 +26,7 @@ void onTeam(const stencilc_region &Region, int Threads, Function Work) {
     std::mutex Mutex{};
     Effects Raised{};
   } Shared{Work};
-  Region.team(
+  Region.threads.team(
       Threads,
       [](void *Opaque) {
         auto &C = *static_cast<Context *>(Opaque);

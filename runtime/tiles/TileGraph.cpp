@@ -63,7 +63,7 @@ std::vector<System> boundsOfCuts(const Run &R, const Tiling &T, Int Count) {
       continue;
     Int Cell = 1;
     for (const Cut &C : T.Cuts)
-      Cell = std::max<Int>(Cell, C.Face.cell[Axis]);
+      Cell = std::max<Int>(Cell, C.Face.divisor[Axis]);
     Inequality Form;
     Form.Of[1 + Axis] = 1;
     addRange(S, Form, floorDiv(R.Hull.lo[Axis], Cell),

@@ -40,8 +40,9 @@ static void keepSlice(std::vector<Piece> &Pieces, int Slice, int Slices) {
 }
 
 TileWalk::TileWalk(const Run &R, const stencilc_block &Block, const Tiling &T,
-                   Int First, Int Count)
-    : R(R), Block(Block), T(T), First(First), Count(Count) {
+                   Int First, Int Count, int Thread)
+    : R(R), Block(Block), T(T), First(First), Count(Count),
+      Scratch(R.Scratch.of(Thread)) {
   for (size_t Depth = 0; Depth < std::max<size_t>(1, T.Fronts.size()); ++Depth)
     Pieces[Depth].reserve(mostPieces(R, T, Count));
 }
@@ -92,8 +93,8 @@ void TileWalk::runPiece(const Piece &P, int Axis) {
   while (Axis < MaxAxes && T.RingCut[Axis] < 0)
     ++Axis;
   if (Axis == MaxAxes)
-    return runKernel(R, Block, P.Stage, R.stages()[P.Stage].compute,
-                     {First + P.Step, P.Where, 0, nullptr});
+    return runKernel(R, Block, *R.update(P.Stage),
+                     {First + P.Step, P.Where, 0, nullptr, Scratch});
   const Box Domain = domainAt(R, P.Stage, First + P.Step);
   const Int Period = extentOf(R.Rings, Axis);
   for (Int Back =

@@ -11,7 +11,7 @@ class TileWalk {
 public:
   /// For a tiling of steps `First` to `First + Count - 1`.
   TileWalk(const Run &R, const stencilc_block &Block, const Tiling &T,
-           Int First, Int Count);
+           Int First, Int Count, int Thread);
 
   /// Turns to one of the tile's `GroupSize` slices. Returns the number of
   /// positions of its outermost front, which is the same for every slice.
@@ -28,6 +28,7 @@ private:
   const stencilc_block &Block;
   const Tiling &T;
   Int First, Count;
+  void *Scratch;
   Int FirstPosition = 0;
   /// The slice's pieces, then those of the current block of each front.
   std::array<std::vector<Piece>, MaxAxes> Pieces;

@@ -10,17 +10,17 @@ namespace stencilc::runtime {
 /// A family of parallel cuts. Tile k holds the points with
 /// edge(k) <= h < edge(k + 1), for steps counted from the first one tiled.
 struct Cut {
-  stencilc_face Face{};
+  stencilc_hyperplane Face{};
   /// `Parts` tiles span `Span` values of h, so that they can close a ring.
   Int Span = 1, Parts = 1;
   Int Origin = 0;
 
   Int edge(Int K) const { return Origin + floorDiv(K * Span, Parts); }
-  Int shift(int Stage) const { return Face.shift ? Face.shift[Stage] : 0; }
+  Int shift(int Stage) const { return Face.shifts ? Face.shifts[Stage] : 0; }
 };
 
 /// The face h = step.
-constexpr stencilc_face TimeFace = {1, {0, 0, 0}, {1, 1, 1}, nullptr};
+constexpr stencilc_hyperplane TimeFace = {1, {0, 0, 0}, {1, 1, 1}, nullptr};
 
 constexpr int MaxCuts = 2 * MaxAxes + 1;
 using TileIndex = std::array<int, MaxCuts>;

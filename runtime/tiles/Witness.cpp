@@ -30,13 +30,13 @@ public:
           A.stride[1] < 0 || A.stride[2] < 0)
         return false;
       if (!isEmpty(Part))
-        Arrays[Buffer].base = B.table_axes
-                                  ? copyRows(B, A, Part)
-                                  : copyRange(A.base, A, B.element_size, Part);
+        Arrays[Buffer].origin =
+            B.table_axes ? copyRows(B, A, Part)
+                         : copyRange(A.origin, A, B.element_size, Part);
     }
     for (int Entry = Count; Entry < std::ssize(Arrays); ++Entry)
       Arrays[Entry] = Arrays[(Entry / Count - 1) * Count +
-                             R.Region->buffers[Entry % Count].successor];
+                             successorOf(*R.Region, Entry % Count)];
     return Exists;
   }
 
@@ -70,10 +70,10 @@ private:
 
   char *copyRows(const stencilc_buffer &B, stencilc_array A, const Box &Part) {
     const Int Entry = std::exchange(A.stride[0], 0);
-    char *Table = allocate(A.base, Part.lo[0] * Entry, Part.hi[0] * Entry);
+    char *Table = allocate(A.origin, Part.lo[0] * Entry, Part.hi[0] * Entry);
     for (Int Row = Part.lo[0]; Row < Part.hi[0]; ++Row) {
       const char *From =
-          *reinterpret_cast<stencilc_row *>(A.base + Row * Entry);
+          *reinterpret_cast<stencilc_row *>(A.origin + Row * Entry);
       *reinterpret_cast<stencilc_row *>(Table + Row * Entry) =
           copyRange(From + B.row_offset, A, B.element_size, Part) -
           B.row_offset;
@@ -89,15 +89,15 @@ private:
 
 Int followCone(const Run &R, const Box &Around, Int First, Int Count) {
   const stencilc_region &Region = *R.Region;
-  const Cut Rising{Region.rising[0]}, Falling{Region.falling[0]};
+  const Cut Rising{R.Rising[0]}, Falling{R.Falling[0]};
   const auto [LeastUp, MostUp] = shiftRange(Rising, Region.stage_count);
   const auto [LeastDown, MostDown] = shiftRange(Falling, Region.stage_count);
   // The cone is where both faces are below their limits, so it needs nothing
   // from outside but the values that are there now. Its top covers `Around`.
   Int Hi = Around.hi[0] + Rising.Face.per_step * (Count - 1) + MostUp;
   Int Lo = Around.lo[0] - Falling.Face.per_step * (Count - 1) - MostDown;
-  const Int Radius = Region.radius[0];
-  if (Region.least_ring[0]) {
+  const Int Radius = R.Radius[0];
+  if (Region.tiling.least_period[0]) {
     Lo = std::max(Lo, R.Rings.lo[0] + Radius - LeastDown);
     Hi = std::min(Hi, R.Rings.hi[0] - Radius + LeastUp);
   }
@@ -108,20 +108,18 @@ Int followCone(const Run &R, const Box &Around, Int First, Int Count) {
   Block.arrays = Copy.arrays();
   std::array<stencilc_value, STENCILC_MAX_REDUCTIONS> Reduced;
   for (Int Step = 0; Step < Count; ++Step) {
-    Region.reset(&Block, First + Step, Reduced.data());
+    Region.control.reset(&Block, First + Step, Reduced.data());
     for (int Stage = 0; Stage < Region.stage_count; ++Stage) {
-      const stencilc_stage &S = R.stages()[Stage];
       Box Part = domainAt(R, Stage, First + Step);
       clip(Part, 0, Lo + Falling.Face.per_step * Step + Falling.shift(Stage),
            Hi - Rising.Face.per_step * Step - Rising.shift(Stage));
-      stencilc_kernel *Kernel = S.fold            ? S.fold
-                                : S.fold_in_order ? S.fold_in_order
-                                                  : S.compute;
-      if (Kernel && !isEmpty(Part))
-        runKernel(R, Block, Stage, Kernel,
-                  {First + Step, Part, 0, Reduced.data()});
+      const stencilc_variant *Reducing = R.Kernels.Stages[Stage].reducing();
+      const stencilc_variant *Variant = Reducing ? Reducing : R.update(Stage);
+      if (Variant && !isEmpty(Part))
+        runKernel(R, Block, *Variant,
+                  {First + Step, Part, 0, Reduced.data(), R.Scratch.of(0)});
     }
-    if (Region.stops(&Block, First + Step, Reduced.data()))
+    if (Region.convergence.stops(&Block, First + Step, Reduced.data()))
       return Step;
   }
   return Count;

@@ -17,6 +17,7 @@
 // RUN: not cc %probe %t.other.c %runtime -o %t 2>&1 | grep 'another version of stencilc'
 // RUN: sed 's|stencilc/generated.h|stencilc/vector.h|' %t.c > %t.other.c
 // RUN: not cc %probe %t.other.c %runtime -o %t 2>&1 | grep 'another version of stencilc'
+// RUN: not cc %probe %S/Inputs/generated-by-bdcbf78.c %runtime -o %t 2>&1 | grep 'generate it again'
 #include "probe.h"
 
 int main(void) {

@@ -13,7 +13,7 @@
 // RUN: done
 
 // It does find one if the faces are too shallow for the stencil.
-// RUN: sed -E 's/\{2, (\{-?[01], -?[01], -?[01]\}, \{1, 1, 1\})/{1, \1/' kernels.c > wrong.c && build wrong.c
+// RUN: sed -E 's/\{2, (\{-?[01], -?[01], -?[01]\}, \{0, 0, 0\})/{1, \1/' kernels.c > wrong.c && build wrong.c
 // RUN: env STENCILC_STRATEGY=diamond not setarch -R ./a.out 2>&1 | grep -c 'ThreadSanitizer: data race'
 #include "probe.h"
 

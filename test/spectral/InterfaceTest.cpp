@@ -325,7 +325,7 @@ TEST(Refusals, CoverBrokenDescriptions) {
            [](stencilc_problem &P) { P.walls[0][1] = Periodic; },
            [](stencilc_problem &P) { P.taps = nullptr; },
            [](stencilc_problem &P) { P.taps = &Distant, P.tap_count = 1; },
-           [](stencilc_problem &P) { P.method = STENCILC_MWD; }}) {
+           [](stencilc_problem &P) { P.method = stencilc_strategy(5); }}) {
     stencilc_problem P = E.problem();
     Break(P);
     stencilc_plan *Plan = nullptr;

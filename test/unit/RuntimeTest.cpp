@@ -70,12 +70,12 @@ void runAtRandom(std::mt19937 &Random, const plan::Plan &P,
   const int Axes = P.Region.Axes,
             Side = Upto(std::array{300, 50, 18}[Axes - 1]);
   plan::Descriptor D(P);
-  D.Stages[0].compute = countingKernel;
-  D.Region.team = Random() % 4 ? team<1> : team<3>;
+  D.Variants[0].kernel = countingKernel;
+  D.Region.threads.team = Random() % 4 ? team<1> : team<3>;
   Run R = plan::imagineRun(P, D, {Side, Side, Side});
   if (!canTile(R, Strategy))
     return;
-  Progress Made{Side, Axes, D.Region.least_ring[0] != 0, Reads,
+  Progress Made{Side, Axes, D.Region.tiling.least_period[0] != 0, Reads,
                 std::vector<int>(pointsIn(R.Hull))};
   const stencilc_value Parameter{.p = &Made};
   R.Block.parameters = &Parameter;
@@ -110,6 +110,29 @@ TEST(Tiles, EveryPointRunsOnceAndAfterItsNeighbours) {
             runAtRandom(Random, P, Reads,
                         static_cast<stencilc_strategy>(Strategy));
       }
+}
+
+TEST(Boundaries, MapThePointsBeyondEachEnd) {
+  const auto ElementAt = [](stencilc_boundary Rule, Int X) {
+    const runtime::Range Image = imageOf({Rule, 2, {10, 20}}, {X - 2, X - 1});
+    EXPECT_EQ(Image.size(), 1);
+    return Image.Lo;
+  };
+  const auto Row = [&](stencilc_boundary Rule) {
+    return std::array{ElementAt(Rule, 8), ElementAt(Rule, 9),
+                      ElementAt(Rule, 15), ElementAt(Rule, 20),
+                      ElementAt(Rule, 21)};
+  };
+  using Elements = std::array<Int, 5>;
+  EXPECT_EQ(Row(STENCILC_PLAIN), (Elements{8, 9, 15, 20, 21}));
+  EXPECT_EQ(Row(STENCILC_CLAMPED), (Elements{10, 10, 15, 19, 19}));
+  EXPECT_EQ(Row(STENCILC_PERIODIC), (Elements{18, 19, 15, 10, 11}));
+  EXPECT_EQ(Row(STENCILC_MIRRORED), (Elements{12, 11, 15, 18, 17}));
+  EXPECT_EQ(Row(STENCILC_FIXED), (Elements{10, 10, 10, 10, 10}));
+  EXPECT_EQ(displacementOf({STENCILC_MIRRORED, -2, {0, 9}}, {0, 9}),
+            (runtime::Range{-2, 3}));
+  EXPECT_EQ(displacementOf({STENCILC_CLAMPED, -2, {0, 9}}, {0, 9}),
+            (runtime::Range{-2, 1}));
 }
 
 /// Two arrays of 8 rows of 10 elements, `Apart` bytes from each other.

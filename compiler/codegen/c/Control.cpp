@@ -41,7 +41,8 @@ public:
       writeCheck();
     writeBounds();
     writeLayout();
-    if (D.Region.held_count)
+    writeEach("evaluate", "", D.AccessValues, std::identity());
+    if (D.Region.guards.scalar_count)
       writeHeld();
     writeEach("start", "", R.Carried, &CarriedScalar::Initial);
     writeEach("carry", AfterStep, R.Carried,
@@ -121,10 +122,10 @@ private:
   }
 
   void writeHeld() {
-    auto Body = function("struct stencilc_held ", "held", ", int number");
+    auto Body = function("struct stencilc_scalar ", "held", ", int number");
     ScalarEmitter Emitter(Out, R);
     std::vector<std::string> Entries;
-    Entries.reserve(D.Region.held_count);
+    Entries.reserve(D.Region.guards.scalar_count);
     for (const auto &[Address, Bytes, Written] : R.AddressTaken)
       Entries.push_back(
           cat("{", Emitter.emit(Address), ", ", Bytes, ", ", Written, ", 0}"));
@@ -132,7 +133,7 @@ private:
       Entries.push_back(cat("{", Emitter.emit(R.HostReads[Number].Address),
                             ", ", R.HostReads[Number].Bytes, ", 0, ",
                             plan::hostReadBit(Number), "ULL}"));
-    Out.line("const struct stencilc_held held[] = {", join(Entries), "};");
+    Out.line("const struct stencilc_scalar held[] = {", join(Entries), "};");
     Out.line("return held[number];");
   }
 
@@ -163,47 +164,8 @@ private:
         setRange(Emitter, "rings", Axis, Ring->Lo, Ring->Hi);
   }
 
-  /// The coordinates that an index reaches from the hull of a stage's points.
-  std::string reachOf(ScalarEmitter &Emitter, const Index &At, size_t Stage,
-                      int Axis) {
-    const std::string Lo =
-        cat("hulls[", Stage, "].lo[", Axis, "] + ", At.Offset);
-    const std::string Hi =
-        cat("hulls[", Stage, "].hi[", Axis, "] + ", At.Offset);
-    if (At.Kind == Index::Form::Plain)
-      return cat(Lo, ", ", Hi);
-    const std::string From = Emitter.emit(At.Lo);
-    if (At.Kind == Index::Form::Fixed)
-      return cat(From, ", ", From, " + 1");
-    const std::string To = Emitter.emit(At.Hi);
-    if (At.Kind == Index::Form::Wrapped)
-      return cat(From, ", ", To);
-    return cat("stencilc_clamp(", Lo, ", ", From, ", ", To, " - 1), ",
-               "stencilc_clamp(", Hi, ", ", From, " + 1, ", To, ")");
-  }
-
-  void writeReach(ScalarEmitter Emitter, size_t Number) {
-    const Stage &S = R.Stages[Number];
-    auto Braces =
-        Out.block("if (hulls[", Number, "].lo[0] < hulls[", Number, "].hi[0])");
-    std::set<std::string> Written;
-    for (const Access &Element : accessesOf(S))
-      for (int Axis = 0; Axis < R.Axes; ++Axis) {
-        if (!R.Buffers[Element.Buffer].Stride[Axis])
-          continue;
-        const std::string Line =
-            cat("stencilc_widen(reach + ", Element.Buffer, ", ", Axis, ", ",
-                reachOf(Emitter, Element.At[Axis], Number, Axis), ");");
-        if (Written.insert(Line).second)
-          Out.line(Line);
-      }
-  }
-
   void writeLayout() {
-    auto Body = function(
-        "void ", "layout",
-        ", const struct stencilc_box *hulls,\n"
-        "    struct stencilc_array *arrays, struct stencilc_box *reach");
+    auto Body = function("void ", "layout", ", struct stencilc_array *arrays");
     ScalarEmitter Emitter(Out, R);
     for (size_t Number = 0; Number < R.Buffers.size(); ++Number) {
       const Buffer &B = R.Buffers[Number];
@@ -213,19 +175,14 @@ private:
           Out.line("arrays[", Number, "].", Field, " = ", Emitter.emit(Value),
                    ";");
       };
-      Set("base", B.Base);
+      Set("origin", B.Base);
       Set("step_stride", B.StepStride);
       Set("item_stride", B.ItemStride);
       for (int Axis = 0; Axis < MaxAxes; ++Axis) {
         const bool Bytes = B.LookupBytes && Axis == 0;
         Set(cat("stride[", Axis, "]"), Bytes ? integer(1) : B.Stride[Axis]);
-        if (!B.Stride[Axis])
-          setRange(Emitter, cat("reach + ", Number), Axis, integer(0),
-                   Bytes ? B.LookupBytes : integer(1));
       }
     }
-    for (size_t Number = 0; Number < R.Stages.size(); ++Number)
-      writeReach(Emitter, Number);
   }
 
   Writer &Out;

@@ -204,7 +204,7 @@ static std::string fieldOf(const Region &R, int Number) {
   std::vector<std::string> Strides(R.Axes);
   for (int Axis = 0; Axis < R.Axes; ++Axis)
     Strides[Axis] = cat(Array, ".stride[", Axis, "]");
-  return cat("{", Array, ".base, {", join(Strides), "}, sizeof(",
+  return cat("{", Array, ".origin, {", join(Strides), "}, sizeof(",
              spelling(B.Element), "), ", B.TableAxes, ", ", B.RowOffset, "}");
 }
 

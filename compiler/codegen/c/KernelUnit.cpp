@@ -47,10 +47,13 @@ public:
     const bool IsUnfused = !R.MayFuse && !P.Asked.relaxesArithmetic();
     if (IsUnfused)
       Out.line("STENCILC_BEGIN_UNFUSED");
-    std::vector<std::string> Stages, Dividing;
-    Stages.reserve(R.Stages.size());
-    for (size_t Number = 0; Number < R.Stages.size(); ++Number)
-      Stages.push_back(writeStage(Number, Dividing));
+    std::vector<std::string> Stages, Variants;
+    Stages.reserve(D.Stages.size());
+    for (size_t Number = 0; Number < D.Stages.size(); ++Number)
+      Stages.push_back(writeStage(Number));
+    Variants.reserve(D.Variants.size());
+    for (size_t Number = 0; Number < D.Variants.size(); ++Number)
+      Variants.push_back(writeVariant(Number));
     Functions = emitControl(Out, P, D);
     if (IsUnfused)
       Out.line("STENCILC_END_UNFUSED");
@@ -60,7 +63,7 @@ public:
                   P.Asked.Relaxed);
       Functions.insert("skip");
     }
-    writeDescriptor(Stages, Dividing);
+    writeDescriptor(Stages, Variants);
     emitRegistration(Out, P, nameOf("region"));
     writeEntry();
   }
@@ -70,13 +73,26 @@ private:
     return cat(R.Symbol, "_", Part);
   }
 
-  std::string writeKernel(size_t Number, Folding How, const char *Suffix) {
-    std::string Name = nameOf(cat("stage", Number, Suffix));
+  std::string writeVariant(size_t Number) {
+    constexpr std::array Suffixes = {"", "_fold", "_fold_in_order"};
+    constexpr std::array Hows = {Folding::None, Folding::AnyOrder,
+                                 Folding::InOrder};
+    const stencilc_variant &V = D.Variants[Number];
+    const std::string Name =
+        nameOf(cat("stage", V.first_stage,
+                   V.keeps_divisions ? "_dividing" : Suffixes[V.reductions]));
+    const Region &Of = V.keeps_divisions ? P.Region : ForKernels;
     emitKernel(Out,
-               {ForKernels, ForKernels.Stages[Number], P.Found->Shapes[Number],
-                How, !P.Asked.relaxesArithmetic()},
+               {Of, Of.Stages[V.first_stage], D.VariantShapes[Number],
+                Hows[V.reductions], !P.Asked.relaxesArithmetic()},
                Name);
-    return Name;
+    const stencilc_cost &C = V.cost;
+    return braced(
+        Name, V.first_stage, V.stage_count, V.steps,
+        cat("(enum stencilc_reduction_order)", V.reductions), V.keeps_divisions,
+        cat("(enum stencilc_layout)", V.layout),
+        braced(C.operations, C.accesses, C.bytes, C.lane_bytes, C.rows),
+        V.scratch_bytes);
   }
 
   std::string writeLocate(size_t Number) {
@@ -95,46 +111,11 @@ private:
     return Name;
   }
 
-  /// Writes a stage's kernels, and returns its `stencilc_stage`. Appends the
-  /// one that divides, if the region has those.
-  std::string writeStage(size_t Number, std::vector<std::string> &Dividing) {
-    const Stage &S = R.Stages[Number];
-    bool OrderRounds = false, OrderDecides = false, Retakes = false;
-    for (const ReductionUpdate &Term : S.ReductionUpdates) {
-      const plan::Sums &Sums = P.Found->Summation;
-      const plan::Sum::Order Taken = Sums.Each[Term.Reduction].Taken;
-      OrderRounds |= Taken == plan::Sum::Order::Source;
-      Retakes |= Taken == plan::Sum::Order::Checked && !Sums.DoubtRunsAsWritten;
-      OrderDecides |= D.Reductions[Term.Reduction].order_decides != 0;
-    }
-    const bool Folds = !S.ReductionUpdates.empty() && !OrderRounds &&
-                       !(OrderDecides && updatesInPlace(S));
-    std::array Functions = {
-        plan::runsInEveryStep(S) ? writeKernel(Number, Folding::None, "") : "0",
-        Folds ? writeKernel(Number, Folding::AnyOrder, "_fold") : "0",
-        OrderRounds || OrderDecides || Retakes
-            ? writeKernel(Number, Folding::InOrder, "_fold_in_order")
-            : "0",
-        S.Points ? writeLocate(Number) : "0"};
-    auto Describe = [&](const stencilc_stage &Stage) {
-      return braced(join(Functions), Stage.parallel_axes,
-                    listOf(Stage.lo_per_step), listOf(Stage.hi_per_step),
-                    Stage.operations, Stage.accesses, Stage.bytes,
-                    Stage.lane_bytes, Stage.rows);
-    };
-    std::string Inverting = Describe(D.Stages[Number]);
-    if (D.DividingStages.empty())
-      return Inverting;
-    if (const stencilc_stage &Stage = D.DividingStages[Number];
-        Stage.compute && Stage.operations != D.Stages[Number].operations) {
-      Functions[0] = nameOf(cat("stage", Number, "_dividing"));
-      emitKernel(Out,
-                 {P.Region, P.Region.Stages[Number], D.DividingShapes[Number],
-                  Folding::None, !P.Asked.relaxesArithmetic()},
-                 Functions[0]);
-    }
-    Dividing.push_back(Describe(D.DividingStages[Number]));
-    return Inverting;
+  std::string writeStage(size_t Number) {
+    const stencilc_stage &S = D.Stages[Number];
+    return braced(S.parallel_axes, S.outermost_axis, listOf(S.lo_per_step),
+                  listOf(S.hi_per_step),
+                  R.Stages[Number].Points ? writeLocate(Number) : "0");
   }
 
   /// Writes an array, and returns its name or a null pointer.
@@ -150,97 +131,106 @@ private:
     return nameOf(Part);
   }
 
-  std::string writeFaces(const char *Part,
-                         std::span<const stencilc_face> Faces) {
+  std::string writeHyperplanes() {
     std::vector<std::string> Texts;
-    for (const stencilc_face &F : Faces) {
+    for (const stencilc_hyperplane &H : D.Hyperplanes) {
       const std::string Shifts =
-          F.shift ? nameOf(cat(Part, Texts.size())) : "0";
-      if (F.shift)
+          H.shifts ? nameOf(cat("shifts", Texts.size())) : "0";
+      if (H.shifts)
         Out.line("static const int ", Shifts, "[] = {",
-                 join(std::span(F.shift, R.Stages.size())), "};");
+                 join(std::span(H.shifts, R.Stages.size())), "};");
       Texts.push_back(
-          braced(F.per_step, listOf(F.per_axis), listOf(F.cell), Shifts));
+          braced(H.per_step, listOf(H.per_axis), listOf(H.divisor), Shifts));
     }
-    return cat("{", join(Texts, ",\n   "), "}");
+    return writeTable("struct stencilc_hyperplane", "hyperplanes", Texts,
+                      std::identity());
+  }
+
+  static std::string spellBound(const stencilc_bound &B) {
+    return braced(cat(B.constant, "LL"), B.value);
+  }
+
+  static std::string spellAccess(const stencilc_access &A) {
+    std::vector<std::string> Indices;
+    for (const stencilc_index &At : A.at)
+      Indices.push_back(braced(cat("(enum stencilc_boundary)", At.rule),
+                               At.offset, spellBound(At.lo),
+                               spellBound(At.hi)));
+    return braced(A.stage, A.buffer, cat("(enum stencilc_access_kind)", A.kind),
+                  A.condition, A.step_offset, braced(join(Indices)));
   }
 
   void writeDescriptor(const std::vector<std::string> &Stages,
-                       const std::vector<std::string> &Dividing) {
+                       const std::vector<std::string> &Variants) {
     const std::string Spreading = emitSpreading(Out, P);
     Out.blank();
     const std::array Tables = {
         writeTable("struct stencilc_stage", "stages", Stages, std::identity()),
+        writeTable("struct stencilc_variant", "variants", Variants,
+                   std::identity()),
         writeTable("struct stencilc_buffer", "buffers", D.Buffers,
                    [](const stencilc_buffer &B) {
-                     return braced(B.element_size, B.written, B.successor,
-                                   B.table_axes, B.row_offset, B.by_step,
-                                   B.step_lo, B.step_hi,
-                                   cat(B.list_stages, "ULL"));
+                     return braced(cat("(enum stencilc_type)", B.type),
+                                   B.element_size, B.axes, B.written,
+                                   B.rotation, B.table_axes, B.row_offset,
+                                   B.by_step, B.step_lo, B.step_hi,
+                                   cat(B.list_stages, "ULL"),
+                                   cat("(enum stencilc_indexing)", B.indexing),
+                                   spellBound(B.table_bytes));
                    }),
+        writeTable("struct stencilc_access", "accesses", D.Accesses,
+                   spellAccess),
         writeTable("struct stencilc_reduction", "reductions", D.Reductions,
                    [](const stencilc_reduction &F) {
-                     return braced(cat("(enum stencilc_fold)", F.fold),
-                                   cat("(enum stencilc_scalar)", F.type),
+                     return braced(cat("(enum stencilc_operator)", F.operation),
+                                   cat("(enum stencilc_type)", F.type),
                                    F.order_decides, F.checked_terms,
                                    F.magnitude);
                    }),
-        writeTable("struct stencilc_pause", "pauses", D.SyncPoints,
-                   [](const stencilc_pause &Each) {
+        writeTable("struct stencilc_sync_point", "pauses", D.SyncPoints,
+                   [](const stencilc_sync_point &Each) {
                      return braced(Each.before_stages, Each.line);
-                   })};
-    const std::string ElementTypes =
-        writeTable("enum stencilc_scalar", "element_types", D.ElementTypes,
-                   [](int T) { return cat("(enum stencilc_scalar)", T); });
-    const std::string DividingStages = writeTable(
-        "struct stencilc_stage", "dividing_stages", Dividing, std::identity());
+                   }),
+        writeHyperplanes()};
     const stencilc_region &G = D.Region;
-    const std::array Faces = {writeFaces("rising", G.rising),
-                              writeFaces("falling", G.falling),
-                              writeFaces("oblique", G.oblique)};
-
     auto Braces = Out.initializer("static const struct stencilc_region ",
                                   nameOf("region"));
-    auto Field = [&](const char *Name, const auto &...Value) {
-      Out.line(Value..., ", /* ", Name, " */");
+    auto Field = [&](const char *Name, const auto &...Values) {
+      Out.line(join(std::array{cat(Values)...}), ", /* ", Name, " */");
     };
-    auto Function = [&](const char *Name) {
-      Field(Name, Functions.contains(Name) ? nameOf(Name) : "0");
+    auto Fn = [&](const char *Name) {
+      return Functions.contains(Name) ? nameOf(Name) : "0";
     };
-    Field("id", hashOf(cat(print(R), P.Asked.Exact)), "ULL");
-    Field("file, line", stringLiteral(G.file), ", ", G.line);
-    Field("axes, stages, buffers, period, reductions, carried, held",
-          join(std::array{G.axes, G.stage_count, G.buffer_count, G.period,
-                          G.reduction_count, G.carried_count, G.held_count}));
-    Field("tables", join(Tables));
-    Field("strategies", G.strategies);
-    Field("forced", "(enum stencilc_strategy)", G.forced);
-    Field("steady", G.steady);
-    Field("replays, sets_errno", G.replays, ", ", G.sets_errno);
-    Field("tile", listOf(G.tile));
-    Field("rising", Faces[0]);
-    Field("falling", Faces[1]);
-    Field("oblique", Faces[2]);
-    Field("radius", listOf(G.radius));
-    Field("least_ring", listOf(G.least_ring));
-    Field("vector_bytes", "STENCILC_VECTOR_BYTES");
-    for (const char *Name : {"steps", "check", "bounds", "layout", "held",
-                             "start", "carry", "reset", "pause", "stops"})
-      Function(Name);
-    Field("stops_line", G.stops_line);
-    Field("control_waits", G.control_waits);
-    Field("witness", G.witness);
-    Field("retake",
-          braced(G.retake.first_stage, G.retake.end_stage,
-                 G.retake.doubt_as_written, G.retake.last_as_written));
-    Function("exit");
-    Function("skip");
-    Field("team, max_threads", "stencilc_run_team, stencilc_max_threads");
-    Field("openmp", "STENCILC_OPENMP");
-    Field("element_types", ElementTypes);
-    Field("fpga", OnFpga ? "&" + nameOf("fpga") : "0");
-    Field("dividing_stages", DividingStages);
-    Field("spreading", Spreading);
+    Field("id", cat(hashOf(cat(print(R), P.Asked.Exact)), "ULL"));
+    Field("file, line, axes", stringLiteral(G.file), G.line, G.axes);
+    Field("stages", G.stage_count, Tables[0], Fn("bounds"));
+    Field("variants", G.variant_count, Tables[1], "STENCILC_VECTOR_BYTES",
+          G.sets_errno);
+    Field("buffers", G.buffer_count, Tables[2], G.period, Fn("layout"));
+    Field("accesses", braced(G.accesses.count, Tables[3],
+                             G.accesses.value_count, Fn("evaluate")));
+    Field("reductions", G.reduction_count, Tables[4]);
+    Field("guards", braced(Fn("check"), G.guards.scalar_count, Fn("held")));
+    Field("control",
+          braced(Fn("steps"), G.control.carried_count, Fn("start"), Fn("carry"),
+                 Fn("reset"), Tables[5], Fn("pause"), Fn("exit"),
+                 G.control.waits_for_reductions, G.control.host_reexecutes));
+    const stencilc_convergence &C = G.convergence;
+    Field(
+        "convergence",
+        braced(Fn("stops"), C.line, C.has_lookahead, C.lookahead_reduction,
+               braced(C.recheck.first_stage, C.recheck.end_stage,
+                      C.recheck.doubt_as_written, C.recheck.last_as_written)));
+    Field("tiling", braced(G.tiling.hyperplane_count, Tables[6],
+                           listOf(G.tiling.least_period), G.tiling.excluded));
+    Field("fast_forward", braced(Fn("skip"), G.fast_forward.by_fft,
+                                 G.fast_forward.by_chebyshev));
+    Field("request",
+          braced(G.request.strategy ? stringLiteral(G.request.strategy) : "0",
+                 listOf(G.request.tile), G.request.steady));
+    Field("threads",
+          "{stencilc_run_team, stencilc_max_threads, STENCILC_OPENMP}");
+    Field("mpi, fpga", Spreading, OnFpga ? "&" + nameOf("fpga") : "0");
   }
 
   void writeEntry() {
@@ -249,7 +239,7 @@ private:
     auto Body =
         Out.block("long long ", R.Symbol,
                   "(void *visit, const void *parameters, void *exit_values)");
-    Out.line("return stencilc_advance_v2(&", nameOf("region"),
+    Out.line("return stencilc_advance_v3(&", nameOf("region"),
              ", visit, parameters, exit_values);");
   }
 

@@ -174,7 +174,7 @@ std::string ScalarEmitter::spell(Expr E) {
             ? ""
             : cat("step % ", rotationPeriod(R), " * ", R.Buffers.size(), " + "),
         E->Number, " /* ", identifierFrom(R.Buffers[E->Number].Name),
-        " */].base");
+        " */].origin");
   case Op::Indirect:
     return cat("(*(stencilc_row const *)", Of[0], ")");
   case Op::Load:

@@ -30,21 +30,18 @@ public:
   SpreadingWriter(Writer &Out, const Region &R) : Out(Out), R(R) {}
 
   std::string write() {
-    const size_t Accesses = writeAccesses();
     const bool Slabs = !R.Exchanges.empty();
     const std::array Exchanges = {Slabs ? writePlaces() : "0",
                                   Slabs ? writeExchanges() : "0",
                                   Slabs ? writeSlab() : "0"};
     Out.blank();
-    const std::array Tables = {writeIndexing(), writeLeadingAxes()};
-    constexpr std::array Looks = {"NEVER", "AT_PAUSES", "ALWAYS"};
-    auto Braces = Out.initializer("static const struct stencilc_spreading ",
+    constexpr std::array Looks = {"NEVER", "AT_SYNC_POINTS", "ALWAYS"};
+    auto Braces = Out.initializer("static const struct stencilc_mpi ",
                                   nameOf("spreading"));
     Out.line("stencilc_open_", Slabs ? "slabs," : "spread,");
-    Out.line(R.Parameters.size(), ", ", Accesses, ", ", R.Exchanges.size(),
-             ", /* parameters, accesses, exchanges */");
-    Out.line("STENCILC_LOOKS_", Looks[static_cast<int>(R.HostAccesses)], ",");
-    Out.line(join(Tables), ", ", nameOf("accesses"), ",");
+    Out.line(R.Parameters.size(), ", STENCILC_HOST_",
+             Looks[static_cast<int>(R.HostAccesses)], ", ", R.Exchanges.size(),
+             ",");
     Out.line(join(Exchanges), ",");
     return "&" + nameOf("spreading");
   }
@@ -64,85 +61,10 @@ private:
     return nameOf(Part);
   }
 
-  /// A table that cannot overlap a grid is given the size of one element.
-  std::string writeIndexing() {
-    return writeNumbers("indexing", R.Buffers, [](const Buffer &B) {
-      return !B.LookupBytes ? "STENCILC_BY_POINT"
-             : constantOf(B.LookupBytes) == sizeOf(B.Element)
-                 ? "STENCILC_BY_VALUE_UNBOUNDED"
-                 : "STENCILC_BY_VALUE";
-    });
-  }
-
-  std::string writeLeadingAxes() {
-    return writeNumbers("leading_axis", R.Stages, [](const Stage &S) {
-      return S.Points || S.Order[0].Descending ? -1 : S.Order[0].Axis;
-    });
-  }
-
   std::string writePlaces() {
     Out.blank();
     return writeNumbers("exchange_places", R.Exchanges,
                         [](const Exchange &E) { return E.Place; });
-  }
-
-  /// The part of a condition that the parameters settle: it is false only if
-  /// the condition always is.
-  static Expr settledPart(Expr Condition) {
-    const bool IsConjunction = Condition && Condition->Kind == Op::Select &&
-                               constantOf(Condition->Operands[2]) == 0;
-    if (IsConjunction && Condition->Variation)
-      return both(settledPart(Condition->Operands[0]),
-                  Condition->Operands[0]->Variation
-                      ? integer(1, Type::I32)
-                      : settledPart(Condition->Operands[1]));
-    return !Condition || Condition->Variation
-               ? integer(1, Type::I32)
-               : unary(Op::Not, unary(Op::Not, Condition));
-  }
-
-  std::string spellAccess(ScalarEmitter &Emitter, size_t Stage,
-                          const Access &Element, bool Stores, Expr Happens) {
-    constexpr std::array Forms = {"PLAIN", "CLAMPED", "WRAPPED", "FIXED"};
-    std::vector<std::string> Indices;
-    Indices.reserve(Element.At.size());
-    for (const Index &At : Element.At)
-      Indices.push_back(cat("{STENCILC_", Forms[static_cast<int>(At.Kind)],
-                            ", ", At.Offset, ", ",
-                            At.Lo ? Emitter.emit(At.Lo) : "0", ", ",
-                            At.Hi ? Emitter.emit(At.Hi) : "0", "}"));
-    return cat("{", Stage, ", ", Element.Buffer, ", ", Stores, ", ",
-               Emitter.emit(Happens), ", ", Element.StepOffset, ", {",
-               join(Indices), "}}");
-  }
-
-  size_t writeAccesses() {
-    Out.blank();
-    auto Body = Out.block("static void ", nameOf("accesses"), Block,
-                          ", struct stencilc_access *out)");
-    ScalarEmitter Emitter(Out, R);
-    std::vector<std::string> Entries;
-    for (size_t Number = 0; Number < R.Stages.size(); ++Number) {
-      const Stage &S = R.Stages[Number];
-      Expr Any = integer(!S.ReductionUpdates.empty(), Type::I32);
-      for (const Store &Assignment : S.Stores) {
-        Expr Happens = settledPart(Assignment.Condition);
-        Entries.push_back(
-            spellAccess(Emitter, Number, Assignment.Element, true, Happens));
-        Any = either(Any, Happens);
-      }
-      for (const Access &Element : loadsOf(S))
-        Entries.push_back(spellAccess(Emitter, Number, Element, false, Any));
-    }
-    if (Entries.empty())
-      return 0;
-    {
-      auto List = Out.initializer("const struct stencilc_access all[]");
-      for (const std::string &Entry : Entries)
-        Out.line(Entry, ",");
-    }
-    Out.line("__builtin_memcpy(out, all, sizeof all);");
-    return Entries.size();
   }
 
   std::string writeExchanges() {

@@ -84,8 +84,9 @@ std::vector<std::pair<Int, Int>> cellsOf(const runtime::Run &Run, const Tile &T,
     // Along a ring a piece is unrolled.
     auto Covers = [&](int Axis, Int X) {
       const Int Ahead = X - P.Where.lo[Axis];
-      return (Run.Region->least_ring[Axis] ? (Ahead % Across + Across) % Across
-              : Ahead < 0                  ? Across
+      return (Run.Region->tiling.least_period[Axis]
+                  ? (Ahead % Across + Across) % Across
+              : Ahead < 0 ? Across
                           : Ahead) < runtime::extentOf(P.Where, Axis);
     };
     bool Inside = true;
@@ -155,8 +156,8 @@ int drawTiling(std::ostream &Out, const plan::Plan &P, plan::Strategy S,
   if (S == plan::Strategy::Nonconvex)
     C.Tile[1] *= 2;
   for (size_t Place = 0; Place < C.Tile.size(); ++Place)
-    if (D.Region.tile[Place])
-      C.Tile[Place] = D.Region.tile[Place];
+    if (D.Region.request.tile[Place])
+      C.Tile[Place] = D.Region.request.tile[Place];
   if (!runtime::canTile(Run, C.Strategy))
     return 0;
   const std::vector<Tile> Tiles = listTiles(Run, runtime::makeTiling(Run, C));

@@ -1,0 +1,60 @@
+#include "core/Variants.h"
+
+#include <new>
+#include <span>
+
+namespace stencilc::runtime {
+
+static bool canDrive(const stencilc_variant &Variant) {
+  return Variant.stage_count == 1 && Variant.steps == 1 &&
+         (!Variant.keeps_divisions ||
+          Variant.reductions == STENCILC_NO_REDUCTIONS);
+}
+
+static const stencilc_variant *&slotFor(const stencilc_variant &Variant,
+                                        StageKernels &Stage) {
+  switch (Variant.reductions) {
+  case STENCILC_ANY_ORDER:
+    return Stage.AnyOrder;
+  case STENCILC_SOURCE_ORDER:
+    return Stage.SourceOrder;
+  case STENCILC_NO_REDUCTIONS:
+    break;
+  }
+  return Variant.keeps_divisions ? Stage.Dividing : Stage.Update;
+}
+
+KernelSelection selectKernels(const stencilc_region &Region) {
+  KernelSelection Selected;
+  for (const stencilc_variant &Variant :
+       std::span(Region.variants, Region.variant_count)) {
+    if (!canDrive(Variant))
+      continue;
+    const stencilc_variant *&Slot =
+        slotFor(Variant, Selected.Stages[Variant.first_stage]);
+    if (Slot)
+      continue;
+    Slot = &Variant;
+    Selected.MayDivide |= Variant.keeps_divisions != 0;
+    Selected.ScratchBytes =
+        std::max(Selected.ScratchBytes, Variant.scratch_bytes);
+  }
+  for (StageKernels &Stage :
+       std::span(Selected.Stages).first(Region.stage_count))
+    if (!Stage.Dividing)
+      Stage.Dividing = Stage.Update;
+  return Selected;
+}
+
+void ScratchMemory::reserve(Int Bytes, int Threads) {
+  const Int Needed = ceilDiv(Bytes, sizeof(Line));
+  if (Needed == 0 || (Needed <= LinesEach && Threads <= Blocks))
+    return;
+  if (Needed > Unbounded / Int{sizeof(Line)} / Threads)
+    throw std::bad_alloc();
+  Lines = std::make_unique_for_overwrite<Line[]>(Needed * Threads);
+  LinesEach = Needed;
+  Blocks = Threads;
+}
+
+} // namespace stencilc::runtime
