@@ -248,11 +248,14 @@ UsageError apply(StringRef Typed, std::optional<StringRef> Value, Scope As,
 
 UsageError applyArguments(const std::vector<std::string> &Words, Settings &To) {
   for (auto Word = Words.begin(); Word != Words.end(); ++Word) {
+    const auto First = Word;
     if (*Word == "--") {
+      To.Command.insert(To.Command.end(), Word, Words.end());
       To.CompilerFlags.assign(Word + 1, Words.end());
       break;
     }
     if (!Word->starts_with('-')) {
+      To.Command.push_back(*Word);
       To.Sources.push_back(*Word);
       continue;
     }
@@ -268,6 +271,8 @@ UsageError applyArguments(const std::vector<std::string> &Words, Settings &To) {
       Value = *++Word;
     if (UsageError Wrong = apply(Name, Value, AsOption, To))
       return Wrong;
+    if (Name != "-o" && Name != "--kernels")
+      To.Command.insert(To.Command.end(), First, Word + 1);
   }
   return checkCombination(To.Region);
 }

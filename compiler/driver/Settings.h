@@ -15,6 +15,8 @@ struct Settings {
   plan::Options Region; ///< What a loop's clauses start from.
   bool Strict = false;
 
+  /// The command line without its outputs, for the heading of generated files.
+  std::vector<std::string> Command;
   std::vector<std::string> Sources;
   std::vector<std::string> With;
   std::string Database; ///< The folder of compile_commands.json.

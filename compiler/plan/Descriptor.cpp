@@ -76,7 +76,7 @@ static stencilc_cost costOfShape(const KernelShape &Shape) {
   const bool HasLanes = Shape.Kind == KernelShape::Form::Vectors ||
                         Shape.Kind == KernelShape::Form::Simd;
   return {Shape.Operations, Shape.Accesses, Shape.Bytes,
-          HasLanes ? Shape.WidestSize : 0, Shape.Rows.Count};
+          HasLanes ? Shape.WidestSize : 0, Shape.Jam.Rows};
 }
 
 /// The orders in which kernels must be able to update a stage's reductions.

@@ -11,35 +11,6 @@ namespace stencilc::plan {
 using namespace ir;
 using Form = KernelShape::Form;
 
-Stage jamRows(const Region &R, const Stage &S, const RowGroup &Rows,
-              int64_t Lag) {
-  Stage Jammed = S;
-  for (int Row = 1; Row < Rows.Count; ++Row) {
-    std::array<int64_t, MaxAxes> By{};
-    By[Rows.Axis] = Row;
-    By[R.Axes - 1] = -Lag * Row;
-    auto Move = [&](Access Element) {
-      for (int Axis = 0; Axis < R.Axes; ++Axis)
-        if (R.Buffers[Element.Buffer].Stride[Axis] &&
-            Element.At[Axis].Kind != Index::Form::Fixed)
-          Element.At[Axis].Offset += By[Axis];
-      return Element;
-    };
-    const Stage Moved = analysis::rewriteStage(S, [&](Expr N) {
-      if (N->Kind == Op::Counter)
-        return binary(Op::Add, N, integer(By[N->Number]));
-      return N->Kind == Op::Load ? load(Move(N->Element), N->ValueType) : N;
-    });
-    for (const Store &Assignment : Moved.Stores)
-      Jammed.Stores.push_back(
-          {Move(Assignment.Element), Assignment.Value, Assignment.Condition});
-    for (const ReductionUpdate &Term : Moved.ReductionUpdates)
-      if (errorsUnder({Term.Value, Term.Condition}))
-        Jammed.ReductionUpdates.push_back(Term);
-  }
-  return Jammed;
-}
-
 static std::vector<Loop> chooseOrder(const Region &R, const Stage &S,
                                      const analysis::Parallelism &Freedom) {
   std::vector<Loop> Stored, Bound;
@@ -116,10 +87,33 @@ static void countWork(const Region &R, const Stage &S, KernelShape &Shape) {
       Shape.Bytes += sizeOf(B.Element);
 }
 
-/// The rows of arrays that a stage streams through.
-static size_t countStreams(const Region &R, const Stage &S) {
+/// The distinct elements that `Rows` neighbouring rows along an axis load, and
+/// then those that they store to.
+static std::vector<Access> accessesOfRows(const Region &R, const Stage &S,
+                                          int Axis, int Rows) {
+  std::vector<Access> Loads, Stores;
+  const std::vector<Access> OfOne = loadsOf(S);
+  for (int Row = 0; Row < Rows; ++Row) {
+    const auto Moved = [&](Access Element) {
+      if (R.Buffers[Element.Buffer].Stride[Axis] &&
+          Element.At[Axis].Kind != Index::Form::Fixed)
+        Element.At[Axis].Offset += Row;
+      return Element;
+    };
+    for (const Access &Element : OfOne)
+      if (!std::ranges::count(Loads, Moved(Element)))
+        Loads.push_back(Moved(Element));
+    for (const Store &Assignment : S.Stores)
+      Stores.push_back(Moved(Assignment.Element));
+  }
+  Loads.insert(Loads.end(), Stores.begin(), Stores.end());
+  return Loads;
+}
+
+/// The rows of arrays that some accesses stream through.
+static size_t countStreams(const Region &R, const std::vector<Access> &All) {
   std::vector<Access> Rows;
-  for (Access Element : accessesOf(S)) {
+  for (Access Element : All) {
     Element.At[R.Axes - 1] = {};
     if (!std::ranges::count(Rows, Element))
       Rows.push_back(Element);
@@ -130,26 +124,32 @@ static size_t countStreams(const Region &R, const Stage &S) {
 /// Rows computed together share loads. With too many, registers run out, and
 /// rows a power of two apart evict each other from the first cache. Rows of two
 /// planes gain most, since a plane's own rows share through that cache anyway.
-static void groupRows(const Region &R, const Stage &S,
-                      const analysis::Parallelism &Freedom,
-                      KernelShape &Shape) {
-  constexpr size_t MostAccesses = 40, MostRoomyAccesses = 64;
+static UnrollAndJam chooseJam(const Region &R, const Stage &S,
+                              const analysis::Parallelism &Freedom,
+                              const std::vector<Loop> &Order) {
+  constexpr size_t MostAccesses = 40, MostAccessesFor32 = 64;
   const size_t MostStreams = R.Axes == 2 ? 20 : 32;
-  for (int Axis = 0; Axis < R.Axes - 1 && Shape.RoomyRows.Count == 1; ++Axis) {
-    if (Shape.Order[Axis].Axis != Axis || !Freedom.along(Axis))
+  const std::vector<Access> Single = accessesOf(S);
+  UnrollAndJam Jam;
+  for (int Axis = 0; Axis < R.Axes - 1 && Jam.RowsFor32 == 1 &&
+                     Single.size() <= MostAccessesFor32;
+       ++Axis) {
+    if (Order[Axis].Axis != Axis || !Freedom.along(Axis))
       continue;
-    if (const size_t Pair = accessesOf(jamRows(R, S, {Axis, 2})).size();
-        Pair <= MostAccesses && Pair <= 1.8 * accessesOf(S).size())
-      Shape.Rows = Shape.RoomyRows = {Axis, 2};
-    for (int Count = 2; Count <= (R.Axes == 2 ? 4 : 2); Count *= 2) {
-      const Stage Jammed = jamRows(R, S, {Axis, Count});
+    Jam.Axis = Axis;
+    if (const size_t Pair = accessesOfRows(R, S, Axis, 2).size();
+        Pair <= MostAccesses && Pair <= 1.8 * Single.size())
+      Jam.Rows = Jam.RowsFor32 = 2;
+    for (int Rows = 2; Rows <= (R.Axes == 2 ? 4 : 2); Rows *= 2) {
+      const std::vector<Access> Jammed = accessesOfRows(R, S, Axis, Rows);
       const size_t Streams = countStreams(R, Jammed);
       if (Streams <= MostStreams &&
-          Streams <= 0.85 * Count * countStreams(R, S) &&
-          accessesOf(Jammed).size() <= MostRoomyAccesses)
-        Shape.RoomyRows = {Axis, Count};
+          Streams <= 0.85 * Rows * countStreams(R, Single) &&
+          Jammed.size() <= MostAccessesFor32)
+        Jam.RowsFor32 = Rows;
     }
   }
+  return Jam;
 }
 
 bool runsInEveryStep(const Stage &S) {
@@ -181,14 +181,13 @@ KernelShape chooseShape(const Region &R, const Stage &S,
   });
   if (Freedom.WholeRows && Plain && suitsVectors(R, Inside)) {
     Shape.Kind = Form::Vectors;
-    groupRows(R, Inside, Freedom, Shape);
+    Shape.Jam = chooseJam(R, Inside, Freedom, Shape.Order);
   } else if (Freedom.along(Inner)) {
     Shape.Kind = Form::Simd;
   } else if (Freedom.RowLag) {
     // One row is a chain of dependent operations; several fill the pipelines.
-    Shape.Kind = Form::Lagged;
-    Shape.Rows = {Inner - 1, 4};
-    Shape.RowLag = Freedom.RowLag;
+    Shape.Kind = Form::Skewed;
+    Shape.Jam = {Inner - 1, 4, 4, Freedom.RowLag};
   }
   return Shape;
 }

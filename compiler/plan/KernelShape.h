@@ -8,29 +8,26 @@
 namespace stencilc::plan {
 
 /// Rows that follow each other along an axis, and are computed at once.
-struct RowGroup {
-  int Axis = 0, Count = 1;
-
-  bool operator==(const RowGroup &) const = default;
+struct UnrollAndJam {
+  int Axis = 0;
+  int Rows = 1, RowsFor32 = 1; ///< With 16 vector registers, and with 32.
+  int64_t Lag = 0; ///< The columns by which each trails the one before.
 };
 
 struct KernelShape {
   enum class Form {
-    Points,  ///< One point at a time.
+    Scalar,  ///< One point at a time.
     Simd,    ///< The same, in a loop that the C compiler may vectorise.
-    Lagged,  ///< Several rows at once, each behind the one before.
+    Skewed,  ///< Several rows at once, each behind the one before.
     Vectors, ///< Explicit vectors along the last axis.
   };
-  Form Kind = Form::Points;
+  Form Kind = Form::Scalar;
   /// The source's order, or the order of storage where that is as good.
   std::vector<ir::Loop> Order;
-  /// Where all forms but Points apply; the rest of a row goes point by point.
+  /// Where all forms but Scalar apply; the rest of a row goes point by point.
   analysis::Interior Inside;
   int WidestSize = 8; ///< Bytes in the widest value that varies along a row.
-  RowGroup Rows{};
-  /// The same for targets with 32 vector registers.
-  RowGroup RoomyRows{};
-  int64_t RowLag = 0;
+  UnrollAndJam Jam{};
   /// Its points can set `errno` to either value, so each reports its own.
   bool NotesErrors = false;
   /// For each point: arithmetic, in additions' worth; elements loaded and
@@ -41,14 +38,9 @@ struct KernelShape {
 /// Whether the stage has work in a step whose reductions are not needed.
 bool runsInEveryStep(const ir::Stage &S);
 
+/// If it `KeepsErrno`, the last error that the source would report must win.
 KernelShape chooseShape(const ir::Region &R, const ir::Stage &S,
                         const analysis::Parallelism &Freedom, bool KeepsErrno);
-
-/// The stage's work at a point of each row of a group, each row `Lag` columns
-/// behind the one before, as the work of a single point. What they share is one
-/// node.
-ir::Stage jamRows(const ir::Region &R, const ir::Stage &S, const RowGroup &Rows,
-                  int64_t Lag = 0);
 
 } // namespace stencilc::plan
 

@@ -10,8 +10,8 @@ static void printShape(std::ostream &Out, const KernelShape &Shape) {
   Out << " kernel " << Forms[static_cast<int>(Shape.Kind)];
   if (!Shape.Inside.Lo.empty())
     Out << " peeled";
-  if (Shape.Rows.Count > 1 || Shape.RoomyRows.Count > 1)
-    Out << " rows " << Shape.Rows.Count << " or " << Shape.RoomyRows.Count;
+  if (Shape.Jam.RowsFor32 > 1)
+    Out << " rows " << Shape.Jam.Rows << " or " << Shape.Jam.RowsFor32;
   Out << " operations " << Shape.Operations << " accesses " << Shape.Accesses;
 }
 

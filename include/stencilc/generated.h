@@ -27,6 +27,9 @@
 #pragma GCC diagnostic ignored "-Wcast-qual"
 #pragma GCC diagnostic ignored "-Wpsabi"
 #pragma GCC diagnostic ignored "-Wmissing-field-initializers"
+/* Before C++20, designated initialisers are an extension. */
+#pragma GCC diagnostic ignored "-Wpedantic"
+#pragma GCC diagnostic ignored "-Wc++20-extensions"
 #ifdef __clang__
 #pragma clang diagnostic ignored "-Wpass-failed"
 #pragma clang diagnostic ignored "-Wtautological-constant-out-of-range-compare"
@@ -67,6 +70,40 @@ static inline void stencilc_set_range(struct stencilc_box *box, int axis,
   box->lo[axis] = lo;
   box->hi[axis] = hi;
 }
+
+static inline long long stencilc_min(long long a, long long b) {
+  return a < b ? a : b;
+}
+
+static inline long long stencilc_max(long long a, long long b) {
+  return a > b ? a : b;
+}
+
+/* From 0 to modulus - 1, whatever the sign of x. */
+static inline long long stencilc_modulo(long long x, long long modulus) {
+  return (x % modulus + modulus) % modulus;
+}
+
+#define STENCILC_LIKELY(condition) __builtin_expect(condition, 1)
+
+/* These run a kernel on part of its box, unless that part is empty. They are
+ * for three axes, two and one. */
+static inline __attribute__((__always_inline__)) void
+stencilc_run_box3(stencilc_kernel *kernel, const struct stencilc_block *block,
+                  const struct stencilc_work *work, long long lo0,
+                  long long hi0, long long lo1, long long hi1, long long lo2,
+                  long long hi2) {
+  if (lo0 < hi0 && lo1 < hi1 && lo2 < hi2) {
+    struct stencilc_work part = *work;
+    const struct stencilc_box box = {{lo0, lo1, lo2}, {hi0, hi1, hi2}};
+    part.box = box;
+    kernel(block, &part);
+  }
+}
+#define stencilc_run_box2(kernel, block, work, lo0, hi0, lo1, hi1)             \
+  stencilc_run_box3(kernel, block, work, lo0, hi0, lo1, hi1, 0, 1)
+#define stencilc_run_box1(kernel, block, work, lo0, hi0)                       \
+  stencilc_run_box2(kernel, block, work, lo0, hi0, 0, 1)
 
 /* Hides that a counter counts. A compiler would otherwise keep every address in
  * the loop as a running sum, far more of them than it has registers. */

@@ -57,9 +57,9 @@
 #if defined(__SSE2__) && !defined(__SSE4_1__) && !defined(__clang__)
 #define STENCILC_MASK(bits, comparison)                                        \
   __extension__({                                                              \
-    bits hidden = __builtin_convertvector(comparison, bits);                   \
-    __asm__("" : "+m"(hidden));                                                \
-    hidden;                                                                    \
+    bits stencilc_hidden = __builtin_convertvector(comparison, bits);          \
+    __asm__("" : "+m"(stencilc_hidden));                                       \
+    stencilc_hidden;                                                           \
   })
 #else
 #define STENCILC_MASK(bits, comparison)                                        \
@@ -69,6 +69,9 @@
 /* `mask` is a vector of integers as wide as the elements, each 0 or -1. */
 #define STENCILC_BLEND(vector, bits, mask, if_set, if_clear)                   \
   ((vector)(((bits)(if_set) & (mask)) | ((bits)(if_clear) & ~(mask))))
+
+#define STENCILC_FABS4(value) ((vf32)((vi32)(value) & 0x7FFFFFFF))
+#define STENCILC_FABS8(value) ((vf64)((vi64)(value) & 0x7FFFFFFFFFFFFFFFLL))
 
 /* Guarded arithmetic, which must raise no floating-point flag where the source
  * would not have evaluated it. Clang assumes that nobody reads the flags, so it
@@ -85,10 +88,10 @@
 #endif
 #define STENCILC_HIDE(mask)                                                    \
   __extension__({                                                              \
-    __typeof__((mask) | 0) unknown = (mask);                                   \
-    if (sizeof unknown == STENCILC_VECTOR_BYTES)                               \
-      __asm__("" : STENCILC_VECTOR_PLACE(unknown));                            \
-    unknown;                                                                   \
+    __typeof__((mask) | 0) stencilc_unknown = (mask);                          \
+    if (sizeof stencilc_unknown == STENCILC_VECTOR_BYTES)                      \
+      __asm__("" : STENCILC_VECTOR_PLACE(stencilc_unknown));                   \
+    stencilc_unknown;                                                          \
   })
 #else
 #define STENCILC_GUARDED
@@ -196,6 +199,11 @@ static inline int stencilc_is_moderate8(double x, int size, int divisor) {
 static const int stencilc_lane_numbers[16] __attribute__((__unused__)) = {
     0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
 
+/* `first` plus the number of each lane. */
+#define STENCILC_RAMP(vector, first)                                           \
+  (__builtin_convertvector(*(const vi32 *)stencilc_lane_numbers, vector) +     \
+   (first))
+
 /* The elements, from 1 to `lanes`, from a pointer to the next aligned vector.
  */
 #define STENCILC_TO_ALIGNED(pointer, lanes)                                    \
@@ -211,15 +219,23 @@ STENCILC_VECTOR(stencilc_bits8, long long, STENCILC_VECTOR_BYTES / 8);
 STENCILC_VECTOR(stencilc_doubles, double, STENCILC_VECTOR_BYTES / 8);
 #define STENCILC_ADD_WIDENED(sums, floats)                                     \
   do {                                                                         \
-    const vf64 widened = __builtin_convertvector(floats, vf64);                \
-    const stencilc_doubles *const halves = (const stencilc_doubles *)&widened; \
-    (sums)[0] += halves[0];                                                    \
-    if (sizeof widened > sizeof *halves)                                       \
-      (sums)[1] += halves[1];                                                  \
+    const vf64 stencilc_widened = __builtin_convertvector(floats, vf64);       \
+    const stencilc_doubles *const stencilc_halves =                            \
+        (const stencilc_doubles *)&stencilc_widened;                           \
+    (sums)[0] += stencilc_halves[0];                                           \
+    if (sizeof stencilc_widened > sizeof *stencilc_halves)                     \
+      (sums)[1] += stencilc_halves[1];                                         \
+  } while (0)
+
+#define STENCILC_ADD_LANES(total, sums)                                        \
+  do {                                                                         \
+    const stencilc_doubles stencilc_both = (sums)[0] + (sums)[1];              \
+    STENCILC_EACH_LANE(stencilc_both)(total) += stencilc_both[stencilc_lane];  \
   } while (0)
 
 #define STENCILC_EACH_LANE(vector)                                             \
-  for (unsigned lane = 0; lane < sizeof(vector) / sizeof((vector)[0]); ++lane)
+  for (unsigned stencilc_lane = 0;                                             \
+       stencilc_lane < sizeof(vector) / sizeof((vector)[0]); ++stencilc_lane)
 
 #if STENCILC_VECTOR_BYTES == 64 && defined(__AVX512F__)
 /* Comparison 4 is "not equal". */
@@ -269,20 +285,23 @@ typedef long long stencilc_aligned8 __attribute__((__vector_size__(32)));
 
 #define STENCILC_LOAD_LANES(from, mask)                                        \
   __extension__({                                                              \
-    STENCILC_VECTOR(loaded_vector, __typeof__(*(from)),                        \
+    STENCILC_VECTOR(stencilc_loaded_vector, __typeof__(*(from)),               \
                     sizeof(mask) / sizeof((mask)[0]));                         \
-    loaded_vector loaded = {0};                                                \
-    STENCILC_EACH_LANE(mask) if ((mask)[lane]) loaded[lane] = (from)[lane];    \
-    loaded;                                                                    \
+    stencilc_loaded_vector stencilc_loaded = {0};                              \
+    STENCILC_EACH_LANE(mask)                                                   \
+    if ((mask)[stencilc_lane]) stencilc_loaded[stencilc_lane] =                \
+        (from)[stencilc_lane];                                                 \
+    stencilc_loaded;                                                           \
   })
 #define STENCILC_STORE_LANES(to, value, mask)                                  \
-  STENCILC_EACH_LANE(mask) if ((mask)[lane])(to)[lane] = (value)[lane]
+  STENCILC_EACH_LANE(mask)                                                     \
+  if ((mask)[stencilc_lane])(to)[stencilc_lane] = (value)[stencilc_lane]
 
 #define STENCILC_ANY(mask)                                                     \
   __extension__({                                                              \
-    long long any = 0;                                                         \
-    STENCILC_EACH_LANE(mask) any |= (mask)[lane];                              \
-    any != 0;                                                                  \
+    long long stencilc_any = 0;                                                \
+    STENCILC_EACH_LANE(mask) stencilc_any |= (mask)[stencilc_lane];            \
+    stencilc_any != 0;                                                         \
   })
 
 /* Sets errno to EDOM if a lane is below zero. A NaN raises nothing. */
@@ -309,10 +328,10 @@ STENCILC_IMPORT(__attribute__((__const__)) int *, stencilc_errno, (void),
 #endif
 #define STENCILC_CHECK_DOMAIN(value, form)                                     \
   {                                                                            \
-    __typeof__(value) zero = {0};                                              \
-    int negative;                                                              \
-    STENCILC_TEST_BELOW(negative, value, zero, form);                          \
-    if (__builtin_expect(negative, 0))                                         \
+    __typeof__(value) stencilc_zero = {0};                                     \
+    int stencilc_negative;                                                     \
+    STENCILC_TEST_BELOW(stencilc_negative, value, stencilc_zero, form);        \
+    if (__builtin_expect(stencilc_negative, 0))                                \
       *stencilc_errno() = STENCILC_EDOM;                                       \
   }
 #endif
@@ -327,9 +346,11 @@ STENCILC_IMPORT(__attribute__((__const__)) int *, stencilc_errno, (void),
   __asm__("vsqrt" form " %0, %0" : "+v"(value))
 #else
 #define STENCILC_SQRT4(value)                                                  \
-  STENCILC_EACH_LANE(value)(value)[lane] = __builtin_sqrtf((value)[lane])
+  STENCILC_EACH_LANE(value)(value)[stencilc_lane] =                            \
+      __builtin_sqrtf((value)[stencilc_lane])
 #define STENCILC_SQRT8(value)                                                  \
-  STENCILC_EACH_LANE(value)(value)[lane] = __builtin_sqrt((value)[lane])
+  STENCILC_EACH_LANE(value)(value)[stencilc_lane] =                            \
+      __builtin_sqrt((value)[stencilc_lane])
 #endif
 
 #endif

@@ -1,6 +1,6 @@
 // The module of one data path.
-#include "codegen/c/Writer.h"
 #include "codegen/verilog/Modules.h"
+#include "codegen/verilog/Writer.h"
 #include "ir/Printer.h"
 
 #include <bitset>
@@ -38,7 +38,7 @@ namespace {
 
 struct DataPathWriter {
   const DataPath &P;
-  codegen::Writer Out{};
+  Writer Out{};
 
   std::string valueAt(int Id, int Cycle) const {
     const Operation &O = P.Operations[Id];
@@ -107,7 +107,7 @@ std::string emitDataPath(const Mapping &M, size_t Stage,
                          const std::string &Name) {
   const DataPath &P = M.Flow.Paths[Stage];
   DataPathWriter W{P};
-  codegen::Writer &Out = W.Out;
+  Writer &Out = W.Out;
   Out.line("// One point of the sweep at line ",
            M.Region.Stages[Stage].Where.Line, ", in ", M.design().Latency,
            " cycles.");

@@ -1,7 +1,7 @@
 #include "codegen/verilog/Dot.h"
 
-#include "codegen/c/Writer.h"
 #include "codegen/verilog/Modules.h"
+#include "codegen/verilog/Writer.h"
 
 #include <set>
 
@@ -34,7 +34,7 @@ static std::string labelOf(const Mapping &M, const Operation &O) {
   }
 }
 
-static void drawStage(codegen::Writer &Out, const Mapping &M, size_t Stage) {
+static void drawStage(Writer &Out, const Mapping &M, size_t Stage) {
   const DataPath &P = M.Flow.Paths[Stage];
   const std::string Prefix = cat(M.Name, "_stage", Stage, "_");
   const auto Node = [&](const auto &Name, const std::string &Label,
@@ -79,7 +79,7 @@ static void drawStage(codegen::Writer &Out, const Mapping &M, size_t Stage) {
 }
 
 std::string emitDot(const std::vector<Mapping> &All) {
-  codegen::Writer Out;
+  Writer Out;
   {
     auto Graph = Out.block("digraph stencils");
     for (const Mapping &M : All)

@@ -1,6 +1,6 @@
 #include "codegen/verilog/Modules.h"
 
-#include "codegen/c/Writer.h"
+#include "codegen/verilog/Writer.h"
 #include "fpga/Job.h"
 
 #include <ranges>
@@ -358,7 +358,7 @@ private:
   const fpga::Design &D;
   int Par;
   size_t Stages, Period;
-  codegen::Writer Out;
+  Writer Out;
   /// Signals that some designs use only in part. They are tied to a dummy wire,
   /// so that linters do not warn.
   Texts Unused = {"request_phase", "write_phase", "ack_phase", "write_stage",

@@ -1,9 +1,11 @@
 #include "codegen/verilog/Pattern.h"
 
-#include "codegen/c/ScalarEmitter.h"
 #include "ir/Affine.h"
 #include "ir/Printer.h"
 #include "ir/Text.h"
+#include "kernel/Effects.h"
+#include "kernel/Lowering.h"
+#include "kernel/passes/MarkSafeLoads.h"
 
 #include <algorithm>
 
@@ -130,12 +132,24 @@ struct StageChecker {
                             ? E->Operands.begin() + 1
                             : E->Operands.end());
     }
-    codegen::Writer Unused;
-    codegen::ScalarEmitter Judge(Unused, R);
-    Judge.enterStage(S);
+    kernel::Function F;
+    kernel::Bindings Leaves{kernel::blockParameter()};
+    for (int Axis = 0; Axis < R.Axes; ++Axis)
+      Leaves.Counters.push_back(kernel::variable("x", kernel::Long));
+    kernel::Lowering Lower(R, F, Leaves);
+    kernel::Point Work;
+    for (const auto &[Element, Value, Condition] : S.Stores)
+      Work.Assignments.push_back(
+          {Lower.element(Element),
+           Lower(Condition ? select(Condition, Value,
+                                    convert(integer(0), Value->ValueType))
+                           : Value),
+           Lower(Condition)});
+    const auto InBounds = safeElementsOf(F, Leaves.Counters, Work);
     for (Expr E : nodesOf(expressionsOf(S)))
       if (!Unconditional.contains(E) && E->Kind != Op::Call &&
-          !codegen::mayRaiseFlag(E) && Judge.canTrap(E))
+          mayTrap(Lower(E)) && !mayRaiseFlag(Lower(E)) &&
+          !InBounds.contains(Lower(E)))
         return reject(cat("'", print(R, E),
                           "' is evaluated only under a condition, and may not "
                           "be safe elsewhere"),

@@ -1,11 +1,11 @@
 #include "codegen/verilog/Simulation.h"
 
-#include "codegen/c/ScalarEmitter.h"
+#include "codegen/module/Builder.h"
 #include "codegen/verilog/Modules.h"
+#include "codegen/verilog/Writer.h"
 
 namespace stencilc::verilog {
 
-using codegen::Writer;
 using ir::cat;
 using ir::join;
 
@@ -13,58 +13,65 @@ static std::string modelFor(const Mapping &M, int Par) {
   return cat("stencilc_model_", M.Region.Symbol, "_", Par);
 }
 
-static void writeWeights(Writer &Out, const Mapping &M) {
-  const ir::Region &R = M.Region;
-  Out.line("static const int ", R.Symbol, "_fpga_weight_bits[] = {",
-           join(M.design().WeightBits), "};");
-  auto Body = Out.block(
-      "static void ", R.Symbol,
-      "_fpga_weights(const struct stencilc_block *block, double *out)");
-  Out.line("const long long step = 0;");
-  codegen::ScalarEmitter Emitter(Out, R);
-  for (size_t Id = 0; Id < M.Flow.Weights.size(); ++Id)
-    Out.line("out[", Id, "] = ", Emitter.emit(M.Flow.Weights[Id]), ";");
+static kernel::Expr defineWeights(kernel::Module &Out, const Mapping &M) {
+  if (M.Flow.Weights.empty())
+    return nullptr;
+  kernel::Expr Values = codegen::parameterOf("double *", "weights");
+  codegen::Routine Weights(M.Region, "fpga_weights", kernel::Void,
+                           {kernel::blockParameter(), Values},
+                           "The invariants that the devices are given.");
+  for (size_t Place = 0; Place < M.Flow.Weights.size(); ++Place)
+    Weights.add(kernel::Assign{subscript(Values, kernel::integer(Place)),
+                               Weights.Lower(M.Flow.Weights[Place])});
+  return Weights.defineIn(Out);
 }
 
-std::string emitDescriptor(const Mapping &M) {
+kernel::Module lowerCluster(const Mapping &M) {
+  using codegen::defineTable, codegen::eachOf, codegen::number, codegen::record;
   const fpga::Design &D = M.design();
-  const std::string Name = M.Region.Symbol + "_fpga";
-  Writer Out;
-  Out.blank();
-  Out.line("/* The cluster for the region at line ", M.Region.Where.Line,
-           ". */");
-  Out.line("#include <stencilc/fpga.h>");
+  const auto ModelOf = [&](int Par) {
+    return kernel::symbol(modelFor(M, Par),
+                          kernel::namedType("struct stencilc_fpga_model"));
+  };
+  const auto DescribeAccess = [](const stencilc_fpga_access &A) {
+    return record({{"stage", kernel::integer(A.stage)},
+                   {"buffer", kernel::integer(A.buffer)},
+                   {"element_size", number(A.element_size)},
+                   {"is_store", number(A.is_store)},
+                   {"offset", codegen::numbers<const long long>(A.offset)}});
+  };
+  const auto DescribeNode = [&](const fpga::Node &N) {
+    return record({{"par", number(N.par)},
+                   {"memory_bandwidth", kernel::real(N.memory_bandwidth)},
+                   {"memory_latency", number(N.memory_latency)},
+                   {"link_bandwidth", kernel::real(N.link_bandwidth)},
+                   {"link_latency", number(N.link_latency)},
+                   {"model", addressOf(ModelOf(N.par))}});
+  };
+  kernel::Module Out;
   for (const int Par : M.pars())
-    Out.line("extern const struct stencilc_fpga_model ", modelFor(M, Par), ";");
-  {
-    auto List = Out.initializer("static const struct stencilc_fpga_access ",
-                                Name, "_accesses[]");
-    for (const stencilc_fpga_access &A : M.Flow.Accesses)
-      Out.line("{",
-               join(std::array{A.stage, A.buffer, A.element_size, A.is_store}),
-               ", {", join(A.offset), "}},");
-  }
-  {
-    auto List = Out.initializer("static const struct stencilc_fpga_node ", Name,
-                                "_nodes[]");
-    for (const fpga::Node &N : D.Nodes)
-      Out.line("{", N.par, ", ", std::hexfloat, N.memory_bandwidth, ", ",
-               N.memory_latency, ", ", N.link_bandwidth, ", ", N.link_latency,
-               ", &", modelFor(M, N.par), "},");
-  }
-  const bool HasWeights = !M.Flow.Weights.empty();
-  if (HasWeights)
-    writeWeights(Out, M);
-  {
-    auto Fields = Out.initializer("static const struct stencilc_fpga ", Name);
-    Out.line("stencilc_fpga_simulate,");
-    Out.line(M.Flow.Accesses.size(), ", ", D.Nodes.size(), ", ",
-             D.WeightBits.size(), ", ", Name, "_accesses, ", Name, "_nodes,");
-    Out.line(HasWeights ? cat(Name, "_weight_bits, ", Name, "_weights,")
-                        : "0, 0,");
-    Out.line(D.Latency, ", ", D.LinkWord, ", {", join(D.Grid), "}");
-  }
-  return Out.text();
+    Out.emplace_back(kernel::Global{ModelOf(Par)});
+  kernel::Expr Cluster = record(
+      {{"run", kernel::symbol("stencilc_fpga_simulate")},
+       {"access_count", number(M.Flow.Accesses.size())},
+       {"node_count", number(D.Nodes.size())},
+       {"weight_count", number(D.WeightBits.size())},
+       {"accesses",
+        defineTable(Out, "struct stencilc_fpga_access", "fpga_accesses",
+                    eachOf(M.Flow.Accesses, DescribeAccess))},
+       {"nodes", defineTable(Out, "struct stencilc_fpga_node", "fpga_nodes",
+                             eachOf(D.Nodes, DescribeNode))},
+       {"weight_bits", defineTable(Out, "int", "fpga_weight_bits",
+                                   eachOf(D.WeightBits, number))},
+       {"weights", defineWeights(Out, M)},
+       {"latency", number(D.Latency)},
+       {"link_word", number(D.LinkWord)},
+       {"grid", kernel::list(eachOf(D.Grid, [](int64_t Extent) {
+          return kernel::integer(Extent);
+        }))}});
+  codegen::defineConstant(Out, "struct stencilc_fpga", "fpga", Cluster,
+                          "The cluster that runs the steps.");
+  return Out;
 }
 
 std::string emitModels(const Mapping &M) {

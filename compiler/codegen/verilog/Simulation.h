@@ -3,12 +3,13 @@
 #define STENCILC_CODEGEN_VERILOG_SIMULATION_H
 
 #include "codegen/verilog/Mapping.h"
+#include "kernel/Function.h"
 
 namespace stencilc::verilog {
 
-/// C for the kernel file. It defines the region's `stencilc_fpga`, whose name
-/// is the region's symbol followed by "_fpga".
-std::string emitDescriptor(const Mapping &M);
+/// The region's `stencilc_fpga`, under the name "fpga", and what that refers
+/// to.
+kernel::Module lowerCluster(const Mapping &M);
 
 /// C++ that defines the `stencilc_fpga_model` of each of the design's modules,
 /// under a name that starts with "stencilc_model_". It expects Verilator's

@@ -88,15 +88,17 @@ void handOver(const TranslationUnit &Analyzed, const Settings &Options) {
 
 void writeSource(const TranslationUnit &Analyzed, const Settings &Options) {
   const Generated Result = generate(Analyzed, /*IsKept=*/true);
+  const std::string Heading =
+      Result.Kernels.empty() ? "" : heading(Analyzed, Options);
   if (Options.Kernels.empty()) {
-    writeFile(Options.Output, Result.Whole);
+    writeFile(Options.Output, Heading + Result.Whole);
     return;
   }
   // ISO C forbids an empty unit.
   writeFile(Options.Kernels, Result.Kernels.empty()
                                  ? "#include <stencilc/kernel.h>\n"
-                                 : Result.Kernels);
-  writeFile(Options.Output, Result.Text);
+                                 : Heading + Result.Kernels);
+  writeFile(Options.Output, Heading + Result.Text);
 }
 
 void writePlot(const std::vector<TranslationUnit> &Units,

@@ -2,7 +2,7 @@
 #ifndef STENCILC_DRIVER_TOOL_PIPELINE_H
 #define STENCILC_DRIVER_TOOL_PIPELINE_H
 
-#include "codegen/verilog/Mapping.h"
+#include "codegen/Kernels.h"
 #include "driver/Settings.h"
 #include "frontend/Frontend.h"
 
@@ -20,6 +20,7 @@ struct Loop {
   std::optional<ir::RejectReason> Split{};
   /// One for each plan, if the target is a cluster of FPGAs.
   std::vector<verilog::Mapping> Mappings{};
+  std::vector<codegen::CompiledRegion> Kernels{}; ///< One for each plan.
 
   /// Why `S` does not apply to every one of the plans.
   std::optional<ir::NotApplicable> whyNot(plan::Strategy S) const;
@@ -52,6 +53,9 @@ struct Generated {
   std::string Kernels; ///< Empty if every loop stays as written.
   std::string Whole;   ///< Both, as one file.
 };
+
+/// A comment that says how a generated file was made.
+std::string heading(const TranslationUnit &Analyzed, const Settings &Options);
 
 /// Source that `IsKept` may be compiled after its headers have changed.
 Generated generate(const TranslationUnit &Analyzed, bool IsKept);

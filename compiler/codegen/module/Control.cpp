@@ -1,0 +1,161 @@
+#include "codegen/module/Control.h"
+
+#include "analysis/Exceptions.h"
+#include "analysis/Folds.h"
+#include "codegen/module/Builder.h"
+
+namespace stencilc::codegen {
+
+using namespace kernel;
+
+static Expr reducedParameter() {
+  return parameterOf("const stencilc_value *", "reduced");
+}
+
+static Expr defineCheck(Module &Out, const ir::Region &R) {
+  if (R.Guards.empty())
+    return nullptr;
+  Routine Check(R, "check", namedType("const char *"),
+                {blockParameter(), stepParameter()},
+                "The first assumption that does not hold in a step, or null.");
+  for (const ir::Guard &Each : R.Guards)
+    Check.add(If{unary(ir::Op::Not, Check.Lower(Each.Holds)),
+                 {Return{string(Each.Reason)}}});
+  Check.add(Return{integer(0, Int)});
+  return Check.defineIn(Out);
+}
+
+static Expr defineScalars(Module &Out, const ir::Region &R) {
+  if (R.AddressTaken.empty() && R.HostReads.empty())
+    return nullptr;
+  constexpr std::string_view Entry = "struct stencilc_scalar";
+  Expr Number = variable("number", Int);
+  Routine Scalars(R, "scalar", namedType(Entry), {blockParameter(), Number},
+                  "The scalars in memory that no array may overlap.");
+  std::vector<Expr> All;
+  All.reserve(R.AddressTaken.size() + R.HostReads.size());
+  for (const auto &[Address, Bytes, Written] : R.AddressTaken)
+    All.push_back(record({{"address", Scalars.Lower(Address)},
+                          {"bytes", number(Bytes)},
+                          {"written", number(Written)}}));
+  for (size_t Read = 0; Read < R.HostReads.size(); ++Read)
+    All.push_back(record({{"address", Scalars.Lower(R.HostReads[Read].Address)},
+                          {"bytes", number(R.HostReads[Read].Bytes)},
+                          {"host_read", integer(plan::hostReadBit(Read),
+                                                scalar(ir::Type::U64))}}));
+  Scalars.add(Return{subscript(
+      declareLocal(Scalars, Entry, "scalars", list(All), All.size()), Number)});
+  return Scalars.defineIn(Out);
+}
+
+Expr defineGuards(Module &Out, const ir::Region &R, const plan::Descriptor &D) {
+  return record({{"check", defineCheck(Out, R)},
+                 {"scalar_count", number(D.Region.guards.scalar_count)},
+                 {"scalar", defineScalars(Out, R)}});
+}
+
+/// For control that the runtime evaluates before it knows where a reduction
+/// stops the loop, and so perhaps for steps that never come.
+static ir::Expr runAhead(const ir::Region &R, ir::Expr E) {
+  return analysis::stopCondition(R) ? analysis::withTotalDivisions(E) : E;
+}
+
+static Expr defineSteps(Module &Out, const ir::Region &R) {
+  if (!R.Steps)
+    return nullptr;
+  Routine Steps(R, "steps", Long, {blockParameter()}, "The steps that remain.");
+  Steps.add(Return{Steps.Lower(R.Steps)});
+  return Steps.defineIn(Out);
+}
+
+static Expr defineSyncPoint(Module &Out, const ir::Region &R,
+                            const plan::Descriptor &D) {
+  if (D.SyncPoints.empty())
+    return nullptr;
+  Routine First(R, "sync_point", Int, {blockParameter(), stepParameter()},
+                "The first statement in a step that needs the user's loop to "
+                "run, or -1.");
+  constexpr Type Bits = scalar(ir::Type::U64);
+  for (size_t Number = 0; Number < D.SyncPoints.size(); ++Number) {
+    Stmt Test = If{First.Lower(runAhead(R, D.SyncPointConditions[Number])),
+                   {Return{integer(Number, Int)}}};
+    if (const uint64_t Bit = D.SyncPointBits[Number])
+      Test = If{binary(ir::Op::BitAnd,
+                       member(First.Leaves.Block, "written_reads", Bits),
+                       integer(Bit, Bits)),
+                {Test}};
+    First.add(Test);
+  }
+  First.add(Return{integer(-1, Int)});
+  return First.defineIn(Out);
+}
+
+Expr defineControl(Module &Out, const ir::Region &R,
+                   const plan::Descriptor &D) {
+  std::vector<ir::Expr> Initial, Next, Starts;
+  for (const ir::CarriedScalar &Each : R.Carried) {
+    Initial.push_back(Each.Initial);
+    Next.push_back(runAhead(R, Each.Next));
+  }
+  Starts.reserve(R.Reductions.size());
+  for (const ir::Reduction &Each : R.Reductions)
+    Starts.push_back(Each.Initial);
+  const stencilc_control &Control = D.Region.control;
+  const auto DescribeSyncPoint = [](const stencilc_sync_point &Each) {
+    return record({{"before_stages", number(Each.before_stages)},
+                   {"line", integer(Each.line)}});
+  };
+  return record(
+      {{"steps", defineSteps(Out, R)},
+       {"carried_count", number(Control.carried_count)},
+       {"start",
+        defineValues(Out, R, "start", {}, Initial,
+                     "The scalars that steps pass on, before step 0.")},
+       {"carry",
+        defineValues(Out, R, "carry", {stepParameter(), reducedParameter()},
+                     Next, "The same after a step.")},
+       {"reset",
+        defineValues(Out, R, "reset", {stepParameter()}, Starts,
+                     "The values that a step's reductions start from.")},
+       {"sync_points",
+        defineTable(Out, "struct stencilc_sync_point", "sync_points",
+                    eachOf(D.SyncPoints, DescribeSyncPoint))},
+       {"sync_point", defineSyncPoint(Out, R, D)},
+       {"exit_values",
+        defineValues(
+            Out, R, "exit_values", {stepParameter(), reducedParameter()},
+            R.ExitValues,
+            "What the call site needs, if `step` was the last to run.")},
+       {"waits_for_reductions", number(Control.waits_for_reductions)},
+       {"host_reexecutes", number(Control.host_reexecutes)}});
+}
+
+static Expr defineStops(Module &Out, const ir::Region &R) {
+  ir::Expr Condition = analysis::stopCondition(R);
+  if (!Condition)
+    return nullptr;
+  Routine Stops(R, "stops", Int,
+                {blockParameter(), stepParameter(), reducedParameter()},
+                "Whether a step with these reductions may end the loop.");
+  Expr Test = Stops.Lower(Condition);
+  Stops.add(Return{
+      Test->IsTruth ? Test : unary(ir::Op::Not, unary(ir::Op::Not, Test))});
+  return Stops.defineIn(Out);
+}
+
+Expr defineConvergence(Module &Out, const ir::Region &R,
+                       const plan::Descriptor &D) {
+  const stencilc_convergence &Test = D.Region.convergence;
+  return record(
+      {{"stops", defineStops(Out, R)},
+       {"line", number(Test.line)},
+       {"has_lookahead", number(Test.has_lookahead)},
+       {"lookahead_reduction", number(Test.lookahead_reduction)},
+       {"recheck",
+        record({{"first_stage", number(Test.recheck.first_stage)},
+                {"end_stage", number(Test.recheck.end_stage)},
+                {"doubt_as_written", number(Test.recheck.doubt_as_written)},
+                {"last_as_written", number(Test.recheck.last_as_written)}})}});
+}
+
+} // namespace stencilc::codegen

@@ -1,0 +1,184 @@
+#include "codegen/module/Region.h"
+
+#include "codegen/module/Builder.h"
+#include "codegen/module/Control.h"
+#include "codegen/module/FastForward.h"
+#include "codegen/module/Mpi.h"
+#include "codegen/module/Storage.h"
+#include "ir/Text.h"
+#include "kernel/LowerStage.h"
+#include "plan/Findings.h"
+
+namespace stencilc::codegen {
+
+using namespace kernel;
+
+/// Defines a variant's kernel, after its fallback if it has one.
+static Expr defineKernel(Module &Out, const plan::Plan &P,
+                         const stencilc_variant &V,
+                         const plan::KernelShape &Shape) {
+  struct Kind {
+    Reducing Reductions;
+    const char *Suffix, *Description;
+  };
+  constexpr Kind Kinds[] = {
+      {Reducing::None, "", ""},
+      {Reducing::AnyOrder, "_reduce", ", with its reductions in any order"},
+      {Reducing::SourceOrder, "_reduce_in_order",
+       ", with its reductions in the source's order"}};
+  const Kind Own = V.keeps_divisions ? Kind{Reducing::None, "_dividing",
+                                            ", with the source's divisions"}
+                                     : Kinds[V.reductions];
+  const ir::Region &R =
+      V.keeps_divisions ? P.Region : P.Found->Divisions.Inverted;
+  const ir::Stage &S = R.Stages[V.first_stage];
+  std::vector<Function> Kernels =
+      lowerStage({R, S, Shape, Own.Reductions, !P.Asked.relaxesArithmetic()},
+                 ir::cat("stage", V.first_stage, Own.Suffix));
+  for (Function &F : Kernels) {
+    F.Description = ir::cat(
+        "Stage ", V.first_stage, ", from line ", S.Where.Line, Own.Description,
+        &F == &Kernels.back()
+            ? ": one step on a box."
+            : ": a point at a time, for edges and short rows.");
+    Out.emplace_back(F);
+  }
+  return Kernels.back().Name;
+}
+
+static Expr defineVariants(Module &Out, const plan::Plan &P,
+                           const plan::Descriptor &D) {
+  const auto Describe = [&](const stencilc_variant &V) {
+    const plan::KernelShape &Shape = D.VariantShapes[&V - D.Variants.data()];
+    return record(
+        {{"kernel", defineKernel(Out, P, V, Shape)},
+         {"first_stage", integer(V.first_stage)},
+         {"stage_count", integer(V.stage_count)},
+         {"steps", integer(V.steps)},
+         {"reductions", enumerator(V.reductions, {"NO_REDUCTIONS", "ANY_ORDER",
+                                                  "SOURCE_ORDER"})},
+         {"keeps_divisions", number(V.keeps_divisions)},
+         {"layout", enumerator(V.layout, {"SOURCE_STRIDES", "ANY_STRIDES"})},
+         {"cost", record({{"operations", number(V.cost.operations)},
+                          {"accesses", number(V.cost.accesses)},
+                          {"bytes", number(V.cost.bytes)},
+                          {"lane_bytes", number(V.cost.lane_bytes)},
+                          {"rows", number(V.cost.rows)}})},
+         {"scratch_bytes", number(V.scratch_bytes)}});
+  };
+  return defineTable(Out, "struct stencilc_variant", "variants",
+                     eachOf(D.Variants, Describe));
+}
+
+static Expr defineReductions(Module &Out, const plan::Descriptor &D) {
+  const auto Describe = [](const stencilc_reduction &Each) {
+    return record({{"operation",
+                    enumerator(Each.operation, {"SUM", "MAXIMUM", "MINIMUM"})},
+                   {"type", typeConstant(Each.type)},
+                   {"order_decides", number(Each.order_decides)},
+                   {"checked_terms", number(Each.checked_terms)},
+                   {"magnitude", number(Each.magnitude)}});
+  };
+  return defineTable(Out, "struct stencilc_reduction", "reductions",
+                     eachOf(D.Reductions, Describe));
+}
+
+static Expr defineTiling(Module &Out, const plan::Descriptor &D) {
+  const stencilc_tiling &Tiling = D.Region.tiling;
+  return record(
+      {{"hyperplane_count", number(Tiling.hyperplane_count)},
+       {"hyperplanes",
+        defineHyperplanes(Out, "hyperplanes",
+                          {Tiling.hyperplanes, size_t(Tiling.hyperplane_count)},
+                          D.Stages.size())},
+       {"least_period", numbers<const int>(Tiling.least_period)},
+       {"excluded", number(Tiling.excluded)}});
+}
+
+static Expr defineFastForward(Module &Out, const plan::Plan &P,
+                              const plan::Descriptor &D) {
+  const stencilc_fast_forward &Methods = D.Region.fast_forward;
+  return record(
+      {{"skip", P.Found->Linear ? defineSkipper(Out, P.Region, *P.Found->Linear,
+                                                P.Asked.Relaxed)
+                                : nullptr},
+       {"by_fft", number(Methods.by_fft)},
+       {"by_chebyshev", number(Methods.by_chebyshev)}});
+}
+
+static Expr describeRequest(const stencilc_request &Request) {
+  return record(
+      {{"strategy", Request.strategy ? string(Request.strategy) : nullptr},
+       {"tile", numbers<const long long>(Request.tile)},
+       {"steady", number(Request.steady)}});
+}
+
+static Function entryOf(const ir::Region &R, Expr Descriptor) {
+  Function Entry{.Name = symbol(R.Symbol),
+                 .Kind = Function::Linkage::Entry,
+                 .Result = Long,
+                 .Parameters = {parameterOf("void *", "invocation"),
+                                parameterOf("const void *", "parameters"),
+                                parameterOf("void *", "exit_values")},
+                 .Description = "What the call site in the user's loop calls."};
+  std::vector<Expr> Arguments = Entry.Parameters;
+  Arguments.insert(Arguments.begin(), addressOf(Descriptor));
+  Entry.Body = {
+      Return{intrinsic(ir::cat("stencilc_advance_v", STENCILC_KERNEL_VERSION),
+                       Arguments, Long)}};
+  return Entry;
+}
+
+Module lowerRegion(const plan::Plan &P, bool IsOnFpga) {
+  const plan::Descriptor D(P);
+  const stencilc_region &G = D.Region;
+  const ir::Region &R = P.Found->Divisions.Inverted;
+  const bool IsUnfused = !R.MayFuse && !P.Asked.relaxesArithmetic();
+  Module Out;
+  if (IsUnfused)
+    Out.emplace_back(Directive{"STENCILC_BEGIN_UNFUSED"});
+  Expr Variants = defineVariants(Out, P, D);
+  Members Fields = {{"id", integer(0)},
+                    {"file", string(G.file)},
+                    {"line", integer(G.line)},
+                    {"axes", number(G.axes)},
+                    {"stage_count", number(G.stage_count)},
+                    {"stages", defineStages(Out, R, D)},
+                    {"bounds", defineBounds(Out, P)},
+                    {"variant_count", number(G.variant_count)},
+                    {"variants", Variants},
+                    {"vector_bytes", symbol("STENCILC_VECTOR_BYTES")},
+                    {"sets_errno", number(G.sets_errno)},
+                    {"buffer_count", number(G.buffer_count)},
+                    {"buffers", defineBuffers(Out, R, D)},
+                    {"period", number(G.period)},
+                    {"layout", defineLayout(Out, R)},
+                    {"accesses", defineAccesses(Out, R, D)},
+                    {"reduction_count", number(G.reduction_count)},
+                    {"reductions", defineReductions(Out, D)},
+                    {"guards", defineGuards(Out, R, D)},
+                    {"control", defineControl(Out, R, D)},
+                    {"convergence", defineConvergence(Out, R, D)}};
+  if (IsUnfused)
+    Out.emplace_back(Directive{"STENCILC_END_UNFUSED"});
+  Fields.insert(
+      Fields.end(),
+      {{"tiling", defineTiling(Out, D)},
+       {"fast_forward", defineFastForward(Out, P, D)},
+       {"request", describeRequest(G.request)},
+       {"threads", record({{"team", symbol("stencilc_run_team")},
+                           {"max_threads", symbol("stencilc_max_threads")},
+                           {"openmp", symbol("STENCILC_OPENMP")}})},
+       {"mpi", defineMpi(Out, R, D)},
+       {"fpga",
+        IsOnFpga ? addressOf(symbol("fpga", Opaque, InModule)) : nullptr}});
+  Expr Descriptor = defineConstant(
+      Out, "struct stencilc_region", "region", record(Fields),
+      "The descriptor. <stencilc/region.h> explains its members, "
+      "and those that are left out are zero.");
+  defineRegistration(Out, D, Descriptor);
+  Out.emplace_back(entryOf(R, Descriptor));
+  return Out;
+}
+
+} // namespace stencilc::codegen

@@ -1,0 +1,270 @@
+#include "kernel/LowerStage.h"
+
+#include "analysis/Folds.h"
+#include "ir/Errno.h"
+#include "ir/Text.h"
+#include "kernel/Lowering.h"
+
+#include <algorithm>
+#include <cmath>
+#include <ranges>
+
+namespace stencilc::kernel {
+namespace {
+
+using Form = plan::KernelShape::Form;
+
+/// Lowers a stage for one function.
+class StageLowering {
+public:
+  StageLowering(const StageRequest &Request, const std::string &Name)
+      : Request(Request), R(Request.Region), S(Request.Stage),
+        F{.Name = symbol(Name, Opaque, InModule),
+          .Kind = Function::Linkage::Kernel,
+          .Parameters = {blockParameter(), Work}},
+        Lower(R, F, bindings()) {
+    for (const ir::ReductionUpdate &Update : S.ReductionUpdates)
+      if (Request.Reductions != Reducing::None && !skips(Update))
+        Accumulators.try_emplace(Update.Reduction,
+                                 accumulatorFor(Update.Reduction));
+  }
+
+  /// The loops in `Order`, between the reading and the writing of the
+  /// reductions' results.
+  Function loopNest(const std::vector<ir::Loop> &Order) {
+    for (const auto &[Number, Each] : Accumulators)
+      F.Body.emplace_back(
+          Let{Each.Running, convert(Each.Result, Each.Running->ValueType)});
+    Block Nest = pointInDomain(Order.back().Axis);
+    for (const auto &[Axis, Descending] : Order | std::views::reverse)
+      Nest = {For{Counters[Axis], boxOf(Axis).Lo, boxOf(Axis).Hi, integer(1),
+                  std::move(Nest),
+                  Descending ? For::Form::Descending : For::Form::Ascending,
+                  Axis}};
+    append(F.Body, std::move(Nest));
+    for (const auto &[Number, Each] : Accumulators)
+      F.Body.emplace_back(
+          Assign{Each.Result, convert(Each.Running, Each.Result->ValueType)});
+    return F;
+  }
+
+  Function scheduledNest(Expr Fallback) {
+    const plan::KernelShape &Shape = Request.Shape;
+    Schedule &Loops = F.Loops.emplace(Fallback, Counters);
+    for (int Axis = 0; Axis < R.Axes; ++Axis)
+      Loops.Box.push_back(boxOf(Axis));
+    std::ranges::copy(Accumulators | std::views::values,
+                      std::back_inserter(Loops.Accumulators));
+    Loops.InteriorLo = Lower(Shape.Inside.Lo);
+    Loops.InteriorHi = Lower(Shape.Inside.Hi);
+    Loops.Interior = point(Shape.Inside.Simplified);
+    Loops.WidestBytes = Shape.WidestSize;
+    Loops.Row = Shape.Kind == Form::Simd      ? Schedule::Vectors::ByCompiler
+                : Shape.Kind != Form::Vectors ? Schedule::Vectors::None
+                : mayRepeatPoints()           ? Schedule::Vectors::Overlapping
+                                              : Schedule::Vectors::ScalarTail;
+    if (Loops.Row != Schedule::Vectors::ScalarTail) {
+      Loops.JamAxis = Shape.Jam.Axis;
+      Loops.JamRows = Shape.Jam.Rows;
+      Loops.JamRowsFor32 = Shape.Jam.RowsFor32;
+      Loops.JamLag = Shape.Jam.Lag;
+    }
+    return loopNest(Shape.Order);
+  }
+
+private:
+  Bindings bindings() {
+    Bindings Leaves{F.Parameters[0], ofWork("step"), ofWork("item")};
+    for (int Axis = 0; Axis < R.Axes; ++Axis)
+      Counters.push_back(variable(ir::cat("x", Axis), Long));
+    Leaves.Counters = Counters;
+    Leaves.Reduced = [this](int Number) {
+      return Accumulators.at(Number).Running;
+    };
+    for (const ir::Store &Assignment : S.Stores)
+      Leaves.Stored.insert(Assignment.Element.Buffer);
+    Leaves.AlwaysUsesTable = true;
+    return Leaves;
+  }
+
+  Expr ofWork(const char *Name) const {
+    return labeled(member(Work, Name, Long), Name);
+  }
+
+  Interval boxOf(int Axis) const {
+    const auto End = [&](const char *Name) {
+      return labeled(
+          subscript(member(member(Work, "box"), Name), integer(Axis), Long),
+          ir::cat(Name, Axis));
+    };
+    return {End("lo"), End("hi")};
+  }
+
+  /// A sum in the source's order has no use for a bound on its rounding.
+  bool skips(const ir::ReductionUpdate &Update) const {
+    return Request.Reductions == Reducing::SourceOrder &&
+           R.Reductions[Update.Reduction].IsBound;
+  }
+
+  Accumulator accumulatorFor(int Number) const {
+    const ir::Reduction &Reduction = R.Reductions[Number];
+    const bool AnyOrder = Request.Reductions == Reducing::AnyOrder;
+    const bool Widens = AnyOrder && Reduction.ValueType == ir::Type::F32 &&
+                        Reduction.Kind == ir::Reduction::Operator::Sum;
+    Expr Results = member(Work, "reduced", Opaque, Mutable);
+    return {variable(Reduction.Name,
+                     Widens ? Double : scalar(Reduction.ValueType), Mutable),
+            slotOf(subscript(Results, integer(Number)), Reduction.ValueType),
+            Reduction.Kind,
+            analysis::orderDecides(R, Number, Request.KeepsZeros && AnyOrder),
+            Widens};
+  }
+
+  /// Computing a point twice is harmless if it only stores, and always does.
+  /// The ends of a row take a second copy of the code, so that must be short.
+  bool mayRepeatPoints() const {
+    constexpr int LongestRepeated = 400;
+    const plan::KernelShape &Shape = Request.Shape;
+    const std::vector<ir::Store> &Stores = Shape.Inside.Simplified.Stores;
+    return Accumulators.empty() && !Stores.empty() &&
+           Shape.Operations + Shape.Accesses <= LongestRepeated &&
+           std::ranges::none_of(Stores, std::identity(), &ir::Store::Condition);
+  }
+
+  Expr onlyIf(ir::Expr Condition, Expr Value, Expr Otherwise) {
+    return Condition ? select(Lower(Condition), Value, Otherwise) : Value;
+  }
+
+  /// The source's `fmax` and `fmin` skip a NaN without the flag that a
+  /// comparison would raise, so there a NaN gives way to a number that cannot
+  /// win.
+  Expr comparable(const ir::ReductionUpdate &Update, const Accumulator &How) {
+    Expr Value = Lower(Update.Value);
+    ir::Expr InSource = Update.Update;
+    if (InSource && InSource->Kind == ir::Op::Convert)
+      InSource = InSource->Operands[0];
+    if (!InSource || InSource->Kind != ir::Op::Call || How.KeepsNaN)
+      return Value;
+    const bool Rises = How.Operator == ir::Reduction::Operator::Maximum;
+    return select(equal(Value, Value), Value,
+                  real(Rises ? -INFINITY : INFINITY, Value->ValueType));
+  }
+
+  void addUpdate(const ir::ReductionUpdate &Update, Point &Work) {
+    const Accumulator &How = Accumulators.at(Update.Reduction);
+    if (How.Widens) {
+      Expr Term = Lower(Update.Value);
+      Work.Assignments.push_back(
+          {How.Running,
+           onlyIf(Update.Condition, Term, real(-0.0, Term->ValueType)), nullptr,
+           true});
+      return;
+    }
+    Expr Next = Request.Reductions == Reducing::SourceOrder && Update.Update
+                    ? Lower(Update.Update)
+                    : combine(How, How.Running, comparable(Update, How));
+    Next = onlyIf(Update.Condition, Next, How.Running);
+    const auto Earlier =
+        std::ranges::find(Work.Assignments, How.Running, &Assign::Target);
+    if (Earlier == Work.Assignments.end()) {
+      Work.Assignments.push_back({How.Running, Next});
+      return;
+    }
+    // A point's values all come from the state before it, so updates compose.
+    Work.Discarded.push_back(Earlier->Value);
+    Earlier->Value = substitution({{How.Running, Earlier->Value}})(Next);
+  }
+
+  Point point(const ir::Stage &Of) {
+    Point Work;
+    for (const auto &[Element, Value, Condition] : Of.Stores) {
+      Expr Target = Lower.element(Element);
+      Work.Assignments.push_back(
+          {Target, onlyIf(Condition, Lower(Value), zero(Target->ValueType)),
+           Lower(Condition)});
+    }
+    for (const ir::ReductionUpdate &Update : Of.ReductionUpdates) {
+      if (Request.Reductions != Reducing::None) {
+        if (!skips(Update))
+          addUpdate(Update, Work);
+      } else if (ir::errorsUnder({Update.Value, Update.Condition})) {
+        Expr Term = Lower(Update.Value);
+        Work.Discarded.push_back(
+            onlyIf(Update.Condition, Term, zero(Term->ValueType)));
+      }
+    }
+    return Work;
+  }
+
+  /// Tells the runtime where in the source's order `errno` was set.
+  Stmt noteErrno() {
+    std::vector<Expr> Place;
+    if (S.Points)
+      Place = {Lower(ir::item())};
+    else
+      for (const auto &[Axis, Descending] : S.Order)
+        Place.push_back(Descending ? unary(ir::Op::Negate, Counters[Axis])
+                                   : Counters[Axis]);
+    Place.resize(ir::MaxAxes, integer(0));
+    return Evaluate{intrinsic("STENCILC_NOTE_ERRNO", Place)};
+  }
+
+  /// The innermost counter is the last term, where `strideLoops` looks for it.
+  Expr holds(const ir::Congruence &C, int Innermost) {
+    Expr Sum = Lower(C.Constant);
+    const auto AddTerm = [&](ir::Expr Leaf, int64_t Factor) {
+      if (Factor)
+        Sum = binary(Factor > 0 ? ir::Op::Add : ir::Op::Subtract, Sum,
+                     multiply(integer(std::abs(Factor)), Lower(Leaf)));
+    };
+    AddTerm(ir::step(), C.PerStep);
+    for (int Axis = 0; Axis < R.Axes; ++Axis)
+      AddTerm(ir::counter(Axis), Axis == Innermost ? 0 : C.PerAxis[Axis]);
+    AddTerm(ir::counter(Innermost), C.PerAxis[Innermost]);
+    return equal(remainder(Sum, integer(C.Modulus)), integer(0));
+  }
+
+  Block pointInDomain(int Innermost) {
+    Block Body = {point(S)};
+    if (Request.Shape.NotesErrors)
+      Body.push_back(noteErrno());
+    // A test that can become the loop's stride goes outermost.
+    std::vector<ir::Congruence> Tests = S.Congruences;
+    std::ranges::stable_partition(Tests, [&](const ir::Congruence &C) {
+      return std::abs(C.PerAxis[Innermost]) != 1;
+    });
+    for (const ir::Congruence &C : Tests)
+      Body = {If{holds(C, Innermost), std::move(Body)}};
+    return Body;
+  }
+
+  const StageRequest &Request;
+  const ir::Region &R;
+  const ir::Stage &S;
+  Expr Work = variable("work", namedType("const struct stencilc_work *"));
+  std::vector<Expr> Counters;
+  std::map<int, Accumulator> Accumulators;
+  Function F;
+  Lowering Lower;
+};
+
+} // namespace
+
+std::vector<Function> lowerStage(const StageRequest &Request,
+                                 const std::string &Name) {
+  const plan::KernelShape &Shape = Request.Shape;
+  if (Request.Reductions == Reducing::SourceOrder && !Request.Stage.Points)
+    return {StageLowering(Request, Name).loopNest(Request.Stage.Order)};
+  if (Shape.Kind == Form::Scalar ||
+      (Request.Reductions != Reducing::None && Shape.Kind != Form::Vectors))
+    return {StageLowering(Request, Name).loopNest(Shape.Order)};
+  Function Fallback =
+      StageLowering(Request, Name + "_scalar").loopNest(Shape.Order);
+  Function Main = StageLowering(Request, Name).scheduledNest(Fallback.Name);
+  // Only peeling would call it.
+  if (Shape.Kind == Form::Simd && Shape.Inside.Lo.empty())
+    return {std::move(Main)};
+  return {std::move(Fallback), std::move(Main)};
+}
+
+} // namespace stencilc::kernel

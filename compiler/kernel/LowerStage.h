@@ -1,0 +1,30 @@
+// From a stage of a region to the loop nests of its kernels.
+#ifndef STENCILC_KERNEL_LOWERSTAGE_H
+#define STENCILC_KERNEL_LOWERSTAGE_H
+
+#include "kernel/Function.h"
+#include "plan/KernelShape.h"
+
+namespace stencilc::kernel {
+
+/// What a kernel does with its stage's reductions.
+enum class Reducing { None, AnyOrder, SourceOrder };
+
+struct StageRequest {
+  const ir::Region &Region;
+  const ir::Stage &Stage;
+  const plan::KernelShape &Shape;
+  Reducing Reductions = Reducing::None;
+  /// The sign of a maximum or a minimum that is zero must be the source's.
+  bool KeepsZeros = false;
+};
+
+/// A `stencilc_kernel` of that name, as plain loops round a Point, with the
+/// schedule that the passes are to apply. If the schedule needs a scalar
+/// fallback, that comes first.
+std::vector<Function> lowerStage(const StageRequest &Request,
+                                 const std::string &Name);
+
+} // namespace stencilc::kernel
+
+#endif

@@ -1,0 +1,37 @@
+#include "kernel/Passes.h"
+
+#include "kernel/passes/AlignRows.h"
+#include "kernel/passes/ExpandVectors.h"
+#include "kernel/passes/FlattenStorage.h"
+#include "kernel/passes/MarkSafeLoads.h"
+#include "kernel/passes/PeelEdges.h"
+#include "kernel/passes/PlaceValues.h"
+#include "kernel/passes/PredicateBranches.h"
+#include "kernel/passes/ReuseRegisters.h"
+#include "kernel/passes/StrideLoops.h"
+#include "kernel/passes/UnrollAndJam.h"
+#include "kernel/passes/Vectorize.h"
+
+namespace stencilc::kernel {
+
+std::span<const Pass> passes() {
+  static constexpr Pass All[] = {
+      // On points whose elements have coordinates.
+      {"peel-edges", peelEdges},
+      {"stride-loops", strideLoops},
+      {"unroll-and-jam", unrollAndJam},
+      {"mark-safe-loads", markSafeLoads},
+      {"flatten-storage", flattenStorage},
+      // On points whose elements have addresses.
+      {"vectorize", vectorize},
+      {"align-rows", alignRows},
+      {"reuse-registers", reuseRegisters},
+      {"place-values", placeValues},
+      // On statements.
+      {"predicate-branches", predicateBranches},
+      {"expand-vectors", expandVectors},
+  };
+  return All;
+}
+
+} // namespace stencilc::kernel

@@ -1,0 +1,163 @@
+#include "kernel/passes/ExpandVectors.h"
+
+#include "ir/Text.h"
+#include "kernel/Effects.h"
+#include "kernel/passes/VectorMacros.h"
+
+namespace stencilc::kernel {
+namespace {
+
+/// Expands the expressions of one statement, and appends the statements that
+/// must come before it.
+class VectorExpander {
+public:
+  VectorExpander(Block &Out, int LaneBytes) : Out(Out), LaneBytes(LaneBytes) {}
+
+  Expr expand(Expr E) {
+    return Rewriter([&](Expr N) { return expandNode(N); })(E);
+  }
+
+  Stmt expandAssignment(const Assign &S) {
+    if (S.Accumulates)
+      return Evaluate{intrinsic("STENCILC_ADD_WIDENED", {S.Target, S.Value})};
+    if (!S.Condition)
+      return S;
+    return Evaluate{intrinsic(
+        "STENCILC_STORE" + suffixFor(S.Target),
+        {firstLaneOf(S.Target), hold(Out, S.Value), hold(Out, S.Condition)})};
+  }
+
+private:
+  /// Instructions take a mask only if the vector fills a register.
+  std::string suffixFor(Expr Vector) const {
+    return ir::sizeOf(Vector->ValueType.Element) == LaneBytes
+               ? ir::cat(LaneBytes)
+               : "_LANES";
+  }
+
+  static Expr firstLaneOf(Expr Load) {
+    return addressOf(load(Load->Operands[0], Load->Operands[1]));
+  }
+
+  Expr expandNode(Expr N) {
+    const Type T = N->ValueType;
+    const std::vector<Expr> &Of = N->Operands;
+    if (!T.hasLanes())
+      return N;
+    if (runsLaneByLane(N, LaneBytes))
+      return laneByLane(N);
+    if (N->Kind == Op::Load && N->has(Predicated))
+      return convert(intrinsic("STENCILC_LOAD" + suffixFor(N),
+                               {firstLaneOf(N), Of.back()}, Opaque),
+                     T);
+    if (N->Kind == Op::Select)
+      return blend(Of[0], Of[1], Of[2]);
+    if (callsMath(N, "fabs"))
+      return intrinsic(ir::cat("STENCILC_FABS", ir::sizeOf(T.Element)), Of, T);
+    if (callsMath(N, "sqrt"))
+      return squareRoot(Of[0]);
+    return N->Kind == Op::Call ? extremum(N) : N;
+  }
+
+  Expr blend(Expr Condition, Expr IfTrue, Expr IfFalse) {
+    const Type T = IfTrue->ValueType;
+    if (Condition->ValueType.isMask())
+      return masked("STENCILC_BLEND", hold(Out, maskFor(T, Condition), "mask"),
+                    {IfTrue, IfFalse});
+    // GCC can take the arms of `?:` for vectors of two types, if one is
+    // constant.
+    Expr Result = variable("", T);
+    Out.emplace_back(
+        Choose{Condition,
+               {Result},
+               {Choose::Arm{{}, {IfTrue}}, Choose::Arm{{}, {IfFalse}}}});
+    return Result;
+  }
+
+  Expr squareRoot(Expr Value) {
+    Expr Root = variable("root", Value->ValueType, Mutable);
+    append(Out,
+           {Let{Root, Value},
+            Evaluate{intrinsic(ir::cat("STENCILC_SQRT", LaneBytes), {Root})}});
+    return Root;
+  }
+
+  /// Unlike a comparison, `fmax` and `fmin` raise no flag for a NaN.
+  Expr extremum(Expr Call) {
+    Expr A = hold(Out, Call->Operands[0]), B = hold(Out, Call->Operands[1]);
+    const Type Mask = maskOfSize(ir::sizeOf(A->ValueType.Element));
+    Expr Ordered =
+        hold(Out,
+             hidden(binary(ir::Op::BitAnd, compare(ir::Op::Equal, A, A, Mask),
+                           compare(ir::Op::Equal, B, B, Mask))),
+             "ordered");
+    Expr Wins =
+        compare(callsMath(Call, "fmax") ? ir::Op::Greater : ir::Op::Less,
+                masked("STENCILC_OR_ZERO", Ordered, {A}),
+                masked("STENCILC_OR_ZERO", Ordered, {B}), Mask);
+    return blend(
+        binary(ir::Op::BitOr, Wins, compare(ir::Op::NotEqual, B, B, Mask)), A,
+        B);
+  }
+
+  Expr laneByLane(Expr N) {
+    Expr Lane = variable("lane", Long);
+    const auto InLane = [&](Expr Vector) {
+      return subscript(Vector, Lane, scalar(Vector->ValueType.Element));
+    };
+    Node Scalar = *N;
+    Scalar.ValueType = scalar(N->ValueType.Element);
+    Scalar.Flags &= ~Predicated;
+    for (Expr &Operand : Scalar.Operands)
+      if (Operand->Kind == Op::Splat)
+        Operand = Operand->Operands[0];
+      else if (Operand->ValueType.hasLanes())
+        Operand = InLane(hold(Out, Operand));
+    Expr IsActive = N->has(Predicated) ? Scalar.Operands.back() : nullptr;
+    Scalar.Operands.resize(Scalar.Operands.size() - N->has(Predicated));
+
+    Expr Result = variable("", N->ValueType, Mutable);
+    append(
+        Out,
+        {Let{Result, list({integer(0, Int)})},
+         For{Lane,
+             integer(0),
+             lanes(),
+             integer(1),
+             {Assign{InLane(Result), intern(std::move(Scalar)), IsActive}}}});
+    return Result;
+  }
+
+  Block &Out;
+  int LaneBytes;
+};
+
+Block expandBlock(Block Body, int LaneBytes) {
+  Block Out;
+  VectorExpander Expander(Out, LaneBytes);
+  for (Stmt &S : Body) {
+    for (Expr *E : expressionsOf(S))
+      *E = Expander.expand(*E);
+    for (Block *Inner : blocksOf(S))
+      *Inner = expandBlock(std::move(*Inner), LaneBytes);
+    if (Choose *Choice = S.as<Choose>())
+      for (Choose::Arm &Arm : Choice->Arms)
+        for (Expr &Value : Arm.Values)
+          Value = VectorExpander(Arm.Body, LaneBytes).expand(Value);
+    const Assign *Store = S.as<Assign>();
+    Stmt Expanded = Store && Store->Value->ValueType.hasLanes()
+                        ? Expander.expandAssignment(*Store)
+                        : std::move(S);
+    Out.push_back(std::move(Expanded));
+  }
+  return Out;
+}
+
+} // namespace
+
+void expandVectors(Function &F) {
+  if (F.LaneBytes)
+    F.Body = expandBlock(std::move(F.Body), F.LaneBytes);
+}
+
+} // namespace stencilc::kernel

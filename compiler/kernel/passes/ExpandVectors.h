@@ -1,0 +1,18 @@
+// The vector operations that C has no operator for.
+#ifndef STENCILC_KERNEL_PASSES_EXPANDVECTORS_H
+#define STENCILC_KERNEL_PASSES_EXPANDVECTORS_H
+
+#include "kernel/Function.h"
+
+namespace stencilc::kernel {
+
+/// Replaces selections, calls, and masked loads and stores of vectors by the
+/// macros of <stencilc/vector.h>, or else by a loop over the lanes.
+///
+///   r = exp(a);   =>   for (lane = 0; lane < lanes; ++lane)
+///                        r[lane] = exp(a[lane]);
+void expandVectors(Function &F);
+
+} // namespace stencilc::kernel
+
+#endif

@@ -1,0 +1,119 @@
+#include "kernel/passes/PredicateBranches.h"
+
+#include "kernel/Effects.h"
+#include "kernel/passes/VectorMacros.h"
+
+#include <cmath>
+
+namespace stencilc::kernel {
+namespace {
+
+/// Rewrites the statements that run in some lanes only.
+class Predicator {
+public:
+  /// `Active` is the mask of those lanes, or null for all.
+  Predicator(int LaneBytes, Expr Active)
+      : LaneBytes(LaneBytes), Active(Active) {}
+
+  /// `Values` are evaluated after the block, and are rewritten in place.
+  Block run(Block Body, std::vector<Expr> &Values) {
+    Block Out;
+    for (Stmt &S : Body) {
+      for (Expr *E : expressionsOf(S))
+        *E = predicate(*E);
+      if (const Let *Binding = S.as<Let>();
+          Binding && NaNWhereIdle.contains(Binding->Value))
+        NaNWhereIdle.insert(Binding->Variable);
+      Choose *Choice = S.as<Choose>();
+      if (Choice && Choice->Condition->ValueType.isMask()) {
+        runBothArms(*Choice, Out);
+        continue;
+      }
+      if (Choice)
+        for (Choose::Arm &Arm : Choice->Arms)
+          Arm.Body = run(std::move(Arm.Body), Arm.Values);
+      else
+        for (Block *Inner : blocksOf(S))
+          *Inner = run(std::move(*Inner));
+      Out.push_back(std::move(S));
+    }
+    for (Expr &Value : Values)
+      Value = predicate(Value);
+    return Out;
+  }
+
+  Block run(Block Body) {
+    std::vector<Expr> None;
+    return run(std::move(Body), None);
+  }
+
+private:
+  void runBothArms(Choose &Choice, Block &Out) const {
+    Expr Condition = hold(Out, Choice.Condition, "condition");
+    Expr Taken = hold(Out, hidden(Condition), "taken");
+    for (Choose::Arm &Arm : Choice.Arms) {
+      Expr Lanes =
+          &Arm == &Choice.Arms[0] ? Taken : unary(ir::Op::Complement, Taken);
+      Lanes = hold(Out, Active ? binary(ir::Op::BitAnd, Active, Lanes) : Lanes,
+                   "active");
+      append(Out,
+             Predicator(LaneBytes, Lanes).run(std::move(Arm.Body), Arm.Values));
+      for (Expr &Value : Arm.Values)
+        Value = hold(Out, Value);
+    }
+    for (size_t Number = 0; Number < Choice.Results.size(); ++Number)
+      Out.emplace_back(Let{Choice.Results[Number],
+                           select(Condition, Choice.Arms[0].Values[Number],
+                                  Choice.Arms[1].Values[Number])});
+  }
+
+  Expr predicate(Expr E) {
+    return Active ? Rewriter([&](Expr N) { return predicateNode(N); })(E) : E;
+  }
+
+  Expr predicateNode(Expr N) {
+    if (!mayTrap(N) && !runsLaneByLane(N, LaneBytes))
+      return N;
+    if (!N->ValueType.hasLanes())
+      return select(intrinsic("STENCILC_ANY", {Active}, Int), N,
+                    zero(N->ValueType));
+    Node Copy = *N;
+    if (N->Kind == Op::Load || runsLaneByLane(N, LaneBytes)) {
+      Copy.Flags |= Predicated;
+      Copy.Operands.push_back(Active);
+      return intern(std::move(Copy));
+    }
+    const bool PassesNaN = N->ValueType.isReal();
+    for (Expr &Operand : Copy.Operands)
+      Operand = harmless(Operand, PassesNaN);
+    Expr Result = intern(std::move(Copy));
+    if (PassesNaN)
+      NaNWhereIdle.insert(Result);
+    return Result;
+  }
+
+  /// Arithmetic on one quiet NaN raises nothing whatever the other operand is.
+  /// A comparison or a conversion to an integer needs a number.
+  Expr harmless(Expr Operand, bool PassesNaN) const {
+    const bool IsScalar = !Operand->ValueType.hasLanes();
+    if (PassesNaN
+            ? IsScalar || NaNWhereIdle.contains(Operand)
+            : Operand->Kind == Op::Real && !std::isnan(realValueOf(Operand)))
+      return Operand;
+    return masked(PassesNaN ? "STENCILC_OR_NAN" : "STENCILC_OR_ZERO", Active,
+                  {IsScalar ? splat(Operand) : Operand});
+  }
+
+  int LaneBytes;
+  Expr Active;
+  std::unordered_set<Expr> NaNWhereIdle;
+};
+
+} // namespace
+
+void predicateBranches(Function &F) {
+  if (F.LaneBytes)
+    F.Body = Predicator(F.LaneBytes, nullptr).run(std::move(F.Body));
+}
+
+} // namespace stencilc::kernel

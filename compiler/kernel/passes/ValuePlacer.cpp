@@ -1,0 +1,220 @@
+#include "kernel/passes/ValuePlacer.h"
+
+#include "ir/Text.h"
+#include "kernel/Effects.h"
+
+#include <algorithm>
+
+namespace stencilc::kernel {
+
+ValuePlacer::Scope::~Scope() {
+  for (auto &Log = Placer.History; Log.size() > Outer; Log.pop_back())
+    if (const auto [E, IsEarly] = Log.back(); IsEarly)
+      Placer.Early.erase(E);
+    else
+      Placer.Placed.erase(E);
+}
+
+void ValuePlacer::remember(Expr E, Expr Replacement) {
+  Placed[E] = Replacement;
+  History.emplace_back(E, false);
+  if (E->has(Mutable))
+    PlacedMutable.push_back(E);
+  ++NodesPlaced;
+}
+
+void ValuePlacer::forgetMutable() {
+  for (Expr E : PlacedMutable)
+    Placed.erase(E);
+  PlacedMutable.clear();
+}
+
+bool ValuePlacer::isOverlong() const {
+  constexpr size_t MostNodes = 400000;
+  return NodesPlaced > MostNodes;
+}
+
+/// Each node comes just before its first use, which keeps few values alive.
+std::vector<Expr>
+ValuePlacer::pendingUnder(const std::vector<Expr> &Roots) const {
+  return nodesOf(Roots, [&](Expr E) { return isPlaced(E); });
+}
+
+/// Whether a variable for the value would be no shorter or no faster.
+static bool isTrivial(Expr E) {
+  const auto IsConstant = [](Expr N) {
+    return N->Kind == Op::Integer || N->Kind == Op::Real ||
+           N->Kind == Op::Symbol;
+  };
+  const bool HasConstantValue =
+      !mayTrap(E) && std::ranges::all_of(E->Operands, IsConstant);
+  return HasConstantValue || asShifted(E) ||
+         E->ValueType.Kind == Type::Form::Named ||
+         (E->Kind == Op::Convert && E->ValueType == BytePointer) ||
+         (E->Kind == Op::Splat && E->Operands[0]->Kind == Op::Variable);
+}
+
+/// A value that is used once stays inside its user. A product always does, so
+/// that the C compiler fuses it with a sum exactly where it would in the
+/// source.
+void ValuePlacer::placeNode(Block &Out, Expr E, int Uses) {
+  constexpr size_t LongestInline = 64;
+  Node Copy = *E;
+  Copy.Label.clear();
+  for (Expr &Operand : Copy.Operands)
+    Operand = Placed.at(Operand);
+  Expr Value = intern(std::move(Copy));
+  if (const auto Known = Early.find(E); Known != Early.end())
+    Value = select(intrinsic("STENCILC_LIKELY", {Known->second.IsKnown}, Int),
+                   Known->second.Value, Value);
+  const bool IsLong = Value->Size > LongestInline && !E->is(ir::Op::Multiply);
+  const bool IsHeld =
+      !E->Label.empty() || ((Uses > 1 || IsLong) && !isTrivial(Value));
+  remember(E, IsHeld ? hold(Out, Value, E->Label) : Value);
+}
+
+/// One branch serves all the selections on a condition, so that their arms
+/// share values.
+void ValuePlacer::branch(Block &Out, const std::vector<Expr> &Selections) {
+  Choose Choice{Placed.at(Selections[0]->Operands[0])};
+  for (int Side = 0; Side < 2; ++Side) {
+    Choose::Arm &Arm = Choice.Arms[Side];
+    for (Expr Selection : Selections)
+      Arm.Values.push_back(Selection->Operands[1 + Side]);
+    if (isOverlong())
+      continue;
+    const Scope Inner(*this);
+    Arm.IsGuarded = std::ranges::any_of(pendingUnder(Arm.Values), mayRaiseFlag);
+    Arm.Values = place(Arm.Body, Arm.Values);
+  }
+  for (Expr Selection : Selections)
+    remember(Selection, Choice.Results.emplace_back(
+                            variable(Selection->Label, Selection->ValueType)));
+  Out.emplace_back(std::move(Choice));
+}
+
+/// Takes real arithmetic out of a loop although a condition stands over it.
+/// Operands of moderate size raise no flag; with others it stays where it is.
+///
+///   c[i] ? u[i] * (a / b) : 0   =>   known = moderate(a) && moderate(b);
+///                                    value = known ? a / b : 0;
+///                                    c[i] ? u[i] * (known ? value : a / b) : 0
+void ValuePlacer::speculate(Block &Out, Expr E) {
+  const auto IsAtHand = [&](Expr Operand) {
+    return Operand->ValueType.isScalar() &&
+           (isPlaced(Operand) || Early.contains(Operand));
+  };
+  if (Early.contains(E) || !E->ValueType.isScalar() || !E->ValueType.isReal() ||
+      (!mayRaiseFlag(E) && !E->is(ir::Op::Negate)) ||
+      !std::ranges::all_of(E->Operands, IsAtHand))
+    return;
+  Expr IsKnown = nullptr;
+  const auto Require = [&](Expr Test) {
+    IsKnown = IsKnown ? select(IsKnown, Test, integer(0, Int)) : Test;
+  };
+  std::vector<Expr> Operands;
+  for (Expr Operand : E->Operands) {
+    if (!isPlaced(Operand))
+      Require(Early.at(Operand).IsKnown);
+    Operands.push_back(isPlaced(Operand) ? Placed.at(Operand)
+                                         : Early.at(Operand).Value);
+    const bool Divides = E->is(ir::Op::Divide) && Operand == E->Operands[1];
+    Require(intrinsic(
+        ir::cat("stencilc_is_moderate", ir::sizeOf(Operand->ValueType.Element)),
+        {Operands.back(), integer(ir::sizeOf(E->ValueType.Element), Int),
+         integer(Divides, Int)},
+        Int));
+  }
+  const Speculated Result = {hold(Out, IsKnown, "known"),
+                             variable("", E->ValueType)};
+  Out.emplace_back(Choose{Result.IsKnown,
+                          {Result.Value},
+                          {Choose::Arm{{}, {withOperands(E, Operands)}, true},
+                           Choose::Arm{{}, {zero(E->ValueType)}}}});
+  Early[E] = Result;
+  History.emplace_back(E, true);
+}
+
+/// `Excluded` is null if the roots are needed here, and otherwise has the nodes
+/// that must wait for a later statement.
+void ValuePlacer::placeNodes(Block &Out, const std::vector<Expr> &Sure,
+                             const std::vector<Expr> &Possible,
+                             const Set *Excluded) {
+  std::vector<Expr> Roots = Sure;
+  Roots.insert(Roots.end(), Possible.begin(), Possible.end());
+  const std::vector<Expr> Pending = pendingUnder(Roots);
+  const Set Evaluated =
+      surelyEvaluated(Sure, [&](Expr E) { return isPlaced(E); });
+
+  // A node is ready if it may be computed here. A selection that is sure to be
+  // evaluated is ready even if its arms are not.
+  Set Ready;
+  const auto IsReady = [&](Expr E) { return isPlaced(E) || Ready.contains(E); };
+  for (Expr E : Pending)
+    if (!(Excluded && Excluded->contains(E)) &&
+        (Evaluated.contains(E) ||
+         (!mayTrap(E) && std::ranges::all_of(E->Operands, IsReady))))
+      Ready.insert(E);
+
+  // A use by a later statement counts twice, so that the value gets a variable.
+  std::unordered_map<Expr, int> Uses;
+  for (Expr Root : Roots)
+    Uses[Root] += Excluded ? 2 : 1;
+  for (Expr E : Pending)
+    for (Expr Operand : E->Operands)
+      Uses[Operand] += Ready.contains(E) ? 1 : 2;
+
+  // Each round places what needs no further branch, and then those branches.
+  for (std::vector<Expr> Left = Pending; !Left.empty();) {
+    Set Waiting;
+    std::vector<std::vector<Expr>> Branches;
+    std::unordered_map<Expr, size_t> BranchOn;
+    for (Expr E : Left) {
+      if (std::ranges::any_of(E->Operands,
+                              [&](Expr Of) { return Waiting.contains(Of); })) {
+        Waiting.insert(E);
+      } else if (Ready.contains(E) &&
+                 std::ranges::all_of(E->Operands, IsReady)) {
+        placeNode(Out, E, Uses[E]);
+      } else if (Ready.contains(E)) {
+        Waiting.insert(E);
+        const auto [Entry, IsNew] =
+            BranchOn.try_emplace(E->Operands[0], Branches.size());
+        (IsNew ? Branches.emplace_back() : Branches[Entry->second])
+            .push_back(E);
+      }
+    }
+    for (const std::vector<Expr> &Selections : Branches)
+      branch(Out, Selections);
+    std::erase_if(Left,
+                  [&](Expr E) { return !Waiting.contains(E) || isPlaced(E); });
+  }
+}
+
+std::vector<Expr> ValuePlacer::place(Block &Out,
+                                     const std::vector<Expr> &Roots) {
+  placeNodes(Out, Roots, {}, nullptr);
+  std::vector<Expr> Result;
+  Result.reserve(Roots.size());
+  for (Expr Root : Roots)
+    Result.push_back(Placed.at(Root));
+  return Result;
+}
+
+void ValuePlacer::hoist(Block &Out, const std::vector<Expr> &Sure,
+                        const std::vector<Expr> &Possible, const Set &Bound) {
+  std::vector<Expr> Roots = Sure;
+  Roots.insert(Roots.end(), Possible.begin(), Possible.end());
+  Set Varying;
+  for (Expr E : pendingUnder(Roots))
+    if (E->has(Mutable) || (E->Kind == Op::Variable && !Bound.contains(E)) ||
+        std::ranges::any_of(E->Operands,
+                            [&](Expr Of) { return Varying.contains(Of); }))
+      Varying.insert(E);
+  placeNodes(Out, Sure, Possible, &Varying);
+  for (Expr E : pendingUnder(Roots))
+    if (!Varying.contains(E))
+      speculate(Out, E);
+}
+
+} // namespace stencilc::kernel

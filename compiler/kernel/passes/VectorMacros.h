@@ -1,0 +1,31 @@
+// The macros of <stencilc/vector.h> that more than one pass uses.
+#ifndef STENCILC_KERNEL_PASSES_VECTORMACROS_H
+#define STENCILC_KERNEL_PASSES_VECTORMACROS_H
+
+#include "kernel/Expr.h"
+
+namespace stencilc::kernel {
+
+/// The mask, with lanes as wide as the elements of a vector.
+inline Expr maskFor(Type Vector, Expr Mask) {
+  return convert(Mask, maskOfSize(ir::sizeOf(Vector.Element)));
+}
+
+/// A macro that combines a mask with vectors of one type, bit by bit.
+inline Expr masked(const char *Macro, Expr Mask, std::vector<Expr> Vectors) {
+  const Type T = Vectors[0]->ValueType;
+  Mask = maskFor(T, Mask);
+  Vectors.insert(Vectors.begin(),
+                 {typeName(T), typeName(Mask->ValueType), Mask});
+  return intrinsic(Macro, std::move(Vectors), T);
+}
+
+/// The mask, from which the C compiler cannot tell which lanes are idle. It
+/// would otherwise drop what keeps those lanes from raising flags.
+inline Expr hidden(Expr Mask) {
+  return intrinsic("STENCILC_HIDE", {Mask}, Mask->ValueType);
+}
+
+} // namespace stencilc::kernel
+
+#endif
