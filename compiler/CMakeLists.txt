@@ -4,7 +4,7 @@ add_compile_options($<$<CONFIG:>:-O1>)
 
 stencilc_library(stencilc_ir ir)
 
-stencilc_library(stencilc_passes analysis plan schedule kernel codegen)
+stencilc_library(stencilc_passes analysis passes plan schedule kernel codegen)
 target_link_libraries(stencilc_passes PUBLIC stencilc_ir stencilc_runtime stencilc::isl)
 
 foreach(folder codegen frontend driver)

@@ -9,7 +9,8 @@ using namespace ir;
 
 namespace {
 
-/// How a value depends on the reduction. Rounding keeps each of these.
+/// The shape of a value as a function of the reduction. Rounding is monotonic,
+/// so preserves each of these.
 enum class Graph {
   Constant,
   OneSigned, ///< Monotonic, and it does not cross zero.

@@ -9,8 +9,8 @@ namespace stencilc::analysis {
 /// Whether `Condition` is false on an interval of the reduction `Number` if it
 /// is false at both ends, all else being equal. The interval excludes zero.
 ///
-///   sqrt(sum / n) < tol || sum > 1e10   is so
-///   fabs(sum - target) < tol            is not
+///   sqrt(sum / n) < tol || sum > 1e10   has this property
+///   fabs(sum - target) < tol            does not
 bool isFalseBetween(ir::Expr Condition, int Number);
 
 } // namespace stencilc::analysis

@@ -22,13 +22,13 @@ struct StageAccess {
   isl::map Accessors{}; ///< The reverse.
 };
 
-std::vector<StageAccess> listAccesses(const Region &R, PolyhedralModel &Model) {
+std::vector<StageAccess> listAccesses(const Region &R, PolyhedralModel &Grid) {
   std::vector<StageAccess> All;
   for (int Stage = 0; Stage < std::ssize(R.Stages); ++Stage) {
-    const isl::set Domain = Model.domainOf(R.Stages[Stage]);
+    const isl::set Domain = Grid.domainOf(R.Stages[Stage]);
     const auto Add = [&](const Access &Element, bool Writes) {
       const isl::map Relation =
-          Model.accessRelation(Element).intersect_domain(Domain);
+          Grid.accessRelation(Element).intersect_domain(Domain);
       All.push_back({Stage, Element, Writes,
                      rotationOf(R, Element.Buffer).First, Relation,
                      Relation.reverse()});
@@ -61,12 +61,12 @@ findPeriod(const std::vector<StageAccess> &Accesses, int Axis) {
 
 class DependenceFinder {
 public:
-  DependenceFinder(const Region &R, PolyhedralModel &Model, Dependences &Deps,
+  DependenceFinder(const Region &R, PolyhedralModel &Grid, Dependences &Deps,
                    DistanceSets &Exact)
-      : R(R), Model(Model), Deps(Deps), Exact(Exact),
+      : R(R), Grid(Grid), Deps(Deps), Exact(Exact),
         Identity(
-            isl::multi_aff::identity_on_domain(Model.instanceSpace()).as_map()),
-        InPeriods(Model.instanceSpace().universe_set()) {
+            isl::multi_aff::identity_on_domain(Grid.instanceSpace()).as_map()),
+        InPeriods(Grid.instanceSpace().universe_set()) {
     for (int Axis = 0; Axis < R.Axes; ++Axis)
       if (Deps.Periodic[Axis])
         addPeriod(Axis, *Deps.Periodic[Axis]);
@@ -97,7 +97,7 @@ private:
     Expr X = counter(Axis);
     Expr Period = binary(Op::Subtract, Periodic.Hi, Periodic.Lo);
     const auto AtMost = [&](Expr Left, Expr Right) {
-      return Model.valueOf(Left).le_set(Model.valueOf(Right));
+      return Grid.valueOf(Left).le_set(Grid.valueOf(Right));
     };
     InPeriods = InPeriods.intersect(AtMost(Periodic.Lo, X))
                     .intersect(AtMost(plus(X, 1), Periodic.Hi))
@@ -108,8 +108,8 @@ private:
                select(binary(Op::Less, integer(Near), X),
                       binary(Op::Subtract, X, Period), X));
     ShortWays.push_back(
-        isl::multi_pw_aff::identity_on_domain(Model.instanceSpace())
-            .set_at(1 + Axis, Model.valueOf(Shortest))
+        isl::multi_pw_aff::identity_on_domain(Grid.instanceSpace())
+            .set_at(1 + Axis, Grid.valueOf(Shortest))
             .as_map());
   }
 
@@ -138,7 +138,7 @@ private:
     // The order depends only on whether the source's stage comes first.
     isl::map &Order = SweepOrders[From < To];
     const auto SweepOf = [&](int Stage) {
-      return isl_map_project_out(Model.scheduleOf(Stage).as_map().release(),
+      return isl_map_project_out(Grid.scheduleOf(Stage).as_map().release(),
                                  isl_dim_out, 2, R.Axes);
     };
     if (Order.is_null())
@@ -153,7 +153,7 @@ private:
     isl::map &Order = NestOrders[Stage];
     if (!Order.is_null())
       return Order;
-    const isl::map Date = Model.scheduleOf(Stage).as_map();
+    const isl::map Date = Grid.scheduleOf(Stage).as_map();
     return Order = R.Stages[Stage].Points
                        ? agreeing(0, 1).subtract(Identity)
                        : agreeing(0, 1).intersect(isl::manage(
@@ -171,7 +171,7 @@ private:
   }
 
   const Region &R;
-  PolyhedralModel &Model;
+  PolyhedralModel &Grid;
   Dependences &Deps;
   DistanceSets &Exact;
   isl::map Identity;
@@ -182,20 +182,13 @@ private:
   std::map<int, isl::map> NestOrders;
 };
 
+} // namespace
+
 std::optional<int64_t> finiteBound(const isl::val &Value) {
   if (!Value.is_int() || Value.abs().gt(FarthestDistance))
     return std::nullopt;
   return Value.get_num_si();
 }
-
-std::string printRange(const DistanceRange &Range) {
-  if (Range.Least && Range.Least == Range.Most)
-    return cat(*Range.Least);
-  return cat(Range.Least ? cat(*Range.Least) : "", "..",
-             Range.Most ? cat(*Range.Most) : "");
-}
-
-} // namespace
 
 Dependence boundDistances(int From, int To, const isl::set &Distances) {
   Dependence D{From, To, false,
@@ -210,11 +203,11 @@ Result<Dependences> findDependences(const Region &R) {
   const auto Exact = std::make_shared<DistanceSets>();
   Dependences Deps{.All = {}, .Exact = Exact};
   try {
-    PolyhedralModel Model(R, Exact->Context.get());
-    const std::vector<StageAccess> Accesses = listAccesses(R, Model);
+    PolyhedralModel Grid(R, Exact->Context.get());
+    const std::vector<StageAccess> Accesses = listAccesses(R, Grid);
     for (int Axis = 0; Axis < R.Axes; ++Axis)
       Deps.Periodic[Axis] = findPeriod(Accesses, Axis);
-    DependenceFinder Finder(R, Model, Deps, *Exact);
+    DependenceFinder Finder(R, Grid, Deps, *Exact);
     for (const StageAccess &Source : Accesses)
       for (const StageAccess &Target : Accesses)
         Finder.relate(Source, Target);
@@ -225,16 +218,27 @@ Result<Dependences> findDependences(const Region &R) {
   return Deps;
 }
 
+std::string print(const DistanceRange &Range) {
+  if (Range.Least && Range.Least == Range.Most)
+    return cat(*Range.Least);
+  return cat(Range.Least ? cat(*Range.Least) : "", "..",
+             Range.Most ? cat(*Range.Most) : "");
+}
+
+std::string printDistance(const Region &R, const Dependence &D) {
+  std::vector<std::string> Ranges(R.Axes);
+  for (int Axis = 0; Axis < R.Axes; ++Axis)
+    Ranges[Axis] = print(D.Distance[Axis]);
+  return cat('(', join(Ranges), ')');
+}
+
 std::string print(const Region &R, const std::vector<Dependence> &All) {
   std::set<std::string> Printed;
   std::string Text;
   for (const Dependence &D : All) {
-    std::vector<std::string> Ranges(R.Axes);
-    std::transform(D.Distance.begin(), D.Distance.begin() + R.Axes,
-                   Ranges.begin(), printRange);
     const std::string Line =
         cat("  stage ", D.From, D.Anti ? " load" : " store", " -> stage ", D.To,
-            " steps >= ", D.LeastSteps, " distance (", join(Ranges), ")\n");
+            " steps ", D.LeastSteps, ".. distance ", printDistance(R, D), '\n');
     if (Printed.insert(Line).second)
       Text += Line;
   }

@@ -1,5 +1,5 @@
-// Memory-based dependences: the order that the points of a region must keep,
-// given its real storage. Flow, anti and output dependences count alike.
+// SymbolicMemory-based dependences: the order that the points of a region must
+// keep, given its real storage. Flow, anti and output dependences count alike.
 #ifndef STENCILC_ANALYSIS_DEPENDENCES_H
 #define STENCILC_ANALYSIS_DEPENDENCES_H
 
@@ -53,6 +53,9 @@ struct Dependences {
 /// Fails if isl passes its budget of operations.
 ir::Result<Dependences> findDependences(const ir::Region &R);
 
+/// Such as "1", "-2..0", or "0.." if it has no upper bound.
+std::string print(const DistanceRange &Range);
+std::string printDistance(const ir::Region &R, const Dependence &D);
 /// One line for each distinct dependence.
 std::string print(const ir::Region &R, const std::vector<Dependence> &All);
 

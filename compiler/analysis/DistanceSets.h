@@ -18,6 +18,9 @@ struct DistanceSets {
   std::vector<isl::set> Each;
 };
 
+/// Unset for infinity, and beyond `FarthestDistance`.
+std::optional<int64_t> finiteBound(const isl::val &Value);
+
 /// The dependence whose bounds are those of a set of distances, which must not
 /// be empty.
 Dependence boundDistances(int From, int To, const isl::set &Distances);

@@ -2,6 +2,7 @@
 
 #include "ir/Affine.h"
 
+#include <algorithm>
 #include <cmath>
 #include <map>
 #include <set>
@@ -40,14 +41,14 @@ static int64_t ageOf(const Region &R, const Stage &S, const Access &Read) {
   return 1;
 }
 
-std::vector<Offset> findStencil(const Region &R) {
-  std::set<Offset> Points = {{}};
+std::vector<StencilPoint> findStencil(const Region &R) {
+  std::set<StencilPoint> Points = {{}};
   for (const Stage &S : R.Stages)
     for (const Access &Read :
          isSweep(R, S) ? loadsOf(S) : std::vector<Access>()) {
       if (!isWritten(R, Read.Buffer))
         continue;
-      Offset Point{ageOf(R, S, Read), {}};
+      StencilPoint Point{ageOf(R, S, Read), {}};
       for (int Axis = 0; Axis < R.Axes; ++Axis)
         Point.At[Axis] =
             Read.At[Axis].Offset - S.Stores[0].Element.At[Axis].Offset;
@@ -57,17 +58,17 @@ std::vector<Offset> findStencil(const Region &R) {
 }
 
 /// The number of points in a union of boxes, by sweeping over each axis.
-static double pointsInUnion(const std::vector<runtime::Box> &Boxes,
+static double pointsInUnion(const std::vector<stencilc_box> &Boxes,
                             int Axis = 0) {
   if (Boxes.empty() || Axis == MaxAxes)
     return !Boxes.empty();
-  std::set<runtime::Int> Edges;
-  for (const runtime::Box &B : Boxes)
+  std::set<long long> Edges;
+  for (const stencilc_box &B : Boxes)
     Edges.insert({B.lo[Axis], B.hi[Axis]});
   double Points = 0;
   for (auto Lo = Edges.begin(), Hi = std::next(Lo); Hi != Edges.end();
        Lo = Hi++) {
-    std::vector<runtime::Box> Crossing;
+    std::vector<stencilc_box> Crossing;
     std::ranges::copy_if(
         Boxes, std::back_inserter(Crossing),
         [&](const auto &B) { return B.lo[Axis] <= *Lo && *Lo < B.hi[Axis]; });
@@ -77,12 +78,13 @@ static double pointsInUnion(const std::vector<runtime::Box> &Boxes,
   return Points;
 }
 
-static double pointsInSum(const std::vector<Slice> &Tile,
-                          const std::vector<Offset> &Stencil) {
-  std::map<int64_t, std::vector<runtime::Box>> Levels;
-  for (const Slice &Part : Tile)
-    for (const Offset &Point : Stencil) {
-      runtime::Box &Moved =
+/// The number of points in the Minkowski sum of a tile and a stencil.
+static double pointsInSum(const std::vector<TileBox> &Tile,
+                          const std::vector<StencilPoint> &Stencil) {
+  std::map<int64_t, std::vector<stencilc_box>> Levels;
+  for (const TileBox &Part : Tile)
+    for (const StencilPoint &Point : Stencil) {
+      stencilc_box &Moved =
           Levels[Part.Level - Point.Back].emplace_back(Part.Where);
       for (int Axis = 0; Axis < MaxAxes; ++Axis) {
         Moved.lo[Axis] += Point.At[Axis];
@@ -95,19 +97,19 @@ static double pointsInSum(const std::vector<Slice> &Tile,
   return Points;
 }
 
-TileCounts countTile(const std::vector<Slice> &Tile,
-                     const std::vector<Offset> &Stencil) {
+TileCounts countTile(const std::vector<TileBox> &Tile,
+                     const std::vector<StencilPoint> &Stencil) {
   const double Points = pointsInSum(Tile, {{}});
   return {Points, pointsInSum(Tile, Stencil) - Points};
 }
 
-double boundConstant(const std::vector<Offset> &Stencil, int Axes) {
-  // The volume of the cross-polytope on the stencil's arms, which a step takes
-  // from every side of a level.
+double boundConstant(const std::vector<StencilPoint> &Stencil, int Axes) {
+  // The volume of the cross-polytope that the stencil's arms span. Each step
+  // erodes a tile's level by that shape.
   double Ball = 1;
   for (int Axis = 0; Axis < Axes; ++Axis) {
     const auto [Least, Most] = std::ranges::minmax(
-        Stencil, {}, [&](const Offset &Point) { return Point.At[Axis]; });
+        Stencil, {}, [&](const StencilPoint &Point) { return Point.At[Axis]; });
     Ball *= std::max<double>(1, Most.At[Axis] - Least.At[Axis]) / (Axis + 1);
   }
   return 1 / (Axes * std::pow(Ball, 1.0 / Axes));

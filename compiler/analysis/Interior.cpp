@@ -28,7 +28,8 @@ Stage rewriteStage(Stage S, const std::function<Expr(Expr)> &Change) {
 
 namespace {
 
-/// `E` as if no integer could wrap. It only tells which end a test is near.
+/// `E` as if no integer could wrap. It serves only to choose the end of the
+/// axis that a test belongs to, where a wrong choice costs just speed.
 Expr withoutWrapping(Expr E) {
   if (E->Kind == Op::Convert && isInteger(E->Operands[0]->ValueType))
     return withoutWrapping(E->Operands[0]);
@@ -38,14 +39,16 @@ Expr withoutWrapping(Expr E) {
   return convert(E, Type::I64);
 }
 
-class Peeler {
+/// Simplifies nodes for the interior, and narrows the interior to where that is
+/// right.
+class InteriorFinder {
 public:
-  Peeler(const Region &R, const Stage &S, Interior &Found)
-      : Axis(R.Axes - 1), Domain(S.Domain[Axis]), Found(Found) {}
+  InteriorFinder(const Region &R, const Stage &S, Interior &Inside)
+      : Axis(R.Axes - 1), Domain(S.Domain[Axis]), Inside(Inside) {}
 
   Expr simplify(Expr N) {
     if (N->Kind == Op::Load)
-      return straighten(N);
+      return makePlain(N);
     if (isComparison(N->Kind))
       return decide(N->Kind, N->Operands[0], N->Operands[1]).value_or(N);
     if (N->Kind != Op::Not && N->Kind != Op::Select)
@@ -64,13 +67,13 @@ private:
       Bounds.push_back(Bound);
   }
 
-  Expr straighten(Expr Load) {
+  Expr makePlain(Expr Load) {
     Access Element = Load->Element;
     Index &At = Element.At[Axis];
-    if (At.Kind != Index::Form::Clamped && At.Kind != Index::Form::Wrapped)
+    if (!At.isRedirected())
       return Load;
-    add(Found.Lo, plus(At.Lo, -At.Offset));
-    add(Found.Hi, plus(At.Hi, -At.Offset));
+    add(Inside.Lo, plus(At.Lo, -At.Offset));
+    add(Inside.Hi, plus(At.Hi, -At.Offset));
     At = {.Offset = At.Offset};
     return load(Element, Load->ValueType);
   }
@@ -96,7 +99,8 @@ private:
     return Slope;
   }
 
-  /// The value of a comparison that only changes near one end of the axis.
+  /// The value in the interior of a comparison that changes only near one end
+  /// of the axis.
   std::optional<Expr> decide(Op Kind, Expr Left, Expr Right) {
     constexpr int64_t NearAnEnd = 16;
     if (!isInteger(Left->ValueType))
@@ -132,28 +136,28 @@ private:
     const int64_t Inward = NearHi ? -1 : 1;
     const bool KeepsRoot = ValueAt(0) == ValueAt(Inward);
     if (NearHi)
-      add(Found.Hi, plus(Root, KeepsRoot));
+      add(Inside.Hi, plus(Root, KeepsRoot));
     else
-      add(Found.Lo, plus(Root, !KeepsRoot));
-    // Only here is a narrower or an unsigned counter sure to equal the wide
-    // one.
-    add(Found.Lo, integer(0));
-    add(Found.Hi, integer(INT32_MAX));
+      add(Inside.Lo, plus(Root, !KeepsRoot));
+    // Only in this range is a 32-bit or unsigned counter sure to equal the I64.
+    add(Inside.Lo, integer(0));
+    add(Inside.Hi, integer(INT32_MAX));
     return ValueAt(Inward);
   }
 
   int Axis;
   Range Domain;
-  Interior &Found;
+  Interior &Inside;
 };
 
 } // namespace
 
 Interior findInterior(const Region &R, const Stage &S) {
-  Interior Found;
-  Peeler Edges(R, S, Found);
-  Found.Simplified = rewriteStage(S, [&](Expr N) { return Edges.simplify(N); });
-  return Found;
+  Interior Inside;
+  InteriorFinder Finder(R, S, Inside);
+  Inside.Simplified =
+      rewriteStage(S, [&](Expr N) { return Finder.simplify(N); });
+  return Inside;
 }
 
 } // namespace stencilc::analysis

@@ -1,19 +1,20 @@
 #include "analysis/LinearForm.h"
 
-#include "analysis/Increments.h"
-#include "analysis/Restated.h"
 #include "analysis/StoppingRule.h"
+#include "ir/Printer.h"
 #include "ir/Text.h"
 
 #include <algorithm>
+#include <span>
 
 namespace stencilc::analysis {
 
 using namespace ir;
 
-static Result<LinearForm> formOf(const Restated &Step, bool Steady) {
-  const Region &R = Step.Region;
-  const Result<ModelGrid> Built = buildModel(R, Step.Mirrors);
+Result<LinearForm> extractLinearForm(const Region &R,
+                                     const std::vector<Expr> &Assumptions,
+                                     bool Steady) {
+  const Result<SymbolicGrid> Built = buildSymbolicGrid(R);
   if (const auto *Why = std::get_if<NotApplicable>(&Built))
     return *Why;
   for (const CarriedScalar &Scalar : R.Carried)
@@ -24,14 +25,14 @@ static Result<LinearForm> formOf(const Restated &Step, bool Steady) {
     if (isWritten(R, Element.Buffer))
       return NotApplicable{cat("the loop's control reads '",
                                R.Buffers[Element.Buffer].Name, "'")};
-  const auto &Model = std::get<ModelGrid>(Built);
-  const History Run = recordHistory(Model);
-  Result<LinearForm> Found = findLevels(Model, Run);
-  auto *Form = std::get_if<LinearForm>(&Found);
+  const auto &Grid = std::get<SymbolicGrid>(Built);
+  const ExecutionTrace Trace = recordTrace(Grid);
+  Result<LinearForm> Outcome = findTimeLevels(Grid, Trace);
+  auto *Form = std::get_if<LinearForm>(&Outcome);
   if (!Form)
-    return Found;
+    return Outcome;
   Form->Stages = R.Stages;
-  Form->Requires = Step.Requires;
+  Form->Assumptions = Assumptions;
 
   unsigned OfWeights = 0;
   for (const Tap &T : Form->Taps)
@@ -42,68 +43,48 @@ static Result<LinearForm> formOf(const Restated &Step, bool Steady) {
   Form->WeightsVary = OfWeights & WithAnyAxis;
   Form->SourceVaries = OfSource & WithAnyAxis;
 
-  if (Steady && !Form->Storage.Driven.empty())
+  if (Steady && !Form->Storage.TimeDependent.empty())
     return NotApplicable{"walls that change with time have no steady state"};
   if (Steady)
-    return Found;
-  const Result<std::optional<int>> Change = findTestedChange(Model, Run);
+    return Outcome;
+  const Result<std::optional<int>> Change = findTestedChange(Grid, Trace);
   if (const auto *Why = std::get_if<NotApplicable>(&Change))
     return *Why;
   Form->Change = std::get<std::optional<int>>(Change);
-  return Found;
+  return Outcome;
 }
 
-Result<LinearForm> extractLinearForm(const Region &R, bool Steady) {
-  Restated Step{foldIncrements(R)};
-  Result<LinearForm> AsWritten = formOf(Step, Steady);
-  const auto *Known = std::get_if<LinearForm>(&AsWritten);
-  if (Known && !Known->WeightsVary)
-    return AsWritten;
-  assumeWholeCopies(Step);
-  dropPartialSums(Step);
-  inlineFluxes(Step);
-  Restated Patched = Step;
-  absorbPatches(Patched);
-  for (Restated *Each : {&Step, &Patched}) {
-    straightenEdges(*Each);
-    Result<LinearForm> Other = formOf(*Each, Steady);
-    if (const auto *Form = std::get_if<LinearForm>(&Other);
-        Form && !(Known && Form->WeightsVary))
-      return Other;
-  }
-  return AsWritten;
-}
-
-std::optional<NotApplicable> fftObstacle(const LinearForm &Form) {
+std::optional<NotApplicable> whyNotFft(const LinearForm &Form) {
   if (Form.WeightsVary)
     return NotApplicable{"its weights vary from point to point"};
   const LevelStorage &Storage = Form.Storage;
-  if (Storage.Previous && !Storage.Driven.empty())
+  if (Storage.Previous && !Storage.TimeDependent.empty())
     return NotApplicable{"at second order no mode forgets a driven wall"};
   if (Form.Axes == 1 && !Storage.Previous)
     return std::nullopt;
   for (const Tap &T : Form.Taps)
     for (int Axis = 0; Axis < Form.Axes; ++Axis)
       if (std::abs(T.Offset[Axis]) > 1 &&
-          Storage.Walls[Axis][0] != Wall::Periodic)
+          Storage.Boundaries[Axis][0] != BoundaryCondition::Periodic)
         return NotApplicable{
             "no transform suits a radius above 1 between walls"};
   return std::nullopt;
 }
 
-std::optional<NotApplicable> chebyshevObstacle(const LinearForm &Form) {
-  if (!Form.Storage.Driven.empty())
+std::optional<NotApplicable> whyNotChebyshev(const LinearForm &Form) {
+  if (!Form.Storage.TimeDependent.empty())
     return NotApplicable{"its walls change with time"};
-  if (Form.Storage.WallBuffers.size() > 2)
+  if (Form.Storage.DirichletBuffers.size() > 2)
     return NotApplicable{"its levels pass through more than two arrays"};
-  // A cell that a mask leaves unwritten shows as a choice of the older level.
+  // In a swapped array, a cell that a mask leaves unwritten keeps the older
+  // level. That gives a tap of age 1 under a Select, which is not second order.
   for (const Tap &T : Form.Taps)
     if (T.Age > 0 && !(Form.WeightsVary && T.Weight->Kind == Op::Select))
       return NotApplicable{"it is of second order in time"};
   return std::nullopt;
 }
 
-std::optional<NotApplicable> sameStopObstacle(const Region &R,
+std::optional<NotApplicable> whyStopCouldMove(const Region &R,
                                               const LinearForm &Form) {
   constexpr const char *Test = "the loop's own code may stop it on its values";
   if (!R.HostMayStop)
@@ -111,12 +92,47 @@ std::optional<NotApplicable> sameStopObstacle(const Region &R,
   if (R.Buffers[Form.Storage.Current].Element == Type::F32)
     return NotApplicable{
         cat(Test, ", and in float their rounding decides when")};
-  if (!Form.Storage.Driven.empty())
+  if (!Form.Storage.TimeDependent.empty())
     return NotApplicable{cat(Test, ", and its walls change with time")};
   if (!R.Steps && !Form.Change)
     return NotApplicable{
         cat(Test, ", and it may run until their rounding decides")};
   return std::nullopt;
+}
+
+static std::string printWeight(const Region &R, Expr Weight) {
+  return ir::print(R, rewrite(Weight, [](Expr N) {
+                     return valueOfLeaf(N) ? valueOfLeaf(N) : N;
+                   }));
+}
+
+std::string print(const Region &R, const LinearForm &Form) {
+  const LevelStorage &Storage = Form.Storage;
+  std::ostringstream Out;
+  for (const Tap &T : Form.Taps)
+    Out << "  tap (" << join(std::span(T.Offset).first(Form.Axes)) << ") age "
+        << T.Age << " weight " << printWeight(R, T.Weight) << '\n';
+  if (Form.Source)
+    Out << "  source " << printWeight(R, Form.Source) << '\n';
+  for (int Axis = 0; Axis < Form.Axes; ++Axis) {
+    Out << "  boundaries x" << Axis;
+    for (const int High : {0, 1})
+      Out << ' ' << nameOf(Storage.Boundaries[Axis][High])
+          << (Storage.Ghosts[Axis][High] ? " (ghosts)" : "");
+    Out << '\n';
+  }
+  for (const std::vector<BoundaryStore> &OfSweep : Storage.TimeDependent)
+    for (const BoundaryStore &Writer : OfSweep)
+      Out << "  time-dependent Dirichlet values from stage " << Writer.Stage
+          << " lag " << Writer.Lag << '\n';
+  Out << "  level in " << R.Buffers[Storage.Current].Name;
+  if (Storage.Previous)
+    Out << " previous in " << R.Buffers[*Storage.Previous].Name;
+  Out << " sweeps " << Storage.Sweeps << " warm-up " << Storage.WarmUp
+      << " cool-down " << Storage.CoolDown << '\n';
+  if (Form.Change)
+    Out << "  largest change in " << R.Reductions[*Form.Change].Name << '\n';
+  return Out.str();
 }
 
 } // namespace stencilc::analysis

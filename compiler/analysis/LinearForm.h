@@ -10,54 +10,48 @@ namespace stencilc::analysis {
 using Offsets = std::array<int64_t, ir::MaxAxes>;
 
 /// Weights and sources are trees of Negate, Add, Subtract, Multiply, Divide and
-/// Select, meant in `long double`. This is a leaf of one: a value that is
-/// evaluated as C does, in its own type.
+/// Select, which are evaluated in `long double`. This makes a leaf of such a
+/// tree: a value that is evaluated as C does, in its own type.
 ir::Expr weightLeaf(ir::Expr Value);
 /// The value in a leaf, or null for any other node of a weight.
 ir::Expr valueOfLeaf(ir::Expr Weight);
 
+/// One term of the stencil, Weight * u[x + Offset].
 struct Tap {
   Offsets Offset{};
-  int Age = 0; ///< 0 reads the latest level, 1 the one before it.
+  int Age = 0; ///< 0 reads the latest time level, 1 the one before it.
   ir::Expr Weight = nullptr;
   bool operator==(const Tap &) const = default;
 };
 
-/// In the order of `enum stencilc_wall`.
-enum class Wall { Fixed, Copy, Mirror, Periodic };
-
-template <typename T> using PerWall = std::array<std::array<T, 2>, ir::MaxAxes>;
-
-/// A store that sets wall cells which a sweep reads `Lag` steps later.
-struct WallStore {
-  int Stage = 0;
-  int Store = 0;
-  int Lag = 0;
-  bool operator==(const WallStore &) const = default;
-};
-
-/// Where a region keeps its time levels and walls. The members mean what those
-/// of `struct stencilc_loop` and `struct stencilc_state` do.
+/// Where a region keeps its time levels and boundary values. It becomes a
+/// `stencilc_loop` and a `stencilc_state`.
 struct LevelStorage {
-  int Sweeps = 1;
-  int WarmUp = 0;
-  int CoolDown = 0;
+  int Sweeps = 1; ///< Applications of the stencil in one step of the loop.
+  /// The steps to compute before a fast-forward, until the boundary cells obey
+  /// their conditions, and after it, until all other storage is right again.
+  int WarmUp = 0, CoolDown = 0;
+  /// The form holds for grids with at least this many points on each axis.
   int64_t LeastExtent = 1;
+  /// The buffers that hold the latest level and the one before it.
   int Current = 0;
   std::optional<int> Previous;
-  std::vector<int> WallBuffers;
-  PerWall<Wall> Walls{};
-  PerWall<bool> Ghosts{};
-  /// For each sweep of a step, in order. Empty unless walls change with time.
-  std::vector<std::vector<WallStore>> Driven;
+  /// The buffers from which successive sweeps read their Dirichlet values.
+  std::vector<int> DirichletBuffers;
+  ir::PerSide<ir::BoundaryCondition> Boundaries{};
+  /// Whether the loop stores ghost cells there, or redirects its loads.
+  ir::PerSide<bool> Ghosts{};
+  /// For each sweep of a step, the stores that set its Dirichlet values, in
+  /// order. Empty if no such value changes with time.
+  std::vector<std::vector<ir::BoundaryStore>> TimeDependent;
 };
 
 struct LinearForm {
   int Axes = 1;
-  /// The region's stages, or others that leave the same levels. They do so only
-  /// where each of `Requires` holds.
+  /// The canonicalised stages. They leave the same time levels as the region's
+  /// own if each of `Assumptions` holds.
   std::vector<ir::Stage> Stages;
-  std::vector<ir::Expr> Requires;
+  std::vector<ir::Expr> Assumptions;
   int Stage = 0; ///< The first sweep. Its domain is the interior.
   std::vector<Tap> Taps;
   ir::Expr Source = nullptr; ///< Null for none.
@@ -65,24 +59,29 @@ struct LinearForm {
   bool WeightsVary = false;  ///< From point to point.
   bool SourceVaries = false;
   LevelStorage Storage;
-  /// If pauses test a reduction: that reduction, which is the largest change.
+  /// If the loop has a convergence exit: the reduction that it tests, which is
+  /// the largest change of a cell.
   std::optional<int> Change;
 };
 
-/// The region's linear form, or what prevents it. For a `Steady` state it does
-/// not matter how the loop decides to stop.
-ir::Result<LinearForm> extractLinearForm(const ir::Region &R,
-                                         bool Steady = false);
+/// The linear form of the stages as they stand, or what prevents it. Other
+/// spellings need `passes::findLinearForm`. For a `Steady` state it does not
+/// matter how the loop decides to stop.
+ir::Result<LinearForm>
+extractLinearForm(const ir::Region &R, const std::vector<ir::Expr> &Assumptions,
+                  bool Steady);
 
 /// Why the method can never serve this form. Conditions on the weights' values
 /// are left to the runtime.
-std::optional<ir::NotApplicable> fftObstacle(const LinearForm &Form);
-std::optional<ir::NotApplicable> chebyshevObstacle(const LinearForm &Form);
+std::optional<ir::NotApplicable> whyNotFft(const LinearForm &Form);
+std::optional<ir::NotApplicable> whyNotChebyshev(const LinearForm &Form);
 
-/// Why, whatever the data, a jump could change the step on which the user's own
-/// code stops the loop. runtime/spectral/Stopping.cpp declines in these cases.
-std::optional<ir::NotApplicable> sameStopObstacle(const ir::Region &R,
+/// Why, whatever the data, a fast-forward could change the step on which the
+/// user's own code stops the loop. The runtime declines in these cases.
+std::optional<ir::NotApplicable> whyStopCouldMove(const ir::Region &R,
                                                   const LinearForm &Form);
+
+std::string print(const ir::Region &R, const LinearForm &Form);
 
 } // namespace stencilc::analysis
 

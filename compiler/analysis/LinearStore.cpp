@@ -9,7 +9,7 @@ namespace stencilc::analysis {
 
 using namespace ir;
 
-/// No C function has this name.
+/// A leaf is a call of this name, which no C function can have.
 constexpr const char *LeafName = "long double";
 
 Expr weightLeaf(Expr Value) { return call(LeafName, {Value}, Type::F64); }
@@ -37,8 +37,8 @@ template <typename Function>
 static LinearStore combine(const LinearStore &A, const LinearStore &B,
                            Function Change) {
   const auto WeightIn = [](const LinearStore &Form, Expr Load) {
-    const auto Found = Form.Weights.find(Load);
-    return Found == Form.Weights.end() ? nullptr : Found->second;
+    const auto Entry = Form.Weights.find(Load);
+    return Entry == Form.Weights.end() ? nullptr : Entry->second;
   };
   LinearStore Sum;
   for (const LinearStore *Form : {&A, &B})
@@ -67,7 +67,7 @@ static LinearStore scale(Op Kind, const LinearStore &A, Expr Factor) {
                ? weightLeaf(Factor)
                : binary(Kind, Weight, weightLeaf(Factor));
   });
-  // A factor that shrinks a value comes too late to keep it from overflowing.
+  // The operand is a partial result too, so a factor never lowers the bound.
   Expr Size = call("fabs", {convert(Factor, Type::F64)}, Type::F64);
   Scaled.Gain = binary(Kind, A.Gain,
                        weightLeaf(call(Kind == Op::Multiply ? "fmax" : "fmin",
@@ -90,7 +90,8 @@ static LinearStore choose(Expr Condition, const LinearStore &A,
 
 namespace {
 
-/// The forms of the nodes that read state. Any other node is a source.
+/// The linear forms of the nodes that load written cells. Any other node is a
+/// source term.
 struct Forms {
   std::map<Expr, LinearStore, ById> Known;
 
@@ -134,9 +135,10 @@ struct Forms {
 } // namespace
 
 Result<LinearStore> linearize(const Region &R, const Store &S) {
-  const Type Cell = R.Buffers[S.Element.Buffer].Element;
-  Expr Value = S.Condition ? select(S.Condition, S.Value, load(S.Element, Cell))
-                           : S.Value;
+  const Type Stored = R.Buffers[S.Element.Buffer].Element;
+  Expr Value = S.Condition
+                   ? select(S.Condition, S.Value, load(S.Element, Stored))
+                   : S.Value;
   Forms All;
   for (Expr E : nodesOf({Value})) {
     if (!isState(R, E) &&
@@ -146,7 +148,7 @@ Result<LinearStore> linearize(const Region &R, const Store &S) {
     if (!Form || !isReal(E->ValueType))
       return NotApplicable{
           cat("'", print(R, E), "' is not linear in the cells")};
-    if (sizeOf(E->ValueType) < sizeOf(Cell))
+    if (sizeOf(E->ValueType) < sizeOf(Stored))
       return NotApplicable{cat("'", print(R, E), "' is rounded to float")};
     All.Known[E] = std::move(*Form);
   }

@@ -14,7 +14,8 @@ struct LinearStore {
   std::map<ir::Expr, ir::Expr, ir::ById> Weights;
   ir::Expr Source = nullptr;
   /// A weight that bounds each partial result, as a multiple of the largest
-  /// cell. Null if no cell is loaded.
+  /// cell, so that the runtime can rule out overflow. Null if no cell is
+  /// loaded.
   ir::Expr Gain = nullptr;
 };
 

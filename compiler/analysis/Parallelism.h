@@ -9,7 +9,7 @@ namespace stencilc::analysis {
 struct Parallelism {
   /// Bit a is set if points that differ along axis a are independent.
   int Axes = 0;
-  /// Every point of a row may be computed from the values before that row.
+  /// All the loads of a row may happen before any of its stores.
   bool WholeRows = false;
   /// If not 0, rows may run side by side with each this many points behind the
   /// one before, as Gauss-Seidel allows.
@@ -18,8 +18,11 @@ struct Parallelism {
   bool along(int Axis) const { return Axes >> Axis & 1; }
 };
 
-Parallelism findParallelism(const ir::Region &R, const Dependences &Found,
-                            int Stage);
+/// For each stage, from the dependences that its own loops carry.
+std::vector<Parallelism> findParallelism(const ir::Region &R,
+                                         const Dependences &Deps);
+
+std::string print(const ir::Region &R, const std::vector<Parallelism> &Stages);
 
 } // namespace stencilc::analysis
 

@@ -23,7 +23,8 @@ static std::optional<double> numberOf(Expr E) {
   return constantOf(E);
 }
 
-/// Steps count up, and the change goes down. Counters are taken not to wrap.
+/// How `E` moves from step to step, given that the step's number rises and the
+/// largest change falls. Counters are taken not to wrap.
 static unsigned trendOf(Expr E) {
   if (!(E->Variation & (WithStep | WithCarried | WithReduced)))
     return Flat;
@@ -110,47 +111,48 @@ static std::optional<std::array<Expr, 2>> sidesOf(const Stage &S, Expr Change) {
   return std::nullopt;
 }
 
-/// Whether the contribution is |new - old| at every point that a sweep changes.
-static bool measuresChange(const ModelGrid &Model, const History &Run,
-                           int Number, const ReductionUpdate &Term) {
-  const Region &R = *Model.Source;
+/// Whether the update takes |new - old| at every point that a sweep changes.
+static bool measuresChange(const SymbolicGrid &Grid,
+                           const ExecutionTrace &Trace, int Number,
+                           const ReductionUpdate &Term) {
+  const Region &R = *Grid.Source;
   const Stage &S = R.Stages[Number];
   Expr Change = insideAbsolute(Term.Value);
   const auto Sides = Change ? sidesOf(S, Change) : std::nullopt;
-  const Stage &Sweep = R.Stages[Model.FirstSweep];
+  const Stage &Sweep = R.Stages[Grid.FirstSweep];
   if (!Sides || S.Points || !S.Congruences.empty() ||
       (Term.Condition &&
        !std::ranges::count(Sweep.Stores, Term.Condition, &Store::Condition)))
     return false;
 
   size_t Measured = 0;
-  Memory Cells = Run.Tops[Run.Settled];
-  const Watcher Count = [&](int Stage, const Offsets &Point,
-                            const Memory &Before,
-                            const std::vector<Symbol> &Values) {
-    if (Stage != Number || !Model.isInterior(Point))
+  SymbolicMemory Cells = Trace.AtStepStart[Trace.Settled];
+  const PointCallback Count = [&](int Stage, const Offsets &Point,
+                                  const SymbolicMemory &Before,
+                                  const std::vector<SymbolicValue> &Values) {
+    if (Stage != Number || !Grid.isInterior(Point))
       return;
     const auto LevelOf = [&](Expr E) {
-      Symbol Value;
+      SymbolicValue Value;
       const auto Stored = std::ranges::find(S.Stores, E, &Store::Value);
       if (E->Kind == Op::Load && isWritten(R, E->Element.Buffer) &&
           E->Element == Access{E->Element.Buffer})
-        Value = read(Model, Before, Run.Settled, {E->Element.Buffer}, Point);
+        Value = read(Grid, Before, Trace.Settled, {E->Element.Buffer}, Point);
       else if (Stored != S.Stores.end())
         Value = Values[Stored - S.Stores.begin()];
       return Value.Point == Point ? Value.Level : -1;
     };
     const auto [Old, New] =
         std::minmax({LevelOf((*Sides)[0]), LevelOf((*Sides)[1])});
-    Measured += Old >= Run.Settled * Model.Sweeps && New == Old + 1;
+    Measured += Old >= Trace.Settled * Grid.Sweeps && New == Old + 1;
   };
-  runStep(Model, Cells, Run.Settled, Count);
-  return Measured == Model.interior().size();
+  runStep(Grid, Cells, Trace.Settled, Count);
+  return Measured == Grid.interior().size();
 }
 
-Result<std::optional<int>> findTestedChange(const ModelGrid &Model,
-                                            const History &Run) {
-  const Region &R = *Model.Source;
+Result<std::optional<int>> findTestedChange(const SymbolicGrid &Grid,
+                                            const ExecutionTrace &Trace) {
+  const Region &R = *Grid.Source;
   std::set<int> Tested;
   for (const SyncPoint &P : R.SyncPoints) {
     if (!(P.When->Variation & WithReduced))
@@ -169,7 +171,8 @@ Result<std::optional<int>> findTestedChange(const ModelGrid &Model,
       Own.ValueType == Type::F64)
     for (size_t Stage = 0; Stage < R.Stages.size(); ++Stage)
       for (const ReductionUpdate &Term : R.Stages[Stage].ReductionUpdates)
-        if (Term.Reduction == Number && measuresChange(Model, Run, Stage, Term))
+        if (Term.Reduction == Number &&
+            measuresChange(Grid, Trace, Stage, Term))
           return Number;
   return NotApplicable{cat("the loop tests '", Own.Name,
                            "', which is not the largest change of a double")};

@@ -1,17 +1,18 @@
-// Loops that run until they converge.
+// Linear loops that run until they converge.
 #ifndef STENCILC_ANALYSIS_STOPPINGRULE_H
 #define STENCILC_ANALYSIS_STOPPINGRULE_H
 
-#include "analysis/LevelModel.h"
+#include "analysis/TimeLevels.h"
 
 namespace stencilc::analysis {
 
-/// The reduction that the pauses test, or none if they test none. It must be at
-/// least the largest change of a sweep, and a pause must be the likelier the
-/// smaller it is and the later the step. Then the steps that cannot pause are
-/// the first ones, and the runtime can search for their end.
-ir::Result<std::optional<int>> findTestedChange(const ModelGrid &Model,
-                                                const History &Run);
+/// The reduction that the convergence exits test, or none if there are none. It
+/// must be at least the largest change that a sweep makes to a cell, and an
+/// exit that is taken must also be taken for a smaller change or a later step.
+/// The steps that cannot exit are then the first ones, and the runtime can
+/// search for the last of them.
+ir::Result<std::optional<int>> findTestedChange(const SymbolicGrid &Grid,
+                                                const ExecutionTrace &Trace);
 
 } // namespace stencilc::analysis
 

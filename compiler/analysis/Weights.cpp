@@ -32,7 +32,8 @@ bool isPowerOfTwo(Expr E) {
   return std::fabs(std::frexp(numberOf(E).value_or(0), &Exponent)) == 0.5;
 }
 
-/// Takes out of a product the powers of two, which C's rounding lets through.
+/// Moves a product's powers of two into `Factor`. Scaling by one is exact, so
+/// this does not change how the rest rounds.
 Expr withoutTwos(Expr E, long double &Factor) {
   const std::vector<Expr> &Of = E->Operands;
   if (!isReal(E->ValueType))
@@ -64,6 +65,7 @@ Term times(Term Product, Expr Leaf, int Power) {
   return Product;
 }
 
+/// Expands `Scale * Weight` into monomials, and adds them to the sum.
 void add(Expr Weight, Term Scale, Sum &Into) {
   if (!Weight)
     return;

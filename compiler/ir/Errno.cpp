@@ -8,28 +8,29 @@ namespace stencilc::ir {
 
 constexpr const char *AfterName = "stencilc_after";
 
-/// Compilers make a product of it.
+/// Compilers turn `pow(x, 2)` into a product, which sets no `errno`.
 static bool isSquare(Expr N) {
   return N->Kind == Op::Call && N->Callee.starts_with("pow") &&
          N->Operands[1]->Kind == Op::Real && N->Operands[1]->RealValue == 2;
 }
 
 bool isNeverNegative(Expr E) {
-  std::set<Expr, ById> Found;
+  std::set<Expr, ById> NonNegative;
   for (Expr N : nodesOf({E})) {
     const std::vector<Expr> &Of = N->Operands;
-    const bool Inherits =
-        (N->Kind == Op::Add || N->Kind == Op::Multiply ||
-         N->Kind == Op::Convert) &&
-        std::ranges::all_of(Of, [&](Expr In) { return Found.contains(In); });
+    const bool Inherits = (N->Kind == Op::Add || N->Kind == Op::Multiply ||
+                           N->Kind == Op::Convert) &&
+                          std::ranges::all_of(Of, [&](Expr In) {
+                            return NonNegative.contains(In);
+                          });
     if (isReal(N->ValueType) &&
         (Inherits || (N->Kind == Op::Real && N->RealValue >= 0) ||
          (N->Kind == Op::Multiply && Of[0] == Of[1]) ||
          N->Callee.starts_with("fabs") || N->Callee.starts_with("sqrt") ||
          isSquare(N)))
-      Found.insert(N);
+      NonNegative.insert(N);
   }
-  return Found.contains(E);
+  return NonNegative.contains(E);
 }
 
 unsigned errorsOf(Expr N) {

@@ -21,7 +21,7 @@ struct Parameter {
   Type ValueType = Type::I64;
 };
 
-/// An array in the role that it has at the top of a step. Element (x0, x1, x2)
+/// An array, by the name that it has at the top of a step. Element (x0, x1, x2)
 /// lies at Base + sum(x * Stride) bytes. Buffers are taken to be disjoint where
 /// one is written, and different coordinates of a written buffer to be
 /// different elements. The runtime checks both, and that no stage is empty.
@@ -39,9 +39,9 @@ struct Buffer {
   Expr StepStride = nullptr;  ///< Set if it is indexed by time.
   Expr ItemStride = nullptr;  ///< Set if it is indexed by a sparse list.
   Expr LookupBytes = nullptr; ///< Set if Lookup reads it: its invariant size.
-  /// In the next step this role has the storage that buffer `Successor` has in
-  /// this one; -1 if it keeps its own. A pointer swap and `t % k` both become
-  /// this. Buffers in one cycle differ only in Name, Base and Successor.
+  /// In the next step this buffer has the storage that buffer `Successor` has
+  /// in this one; -1 if it keeps its own. A pointer swap and `t % k` both
+  /// become this. Buffers in one cycle differ only in Name, Base and Successor.
   int Successor = -1;
 };
 
@@ -126,7 +126,7 @@ struct Reduction {
   bool Regrouped = false;
   /// The source leaves the order open, as an OpenMP `reduction` does.
   bool AnyOrder = false;
-  /// It is not the source's: it bounds the rounding of a sum in any order.
+  /// A pass added it, to bound the rounding error of a sum in any order.
   bool IsBound = false;
 };
 
@@ -155,9 +155,10 @@ struct SyncPoint {
   std::string What; ///< For people: "the call to 'snapshot'".
 };
 
-/// A fact that the model assumes. Guards are evaluated in order, before
-/// anything else but `Region::Steps`, so one may protect a later division or
-/// load. One that uses Step is tested at the first and the last step only.
+/// An assumption that is checked at run time. Guards are evaluated in order,
+/// before anything else but `Region::Steps`, so one may protect a later
+/// division or load. One that uses Step is tested at the first and the last
+/// step only.
 struct Guard {
   Expr Holds = nullptr;
   std::string Reason; ///< One word for the log: "index-overflow".
@@ -182,9 +183,9 @@ struct HostRead {
 };
 
 /// A call of `stencilc_slab_exchange`. Its arguments are I64s of invariants,
-/// Step and Carried. Dependences and hyperplanes take no account of it.
+/// Step and Carried. Only `schedule::scheduleExchanges` takes it into account.
 struct Exchange {
-  int Place = 0; ///< The stages that come before it.
+  int Place = 0; ///< The number of stages that come before it.
   Expr Slab = nullptr;
   Expr Field = nullptr; ///< 0 in a step that does not make the call.
   Expr RowBytes = nullptr;
@@ -223,7 +224,8 @@ struct Region {
   /// on a test of the grids' values or of an exit value. The region cannot
   /// evaluate that test.
   bool HostMayStop = false;
-  /// A function that runs as written may end the run, having seen a sum.
+  /// A function that the user's loop calls is given a sum, and may end the
+  /// program depending on its value.
   bool CalleeMayStop = false;
   /// False if the source forbids some product to be fused with the sum that
   /// uses it: by a pragma, or by a statement's end under -ffp-contract=on.
@@ -248,12 +250,12 @@ int storageAt(const Region &R, int Buffer, int64_t Step);
 bool isWritten(const Region &R, int Buffer);
 /// `E->Variation`, and what the loads in `E` vary with.
 unsigned variation(const Region &R, Expr E);
-/// The values and conditions of a stage's stores and contributions.
+/// The values and conditions of a stage's stores and reduction updates.
 std::vector<Expr> expressionsOf(const Stage &S);
 /// The distinct elements that a stage loads.
 std::vector<Access> loadsOf(const Stage &S);
 std::vector<Access> loadsUnder(const std::vector<Expr> &Roots);
-/// The same, and then the elements that it stores to.
+/// A stage's loads, and then the elements that it stores to.
 std::vector<Access> accessesOf(const Stage &S);
 /// The elements that the loop's scalar control loads.
 std::vector<Access> controlLoadsOf(const Region &R);

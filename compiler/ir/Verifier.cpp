@@ -37,6 +37,7 @@ private:
     return Number >= 0 && Number < std::ssize(List);
   }
 
+  /// Records the first fault.
   bool require(bool Holds, const char *What) {
     if (!Holds && !Fault)
       Fault =
@@ -79,12 +80,14 @@ private:
     for (const Index &At : Element.At) {
       if (At.Kind != Index::Form::Plain)
         checkIndex(At.Lo, "an index");
-      if (At.Kind != Index::Form::Plain && At.Kind != Index::Form::Fixed)
+      if (At.isRedirected())
         checkIndex(At.Hi, "an index");
     }
     return R.Buffers[Element.Buffer].Element == T;
   }
 
+  /// `E` must be well formed, have the type `T` if that is set, and vary with
+  /// nothing but `MayVary`.
   void check(Expr E, unsigned MayVary, std::optional<Type> T,
              const char *What) {
     if (!require(E && (!T || E->ValueType == T), What))
@@ -179,7 +182,8 @@ private:
               What);
   }
 
-  /// Guards run before the arrays are known, so can only load lone scalars.
+  /// Guards run before the arrays are known, so can only load scalars in
+  /// memory.
   void checkGuard(const Guard &G) {
     checkScalar(G.Holds, WithStep, {}, "a guard");
     for (Expr N : nodesOf({G.Holds}))
@@ -205,9 +209,9 @@ private:
       checkScalar(P.When,
                   P.At == SyncPoint::Moment::AfterStages ? PerStep | WithReduced
                                                          : PerStep,
-                  {}, "a pause");
+                  {}, "a synchronisation point");
     for (const HostRead &Read : R.HostReads)
-      checkScalar(Read.IfWritten.When, PerStep, {}, "a pause");
+      checkScalar(Read.IfWritten.When, PerStep, {}, "a synchronisation point");
     for (const Exchange &E : R.Exchanges)
       for (Expr Argument : {E.Slab, E.Field, E.RowBytes})
         checkScalar(rewrite(Argument,

@@ -1,6 +1,6 @@
 #include "kernel/LowerStage.h"
 
-#include "analysis/Folds.h"
+#include "analysis/Reductions.h"
 #include "ir/Errno.h"
 #include "ir/Text.h"
 #include "kernel/Lowering.h"

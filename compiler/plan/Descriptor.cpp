@@ -1,7 +1,7 @@
 #include "plan/Descriptor.h"
 
-#include "analysis/Exceptions.h"
-#include "analysis/Folds.h"
+#include "analysis/Reductions.h"
+#include "analysis/RunAhead.h"
 #include "core/Machine.h"
 #include "ir/Affine.h"
 #include "ir/Errno.h"
@@ -82,12 +82,13 @@ static stencilc_cost costOfShape(const KernelShape &Shape) {
 /// The orders in which kernels must be able to update a stage's reductions.
 static std::vector<stencilc_reduction_order>
 ordersOf(const Plan &P, const Stage &S, const Descriptor &D) {
-  const Sums &Summation = P.Found->Summation;
+  const passes::Sums &Summation = P.Found->Summation;
   bool OrderRounds = false, OrderDecides = false, Rechecks = false;
   for (const ReductionUpdate &Term : S.ReductionUpdates) {
-    const Sum::Order Taken = Summation.Each[Term.Reduction].Taken;
-    OrderRounds |= Taken == Sum::Order::Source;
-    Rechecks |= Taken == Sum::Order::Checked && !Summation.DoubtRunsAsWritten;
+    const passes::Sum::Order Taken = Summation.Each[Term.Reduction].Taken;
+    OrderRounds |= Taken == passes::Sum::Order::Source;
+    Rechecks |=
+        Taken == passes::Sum::Order::Checked && !Summation.DoubtRunsAsWritten;
     OrderDecides |= D.Reductions[Term.Reduction].order_decides != 0;
   }
   std::vector<stencilc_reduction_order> Orders;
@@ -223,7 +224,7 @@ static void describeAccesses(const Stage &S, int Number, Descriptor &D) {
 
 static void describeReductions(const Plan &P, Descriptor &D) {
   const Region &R = P.Region;
-  const Sums &Summation = P.Found->Summation;
+  const passes::Sums &Summation = P.Found->Summation;
   for (int Number = 0; Number < std::ssize(R.Reductions); ++Number)
     D.Reductions.push_back(
         {static_cast<stencilc_operator>(R.Reductions[Number].Kind),
@@ -233,7 +234,7 @@ static void describeReductions(const Plan &P, Descriptor &D) {
   stencilc_convergence &Test = D.Region.convergence;
   Test.recheck = {Summation.FirstStage, Summation.EndStage,
                   Summation.DoubtRunsAsWritten, Summation.LastRunsAsWritten};
-  const std::optional<int> Deciding = analysis::findWitness(R);
+  const std::optional<int> Deciding = analysis::findLookAheadReduction(R);
   Test.has_lookahead = Deciding.has_value();
   Test.lookahead_reduction = Deciding.value_or(0);
 }

@@ -65,7 +65,7 @@ private:
         say(nameOf(Subject), " applies");
     }
     explainSkipping();
-    const analysis::Inversion &Divisions = P.Found->Divisions;
+    const passes::Inversion &Divisions = P.Found->Divisions;
     if (Divisions.Excluded)
       say("multiplicative inversion does not apply: ",
           Divisions.Excluded->Cause);
@@ -83,7 +83,7 @@ private:
       say("skipped steps are accurate relative to the largest value, so small "
           "values may become noise");
     else if (const auto Why =
-                 analysis::sameStopObstacle(P.Region, *P.Found->Linear))
+                 analysis::whyStopCouldMove(P.Region, *P.Found->Linear))
       say("by default no steps are skipped: ", Why->Cause,
           "; 'relaxed' would skip them");
     else
@@ -137,19 +137,19 @@ private:
   }
 
   /// The largest tile of the real schedule, with a level for each full sweep.
-  std::vector<analysis::Slice> largestTile(const runtime::Configuration &C) {
+  std::vector<analysis::TileBox> largestTile(const runtime::Configuration &C) {
     constexpr size_t MostTiles = 1 << 20, Samples = 512;
     const runtime::Tiling T = runtime::makeTiling(Run, C);
     const runtime::Int Band = std::min(Steps, 3 * C.Tile[0]);
     const auto Graph = runtime::buildTileGraph(Run, T, Band, MostTiles);
     const std::vector<int> Sweeps = analysis::findSweeps(P.Region);
-    std::vector<analysis::Slice> Largest;
+    std::vector<analysis::TileBox> Largest;
     std::vector<runtime::Piece> Pieces;
     double MostPoints = 0;
     for (size_t Number = 0; Graph && Number < Graph->Tiles.size();
          Number += (Graph->Tiles.size() / Samples) | 1) {
       runtime::listPieces(Run, T, Graph->Tiles[Number], 0, Band, Pieces);
-      std::vector<analysis::Slice> Tile;
+      std::vector<analysis::TileBox> Tile;
       double Points = 0;
       for (const runtime::Piece &Each : Pieces)
         if (const auto Sweep = std::ranges::find(Sweeps, Each.Stage);
@@ -168,7 +168,7 @@ private:
   }
 
   void explainIntensity(const runtime::Configuration &C) {
-    const std::vector<analysis::Offset> Stencil =
+    const std::vector<analysis::StencilPoint> Stencil =
         analysis::findStencil(P.Region);
     const auto [Points, Loads] = analysis::countTile(largestTile(C), Stencil);
     if (Loads == 0)

@@ -1,7 +1,7 @@
 #include "plan/Filter.h"
 
-#include "analysis/Exceptions.h"
-#include "analysis/Folds.h"
+#include "analysis/Reductions.h"
+#include "analysis/RunAhead.h"
 #include "ir/Text.h"
 #include "schedule/Tilings.h"
 
@@ -32,16 +32,16 @@ std::optional<NotApplicable>
 whyNoTimeTiles(const Region &R, const schedule::Hyperplanes &Planes) {
   if (std::optional<NotApplicable> Single = singleStepObstacle(R))
     return Single;
-  if (analysis::stopCondition(R) &&
-      (!analysis::findWitness(R) || !Planes.find(schedule::axisNormal(0, 1)) ||
-       !Planes.find(schedule::axisNormal(0, -1))))
+  if (analysis::stopCondition(R) && (!analysis::findLookAheadReduction(R) ||
+                                     !Planes.find(schedule::axisNormal(0, 1)) ||
+                                     !Planes.find(schedule::axisNormal(0, -1))))
     return NotApplicable{
         "only the whole of a step can tell whether the loop stops"};
   return std::nullopt;
 }
 
-static Result<analysis::LinearForm> formToSkip(const Region &R,
-                                               const Options &Asked) {
+static Result<analysis::LinearForm>
+formToSkip(const Region &R, const Options &Asked, const PassDumps &Dumps) {
   if (Asked.Exact)
     return NotApplicable{
         "skipped steps round differently, which 'exact' forbids"};
@@ -51,10 +51,10 @@ static Result<analysis::LinearForm> formToSkip(const Region &R,
     return NotApplicable{"'no-fast-forward' asks for every step"};
   if (std::optional<NotApplicable> Single = singleStepObstacle(R))
     return *Single;
-  return analysis::extractLinearForm(R, Asked.Steady);
+  return passes::findLinearForm(R, Asked.Steady, Dumps);
 }
 
-void filterStrategies(Plan &P, Findings &Found) {
+void filterStrategies(Plan &P, Findings &Found, const PassDumps &Dumps) {
   const Region &R = P.Region;
   const schedule::Faces Faces{R.Axes, Found.Dependences, Found.Hyperplanes};
   const std::optional<NotApplicable> Untiled =
@@ -67,11 +67,11 @@ void filterStrategies(Plan &P, Findings &Found) {
         {Strategy::Nonconvex, &schedule::nonconvexObstacle}})
     P.Applicable.push_back({Tiling, Untiled ? Untiled : Test(Faces)});
 
-  const Result<analysis::LinearForm> Linear = formToSkip(R, P.Asked);
+  const Result<analysis::LinearForm> Linear = formToSkip(R, P.Asked, Dumps);
   const auto *Form = std::get_if<analysis::LinearForm>(&Linear);
   for (const auto &[Method, Test] :
-       {std::pair{Strategy::Fft, &analysis::fftObstacle},
-        {Strategy::Chebyshev, &analysis::chebyshevObstacle}}) {
+       {std::pair{Strategy::Fft, &analysis::whyNotFft},
+        {Strategy::Chebyshev, &analysis::whyNotChebyshev}}) {
     P.Applicable.push_back(
         {Method, Form ? Test(*Form) : std::get<NotApplicable>(Linear)});
     if (!P.Applicable.back().Excluded)

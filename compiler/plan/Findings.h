@@ -2,25 +2,16 @@
 #ifndef STENCILC_PLAN_FINDINGS_H
 #define STENCILC_PLAN_FINDINGS_H
 
-#include "analysis/Inversion.h"
-#include "analysis/LinearForm.h"
+#include "passes/Passes.h"
 #include "plan/KernelShape.h"
 #include "plan/Plan.h"
-#include "plan/Sums.h"
-#include "schedule/Hyperplanes.h"
 
 namespace stencilc::plan {
 
-struct Findings {
-  /// Its region is the one that the kernels compute.
-  analysis::Inversion Divisions;
-  Sums Summation;
-  analysis::Dependences Dependences;
-  std::vector<analysis::Parallelism> Stages;
-  std::vector<KernelShape> Shapes;
-  schedule::Hyperplanes Hyperplanes;
+struct Findings : passes::Results {
+  std::vector<KernelShape> Shapes{}; ///< For each stage.
   /// Set if `fft` or `chebyshev` applies.
-  std::optional<analysis::LinearForm> Linear;
+  std::optional<analysis::LinearForm> Linear{};
 };
 
 } // namespace stencilc::plan

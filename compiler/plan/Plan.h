@@ -4,6 +4,7 @@
 #define STENCILC_PLAN_PLAN_H
 
 #include "analysis/Properties.h"
+#include "ir/PassDumps.h"
 #include "ir/Region.h"
 #include "plan/Options.h"
 
@@ -29,11 +30,12 @@ struct Plan {
   const std::optional<ir::NotApplicable> &whyNot(Strategy S) const;
 };
 
-/// Applies the filter's half that looks at the code. The half that looks at the
-/// hardware runs where the program does, and `explain` shows it for this
-/// machine. Fails only past a limit of the analysis. The caller reports a
-/// forced strategy that does not apply.
-ir::Result<Plan> makePlan(ir::Region R, const Options &Asked);
+/// Runs the region passes, and rules out the strategies that the code does not
+/// allow. Those that the hardware does not suit are ruled out where the program
+/// runs. Fails only past a limit of the analysis. The caller reports a forced
+/// strategy that does not apply.
+ir::Result<Plan> makePlan(ir::Region R, const Options &Asked,
+                          const ir::PassDumps &Dumps = {});
 
 } // namespace stencilc::plan
 

@@ -24,6 +24,8 @@ std::string print(const Plan &P) {
       Out << ' ' << nameOf(Subject);
   Out << '\n';
   Out << schedule::print(Found.Hyperplanes.Legal);
+  if (Found.Exchanges)
+    Out << print(P.Region, *Found.Exchanges);
   for (size_t Stage = 0; Stage < Found.Shapes.size(); ++Stage) {
     Out << "  stage " << Stage << " parallel";
     for (int Axis = 0; Axis < P.Region.Axes; ++Axis)

@@ -1,6 +1,6 @@
 // What the analysis finds in regions that are built by hand. The lit tests
 // beside this file run such regions.
-#include "analysis/LinearForm.h"
+#include "passes/Passes.h"
 
 #include <gtest/gtest.h>
 
@@ -58,27 +58,27 @@ Region line(bool Swaps, std::vector<Stage> Stages) {
 }
 
 LinearForm formOf(const Region &R) {
-  const Result<LinearForm> Form = extractLinearForm(R);
+  const Result<LinearForm> Form = passes::findLinearForm(R);
   if (const auto *Why = std::get_if<NotApplicable>(&Form))
     throw std::logic_error(Why->Cause);
   return std::get<LinearForm>(Form);
 }
 
-TEST(LinearForm, ASwapAlternatesItsWalls) {
+TEST(LinearForm, ASwapAlternatesItsDirichletValues) {
   const LinearForm Form = formOf(line(true, {sweep(V, mean(U))}));
   ASSERT_EQ(Form.Taps.size(), 2);
   EXPECT_EQ(Form.Taps[0], (Tap{{-1}, 0, weightLeaf(real(0.5))}));
-  EXPECT_EQ(Form.Storage.WallBuffers, (std::vector{U, V}));
+  EXPECT_EQ(Form.Storage.DirichletBuffers, (std::vector{U, V}));
   EXPECT_EQ(Form.Storage.WarmUp, 0);
   EXPECT_EQ(Form.Storage.CoolDown, 1);
-  EXPECT_FALSE(fftObstacle(Form));
+  EXPECT_FALSE(whyNotFft(Form));
 }
 
-TEST(LinearForm, ACopyBackKeepsTheWallsOfItsDestination) {
+TEST(LinearForm, ACopyBackKeepsTheBoundaryOfItsDestination) {
   const LinearForm Form =
       formOf(line(false, {sweep(V, mean(U)), sweep(U, cell(V))}));
   EXPECT_EQ(Form.Storage.Current, U);
-  EXPECT_EQ(Form.Storage.WallBuffers, std::vector{U});
+  EXPECT_EQ(Form.Storage.DirichletBuffers, std::vector{U});
 }
 
 TEST(LinearForm, AnIncrementIsPartOfOneSweep) {
@@ -95,7 +95,7 @@ TEST(LinearForm, TwoHalfStepsAreTwoSweeps) {
   const LinearForm Form =
       formOf(line(false, {sweep(V, mean(U)), sweep(U, mean(V))}));
   EXPECT_EQ(Form.Storage.Sweeps, 2);
-  EXPECT_EQ(Form.Storage.WallBuffers, (std::vector{U, V}));
+  EXPECT_EQ(Form.Storage.DirichletBuffers, (std::vector{U, V}));
 }
 
 TEST(LinearForm, AWaveReadsThePreviousLevel) {
@@ -103,24 +103,49 @@ TEST(LinearForm, AWaveReadsThePreviousLevel) {
       formOf(line(true, {sweep(V, binary(Op::Subtract, mean(U), cell(V)))}));
   EXPECT_EQ(Form.Taps.back().Age, 1);
   EXPECT_EQ(Form.Storage.Previous, V);
-  EXPECT_TRUE(chebyshevObstacle(Form));
+  EXPECT_TRUE(whyNotChebyshev(Form));
 }
 
 TEST(LinearForm, GhostsAfterTheSweepNeedAWarmUp) {
   const LinearForm Form = formOf(line(
       true, {sweep(V, mean(U)), stage(integer(0), integer(1), V, cell(V, 1)),
              stage(end(-1), end(0), V, cell(V, -2))}));
-  EXPECT_EQ(Form.Storage.Walls[0], (std::array{Wall::Copy, Wall::Mirror}));
+  EXPECT_EQ(Form.Storage.Boundaries[0], (std::array{BoundaryCondition::Neumann, BoundaryCondition::Mirror}));
   EXPECT_EQ(Form.Storage.Ghosts[0], (std::array{true, true}));
   EXPECT_EQ(Form.Storage.WarmUp, 2);
 }
 
-TEST(LinearForm, ADrivenWallIsReadAStepLater) {
+TEST(LinearForm, ATimeDependentBoundaryIsReadAStepLater) {
   const LinearForm Form = formOf(
       line(true, {sweep(V, mean(U)), stage(integer(0), integer(1), V,
                                            convert(step(), Type::F64))}));
-  EXPECT_EQ(Form.Storage.Driven,
-            (std::vector<std::vector<WallStore>>{{{1, 0, 1}}}));
+  EXPECT_EQ(Form.Storage.TimeDependent,
+            (std::vector<std::vector<BoundaryStore>>{{{1, 0, 1}}}));
+}
+
+TEST(LinearForm, AnEdgeUpdateAndAMirroredIndexAreOneCondition) {
+  const auto Sum = [](Expr Left, Expr Right) {
+    return binary(Op::Multiply, real(0.5), binary(Op::Add, Left, Right));
+  };
+  const auto Mirrored = [](int64_t Offset) {
+    return load({U, {indexUnder(BoundaryCondition::Mirror, Offset, integer(0),
+                                end(0))}},
+                Type::F64);
+  };
+  const Stage Indexed =
+      stage(integer(0), end(0), V, Sum(Mirrored(-1), Mirrored(1)));
+  const Region ByEdges = line(
+      true, {stage(integer(0), integer(1), V, Sum(cell(U, 1), cell(U, 1))),
+             sweep(V, mean(U)),
+             stage(end(-1), end(0), V, Sum(cell(U, -1), cell(U, -1)))});
+  for (const Region &R : {line(true, {Indexed}), ByEdges}) {
+    const LinearForm Form = formOf(R);
+    EXPECT_EQ(Form.Storage.Boundaries[0],
+              (std::array{BoundaryCondition::Mirror, BoundaryCondition::Mirror}));
+    EXPECT_EQ(Form.Storage.Ghosts[0], (std::array{false, false}));
+    ASSERT_EQ(Form.Stages.size(), 1);
+    EXPECT_EQ(Form.Stages[0].Stores[0].Value, Indexed.Stores[0].Value);
+  }
 }
 
 TEST(LinearForm, StopsOnlyOnASmallChange) {

@@ -1,7 +1,7 @@
 #include "Regions.h"
 
-#include "analysis/Folds.h"
 #include "analysis/Intensity.h"
+#include "analysis/Reductions.h"
 #include "ir/Verifier.h"
 #include "plan/Findings.h"
 
@@ -46,33 +46,33 @@ TEST(Inversion, SparesQuotientsThatDecide) {
   Region R = sumOf(1, star(1, 1));
   Expr &Value = R.Stages[0].Stores[0].Value;
   Value = binary(Op::Divide, Value, real(3));
-  EXPECT_EQ(analysis::invertDivisions(R, true).Count, 1);
-  EXPECT_EQ(analysis::invertDivisions(R, false).Count, 0);
+  EXPECT_EQ(passes::invertDivisions(R, true).Count, 1);
+  EXPECT_EQ(passes::invertDivisions(R, false).Count, 0);
   Value = call("floor", {Value}, Type::F64);
-  EXPECT_EQ(analysis::invertDivisions(R, true).Count, 0);
+  EXPECT_EQ(passes::invertDivisions(R, true).Count, 0);
 }
 
-TEST(Witness, NeedsALoopThatMorePointsKeepGoing) {
+TEST(LookAhead, NeedsALoopThatMorePointsKeepGoing) {
   Region R = sumOf(1, star(1, 1));
   R.Reductions = {{"change", Type::F64, Reduction::Operator::Maximum, real(0)}};
   Expr Large = binary(Op::Greater, reduced(0, Type::F64), real(1e-6));
   R.SyncPoints = {
       {SyncPoint::Moment::AfterStages, unary(Op::Not, Large), {}, ""}};
-  EXPECT_EQ(analysis::findWitness(R), 0);
+  EXPECT_EQ(analysis::findLookAheadReduction(R), 0);
   R.Reductions[0].Kind = Reduction::Operator::Minimum;
-  EXPECT_FALSE(analysis::findWitness(R));
+  EXPECT_FALSE(analysis::findLookAheadReduction(R));
   R.SyncPoints[0].When = Large;
-  EXPECT_EQ(analysis::findWitness(R), 0);
+  EXPECT_EQ(analysis::findLookAheadReduction(R), 0);
 }
 
 // Khilkov's Example 2.1: points lie where t + x is even, and the diamond of
 // side k has k^2 of them and loads 2k + 1.
 TEST(Intensity, TheDiamondOfExample21TendsToAQuarter) {
-  const std::vector<analysis::Offset> Stencil = {
+  const std::vector<analysis::StencilPoint> Stencil = {
       {0, {0}}, {1, {-1}}, {2, {0}}, {1, {1}}};
   double Ratio = 0;
   for (const int Side : {1, 4, 16, 100}) {
-    std::vector<analysis::Slice> Diamond;
+    std::vector<analysis::TileBox> Diamond;
     for (int Up = 0; Up < Side; ++Up)
       for (int Down = 0; Down < Side; ++Down)
         Diamond.push_back(

@@ -1,7 +1,7 @@
 #include "codegen/module/Control.h"
 
-#include "analysis/Exceptions.h"
-#include "analysis/Folds.h"
+#include "analysis/Reductions.h"
+#include "analysis/RunAhead.h"
 #include "codegen/module/Builder.h"
 
 namespace stencilc::codegen {

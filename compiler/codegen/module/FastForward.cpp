@@ -62,7 +62,8 @@ private:
 
   /// The loop nest of one store to time-dependent Dirichlet cells. It stores to
   /// `cells`, in place of the user's array.
-  Expr defineBoundaryStore(const analysis::WallStore &Which, size_t Number) {
+  Expr defineBoundaryStore(const analysis::BoundaryStore &Which,
+                           size_t Number) {
     constexpr int CellsBuffer = -1;
     const ir::Stage &S = Form.Stages[Which.Stage];
     const ir::Store &Assignment = S.Stores[Which.Store];
@@ -105,7 +106,8 @@ private:
     Expr Step = HasOne ? Sweep : binary(ir::Op::Divide, Sweep, PerStep);
     size_t Stores = 0;
     for (int Number = 0; Number < Storage.Sweeps; ++Number)
-      for (const analysis::WallStore &Each : Storage.Driven[Number]) {
+      for (const analysis::BoundaryStore &Each :
+           Storage.TimeDependent[Number]) {
         const Stmt Call =
             Evaluate{callOf(defineBoundaryStore(Each, Stores++),
                             {Drive.Leaves.Block, add(Step, -Each.Lag), Cells})};
@@ -152,7 +154,7 @@ private:
         {{"size", sizeOf(Type)},
          {"axes", number(R.Axes)},
          {"interior", interior(In.Lower)},
-         {"walls", bothEnds(Storage.Walls, DescribeBoundary)},
+         {"walls", bothEnds(Storage.Boundaries, DescribeBoundary)},
          {"tap_count", number(Taps.size())},
          {"taps", Taps.empty() ? nullptr
                                : declareLocal(In, "struct stencilc_tap", "taps",
@@ -163,7 +165,7 @@ private:
                                            "The source term at a point.")
                            : nullptr},
          {"weights_at", Form.WeightsVary ? defineWeightsAt() : nullptr},
-         {"drive", Storage.Driven.empty() ? nullptr : defineDrive()}});
+         {"drive", Storage.TimeDependent.empty() ? nullptr : defineDrive()}});
     return declareLocal(In, Type, "problem", Value);
   }
 
@@ -181,7 +183,7 @@ private:
                      {"table_axes", number(B.TableAxes)},
                      {"row_offset", number(B.RowOffset)}});
     };
-    const std::vector<Expr> Walls = eachOf(Storage.WallBuffers, FieldOf);
+    const std::vector<Expr> Walls = eachOf(Storage.DirichletBuffers, FieldOf);
     constexpr std::string_view Type = "struct stencilc_state";
     Expr Value = record(
         {{"size", sizeOf(Type)},
@@ -230,7 +232,7 @@ private:
     Routine Describe(R, "describe", Void, {blockParameter(), Attempt},
                      "The step as a linear operator, from which many steps can "
                      "be taken at once.");
-    for (ir::Expr Assumed : Form.Requires)
+    for (ir::Expr Assumed : Form.Assumptions)
       Describe.add(If{unary(ir::Op::Not, Describe.Lower(Assumed)), {Return{}}});
     Describe.add(Evaluate{intrinsic(
         "stencilc_skip_loop", {Attempt, addressOf(declareLoop(Describe))})});

@@ -68,9 +68,8 @@ struct StageChecker {
       if (Kind != Index::Form::Plain)
         return reject(
             cat(quote(A), " has a ",
-                Kind == Index::Form::Clamped   ? "clamped"
-                : Kind == Index::Form::Wrapped ? "wrapped, periodic"
-                                               : "fixed",
+                Kind == Index::Form::Wrapped ? "wrapped, periodic"
+                                             : nameOf(Kind),
                 " subscript"),
             "read at constant offsets, from an array with boundary cells");
       if (!B.Stride[Axis] && isWritten(R, A.Buffer))

@@ -4,7 +4,7 @@
 //   applyClause               a pragma's clauses -> the loop's options
 //   checkSize                 the passes below will end in seconds
 //   ir::verify                the front end kept the IR's contracts
-//   plan::makePlan            analyses, tilings, and which strategies apply
+//   plan::makePlan            passes/Passes.cpp, and which strategies apply
 //   verilog::mapRegion        for FPGAs: data flow, and what fits each device
 //   codegen::compileRegion    the kernel IR, and its passes
 //   frontend::rewrite         the user's text, with call sites
@@ -17,6 +17,7 @@
 #include "ir/Printer.h"
 #include "ir/Text.h"
 #include "ir/Verifier.h"
+#include "passes/Passes.h"
 #include "plan/Printer.h"
 
 #include <algorithm>
@@ -71,7 +72,7 @@ planRegions(const std::vector<ir::Region> &Regions, const ir::PassDumps &Dumps,
     if (const auto Broken = ir::verify(R))
       return ir::RejectReason{"internal-error", R.Where, Broken->Cause,
                               "this is a fault in stencilc; please report it"};
-    ir::Result<plan::Plan> Planned = plan::makePlan(R, Result.Asked);
+    ir::Result<plan::Plan> Planned = plan::makePlan(R, Result.Asked, Dumps);
     if (const auto *Limit = std::get_if<ir::NotApplicable>(&Planned))
       return ir::RejectReason{"analysis-limit", R.Where, Limit->Cause,
                               "simplify the loop, or split it into several"};
@@ -202,7 +203,9 @@ std::vector<verilog::Mapping> TranslationUnit::mappings() const {
 }
 
 std::vector<std::string> passNames() {
-  std::vector<std::string> Names = {"model", "plan"};
+  std::vector<std::string> Names = {"model"};
+  std::ranges::copy(passes::passNames(), std::back_inserter(Names));
+  Names.emplace_back("plan");
   std::ranges::copy(codegen::passNames(), std::back_inserter(Names));
   return Names;
 }

@@ -4,13 +4,13 @@
 // sum is taken in any order, with a bound on what the order can change; if the
 // loop might stop for a value within that bound, the sum is taken again in the
 // source's order. Where that cannot be done it always has the source's order.
-#ifndef STENCILC_PLAN_SUMS_H
-#define STENCILC_PLAN_SUMS_H
+#ifndef STENCILC_PASSES_BOUNDSUMS_H
+#define STENCILC_PASSES_BOUNDSUMS_H
 
 #include "ir/Region.h"
-#include "plan/Options.h"
+#include "passes/Freedoms.h"
 
-namespace stencilc::plan {
+namespace stencilc::passes {
 
 struct Sum {
   enum class Order { Any, Checked, Source };
@@ -24,15 +24,20 @@ struct Sums {
   std::vector<Sum> Each; ///< For each reduction.
   /// The stages [FirstStage, EndStage) run again to take the Checked sums.
   int FirstStage = 0, EndStage = 0;
-  /// No kernel has the source's order, so the user's own loop runs a step that
-  /// is in doubt, and the step after which the user's code tests a sum.
+  /// If the source regroups a sum, no kernel has its order. The user's own loop
+  /// then runs a step whose sum is within its bound of the limit, and the last
+  /// step before the user's code tests a sum.
   bool DoubtRunsAsWritten = false, LastRunsAsWritten = false;
 };
 
-/// Appends to `R` the sums of magnitudes that the bounds need. Fails if the
-/// source's order is needed and cannot be had.
-ir::Result<Sums> planSums(ir::Region &R, const Options &Asked);
+/// Chooses the orders, and appends to `R` the sums that the bounds need:
+///
+///   s += r[i];            =>   s += r[i];  magnitude += fabs(r[i]);
+///   if (s < tol) break;        if (s < tol) break;
+///
+/// Fails if the source's order is needed and cannot be had.
+ir::Result<Sums> boundSums(ir::Region &R, const Freedoms &Allowed);
 
-} // namespace stencilc::plan
+} // namespace stencilc::passes
 
 #endif

@@ -1,4 +1,4 @@
-#include "analysis/Folds.h"
+#include "analysis/Reductions.h"
 
 #include "analysis/Trend.h"
 
@@ -14,7 +14,8 @@ bool orderDecides(const Region &R, int Number, bool KeepsZeros) {
   const Reduction &F = R.Reductions[Number];
   if (F.Kind == Reduction::Operator::Sum || !isReal(F.ValueType))
     return false;
-  // The first of equal values stays, so no zero replaces such a start.
+  // Of equal values the first is kept. So if the initial value is at least as
+  // extreme as zero, no zero of either sign replaces it.
   const double Start = F.Initial->Kind == Op::Real ? F.Initial->RealValue : NAN;
   const bool StartBeatsZeros =
       F.Kind == Reduction::Operator::Maximum ? Start >= 0 : Start <= 0;
@@ -82,7 +83,7 @@ unsigned trendOf(const Region &R, Expr N,
 
 } // namespace
 
-std::optional<int> findWitness(const Region &R) {
+std::optional<int> findLookAheadReduction(const Region &R) {
   Expr Stops = stopCondition(R);
   if (!Stops || !isTruthValue(Stops) ||
       std::ranges::any_of(R.Carried, [](const CarriedScalar &C) {
@@ -90,13 +91,13 @@ std::optional<int> findWitness(const Region &R) {
       }))
     return std::nullopt;
   std::map<Expr, unsigned, ById> Trends;
-  std::optional<int> Witness;
+  std::optional<int> Tested;
   for (Expr N : nodesOf({Stops})) {
     Trends[N] = trendOf(R, N, Trends);
     if (N->Kind == Op::Reduced)
-      Witness = N->Number;
+      Tested = N->Number;
   }
-  return Trends[Stops] == Falls ? Witness : std::nullopt;
+  return Trends[Stops] == Falls ? Tested : std::nullopt;
 }
 
 } // namespace stencilc::analysis

@@ -1,4 +1,4 @@
-#include "analysis/Zones.h"
+#include "analysis/SplitBox.h"
 
 #include "ir/Affine.h"
 
@@ -8,28 +8,28 @@ namespace stencilc::analysis {
 
 using namespace ir;
 
-std::vector<Zone> Zones::all() const {
-  std::vector<Zone> All(1);
+std::vector<BoxPart> SplitBox::all() const {
+  std::vector<BoxPart> All(1);
   for (int Axis = 0; Axis < R.Axes; ++Axis)
-    for (const Zone &Known : std::vector(All))
+    for (const BoxPart &Known : std::vector(All))
       for (const int Side : {-1, 1})
         All.emplace_back(Known)[Axis] = Side;
   return All;
 }
 
-Expr Zones::assumption() const {
+Expr SplitBox::assumption() const {
   Expr All = integer(1, Type::I32);
   for (int Axis = 0; Axis < R.Axes; ++Axis) {
     Expr Lo = Whole[Axis].Lo.Start, Hi = Whole[Axis].Hi.Start;
     for (const auto &[Low, High] : {std::pair(integer(INT32_MIN), Lo),
-                                    std::pair(plus(Lo, LeastZonedExtent), Hi),
+                                    std::pair(plus(Lo, LeastSplitExtent), Hi),
                                     std::pair(Hi, integer(INT32_MAX))})
       All = both(All, binary(Op::LessEqual, Low, High));
   }
   return All;
 }
 
-Domain Zones::domainOf(const Zone &Where) const {
+Domain SplitBox::domainOf(const BoxPart &Where) const {
   Domain Part = Whole;
   for (int Axis = 0; Axis < R.Axes; ++Axis) {
     Expr Lo = Whole[Axis].Lo.Start, Hi = Whole[Axis].Hi.Start;
@@ -39,7 +39,7 @@ Domain Zones::domainOf(const Zone &Where) const {
   return Part;
 }
 
-bool Zones::covers(const Stage &S, const Zone &Where) const {
+bool SplitBox::covers(const Stage &S, const BoxPart &Where) const {
   const Domain Part = domainOf(Where);
   for (int Axis = 0; Axis < R.Axes; ++Axis)
     if (signAt(counter(Axis), S.Domain[Axis].Lo.Start, Axis,
@@ -51,8 +51,8 @@ bool Zones::covers(const Stage &S, const Zone &Where) const {
 }
 
 /// The sign of `Left - Right` where the axis's counter is `X`.
-std::optional<int> Zones::signAt(Expr Left, Expr Right, int Axis,
-                                 Expr X) const {
+std::optional<int> SplitBox::signAt(Expr Left, Expr Right, int Axis,
+                                    Expr X) const {
   Expr Gap = rewrite(binary(Op::Subtract, Left, Right),
                      [&](Expr N) { return N == counter(Axis) ? X : N; });
   if (const auto Known = constantDifference(Gap, integer(0)))
@@ -61,14 +61,15 @@ std::optional<int> Zones::signAt(Expr Left, Expr Right, int Axis,
     Expr Extent =
         binary(Op::Subtract, Whole[Axis].Hi.Start, Whole[Axis].Lo.Start);
     if (constantDifference(binary(Op::Multiply, integer(Sign), Gap), Extent) >
-        -LeastZonedExtent)
+        -LeastSplitExtent)
       return Sign;
   }
   return std::nullopt;
 }
 
-std::optional<int64_t> Zones::outcome(Op Kind, Expr Left, Expr Right,
-                                      const Zone &Where) const {
+/// The value of a comparison with a counter, if it is one throughout the part.
+std::optional<int64_t> SplitBox::outcome(Op Kind, Expr Left, Expr Right,
+                                         const BoxPart &Where) const {
   if (!isInteger(Left->ValueType) || !isSigned(Left->ValueType))
     return std::nullopt;
   Left = convert(Left, Type::I64);
@@ -84,7 +85,7 @@ std::optional<int64_t> Zones::outcome(Op Kind, Expr Left, Expr Right,
     if (Part != counter(Axis) && (variation(R, Part) & ~WithMemory))
       return std::nullopt;
   // The difference is linear, so it takes only the signs between those at the
-  // zone's two ends.
+  // part's two ends.
   const Range Along = domainOf(Where)[Axis];
   const auto First = signAt(Left, Right, Axis, Along.Lo.Start);
   const auto Last = signAt(Left, Right, Axis, plus(Along.Hi.Start, -1));
@@ -95,7 +96,7 @@ std::optional<int64_t> Zones::outcome(Op Kind, Expr Left, Expr Right,
                                                             : std::nullopt;
 }
 
-Expr Zones::decide(Expr E, const Zone &Where) const {
+Expr SplitBox::decide(Expr E, const BoxPart &Where) const {
   return rewrite(E, [&](Expr N) {
     std::vector<Expr> Of = N->Operands;
     if (isComparison(N->Kind)) {
@@ -104,7 +105,7 @@ Expr Zones::decide(Expr E, const Zone &Where) const {
     }
     if (N->Kind != Op::Not && N->Kind != Op::Select)
       return N;
-    // A coordinate is zero in 32 bits only if it is zero.
+    // Coordinates fit in 32 bits, so narrowing one does not make it zero.
     const bool Narrows = Of[0]->Kind == Op::Convert &&
                          Of[0]->Operands[0]->Kind == Op::Counter &&
                          sizeOf(Of[0]->ValueType) >= 4;
@@ -116,8 +117,8 @@ Expr Zones::decide(Expr E, const Zone &Where) const {
   });
 }
 
-std::optional<Index> Zones::offsetOf(const Index &At, int Axis,
-                                     const Zone &Where) const {
+std::optional<Index> SplitBox::offsetOf(const Index &At, int Axis,
+                                        const BoxPart &Where) const {
   using Form = Index::Form;
   Expr Moved = plus(counter(Axis), At.Offset), X = At.Lo;
   const Range Along = domainOf(Where)[Axis];
@@ -130,10 +131,15 @@ std::optional<Index> Zones::offsetOf(const Index &At, int Axis,
       return std::nullopt;
     if (!*Below && !*Above)
       return Index{.Offset = At.Offset};
-    X = At.Kind == Form::Clamped ? (*Below ? At.Lo : plus(At.Hi, -1))
-                                 : binary(*Below ? Op::Add : Op::Subtract,
-                                          plus(Along.Lo.Start, At.Offset),
-                                          binary(Op::Subtract, At.Hi, At.Lo));
+    Expr End = *Below ? At.Lo : plus(At.Hi, -1);
+    Expr Beyond = plus(Along.Lo.Start, At.Offset);
+    if (At.Kind == Form::Wrapped)
+      X = binary(*Below ? Op::Add : Op::Subtract, Beyond,
+                 binary(Op::Subtract, At.Hi, At.Lo));
+    else if (At.Kind == Form::Mirrored)
+      X = binary(Op::Add, End, binary(Op::Subtract, End, Beyond));
+    else
+      X = End;
   }
   if (Where[Axis] == 0)
     return std::nullopt;
@@ -145,20 +151,20 @@ std::optional<Index> Zones::offsetOf(const Index &At, int Axis,
   return std::nullopt;
 }
 
-Expr Zones::withOffsets(Expr E, const Zone &Where) const {
-  bool Found = true;
+Expr SplitBox::withOffsets(Expr E, const BoxPart &Where) const {
+  bool AllResolved = true;
   Expr Result = rewrite(E, [&](Expr N) {
     if (N->Kind != Op::Load || !isWritten(R, N->Element.Buffer))
       return N;
     Access Element = N->Element;
     for (int Axis = 0; Axis < R.Axes; ++Axis) {
       const std::optional<Index> At = offsetOf(Element.At[Axis], Axis, Where);
-      Found &= At.has_value();
+      AllResolved &= At.has_value();
       Element.At[Axis] = At.value_or(Index{});
     }
     return load(Element, N->ValueType);
   });
-  return Found ? Result : nullptr;
+  return AllResolved ? Result : nullptr;
 }
 
 } // namespace stencilc::analysis

@@ -1,7 +1,7 @@
-#include "plan/Sums.h"
+#include "passes/BoundSums.h"
 
 #include "analysis/Convexity.h"
-#include "analysis/Folds.h"
+#include "analysis/Reductions.h"
 #include "ir/Errno.h"
 #include "ir/Text.h"
 #include "stencilc/region.h"
@@ -9,7 +9,7 @@
 #include <algorithm>
 #include <set>
 
-namespace stencilc::plan {
+namespace stencilc::passes {
 
 using namespace ir;
 
@@ -53,7 +53,7 @@ static Expr magnitudeOf(Expr E) {
 
 /// Describes a Checked sum, and adds the sum of its magnitudes if that differs.
 static Sum boundSum(Region &R, int Number) {
-  Sum Bounded{Sum::Order::Checked, Number};
+  Sum Bounded{passes::Sum::Order::Checked, Number};
   const Reduction Own = R.Reductions[Number];
   bool HasOneSign = isNeverNegative(Own.Initial);
   for (const Stage &S : R.Stages) {
@@ -105,16 +105,16 @@ static Result<Sums> keepSourceOrder(const Region &R) {
       return NotApplicable{
           cat("'exact' cannot keep the rounding of the sum '", F.Name, "'")};
     if (isRealSum(F))
-      Planned.Each[Number].Taken = Sum::Order::Source;
+      Planned.Each[Number].Taken = passes::Sum::Order::Source;
   }
   return Planned;
 }
 
-Result<Sums> planSums(Region &R, const Options &Asked) {
-  if (Asked.Exact)
+Result<Sums> boundSums(Region &R, const Freedoms &Allowed) {
+  if (Allowed.Exact)
     return keepSourceOrder(R);
   Sums Planned{std::vector<Sum>(R.Reductions.size())};
-  if (Asked.relaxesArithmetic() || Asked.Steady)
+  if (Allowed.Relaxed || Allowed.Steady)
     return Planned;
 
   auto Ordered = [&](std::set<int> Numbers) {
@@ -143,11 +143,12 @@ Result<Sums> planSums(Region &R, const Options &Asked) {
     if (addsToAny(R.Stages[Number], InTest))
       End = Number + 1;
   }
-  // The test is tried at each corner of a box with one axis for each sum.
+  // The runtime evaluates the test for the least and the greatest value of each
+  // sum, in every combination.
   constexpr size_t MostChecked = 6;
   if (!Checked.empty() && Checked.size() <= MostChecked &&
       R.Reductions.size() + Checked.size() <= STENCILC_MAX_REDUCTIONS &&
-      R.Exchanges.empty() && !(AsWritten && Asked.Mpi) &&
+      R.Exchanges.empty() && !(AsWritten && Allowed.Mpi) &&
       canRunTwice(R, First, End) &&
       std::ranges::all_of(Checked, [&](int Number) {
         return analysis::isFalseBetween(Stops, Number);
@@ -167,9 +168,9 @@ Result<Sums> planSums(Region &R, const Options &Asked) {
       return NotApplicable{cat("the loop stops on the sum '",
                                R.Reductions[Number].Name,
                                "', whose rounding only 'relaxed' may change")};
-    Planned.Each[Number].Taken = Sum::Order::Source;
+    Planned.Each[Number].Taken = passes::Sum::Order::Source;
   }
   return Planned;
 }
 
-} // namespace stencilc::plan
+} // namespace stencilc::passes

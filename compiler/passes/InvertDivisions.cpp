@@ -1,4 +1,4 @@
-#include "analysis/Inversion.h"
+#include "passes/InvertDivisions.h"
 
 #include "analysis/Interior.h"
 
@@ -7,7 +7,7 @@
 #include <limits>
 #include <set>
 
-namespace stencilc::analysis {
+namespace stencilc::passes {
 
 using namespace ir;
 
@@ -24,6 +24,8 @@ static bool isDiscontinuous(Expr N) {
   return !isReal(N->ValueType) && N->Kind != Op::Select;
 }
 
+/// The nodes whose last bit could decide a condition, an integer or a rounding
+/// to a whole number.
 static NodeSet findDeciding(const Stage &S) {
   std::vector<Expr> Roots;
   for (Expr N : nodesOf(expressionsOf(S)))
@@ -37,7 +39,8 @@ static NodeSet findDeciding(const Stage &S) {
   return {Nodes.begin(), Nodes.end()};
 }
 
-/// A guard evaluates it on entry, so it must not be able to trap.
+/// Whether `E` is an invariant that cannot trap, so that a guard may evaluate
+/// it on entry.
 static bool isPlainInvariant(Expr E) {
   return E->Variation == 0 && std::ranges::none_of(nodesOf({E}), [](Expr N) {
            return isInteger(N->ValueType) && !N->Operands.empty() &&
@@ -76,7 +79,7 @@ static bool isPowerOfTwo(Expr Divisor) {
 Inversion invertDivisions(const Region &R, bool Relaxed) {
   Inversion Result{R, 0, false, {}};
   NodeSet Divisors;
-  int Found = 0;
+  int Candidates = 0;
   for (Stage &S : Result.Inverted.Stages) {
     const NodeSet Deciding = findDeciding(S);
     NodeSet Counted;
@@ -85,7 +88,7 @@ Inversion invertDivisions(const Region &R, bool Relaxed) {
           !isPlainInvariant(N->Operands[1]) || !(variation(R, N) & WithAnyAxis))
         return N;
       const bool New = Counted.insert(N).second;
-      Found += New;
+      Candidates += New;
       Expr Divisor = N->Operands[1];
       const bool IsExact = isPowerOfTwo(Divisor);
       if (!IsExact && (!Relaxed || Deciding.contains(N)))
@@ -98,17 +101,17 @@ Inversion invertDivisions(const Region &R, bool Relaxed) {
       return binary(Op::Multiply, N->Operands[0],
                     binary(Op::Divide, real(1, N->ValueType), Divisor));
     };
-    S = rewriteStage(S, Invert);
+    S = analysis::rewriteStage(S, Invert);
   }
   Result.Rounds = !Divisors.empty();
   for (Expr Divisor : Divisors)
     Result.Inverted.Guards.push_back({hasGoodInverse(Divisor), "divisor"});
   if (Result.Count == 0)
     Result.Excluded = NotApplicable{
-        Found == 0 ? "no point divides by an invariant"
-        : Relaxed  ? "the quotients decide comparisons or integers"
-                   : "it changes the rounding, which only 'relaxed' allows"};
+        Candidates == 0 ? "no point divides by an invariant"
+        : Relaxed       ? "the quotients decide comparisons or integers"
+                  : "it changes the rounding, which only 'relaxed' allows"};
   return Result;
 }
 
-} // namespace stencilc::analysis
+} // namespace stencilc::passes

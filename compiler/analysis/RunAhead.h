@@ -1,14 +1,14 @@
-// What an operation can do besides giving its value.
-#ifndef STENCILC_ANALYSIS_EXCEPTIONS_H
-#define STENCILC_ANALYSIS_EXCEPTIONS_H
+// Evaluating the loop's scalar control ahead of the stages, perhaps for steps
+// that never come.
+#ifndef STENCILC_ANALYSIS_RUNAHEAD_H
+#define STENCILC_ANALYSIS_RUNAHEAD_H
 
 #include "ir/Region.h"
 
 namespace stencilc::analysis {
 
 /// `E` with integer divisions that cannot trap: where C leaves one undefined,
-/// the divisor is 1. This is for code that runs ahead of the loop, perhaps for
-/// steps that never come.
+/// the divisor is 1.
 ir::Expr withTotalDivisions(ir::Expr E);
 
 /// Whether the scalar control of a step can only run once the reductions of the

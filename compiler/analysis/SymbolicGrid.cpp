@@ -1,4 +1,4 @@
-#include "analysis/ModelGrid.h"
+#include "analysis/SymbolicGrid.h"
 
 #include "ir/Affine.h"
 #include "ir/Text.h"
@@ -8,70 +8,65 @@
 namespace stencilc::analysis {
 
 using namespace ir;
-using Role = ModelStore::Role;
+using Effect = SymbolicStore::Effect;
 
 /// Coordinates may lie this far from an end of the interior.
 constexpr int64_t Farthest = 10;
 
-Offsets ModelAccess::cellFor(const Offsets &Point) const {
-  Offsets Cell{};
+Offsets SymbolicAccess::elementFor(const Offsets &Point) const {
+  Offsets Position{};
   for (int Number = 0; Number < MaxAxes; ++Number) {
-    const auto &[Kind, Offset, Lo, Hi, Mirrors] = At[Number];
-    int64_t X = Point[Number] + Offset;
-    if (Kind == Index::Form::Fixed)
-      X = Lo;
-    else if (Kind == Index::Form::Clamped && X < Lo)
-      X = Mirrors[0] ? 2 * Lo - X : Lo;
-    else if (Kind == Index::Form::Clamped && X >= Hi)
-      X = Mirrors[1] ? 2 * (Hi - 1) - X : std::max(Lo, Hi - 1);
-    else if (Kind == Index::Form::Wrapped)
-      X += X < Lo ? Hi - Lo : X >= Hi ? Lo - Hi : 0;
-    Cell[Number] = X;
+    const auto &[Kind, Offset, Lo, Hi] = At[Number];
+    Position[Number] = coordinateAt(Kind, Point[Number] + Offset, Lo, Hi);
   }
-  return Cell;
+  return Position;
 }
 
-size_t ModelGrid::cells() const {
+size_t SymbolicGrid::cells() const {
   return (Extent[0] + 2 * Halo[0]) * (Extent[1] + 2 * Halo[1]) *
          (Extent[2] + 2 * Halo[2]);
 }
 
-size_t ModelGrid::index(const Offsets &Cell) const {
+size_t SymbolicGrid::index(const Offsets &Position) const {
   size_t Index = 0;
   for (int Axis = 0; Axis < MaxAxes; ++Axis)
-    Index = Index * (Extent[Axis] + 2 * Halo[Axis]) + Cell[Axis] + Halo[Axis];
+    Index =
+        Index * (Extent[Axis] + 2 * Halo[Axis]) + Position[Axis] + Halo[Axis];
   return Index;
 }
 
-bool ModelGrid::isInterior(const Offsets &Cell) const {
+bool SymbolicGrid::isInterior(const Offsets &Position) const {
   for (int Axis = 0; Axis < MaxAxes; ++Axis)
-    if (Cell[Axis] < 0 || Cell[Axis] >= Extent[Axis])
+    if (Position[Axis] < 0 || Position[Axis] >= Extent[Axis])
       return false;
   return true;
 }
 
 namespace {
 
-/// Translates stages for a given extent, and notes how large that must be.
-class Translator {
+/// Maps the coordinates of stages to a small grid with a given extent, and
+/// notes how large the extent must be.
+class GridMapper {
 public:
-  Translator(const Region &R, const Stage &Sweep, int64_t Extent)
+  GridMapper(const Region &R, const Stage &Sweep, int64_t Extent)
       : R(R), Sweep(Sweep), Extent(Extent) {}
 
-  void translate(const Stage &S, ModelStage &Out);
+  void translate(const Stage &S, SymbolicStage &Out);
 
   bool Failed = false;
-  /// How far into the interior any edge reaches, and any offset.
+  /// How far any boundary update reaches into the interior, and the largest
+  /// offset of a load.
   int64_t Inward = 0, Radius = 0;
-  bool Folds = false;
+  bool HasBoundaryIndex = false;
 
 private:
+  /// A coordinate of the small grid, and whether it is tied to the high end.
   struct Place {
     bool High;
     int64_t X;
   };
   Place place(int Axis, Expr Coordinate, int64_t Plus = 0);
-  ModelAccess translate(const Stage &S, const Access &Element);
+  SymbolicAccess translate(const Stage &S, const Access &Element);
 
   const Region &R;
   const Stage &Sweep;
@@ -80,7 +75,7 @@ private:
 
 } // namespace
 
-Translator::Place Translator::place(int Axis, Expr Coordinate, int64_t Plus) {
+GridMapper::Place GridMapper::place(int Axis, Expr Coordinate, int64_t Plus) {
   const Range &Interior = Sweep.Domain[Axis];
   const auto From = [&](const Bound &End) {
     const std::optional<int64_t> Distance =
@@ -98,38 +93,39 @@ Translator::Place Translator::place(int Axis, Expr Coordinate, int64_t Plus) {
   return {High, High * Extent + Distance};
 }
 
-ModelAccess Translator::translate(const Stage &S, const Access &Element) {
-  ModelAccess Out{Element.Buffer};
+SymbolicAccess GridMapper::translate(const Stage &S, const Access &Element) {
+  SymbolicAccess Out{Element.Buffer};
   for (int Axis = 0; Axis < R.Axes; ++Axis) {
     const Index &At = Element.At[Axis];
-    ModelAccess::Axis &To = Out.At[Axis] = {At.Kind, At.Offset};
+    SymbolicAccess::Axis &To = Out.At[Axis] = {At.Kind, At.Offset};
     if (At.Lo)
       To.Lo = place(Axis, At.Lo).X;
     if (At.Hi)
       To.Hi = place(Axis, At.Hi).X;
-    Folds = Folds || At.Kind != Index::Form::Plain;
+    HasBoundaryIndex = HasBoundaryIndex || At.Kind != Index::Form::Plain;
     if (At.Kind == Index::Form::Fixed)
       continue;
-    // On a grid of constant size an edge reaches the other by an offset.
-    const Range &Own = S.Domain[Axis];
-    const Place Start = place(Axis, Own.Lo.Start);
+    // If the size is a constant, a plain offset may lead from one end of the
+    // axis to the other. It then depends on the extent.
+    const Range &Mapped = S.Domain[Axis];
+    const Place Start = place(Axis, Mapped.Lo.Start);
     if (At.Kind == Index::Form::Plain &&
-        Start.High == place(Axis, Own.Hi.Start).High)
-      To.Offset = place(Axis, Own.Lo.Start, At.Offset).X - Start.X;
+        Start.High == place(Axis, Mapped.Hi.Start).High)
+      To.Offset = place(Axis, Mapped.Lo.Start, At.Offset).X - Start.X;
     else
       Radius = std::max(Radius, std::abs(At.Offset));
   }
   return Out;
 }
 
-void Translator::translate(const Stage &S, ModelStage &Out) {
+void GridMapper::translate(const Stage &S, SymbolicStage &Out) {
   Out.Hi = {1, 1, 1};
   for (int Axis = 0; Axis < R.Axes; ++Axis) {
     Out.Lo[Axis] = place(Axis, S.Domain[Axis].Lo.Start).X;
     Out.Hi[Axis] = place(Axis, S.Domain[Axis].Hi.Start).X;
   }
   for (size_t Number = 0; Number < S.Stores.size(); ++Number) {
-    ModelStore &To = Out.Stores[Number];
+    SymbolicStore &To = Out.Stores[Number];
     To.To = translate(S, S.Stores[Number].Element);
     To.Loads.clear();
     for (const auto &[Load, Weight] : To.Form.Weights)
@@ -137,7 +133,7 @@ void Translator::translate(const Stage &S, ModelStage &Out) {
   }
 }
 
-static std::vector<Offsets> pointsOf(const Stage &S, const ModelStage &Box) {
+static std::vector<Offsets> pointsOf(const Stage &S, const SymbolicStage &Box) {
   std::vector<Offsets> Points = {Offsets{}};
   for (const auto &[Axis, Descending] : S.Order) {
     std::vector<Offsets> Longer;
@@ -152,7 +148,7 @@ static std::vector<Offsets> pointsOf(const Stage &S, const ModelStage &Box) {
 }
 
 static std::optional<NotApplicable> checkShapes(const Region &R) {
-  std::optional<Type> Cell;
+  std::optional<Type> Element;
   for (size_t Number = 0; Number < R.Buffers.size(); ++Number) {
     const Buffer &B = R.Buffers[Number];
     if (!isWritten(R, Number))
@@ -161,13 +157,13 @@ static std::optional<NotApplicable> checkShapes(const Region &R) {
       return NotApplicable{cat("'", B.Name, "' keeps a value from every step")};
     if (!isReal(B.Element))
       return NotApplicable{cat("'", B.Name, "' holds integers")};
-    if (Cell.value_or(B.Element) != B.Element)
+    if (Element.value_or(B.Element) != B.Element)
       return NotApplicable{"the written arrays differ in type"};
     if (std::count(B.Stride.begin(), B.Stride.begin() + R.Axes, nullptr) ||
         B.TableAxes >= R.Axes)
       return NotApplicable{
           cat("'", B.Name, "' is written but is not a whole grid")};
-    Cell = B.Element;
+    Element = B.Element;
   }
   for (const Stage &S : R.Stages) {
     const bool Moves = std::ranges::any_of(S.Domain, [](const Range &Of) {
@@ -180,12 +176,12 @@ static std::optional<NotApplicable> checkShapes(const Region &R) {
   return std::nullopt;
 }
 
-static Result<ModelStore> classify(const Region &R, const Store &S) {
-  ModelStore Out;
+static Result<SymbolicStore> classify(const Region &R, const Store &S) {
+  SymbolicStore Out;
   if (!S.Condition && !readsState(R, S.Value)) {
     Out.Kind = variation(R, S.Value) & (WithStep | WithCarried)
-                   ? Role::Driven
-                   : Role::Constant;
+                   ? Effect::TimeDependent
+                   : Effect::Constant;
     return Out;
   }
   Result<LinearStore> Form = linearize(R, S);
@@ -193,86 +189,81 @@ static Result<ModelStore> classify(const Region &R, const Store &S) {
     return *Why;
   Out.Form = std::get<LinearStore>(std::move(Form));
   Out.Kind =
-      !S.Condition && S.Value->Kind == Op::Load ? Role::Copy : Role::Sweep;
+      !S.Condition && S.Value->Kind == Op::Load ? Effect::Copy : Effect::Sweep;
   return Out;
 }
 
-/// Gives the model its size, and the stages their coordinates.
-static std::optional<NotApplicable> layOut(const Region &R, ModelGrid &Model) {
+/// Gives the grid its size, and the stages their coordinates.
+static std::optional<NotApplicable> layOut(const Region &R,
+                                           SymbolicGrid &Grid) {
   // The first pass finds the extent that the second uses.
   int64_t Extent = 0;
   for (int Pass = 0; Pass < 2; ++Pass) {
-    Translator Into(R, R.Stages[Model.FirstSweep], Extent);
+    GridMapper Mapper(R, R.Stages[Grid.FirstSweep], Extent);
     for (size_t Number = 0; Number < R.Stages.size(); ++Number) {
       const Stage &S = R.Stages[Number];
       if (S.Points)
         continue;
-      Into.translate(S, Model.Stages[Number]);
-      if (Into.Failed || Into.Radius > Farthest)
+      Mapper.translate(S, Grid.Stages[Number]);
+      if (Mapper.Failed || Mapper.Radius > Farthest)
         return NotApplicable{
             cat("the stage at line ", S.Where.Line,
                 " is neither a sweep nor an edge of the grid")};
     }
-    std::fill_n(Model.Extent.begin(), R.Axes, Extent);
-    Extent = 2 * std::max<int64_t>(1, Into.Inward + Into.Radius) + 1;
-    if (Into.Folds || Into.Inward > 0)
-      Model.LeastExtent = 2 * Into.Inward + Into.Radius + 1;
+    std::fill_n(Grid.Extent.begin(), R.Axes, Extent);
+    Extent = 2 * std::max<int64_t>(1, Mapper.Inward + Mapper.Radius) + 1;
+    if (Mapper.HasBoundaryIndex || Mapper.Inward > 0)
+      Grid.LeastExtent = 2 * Mapper.Inward + Mapper.Radius + 1;
   }
   for (size_t Number = 0; Number < R.Stages.size(); ++Number) {
-    ModelStage &Own = Model.Stages[Number];
-    Own.Points = pointsOf(R.Stages[Number], Own);
-    for (const ModelStore &Store : Own.Stores) {
-      std::vector<ModelAccess> All = Store.Loads;
+    SymbolicStage &Mapped = Grid.Stages[Number];
+    Mapped.Points = pointsOf(R.Stages[Number], Mapped);
+    for (const SymbolicStore &Store : Mapped.Stores) {
+      std::vector<SymbolicAccess> All = Store.Loads;
       All.push_back(Store.To);
-      for (const ModelAccess &Element : All)
-        for (const Offsets &Point : Own.Points)
+      for (const SymbolicAccess &Element : All)
+        for (const Offsets &Point : Mapped.Points)
           for (int Axis = 0; Axis < R.Axes; ++Axis)
-            for (const int64_t X : {Element.cellFor(Point)[Axis],
+            for (const int64_t X : {Element.elementFor(Point)[Axis],
                                     Point[Axis] + Element.At[Axis].Offset})
-              Model.Halo[Axis] =
-                  std::max({Model.Halo[Axis], -X, X - Model.Extent[Axis] + 1});
+              Grid.Halo[Axis] =
+                  std::max({Grid.Halo[Axis], -X, X - Grid.Extent[Axis] + 1});
     }
   }
   return std::nullopt;
 }
 
-Result<ModelGrid> buildModel(const Region &R,
-                             const std::vector<PerWall<bool>> &Mirrors) {
+Result<SymbolicGrid> buildSymbolicGrid(const Region &R) {
   if (std::optional<NotApplicable> Why = checkShapes(R))
     return *Why;
-  ModelGrid Model;
-  Model.Source = &R;
+  SymbolicGrid Grid;
+  Grid.Source = &R;
   for (const Stage &S : R.Stages) {
-    ModelStage &Own = Model.Stages.emplace_back();
+    SymbolicStage &Mapped = Grid.Stages.emplace_back();
     for (const Store &Assignment : S.Stores) {
-      Result<ModelStore> Kind = classify(R, Assignment);
+      Result<SymbolicStore> Kind = classify(R, Assignment);
       if (const auto *Why = std::get_if<NotApplicable>(&Kind))
         return *Why;
-      Own.Stores.push_back(std::get<ModelStore>(std::move(Kind)));
+      Mapped.Stores.push_back(std::get<SymbolicStore>(std::move(Kind)));
     }
     const auto Count =
-        std::ranges::count(Own.Stores, Role::Sweep, &ModelStore::Kind);
+        std::ranges::count(Mapped.Stores, Effect::Sweep, &SymbolicStore::Kind);
     if (Count > 1)
       return NotApplicable{"it updates several fields"};
-    if (Count && Model.Sweeps++ == 0)
-      Model.FirstSweep = Model.Stages.size() - 1;
+    if (Count && Grid.Sweeps++ == 0)
+      Grid.FirstSweep = Grid.Stages.size() - 1;
   }
-  if (Model.Sweeps == 0)
+  if (Grid.Sweeps == 0)
     return NotApplicable{"no stage combines cells"};
-  if (std::optional<NotApplicable> Why = layOut(R, Model))
+  if (std::optional<NotApplicable> Why = layOut(R, Grid))
     return *Why;
-  for (size_t Number = 0; Number < Mirrors.size(); ++Number)
-    for (ModelStore &Store : Model.Stages[Number].Stores)
-      for (ModelAccess &Load : Store.Loads)
-        for (int Axis = 0; Axis < R.Axes; ++Axis)
-          Load.At[Axis].Mirrors = Mirrors[Number][Axis];
-  for (const ModelStage &Own : Model.Stages)
-    for (const ModelStore &Store : Own.Stores)
-      if (Store.Kind == Role::Sweep &&
-          (Own.Lo != Offsets{} || Own.Hi != Model.Extent ||
-           Store.To.cellFor({}) != Offsets{}))
+  for (const SymbolicStage &Mapped : Grid.Stages)
+    for (const SymbolicStore &Store : Mapped.Stores)
+      if (Store.Kind == Effect::Sweep &&
+          (Mapped.Lo != Offsets{} || Mapped.Hi != Grid.Extent ||
+           Store.To.elementFor({}) != Offsets{}))
         return NotApplicable{"parts of the grid have updates of their own"};
-  return Model;
+  return Grid;
 }
 
 static uint64_t hashOf(std::initializer_list<uint64_t> Parts) {
@@ -289,26 +280,27 @@ uint64_t termHash(Expr Weight, uint64_t Value) {
   return hashOf({Weight->Id, Value});
 }
 
-uint64_t pointHash(const ModelGrid &Model, const Offsets &Point) {
-  return hashOf({Model.index(Point)});
+uint64_t pointHash(const SymbolicGrid &Grid, const Offsets &Point) {
+  return hashOf({Grid.index(Point)});
 }
 
-Memory initialMemory(const ModelGrid &Model) {
-  Memory Cells(Model.Source->Buffers.size());
+SymbolicMemory initialMemory(const SymbolicGrid &Grid) {
+  SymbolicMemory Cells(Grid.Source->Buffers.size());
   for (size_t Buffer = 0; Buffer < Cells.size(); ++Buffer)
-    if (isWritten(*Model.Source, Buffer))
-      for (size_t Cell = 0; Cell < Model.cells(); ++Cell)
-        Cells[Buffer].push_back({hashOf({0, Buffer, Cell})});
+    if (isWritten(*Grid.Source, Buffer))
+      for (size_t Position = 0; Position < Grid.cells(); ++Position)
+        Cells[Buffer].push_back({hashOf({0, Buffer, Position})});
   return Cells;
 }
 
-Symbol assigned(const ModelGrid &Model, int Stage, int Store, int Step,
-                const Offsets &Point) {
-  const bool Driven = Model.Stages[Stage].Stores[Store].Kind == Role::Driven;
-  Symbol Value{
-      hashOf({uint64_t(Stage), uint64_t(Store), uint64_t(Driven ? Step : 0),
+SymbolicValue assigned(const SymbolicGrid &Grid, int Stage, int Store, int Step,
+                       const Offsets &Point) {
+  const bool Varies =
+      Grid.Stages[Stage].Stores[Store].Kind == Effect::TimeDependent;
+  SymbolicValue Value{
+      hashOf({uint64_t(Stage), uint64_t(Store), uint64_t(Varies ? Step : 0),
               uint64_t(Point[0]), uint64_t(Point[1]), uint64_t(Point[2])})};
-  if (Driven) {
+  if (Varies) {
     Value.Stage = Stage;
     Value.Store = Store;
     Value.Step = Step;
@@ -316,38 +308,40 @@ Symbol assigned(const ModelGrid &Model, int Stage, int Store, int Step,
   return Value;
 }
 
-const Symbol &read(const ModelGrid &Model, const Memory &Cells, int Step,
-                   const ModelAccess &From, const Offsets &Point) {
-  return Cells[storageAt(*Model.Source, From.Buffer, Step)]
-              [Model.index(From.cellFor(Point))];
+const SymbolicValue &read(const SymbolicGrid &Grid, const SymbolicMemory &Cells,
+                          int Step, const SymbolicAccess &From,
+                          const Offsets &Point) {
+  return Cells[storageAt(*Grid.Source, From.Buffer, Step)]
+              [Grid.index(From.elementFor(Point))];
 }
 
-void runStep(const ModelGrid &Model, Memory &Cells, int Step,
-             const Watcher &Watch) {
+void runStep(const SymbolicGrid &Grid, SymbolicMemory &Cells, int Step,
+             const PointCallback &Watch) {
   std::vector<int> Storage(Cells.size());
   for (size_t Buffer = 0; Buffer < Cells.size(); ++Buffer)
-    Storage[Buffer] = storageAt(*Model.Source, Buffer, Step);
-  const auto At = [&](const ModelAccess &Element,
-                      const Offsets &Point) -> Symbol & {
-    return Cells[Storage[Element.Buffer]][Model.index(Element.cellFor(Point))];
+    Storage[Buffer] = storageAt(*Grid.Source, Buffer, Step);
+  const auto At = [&](const SymbolicAccess &Element,
+                      const Offsets &Point) -> SymbolicValue & {
+    return Cells[Storage[Element.Buffer]]
+                [Grid.index(Element.elementFor(Point))];
   };
-  int Level = Step * Model.Sweeps;
-  for (int Stage = 0; Stage < std::ssize(Model.Stages); ++Stage) {
-    const std::vector<ModelStore> &Stores = Model.Stages[Stage].Stores;
-    Level += std::ranges::count(Stores, Role::Sweep, &ModelStore::Kind);
-    std::vector<Symbol> Values(Stores.size());
-    for (const Offsets &Point : Model.Stages[Stage].Points) {
+  int Level = Step * Grid.Sweeps;
+  for (int Stage = 0; Stage < std::ssize(Grid.Stages); ++Stage) {
+    const std::vector<SymbolicStore> &Stores = Grid.Stages[Stage].Stores;
+    Level += std::ranges::count(Stores, Effect::Sweep, &SymbolicStore::Kind);
+    std::vector<SymbolicValue> Values(Stores.size());
+    for (const Offsets &Point : Grid.Stages[Stage].Points) {
       for (size_t Number = 0; Number < Stores.size(); ++Number) {
-        const ModelStore &Store = Stores[Number];
-        if (Store.Kind == Role::Copy) {
+        const SymbolicStore &Store = Stores[Number];
+        if (Store.Kind == Effect::Copy) {
           Values[Number] = At(Store.Loads[0], Point);
-        } else if (Store.Kind == Role::Sweep) {
-          Values[Number] = {pointHash(Model, Point), Level, Point};
+        } else if (Store.Kind == Effect::Sweep) {
+          Values[Number] = {pointHash(Grid, Point), Level, Point};
           auto Load = Store.Loads.begin();
           for (const auto &[Element, Weight] : Store.Form.Weights)
             Values[Number].Hash += termHash(Weight, At(*Load++, Point).Hash);
         } else {
-          Values[Number] = assigned(Model, Stage, Number, Step, Point);
+          Values[Number] = assigned(Grid, Stage, Number, Step, Point);
         }
       }
       if (Watch)

@@ -1,6 +1,6 @@
-#include "analysis/Exceptions.h"
+#include "analysis/RunAhead.h"
 
-#include "analysis/Folds.h"
+#include "analysis/Reductions.h"
 
 #include <algorithm>
 

@@ -1,12 +1,13 @@
-#include "analysis/Increments.h"
+#include "passes/FoldIncrements.h"
 
-#include "analysis/Restated.h"
+#include "analysis/Stages.h"
 #include "ir/Affine.h"
 
 #include <algorithm>
 
-namespace stencilc::analysis {
+namespace stencilc::passes {
 
+using namespace analysis;
 using namespace ir;
 
 static bool haveOneDomain(const Region &R, const Stage &A, const Stage &B) {
@@ -45,7 +46,8 @@ static bool appliesIncrement(const Region &R, const Stage &First,
   });
 }
 
-Region foldIncrements(Region R) {
+CanonicalRegion foldIncrements(CanonicalRegion Canonical) {
+  Region &R = Canonical.Region;
   for (size_t Number = 1; Number < R.Stages.size(); ++Number) {
     Stage &First = R.Stages[Number - 1], &Second = R.Stages[Number];
     if (!appliesIncrement(R, First, Second))
@@ -60,14 +62,15 @@ Region foldIncrements(Region R) {
     Second.Stores[0].Value = Scratch;
     for (const ReductionUpdate &Term : Second.ReductionUpdates)
       if (!Term.Condition)
-        First.ReductionUpdates.push_back({Term.Reduction, Inline(Term.Value)});
+        First.ReductionUpdates.push_back(
+            {Term.Reduction, Inline(Term.Value), nullptr, Inline(Term.Update)});
     Second.ReductionUpdates.clear();
     for (Stage &S : R.Stages)
       std::erase_if(S.ReductionUpdates, [&](const ReductionUpdate &Term) {
         return loadsFrom({Term.Value}, Increment.Element.Buffer);
       });
   }
-  return R;
+  return Canonical;
 }
 
-} // namespace stencilc::analysis
+} // namespace stencilc::passes
