@@ -13,6 +13,7 @@ using namespace ir;
 namespace {
 
 /// A load or a store of a buffer that the region writes.
+// NOLINTNEXTLINE(bugprone-exception-escape): isl objects are copied, not moved.
 struct StageAccess {
   int Stage = 0;
   Access Element;

@@ -11,6 +11,7 @@ using namespace ir;
 namespace {
 
 /// A store, from the instances of its stage to elements.
+// NOLINTNEXTLINE(bugprone-exception-escape): isl objects are copied, not moved.
 struct WriteRelation {
   int Stage = 0;
   bool IsCertain = false;

@@ -30,8 +30,8 @@ static unsigned trendOf(Expr E) {
     return Flat;
   const std::vector<Expr> &Of = E->Operands;
   const auto OfTruth = [](Expr Value) {
-    const unsigned Own = trendOf(Value);
-    return Own == Flat || isTruth(Value) ? Own : Either;
+    const unsigned Moves = trendOf(Value);
+    return Moves == Flat || isTruth(Value) ? Moves : Either;
   };
   switch (E->Kind) {
   case Op::Step:
@@ -166,15 +166,15 @@ Result<std::optional<int>> findTestedChange(const SymbolicGrid &Grid,
   if (Tested.empty())
     return std::nullopt;
   const int Number = *Tested.begin();
-  const Reduction &Own = R.Reductions[Number];
-  if (Tested.size() == 1 && Own.Kind == Reduction::Operator::Maximum &&
-      Own.ValueType == Type::F64)
+  const Reduction &Limited = R.Reductions[Number];
+  if (Tested.size() == 1 && Limited.Kind == Reduction::Operator::Maximum &&
+      Limited.ValueType == Type::F64)
     for (size_t Stage = 0; Stage < R.Stages.size(); ++Stage)
       for (const ReductionUpdate &Term : R.Stages[Stage].ReductionUpdates)
         if (Term.Reduction == Number &&
             measuresChange(Grid, Trace, Stage, Term))
           return Number;
-  return NotApplicable{cat("the loop tests '", Own.Name,
+  return NotApplicable{cat("the loop tests '", Limited.Name,
                            "', which is not the largest change of a double")};
 }
 

@@ -13,9 +13,9 @@ using namespace ir;
 
 static bool liesOutside(const Region &R, const Stage &S, const Stage &Sweep) {
   for (int Axis = 0; Axis < R.Axes && !S.Points; ++Axis) {
-    const Range &Own = S.Domain[Axis], &Other = Sweep.Domain[Axis];
-    if (constantDifference(Own.Lo.Start, Other.Hi.Start) >= 0 ||
-        constantDifference(Other.Lo.Start, Own.Hi.Start) >= 0)
+    const Range &OfStage = S.Domain[Axis], &OfSweep = Sweep.Domain[Axis];
+    if (constantDifference(OfStage.Lo.Start, OfSweep.Hi.Start) >= 0 ||
+        constantDifference(OfSweep.Lo.Start, OfStage.Hi.Start) >= 0)
       return true;
   }
   return false;
@@ -23,9 +23,9 @@ static bool liesOutside(const Region &R, const Stage &S, const Stage &Sweep) {
 
 static bool sticksOut(const Region &R, const Stage &S, const Stage &Sweep) {
   for (int Axis = 0; Axis < R.Axes; ++Axis) {
-    const Range &Own = S.Domain[Axis], &Other = Sweep.Domain[Axis];
-    if (constantDifference(Own.Hi.Start, Other.Hi.Start) > 0 ||
-        constantDifference(Other.Lo.Start, Own.Lo.Start) > 0)
+    const Range &OfStage = S.Domain[Axis], &OfSweep = Sweep.Domain[Axis];
+    if (constantDifference(OfStage.Hi.Start, OfSweep.Hi.Start) > 0 ||
+        constantDifference(OfSweep.Lo.Start, OfStage.Lo.Start) > 0)
       return true;
   }
   return false;
@@ -53,15 +53,15 @@ static bool absorb(CanonicalRegion &Canonical, Stage &Sweep, Stage &Patch) {
   for (int Axis = 0; Axis < R.Axes; ++Axis)
     for (const bool High : {false, true}) {
       const auto End = High ? &Range::Hi : &Range::Lo;
-      Expr Own = (Patch.Domain[Axis].*End).Start;
-      Expr Other = (Sweep.Domain[Axis].*End).Start;
-      if (constantDifference(Own, Other) == 0)
+      Expr OfStage = (Patch.Domain[Axis].*End).Start;
+      Expr OfSweep = (Sweep.Domain[Axis].*End).Start;
+      if (constantDifference(OfStage, OfSweep) == 0)
         continue;
       Canonical.Assumptions.push_back(
-          binary(High ? Op::LessEqual : Op::GreaterEqual, Own, Other));
-      Value =
-          select(binary(High ? Op::Less : Op::GreaterEqual, counter(Axis), Own),
-                 Value, Into.Value);
+          binary(High ? Op::LessEqual : Op::GreaterEqual, OfStage, OfSweep));
+      Value = select(
+          binary(High ? Op::Less : Op::GreaterEqual, counter(Axis), OfStage),
+          Value, Into.Value);
     }
   Into.Value = Value;
   Patch.Stores.clear();

@@ -54,8 +54,8 @@ static Expr magnitudeOf(Expr E) {
 /// Describes a Checked sum, and adds the sum of its magnitudes if that differs.
 static Sum boundSum(Region &R, int Number) {
   Sum Bounded{passes::Sum::Order::Checked, Number};
-  const Reduction Own = R.Reductions[Number];
-  bool HasOneSign = isNeverNegative(Own.Initial);
+  const Reduction Original = R.Reductions[Number];
+  bool HasOneSign = isNeverNegative(Original.Initial);
   for (const Stage &S : R.Stages) {
     int Terms = 0;
     for (const ReductionUpdate &Term : S.ReductionUpdates)
@@ -68,8 +68,8 @@ static Sum boundSum(Region &R, int Number) {
   if (HasOneSign)
     return Bounded;
   Bounded.Magnitude = R.Reductions.size();
-  R.Reductions.push_back({cat("|", Own.Name, "|"), Own.ValueType, Own.Kind,
-                          magnitudeOf(Own.Initial)});
+  R.Reductions.push_back({cat("|", Original.Name, "|"), Original.ValueType,
+                          Original.Kind, magnitudeOf(Original.Initial)});
   R.Reductions.back().IsBound = true;
   for (Stage &S : R.Stages)
     for (const ReductionUpdate &Term : std::vector(S.ReductionUpdates))

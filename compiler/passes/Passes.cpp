@@ -128,13 +128,13 @@ CanonicalRegion inlineWhereDead(CanonicalRegion Canonical) {
 struct CanonicalPass {
   const char *Name;
   CanonicalRegion (*Run)(CanonicalRegion);
-  /// Whether to look for a linear form in the result, which ends the list if
-  /// there is one, and whether the next pass takes the result or the input.
+  /// Whether to look for a linear form in the result. After SearchAndUndo the
+  /// next pass takes this one's input, and not its result.
   enum { Continue, Search, SearchAndUndo } Then = Continue;
 };
 
-/// These passes feed only the linear form. Classifying the boundaries hides the
-/// patches, and absorbing patches hides some boundaries, so both are tried.
+/// These passes feed only the linear form. The search ends at the first form
+/// with constant weights, so the later ones run only where they are needed.
 constexpr CanonicalPass CanonicalPasses[] = {
     {"fold-increments", foldIncrements, CanonicalPass::Search},
     {"assume-whole-copies", assumeWholeCopies},

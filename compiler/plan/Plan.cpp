@@ -12,8 +12,8 @@ using namespace ir;
 
 const std::optional<NotApplicable> &Plan::whyNot(Strategy S) const {
   static const std::optional<NotApplicable> None;
-  const auto Found = std::ranges::find(Applicable, S, &Applicability::Subject);
-  return Found == Applicable.end() ? None : Found->Excluded;
+  const auto Entry = std::ranges::find(Applicable, S, &Applicability::Subject);
+  return Entry == Applicable.end() ? None : Entry->Excluded;
 }
 
 Result<Plan> makePlan(Region R, const Options &Asked, const PassDumps &Dumps) {
