@@ -3,7 +3,15 @@
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 add_compile_options($<$<CONFIG:>:-O2>)
 
-stencilc_library(stencilc_runtime core fpga predict tiles)
+# A program may link the spectral library without the runtime, so both hold the
+# tiling library's objects. Those need no other object of ours.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS tiling/*.cpp)
+add_library(stencilc_tiling OBJECT ${sources})
+target_include_directories(
+  stencilc_tiling PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
+
+stencilc_library(stencilc_runtime base core cpu fpga predict)
+target_sources(stencilc_runtime PRIVATE $<TARGET_OBJECTS:stencilc_tiling>)
 target_link_libraries(stencilc_runtime PRIVATE stencilc::hwloc Threads::Threads
                                                stencilc::json)
 
@@ -15,6 +23,7 @@ file(CONFIGURE OUTPUT DefaultModel.inc CONTENT "R\"(@text@)\"" @ONLY)
 target_include_directories(stencilc_runtime PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
 stencilc_library(stencilc_spectral spectral)
+target_sources(stencilc_spectral PRIVATE $<TARGET_OBJECTS:stencilc_tiling>)
 target_compile_options(stencilc_spectral PRIVATE $<$<CONFIG:>:-O3>)
 # Complex products need no care for infinities, which are refused on entry.
 target_compile_options(stencilc_spectral PRIVATE -fcx-limited-range

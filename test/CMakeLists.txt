@@ -15,7 +15,7 @@ function(stencilc_unit_tests folder)
   add_test(NAME ${folder} COMMAND ${folder}-tests)
 endfunction()
 
-stencilc_unit_tests(unit stencilc_passes stencilc_runtime)
+stencilc_unit_tests(unit stencilc_passes stencilc_runtime stencilc::json)
 stencilc_unit_tests(spectral stencilc_passes stencilc_spectral)
 
 # build/test/lit PATH... runs the lit tests in some files or folders.

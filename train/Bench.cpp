@@ -1,7 +1,7 @@
 #include "Bench.h"
 
-#include "predict/Predictor.h"
-#include "tiles/Scheduler.h"
+#include "cpu/Sweep.h"
+#include "cpu/Tiles.h"
 
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FileUtilities.h"
@@ -46,7 +46,7 @@ void execute(const std::vector<std::string> &Words) {
 }
 
 /// What the loaded kernel's call of the entry is to do.
-std::function<void(Run &, Int)> OnEntry;
+std::function<void(Instance &, Int)> OnEntry;
 
 } // namespace
 
@@ -97,16 +97,16 @@ std::vector<void *> Bench::fillArrays(const Case &C) {
   return Arrays;
 }
 
-void Bench::enter(const Case &C, const std::function<void(Run &)> &Work) {
+void Bench::enter(const Case &C, const std::function<void(Instance &)> &Work) {
   load(C.Of);
   std::vector<void *> Arrays = fillArrays(C);
   std::exception_ptr Failure;
-  OnEntry = [&](Run &R, Int Steps) {
+  OnEntry = [&](Instance &Inst, Int Steps) {
     try {
-      bindFootprints(R, Steps);
-      R.Scratch.reserve(R.Kernels.ScratchBytes, C.Threads);
-      timeStep(R, {STENCILC_SWEEP, C.Threads}, 1); // Starts the threads.
-      Work(R);
+      bindFootprints(Inst, Steps);
+      Inst.Scratch.reserve(Inst.Kernels.ScratchBytes, C.Threads);
+      timeStep(Inst, {&tiling::Sweep, C.Threads}, 1); // Starts the threads.
+      Work(Inst);
     } catch (...) {
       Failure = std::current_exception(); // It cannot pass through C.
     }
@@ -116,22 +116,21 @@ void Bench::enter(const Case &C, const std::function<void(Run &)> &Work) {
     std::rethrow_exception(Failure);
 }
 
-double timeStep(Run &R, const Configuration &C, long Steps) {
+double timeStep(Instance &Inst, const Configuration &C, long Steps) {
   constexpr double Enough = 6e-3;
-  Choice Chosen;
-  Chosen.adopt(C);
-  R.Divides = C.Divides;
+
+  Inst.Divides = C.Divides;
   double Least = INFINITY;
   for (const double Start = secondsNow(); secondsNow() - Start < Enough;) {
     const double Before = secondsNow();
-    Effort Spent;
-    if (C.Strategy == STENCILC_SWEEP)
-      sweep(R, R.Block, Chosen.Sweep, 0, Steps);
-    else if (runTiles(R, R.Block, C, 0, Steps, Spent) < Steps)
+    tiling::ThreadTimes Spent;
+    if (C.sweeps())
+      sweep(Inst, Inst.Block, shapeOf(C), 0, Steps);
+    else if (computeTiled(Inst, Inst.Block, C, {0, Steps}, Spent) < Steps)
       throw std::bad_alloc();
     Least = std::min(Least, secondsNow() - Before);
   }
-  R.Divides = false;
+  Inst.Divides = false;
   return Least / Steps;
 }
 
@@ -143,16 +142,16 @@ long long stencilc_advance_v3(const stencilc_region *region, void *,
                               const void *parameters, void *exit_values) {
   // NOLINTEND(readability-identifier-naming)
   using namespace stencilc::runtime;
-  Run R;
-  bindRegion(R, *region);
-  R.Block.parameters = static_cast<const stencilc_value *>(parameters);
-  const Int Steps = region->control.steps(&R.Block);
+  Instance Inst;
+  bindRegion(Inst, *region);
+  Inst.Block.parameters = static_cast<const stencilc_value *>(parameters);
+  const Int Steps = region->control.steps(&Inst.Block);
   std::vector<Box> Bounds(region->stage_count);
-  region->bounds(&R.Block, Bounds.data(), &R.Rings);
-  bindDomains(R, Bounds);
-  stencilc::train::OnEntry(R, Steps);
+  region->bounds(&Inst.Block, Bounds.data(), &Inst.Space.Periods);
+  bindDomains(Inst, Bounds);
+  stencilc::train::OnEntry(Inst, Steps);
   if (region->control.exit_values)
-    region->control.exit_values(&R.Block, Steps - 1, nullptr,
+    region->control.exit_values(&Inst.Block, Steps - 1, nullptr,
                                 static_cast<stencilc_value *>(exit_values));
   return Steps;
 }

@@ -3,8 +3,7 @@
 #define STENCILC_TRAIN_BENCH_H
 
 #include "Case.h"
-#include "core/Run.h"
-#include "tiles/Family.h"
+#include "core/Instance.h"
 
 #include <filesystem>
 #include <functional>
@@ -19,7 +18,8 @@ public:
 
   /// Calls `Work` with the case's region bound to its arrays. Throws if the
   /// kernel does not build.
-  void enter(const Case &C, const std::function<void(runtime::Run &)> &Work);
+  void enter(const Case &C,
+             const std::function<void(runtime::Instance &)> &Work);
 
 private:
   void load(const Kernel &K);
@@ -33,7 +33,8 @@ private:
 };
 
 /// The seconds of a step. A short run is repeated, and its best time counts.
-double timeStep(runtime::Run &R, const runtime::Configuration &C, long Steps);
+double timeStep(runtime::Instance &Inst, const runtime::Configuration &C,
+                long Steps);
 
 } // namespace stencilc::train
 

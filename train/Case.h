@@ -3,7 +3,7 @@
 #define STENCILC_TRAIN_CASE_H
 
 #include "Kernel.h"
-#include "core/Machine.h"
+#include "base/Machine.h"
 
 #include <array>
 

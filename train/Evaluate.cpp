@@ -18,13 +18,13 @@ static double quantile(std::vector<double> Values, double Share) {
 }
 
 /// The median time of each. The order turns round, so no place is favoured.
-static std::vector<double> timeInTurns(Run &R, long Steps, int Rounds,
+static std::vector<double> timeInTurns(Instance &Inst, long Steps, int Rounds,
                                        const std::vector<Configuration> &All) {
   std::vector<std::vector<double>> Times(All.size());
   for (int Round = 0; Round < Rounds; ++Round)
     for (size_t Turn = 0; Turn < All.size(); ++Turn) {
       const size_t Which = (Round + Turn) % All.size();
-      Times[Which].push_back(timeStep(R, All[Which], Steps));
+      Times[Which].push_back(timeStep(Inst, All[Which], Steps));
     }
   std::vector<double> Medians;
   Medians.reserve(All.size());
@@ -36,45 +36,46 @@ static std::vector<double> timeInTurns(Run &R, long Steps, int Rounds,
 /// A strategy whose first configuration is twice as slow as another's is not
 /// searched further. The fastest few are timed again, since the least of many
 /// times is mostly luck.
-static Configuration searchBest(Run &R, const Problem &P,
+static Configuration searchBest(Instance &Inst, const Problem &P,
                                 const Request &Asked) {
   constexpr size_t Finalists = 4;
   const std::vector<Candidate> Starts = analyticCandidates(P, Asked);
   std::vector<Candidate> Timed = Starts;
   for (Candidate &C : Timed)
-    C.StepSeconds = timeStep(R, C.Setting, P.Steps);
+    C.StepSeconds = timeStep(Inst, C.Setting, P.Steps);
   const double Least =
       std::ranges::min(Timed, {}, &Candidate::StepSeconds).StepSeconds;
   for (size_t Place = 0; Place < Starts.size(); ++Place)
     if (Timed[Place].StepSeconds < 2 * Least)
       for (const Candidate &C : variantsOf(P, Asked, Starts[Place]))
         if (C.Setting != Starts[Place].Setting)
-          Timed.push_back({C.Setting, timeStep(R, C.Setting, P.Steps)});
+          Timed.push_back({C.Setting, timeStep(Inst, C.Setting, P.Steps)});
   std::ranges::sort(Timed, {}, &Candidate::StepSeconds);
   std::vector<Configuration> Few;
   for (size_t Place = 0; Place < std::min(Finalists, Timed.size()); ++Place)
     Few.push_back(Timed[Place].Setting);
-  const std::vector<double> Again = timeInTurns(R, P.Steps, 3, Few);
+  const std::vector<double> Again = timeInTurns(Inst, P.Steps, 3, Few);
   return Few[std::ranges::min_element(Again) - Again.begin()];
 }
 
 Verdict judge(Bench &On, const Case &C, const Model &Fitted) {
   Verdict Result;
-  On.enter(C, [&](Run &R) {
-    const Workload Work = measureWorkload(R, C.Steps);
-    const Problem P{R, Work, thisMachine(), C.Steps, thisMachine()};
+  On.enter(C, [&](Instance &Inst) {
+    const Workload Work = measureWorkload(Inst, C.Steps);
+    const Problem P{Inst, Work, thisMachine(), C.Steps, thisMachine()};
     const Request Asked{.Threads = C.Threads};
-    const Configuration Best = searchBest(R, P, Asked);
-    const Configuration Chosen = predict(R, C.Steps, Asked, P.M, Fitted).Best;
+    const Configuration Best = searchBest(Inst, P, Asked);
+    const Configuration Chosen =
+        predict(Inst, C.Steps, Asked, P.Target, Fitted).Best;
     const Configuration Analytic =
         std::ranges::min(analyticCandidates(P, Asked), {},
                          &Candidate::StepSeconds)
             .Setting;
     const std::vector<double> T =
-        timeInTurns(R, C.Steps, 5, {Best, Chosen, Best, Analytic});
+        timeInTurns(Inst, C.Steps, 5, {Best, Chosen, Best, Analytic});
     const double Reference = (T[0] + T[2]) / 2;
     auto Name = [&](const Configuration &Of) {
-      return cat(nameOf(Of.Strategy), " ", describe(Of, C.Of.Dimensions));
+      return cat(Of.Strategy->Name, " ", describe(Of, C.Of.Dimensions));
     };
     Result = {Chosen == Best ? 0 : T[1] / Reference - 1,
               Analytic == Best ? 0 : T[3] / Reference - 1,

@@ -12,12 +12,12 @@ using Profiles = std::vector<const Profile *>;
 
 /// Errors among the slow configurations matter little.
 static Regression fitConfiguration(const Profiles &Cases,
-                                   stencilc_strategy Strategy) {
+                                   const std::string &Name) {
   std::vector<Group> Groups;
   for (const Profile *P : Cases) {
-    if (!P->Timings.contains(Strategy))
+    if (!P->Timings.contains(Name))
       continue;
-    const std::vector<Timing> &Own = P->Timings.at(Strategy);
+    const std::vector<Timing> &Own = P->Timings.at(Name);
     const double Least = std::ranges::min(Own, {}, &Timing::Seconds).Seconds;
     Group &G = Groups.emplace_back();
     for (const Timing &T : Own)
@@ -51,32 +51,33 @@ static double attainedSeconds(const Profile &P, const std::vector<Timing> &Own,
 
 static AxesModel fitAxes(const Profiles &Cases) {
   AxesModel Fits;
-  for (int Number = STENCILC_SWEEP; Number <= STENCILC_NONCONVEX; ++Number)
-    Fits.Strategies[Number].Configuration =
-        fitConfiguration(Cases, static_cast<stencilc_strategy>(Number));
+  for (const Strategy *Each : tiling::strategies())
+    if (Each->computesEveryStep())
+      Fits.Strategies[Each->Name].Configuration =
+          fitConfiguration(Cases, Each->Name);
 
   std::vector<Group> Levels;
-  std::map<stencilc_strategy, std::vector<Group>> Gaps;
+  std::map<std::string, std::vector<Group>> Gaps;
   for (const Profile *P : Cases) {
-    std::map<stencilc_strategy, double> Attained;
+    std::map<std::string, double> Attained;
     double Best = INFINITY, BestAnalytic = INFINITY;
-    for (const auto &[Strategy, Own] : P->Timings) {
-      Attained[Strategy] =
-          attainedSeconds(*P, Own, Fits.Strategies[Strategy].Configuration);
-      Best = std::min(Best, Attained[Strategy]);
+    for (const auto &[Name, Own] : P->Timings) {
+      Attained[Name] =
+          attainedSeconds(*P, Own, Fits.Strategies[Name].Configuration);
+      Best = std::min(Best, Attained[Name]);
       BestAnalytic = std::min(BestAnalytic, Own[0].AnalyticSeconds);
     }
     Levels.push_back({{P->OfRun, std::log2(Best / BestAnalytic)}});
-    for (const auto &[Strategy, Own] : P->Timings) {
+    for (const auto &[Name, Own] : P->Timings) {
       const double Ratio = Own[0].AnalyticSeconds / BestAnalytic;
-      Gaps[Strategy].push_back({{strategyInputs(P->OfRun, Ratio),
-                                 std::log2(Attained[Strategy] / Best / Ratio),
-                                 Best / Attained[Strategy]}});
+      Gaps[Name].push_back(
+          {{strategyInputs(P->OfRun, Ratio),
+            std::log2(Attained[Name] / Best / Ratio), Best / Attained[Name]}});
     }
   }
   Fits.Level = fitRidge(Levels, Target::Values);
-  for (const auto &[Strategy, Groups] : Gaps)
-    Fits.Strategies[Strategy].Best = fitRidge(Groups, Target::Values);
+  for (const auto &[Name, Groups] : Gaps)
+    Fits.Strategies[Name].Best = fitRidge(Groups, Target::Values);
   return Fits;
 }
 

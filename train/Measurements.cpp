@@ -1,6 +1,5 @@
 #include "Measurements.h"
 
-#include "core/Log.h"
 #include "ir/Text.h"
 #include "predict/Storage.h"
 
@@ -25,9 +24,9 @@ static Features shortened(Features Values) {
 }
 
 std::string describe(const Configuration &C, int Axes) {
-  const Int Front = std::ranges::max(C.Front);
+  const Int Depth = std::ranges::max(C.Wavefront);
   return ir::cat("tile=", formatTile(C, Axes),
-                 Front ? ir::cat(" front=", Front) : "",
+                 Depth ? ir::cat(" front=", Depth) : "",
                  C.GroupSize > 1 ? ir::cat(" group=", C.GroupSize) : "",
                  " threads=", C.Threads, C.Divides ? " divides" : "");
 }
@@ -35,15 +34,15 @@ std::string describe(const Configuration &C, int Axes) {
 Profile profile(Bench &On, const Case &C, unsigned Seed) {
   Profile Result{C.name(), C.Of.Dimensions, {}, {}};
   std::mt19937 Random(Seed);
-  On.enter(C, [&](Run &R) {
-    const Workload Work = measureWorkload(R, C.Steps);
-    const Problem P{R, Work, thisMachine(), C.Steps, thisMachine()};
+  On.enter(C, [&](Instance &Inst) {
+    const Workload Work = measureWorkload(Inst, C.Steps);
+    const Problem P{Inst, Work, thisMachine(), C.Steps, thisMachine()};
     const Request Asked{.Threads = C.Threads};
     Result.OfRun = shortened(runFeatures(P, Asked));
     const std::vector<Candidate> Starts = analyticCandidates(P, Asked);
     auto Time = [&](const Candidate &Each, const Candidate &Start) {
-      const double Seconds = timeStep(R, Each.Setting, C.Steps);
-      Result.Timings[Each.Setting.Strategy].push_back(
+      const double Seconds = timeStep(Inst, Each.Setting, C.Steps);
+      Result.Timings[Each.Setting.Strategy->Name].push_back(
           {describe(Each.Setting, Result.Axes), shortened(Seconds),
            shortened(Each.StepSeconds),
            shortened(configurationFeatures(P, Each, Start))});
@@ -58,7 +57,7 @@ Profile profile(Bench &On, const Case &C, unsigned Seed) {
       std::shuffle(Others.begin(), Others.end(), Random);
       // The time goes to the strategies that may win.
       const double Behind =
-          Result.Timings[Start.Setting.Strategy][0].Seconds / Least;
+          Result.Timings[Start.Setting.Strategy->Name][0].Seconds / Least;
       const size_t Sample = Behind < 1.25 ? 6 : Behind < 1.8 ? 2 : 0;
       Others.resize(std::min(Others.size(), Sample));
       for (const Candidate &Each : Others)
@@ -76,7 +75,7 @@ static Profile readProfile(const Json &From) {
       if (!(T.Seconds > 0 && T.AnalyticSeconds > 0) ||
           T.Own.size() != ConfigurationFeatureCount)
         throw StorageError("it is damaged: a timing is not whole");
-      P.Timings[readStrategy(Name)].push_back(T);
+      P.Timings[readStrategy(Name).Name].push_back(T);
     }
   if (P.Axes < 1 || P.Axes > MaxAxes || P.Timings.empty() ||
       P.OfRun.size() != RunFeatureCount)
@@ -100,9 +99,9 @@ std::string printMeasurements(const Measurements &All) {
   File["cases"] = Json::array();
   for (const Profile &P : All.Profiles) {
     Json Timings;
-    for (const auto &[Strategy, Rows] : P.Timings)
+    for (const auto &[Name, Rows] : P.Timings)
       for (const Timing &T : Rows)
-        Timings[nameOf(Strategy)].push_back(
+        Timings[Name].push_back(
             Json::array({T.Setting, T.Seconds, T.AnalyticSeconds, T.Own}));
     File["cases"].push_back({{"case", P.Case},
                              {"dimensions", P.Axes},

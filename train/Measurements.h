@@ -19,8 +19,8 @@ struct Profile {
   std::string Case;
   int Axes = 1;
   runtime::Features OfRun;
-  /// Each strategy's analytic choice comes first.
-  std::map<stencilc_strategy, std::vector<Timing>> Timings;
+  /// By the name of the strategy, whose analytic choice comes first.
+  std::map<std::string, std::vector<Timing>> Timings;
 };
 
 struct Measurements {

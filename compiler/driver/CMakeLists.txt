@@ -2,7 +2,7 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(stencilc_driver STATIC ${sources})
 target_include_directories(stencilc_driver SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS})
-target_link_libraries(stencilc_driver PUBLIC stencilc_ir)
+target_link_libraries(stencilc_driver PUBLIC stencilc_ir stencilc_tiling)
 
 file(GLOB sources CONFIGURE_DEPENDS tool/*.cpp)
 add_executable(stencilc ${sources})

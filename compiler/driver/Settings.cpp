@@ -1,4 +1,5 @@
 #include "driver/Settings.h"
+#include "tiling/Strategy.h"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -65,13 +66,13 @@ UsageError addTo(StringRef Value, Settings &To) {
 }
 
 UsageError setStrategy(StringRef Value, Settings &To) {
-  const std::vector<std::string> Names(plan::StrategyNames.begin(),
-                                       plan::StrategyNames.end());
-  const auto Found = std::ranges::find(Names, Value);
-  if (Found == Names.end())
-    return unknown("strategy", Value, Names);
-  To.Region.Forced = static_cast<plan::Strategy>(Found - Names.begin());
-  return {};
+  To.Region.Forced = tiling::findStrategy(Value);
+  if (To.Region.Forced)
+    return {};
+  std::vector<std::string> Names;
+  for (const tiling::Strategy *Each : tiling::strategies())
+    Names.emplace_back(Each->Name);
+  return unknown("strategy", Value, Names);
 }
 
 template <typename Number>

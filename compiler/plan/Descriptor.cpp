@@ -2,10 +2,10 @@
 
 #include "analysis/Reductions.h"
 #include "analysis/RunAhead.h"
-#include "core/Machine.h"
 #include "ir/Affine.h"
 #include "ir/Errno.h"
 #include "plan/Filter.h"
+#include "predict/Preview.h"
 
 #include <algorithm>
 #include <utility>
@@ -267,21 +267,25 @@ static void describeControl(const Region &R, Descriptor &D) {
   D.Region.guards.scalar_count = R.AddressTaken.size() + R.HostReads.size();
 }
 
-static void addHyperplane(const schedule::Hyperplane &F, Descriptor &D) {
-  stencilc_hyperplane &H = D.Hyperplanes.emplace_back();
-  H.per_step = F.Slope;
-  for (int Axis = 0; Axis < MaxAxes; ++Axis) {
-    H.per_axis[Axis] = F.Normal[Axis];
-    H.divisor[Axis] = F.Divisor[Axis] > 1 ? F.Divisor[Axis] : 0;
+std::vector<stencilc_hyperplane>
+describeHyperplanes(const schedule::Hyperplanes &Planes) {
+  std::vector<stencilc_hyperplane> Table;
+  for (const schedule::Hyperplane &Legal : Planes.Legal) {
+    stencilc_hyperplane &H = Table.emplace_back();
+    H.per_step = Legal.Slope;
+    for (int Axis = 0; Axis < MaxAxes; ++Axis) {
+      H.per_axis[Axis] = Legal.Normal[Axis];
+      H.divisor[Axis] = Legal.Divisor[Axis] > 1 ? Legal.Divisor[Axis] : 0;
+    }
+    if (std::ranges::any_of(Legal.Shift, std::identity()))
+      H.shifts = Legal.Shift.data();
   }
-  if (std::ranges::any_of(F.Shift, std::identity()))
-    H.shifts = F.Shift.data();
+  return Table;
 }
 
 static void describeStrategies(const Plan &P, Descriptor &D) {
   stencilc_tiling &Tiling = D.Region.tiling;
-  for (const schedule::Hyperplane &H : P.Found->Hyperplanes.Legal)
-    addHyperplane(H, D);
+  D.Hyperplanes = describeHyperplanes(P.Found->Hyperplanes);
   for (int Axis = 0; Axis < P.Region.Axes; ++Axis)
     if (const auto &Periodic = P.Found->Dependences.Periodic[Axis])
       Tiling.least_period[Axis] = Periodic->LeastPoints;
@@ -289,11 +293,11 @@ static void describeStrategies(const Plan &P, Descriptor &D) {
   Tiling.hyperplanes = D.Hyperplanes.data();
   Tiling.excluded = whyNoTimeTiles(P.Region, P.Found->Hyperplanes).has_value();
 
-  D.Region.fast_forward.by_fft = !P.whyNot(Strategy::Fft);
-  D.Region.fast_forward.by_chebyshev = !P.whyNot(Strategy::Chebyshev);
+  D.Region.fast_forward.by_fft = !P.whyNot(tiling::Fft);
+  D.Region.fast_forward.by_chebyshev = !P.whyNot(tiling::Chebyshev);
   stencilc_request &Request = D.Region.request;
   if (P.Asked.Forced)
-    Request.strategy = nameOf(*P.Asked.Forced);
+    Request.strategy = P.Asked.Forced->Name;
   std::copy_n(P.Asked.Tile.begin(),
               std::min<size_t>(P.Asked.Tile.size(), 1 + P.Region.Axes),
               Request.tile);
@@ -342,16 +346,13 @@ Descriptor::Descriptor(const Plan &P) {
   Region.reductions = Reductions.data();
 }
 
-runtime::Run imagineRun(const Plan &P, const Descriptor &D,
-                        const std::vector<int64_t> &Grid) {
-  runtime::Run Run;
-  runtime::bindRegion(Run, D.Region);
-  Run.Hull = {{0, 0, 0}, {1, 1, 1}};
-  std::copy_n(Grid.begin(), P.Region.Axes, Run.Hull.hi);
-  Run.Rings = Run.Hull;
-  Run.Points.resize(P.Region.Stages.size());
+tiling::IterationSpace spaceOnGrid(const Plan &P, const Descriptor &D,
+                                   const std::vector<int64_t> &Extents) {
+  stencilc_box Grid = {{0, 0, 0}, {1, 1, 1}};
+  std::copy_n(Extents.begin(), P.Region.Axes, Grid.hi);
+  std::vector<stencilc_box> Domains;
   for (const Stage &S : P.Region.Stages) {
-    runtime::Box &Domain = Run.Domains.emplace_back(Run.Hull);
+    stencilc_box &Domain = Domains.emplace_back(Grid);
     for (int Axis = 0; Axis < P.Region.Axes; ++Axis) {
       const auto &[Lo, Hi] = S.Domain[Axis];
       if (S.Points || (Lo.PerStep == Hi.PerStep &&
@@ -359,13 +360,7 @@ runtime::Run imagineRun(const Plan &P, const Descriptor &D,
         Domain.hi[Axis] = 1;
     }
   }
-  for (const Buffer &B : P.Region.Buffers) {
-    runtime::Box &Reach = Run.Reach.emplace_back(Run.Hull);
-    for (int Axis = 0; Axis < P.Region.Axes; ++Axis)
-      if (!B.Stride[Axis])
-        Reach.hi[Axis] = 1;
-  }
-  return Run;
+  return runtime::previewSpace(D.Region, Grid, std::move(Domains));
 }
 
 } // namespace stencilc::plan

@@ -4,10 +4,11 @@
 #ifndef STENCILC_PLAN_DESCRIPTOR_H
 #define STENCILC_PLAN_DESCRIPTOR_H
 
-#include "core/Run.h"
 #include "plan/KernelShape.h"
 #include "plan/Plan.h"
+#include "schedule/Hyperplanes.h"
 #include "stencilc/spread.h"
+#include "tiling/Strategy.h"
 
 namespace stencilc::plan {
 
@@ -44,10 +45,15 @@ inline uint64_t hostReadBit(size_t Number) {
   return uint64_t{1} << std::min<size_t>(Number, 63);
 }
 
-/// A run on an imagined grid, whose kernels do nothing: every stage
-/// covers it, except along an axis on which the stage is an edge.
-runtime::Run imagineRun(const Plan &P, const Descriptor &D,
-                        const std::vector<int64_t> &Grid);
+/// The table of the legal hyperplanes. It points into them.
+std::vector<stencilc_hyperplane>
+describeHyperplanes(const schedule::Hyperplanes &Planes);
+
+/// The iteration space on a grid of these extents, for --explain and --plot.
+/// Every stage covers the grid, except along an axis on which it is one point
+/// thick. It points into the descriptor.
+tiling::IterationSpace spaceOnGrid(const Plan &P, const Descriptor &D,
+                                   const std::vector<int64_t> &Extents);
 
 } // namespace stencilc::plan
 

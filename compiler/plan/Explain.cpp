@@ -1,13 +1,11 @@
 #include "plan/Explain.h"
 
 #include "analysis/Intensity.h"
-#include "core/Log.h"
 #include "ir/Text.h"
 #include "plan/Descriptor.h"
 #include "plan/Findings.h"
-#include "predict/Analytic.h"
-#include "predict/Predictor.h"
-#include "tiles/TileGraph.h"
+#include "predict/Preview.h"
+#include "tiling/TileGraph.h"
 
 #include <cmath>
 #include <iomanip>
@@ -24,7 +22,7 @@ class Explainer {
 public:
   Explainer(const Plan &P, const Workload &Asked)
       : P(P), D(P), M(runtime::thisMachine()), Grid(gridOf(P, Asked)),
-        Run(imagineRun(P, D, Grid)), Steps(Asked.Steps ? Asked.Steps : 200),
+        Space(spaceOnGrid(P, D, Grid)), Steps(Asked.Steps ? Asked.Steps : 200),
         Threads(Asked.Threads ? Asked.Threads : M.Cores) {}
 
   std::vector<Remark> run() {
@@ -54,15 +52,14 @@ private:
 
   void explainApplicability() {
     for (const auto &[Subject, Excluded] : P.Applicable) {
-      const char *Missing =
-          runtime::missingHardware(static_cast<stencilc_strategy>(Subject), M);
+      const char *Missing = tiling::missingHardware(*Subject, M);
       if (Excluded)
-        say(nameOf(Subject), " does not apply: ", Excluded->Cause);
+        say(Subject->Name, " does not apply: ", Excluded->Cause);
       else if (Missing)
-        say(nameOf(Subject), " applies, but is only chosen on a machine with ",
+        say(Subject->Name, " applies, but is only chosen on a machine with ",
             Missing);
       else
-        say(nameOf(Subject), " applies");
+        say(Subject->Name, " applies");
     }
     explainSkipping();
     const passes::Inversion &Divisions = P.Found->Divisions;
@@ -78,8 +75,8 @@ private:
     const Options &Asked = P.Asked;
     if (!P.Found->Linear)
       return;
-    if (Asked.Relaxed || Asked.Steady || Asked.Forced == Strategy::Fft ||
-        Asked.Forced == Strategy::Chebyshev)
+    if (Asked.Relaxed || Asked.Steady ||
+        (Asked.Forced && Asked.Forced->skipsSteps()))
       say("skipped steps are accurate relative to the largest value, so small "
           "values may become noise");
     else if (const auto Why =
@@ -112,24 +109,20 @@ private:
   }
 
   void explainChoice() {
-    runtime::Request Asked{.Threads = Threads,
-                           .Forced = static_cast<stencilc_strategy>(
-                               P.Asked.Forced.value_or(Strategy::Original))};
+    runtime::Request Asked{.Threads = Threads, .Forced = P.Asked.Forced};
     std::ranges::copy(D.Region.request.tile, Asked.Tile.begin());
     say("predicted for a grid of ", ir::join(Grid, "x"), ", ", Steps,
         " steps and ", Threads, " threads, if every step is computed:");
-    const runtime::Configuration *Tiled = nullptr;
+    const tiling::Configuration *Tiled = nullptr;
     const std::vector<runtime::Candidate> All =
-        runtime::rank(Run, Steps, Asked, M, runtime::activeModel());
+        runtime::previewRanking(D.Region, Space, Steps, Asked);
     for (const auto &[C, Seconds] : All) {
-      say("  ", runtime::nameOf(C.Strategy),
-          " tile=", runtime::formatTile(C, P.Region.Axes),
-          C.Strategy == runtime::STENCILC_MWD ? cat(" group=", C.GroupSize)
-                                              : "",
+      say("  ", C.Strategy->Name,
+          " tile=", tiling::formatTile(C, P.Region.Axes),
+          C.Strategy->HasThreadGroups ? cat(" group=", C.GroupSize) : "",
           " threads=", C.Threads, C.Divides ? " divides=1" : "", ": ",
           rounded(Seconds * Steps), " s");
-      if (C.Strategy != runtime::STENCILC_SWEEP &&
-          (!Tiled || C.Strategy == Asked.Forced))
+      if (!C.sweeps() && (!Tiled || C.Strategy == Asked.Forced))
         Tiled = &C;
     }
     if (Tiled)
@@ -137,27 +130,27 @@ private:
   }
 
   /// The largest tile of the real schedule, with a level for each full sweep.
-  std::vector<analysis::TileBox> largestTile(const runtime::Configuration &C) {
+  std::vector<analysis::TileBox> largestTile(const tiling::Configuration &C) {
     constexpr size_t MostTiles = 1 << 20, Samples = 512;
-    const runtime::Tiling T = runtime::makeTiling(Run, C);
+    const tiling::Tiling T = tiling::makeTiling(Space, C);
     const runtime::Int Band = std::min(Steps, 3 * C.Tile[0]);
-    const auto Graph = runtime::buildTileGraph(Run, T, Band, MostTiles);
+    const auto Graph = tiling::buildTileGraph(Space, T, Band, MostTiles);
     const std::vector<int> Sweeps = analysis::findSweeps(P.Region);
     std::vector<analysis::TileBox> Largest;
-    std::vector<runtime::Piece> Pieces;
+    std::vector<tiling::TileBox> Boxes;
     double MostPoints = 0;
     for (size_t Number = 0; Graph && Number < Graph->Tiles.size();
          Number += (Graph->Tiles.size() / Samples) | 1) {
-      runtime::listPieces(Run, T, Graph->Tiles[Number], 0, Band, Pieces);
+      tiling::listBoxes(Space, T, Graph->Tiles[Number], {0, Band}, Boxes);
       std::vector<analysis::TileBox> Tile;
       double Points = 0;
-      for (const runtime::Piece &Each : Pieces)
+      for (const tiling::TileBox &Each : Boxes)
         if (const auto Sweep = std::ranges::find(Sweeps, Each.Stage);
             Sweep != Sweeps.end()) {
           Tile.push_back(
               {Each.Step * std::ssize(Sweeps) + (Sweep - Sweeps.begin()),
-               Each.Where});
-          Points += runtime::pointsIn(Each.Where);
+               Each.Points});
+          Points += runtime::pointsIn(Each.Points);
         }
       if (Points > MostPoints) {
         MostPoints = Points;
@@ -167,7 +160,7 @@ private:
     return Largest;
   }
 
-  void explainIntensity(const runtime::Configuration &C) {
+  void explainIntensity(const tiling::Configuration &C) {
     const std::vector<analysis::StencilPoint> Stencil =
         analysis::findStencil(P.Region);
     const auto [Points, Loads] = analysis::countTile(largestTile(C), Stencil);
@@ -186,7 +179,7 @@ private:
     };
     const int N = P.Region.Axes;
     const double K = analysis::boundConstant(Stencil, N);
-    say("intensity of the ", runtime::nameOf(C.Strategy),
+    say("intensity of the ", C.Strategy->Name,
         " tile: |T|/(|T+S|-|T|) = ", rounded(Points / Loads),
         ", so I = ", Allows(Points / Loads), " at an assumed ",
         rounded(Rate / 1e9), " GB/s");
@@ -201,7 +194,7 @@ private:
   const Descriptor D;
   const runtime::Machine &M;
   const std::vector<int64_t> Grid;
-  const runtime::Run Run;
+  const tiling::IterationSpace Space;
   const runtime::Int Steps;
   const int Threads;
   std::vector<Remark> Remarks;
@@ -209,8 +202,8 @@ private:
 
 } // namespace
 
-std::vector<Remark> explain(const Plan &P, const Workload &Run) {
-  return Explainer(P, Run).run();
+std::vector<Remark> explain(const Plan &P, const Workload &Assumed) {
+  return Explainer(P, Assumed).run();
 }
 
 } // namespace stencilc::plan

@@ -19,9 +19,9 @@ struct Remark {
   std::string Text;
 };
 
-/// The properties, each strategy's verdict, the predicted choice with its
+/// The properties, whether each strategy applies, the predicted choice with its
 /// arithmetic intensity, and the statements that limit a tile's depth.
-std::vector<Remark> explain(const Plan &P, const Workload &Run);
+std::vector<Remark> explain(const Plan &P, const Workload &Assumed);
 
 } // namespace stencilc::plan
 

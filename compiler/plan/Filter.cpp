@@ -3,14 +3,14 @@
 #include "analysis/Reductions.h"
 #include "analysis/RunAhead.h"
 #include "ir/Text.h"
-#include "schedule/Tilings.h"
+#include "plan/Descriptor.h"
 
 namespace stencilc::plan {
 
 using namespace ir;
 
 /// Why no two steps can run without the user's loop in between.
-static std::optional<NotApplicable> singleStepObstacle(const Region &R) {
+static std::optional<NotApplicable> whyOnlySingleSteps(const Region &R) {
   if (constantOf(R.Steps) == 1)
     return NotApplicable{"the steps must run one at a time"};
   for (const SyncPoint &P : R.SyncPoints)
@@ -30,7 +30,7 @@ static std::optional<NotApplicable> singleStepObstacle(const Region &R) {
 
 std::optional<NotApplicable>
 whyNoTimeTiles(const Region &R, const schedule::Hyperplanes &Planes) {
-  if (std::optional<NotApplicable> Single = singleStepObstacle(R))
+  if (std::optional<NotApplicable> Single = whyOnlySingleSteps(R))
     return Single;
   if (analysis::stopCondition(R) && (!analysis::findLookAheadReduction(R) ||
                                      !Planes.find(schedule::axisNormal(0, 1)) ||
@@ -49,29 +49,57 @@ formToSkip(const Region &R, const Options &Asked, const PassDumps &Dumps) {
     return NotApplicable{"a rank holds only a slab of the grid"};
   if (Asked.NoFastForward)
     return NotApplicable{"'no-fast-forward' asks for every step"};
-  if (std::optional<NotApplicable> Single = singleStepObstacle(R))
+  if (std::optional<NotApplicable> Single = whyOnlySingleSteps(R))
     return *Single;
   return passes::findLinearForm(R, Asked.Steady, Dumps);
 }
 
+/// Puts a tiling's reason into words.
+static NotApplicable spellOut(const tiling::NotApplicable &Reason,
+                              const schedule::Hyperplanes &Planes) {
+  if (const auto *Text = std::get_if<const char *>(&Reason))
+    return {*Text};
+  if (const auto *Periodic = std::get_if<tiling::PeriodicAxis>(&Reason))
+    return {cat("axis ", Periodic->Axis, " wraps round")};
+  const tiling::Normal &Wanted =
+      std::get<tiling::MissingHyperplane>(Reason).Wanted;
+  NotApplicable Why = *Planes.whyNot(Wanted);
+  if (std::ranges::count(Wanted, 0) == ir::MaxAxes - 1)
+    Why.Cause =
+        cat("along axis ",
+            std::ranges::find_if(Wanted, std::identity()) - Wanted.begin(),
+            ", ", Why.Cause);
+  return Why;
+}
+
+static void filterTilings(Plan &P, const Findings &Found) {
+  const std::optional<NotApplicable> Untiled =
+      whyNoTimeTiles(P.Region, Found.Hyperplanes);
+  const std::vector<stencilc_hyperplane> Legal =
+      describeHyperplanes(Found.Hyperplanes);
+  std::array<bool, ir::MaxAxes> Periodic{};
+  for (int Axis = 0; Axis < P.Region.Axes; ++Axis)
+    Periodic[Axis] = Found.Dependences.Periodic[Axis].has_value();
+  const tiling::HyperplaneSet Planes(P.Region.Axes, Legal, Periodic);
+  for (const tiling::Strategy *Each : tiling::strategies()) {
+    if (!Each->tilesTime())
+      continue;
+    P.Applicable.push_back({Each, Untiled});
+    if (const tiling::WhyNot Reason = Each->Check(Planes); Reason && !Untiled)
+      P.Applicable.back().Excluded = spellOut(*Reason, Found.Hyperplanes);
+  }
+}
+
 void filterStrategies(Plan &P, Findings &Found, const PassDumps &Dumps) {
   const Region &R = P.Region;
-  const schedule::Faces Faces{R.Axes, Found.Dependences, Found.Hyperplanes};
-  const std::optional<NotApplicable> Untiled =
-      whyNoTimeTiles(R, Found.Hyperplanes);
-  for (const auto &[Tiling, Test] :
-       {std::pair{Strategy::Rect, &schedule::rectObstacle},
-        {Strategy::PartialDiamond, &schedule::partialDiamondObstacle},
-        {Strategy::Diamond, &schedule::diamondObstacle},
-        {Strategy::Mwd, &schedule::mwdObstacle},
-        {Strategy::Nonconvex, &schedule::nonconvexObstacle}})
-    P.Applicable.push_back({Tiling, Untiled ? Untiled : Test(Faces)});
+  P.Applicable = {{&tiling::Sweep, {}}};
+  filterTilings(P, Found);
 
   const Result<analysis::LinearForm> Linear = formToSkip(R, P.Asked, Dumps);
   const auto *Form = std::get_if<analysis::LinearForm>(&Linear);
   for (const auto &[Method, Test] :
-       {std::pair{Strategy::Fft, &analysis::whyNotFft},
-        {Strategy::Chebyshev, &analysis::whyNotChebyshev}}) {
+       {std::pair{&tiling::Fft, &analysis::whyNotFft},
+        {&tiling::Chebyshev, &analysis::whyNotChebyshev}}) {
     P.Applicable.push_back(
         {Method, Form ? Test(*Form) : std::get<NotApplicable>(Linear)});
     if (!P.Applicable.back().Excluded)

@@ -2,33 +2,14 @@
 #ifndef STENCILC_PLAN_OPTIONS_H
 #define STENCILC_PLAN_OPTIONS_H
 
-#include <array>
 #include <cstdint>
-#include <optional>
 #include <vector>
 
+namespace stencilc::tiling {
+struct Strategy;
+} // namespace stencilc::tiling
+
 namespace stencilc::plan {
-
-/// In the order of `enum stencilc_strategy`.
-enum class Strategy {
-  Original,
-  Sweep,
-  Rect,
-  PartialDiamond,
-  Diamond,
-  Mwd,
-  Nonconvex,
-  Fft,
-  Chebyshev,
-};
-
-constexpr std::array StrategyNames = {
-    "original", "sweep",     "rect", "partial-diamond", "diamond",
-    "mwd",      "nonconvex", "fft",  "chebyshev"};
-
-inline const char *nameOf(Strategy S) {
-  return StrategyNames[static_cast<int>(S)];
-}
 
 struct Options {
   bool Exact = false;
@@ -39,7 +20,7 @@ struct Options {
   bool NoFastForward = false;
   bool Steady = false;
   bool Mpi = false; ///< Rank 0 may spread it over the other ranks.
-  std::optional<Strategy> Forced;
+  const tiling::Strategy *Forced = nullptr; ///< Null if the predictor chooses.
   /// Time, then the axes from the outermost; those left off are predicted.
   std::vector<int64_t> Tile;
 

@@ -10,9 +10,10 @@ namespace stencilc::plan {
 
 using namespace ir;
 
-const std::optional<NotApplicable> &Plan::whyNot(Strategy S) const {
+const std::optional<NotApplicable> &
+Plan::whyNot(const tiling::Strategy &S) const {
   static const std::optional<NotApplicable> None;
-  const auto Entry = std::ranges::find(Applicable, S, &Applicability::Subject);
+  const auto Entry = std::ranges::find(Applicable, &S, &Applicability::Subject);
   return Entry == Applicable.end() ? None : Entry->Excluded;
 }
 
@@ -36,7 +37,7 @@ Result<Plan> makePlan(Region R, const Options &Asked, const PassDumps &Dumps) {
                                         Found->Divisions.Inverted.Stages[Stage],
                                         Found->Stages[Stage], !Asked.FastMath));
 
-  Plan P{R, Asked, analysis::findProperties(R), {{Strategy::Sweep, {}}}, Found};
+  Plan P{R, Asked, analysis::findProperties(R), {}, Found};
   filterStrategies(P, *Found, Dumps);
   return P;
 }

@@ -13,7 +13,7 @@
 namespace stencilc::plan {
 
 struct Applicability {
-  Strategy Subject = Strategy::Original;
+  const tiling::Strategy *Subject = nullptr;
   std::optional<ir::NotApplicable> Excluded; ///< Unset if the strategy applies.
 };
 
@@ -27,7 +27,8 @@ struct Plan {
   std::vector<Applicability> Applicable; ///< For each strategy but `original`.
   std::shared_ptr<const Findings> Found;
 
-  const std::optional<ir::NotApplicable> &whyNot(Strategy S) const;
+  const std::optional<ir::NotApplicable> &
+  whyNot(const tiling::Strategy &S) const;
 };
 
 /// Runs the region passes, and rules out the strategies that the code does not

@@ -2,6 +2,7 @@
 
 #include "ir/Text.h"
 #include "plan/Findings.h"
+#include "tiling/Strategy.h"
 
 namespace stencilc::plan {
 
@@ -21,7 +22,7 @@ std::string print(const Plan &P) {
   Out << "strategies";
   for (const auto &[Subject, Excluded] : P.Applicable)
     if (!Excluded)
-      Out << ' ' << nameOf(Subject);
+      Out << ' ' << Subject->Name;
   Out << '\n';
   Out << schedule::print(Found.Hyperplanes.Legal);
   if (Found.Exchanges)

@@ -7,7 +7,7 @@
 #ifndef STENCILC_RUNTIME_CORE_EFFECTS_H
 #define STENCILC_RUNTIME_CORE_EFFECTS_H
 
-#include "core/Box.h"
+#include "base/Box.h"
 
 #include <array>
 #include <cerrno>

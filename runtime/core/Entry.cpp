@@ -1,7 +1,7 @@
 // The functions that call sites reach. A region that is too small to gain
 // turns back here, before anything is allocated or the machine is examined.
+#include "base/Machine.h"
 #include "core/Effects.h"
-#include "core/Machine.h"
 #include "core/Signals.h"
 #include "core/Visit.h"
 
@@ -48,7 +48,7 @@ Int advance(Words &W, const stencilc_region &Region,
     return *Answer;
   if (!Parameters)
     return decline(W, Region, Parameters, "no-kernel", true);
-  if (settings().AsWritten)
+  if (settings().Strategy == &stencilc::tiling::AsWritten)
     return decline(W, Region, Parameters, "asked", true);
 
   const stencilc_block Block = {Parameters, nullptr, nullptr, nullptr, 0};
@@ -76,8 +76,7 @@ Int advance(Words &W, const stencilc_region &Region,
   }
   // The last steps of a long visit are not small: its set-up is already paid.
   if (Updates <= MostSmallUpdates && !(W.State && W.State->hasRun()) &&
-      !Region.request.steady && !Region.fpga &&
-      forcedStrategy(Region) == STENCILC_ORIGINAL &&
+      !Region.request.steady && !Region.fpga && !forcedStrategy(Region) &&
       !(ranksOf(W, Region) && ranksOf(W, Region)->insists()))
     return decline(W, Region, Parameters, "small", Limit > 1);
   if (HasEmptyStage)

@@ -52,15 +52,15 @@ bool interleave(Lattice A, const Lattice &B) {
 
 } // namespace
 
-const char *checkStorage(Run &R, Int Steps) {
+const char *checkStorage(Instance &Inst, Int Steps) {
   std::vector<Lattice> All;
-  for (int Buffer = 0; Buffer < R.Region->buffer_count; ++Buffer)
-    if (!addBuffer(R, Buffer, Steps, All))
+  for (int Buffer = 0; Buffer < Inst.Region->buffer_count; ++Buffer)
+    if (!addBuffer(Inst, Buffer, Steps, All))
       return "index-range";
   std::vector<stencilc_scalar> HostReads;
-  for (int Number = 0; Number < R.Region->guards.scalar_count; ++Number)
+  for (int Number = 0; Number < Inst.Region->guards.scalar_count; ++Number)
     if (const stencilc_scalar Scalar =
-            R.Region->guards.scalar(&R.Block, Number);
+            Inst.Region->guards.scalar(&Inst.Block, Number);
         Scalar.host_read)
       HostReads.push_back(Scalar);
     else
@@ -70,7 +70,7 @@ const char *checkStorage(Run &R, Int Steps) {
     if (std::ranges::any_of(All, [&](const Lattice &L) {
           return L.Written && L.Begin < Begin + Read.bytes && Begin < L.End;
         }))
-      R.Block.written_reads |= Read.host_read;
+      Inst.Block.written_reads |= Read.host_read;
   }
   std::ranges::sort(All, {}, &Lattice::Begin);
   for (auto A = All.begin(); A != All.end(); ++A) {

@@ -2,14 +2,14 @@
 #ifndef STENCILC_RUNTIME_CORE_GUARDS_H
 #define STENCILC_RUNTIME_CORE_GUARDS_H
 
-#include "core/Run.h"
+#include "core/Instance.h"
 
 namespace stencilc::runtime {
 
 /// Null if, over `Steps` steps, different coordinates of a written buffer are
 /// different elements and no other buffer shares them. Otherwise one word for
 /// the log. It adds to the block's `written_reads`.
-const char *checkStorage(Run &R, Int Steps);
+const char *checkStorage(Instance &Inst, Int Steps);
 
 } // namespace stencilc::runtime
 

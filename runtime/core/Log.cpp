@@ -1,6 +1,6 @@
 #include "core/Log.h"
 
-#include "core/Machine.h"
+#include "base/Machine.h"
 
 #include <cstdarg>
 #include <cstdio>
@@ -8,24 +8,19 @@
 
 namespace stencilc::runtime {
 
-std::string formatTile(const Configuration &C, int Axes) {
-  std::string Text;
-  for (int Place = 0; Place <= Axes; ++Place) {
-    Text += Place ? "x" : "";
-    Text += C.Tile[Place] < Unbounded ? std::to_string(C.Tile[Place]) : "*";
-  }
-  return Text;
-}
-
-stencilc_strategy mainStrategy(const Record &Visit) {
-  const auto *Most =
-      std::max_element(Visit.Steps.begin() + 1, Visit.Steps.end());
-  return *Most ? static_cast<stencilc_strategy>(Most - Visit.Steps.begin())
-               : STENCILC_ORIGINAL;
+const Strategy &mainStrategy(const Record &Visit) {
+  const Strategy *Main = &tiling::AsWritten;
+  Int Most = 0;
+  for (const Strategy *Each : tiling::strategies())
+    if (Each != &tiling::AsWritten && Visit.Steps[*Each] > Most) {
+      Main = Each;
+      Most = Visit.Steps[*Each];
+    }
+  return *Main;
 }
 
 const char *nameOfMainStrategy(const Record &Visit) {
-  return Visit.Fpga.Steps ? "fpga" : nameOf(mainStrategy(Visit));
+  return Visit.Fpga.Steps ? "fpga" : mainStrategy(Visit).Name;
 }
 
 LogLine::LogLine(const char *Kind, const stencilc_region &Region)
@@ -55,22 +50,22 @@ void LogLine::add(const char *Format, ...) {
 
 void printRecord(const stencilc_region &Region, const Record &Visit) {
   LogLine Line("", Region);
-  const stencilc_strategy Used = mainStrategy(Visit);
+  const Strategy &Used = mainStrategy(Visit);
   const double Seconds = secondsNow() - Visit.Start;
   const Configuration &C = Visit.Longest;
-  const bool Skipped = Used == STENCILC_FFT || Used == STENCILC_CHEBYSHEV;
+  const bool Skipped = Used.skipsSteps();
   Line.add(" strategy=%s", nameOfMainStrategy(Visit));
   if (Visit.Fpga.Steps) {
     Line.add("%s", Visit.Fpga.Pairs.c_str());
-    if (Visit.Steps[STENCILC_ORIGINAL])
-      Line.add(" as-written=%lld", Visit.Steps[STENCILC_ORIGINAL]);
-  } else if (Used != STENCILC_ORIGINAL) {
+    if (Visit.Steps[tiling::AsWritten])
+      Line.add(" as-written=%lld", Visit.Steps[tiling::AsWritten]);
+  } else if (&Used != &tiling::AsWritten) {
     Int Steps = 0;
-    for (const Int Count : Visit.Steps)
-      Steps += Count;
+    for (const Strategy *Each : tiling::strategies())
+      Steps += Visit.Steps[*Each];
     if (!Skipped)
       Line.add(" tile=%s", formatTile(C, Region.axes).c_str());
-    if (Used == STENCILC_MWD)
+    if (Used.HasThreadGroups)
       Line.add(" group=%d", C.GroupSize);
     Line.add(" threads=%d steps=%lld", C.Threads, Steps);
     if (C.Divides)
@@ -79,8 +74,8 @@ void printRecord(const stencilc_region &Region, const Record &Visit) {
       Line.add(" trials=%d", Visit.Trials);
     if (Visit.Tuned)
       Line.add(" tuned=1");
-    if (Visit.Steps[STENCILC_ORIGINAL])
-      Line.add(" as-written=%lld", Visit.Steps[STENCILC_ORIGINAL]);
+    if (Visit.Steps[tiling::AsWritten])
+      Line.add(" as-written=%lld", Visit.Steps[tiling::AsWritten]);
   }
   Line.add(" seconds=%.6f", Seconds);
   if (Visit.Updates > 0)
@@ -91,9 +86,9 @@ void printRecord(const stencilc_region &Region, const Record &Visit) {
   Line.add("%s", Visit.Ranks.c_str());
   if (Visit.LimitLine)
     Line.add(" depth-limit=line:%d", Visit.LimitLine);
-  if (const stencilc_strategy Wanted = settings().Strategy;
-      Wanted != STENCILC_ORIGINAL && !appliesTo(Region, Wanted))
-    Line.add(" does-not-apply=%s", nameOf(Wanted));
+  if (const Strategy *Wanted = settings().Strategy;
+      Wanted && !appliesTo(Region, *Wanted))
+    Line.add(" does-not-apply=%s", Wanted->Name);
   if (Visit.Reason)
     Line.add(" reason=%s", Visit.Reason);
   if (Visit.SkipReason && !Skipped)

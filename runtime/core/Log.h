@@ -2,24 +2,40 @@
 #ifndef STENCILC_RUNTIME_CORE_LOG_H
 #define STENCILC_RUNTIME_CORE_LOG_H
 
+#include "core/Instance.h"
+#include "core/Settings.h"
 #include "fpga/Tally.h"
-#include "tiles/Family.h"
-#include "tiles/Scheduler.h"
+#include "tiling/Scheduler.h"
 
 #include <cstdio>
 #include <string>
 
 namespace stencilc::runtime {
 
+/// A count of steps for each strategy.
+class StepCounts {
+public:
+  Int &operator[](const Strategy &S) { return Counts[placeOf(S)]; }
+  Int operator[](const Strategy &S) const { return Counts[placeOf(S)]; }
+
+private:
+  static size_t placeOf(const Strategy &S) {
+    const auto All = tiling::strategies();
+    return std::ranges::find(All, &S) - All.begin();
+  }
+
+  std::array<Int, tiling::MostStrategies> Counts{};
+};
+
 /// What happened between entering a loop and leaving it.
 struct Record {
   /// By strategy. Those as written are not counted after a final refusal.
-  std::array<Int, STENCILC_CHEBYSHEV + 1> Steps{};
+  StepCounts Steps{};
   double Updates = 0;
   double Start = 0;
   Configuration Longest{}; ///< Of the longest run of computed steps.
   Int LongestSteps = 0;
-  Effort Spent{};
+  tiling::ThreadTimes Spent{};
   int Trials = 0;     ///< That the tuner timed.
   bool Tuned = false; ///< A tuner's winner took the place of the prediction.
   const char *Reason = nullptr;     ///< Why steps ran as written.
@@ -31,7 +47,7 @@ struct Record {
 
 /// The strategy that took the most steps, and `original` only if no other took
 /// any.
-stencilc_strategy mainStrategy(const Record &Visit);
+const Strategy &mainStrategy(const Record &Visit);
 
 const char *nameOfMainStrategy(const Record &Visit);
 
@@ -52,9 +68,6 @@ private:
 };
 
 void printRecord(const stencilc_region &Region, const Record &Visit);
-
-/// Such as "32x64x*": steps, then each axis, with a star for no limit.
-std::string formatTile(const Configuration &C, int Axes);
 
 } // namespace stencilc::runtime
 

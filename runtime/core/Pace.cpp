@@ -1,6 +1,6 @@
 #include "core/Pace.h"
 
-#include "core/Machine.h"
+#include "base/Machine.h"
 
 namespace stencilc::runtime {
 

@@ -3,7 +3,7 @@
 #ifndef STENCILC_RUNTIME_CORE_PACE_H
 #define STENCILC_RUNTIME_CORE_PACE_H
 
-#include "core/Box.h"
+#include "base/Box.h"
 
 namespace stencilc::runtime {
 

@@ -1,6 +1,6 @@
 #include "core/Pool.h"
 
-#include "core/Machine.h"
+#include "base/Machine.h"
 
 #include <atomic>
 #include <cmath>

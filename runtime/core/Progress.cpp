@@ -1,7 +1,7 @@
 #include "core/Progress.h"
 
+#include "base/Machine.h"
 #include "core/Log.h"
-#include "core/Machine.h"
 
 #include <cstdio>
 

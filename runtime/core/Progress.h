@@ -2,7 +2,7 @@
 #ifndef STENCILC_RUNTIME_CORE_PROGRESS_H
 #define STENCILC_RUNTIME_CORE_PROGRESS_H
 
-#include "core/Box.h"
+#include "base/Box.h"
 
 namespace stencilc::runtime {
 

@@ -4,6 +4,7 @@
 #define STENCILC_RUNTIME_CORE_RANKS_H
 
 #include "core/Log.h"
+#include "cpu/Sweep.h"
 #include "predict/Predictor.h"
 #include "stencilc/spread.h"
 
@@ -13,7 +14,7 @@ namespace stencilc::runtime {
 
 /// The steps that one call of the entry runs.
 struct Chunk {
-  const Run &R;
+  const Instance &Inst;
   const Request &Asked;
   const Choice &Chosen; ///< For this process alone.
   Int Steps = 0;

@@ -6,20 +6,7 @@
 
 namespace stencilc::runtime {
 
-static constexpr std::array StrategyNames = {
-    "original", "sweep",     "rect", "partial-diamond", "diamond",
-    "mwd",      "nonconvex", "fft",  "chebyshev"};
-
-const char *nameOf(stencilc_strategy Strategy) {
-  return StrategyNames[Strategy];
-}
-
-std::optional<stencilc_strategy> parseStrategy(std::string_view Text) {
-  const auto *Found = std::ranges::find(StrategyNames, Text);
-  if (Found == StrategyNames.end())
-    return std::nullopt;
-  return static_cast<stencilc_strategy>(Found - StrategyNames.begin());
-}
+using tiling::TileSizes;
 
 static std::optional<int> parseCount(std::string_view Text) {
   int Count = 0;
@@ -63,14 +50,27 @@ static const char *readPath(const char *Name) {
   return Text && *Text ? Text : nullptr;
 }
 
+static const tiling::Strategy *readStrategySetting() {
+  const char *Text = std::getenv("STENCILC_STRATEGY");
+  const tiling::Strategy *Named = Text ? tiling::findStrategy(Text) : nullptr;
+  if (!Text || !*Text || Named)
+    return Named;
+  const auto All = tiling::strategies();
+  std::fprintf(stderr,
+               "stencilc: warning: ignoring STENCILC_STRATEGY=%s: expected ",
+               Text);
+  for (size_t Place = 0; Place < All.size(); ++Place)
+    std::fprintf(stderr, "%s%s", All[Place]->Name,
+                 Place + 1 == All.size()   ? "\n"
+                 : Place + 2 == All.size() ? " or "
+                                           : ", ");
+  return nullptr;
+}
+
 static Settings readSettings() {
-  const auto Strategy =
-      readSetting("STENCILC_STRATEGY", parseStrategy,
-                  "original, sweep, rect, partial-diamond, diamond, mwd, "
-                  "nonconvex, fft or chebyshev");
+  const tiling::Strategy *Strategy = readStrategySetting();
   return {.Log = readSwitch("STENCILC_LOG"),
-          .Strategy = Strategy.value_or(STENCILC_ORIGINAL),
-          .AsWritten = Strategy == STENCILC_ORIGINAL,
+          .Strategy = Strategy,
           .Tile = readSetting("STENCILC_TILE", parseTileSizes,
                               "up to four sizes, such as 16,32")
                       .value_or(TileSizes{}),

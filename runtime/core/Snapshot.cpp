@@ -54,17 +54,17 @@ void Snapshot::forEachElement(Grid &Of, Function Apply) {
   }
 }
 
-bool Snapshot::take(const Run &R, Int Steps) {
-  const stencilc_region &Region = *R.Region;
+bool Snapshot::take(const Instance &Inst, Int Steps) {
+  const stencilc_region &Region = *Inst.Region;
   Grids.clear();
-  Radius = std::max(1, std::ranges::max(R.Radius));
+  Radius = std::max(1, std::ranges::max(Inst.Radius));
   size_t Size = 0;
   for (int Buffer = 0; Buffer < Region.buffer_count; ++Buffer) {
-    if (!Region.buffers[Buffer].written || isEmpty(R.Reach[Buffer]))
+    if (!Region.buffers[Buffer].written || isEmpty(Inst.Footprints[Buffer]))
       continue;
     Grid &New =
         Grids.emplace_back(Grid{Region.buffers[Buffer].type, {}, {}, Size});
-    addBuffer(R, Buffer, Steps, New.Parts);
+    addBuffer(Inst, Buffer, Steps, New.Parts);
     std::erase_if(New.Parts, [](const Lattice &Part) { return Part.IsTable; });
     for (Lattice &Part : New.Parts) {
       if (!isReadable(static_cast<uintptr_t>(Part.Begin)) ||
@@ -78,7 +78,7 @@ bool Snapshot::take(const Run &R, Int Steps) {
     // Each row of a table is a part, at each level of time.
     New.Shape = {std::ssize(New.Parts)};
     for (int Axis = 0; Axis < Region.buffers[Buffer].table_axes; ++Axis) {
-      New.Shape.push_back(extentOf(R.Reach[Buffer], Axis));
+      New.Shape.push_back(extentOf(Inst.Footprints[Buffer], Axis));
       New.Shape[0] /= New.Shape.back();
     }
     for (const Dimension &D : New.Parts[0].Dimensions)

@@ -12,7 +12,7 @@ namespace stencilc::runtime {
 class Snapshot {
 public:
   /// False if they do not all exist. Throws `std::bad_alloc`.
-  bool take(const Run &R, Int Steps);
+  bool take(const Instance &Inst, Int Steps);
   /// Trades contents with the arrays.
   void exchange();
   /// Trades too, and returns how far the copy was from the arrays.

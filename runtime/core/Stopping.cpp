@@ -23,13 +23,13 @@ static double roundingBound(double Terms, double Magnitude) {
   return (1.01 * Terms + 4) * (Roundoff * Magnitude + Limits::min());
 }
 
-bool surelyGoesOn(const Run &R, const stencilc_block &Block, Int Step,
+bool surelyGoesOn(const Instance &Inst, const stencilc_block &Block, Int Step,
                   const stencilc_value *Reduced) {
-  const stencilc_region &Region = *R.Region;
+  const stencilc_region &Region = *Inst.Region;
   double Points = 0;
   for (int Stage = 0; Stage < Region.stage_count; ++Stage)
-    if (R.Kernels.Stages[Stage].reducing())
-      Points += pointsIn(R, Stage, Step);
+    if (Inst.Kernels.Stages[Stage].reducing())
+      Points += pointsIn(Inst, Stage, Step);
 
   struct Interval {
     int Reduction;

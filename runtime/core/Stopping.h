@@ -3,7 +3,7 @@
 #define STENCILC_RUNTIME_CORE_STOPPING_H
 
 #include "core/Effects.h"
-#include "core/Run.h"
+#include "core/Instance.h"
 
 #include <utility>
 
@@ -11,7 +11,7 @@ namespace stencilc::runtime {
 
 /// Whether the loop goes on after the step whatever the order of its checked
 /// sums, given their values in one order.
-bool surelyGoesOn(const Run &R, const stencilc_block &Block, Int Step,
+bool surelyGoesOn(const Instance &Inst, const stencilc_block &Block, Int Step,
                   const stencilc_value *Reduced);
 
 /// Orders the stages of the steps whose reductions are taken.

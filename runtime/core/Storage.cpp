@@ -72,10 +72,11 @@ static bool addRows(Lattice L, int Axis, const stencilc_buffer &Buffer,
   return true;
 }
 
-bool addBuffer(const Run &R, int Number, Int Steps, std::vector<Lattice> &All) {
-  const stencilc_buffer &Buffer = R.Region->buffers[Number];
-  const stencilc_array &Array = R.Arrays[Number];
-  const Box &Reach = R.Reach[Number];
+bool addBuffer(const Instance &Inst, int Number, Int Steps,
+               std::vector<Lattice> &All) {
+  const stencilc_buffer &Buffer = Inst.Region->buffers[Number];
+  const stencilc_array &Array = Inst.Arrays[Number];
+  const Box &Reach = Inst.Footprints[Number];
   if (isEmpty(Reach))
     return true;
   Lattice L{.Base = reinterpret_cast<uintptr_t>(Array.origin),
@@ -84,9 +85,9 @@ bool addBuffer(const Run &R, int Number, Int Steps, std::vector<Lattice> &All) {
   for (int Axis = 0; Axis < MaxAxes; ++Axis)
     L.Dimensions[Axis] = {Array.stride[Axis], Reach.lo[Axis], Reach.hi[Axis]};
   Int Items = 1;
-  for (int Stage = 0; Stage < R.Region->stage_count; ++Stage)
+  for (int Stage = 0; Stage < Inst.Region->stage_count; ++Stage)
     if (Buffer.list_stages >> Stage & 1)
-      Items = std::max<Int>(Items, std::ssize(R.Points[Stage]));
+      Items = std::max<Int>(Items, std::ssize(Inst.Points[Stage]));
   L.Dimensions[MaxAxes] = {Array.item_stride, 0, Items};
   if (!Buffer.by_step)
     return addRows(L, 0, Buffer, All);

@@ -2,7 +2,7 @@
 #ifndef STENCILC_RUNTIME_CORE_STORAGE_H
 #define STENCILC_RUNTIME_CORE_STORAGE_H
 
-#include "core/Run.h"
+#include "core/Instance.h"
 
 #include <cstdint>
 
@@ -37,7 +37,8 @@ inline bool isReadable(const char *Byte) {
 /// Appends what `Steps` steps touch of a buffer's storage in step 0, and of its
 /// tables of rows. Fails if a table is too short, as it may be when a mask
 /// keeps the loop from the rows at its ends.
-bool addBuffer(const Run &R, int Number, Int Steps, std::vector<Lattice> &All);
+bool addBuffer(const Instance &Inst, int Number, Int Steps,
+               std::vector<Lattice> &All);
 
 /// Appends the bytes behind a parameter.
 void addHeld(const stencilc_scalar &Scalar, std::vector<Lattice> &All);

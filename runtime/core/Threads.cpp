@@ -1,7 +1,7 @@
 #include "core/Threads.h"
 
+#include "base/Machine.h"
 #include "core/Effects.h"
-#include "core/Machine.h"
 #include "core/Pool.h"
 #include "core/Signals.h"
 

@@ -3,7 +3,7 @@
 #ifndef STENCILC_RUNTIME_CORE_VARIANTS_H
 #define STENCILC_RUNTIME_CORE_VARIANTS_H
 
-#include "core/Box.h"
+#include "base/Box.h"
 
 #include <array>
 #include <memory>

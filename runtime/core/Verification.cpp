@@ -1,6 +1,6 @@
 #include "core/Verification.h"
 
-#include "core/Machine.h"
+#include "base/Machine.h"
 
 #include <cstdio>
 #include <cstring>
@@ -10,20 +10,21 @@ namespace stencilc::runtime {
 
 /// Whether the steps on offer may reach past the end of the user's arrays,
 /// because only a reduction says when they stop.
-static bool mayOutgrowArrays(const Run &R) {
-  const stencilc_region &Region = *R.Region;
+static bool mayOutgrowArrays(const Instance &Inst) {
+  const stencilc_region &Region = *Inst.Region;
   return Region.convergence.stops && !Region.control.steps &&
-         (std::ranges::any_of(R.stages(), moves) ||
+         (std::ranges::any_of(Inst.stages(), moves) ||
           std::any_of(Region.buffers, Region.buffers + Region.buffer_count,
                       [](const stencilc_buffer &B) { return B.by_step; }));
 }
 
-void Verification::watchHeld(const Run &R) {
+void Verification::watchHeld(const Instance &Inst) {
   Held.clear();
-  for (int Number = 0; Number < R.Region->guards.scalar_count; ++Number) {
-    const stencilc_scalar Each = R.Region->guards.scalar(&R.Block, Number);
+  for (int Number = 0; Number < Inst.Region->guards.scalar_count; ++Number) {
+    const stencilc_scalar Each =
+        Inst.Region->guards.scalar(&Inst.Block, Number);
     const auto *Bytes = static_cast<const char *>(Each.address);
-    if (!Each.written && !(Each.host_read & R.Block.written_reads) &&
+    if (!Each.written && !(Each.host_read & Inst.Block.written_reads) &&
         isReadable(Bytes) && isReadable(Bytes + Each.bytes - 1))
       Held.push_back({Bytes, std::string(Bytes, Each.bytes)});
   }
@@ -47,16 +48,16 @@ void Verification::noteScalar(const char *Name, double Error,
   }
 }
 
-void Verification::save(const Run &R, Int Steps) {
+void Verification::save(const Instance &Inst, Int Steps) {
   const double Start = secondsNow();
-  if (R.Region->request.steady) {
+  if (Inst.Region->request.steady) {
     NotCompared = "steady";
-  } else if (mayOutgrowArrays(R)) {
+  } else if (mayOutgrowArrays(Inst)) {
     NotCompared = "unknown-size";
   } else {
     try {
-      watchHeld(R);
-      if (Other.take(R, Steps))
+      watchHeld(Inst);
+      if (Other.take(Inst, Steps))
         Now = Phase::Saved;
       else
         NotCompared = "unknown-size";
@@ -68,17 +69,17 @@ void Verification::save(const Run &R, Int Steps) {
   Added += Mark - Start;
 }
 
-std::optional<Int> Verification::rewind(const Run &R, Int Steps,
+std::optional<Int> Verification::rewind(const Instance &Inst, Int Steps,
                                         const stencilc_value *Reduced) {
   if (Now != Phase::Saved)
     return std::nullopt;
   const double Start = secondsNow();
   Pending = Start - Mark;
-  const stencilc_region &Region = *R.Region;
+  const stencilc_region &Region = *Inst.Region;
   Pauses = (Region.control.sync_point &&
-            Region.control.sync_point(&R.Block, Steps - 1) >= 0) ||
+            Region.control.sync_point(&Inst.Block, Steps - 1) >= 0) ||
            (Region.convergence.stops &&
-            Region.convergence.stops(&R.Block, Steps - 1, Reduced));
+            Region.convergence.stops(&Inst.Block, Steps - 1, Reduced));
   Other.exchange();
   Now = Phase::Repeating;
   Repeated = Steps;
@@ -132,7 +133,8 @@ void Verification::swept() {
 
 void Verification::report(const stencilc_region &Region, const Record &Visit) {
   settleLate();
-  const bool Ran = mainStrategy(Visit) != STENCILC_ORIGINAL || Visit.Fpga.Steps;
+  const bool Ran =
+      &mainStrategy(Visit) != &tiling::AsWritten || Visit.Fpga.Steps;
   LogLine Line("verify ", Region);
   Line.add(" used=%s compared-steps=%lld", nameOfMainStrategy(Visit), Compared);
   if (Compared)

@@ -19,10 +19,10 @@ namespace stencilc::runtime {
 class Verification {
 public:
   /// Before at most `Steps` optimised steps.
-  void save(const Run &R, Int Steps);
+  void save(const Instance &Inst, Int Steps);
   /// After `Steps` of them. If it undoes them, for the loop to repeat, it gives
   /// what the entry is to return.
-  std::optional<Int> rewind(const Run &R, Int Steps,
+  std::optional<Int> rewind(const Instance &Inst, Int Steps,
                             const stencilc_value *Reduced);
 
   /// At the top of a step. Gives the same, if it is one of those to repeat.
@@ -49,7 +49,7 @@ private:
   void settle(const char *Obstacle);
   void settleLate();
   void noteScalar(const char *Name, double Error, Agreement Judged);
-  void watchHeld(const Run &R);
+  void watchHeld(const Instance &Inst);
   void compareHeld();
 
   /// Bytes that the loop reads and that the steps are taken to leave alone.

@@ -1,25 +1,27 @@
 #include "core/Visit.h"
 
+#include "base/Machine.h"
 #include "core/Effects.h"
-#include "core/Machine.h"
 #include "core/Signals.h"
 #include "core/Threads.h"
+#include "cpu/Lookahead.h"
+#include "cpu/Tiles.h"
 #include "predict/Tuner.h"
-#include "tiles/Witness.h"
 
 #include <utility>
 
 namespace stencilc::runtime {
 
-stencilc_strategy forcedStrategy(const stencilc_region &Region) {
-  const stencilc_strategy Wanted = settings().Strategy;
-  return Wanted != STENCILC_ORIGINAL && appliesTo(Region, Wanted) ? Wanted
-         : Region.request.strategy ? *parseStrategy(Region.request.strategy)
-                                   : STENCILC_ORIGINAL;
+const Strategy *forcedStrategy(const stencilc_region &Region) {
+  const Strategy *Wanted = settings().Strategy;
+  if (Wanted && Wanted != &tiling::AsWritten && appliesTo(Region, *Wanted))
+    return Wanted;
+  const char *Name = Region.request.strategy;
+  return Name ? tiling::findStrategy(Name) : nullptr;
 }
 
 Visit::Visit(const stencilc_region &Region) : Shown(Region) {
-  bindRegion(R, Region);
+  Inst.Region = &Region;
   Log.Start = secondsNow();
   Asked = {.Threads = isForkedChild() ? 1 : Region.threads.max_threads(),
            .Forced = forcedStrategy(Region),
@@ -37,19 +39,19 @@ Visit::~Visit() {
   if (Others)
     Others->finish(Log);
   if (TeamHoldsSignals)
-    holdSignalsOnTeam(*R.Region->threads.openmp, false);
+    holdSignalsOnTeam(*Inst.Region->threads.openmp, false);
   if (Skip.release)
     Skip.release(Skip.cache);
   Shown.finish();
   if (settings().Verify)
-    Check.report(*R.Region, Log);
+    Check.report(*Inst.Region, Log);
   Log.Start += Check.secondsAdded();
   if (settings().Log)
-    printRecord(*R.Region, Log);
+    printRecord(*Inst.Region, Log);
 }
 
 Int Visit::decline(const char *Reason) {
-  ++Log.Steps[STENCILC_ORIGINAL];
+  ++Log.Steps[tiling::AsWritten];
   Shown.ran(1);
   if (!Log.Reason)
     Log.Reason = Reason;
@@ -58,13 +60,13 @@ Int Visit::decline(const char *Reason) {
 
 void Visit::choose(Int Steps, bool Rough) {
   Asked.Rough = Rough;
-  Chosen = predict(R, Steps, Asked);
+  Chosen = predict(Inst, Steps, Asked);
   adoptTuned();
-  R.Divides = Chosen.Best.Divides;
+  Inst.Divides = Chosen.Best.Divides;
 }
 
 void Visit::adoptTuned() {
-  if (const std::optional<Configuration> Winner = tunedChoice(R, Asked)) {
+  if (const std::optional<Configuration> Winner = tunedChoice(Inst, Asked)) {
     Chosen.adopt(*Winner);
     Log.Tuned = true;
   }
@@ -74,11 +76,12 @@ void Visit::adoptTuned() {
 Int Visit::tune(const stencilc_block &Block, Int First, Int Count) {
   const Choice Predicted = Chosen;
   Int Done = 0;
-  while (const std::optional<Trial> Next = nextTrial(R, Asked, Count - Done)) {
+  while (const std::optional<Trial> Next =
+             nextTrial(Inst, Asked, Count - Done)) {
     Chosen.adopt(Next->Setting);
     const double Start = secondsNow();
     computeAtOnce(Block, First + Done, Next->Steps);
-    finishTrial(R, Asked, *Next, secondsNow() - Start);
+    finishTrial(Inst, Asked, *Next, secondsNow() - Start);
     Shown.ran(Next->Steps);
     Done += Next->Steps;
     ++Log.Trials;
@@ -100,7 +103,7 @@ void Visit::compute(const stencilc_block &Block, Int First, Int Count) {
       Count = Others->compute(First, Count);
     else
       computeAtOnce(Block, First, Count,
-                    R.Region->convergence.stops ? 0 : Continued);
+                    Inst.Region->convergence.stops ? 0 : Continued);
     Shown.ran(Count);
   }
 }
@@ -109,12 +112,12 @@ void Visit::computeAtOnce(const stencilc_block &Block, Int First, Int Count,
                           Int Elapsed) {
   Int Tiled = 0;
   const Configuration &Best = Chosen.Best;
-  if (Best.Strategy != STENCILC_SWEEP &&
-      (Count > 1 || Asked.Forced == Best.Strategy))
-    Tiled = runTiles(R, Block, Best, First, Count, Log.Spent, Elapsed);
-  sweep(R, Block, Chosen.Sweep, First + Tiled, Count - Tiled);
-  Log.Steps[Best.Strategy] += Tiled;
-  Log.Steps[STENCILC_SWEEP] += Count - Tiled;
+  if (!Best.sweeps() && (Count > 1 || Asked.Forced == Best.Strategy))
+    Tiled = computeTiled(Inst, Block, Best, {First, First + Count}, Log.Spent,
+                         Elapsed);
+  sweep(Inst, Block, shapeOf(Chosen.Sweep), First + Tiled, Count - Tiled);
+  Log.Steps[*Best.Strategy] += Tiled;
+  Log.Steps[tiling::Sweep] += Count - Tiled;
   if (Count > Log.LongestSteps) {
     Log.LongestSteps = Count;
     Log.Longest = Best;
@@ -130,25 +133,27 @@ std::optional<Box> Visit::fold(const stencilc_block &Block, Int Step,
     Others->fold(Step, Into);
   } else {
     auto Now = Reduced;
-    callAsProgram(0, Step,
-                  [&] { R.Region->control.reset(&Block, Step, Now.data()); });
+    callAsProgram(
+        0, Step, [&] { Inst.Region->control.reset(&Block, Step, Now.data()); });
     if (!Sums.runStep(
-            *R.Region, Now.data(),
+            *Inst.Region, Now.data(),
             [&](int Stage, bool InOrder) {
-              const StageKernels &Own = R.Kernels.Stages[Stage];
-              foldStage(
-                  R, Block, Chosen.Sweep, Step, Stage, domainAt(R, Stage, Step),
-                  InOrder ? Own.inSourceOrder() : Own, Now.data(), Deciding);
+              const StageKernels &Own = Inst.Kernels.Stages[Stage];
+              foldStage(Inst, Block, shapeOf(Chosen.Sweep), Step, Stage,
+                        Inst.Space.domainAt(Stage, Step),
+                        InOrder ? Own.inSourceOrder() : Own, Now.data(),
+                        Deciding);
             },
-            [&] { return surelyGoesOn(R, Block, Step, Now.data()); }))
+            [&] { return surelyGoesOn(Inst, Block, Step, Now.data()); }))
       return std::nullopt;
-    std::copy_n(Now.begin(), R.Region->reduction_count, Into);
+    std::copy_n(Now.begin(), Inst.Region->reduction_count, Into);
   }
-  ++Log.Steps[STENCILC_SWEEP];
+  ++Log.Steps[tiling::Sweep];
   Shown.ran(1);
   if (!Spread && Log.LongestSteps == 0) {
     Log.Longest.Threads = Chosen.Sweep.Threads;
-    std::ranges::copy(Chosen.Sweep.Block, Log.Longest.Tile.begin() + 1);
+    std::ranges::copy(shapeOf(Chosen.Sweep).Block,
+                      Log.Longest.Tile.begin() + 1);
     Log.Longest.Tile[0] = 1;
   }
   return Deciding;
@@ -156,10 +161,10 @@ std::optional<Box> Visit::fold(const stencilc_block &Block, Int Step,
 
 /// Runs the steps on the region's cluster, if it has one that can.
 bool Visit::offload(Int Steps) {
-  const stencilc_fpga *Cluster = R.Region->fpga;
+  const stencilc_fpga *Cluster = Inst.Region->fpga;
   if (!Cluster)
     return false;
-  const char *Failed = Cluster->run(R.Region, &R.Block, Steps, &Log.Fpga);
+  const char *Failed = Cluster->run(Inst.Region, &Inst.Block, Steps, &Log.Fpga);
   if (Failed)
     Log.Reason = Failed;
   return !Failed;
@@ -168,21 +173,21 @@ bool Visit::offload(Int Steps) {
 /// Each step's reductions may end the loop. Steps that a witness shows not to
 /// are tiled; the others are swept, and tell where to look for a witness.
 Int Visit::runUntilStopped(Int Done, Int Steps) {
-  const stencilc_region &Region = *R.Region;
+  const stencilc_region &Region = *Inst.Region;
   Log.LimitLine = Region.convergence.line;
   while (true) {
-    const std::optional<Box> Deciding = fold(R.Block, Done, Reduced.data());
+    const std::optional<Box> Deciding = fold(Inst.Block, Done, Reduced.data());
     if (!Deciding)
       return Done;
     ++Done;
     if (const ProgramArithmetic Counted;
         Done == Steps ||
-        Region.convergence.stops(&R.Block, Done - 1, Reduced.data()))
+        Region.convergence.stops(&Inst.Block, Done - 1, Reduced.data()))
       return Done;
     for (Int Sure = Chosen.Lookahead; Sure && Sure == Chosen.Lookahead;) {
-      Sure = stepsThatGoOn(R, *Deciding, Done,
+      Sure = stepsThatGoOn(Inst, *Deciding, Done,
                            std::min(Chosen.Lookahead, Steps - Done - 1));
-      compute(R.Block, Done, Sure);
+      compute(Inst.Block, Done, Sure);
       Done += Sure;
     }
   }
@@ -190,13 +195,13 @@ Int Visit::runUntilStopped(Int Done, Int Steps) {
 
 /// Binds and chooses. Returns the steps up to the next pause, or 0.
 Int Visit::plan(Int Limit, std::span<const Box> Bounds) {
-  const Box Before = R.Hull;
-  bindDomains(R, Bounds);
+  const Box Before = Inst.Space.Hull;
+  bindDomains(Inst, Bounds);
   const Int Steps = prepare(Limit);
   // Keeping the choice keeps the clock from deciding which kernels run.
-  const bool Keeps = Continued && canTile(R, Chosen.Best.Strategy) &&
-                     std::ranges::equal(Before.lo, R.Hull.lo) &&
-                     std::ranges::equal(Before.hi, R.Hull.hi);
+  const bool Keeps = Continued && canRun(Inst, *Chosen.Best.Strategy) &&
+                     std::ranges::equal(Before.lo, Inst.Space.Hull.lo) &&
+                     std::ranges::equal(Before.hi, Inst.Space.Hull.hi);
   if (Steps > 0 && !Keeps) {
     Continued = 0;
     choose(Steps, maySkip(Steps));
@@ -208,11 +213,10 @@ Int Visit::plan(Int Limit, std::span<const Box> Bounds) {
 Int Visit::batchSteps(Int Steps) const {
   // A trap is taken when control returns. If output or a handler can show in
   // which step that was, it must be the very one.
-  if (Trapped && (R.Region->control.host_reexecutes || hasHandler(SIGFPE)))
+  if (Trapped && (Inst.Region->control.host_reexecutes || hasHandler(SIGFPE)))
     return 1;
   const Configuration &C = Chosen.Best;
-  return Batches.steps(Steps, Chosen.StepSeconds,
-                       C.Strategy == STENCILC_SWEEP ? 1 : C.Tile[0]);
+  return Batches.steps(Steps, Chosen.StepSeconds, C.sweeps() ? 1 : C.Tile[0]);
 }
 
 void Visit::holdSignals(Int Steps) {
@@ -223,26 +227,26 @@ void Visit::holdSignals(Int Steps) {
     return;
   const double Seconds = Chosen.StepSeconds * Steps;
   batchSignals().hold();
-  if (Seconds > WorthAsking || R.Region->fpga)
+  if (Seconds > WorthAsking || Inst.Region->fpga)
     batchSignals().releaseUnhandled();
   if (!TeamHoldsSignals && Asked.Threads > 1 && Seconds > WorthATeam)
-    TeamHoldsSignals = holdSignalsOnTeam(*R.Region->threads.openmp, true);
+    TeamHoldsSignals = holdSignalsOnTeam(*Inst.Region->threads.openmp, true);
 }
 
 /// Runs one batch of at most `Steps` steps, and returns how many. Other ranks
 /// have agreed to compute `Agreed` of them.
 Int Visit::run(Int Steps, Int Limit, Int Agreed) {
-  const stencilc_region &Region = *R.Region;
+  const stencilc_region &Region = *Inst.Region;
   const bool Folds = Region.reduction_count > 0;
   if (offload(Steps))
     return Steps;
-  Chunk Next{R, Asked, Chosen, Steps, Limit};
+  Chunk Next{Inst, Asked, Chosen, Steps, Limit};
   Int Done = skip(Steps, Others ? Others->gainOverSkipping(Next) : 1);
   if (std::exchange(Skip.paused, 0))
     return Done;
   const bool Jumped = Done > 0 && skipsSteps(Skip.used);
   if (settings().Tune && !Others && !Region.convergence.stops && !Trapped)
-    Done += tune(R.Block, Done, Steps - Done - 1);
+    Done += tune(Inst.Block, Done, Steps - Done - 1);
 
   Int End =
       std::min(Steps, Done + (Others ? Agreed : batchSteps(Steps - Done)));
@@ -256,9 +260,9 @@ Int Visit::run(Int Steps, Int Limit, Int Agreed) {
   if (Region.convergence.stops) {
     End = runUntilStopped(Done, End);
   } else {
-    compute(R.Block, Done, End - Done - Folds);
+    compute(Inst.Block, Done, End - Done - Folds);
     if (Folds)
-      fold(R.Block, End - 1, Reduced.data());
+      fold(Inst.Block, End - 1, Reduced.data());
   }
   if (std::exchange(Spread, false))
     Others->end(End, Reduced.data());
@@ -271,7 +275,7 @@ Int Visit::run(Int Steps, Int Limit, Int Agreed) {
 Int Visit::advance(const stencilc_value *Parameters, Int Limit,
                    std::span<const Box> Bounds, const Box &Rings, int Traps,
                    stencilc_value *ExitValues) {
-  const stencilc_region &Region = *R.Region;
+  const stencilc_region &Region = *Inst.Region;
   Int Steps = 0;
   Trapped = Traps;
   Shown.expect(Limit);
@@ -279,9 +283,11 @@ Int Visit::advance(const stencilc_value *Parameters, Int Limit,
   if (Others && Continued)
     batchSignals().hold();
   try {
-    R.Block.parameters = Parameters;
-    R.Rings = Rings;
-    R.Scratch.reserve(R.Kernels.ScratchBytes, Asked.Threads);
+    if (Inst.Space.Domains.empty())
+      bindRegion(Inst, Region);
+    Inst.Block.parameters = Parameters;
+    Inst.Space.Periods = Rings;
+    Inst.Scratch.reserve(Inst.Kernels.ScratchBytes, Asked.Threads);
     Steps = plan(Limit, Bounds);
   } catch (const std::bad_alloc &) {
     Steps = decline("out-of-memory");
@@ -292,7 +298,7 @@ Int Visit::advance(const stencilc_value *Parameters, Int Limit,
     return 0;
 
   if (settings().Verify)
-    Check.save(R, Steps);
+    Check.save(Inst, Steps);
 
   // The arrays change from here on, and nothing below can fail.
   holdSignals(Steps);
@@ -305,12 +311,13 @@ Int Visit::advance(const stencilc_value *Parameters, Int Limit,
     countControl(Steps);
   if (Region.control.exit_values)
     callAsProgram(0, Steps - 1, [&] {
-      Region.control.exit_values(&R.Block, Steps - 1, Reduced.data(),
+      Region.control.exit_values(&Inst.Block, Steps - 1, Reduced.data(),
                                  ExitValues);
     });
   for (int Stage = 0; Stage < Region.stage_count; ++Stage)
-    Log.Updates += pointsIn(R, Stage, Steps / 2) * static_cast<double>(Steps);
-  const std::optional<Int> Repeat = Check.rewind(R, Steps, Reduced.data());
+    Log.Updates +=
+        pointsIn(Inst, Stage, Steps / 2) * static_cast<double>(Steps);
+  const std::optional<Int> Repeat = Check.rewind(Inst, Steps, Reduced.data());
   if (Repeat)
     raisedHere() = {};
   return Repeat.value_or(Steps);

@@ -59,7 +59,7 @@ private:
   std::optional<Box> fold(const stencilc_block &Block, Int Step,
                           stencilc_value *Into);
 
-  Run R;
+  Instance Inst;
   Record Log;
   Progress Shown;
   Verification Check;
@@ -85,12 +85,12 @@ private:
   } Skip{};
 };
 
-inline bool skipsSteps(stencilc_strategy Strategy) {
-  return Strategy == STENCILC_FFT || Strategy == STENCILC_CHEBYSHEV;
+inline bool skipsSteps(stencilc_strategy Method) {
+  return Method != STENCILC_ORIGINAL;
 }
 
 /// The strategy that the environment or the source insists on, if it applies.
-stencilc_strategy forcedStrategy(const stencilc_region &Region);
+const Strategy *forcedStrategy(const stencilc_region &Region);
 
 } // namespace stencilc::runtime
 

@@ -8,9 +8,9 @@
 namespace stencilc::runtime {
 
 bool Visit::maySkip(Int Steps) const {
-  return R.Region->fast_forward.skip &&
-         (Steps > 1 || R.Region->request.steady) &&
-         (Asked.Forced == STENCILC_ORIGINAL || skipsSteps(Asked.Forced));
+  return Inst.Region->fast_forward.skip &&
+         (Steps > 1 || Inst.Region->request.steady) &&
+         (!Asked.Forced || Asked.Forced->skipsSteps());
 }
 
 /// Offers all steps but the last, and returns how many were skipped. Other
@@ -22,21 +22,20 @@ Int Visit::skip(Int Steps, double Gain) {
   // In a shorter run, even making a plan and declining would show.
   constexpr double WorthOffering = 1e-3;
   constexpr std::string_view SteppingWins = "stepping-wins";
-  const stencilc_region &Region = *R.Region;
+  const stencilc_region &Region = *Inst.Region;
   if (!maySkip(Steps) || Gain == 0)
     return 0;
   const double Stepping = Chosen.StepSeconds * Steps;
-  const bool IsFree =
-      !Region.request.steady && Asked.Forced == STENCILC_ORIGINAL;
+  const bool IsFree = !Region.request.steady && !Asked.Forced;
   if (IsFree && (Stepping < WorthOffering || Chosen.BeatsSkipping)) {
     Log.SkipReason = SteppingWins.data();
     refine(Steps);
     return 0;
   }
-  Skip.block = &R.Block;
+  Skip.block = &Inst.Block;
   Skip.steps = Steps - 1;
   Skip.steady = Region.request.steady;
-  Skip.forced = Asked.Forced;
+  Skip.forced = Asked.Forced ? Asked.Forced->Method : STENCILC_ORIGINAL;
   Skip.step_seconds = Chosen.StepSeconds / Gain / (1 + Doubtful / Stepping);
   Skip.threads = Asked.Threads;
   Skip.team = Region.threads.team;
@@ -45,12 +44,12 @@ Int Visit::skip(Int Steps, double Gain) {
                     Int First, Int Count, stencilc_value *Into) {
     Visit &V = *static_cast<const Offer *>(Self)->From;
     const RuntimeArithmetic Hidden;
-    const bool Folds = Into && V.R.Region->reduction_count && Count > 0;
+    const bool Folds = Into && V.Inst.Region->reduction_count && Count > 0;
     V.compute(*Block, First, Count - Folds);
     if (!Folds)
       return;
     V.fold(*Block, First + Count - 1, V.Reduced.data());
-    std::copy_n(V.Reduced.begin(), V.R.Region->reduction_count, Into);
+    std::copy_n(V.Reduced.begin(), V.Inst.Region->reduction_count, Into);
   };
   Skip.used = STENCILC_ORIGINAL;
   Skip.reason = nullptr;
@@ -62,7 +61,8 @@ Int Visit::skip(Int Steps, double Gain) {
   Shown.skipped(Skipped);
   if (skipsSteps(Skip.used)) {
     Log.Steps = Before;
-    Log.Steps[Skip.used] += Skipped;
+    Log.Steps[Skip.used == STENCILC_FFT ? tiling::Fft : tiling::Chebyshev] +=
+        Skipped;
     Log.Longest.Threads = Asked.Threads;
   }
   Log.SkipReason = Skip.reason;
@@ -76,7 +76,7 @@ Int Visit::skip(Int Steps, double Gain) {
   // Where a loop stops depends on its data, and so does the verdict.
   if (IsFree && !Region.convergence.stops && Skip.reason &&
       Skip.reason == SteppingWins)
-    noteBeatsSkipping(R, Steps, Asked);
+    noteBeatsSkipping(Inst, Steps, Asked);
   if (Skipped < Steps / 2)
     refine(Steps);
   return Skipped;

@@ -4,7 +4,7 @@
 #ifndef STENCILC_RUNTIME_FPGA_DESIGN_H
 #define STENCILC_RUNTIME_FPGA_DESIGN_H
 
-#include "core/Box.h"
+#include "base/Box.h"
 #include "stencilc/fpga.h"
 
 #include <array>

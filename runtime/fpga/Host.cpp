@@ -1,6 +1,6 @@
 // The host's side of a run: it copies each slab to its device, hands out the
 // jobs, and copies the results back.
-#include "core/Run.h"
+#include "core/Instance.h"
 #include "fpga/Job.h"
 #include "fpga/Schedule.h"
 #include "fpga/Simulator.h"

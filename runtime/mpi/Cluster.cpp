@@ -1,6 +1,6 @@
 #include "mpi/Cluster.h"
 
-#include "core/Machine.h"
+#include "base/Machine.h"
 
 #include <array>
 #include <charconv>

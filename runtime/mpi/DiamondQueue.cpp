@@ -1,11 +1,11 @@
 // Runs a rank's diamonds on its threads. The calling thread alone talks to MPI,
 // between the fronts of its own tiles, and any thread packs.
-#include "core/Machine.h"
+#include "base/Machine.h"
+#include "core/Team.h"
 #include "mpi/DiamondWalk.h"
 #include "mpi/Parcel.h"
-#include "tiles/Team.h"
+#include "tiling/ReadyQueue.h"
 
-#include <deque>
 #include <mutex>
 
 namespace stencilc::runtime::mpi {
@@ -24,12 +24,9 @@ struct Zone {
 struct Tile {
   Int Row = 0; ///< The next one to finish.
   bool Queued = false;
-  int Unfinished = 0; ///< Slices.
 };
 
-struct Task {
-  int Tile = 0, Slice = 0;
-};
+using tiling::Task;
 
 class Queue {
 public:
@@ -38,9 +35,10 @@ public:
       : T(T), D(D), Ranks(Ranks), Threads(Threads), Steps(Steps),
         LastRow(ceilDiv(Steps.size(), D.Height)),
         Separators(placeSeparators(T, D)), Tiles(Separators.size() - 1),
+        Wavefronts(wavefrontsOf(D)),
         // Threads share tiles if a row has too few (Malas et al.'s MWD).
-        Slices(D.FrontCount ? ceilDiv(Threads, Tiles.size() / 2) : 1),
-        Progress(Tiles.size() * Slices) {
+        Ready(Tiles.size(),
+              D.FrontCount ? ceilDiv(Threads, Tiles.size() / 2) : 1) {
     for (size_t Number = 0; Number < Tiles.size(); ++Number) {
       Tiles[Number].Row = Number % 2;
       Remaining += (LastRow - Tiles[Number].Row) / 2 + 1;
@@ -55,9 +53,10 @@ public:
 
   void run(Tally &Spent) {
     const std::thread::id Caller = std::this_thread::get_id();
-    onTeam(*T.Own.R.Region, Threads, [&](int Thread) {
+    onTeam(*T.Own.Inst.Region, Threads, [&](int Thread) {
       const double Start = secondsNow();
-      Worker Me{std::this_thread::get_id() == Caller, {T, D, Steps, Thread}};
+      Worker Me{std::this_thread::get_id() == Caller,
+                {T, D, Wavefronts, Steps, Thread}};
       work(Me);
       Me.Spent.Idle =
           secondsNow() - Start - Me.Spent.Computing - Me.Spent.Communicating;
@@ -129,18 +128,12 @@ private:
         return;
     }
     Next.Queued = true;
-    Next.Unfinished = Slices;
-    for (int Slice = 0; Slice < Slices; ++Slice) {
-      Progress[Number * Slices + Slice] = 0;
-      Ready.insert(AtSeam ? Ready.begin() + Slice : Ready.end(),
-                   {Number, Slice});
-    }
+    Ready.push(Number, AtSeam);
   }
 
   void finish(int Number) {
     Tile &Done = Tiles[Number];
-    if (--Done.Unfinished > 0)
-      return;
+
     for (const int Side : {0, 1})
       if (Number == tileAt(Side) && T.Seams[Side].Peer >= 0) {
         fill(Side, Done.Row, true);
@@ -207,19 +200,20 @@ private:
     talk(Me);
   }
 
-  /// Slices go out in order, so the one that a slice follows is always running.
-  void compute(Worker &Me, Task Work, Int Row) {
+  void compute(Worker &Me, const Task &Work, Int Row) {
     constexpr double BetweenPolls = 50e-6;
-    const Range Positions =
+    const Int Positions =
         Me.Walk.begin({Separators[Work.Tile], Separators[Work.Tile + 1]}, Row,
-                      Work.Slice, Slices);
-    std::atomic<Int> *Mine = &Progress[Work.Tile * Slices + Work.Slice];
+                      Work.Share, Ready.shares());
     double Polled = secondsNow();
-    for (Int Done = 0; Done < Positions.size(); *Mine = ++Done) {
-      for (Patience Waiting; Work.Slice > 0 && Mine[-1] <= Done; poll(Me))
+    Ready.advance(Work);
+    for (Int Position = 0; Position < Positions; ++Position) {
+      for (Patience Waiting; Work.Share > 0 && !Ready.mayRun(Work, Position);
+           poll(Me))
         Waiting.pause();
       const double Start = secondsNow();
-      Me.Walk.run(Positions.Lo + Done);
+      Me.Walk.run(Position);
+      Ready.advance(Work);
       const double End = secondsNow();
       Me.Spent.Computing += End - Start;
       if (End - Polled > BetweenPolls) {
@@ -238,14 +232,14 @@ private:
         talk(Me);
       if (copy(Me)) {
         Waiting.reset();
-      } else if (!Ready.empty()) {
-        const Task Next = Ready.front();
-        Ready.pop_front();
+      } else if (Ready.hasTaskFor(Offered)) {
+        const Task Next = Ready.take(Offered);
         const Int Row = Tiles[Next.Tile].Row;
         Lock.unlock();
         compute(Me, Next, Row);
         Lock.lock();
-        finish(Next.Tile);
+        if (Ready.finish(Next))
+          finish(Next.Tile);
         Waiting.reset();
       } else {
         Lock.unlock();
@@ -263,11 +257,11 @@ private:
   Int LastRow;
   std::vector<Int> Separators;
 
-  std::mutex Mutex; ///< For all below but `Progress`.
+  std::mutex Mutex; ///< For all below.
   std::vector<Tile> Tiles;
-  int Slices;
-  std::vector<std::atomic<Int>> Progress; ///< Positions done, by slice.
-  std::deque<Task> Ready;
+  const std::vector<tiling::TileDimension> Wavefronts;
+  tiling::ReadyQueue Ready;
+  Task Offered; ///< All of a rank's threads form one group.
   Int Remaining = 0;
   std::array<Zone, 2> Zones;
 };

@@ -2,45 +2,43 @@
 
 namespace stencilc::runtime::mpi {
 
-static Face faceOf(const stencilc_hyperplane &Proved, int Stages) {
-  Face F;
-  if (Proved.shifts) {
-    F.Slope = Proved.per_step;
-    std::copy_n(Proved.shifts, Stages, F.Shift.begin());
-  }
+static Face faceOf(const tiling::Hyperplane *Proved, int Stages) {
+  Face F{Proved ? Proved->per_step : 0};
+  for (int Stage = 0; Proved && Stage < Stages; ++Stage)
+    F.Shift[Stage] = tiling::shiftOf(*Proved, Stage);
   return F;
 }
 
-Faces facesOf(const Run &R, int Axis) {
-  const stencilc_region &Region = *R.Region;
-  Faces Found{.Falling = faceOf(R.Falling[Axis], Region.stage_count)};
-  for (int Each = 0; Each < Region.axes; ++Each)
-    Found.Rising[Each] = faceOf(R.Rising[Each], Region.stage_count);
+Faces facesOf(const Instance &Inst, int Axis) {
+  const tiling::HyperplaneSet &Planes = Inst.Space.Hyperplanes;
+  const int Stages = Inst.Region->stage_count;
+  Faces Found{.Falling = faceOf(Planes.backward(Axis), Stages)};
+  for (int Each = 0; Each < Planes.axes(); ++Each)
+    Found.Rising[Each] = faceOf(Planes.forward(Each), Stages);
   return Found;
 }
 
 Diamonds predictDiamonds(const Chunk &Next, int Axis, const Cluster &Ranks) {
-  const Run &R = Next.R;
+  const Instance &Inst = Next.Inst;
   Diamonds D;
-  if (Next.Asked.Forced == STENCILC_SWEEP || R.Region->convergence.stops ||
-      !canTile(R, STENCILC_PARTIAL_DIAMOND) ||
-      diamondAxis(R, STENCILC_PARTIAL_DIAMOND) != Axis)
+  if (Next.Asked.Forced == &tiling::Sweep || Inst.Region->convergence.stops ||
+      !canRun(Inst, tiling::distributedStrategy()) || diamondAxis(Inst) != Axis)
     return D;
   // The ranks on a node share its last cache, as threads would.
   Request Asked = Next.Asked;
-  Asked.Forced = STENCILC_PARTIAL_DIAMOND;
+  Asked.Forced = &tiling::distributedStrategy();
   Asked.Threads = Ranks.NodeThreads;
   Asked.Rough = false;
   // A first chunk may be short, and its sizes stay for those that follow.
   constexpr Int Typical = 64;
   const Int Steps = std::max(Next.Steps, std::min(Next.Limit, Typical));
-  const Configuration Sizes = predict(R, Steps, Asked).Best;
+  const Configuration Sizes = predict(Inst, Steps, Asked).Best;
   D.Height = ceilDiv(Sizes.Tile[0], 2);
   D.Spacing = ceilDiv(Sizes.Tile[1 + Axis], 2);
-  for (const Cut &Front : makeTiling(R, Sizes).Fronts)
-    for (int Each = 0; Each < MaxAxes; ++Each)
-      if (Front.Face.per_axis[Each])
-        D.Fronts[D.FrontCount++] = {Each, Front.Span};
+  for (const tiling::TileDimension &Wavefront :
+       makeTiling(Inst.Space, Sizes).Wavefronts)
+    D.Fronts[D.FrontCount++] = {tiling::firstAxisOf(Wavefront.Plane),
+                                Wavefront.Span};
   return D;
 }
 
@@ -81,7 +79,7 @@ void fitDiamonds(Diamonds &D, const Faces &Along, int Axis, Int Reach,
 }
 
 Configuration configurationOf(const Diamonds &D, int Axis, int Threads) {
-  Configuration C{D.Height ? STENCILC_PARTIAL_DIAMOND : STENCILC_SWEEP,
+  Configuration C{D.Height ? &tiling::distributedStrategy() : &tiling::Sweep,
                   Threads};
   C.Tile[0] = std::max(1LL, 2 * D.Height);
   for (int Number = 0; Number < D.FrontCount; ++Number)

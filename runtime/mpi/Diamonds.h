@@ -40,7 +40,12 @@ struct Faces {
 };
 
 /// The faces that the compiler proved, for a step that has only stages.
-Faces facesOf(const Run &R, int Axis);
+Faces facesOf(const Instance &Inst, int Axis);
+
+/// The axis along which the distributed strategy cuts diamonds, or -1.
+inline int diamondAxis(const Instance &Inst) {
+  return tiling::distributedStrategy().LeadingAxis(Inst.Space.Hyperplanes);
+}
 
 struct Diamonds {
   Faces Along{};

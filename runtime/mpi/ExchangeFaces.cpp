@@ -146,10 +146,10 @@ Faces agreeOnFaces(const Territory &T, const Cluster &Ranks) {
           if (conflict(A, B) && (Apart > 0 || (A.Operation < B.Operation &&
                                                A.StepOffset == B.StepOffset)))
             Found.add(A, B, Apart);
-  const stencilc_region &Region = *T.Own.R.Region;
+  const stencilc_region &Region = *T.Own.Inst.Region;
   for (int Stage = 0; Stage < Region.stage_count; ++Stage)
     for (int Axis = 0; Axis < Region.axes; ++Axis)
-      if (T.Own.R.update(Stage) &&
+      if (T.Own.Inst.update(Stage) &&
           !(Region.stages[Stage].parallel_axes >> Axis & 1))
         Found.forbid(Axis);
   Found.agree(Ranks);

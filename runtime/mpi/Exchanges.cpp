@@ -111,15 +111,15 @@ static int addField(const stencilc_region &Region,
   return J.Storages.size() - 1;
 }
 
-bool findFields(const Run &R, Int Steps, const stencilc_slab &Slab, Job &J,
-                Fields &Found) {
-  const stencilc_region &Region = *R.Region;
+bool findFields(const Instance &Inst, Int Steps, const stencilc_slab &Slab,
+                Job &J, Fields &Found) {
+  const stencilc_region &Region = *Inst.Region;
   const int Count = Region.mpi->exchange_count;
   using Calls = std::array<stencilc_exchange, STENCILC_MAX_EXCHANGES>;
   std::vector<Calls> First(Region.period);
   for (Int Step = 0; Step < Steps; ++Step) {
     Calls Made;
-    Region.mpi->exchanges(&R.Block, Step, Made.data());
+    Region.mpi->exchanges(&Inst.Block, Step, Made.data());
     Calls &Before = First[Step % Region.period];
     if (Step < Region.period)
       Before = Made;

@@ -23,8 +23,8 @@ struct Fields {
 /// Adds a storage to the job for each field that `Steps` steps exchange. False
 /// if the fields are not arrays of the region's rows, or do not repeat with its
 /// buffers.
-bool findFields(const Run &R, Int Steps, const stencilc_slab &Slab, Job &J,
-                Fields &Found);
+bool findFields(const Instance &Inst, Int Steps, const stencilc_slab &Slab,
+                Job &J, Fields &Found);
 
 /// Faces for the stages and the exchanges together. The compiler's know of no
 /// exchange, nor of other ranks' domains. Collective.

@@ -67,22 +67,22 @@ static bool fitToMemory(Storage &S, bool IsTable) {
   return Bytes.size() == S.ElementSize;
 }
 
-static Storage describeStorage(const Run &R, int Buffer, Int Steps) {
-  const stencilc_buffer &B = R.Region->buffers[Buffer];
-  Storage S{.Array = R.Arrays[Buffer],
+static Storage describeStorage(const Instance &Inst, int Buffer, Int Steps) {
+  const stencilc_buffer &B = Inst.Region->buffers[Buffer];
+  Storage S{.Array = Inst.Arrays[Buffer],
             .ElementSize = B.element_size,
             .TableAxes = B.table_axes,
             .RowOffset = B.row_offset,
-            .Reach = R.Reach[Buffer],
+            .Reach = Inst.Footprints[Buffer],
             .StepOffsets = {}};
   if (B.by_step) {
     S.StepOffsets = {B.step_lo, B.step_hi + 1};
     S.Levels = {B.step_lo, Steps + B.step_hi};
   }
-  for (int Stage = 0; Stage < R.Region->stage_count; ++Stage)
+  for (int Stage = 0; Stage < Inst.Region->stage_count; ++Stage)
     if (B.list_stages >> Stage & 1) {
       S.Items = std::max<Int>(S.ListStage < 0 ? 0 : S.Items,
-                              std::ssize(R.Points[Stage]));
+                              std::ssize(Inst.Points[Stage]));
       S.ListStage = Stage;
     }
   if (S.Items == 0)
@@ -90,19 +90,19 @@ static Storage describeStorage(const Run &R, int Buffer, Int Steps) {
   return S;
 }
 
-static void listAccesses(const Run &R, Int Steps, Job &J) {
-  J.Hulls.resize(R.Domains.size());
-  for (const stencilc_access &A : R.accesses()) {
-    if (A.condition && !R.valueOf({0, A.condition}))
+static void listAccesses(const Instance &Inst, Int Steps, Job &J) {
+  J.Hulls.resize(Inst.Space.Domains.size());
+  for (const stencilc_access &A : Inst.accesses()) {
+    if (A.condition && !Inst.valueOf({0, A.condition}))
       continue;
-    J.Hulls[A.stage] = sweptHull(R, A.stage, Steps);
+    J.Hulls[A.stage] = sweptHull(Inst, A.stage, Steps);
     if (!isEmpty(J.Hulls[A.stage]))
-      J.Accesses.push_back(
-          {A.stage,
-           A.buffer,
-           A.kind == STENCILC_STORE,
-           A.step_offset,
-           {R.resolve(A.at[0]), R.resolve(A.at[1]), R.resolve(A.at[2])}});
+      J.Accesses.push_back({A.stage,
+                            A.buffer,
+                            A.kind == STENCILC_STORE,
+                            A.step_offset,
+                            {Inst.resolve(A.at[0]), Inst.resolve(A.at[1]),
+                             Inst.resolve(A.at[2])}});
   }
 }
 
@@ -126,22 +126,22 @@ static bool staysInItsRow(const Job &J, const Access &A, const Storage &S) {
              : rangeOf(J.Hulls[A.Stage], J.Axis) == Range{S.Row, S.Row + 1};
 }
 
-const char *describeJob(const Run &R, Int Steps, int Axis, Job &J) {
-  const stencilc_region &Region = *R.Region;
+const char *describeJob(const Instance &Inst, Int Steps, int Axis, Job &J) {
+  const stencilc_region &Region = *Inst.Region;
   const stencilc_mpi &Spreading = *Region.mpi;
   J = {.Id = Region.id,
        .Axis = Axis,
-       .Rings = R.Rings,
-       .Parameters = {R.Block.parameters,
-                      R.Block.parameters + Spreading.parameter_count},
-       .Carried = R.Carried,
-       .Domains = R.Domains,
-       .Points = R.Points};
-  listAccesses(R, Steps, J);
+       .Rings = Inst.Space.Periods,
+       .Parameters = {Inst.Block.parameters,
+                      Inst.Block.parameters + Spreading.parameter_count},
+       .Carried = Inst.Carried,
+       .Domains = Inst.Space.Domains,
+       .Points = Inst.Points};
+  listAccesses(Inst, Steps, J);
   J.Phases.resize(Region.period);
   for (int Buffer = 0; Buffer < Region.buffer_count; ++Buffer) {
     const stencilc_indexing Indexing = Region.buffers[Buffer].indexing;
-    Storage &S = J.Storages.emplace_back(describeStorage(R, Buffer, Steps));
+    Storage &S = J.Storages.emplace_back(describeStorage(Inst, Buffer, Steps));
     S.HasRows = Indexing == STENCILC_BY_POINT && S.Array.stride[Axis];
     if (Indexing == STENCILC_BY_VALUE_UNBOUNDED)
       return "table-size";

@@ -4,7 +4,7 @@
 #ifndef STENCILC_RUNTIME_MPI_JOB_H
 #define STENCILC_RUNTIME_MPI_JOB_H
 
-#include "core/Run.h"
+#include "core/Instance.h"
 #include "mpi/Rows.h"
 
 #include <cstring>
@@ -84,7 +84,7 @@ struct Job {
 
 /// Describes steps 0 to `Steps - 1`. Returns one word for why no other rank
 /// could run them, or null.
-const char *describeJob(const Run &R, Int Steps, int Axis, Job &Into);
+const char *describeJob(const Instance &Inst, Int Steps, int Axis, Job &Into);
 
 /// Whether the two touch the same elements of their buffers.
 bool haveSameShape(const Job &A, const Job &B);

@@ -1,7 +1,7 @@
 // Rank 0's side of a spread region: whether and how to divide it, and when its
 // data must move.
+#include "base/Machine.h"
 #include "core/Effects.h"
-#include "core/Machine.h"
 #include "mpi/Archive.h"
 #include "mpi/World.h"
 
@@ -36,15 +36,15 @@ Policy policy() {
 
 /// The first axis along which the points of the largest stage are independent,
 /// unless another carries diamonds; or -1.
-int axisToDivide(const Run &R) {
-  if (const int Axis = diamondAxis(R, STENCILC_PARTIAL_DIAMOND); Axis >= 0)
+int axisToDivide(const Instance &Inst) {
+  if (const int Axis = diamondAxis(Inst); Axis >= 0)
     return Axis;
   int Largest = 0;
-  for (int Stage = 1; Stage < R.Region->stage_count; ++Stage)
-    if (pointsIn(R, Stage, 0) > pointsIn(R, Largest, 0))
+  for (int Stage = 1; Stage < Inst.Region->stage_count; ++Stage)
+    if (pointsIn(Inst, Stage, 0) > pointsIn(Inst, Largest, 0))
       Largest = Stage;
-  for (int Axis = 0; Axis < R.Region->axes; ++Axis)
-    if (R.stages()[Largest].parallel_axes >> Axis & 1)
+  for (int Axis = 0; Axis < Inst.Region->axes; ++Axis)
+    if (Inst.stages()[Largest].parallel_axes >> Axis & 1)
       return Axis;
   return -1;
 }
@@ -80,7 +80,10 @@ public:
   }
 
   bool begin(const Chunk &Next, stencilc_strategy SkippedBy) override {
-    const char *Cause = SkippedBy ? nameOf(SkippedBy) : obstacle();
+    const char *Cause =
+        SkippedBy
+            ? (SkippedBy == STENCILC_FFT ? tiling::Fft : tiling::Chebyshev).Name
+            : obstacle();
     if (!Cause && !Away && !insists() && gain(Next) <= 1)
       Cause = "small";
     if (!Cause)
@@ -102,7 +105,7 @@ public:
 
   void fold(Int Step, stencilc_value *Reduced) override {
     Order Next{Order::Fold, Step};
-    Region.control.reset(&Now->R.Block, Step, Next.Reduced.data());
+    Region.control.reset(&Now->Inst.Block, Step, Next.Reduced.data());
     giveOrder(Next);
     Mine->fold(Step, Next.Reduced.data());
     std::copy_n(Next.Reduced.begin(), Region.reduction_count, Reduced);
@@ -110,7 +113,7 @@ public:
   }
 
   void end(Int Steps, const stencilc_value *Reduced) override {
-    const stencilc_block &Block = Now->R.Block;
+    const stencilc_block &Block = Now->Inst.Block;
     const stencilc_host_access Looks = Region.mpi->host_access;
     const bool Pauses = (Region.control.sync_point &&
                          Region.control.sync_point(&Block, Steps - 1) >= 0) ||
@@ -166,12 +169,12 @@ private:
 double Leader::gain(const Chunk &Next) const {
   constexpr double BytesASecond = 5e9, Latency = 10e-6, StartUp = 200e-6;
   const Cluster &All = *world();
-  const Run &R = Next.R;
+  const Instance &Inst = Next.Inst;
   double Moved = 0;
   for (int Buffer = 0; Buffer < Region.buffer_count; ++Buffer) {
     const stencilc_buffer &B = Region.buffers[Buffer];
-    Moved += pointsIn(R.Reach[Buffer]) * B.element_size * (B.written ? 2 : 1) *
-             (B.by_step ? Next.Steps : 1);
+    Moved += pointsIn(Inst.Footprints[Buffer]) * B.element_size *
+             (B.written ? 2 : 1) * (B.by_step ? Next.Steps : 1);
   }
   const bool StaysAway = Region.mpi->host_access == STENCILC_HOST_NEVER;
   const double Steps = StaysAway ? Next.Limit : Next.Steps;
@@ -180,7 +183,7 @@ double Leader::gain(const Chunk &Next) const {
   const double Alone =
       Next.Chosen.StepSeconds * std::max(1, Next.Asked.Threads / All.Threads);
   const bool Sweeps =
-      Region.convergence.stops || !canTile(R, STENCILC_PARTIAL_DIAMOND);
+      Region.convergence.stops || !canRun(Inst, tiling::distributedStrategy());
   const double Waiting = Sweeps ? Latency * Region.stage_count : Latency / 8;
   return Alone * Steps /
          ((Alone * (1 - Remote) + Waiting) * Steps + StartUp +
@@ -188,19 +191,21 @@ double Leader::gain(const Chunk &Next) const {
 }
 
 Division Leader::divide(const Chunk &Next, const Job &J) const {
-  const Run &R = Next.R;
-  Division D{.Wraps = Region.tiling.least_period[J.Axis] && facesHold(R),
+  const Instance &Inst = Next.Inst;
+  Division D{.Wraps =
+                 Region.tiling.least_period[J.Axis] && hyperplanesHold(Inst),
              .Tiles = predictDiamonds(Next, J.Axis, *world()),
-             .Sweep = Next.Chosen.Sweep};
-  const Range Rows = rangeOf(D.Wraps ? R.Rings : R.Hull, J.Axis);
+             .Sweep = shapeOf(Next.Chosen.Sweep)};
+  const Range Rows =
+      rangeOf(D.Wraps ? Inst.Space.Periods : Inst.Space.Hull, J.Axis);
   D.Firsts =
-      divideRows(Rows.size(), R.Radius[J.Axis], D.Wraps, world()->Speeds);
+      divideRows(Rows.size(), Inst.Radius[J.Axis], D.Wraps, world()->Speeds);
   Int Thinnest = Unbounded;
   for (int Rank = 0; Rank < world()->Size; ++Rank)
     Thinnest = std::min(Thinnest, D.slabOf(Rank).size());
   for (Int &First : D.Firsts)
     First += Rows.Lo;
-  fitDiamonds(D.Tiles, facesOf(R, J.Axis), J.Axis, reachOf(J), Thinnest,
+  fitDiamonds(D.Tiles, facesOf(Inst, J.Axis), J.Axis, reachOf(J), Thinnest,
               Next.Asked.Tile[0] || Next.Asked.Tile[1 + J.Axis]);
   return D;
 }
@@ -222,11 +227,11 @@ std::vector<int> Leader::keptStorages(const Job &Next) const {
 /// Gives the ranks the chunk's job, and the data that they lack. Returns why it
 /// cannot, or null.
 const char *Leader::load(const Chunk &Next) {
-  const int Axis = axisToDivide(Next.R);
+  const int Axis = axisToDivide(Next.Inst);
   if (Axis < 0)
     return "order";
   Loading L;
-  if (const char *Cause = describeJob(Next.R, Next.Steps, Axis, L.Next))
+  if (const char *Cause = describeJob(Next.Inst, Next.Steps, Axis, L.Next))
     return Cause;
   if (!Mine && !engageWorld())
     return "busy";
@@ -309,8 +314,8 @@ void Leader::finish(Record &Log) {
     Log.Ranks = std::string(" ranks=1 not-spread=") + (Cause ? Cause : "small");
     return;
   }
-  Log.Steps[STENCILC_PARTIAL_DIAMOND] += Tiled;
-  Log.Steps[STENCILC_SWEEP] += Swept;
+  Log.Steps[tiling::distributedStrategy()] += Tiled;
+  Log.Steps[tiling::Sweep] += Swept;
   Log.Longest =
       Tiled > Swept + Folded ? Sizes : configurationOf({}, 0, Sizes.Threads);
   Log.Spent = {};

@@ -1,6 +1,6 @@
 #include "mpi/Parcel.h"
 
-#include "tiles/Team.h"
+#include "core/Team.h"
 
 #include <string_view>
 #include <utility>

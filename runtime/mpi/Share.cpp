@@ -148,7 +148,7 @@ void Share::sweepStage(int Stage, Int Step, bool Divided,
                        stencilc_value *Reduced, const StageKernels &Kernels) {
   const Stopwatch Timing(Spent.Computing, Threads);
   if (Divided || Ranks.Rank == 0)
-    runStage(Own->R, Stage, Step, Own->J.Axis,
+    runStage(Own->Inst, Stage, Step, Own->J.Axis,
              Divided ? Plan.homeOf(Ranks.Rank) : Everything,
              {Threads, Plan.Sweep.Block}, Reduced, Kernels);
 }
@@ -158,7 +158,7 @@ void Share::compute(Int First, Int Count) {
     return computeDiamonds(First, Count);
   for (Int Step = First; Step < First + Count; ++Step)
     for (int Stage = 0; Stage < Region.stage_count; ++Stage)
-      if (Own->R.update(Stage))
+      if (Own->Inst.update(Stage))
         computeStage(Stage, Step);
 }
 
@@ -173,7 +173,7 @@ void Share::computeStage(int Stage, Int Step) {
 /// Returns false, with `Reduced` unchanged, if only the source's order can tell
 /// the result.
 bool Share::foldInAnyOrder(int Stage, Int Step, stencilc_value *Reduced) {
-  const StageKernels &S = Own->R.Kernels.Stages[Stage];
+  const StageKernels &S = Own->Inst.Kernels.Stages[Stage];
   const std::span Reductions(Region.reductions, Region.reduction_count);
   Values Mine{}, Total{};
   for (size_t Number = 0; Number < Reductions.size(); ++Number)
@@ -205,7 +205,7 @@ void Share::foldInTurn(int Stage, Int Step, stencilc_value *Reduced) {
     Moving.wait();
   }
   sweepStage(Stage, Step, true, Reduced,
-             Own->R.Kernels.Stages[Stage].inSourceOrder());
+             Own->Inst.Kernels.Stages[Stage].inSourceOrder());
   const Stopwatch Timing(Spent.Idle, Threads);
   if (Ranks.Rank + 1 < Ranks.Size)
     Moving.send(Ranks.Ranks, Ranks.Rank + 1, Bulk, Reduced, Bytes);
@@ -215,7 +215,7 @@ void Share::foldInTurn(int Stage, Int Step, stencilc_value *Reduced) {
 
 void Share::foldStage(int Stage, Int Step, bool InOrder,
                       stencilc_value *Reduced) {
-  const StageKernels &S = Own->R.Kernels.Stages[Stage];
+  const StageKernels &S = Own->Inst.Kernels.Stages[Stage];
   const bool Divisible = isDivisible(Stage);
   const StageKernels Allowed = InOrder ? S.inSourceOrder() : S;
   if (Divisible && Allowed.AnyOrder) {
@@ -243,7 +243,7 @@ void Share::fold(Int Step, stencilc_value *Reduced) {
   Sums.runStep(
       Region, Reduced,
       [&](int Stage, bool InOrder) {
-        const StageKernels &S = Own->R.Kernels.Stages[Stage];
+        const StageKernels &S = Own->Inst.Kernels.Stages[Stage];
         if (S.reducing())
           foldStage(Stage, Step, InOrder, Reduced);
         else if (S.Update)
@@ -252,7 +252,7 @@ void Share::fold(Int Step, stencilc_value *Reduced) {
       [&] {
         // The test may read the program's memory, which only rank 0 has.
         bool GoesOn = Ranks.Rank == 0 &&
-                      surelyGoesOn(Own->R, Own->R.Block, Step, Reduced);
+                      surelyGoesOn(Own->Inst, Own->Inst.Block, Step, Reduced);
         const Stopwatch Timing(Spent.Communicating, Threads);
         broadcast(Ranks.Ranks, 0, &GoesOn, sizeof GoesOn);
         return GoesOn;

@@ -3,7 +3,7 @@
 // A rank that sweeps makes the same exchanges as one that runs the loop as
 // written, so the two can mix. Diamonds need every rank, so the ranks vote at
 // each call of the entry, also where their own guards fail.
-#include "core/Machine.h"
+#include "base/Machine.h"
 #include "mpi/Archive.h"
 #include "mpi/Exchanges.h"
 #include "mpi/Parcel.h"
@@ -23,7 +23,7 @@ public:
   explicit SlabVisit(const stencilc_region &Region)
       : Region(Region), Operations(operationsOf(Region)),
         Votes(Region.mpi->slab && !Region.convergence.stops &&
-              appliesTo(Region, STENCILC_PARTIAL_DIAMOND)) {}
+              appliesTo(Region, tiling::distributedStrategy())) {}
 
   bool insists() const override { return true; }
   int threads(int Most) const override { return Most; }
@@ -68,7 +68,7 @@ public:
   }
 
   void fold(Int Step, stencilc_value *Reduced) override {
-    Region.control.reset(&Now->R.Block, Step, Reduced);
+    Region.control.reset(&Now->Inst.Block, Step, Reduced);
     sweepStep(Step, Reduced);
   }
 
@@ -78,8 +78,8 @@ public:
                 " rows=" + std::to_string(Rows);
     if (Tiled + Swept + Folded == 0)
       return;
-    Log.Steps[STENCILC_PARTIAL_DIAMOND] += Tiled;
-    Log.Steps[STENCILC_SWEEP] += Swept;
+    Log.Steps[tiling::distributedStrategy()] += Tiled;
+    Log.Steps[tiling::Sweep] += Swept;
     const bool MostlyTiled = Tiled > Swept + Folded;
     Log.Longest = configurationOf(MostlyTiled ? Used : Diamonds(), 0, Threads);
     Log.Ranks += describe(Spent);
@@ -140,16 +140,16 @@ void SlabVisit::vote(std::span<Int> Ballot) const {
 }
 
 void SlabVisit::sweepStep(Int Step, stencilc_value *Reduced) {
-  const Run &R = Now->R;
+  const Instance &Inst = Now->Inst;
   std::array<stencilc_exchange, STENCILC_MAX_EXCHANGES> Calls;
-  Region.mpi->exchanges(&R.Block, Step, Calls.data());
+  Region.mpi->exchanges(&Inst.Block, Step, Calls.data());
   for (const auto [Stage, Exchange] : Operations) {
     if (Stage >= 0) {
       const Stopwatch Timing(Spent.Computing, Threads);
-      runStage(R, Stage, Step, 0, Everything,
+      runStage(Inst, Stage, Step, 0, Everything,
                {std::min(Threads, Now->Chosen.Sweep.Threads),
-                Now->Chosen.Sweep.Block},
-               Reduced, R.Kernels.Stages[Stage]);
+                shapeOf(Now->Chosen.Sweep).Block},
+               Reduced, Inst.Kernels.Stages[Stage]);
     } else if (const stencilc_exchange &Call = Calls[Exchange]; Call.field) {
       const Stopwatch Timing(Spent.Communicating, Threads);
       const auto *Of = static_cast<const stencilc_slab *>(Call.slab);
@@ -165,9 +165,9 @@ const char *SlabVisit::prepare(Job &J, Fields &Found, Diamonds &D) const {
   D = predictDiamonds(*Now, 0, Slab->Ranks);
   if (!D.Height)
     return "no-diamonds";
-  if (const char *Cause = describeJob(Now->R, Now->Steps, 0, J))
+  if (const char *Cause = describeJob(Now->Inst, Now->Steps, 0, J))
     return Cause;
-  if (!findFields(Now->R, Now->Steps, *Slab, J, Found))
+  if (!findFields(Now->Inst, Now->Steps, *Slab, J, Found))
     return "field";
   const Range Held = widened(Found.Rows, Slab->Halo);
   for (const Box &Hull : J.Hulls)

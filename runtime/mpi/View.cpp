@@ -97,35 +97,35 @@ View::View(const stencilc_region &Region, Job Foreign, Mirrors Kept)
 }
 
 void View::bind(const stencilc_region &Region) {
-  bindRegion(R, Region);
-  R.Scratch.reserve(R.Kernels.ScratchBytes, Region.threads.max_threads());
-  R.Domains = J.Domains;
-  R.Points = J.Points;
+  bindRegion(Inst, Region);
+  Inst.Scratch.reserve(Inst.Kernels.ScratchBytes, Region.threads.max_threads());
+  Inst.Space.Domains = J.Domains;
+  Inst.Points = J.Points;
   for (const std::vector<int> &Phase : J.Phases)
     for (const int Number : Phase)
-      R.Arrays.push_back(J.Storages[Number].Array);
-  R.Block = {J.Parameters.data(), R.Arrays.data(), R.Domains.data(),
-             J.Carried.data(), 0};
+      Inst.Arrays.push_back(J.Storages[Number].Array);
+  Inst.Block = {J.Parameters.data(), Inst.Arrays.data(),
+                Inst.Space.Domains.data(), J.Carried.data(), 0};
 }
 
 Box View::domainAt(int Stage, Int Step) const {
-  return isEmpty(J.Hulls[Stage]) ? Box{} : runtime::domainAt(R, Stage, Step);
+  return isEmpty(J.Hulls[Stage]) ? Box{} : Inst.Space.domainAt(Stage, Step);
 }
 
-void runStage(const Run &R, int Stage, Int Step, int Axis, Range Rows,
+void runStage(const Instance &Inst, int Stage, Int Step, int Axis, Range Rows,
               SweepShape Shape, stencilc_value *Reduced,
               const StageKernels &Kernels) {
   constexpr double PointsForThread = 4096;
-  const Box Points = clipped(domainAt(R, Stage, Step), Axis, Rows);
+  const Box Points = clipped(Inst.Space.domainAt(Stage, Step), Axis, Rows);
   if (isEmpty(Points))
     return;
   Shape.Threads =
       std::clamp<double>(pointsIn(Points) / PointsForThread, 1, Shape.Threads);
   if (Box Deciding; Reduced)
-    foldStage(R, R.Block, Shape, Step, Stage, Points, Kernels, Reduced,
+    foldStage(Inst, Inst.Block, Shape, Step, Stage, Points, Kernels, Reduced,
               Deciding);
   else
-    sweepStage(R, R.Block, Shape, Step, Stage, Points);
+    sweepStage(Inst, Inst.Block, Shape, Step, Stage, Points);
 }
 
 } // namespace stencilc::runtime::mpi

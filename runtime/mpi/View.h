@@ -2,8 +2,8 @@
 #ifndef STENCILC_RUNTIME_MPI_VIEW_H
 #define STENCILC_RUNTIME_MPI_VIEW_H
 
+#include "cpu/Sweep.h"
 #include "mpi/Job.h"
-#include "tiles/Sweep.h"
 
 #include <memory>
 
@@ -41,7 +41,7 @@ public:
   Box domainAt(int Stage, Int Step) const;
 
   Job J;
-  Run R;
+  Instance Inst;
   Mirrors Memory;
 
 private:
@@ -50,7 +50,7 @@ private:
 
 /// Runs a stage on its points in some rows, on threads. With `Reduced`, one of
 /// `Kernels` also updates those values.
-void runStage(const Run &R, int Stage, Int Step, int Axis, Range Rows,
+void runStage(const Instance &Inst, int Stage, Int Step, int Axis, Range Rows,
               SweepShape Shape, stencilc_value *Reduced,
               const StageKernels &Kernels);
 

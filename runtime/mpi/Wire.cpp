@@ -1,6 +1,6 @@
 #include "mpi/Wire.h"
 
-#include "core/Machine.h"
+#include "base/Machine.h"
 
 #include <array>
 #include <chrono>

@@ -2,7 +2,7 @@
 #ifndef STENCILC_RUNTIME_MPI_WIRE_H
 #define STENCILC_RUNTIME_MPI_WIRE_H
 
-#include "core/Box.h"
+#include "base/Box.h"
 
 #include <mpi.h>
 #include <string>

@@ -1,7 +1,7 @@
 #include "mpi/World.h"
 
+#include "base/Machine.h"
 #include "core/Effects.h"
-#include "core/Machine.h"
 #include "core/Signals.h"
 #include "mpi/Archive.h"
 #include "stencilc/mpi.h"

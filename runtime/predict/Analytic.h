@@ -3,15 +3,12 @@
 #ifndef STENCILC_RUNTIME_PREDICT_ANALYTIC_H
 #define STENCILC_RUNTIME_PREDICT_ANALYTIC_H
 
-#include "predict/Sizes.h"
+#include "predict/Workload.h"
 
 namespace stencilc::runtime {
 
 /// What starting and ending a row of points costs.
 constexpr double RowSeconds = 12e-9;
-
-/// The bytes a second that the model takes memory to supply to some threads.
-double memoryRate(const Machine &M, int Threads);
 
 /// The updates of a point for each time that a tile loads it.
 double reuseOf(const Problem &P, const Configuration &C);

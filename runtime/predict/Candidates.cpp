@@ -6,31 +6,25 @@
 
 namespace stencilc::runtime {
 
-const char *missingHardware(stencilc_strategy Strategy, const Machine &M) {
-  if (Strategy < STENCILC_RECT || Strategy > STENCILC_NONCONVEX)
-    return nullptr;
-  if (M.CacheLevels < 2)
-    return "several levels of cache";
-  return Strategy != STENCILC_RECT && M.Cores < 2 ? "several cores" : nullptr;
-}
+using tiling::Scales;
 
-/// Each way to staff a strategy, without sizes. As in the paper, the thread
-/// count halves from the most allowed.
+/// Each choice of threads and groups, without sizes. As in the paper, the
+/// thread count halves from the most allowed.
 static std::vector<Configuration>
-teamsFor(const Problem &P, stencilc_strategy Strategy, const Request &Asked) {
+teamsFor(const Problem &P, const Strategy *Subject, const Request &Asked) {
   std::vector<Configuration> Teams;
   for (int Threads = std::max(1, Asked.Threads); Threads >= 1; Threads /= 2) {
     // A group is as many threads as share a cache, or a whole part of them.
-    const int Sharing = std::min(Threads, P.M.CoresPerLastCache);
-    if (Strategy != STENCILC_MWD)
-      Teams.push_back({Strategy, Threads});
+    const int Sharing = std::min(Threads, P.Target.CoresPerLastCache);
+    if (!Subject->HasThreadGroups)
+      Teams.push_back({Subject, Threads});
     else if (Asked.GroupSize)
-      Teams.push_back({Strategy, Threads, std::min(Asked.GroupSize, Threads)});
+      Teams.push_back({Subject, Threads, std::min(Asked.GroupSize, Threads)});
     else
       for (int Group = 1; Group <= Sharing; ++Group)
         if (Sharing % Group == 0)
-          Teams.push_back({Strategy, Threads, Group});
-    if (Asked.Forced == Strategy)
+          Teams.push_back({Subject, Threads, Group});
+    if (Asked.Forced == Subject)
       break;
   }
   return Teams;
@@ -38,21 +32,20 @@ teamsFor(const Problem &P, stencilc_strategy Strategy, const Request &Asked) {
 
 static Candidate sized(const Problem &P, const Configuration &Team,
                        const Request &Asked, const Scales &By = {}) {
-  const Configuration C = withSizes(P, Team, Asked.Tile, By);
+  const Configuration C = tiling::withSizes({P, Asked.Tile, By}, Team);
   return {C, analyticSeconds(P, C)};
 }
 
 std::vector<Candidate> analyticCandidates(const Problem &P,
                                           const Request &Asked) {
   std::vector<Candidate> All;
-  for (int Number = STENCILC_SWEEP; Number <= STENCILC_NONCONVEX; ++Number) {
-    const auto Strategy = static_cast<stencilc_strategy>(Number);
-    if (!canTile(P.R, Strategy) ||
-        (Strategy != STENCILC_SWEEP && Strategy != Asked.Forced &&
-         (P.Steps < 2 || missingHardware(Strategy, P.M))))
+  for (const Strategy *Subject : tiling::strategies()) {
+    if (!canRun(P.Inst, *Subject) ||
+        (Subject->tilesTime() && Subject != Asked.Forced &&
+         (P.Steps < 2 || missingHardware(*Subject, P.Target))))
       continue;
     Candidate &Best = All.emplace_back(Candidate{{}, INFINITY});
-    for (const Configuration &Team : teamsFor(P, Strategy, Asked))
+    for (const Configuration &Team : teamsFor(P, Subject, Asked))
       if (const Candidate Next = sized(P, Team, Asked);
           Next.StepSeconds < 0.97 * Best.StepSeconds)
         Best = Next;
@@ -84,7 +77,7 @@ std::vector<Candidate> variantsOf(const Problem &P, const Request &Asked,
       for (const double Depth : {1.0, 0.5, 2.0})
         Add(Team, {Width, Depth});
   }
-  if (P.R.Kernels.MayDivide) {
+  if (P.Inst.Kernels.MayDivide) {
     Candidate Dividing = Start;
     Dividing.Setting.Divides = true;
     Dividing.StepSeconds = analyticSeconds(P, Dividing.Setting);

@@ -1,6 +1,7 @@
 #include "predict/Model.h"
 
-#include "core/Once.h"
+#include "base/Once.h"
+#include "core/Settings.h"
 #include "predict/Storage.h"
 
 #include <cmath>
@@ -36,6 +37,12 @@ double Regression::operator()(const Features &Inputs) const {
   return Sum > -Largest ? std::min(Sum, Largest) : -Largest;
 }
 
+const StrategyModel &AxesModel::of(const Strategy &S) const {
+  static constinit const StrategyModel Untrained{};
+  const auto Match = Strategies.find(S.Name);
+  return Match == Strategies.end() ? Untrained : Match->second;
+}
+
 Features strategyInputs(const Features &OfRun, double AnalyticRatio) {
   return configurationInputs(OfRun, {std::log2(AnalyticRatio)});
 }
@@ -66,7 +73,7 @@ Model parseModel(std::string_view Text) {
       const Json &Part = File.at("dimensions").at(Axes);
       M.ByAxes[Axes].Level = readRegression(Part.at("level"));
       for (const auto &[Name, Both] : Part.at("strategies").items())
-        M.ByAxes[Axes].Strategies[readStrategy(Name)] = {
+        M.ByAxes[Axes].Strategies[readStrategy(Name).Name] = {
             readRegression(Both.at("best")),
             readRegression(Both.at("configuration"))};
     }
@@ -79,12 +86,10 @@ std::string printModel(const Model &M) {
   File["machine"] = toJson(M.TrainedOn);
   for (const AxesModel &Part : M.ByAxes) {
     Json Strategies = Json::object();
-    for (int Number = STENCILC_SWEEP; Number <= STENCILC_NONCONVEX; ++Number)
-      if (const StrategyModel &S = Part.Strategies[Number];
-          !S.Best.Weights.empty())
-        Strategies[nameOf(static_cast<stencilc_strategy>(Number))] = {
-            {"best", toJson(S.Best)},
-            {"configuration", toJson(S.Configuration)}};
+    for (const auto &[Name, S] : Part.Strategies)
+      if (!S.Best.Weights.empty())
+        Strategies[Name] = {{"best", toJson(S.Best)},
+                            {"configuration", toJson(S.Configuration)}};
     File["dimensions"].push_back(
         {{"level", toJson(Part.Level)}, {"strategies", Strategies}});
   }

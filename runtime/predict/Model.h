@@ -4,6 +4,7 @@
 
 #include "predict/Features.h"
 
+#include <map>
 #include <string>
 
 namespace stencilc::runtime {
@@ -34,7 +35,11 @@ struct StrategyModel {
 
 struct AxesModel {
   Regression Level; ///< The best time of all.
-  std::array<StrategyModel, STENCILC_NONCONVEX + 1> Strategies;
+  std::map<std::string, StrategyModel, std::less<>> Strategies; ///< By name.
+
+  /// A strategy that the training did not see has regressions without weights,
+  /// which leave it to the analytic model.
+  const StrategyModel &of(const Strategy &S) const;
 };
 
 struct Model {

@@ -9,34 +9,36 @@ namespace {
 
 /// The steps that a witness vouches for at a time. Its cone stays small beside
 /// the grid.
-Int lookaheadOf(const Run &R) {
+Int lookaheadOf(const Instance &Inst) {
   constexpr Int Longest = 64;
-  if (!R.Region->convergence.has_lookahead)
+  if (!Inst.Region->convergence.has_lookahead)
     return 0;
-  return std::clamp<Int>(extentOf(R.Hull, 0) /
-                             (16LL * std::max(2, diamondRate(R, 0))),
-                         2, Longest);
+  return std::clamp<Int>(
+      extentOf(Inst.Space.Hull, 0) /
+          (16LL * std::max(2LL, Inst.Space.Hyperplanes.diamondRate(0))),
+      2, Longest);
 }
 
 class Prediction {
 public:
-  Prediction(const Run &R, Int Steps, const Request &Asked, const Machine &M,
-             const Model &Fitted)
-      : Work(measureWorkload(R, Steps)),
-        P{R, Work, M,
-          R.Region->convergence.stops ? std::clamp(lookaheadOf(R), 1LL, Steps)
-                                      : Steps,
+  Prediction(const Instance &Inst, Int Steps, const Request &Asked,
+             const Machine &M, const Model &Fitted)
+      : Work(measureWorkload(Inst, Steps)),
+        P{Inst, Work, M,
+          Inst.Region->convergence.stops
+              ? std::clamp(lookaheadOf(Inst), 1LL, Steps)
+              : Steps,
           Fitted.TrainedOn},
-        Asked(Asked), Fits(Fitted.ByAxes[R.Region->axes - 1]),
+        Asked(Asked), Fits(Fitted.ByAxes[Inst.Region->axes - 1]),
         OfRun(runFeatures(P, Asked)), Starts(analyticCandidates(P, Asked)) {
     const double Least =
         std::ranges::min(Starts, {}, &Candidate::StepSeconds).StepSeconds;
     const double Level = Fits.Level(OfRun);
     for (const auto &[C, Analytic] : Starts)
-      Seconds.push_back(
-          Analytic *
-          std::exp2(Level + Fits.Strategies[C.Strategy].Best(
-                                strategyInputs(OfRun, Analytic / Least))));
+      Seconds.push_back(Analytic *
+                        std::exp2(Level + Fits.of(*C.Strategy)
+                                              .Best(strategyInputs(
+                                                  OfRun, Analytic / Least))));
   }
 
   size_t strategies() const { return Starts.size(); }
@@ -52,8 +54,7 @@ public:
   /// Step 2: a strategy's configurations, fastest first.
   std::vector<Candidate> configure(size_t Place) const {
     const Candidate &Start = Starts[Place];
-    const Regression &Fit =
-        Fits.Strategies[Start.Setting.Strategy].Configuration;
+    const Regression &Fit = Fits.of(*Start.Setting.Strategy).Configuration;
     std::vector<Candidate> All = variantsOf(P, Asked, Start);
     for (Candidate &C : All)
       C.StepSeconds *= std::exp2(
@@ -77,46 +78,48 @@ private:
 
 /// A run that ends before a team could start needs no model. Nor does one whose
 /// steps are over before a cache line could pass between two cores.
-std::optional<Choice> chooseIfBrief(const Run &R, Int Steps,
+std::optional<Choice> chooseIfBrief(const Instance &Inst, Int Steps,
                                     const Request &Asked) {
   constexpr double BriefRun = 20e-6, BriefStep = 0.3e-6;
-  const Workload Work = measureWorkload(R, Steps);
+  const Workload Work = measureWorkload(Inst, Steps);
   const double Seconds = Work.CoreSeconds;
-  if ((Seconds * Steps > BriefRun && Seconds > BriefStep) ||
-      Asked.Forced != STENCILC_ORIGINAL || Asked.Tile != TileSizes{})
+  if ((Seconds * Steps > BriefRun && Seconds > BriefStep) || Asked.Forced ||
+      Asked.Tile != TileSizes{})
     return std::nullopt;
   Choice Plain{.StepSeconds = Seconds + Work.Rows * RowSeconds};
   Plain.Best.Tile[0] = 1;
   return Plain;
 }
 
-Choice predictAfresh(const Run &R, Int Steps, const Request &Asked) {
-  if (const std::optional<Choice> Plain = chooseIfBrief(R, Steps, Asked))
+Choice predictAfresh(const Instance &Inst, Int Steps, const Request &Asked) {
+  if (const std::optional<Choice> Plain = chooseIfBrief(Inst, Steps, Asked))
     return *Plain;
   // A run that ends sooner than hwloc would answer takes the model's caches.
   constexpr double WorthAsking = 3e7;
   const Model &Fitted = activeModel();
-  if (!Asked.Rough && pointsIn(R.Hull) * std::max<Int>(Steps, 30) > WorthAsking)
-    return predict(R, Steps, Asked, thisMachine(), Fitted);
+  if (!Asked.Rough &&
+      pointsIn(Inst.Space.Hull) * std::max<Int>(Steps, 30) > WorthAsking)
+    return predict(Inst, Steps, Asked, thisMachine(), Fitted);
   Machine Typical = Fitted.TrainedOn;
   Typical.Cores = Typical.CoresPerLastCache = Asked.Threads;
-  return predict(R, Steps, Asked, Typical, Fitted);
+  return predict(Inst, Steps, Asked, Typical, Fitted);
 }
 
 /// Of all that a choice depends on. Any choice is correct, so two runs that
 /// collided would only lose time.
-uint64_t fingerprintOf(const Run &R, Int Steps, const Request &Asked) {
-  uint64_t Hash = R.Region->id;
+uint64_t fingerprintOf(const Instance &Inst, Int Steps, const Request &Asked) {
+  uint64_t Hash = Inst.Region->id;
   auto Mix = [&](uint64_t Word) {
     Hash = (std::rotl(Hash, 23) ^ Word) * 0x9E3779B97F4A7C15ULL;
   };
   for (const Int Word :
-       {Steps, Int(Asked.Threads), Int(Asked.Forced), Int(Asked.GroupSize),
-        Int(Asked.Rough), Int(facesHold(R))})
+       {Steps, Int(Asked.Threads),
+        Int(reinterpret_cast<intptr_t>(Asked.Forced)), Int(Asked.GroupSize),
+        Int(Asked.Rough), Int(hyperplanesHold(Inst))})
     Mix(Word);
   std::ranges::for_each(Asked.Tile, Mix);
-  for (const Box &Domain : R.Domains)
-    for (int Axis = 0; Axis < R.Region->axes; ++Axis)
+  for (const Box &Domain : Inst.Space.Domains)
+    for (int Axis = 0; Axis < Inst.Region->axes; ++Axis)
       Mix(extentOf(Domain, Axis));
   return Hash;
 }
@@ -125,16 +128,16 @@ uint64_t fingerprintOf(const Run &R, Int Steps, const Request &Asked) {
 
 void Choice::adopt(const Configuration &C) {
   Best = C;
-  if (C.Strategy == STENCILC_SWEEP)
-    Sweep = {C.Threads, {C.Tile[1], C.Tile[2], C.Tile[3]}};
+  if (C.sweeps())
+    Sweep = C;
 }
 
-std::vector<Candidate> rank(const Run &R, Int Steps, const Request &Asked,
-                            const Machine &M, const Model &Fitted,
-                            size_t Each) {
-  if (const std::optional<Choice> Plain = chooseIfBrief(R, Steps, Asked))
+std::vector<Candidate> rank(const Instance &Inst, Int Steps,
+                            const Request &Asked, const Machine &M,
+                            const Model &Fitted, size_t Each) {
+  if (const std::optional<Choice> Plain = chooseIfBrief(Inst, Steps, Asked))
     return {{Plain->Best, Plain->StepSeconds}};
-  const Prediction Predicted(R, Steps, Asked, M, Fitted);
+  const Prediction Predicted(Inst, Steps, Asked, M, Fitted);
   std::vector<Candidate> All;
   for (size_t Place = 0; Place < Predicted.strategies(); ++Place) {
     const std::vector<Candidate> Own = Predicted.configure(Place);
@@ -145,9 +148,9 @@ std::vector<Candidate> rank(const Run &R, Int Steps, const Request &Asked,
   return All;
 }
 
-Choice predict(const Run &R, Int Steps, const Request &Asked, const Machine &M,
-               const Model &Fitted) {
-  const Prediction Predicted(R, Steps, Asked, M, Fitted);
+Choice predict(const Instance &Inst, Int Steps, const Request &Asked,
+               const Machine &M, const Model &Fitted) {
+  const Prediction Predicted(Inst, Steps, Asked, M, Fitted);
   Choice Chosen;
   auto Take = [&](size_t Place) {
     const Candidate First = Predicted.configure(Place)[0];
@@ -157,7 +160,7 @@ Choice predict(const Run &R, Int Steps, const Request &Asked, const Machine &M,
   Take(0);
   if (const size_t Place = Predicted.chooseStrategy()) {
     Take(Place);
-    Chosen.Lookahead = lookaheadOf(R);
+    Chosen.Lookahead = lookaheadOf(Inst);
   }
   return Chosen;
 }
@@ -191,16 +194,17 @@ thread_local Memory Past;
 
 } // namespace
 
-Choice predict(const Run &R, Int Steps, const Request &Asked) {
-  const Memory::Key Key(R.Region, fingerprintOf(R, Steps, Asked));
+Choice predict(const Instance &Inst, Int Steps, const Request &Asked) {
+  const Memory::Key Key(Inst.Region, fingerprintOf(Inst, Steps, Asked));
   if (const Choice *Known = Past.find(Key);
-      Known && canTile(R, Known->Best.Strategy))
+      Known && canRun(Inst, *Known->Best.Strategy))
     return *Known;
-  return Past.add(Key, predictAfresh(R, Steps, Asked));
+  return Past.add(Key, predictAfresh(Inst, Steps, Asked));
 }
 
-void noteBeatsSkipping(const Run &R, Int Steps, const Request &Asked) {
-  if (Choice *Known = Past.find({R.Region, fingerprintOf(R, Steps, Asked)}))
+void noteBeatsSkipping(const Instance &Inst, Int Steps, const Request &Asked) {
+  if (Choice *Known =
+          Past.find({Inst.Region, fingerprintOf(Inst, Steps, Asked)}))
     Known->BeatsSkipping = true;
 }
 

@@ -4,14 +4,13 @@
 #define STENCILC_RUNTIME_PREDICT_PREDICTOR_H
 
 #include "predict/Model.h"
-#include "tiles/Sweep.h"
 
 namespace stencilc::runtime {
 
 struct Choice {
   Configuration Best{};
   double StepSeconds = 0;
-  SweepShape Sweep{}; ///< For steps that are not tiled.
+  Configuration Sweep{}; ///< For steps that are not tiled.
   /// The steps that a convergence loop's witness should vouch for at a time.
   Int Lookahead = 0;
   bool BeatsSkipping = false; ///< An earlier visit of this size found so.
@@ -23,19 +22,19 @@ struct Choice {
 /// The `Each` best configurations of every strategy that computes all steps and
 /// that applies to the code and to the machine, fastest first. A run that is
 /// too brief for a choice has only the sweep on one thread.
-std::vector<Candidate> rank(const Run &R, Int Steps, const Request &Asked,
-                            const Machine &M, const Model &Fitted,
-                            size_t Each = 1);
+std::vector<Candidate> rank(const Instance &Inst, Int Steps,
+                            const Request &Asked, const Machine &M,
+                            const Model &Fitted, size_t Each = 1);
 
-Choice predict(const Run &R, Int Steps, const Request &Asked, const Machine &M,
-               const Model &Fitted);
+Choice predict(const Instance &Inst, Int Steps, const Request &Asked,
+               const Machine &M, const Model &Fitted);
 
 /// With the active model, for this machine. A thread remembers its last few
 /// answers.
-Choice predict(const Run &R, Int Steps, const Request &Asked);
+Choice predict(const Instance &Inst, Int Steps, const Request &Asked);
 
 /// Spares later visits of this size the work of judging a jump.
-void noteBeatsSkipping(const Run &R, Int Steps, const Request &Asked);
+void noteBeatsSkipping(const Instance &Inst, Int Steps, const Request &Asked);
 
 } // namespace stencilc::runtime
 

@@ -187,40 +187,37 @@ Machine readMachine(const Json &From) {
   return M;
 }
 
-stencilc_strategy readStrategy(const std::string &Name) {
-  const std::optional<stencilc_strategy> Strategy = parseStrategy(Name);
-  if (!Strategy || *Strategy < STENCILC_SWEEP || *Strategy > STENCILC_NONCONVEX)
+const Strategy &readStrategy(const std::string &Name) {
+  const Strategy *Named = tiling::findStrategy(Name);
+  if (!Named || !Named->computesEveryStep())
     throw StorageError(
         "it is damaged: " +
         Json(Name.substr(0, 40))
             .dump(-1, ' ', true, Json::error_handler_t::replace) +
         " is no sweep or tiling");
-  return *Strategy;
+  return *Named;
 }
 
 // In a file, 0 stands for a tile without a limit.
 Json toJson(const Configuration &C) {
   TileSizes Tile = C.Tile;
   std::ranges::replace_if(Tile, [](Int Size) { return Size >= Unbounded; }, 0);
-  return {{"strategy", nameOf(C.Strategy)},
-          {"threads", C.Threads},
-          {"group", C.GroupSize},
-          {"tile", Tile},
-          {"front", C.Front},
-          {"divides", C.Divides}};
+  return {{"strategy", C.Strategy->Name}, {"threads", C.Threads},
+          {"group", C.GroupSize},         {"tile", Tile},
+          {"front", C.Wavefront},         {"divides", C.Divides}};
 }
 
 Configuration readConfiguration(const Json &From) {
   constexpr Int Widest = 1LL << 40;
-  Configuration C{readStrategy(From.at("strategy"))};
+  Configuration C{&readStrategy(From.at("strategy"))};
   C.Threads = readCount(From.at("threads"), 1, MostThreads);
   C.GroupSize = readCount(From.at("group"), 1,
-                          C.Strategy == STENCILC_MWD ? C.Threads : 1);
+                          C.Strategy->HasThreadGroups ? C.Threads : 1);
   for (int Place = 0; Place <= MaxAxes; ++Place)
     if (const Int Size = readCount(From.at("tile").at(Place), 0, Widest))
       C.Tile[Place] = Size;
   for (int Axis = 0; Axis < MaxAxes; ++Axis)
-    C.Front[Axis] = readCount(From.at("front").at(Axis), 0, Widest);
+    C.Wavefront[Axis] = readCount(From.at("front").at(Axis), 0, Widest);
   C.Divides = From.at("divides");
   return C;
 }

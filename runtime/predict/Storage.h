@@ -2,8 +2,8 @@
 #ifndef STENCILC_RUNTIME_PREDICT_STORAGE_H
 #define STENCILC_RUNTIME_PREDICT_STORAGE_H
 
-#include "core/Machine.h"
-#include "tiles/Family.h"
+#include "base/Machine.h"
+#include "core/Instance.h"
 
 #include <filesystem>
 #include <functional>
@@ -46,7 +46,7 @@ Machine readMachine(const Json &From);
 Json toJson(const Configuration &C);
 Configuration readConfiguration(const Json &From);
 /// One that computes every step.
-stencilc_strategy readStrategy(const std::string &Name);
+const Strategy &readStrategy(const std::string &Name);
 
 void warn(const char *Consequence, const std::filesystem::path &Path,
           const StorageError &Error);

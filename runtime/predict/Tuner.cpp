@@ -1,6 +1,7 @@
 #include "predict/Tuner.h"
 
-#include "core/Once.h"
+#include "base/Once.h"
+#include "core/Settings.h"
 #include "predict/Predictor.h"
 #include "predict/Tunings.h"
 
@@ -28,29 +29,30 @@ struct State {
 State makeState() { return {}; }
 State &state() { return madeOnce<makeState>(); }
 
-TuningKey keyOf(const Run &R, const Request &Asked) {
-  return {R.Region->id,
-          R.Region->vector_bytes,
+TuningKey keyOf(const Instance &Inst, const Request &Asked) {
+  return {Inst.Region->id,
+          Inst.Region->vector_bytes,
           Asked.Threads,
-          {extentOf(R.Hull, 0), extentOf(R.Hull, 1), extentOf(R.Hull, 2)}};
+          {extentOf(Inst.Space.Hull, 0), extentOf(Inst.Space.Hull, 1),
+           extentOf(Inst.Space.Hull, 2)}};
 }
 
 bool isFree(const Request &Asked) {
-  return Asked.Forced == STENCILC_ORIGINAL && !Asked.GroupSize &&
-         Asked.Tile == TileSizes{};
+  return !Asked.Forced && !Asked.GroupSize && Asked.Tile == TileSizes{};
 }
 
 /// A forked child may have inherited the mutex locked.
 bool tunes() { return settings().Tune && !isForkedChild(); }
 
-Search planSearch(const Run &R, const Request &Asked, Int Count) {
+Search planSearch(const Instance &Inst, const Request &Asked, Int Count) {
   constexpr size_t Few = 4, OfOneStrategy = 2;
   constexpr double Measurable = 100e-6, Ample = 10e-3;
   constexpr Int LeastSteps = 4, TallEnough = 128;
-  Search S{rank(R, Count, Asked, thisMachine(), activeModel(), OfOneStrategy)};
+  Search S{
+      rank(Inst, Count, Asked, thisMachine(), activeModel(), OfOneStrategy)};
   // The rounding of the results must not depend on a timing.
   std::erase_if(S.Candidates, [&](const Candidate &C) {
-    return C.Setting.Divides != R.Divides;
+    return C.Setting.Divides != Inst.Divides;
   });
   S.Candidates.resize(std::min(S.Candidates.size(), Few));
   if (S.Candidates.size() < 2 ||
@@ -74,49 +76,50 @@ Search planSearch(const Run &R, const Request &Asked, Int Count) {
 
 } // namespace
 
-std::optional<Configuration> tunedChoice(const Run &R, const Request &Asked) {
+std::optional<Configuration> tunedChoice(const Instance &Inst,
+                                         const Request &Asked) {
   if (!isFree(Asked) || (settings().Tune && !tunes()))
     return std::nullopt;
   State &All = state();
   const auto Lock =
       tunes() ? std::unique_lock(All.Mutex) : std::unique_lock<std::mutex>();
-  const auto Found = All.Winners.find(keyOf(R, Asked));
+  const auto Found = All.Winners.find(keyOf(Inst, Asked));
   if (Found == All.Winners.end())
     return std::nullopt;
   const Configuration &C = Found->second;
-  if (!canTile(R, C.Strategy) || C.Threads > Asked.Threads ||
-      (C.Divides && !R.Kernels.MayDivide))
+  if (!canRun(Inst, *C.Strategy) || C.Threads > Asked.Threads ||
+      (C.Divides && !Inst.Kernels.MayDivide))
     return std::nullopt;
   return C;
 }
 
-std::optional<Trial> nextTrial(const Run &R, const Request &Asked,
+std::optional<Trial> nextTrial(const Instance &Inst, const Request &Asked,
                                Int Count) try {
   if (!tunes() || !isFree(Asked) || Count < 1)
     return std::nullopt;
   State &All = state();
   const std::lock_guard Lock(All.Mutex);
-  const TuningKey Key = keyOf(R, Asked);
+  const TuningKey Key = keyOf(Inst, Asked);
   if (All.Winners.contains(Key))
     return std::nullopt;
   if (!All.Searches.contains(Key))
-    All.Searches[Key] = planSearch(R, Asked, Count);
+    All.Searches[Key] = planSearch(Inst, Asked, Count);
   const Search &S = All.Searches[Key];
   if (S.Turn == S.Turns || Count < S.Steps)
     return std::nullopt;
   const Configuration &C = S.Candidates[S.Turn % S.Candidates.size()].Setting;
-  if (!canTile(R, C.Strategy))
+  if (!canRun(Inst, *C.Strategy))
     return std::nullopt;
   return Trial{C, S.Turn ? S.Steps : 1, S.Turn};
 } catch (const std::bad_alloc &) {
   return std::nullopt;
 }
 
-void finishTrial(const Run &R, const Request &Asked, const Trial &Done,
+void finishTrial(const Instance &Inst, const Request &Asked, const Trial &Done,
                  double Seconds) try {
   State &All = state();
   const std::lock_guard Lock(All.Mutex);
-  const TuningKey Key = keyOf(R, Asked);
+  const TuningKey Key = keyOf(Inst, Asked);
   Search &S = All.Searches.at(Key);
   if (Done.Turn != S.Turn)
     return; // Another thread has had this turn.

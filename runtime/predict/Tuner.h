@@ -10,7 +10,8 @@ namespace stencilc::runtime {
 
 /// The winner for this kernel, size and machine, unless the user has fixed part
 /// of the choice.
-std::optional<Configuration> tunedChoice(const Run &R, const Request &Asked);
+std::optional<Configuration> tunedChoice(const Instance &Inst,
+                                         const Request &Asked);
 
 struct Trial {
   Configuration Setting;
@@ -20,9 +21,10 @@ struct Trial {
 
 /// What to time on the next of `Count` steps, if a search is asked for and is
 /// not over.
-std::optional<Trial> nextTrial(const Run &R, const Request &Asked, Int Count);
+std::optional<Trial> nextTrial(const Instance &Inst, const Request &Asked,
+                               Int Count);
 
-void finishTrial(const Run &R, const Request &Asked, const Trial &Done,
+void finishTrial(const Instance &Inst, const Request &Asked, const Trial &Done,
                  double Seconds);
 
 } // namespace stencilc::runtime

@@ -2,8 +2,8 @@
 #ifndef STENCILC_RUNTIME_PREDICT_TUNINGS_H
 #define STENCILC_RUNTIME_PREDICT_TUNINGS_H
 
-#include "core/Machine.h"
-#include "tiles/Family.h"
+#include "base/Machine.h"
+#include "core/Instance.h"
 
 #include <map>
 

@@ -16,28 +16,29 @@ static double secondsPerPoint(const stencilc_stage &S,
          (S.parallel_axes || Cost.rows > 1 ? 1 : ChainedCycles);
 }
 
-Workload measureWorkload(const Run &R, Int Steps) {
-  const stencilc_region &Region = *R.Region;
-  Workload W{.Points = std::max(1.0, pointsIn(R.Hull))};
+Workload measureWorkload(const Instance &Inst, Int Steps) {
+  const stencilc_region &Region = *Inst.Region;
+  Workload W{.Points = std::max(1.0, pointsIn(Inst.Space.Hull))};
   for (int Buffer = 0; Buffer < Region.buffer_count; ++Buffer) {
     const stencilc_buffer &B = Region.buffers[Buffer];
-    const double Bytes = B.element_size * (1.0 + B.step_hi - B.step_lo) *
-                         std::min(1.0, pointsIn(R.Reach[Buffer]) / W.Points);
+    const double Bytes =
+        B.element_size * (1.0 + B.step_hi - B.step_lo) *
+        std::min(1.0, pointsIn(Inst.Footprints[Buffer]) / W.Points);
     W.Bytes += Bytes;
     W.WrittenBytes += B.written ? Bytes : 0;
   }
   W.Bytes = std::max(W.Bytes, 1.0);
   for (int Stage = 0; Stage < Region.stage_count; ++Stage) {
     const stencilc_stage &S = Region.stages[Stage];
-    const double Points = pointsIn(R, Stage, moves(S) ? Steps / 2 : 0);
-    const StageKernels &Kernels = R.Kernels.Stages[Stage];
+    const double Points = pointsIn(Inst, Stage, moves(S) ? Steps / 2 : 0);
+    const StageKernels &Kernels = Inst.Kernels.Stages[Stage];
     const stencilc_variant *Usual =
         Kernels.Update ? Kernels.Update : Kernels.reducing();
     const double Bytes = Usual ? Usual->cost.bytes : 0;
     const double Seconds =
         Points * secondsPerPoint(S, Usual, Region.vector_bytes);
     W.CoreSeconds += Seconds;
-    if (R.Kernels.MayDivide)
+    if (Inst.Kernels.MayDivide)
       W.DividingSeconds +=
           Points * secondsPerPoint(S,
                                    Kernels.Dividing ? Kernels.Dividing : Usual,
@@ -45,8 +46,8 @@ Workload measureWorkload(const Run &R, Int Steps) {
     W.SerialSeconds += S.parallel_axes ? 0 : Seconds;
     // The written array goes back to memory too: half as much again, or less.
     W.SweptBytes += Points * (Bytes + std::min(Bytes / 2.0, 8.0));
-    W.Rows +=
-        Points / std::max(1LL, extentOf(R.Domains[Stage], Region.axes - 1));
+    W.Rows += Points / std::max(1LL, extentOf(Inst.Space.Domains[Stage],
+                                              Region.axes - 1));
   }
   return W;
 }

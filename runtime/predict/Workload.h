@@ -2,7 +2,7 @@
 #ifndef STENCILC_RUNTIME_PREDICT_WORKLOAD_H
 #define STENCILC_RUNTIME_PREDICT_WORKLOAD_H
 
-#include "core/Run.h"
+#include "core/Instance.h"
 
 namespace stencilc::runtime {
 
@@ -18,7 +18,19 @@ struct Workload {
   double Rows = 0;       ///< Runs of the innermost loop.
 };
 
-Workload measureWorkload(const Run &R, Int Steps);
+Workload measureWorkload(const Instance &Inst, Int Steps);
+
+/// A run of steps whose configuration is to be chosen.
+struct Problem : tiling::SizingProblem {
+  Problem(const Instance &Inst, const Workload &Work, const Machine &Target,
+          Int Steps, const Machine &Reference)
+      : SizingProblem{Inst.Space,  Steps,  Work.Bytes,
+                      Inst.Radius, Target, Reference},
+        Inst(Inst), Work(Work) {}
+
+  const Instance &Inst;
+  const Workload &Work;
+};
 
 } // namespace stencilc::runtime
 

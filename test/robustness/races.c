@@ -3,17 +3,17 @@
 // compiled with it.
 // RUN: rm -rf %t && mkdir %t && cd %t
 // RUN: stencilc --no-fast-forward --strict %s -o text.c --kernels=kernels.c -- %probe
-// RUN: g++ -std=c++20 -O0 -fsanitize=thread -I%root/runtime -I%root/include -c %root/runtime/{tiles/{Scheduler,Sweep},core/{Pool,Threads}}.cpp
+// RUN: g++ -std=c++20 -O0 -fsanitize=thread -I%root/runtime -I%root/include -c %root/runtime/{tiling/{Scheduler,ReadyQueue},cpu/{Sweep,Tiles},core/{Pool,Threads}}.cpp
 // RUN: build() { gcc -O1 -fsanitize=thread -fopenmp -I%root/include %probe -c text.c $1 && \
-// RUN:   gcc -fsanitize=thread text.o ${1/.c/.o} {Scheduler,Sweep,Pool,Threads}.o %S/Inputs/posix-team.c %runtime; }
+// RUN:   gcc -fsanitize=thread text.o ${1/.c/.o} {Scheduler,ReadyQueue,Sweep,Tiles,Pool,Threads}.o %S/Inputs/posix-team.c %runtime; }
 // RUN: build kernels.c
 // RUN: export STENCILC_LOG=1 STENCILC_TILE=4,16,16 STENCILC_GROUP=2
 // RUN: for s in sweep rect partial-diamond diamond mwd nonconvex; do \
 // RUN:   env STENCILC_STRATEGY=$s setarch -R ./a.out 2> log && grep "strategy=$s .*threads=[2-4]" log || { cat log; exit 1; }; \
 // RUN: done
 
-// It does find one if the faces are too shallow for the stencil.
-// RUN: sed -E 's/\{2, (\{-?[01], -?[01], -?[01]\}, \{0, 0, 0\})/{1, \1/' kernels.c > wrong.c && build wrong.c
+// It does find one if the hyperplanes are too shallow for the stencil.
+// RUN: sed -E 's/[.]per_step = 2/.per_step = 1/' kernels.c > wrong.c && build wrong.c
 // RUN: env STENCILC_STRATEGY=diamond not setarch -R ./a.out 2>&1 | grep -c 'ThreadSanitizer: data race'
 #include "probe.h"
 

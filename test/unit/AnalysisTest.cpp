@@ -4,6 +4,7 @@
 #include "analysis/Reductions.h"
 #include "ir/Verifier.h"
 #include "plan/Findings.h"
+#include "tiling/Strategy.h"
 
 #include <cmath>
 #include <gtest/gtest.h>
@@ -13,7 +14,7 @@ namespace stencilc::test {
 namespace {
 
 using namespace ir;
-using plan::Strategy;
+using tiling::findStrategy;
 
 TEST(Isl, IsTheSystemsCopy) {
   EXPECT_NE(std::string(isl_version()).find("GMP"), std::string::npos);
@@ -28,9 +29,10 @@ TEST(Verifier, NamesABrokenRotation) {
 
 TEST(Filter, GaussSeidelIsOnlySkewed) {
   const plan::Plan P = planOf(sumOf(2, star(2, 1), true));
-  EXPECT_FALSE(P.whyNot(Strategy::Rect));
-  EXPECT_NE(P.whyNot(Strategy::PartialDiamond)->Cause.find("within a step"),
-            std::string::npos);
+  EXPECT_FALSE(P.whyNot(*findStrategy("rect")));
+  EXPECT_NE(
+      P.whyNot(*findStrategy("partial-diamond"))->Cause.find("within a step"),
+      std::string::npos);
   EXPECT_EQ(P.Found->Stages[0].Axes, 0);
   EXPECT_EQ(P.Found->Stages[0].RowLag, 1);
 }
@@ -38,8 +40,8 @@ TEST(Filter, GaussSeidelIsOnlySkewed) {
 TEST(Filter, ATorusHasDiamondsButNoSkew) {
   const plan::Plan P =
       planOf(sumOf(2, star(2, 1), false, Index::Form::Wrapped));
-  EXPECT_FALSE(P.whyNot(Strategy::Diamond));
-  EXPECT_TRUE(P.whyNot(Strategy::Rect));
+  EXPECT_FALSE(P.whyNot(*findStrategy("diamond")));
+  EXPECT_TRUE(P.whyNot(*findStrategy("rect")));
 }
 
 TEST(Inversion, SparesQuotientsThatDecide) {

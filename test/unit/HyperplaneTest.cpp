@@ -20,7 +20,7 @@ using schedule::Hyperplanes;
 
 using GridPoint = std::array<int64_t, MaxAxes>;
 
-struct Instance {
+struct StatementInstance {
   int Stage = 0;
   int64_t Step = 0;
   GridPoint X{};
@@ -58,7 +58,7 @@ private:
     }));
   }
 
-  void visit(Instance I, int Depth) {
+  void visit(StatementInstance I, int Depth) {
     const Stage &S = R.Stages[I.Stage];
     if (Depth == R.Axes)
       return execute(I);
@@ -74,7 +74,7 @@ private:
     }
   }
 
-  void execute(const Instance &I) {
+  void execute(const StatementInstance &I) {
     const Stage &S = R.Stages[I.Stage];
     for (const Congruence &C : S.Congruences) {
       int64_t Sum = evaluate(C.Constant) + C.PerStep * I.Step;
@@ -105,7 +105,7 @@ private:
     }
   }
 
-  void record(const Instance &I, const Access &Element, bool Stores) {
+  void record(const StatementInstance &I, const Access &Element, bool Stores) {
     const Buffer &B = R.Buffers[Element.Buffer];
     GridPoint Place{};
     for (int Axis = 0; Axis < R.Axes; ++Axis) {
@@ -118,7 +118,8 @@ private:
         .emplace_back(I, Stores);
   }
 
-  Instance nearestImage(Instance To, const Instance &From) const {
+  StatementInstance nearestImage(StatementInstance To,
+                                 const StatementInstance &From) const {
     for (int Axis = 0; Axis < R.Axes; ++Axis)
       if (const int64_t Apart = To.X[Axis] - From.X[Axis];
           Wraps[Axis] && 2 * std::abs(Apart) > N)
@@ -126,7 +127,7 @@ private:
     return To;
   }
 
-  static int64_t heightOf(const Hyperplane &H, const Instance &I) {
+  static int64_t heightOf(const Hyperplane &H, const StatementInstance &I) {
     int64_t Height = H.Slope * I.Step + H.Shift[I.Stage];
     for (int Axis = 0; Axis < MaxAxes; ++Axis)
       Height += H.Normal[Axis] *
@@ -138,7 +139,7 @@ private:
   int64_t N;
   std::array<bool, MaxAxes> Wraps{};
   std::map<std::tuple<int, int64_t, GridPoint>,
-           std::vector<std::pair<Instance, bool>>>
+           std::vector<std::pair<StatementInstance, bool>>>
       ByElement;
 };
 

@@ -1,9 +1,10 @@
 #include "Regions.h"
 
 #include "core/Guards.h"
+#include "core/Settings.h"
+#include "cpu/Sweep.h"
+#include "cpu/Tiles.h"
 #include "plan/Descriptor.h"
-#include "tiles/Scheduler.h"
-#include "tiles/Sweep.h"
 
 #include <atomic>
 #include <gtest/gtest.h>
@@ -65,33 +66,37 @@ void team(int Threads, void (*Work)(void *), void *Context) {
 }
 
 void runAtRandom(std::mt19937 &Random, const plan::Plan &P,
-                 const Offsets &Reads, stencilc_strategy Strategy) {
+                 const Offsets &Reads, const Strategy &Subject) {
   auto Upto = [&](int Most) { return 1 + static_cast<int>(Random() % Most); };
   const int Axes = P.Region.Axes,
             Side = Upto(std::array{300, 50, 18}[Axes - 1]);
   plan::Descriptor D(P);
   D.Variants[0].kernel = countingKernel;
   D.Region.threads.team = Random() % 4 ? team<1> : team<3>;
-  Run R = plan::imagineRun(P, D, {Side, Side, Side});
-  if (!canTile(R, Strategy))
+  Instance Inst =
+      instanceOn(D.Region, plan::spaceOnGrid(P, D, {Side, Side, Side}));
+  if (!canRun(Inst, Subject))
     return;
   Progress Made{Side, Axes, D.Region.tiling.least_period[0] != 0, Reads,
-                std::vector<int>(pointsIn(R.Hull))};
+                std::vector<int>(pointsIn(Inst.Space.Hull))};
   const stencilc_value Parameter{.p = &Made};
-  R.Block.parameters = &Parameter;
+  Inst.Block.parameters = &Parameter;
   Configuration C{
-      Strategy, Upto(8), 1, {Upto(20), Upto(30), Upto(30), Upto(30)}};
-  C.GroupSize = Strategy == STENCILC_MWD ? Upto(C.Threads) : 1;
-  for (int Axis = 0; Axis < Axes && Strategy != STENCILC_NONCONVEX; ++Axis)
-    C.Front[Axis] = Upto(6) - 1;
+      &Subject, Upto(8), 1, {Upto(20), Upto(30), Upto(30), Upto(30)}};
+  C.GroupSize = Subject.HasThreadGroups ? Upto(C.Threads) : 1;
+  for (int Axis = 0; Axis < Axes; ++Axis)
+    C.Wavefront[Axis] = Upto(6) - 1;
   const int Steps = Upto(14);
-  Effort Spent;
-  if (Strategy == STENCILC_SWEEP)
-    sweep(R, R.Block, {C.Threads, {C.Tile[1], C.Tile[2], C.Tile[3]}}, 0, Steps);
+  tiling::ThreadTimes Spent;
+  if (C.sweeps())
+    sweep(Inst, Inst.Block, {C.Threads, {C.Tile[1], C.Tile[2], C.Tile[3]}}, 0,
+          Steps);
   else
-    ASSERT_EQ(runTiles(R, R.Block, C, 0, Steps, Spent, Random() % 1000), Steps);
+    ASSERT_EQ(
+        computeTiled(Inst, Inst.Block, C, {0, Steps}, Spent, Random() % 1000),
+        Steps);
   SCOPED_TRACE(testing::Message()
-               << nameOf(Strategy) << ", " << Axes << " axes of " << Side);
+               << Subject.Name << ", " << Axes << " axes of " << Side);
   EXPECT_EQ(Made.Faults, 0);
   EXPECT_EQ(std::ranges::count(Made.Steps, Steps), std::ssize(Made.Steps));
 }
@@ -104,11 +109,9 @@ TEST(Tiles, EveryPointRunsOnceAndAfterItsNeighbours) {
            {ir::Index::Form::Plain, ir::Index::Form::Wrapped}) {
         const Offsets Reads = star(Axes, Radius);
         const plan::Plan P = planOf(sumOf(Axes, Reads, false, Edges));
-        for (int Strategy = STENCILC_SWEEP; Strategy <= STENCILC_NONCONVEX;
-             ++Strategy)
+        for (const Strategy *Each : tiling::strategies())
           for (int Trial = 0; Trial < 12; ++Trial)
-            runAtRandom(Random, P, Reads,
-                        static_cast<stencilc_strategy>(Strategy));
+            runAtRandom(Random, P, Reads, *Each);
       }
 }
 
@@ -140,10 +143,10 @@ const char *checkArrays(Int Apart, Int RowStride, Int Stride) {
   static std::array<char, 8192> Memory;
   const plan::Plan P = planOf(sumOf(2, star(2, 1)));
   const plan::Descriptor D(P);
-  Run R = plan::imagineRun(P, D, {8, 10});
-  R.Arrays = {{Memory.data(), {RowStride, Stride, 0}, 0, 0},
-              {Memory.data() + Apart, {RowStride, Stride, 0}, 0, 0}};
-  const char *Reason = checkStorage(R, 1);
+  Instance Inst = instanceOn(D.Region, plan::spaceOnGrid(P, D, {8, 10}));
+  Inst.Arrays = {{Memory.data(), {RowStride, Stride, 0}, 0, 0},
+                 {Memory.data() + Apart, {RowStride, Stride, 0}, 0, 0}};
+  const char *Reason = checkStorage(Inst, 1);
   return Reason ? Reason : "fine";
 }
 
@@ -161,11 +164,6 @@ TEST(Settings, TileSizesAreWholeNumbers) {
   EXPECT_EQ(parseTileSizes("16,0,32"), (TileSizes{16, 0, 32, 0}));
   for (const char *Bad : {"", "8,", "-1", "4x4", "1,2,3,4,5", "99999999999"})
     EXPECT_FALSE(parseTileSizes(Bad)) << Bad;
-}
-
-TEST(Settings, TheCompilerNamesStrategiesAlike) {
-  for (size_t Number = 0; Number < plan::StrategyNames.size(); ++Number)
-    EXPECT_EQ(parseStrategy(plan::StrategyNames[Number]), Number);
 }
 
 } // namespace

@@ -7,7 +7,7 @@
 namespace stencilc::codegen {
 
 /// An SVG document with a panel for each plan's tilings, or for the one that is
-/// forced. It is drawn by running the runtime's scheduler on a small grid.
+/// forced. It is drawn from the tiling library's graph on a small grid.
 std::string plotTiles(const std::vector<plan::Plan> &Plans);
 
 } // namespace stencilc::codegen

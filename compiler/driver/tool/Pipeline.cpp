@@ -19,13 +19,12 @@
 #include "ir/Verifier.h"
 #include "passes/Passes.h"
 #include "plan/Printer.h"
+#include "tiling/Strategy.h"
 
 #include <algorithm>
 
 namespace stencilc::driver {
 namespace {
-
-using plan::Strategy;
 
 // Real stencils take some 30 kB, which compile in a second. A loop's regions
 // may together take twice these limits.
@@ -87,8 +86,7 @@ std::optional<ir::RejectReason> mapRegions(const verilog::Request &Fpga,
   if (L.Asked.Forced || L.Asked.Steady)
     return ir::RejectReason{
         "fpga-pattern", L.Where,
-        std::string("'") +
-            (L.Asked.Steady ? "steady" : plan::nameOf(*L.Asked.Forced)) +
+        std::string("'") + (L.Asked.Steady ? "steady" : L.Asked.Forced->Name) +
             "' runs only on a CPU",
         "remove it, or the options for FPGAs"};
   for (const plan::Plan &P : L.Plans) {
@@ -122,10 +120,10 @@ std::optional<ir::RejectReason> compileRegions(const ir::PassDumps &Dumps,
 UsageError unmetRequest(const Loop &L) {
   if (L.Asked.Forced)
     if (const auto Excluded = L.whyNot(*L.Asked.Forced))
-      return std::string("strategy '") + plan::nameOf(*L.Asked.Forced) +
+      return std::string("strategy '") + L.Asked.Forced->Name +
              "' does not apply: " + Excluded->Cause;
-  const auto NoTransform = L.whyNot(Strategy::Fft);
-  if (L.Asked.Steady && NoTransform && L.whyNot(Strategy::Chebyshev))
+  const auto NoTransform = L.whyNot(tiling::Fft);
+  if (L.Asked.Steady && NoTransform && L.whyNot(tiling::Chebyshev))
     return "'steady' needs a loop whose steps can be skipped: " +
            NoTransform->Cause;
   return {};
@@ -148,7 +146,7 @@ Loop analyzeLoop(const frontend::MarkedLoop &Marked, Settings Options,
     Diagnostics.push_back({Marked.Where, *Wrong});
 
   Loop Result{Marked.Where, Options.Region};
-  if (Diagnostics.size() > Before || Result.Asked.Forced == Strategy::Original)
+  if (Diagnostics.size() > Before || Result.Asked.Forced == &tiling::AsWritten)
     return Result;
   Result.Strict = Options.Strict || Result.Asked.Forced || Result.Asked.Steady;
   Result.Strict |= Options.Emit != Language::C;
@@ -181,7 +179,7 @@ Loop analyzeLoop(const frontend::MarkedLoop &Marked, Settings Options,
 
 } // namespace
 
-std::optional<ir::NotApplicable> Loop::whyNot(Strategy S) const {
+std::optional<ir::NotApplicable> Loop::whyNot(const tiling::Strategy &S) const {
   for (const plan::Plan &P : Plans)
     if (P.whyNot(S))
       return P.whyNot(S);

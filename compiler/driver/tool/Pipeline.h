@@ -23,7 +23,7 @@ struct Loop {
   std::vector<codegen::CompiledRegion> Kernels{}; ///< One for each plan.
 
   /// Why `S` does not apply to every one of the plans.
-  std::optional<ir::NotApplicable> whyNot(plan::Strategy S) const;
+  std::optional<ir::NotApplicable> whyNot(const tiling::Strategy &S) const;
 };
 
 struct Diagnostic {

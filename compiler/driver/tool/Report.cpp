@@ -3,6 +3,7 @@
 #include "driver/Handover.h"
 #include "driver/tool/Fpga.h"
 #include "driver/tool/Messages.h"
+#include "tiling/Strategy.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/JSON.h>
@@ -18,8 +19,8 @@ std::vector<std::string> applicableStrategies(const Loop &L) {
   std::vector<std::string> Names;
   if (!L.Plans.empty())
     for (const plan::Applicability &V : L.Plans[0].Applicable)
-      if (!L.whyNot(V.Subject))
-        Names.emplace_back(plan::nameOf(V.Subject));
+      if (!L.whyNot(*V.Subject))
+        Names.emplace_back(V.Subject->Name);
   return Names;
 }
 
@@ -80,8 +81,8 @@ void writePlans(json::OStream &Out, const Loop &L) {
     return;
   Out.attributeObject("excluded", [&] {
     for (const plan::Applicability &V : L.Plans[0].Applicable)
-      if (const auto Excluded = L.whyNot(V.Subject))
-        Out.attribute(plan::nameOf(V.Subject), text(Excluded->Cause));
+      if (const auto Excluded = L.whyNot(*V.Subject))
+        Out.attribute(V.Subject->Name, text(Excluded->Cause));
   });
 }
 

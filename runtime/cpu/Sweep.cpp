@@ -1,0 +1,248 @@
+#include "cpu/Sweep.h"
+
+#include "core/Team.h"
+
+#include <cmath>
+#include <ranges>
+
+namespace stencilc::runtime {
+namespace {
+
+/// The outermost parallel axis with room for `Parts`, or else the longest.
+int axisToSplit(const stencilc_stage &S, const Box &Domain, Int Parts) {
+  int Best = -1;
+  for (int Axis = 0; Axis < MaxAxes; ++Axis) {
+    if (!(S.parallel_axes >> Axis & 1))
+      continue;
+    if (extentOf(Domain, Axis) >= Parts)
+      return Axis;
+    if (Best < 0 || extentOf(Domain, Axis) > extentOf(Domain, Best))
+      Best = Axis;
+  }
+  return Best;
+}
+
+/// Blocks of the inner axes stream along the outermost one.
+void runBlocked(const Instance &Inst, const stencilc_block &Block,
+                const stencilc_variant &Variant, const SweepShape &Shape,
+                const stencilc_work &Work, int Axis = MaxAxes - 1) {
+  const stencilc_stage &S = Inst.stages()[Variant.first_stage];
+  if (Axis < 0 || S.locate)
+    return runKernel(Inst, Block, Variant, Work);
+  const Int Size = S.parallel_axes >> Axis & 1 ? Shape.Block[Axis] : Unbounded;
+  stencilc_work Part = Work;
+  for (Int Lo = Work.box.lo[Axis]; Lo < Work.box.hi[Axis]; Lo += Size) {
+    Part.box.lo[Axis] = Lo;
+    Part.box.hi[Axis] = std::min(Lo + Size, Work.box.hi[Axis]);
+    runBlocked(Inst, Block, Variant, Shape, Part, Axis - 1);
+  }
+}
+
+bool isOneBlock(const Instance &Inst, int Stage, const SweepShape &Shape) {
+  const stencilc_stage &S = Inst.stages()[Stage];
+  for (int Axis = 0; Axis < MaxAxes; ++Axis)
+    if (Shape.Block[Axis] < extentOf(Inst.Space.Domains[Stage], Axis))
+      return false;
+  return Inst.update(Stage) && !S.locate && !moves(S) &&
+         !Inst.Region->sets_errno && !isEmpty(Inst.Space.Domains[Stage]);
+}
+
+/// On a tiny grid a step is no more than its calls, so they are prepared once.
+void sweepWhole(const Instance &Inst, const stencilc_block &Block, Int First,
+                Int Count) {
+  const std::span<const stencilc_stage> Stages = Inst.stages();
+  std::array<stencilc_work, STENCILC_MAX_STAGES> Work;
+  std::array<stencilc_kernel *, STENCILC_MAX_STAGES> Kernels;
+  for (size_t Stage = 0; Stage < Stages.size(); ++Stage) {
+    Work[Stage] = {First, Inst.Space.Domains[Stage], 0, nullptr,
+                   Inst.Scratch.of(0)};
+    Kernels[Stage] = Inst.update(Stage)->kernel;
+  }
+  for (Int Step = First; Step < First + Count; ++Step)
+    for (size_t Stage = 0; Stage < Stages.size(); ++Stage) {
+      Work[Stage].step = Step;
+      Kernels[Stage](&Block, &Work[Stage]);
+    }
+}
+
+/// The points of a stage that one of `Parts` threads takes.
+Box shareOf(const stencilc_stage &S, const Box &Domain, Int Part, Int Parts) {
+  constexpr double WorthSharing = 256;
+  const int Axis = axisToSplit(S, Domain, 4 * Parts);
+  if (Axis < 0 || pointsIn(Domain) < WorthSharing)
+    return Part == 0 ? Domain : Box{};
+  return partOf(Domain, Axis, Part, Parts);
+}
+
+struct alignas(64) Counter {
+  std::atomic<Int> Value = 0;
+};
+
+/// Whether `Value` takes the place of a running maximum or minimum.
+bool beats(const stencilc_reduction &How, stencilc_value Value,
+           stencilc_value Running) {
+  if (How.operation == STENCILC_MINIMUM)
+    std::swap(Value, Running);
+  if (How.type == STENCILC_SIGNED)
+    return Value.i > Running.i;
+  if (How.type == STENCILC_UNSIGNED)
+    return static_cast<unsigned long long>(Value.i) >
+           static_cast<unsigned long long>(Running.i);
+  return Value.f > Running.f;
+}
+
+/// Folds a stage in slabs, each from a start of its own, and joins them in
+/// order. Returns false, with `Reduced` unchanged, if only the source's order
+/// can tell the result.
+bool foldSlabs(const Instance &Inst, const stencilc_block &Block, int Stage,
+               const SweepShape &Shape, Int Step, const Box &Domain,
+               const StageKernels &Kernels, stencilc_value *Reduced,
+               Box &Deciding) {
+  constexpr Int MostSlabs = 128, LeastPoints = 2048;
+  const stencilc_region &Region = *Inst.Region;
+  const stencilc_stage &S = Inst.stages()[Stage];
+  const int Count = Region.reduction_count;
+  const int Axis = axisToSplit(S, Domain, 8);
+  const Int Slabs =
+      Axis < 0 ? 1
+               : std::clamp<Int>(pointsIn(Domain) / LeastPoints, 1,
+                                 std::min(MostSlabs, extentOf(Domain, Axis)));
+  auto SlabAt = [&](Int Slab) {
+    return partOf(Domain, std::max(Axis, 0), Slab, Slabs);
+  };
+  using Values = std::array<stencilc_value, STENCILC_MAX_REDUCTIONS>;
+  std::array<Values, MostSlabs> Partial;
+  const Int Threads = std::min<Int>(Shape.Threads, Slabs);
+  std::array<std::atomic_flag, MostSlabs> Taken{};
+  onTeam(Region, Threads, [&](int Thread) {
+    for (Int Turn = 0; Turn < Slabs; ++Turn) {
+      const Int Slab = (Slabs * Thread / Threads + Turn) % Slabs;
+      if (Taken[Slab].test_and_set())
+        continue;
+      for (int Number = 0; Number < Count; ++Number) {
+        const stencilc_reduction &How = Region.reductions[Number];
+        Partial[Slab][Number] =
+            How.operation == STENCILC_SUM ? identityOf(How) : Reduced[Number];
+      }
+      runKernel(Inst, Block, *Kernels.AnyOrder,
+                {Step, SlabAt(Slab), 0, Partial[Slab].data(),
+                 Inst.Scratch.of(Thread)});
+    }
+  });
+
+  Values Total;
+  for (int Number = 0; Number < Count; ++Number) {
+    const stencilc_reduction &How = Region.reductions[Number];
+    Total[Number] = Reduced[Number];
+    for (Int Slab = 0; Slab < Slabs; ++Slab) {
+      if (Region.convergence.has_lookahead &&
+          Number == Region.convergence.lookahead_reduction &&
+          beats(How, Partial[Slab][Number], Total[Number]))
+        Deciding = SlabAt(Slab);
+      foldInto(How, Partial[Slab][Number], Total[Number]);
+    }
+    if (Kernels.SourceOrder && How.order_decides &&
+        !(std::fabs(Total[Number].f) > 0))
+      return false;
+  }
+  std::copy_n(Total.begin(), Count, Reduced);
+  return true;
+}
+
+/// Runs `Stages` stages one after another, starting at a stage of a step.
+void runStages(const Instance &Inst, const stencilc_block &Block,
+               const SweepShape &Shape, Int Step, int FirstStage, Int Stages,
+               const Box *Only = nullptr) {
+  constexpr int MostThreads = 256;
+  const int Threads = std::min(Shape.Threads, MostThreads);
+  // A thread takes its own share first, which keeps that share in its cache,
+  // and then any that nobody has taken, so a missing thread holds nothing up.
+  std::array<Counter, MostThreads> Taken;
+  Counter Done;
+  onTeam(*Inst.Region, Threads, [&](int Thread) {
+    Int Now = Step;
+    int Stage = FirstStage;
+    for (Int Turn = 0; Turn < Stages; ++Turn) {
+      const stencilc_stage &S = Inst.stages()[Stage];
+      const Box Domain = Only ? *Only : Inst.Space.domainAt(Stage, Now);
+      for (int Offset = 0; Offset < Threads; ++Offset) {
+        const int Part = (Thread + Offset) % Threads;
+        Int Expected = Turn;
+        if (Taken[Part].Value.load(std::memory_order_relaxed) != Turn ||
+            !Taken[Part].Value.compare_exchange_strong(Expected, Turn + 1))
+          continue;
+        const Box Share = shareOf(S, Domain, Part, Threads);
+        if (Inst.update(Stage) && !isEmpty(Share))
+          runBlocked(Inst, Block, *Inst.update(Stage), Shape,
+                     {Now, Share, 0, nullptr, Inst.Scratch.of(Thread)});
+        ++Done.Value;
+      }
+      waitUntil([&] { return Done.Value >= (Turn + 1) * Threads; });
+      if (++Stage == Inst.Region->stage_count) {
+        Stage = 0;
+        ++Now;
+      }
+    }
+  });
+}
+
+} // namespace
+
+stencilc_value identityOf(const stencilc_reduction &How) {
+  const bool Real = How.type == STENCILC_FLOAT || How.type == STENCILC_DOUBLE;
+  return Real ? stencilc_value{.f = -0.0} : stencilc_value{.i = 0};
+}
+
+void foldInto(const stencilc_reduction &How, stencilc_value Value,
+              stencilc_value &Running) {
+  if (How.operation != STENCILC_SUM) {
+    if (beats(How, Value, Running) ||
+        (How.order_decides && std::isnan(Value.f)))
+      Running = Value;
+  } else if (How.type == STENCILC_DOUBLE || How.type == STENCILC_FLOAT) {
+    Running.f += Value.f;
+  } else {
+    Running.i = static_cast<unsigned long long>(Running.i) + Value.i;
+  }
+}
+
+void sweep(const Instance &Inst, const stencilc_block &Block,
+           const SweepShape &Shape, Int First, Int Count) {
+  if (Shape.Threads > 1)
+    return runStages(Inst, Block, Shape, First, 0,
+                     Count * Inst.Region->stage_count);
+  const ProgramArithmetic Counted;
+  if (std::ranges::all_of(
+          std::views::iota(0, Inst.Region->stage_count),
+          [&](int Stage) { return isOneBlock(Inst, Stage, Shape); }))
+    return sweepWhole(Inst, Block, First, Count);
+  for (Int Step = First; Step < First + Count; ++Step)
+    for (int Stage = 0; Stage < Inst.Region->stage_count; ++Stage)
+      if (const Box Domain = Inst.Space.domainAt(Stage, Step);
+          Inst.update(Stage) && !isEmpty(Domain))
+        runBlocked(Inst, Block, *Inst.update(Stage), Shape,
+                   {Step, Domain, 0, nullptr, Inst.Scratch.of(0)});
+}
+
+void sweepStage(const Instance &Inst, const stencilc_block &Block,
+                const SweepShape &Shape, Int Step, int Stage,
+                const Box &Points) {
+  runStages(Inst, Block, Shape, Step, Stage, 1, &Points);
+}
+
+void foldStage(const Instance &Inst, const stencilc_block &Block,
+               const SweepShape &Shape, Int Step, int Stage, const Box &Points,
+               const StageKernels &Kernels, stencilc_value *Reduced,
+               Box &Deciding) {
+  const ProgramArithmetic Counted;
+  if (isEmpty(Points))
+    return;
+  if (!Kernels.reducing())
+    sweepStage(Inst, Block, Shape, Step, Stage, Points);
+  else if (!Kernels.AnyOrder || !foldSlabs(Inst, Block, Stage, Shape, Step,
+                                           Points, Kernels, Reduced, Deciding))
+    runKernel(Inst, Block, *Kernels.SourceOrder,
+              {Step, Points, 0, Reduced, Inst.Scratch.of(0)});
+}
+
+} // namespace stencilc::runtime

@@ -1,0 +1,26 @@
+// What the predictor is asked, and what it chooses among.
+#ifndef STENCILC_RUNTIME_PREDICT_REQUEST_H
+#define STENCILC_RUNTIME_PREDICT_REQUEST_H
+
+#include "tiling/Strategy.h"
+
+namespace stencilc::runtime {
+
+/// What the user has fixed. Zeros and nulls are left to the predictor.
+struct Request {
+  int Threads = 1; ///< At most.
+  const tiling::Strategy *Forced = nullptr;
+  int GroupSize = 0;
+  tiling::TileSizes Tile{};
+  /// The steps may yet be skipped, so the machine is not worth examining.
+  bool Rough = false;
+};
+
+struct Candidate {
+  tiling::Configuration Setting;
+  double StepSeconds = 0;
+};
+
+} // namespace stencilc::runtime
+
+#endif
