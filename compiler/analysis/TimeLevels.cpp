@@ -88,15 +88,18 @@ void SweepObserver::seeTaps(const SymbolicStore &Sweep, int Step, int Level,
   std::optional<int> Latest;
   auto Load = Sweep.Loads.begin();
   for (const auto &[Element, Weight] : Sweep.Form.Weights) {
-    const int Loaded = read(Grid, Cells, Step, *Load, Middle).Level;
+    const SymbolicValue &Loaded = read(Grid, Cells, Step, *Load, Middle);
     const Tap &Term = Taps.emplace_back(
         Offsets{Load->At[0].Offset, Load->At[1].Offset, Load->At[2].Offset},
-        Level - Loaded, Weight);
+        Level - Loaded.Level, Weight);
     if (Term.Age < 0)
       Rejection = {"it updates in place, so a point reads its own step"};
     else if (Term.Age > 1 || (Term.Age == 1 && Term.Offset != Offsets{}))
       Rejection = {
           "it reads more than the latest level and its own older value"};
+    // The data would drift off the small grid, and any guess be validated.
+    else if (Loaded.Point != combined(Middle, Term.Offset))
+      Rejection = {"a copy moves the grid between two sweeps"};
     else if (Term.Age == 0 && (!Latest || Term.Offset != Offsets{}))
       Latest = storageAt(*Grid.Source, Load->Buffer, Step);
     ++Load;
@@ -203,7 +206,6 @@ namespace {
 
 /// Does on the symbolic grid what the spectral runtime does to the arrays
 /// between the warm-up and the cool-down. The two must be kept alike.
-/// down.
 class FastForwardModel {
 public:
   FastForwardModel(const SymbolicGrid &Grid, const LinearForm &Form,

@@ -47,7 +47,7 @@ struct PassState {
   Results Out{};
 };
 
-struct KernelPass {
+struct RegionPass {
   const char *Name;
   /// Null for an analysis that runs only when a pass or a dump asks for it.
   Failure (*Run)(PassState &);
@@ -57,7 +57,7 @@ struct KernelPass {
 };
 
 /// These passes feed the kernels and the tilings.
-const KernelPass KernelPasses[] = {
+const RegionPass RegionPasses[] = {
     {.Name = "bound-sums",
      .Run =
          [](auto &S) {
@@ -192,10 +192,10 @@ searchLinearForm(const ir::Region &R, bool Steady, const ir::PassDumps &Dumps) {
 
 } // namespace
 
-ir::Result<Results> runKernelPasses(ir::Region &R, const Freedoms &Allowed,
+ir::Result<Results> runRegionPasses(ir::Region &R, const Freedoms &Allowed,
                                     const ir::PassDumps &Dumps) {
   PassState State{R, Allowed};
-  for (const KernelPass &Pass : KernelPasses) {
+  for (const RegionPass &Pass : RegionPasses) {
     if (Failure Why = Pass.Run ? Pass.Run(State) : std::nullopt)
       return *Why;
     Dumps.after(Pass.Name, [&] {
@@ -218,7 +218,7 @@ findLinearForm(const ir::Region &R, bool Steady, const ir::PassDumps &Dumps) {
 
 std::vector<std::string> passNames() {
   std::vector<std::string> Names;
-  for (const KernelPass &Pass : KernelPasses)
+  for (const RegionPass &Pass : RegionPasses)
     Names.emplace_back(Pass.Name);
   for (const CanonicalPass &Pass : CanonicalPasses)
     if (!std::ranges::count(Names, Pass.Name))

@@ -25,7 +25,7 @@ struct Results {
 
 /// Runs the passes that feed the kernels, which may add reductions to `R`.
 /// Fails past a limit of the analysis.
-ir::Result<Results> runKernelPasses(ir::Region &R, const Freedoms &Allowed,
+ir::Result<Results> runRegionPasses(ir::Region &R, const Freedoms &Allowed,
                                     const ir::PassDumps &Dumps);
 
 /// Canonicalises the region until it shows a linear form. If it never does, the

@@ -24,7 +24,7 @@ Result<Plan> makePlan(Region R, const Options &Asked, const PassDumps &Dumps) {
   if (R.Reductions.size() > STENCILC_MAX_REDUCTIONS)
     return NotApplicable{
         cat("a step has more than ", STENCILC_MAX_REDUCTIONS, " reductions")};
-  Result<passes::Results> Analyzed = passes::runKernelPasses(
+  Result<passes::Results> Analyzed = passes::runRegionPasses(
       R, {Asked.Exact, Asked.relaxesArithmetic(), Asked.Steady, Asked.Mpi},
       Dumps);
   if (const auto *Why = std::get_if<NotApplicable>(&Analyzed))
