@@ -44,7 +44,8 @@ Result<LinearForm> extractLinearForm(const Region &R,
   Form->SourceVaries = OfSource & WithAnyAxis;
 
   if (Steady && !Form->Storage.TimeDependent.empty())
-    return NotApplicable{"walls that change with time have no steady state"};
+    return NotApplicable{
+        "boundary values that change with time allow no steady state"};
   if (Steady)
     return Outcome;
   const Result<std::optional<int>> Change = findTestedChange(Grid, Trace);
@@ -59,7 +60,8 @@ std::optional<NotApplicable> whyNotFft(const LinearForm &Form) {
     return NotApplicable{"its weights vary from point to point"};
   const LevelStorage &Storage = Form.Storage;
   if (Storage.Previous && !Storage.TimeDependent.empty())
-    return NotApplicable{"at second order no mode forgets a driven wall"};
+    return NotApplicable{
+        "at second order in time, past boundary values never decay"};
   if (Form.Axes == 1 && !Storage.Previous)
     return std::nullopt;
   for (const Tap &T : Form.Taps)
@@ -67,13 +69,13 @@ std::optional<NotApplicable> whyNotFft(const LinearForm &Form) {
       if (std::abs(T.Offset[Axis]) > 1 &&
           Storage.Boundaries[Axis][0] != BoundaryCondition::Periodic)
         return NotApplicable{
-            "no transform suits a radius above 1 between walls"};
+            "no transform suits a radius above 1 unless the axis is periodic"};
   return std::nullopt;
 }
 
 std::optional<NotApplicable> whyNotChebyshev(const LinearForm &Form) {
   if (!Form.Storage.TimeDependent.empty())
-    return NotApplicable{"its walls change with time"};
+    return NotApplicable{"its boundary values change with time"};
   if (Form.Storage.DirichletBuffers.size() > 2)
     return NotApplicable{"its levels pass through more than two arrays"};
   // In a swapped array, a cell that a mask leaves unwritten keeps the older
@@ -93,7 +95,8 @@ std::optional<NotApplicable> whyStopCouldMove(const Region &R,
     return NotApplicable{
         cat(Test, ", and in float their rounding decides when")};
   if (!Form.Storage.TimeDependent.empty())
-    return NotApplicable{cat(Test, ", and its walls change with time")};
+    return NotApplicable{
+        cat(Test, ", and its boundary values change with time")};
   if (!R.Steps && !Form.Change)
     return NotApplicable{
         cat(Test, ", and it may run until their rounding decides")};

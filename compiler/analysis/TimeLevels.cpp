@@ -194,7 +194,7 @@ Result<LinearForm> SweepObserver::finish() {
     });
     for (const BoundaryStore &Writer : Writers)
       if (!fitsHalo(Grid, Form, Writer))
-        return NotApplicable{"it drives cells that no point reads"};
+        return NotApplicable{"it sets boundary cells that no point reads"};
   }
   if (std::ranges::all_of(Storage.TimeDependent,
                           &std::vector<BoundaryStore>::empty))
@@ -396,8 +396,8 @@ Result<LinearForm> findTimeLevels(const SymbolicGrid &Grid,
           return Guess;
         }
       }
-  return NotApplicable{"its edges are not fixed, driven, insulated or periodic "
-                       "walls, corners included"};
+  return NotApplicable{"its boundary conditions, corners included, are not "
+                       "Dirichlet, Neumann or periodic"};
 }
 
 } // namespace stencilc::analysis

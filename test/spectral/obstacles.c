@@ -24,7 +24,7 @@ void nonlinear(int n, int steps, double *u, double *v) {
 }
 
 void ghost_from_the_old_level(int n, int steps, double *u, double *v) {
-  // CHECK: fft{{.*}}its edges are not fixed, driven, insulated or periodic
+  // CHECK: fft{{.*}}its boundary conditions, corners included, are not Dirichlet
 #pragma stencil
   for (int t = 0; t < steps; t++) {
     LINE v[i] = HEAT(u);
@@ -78,7 +78,7 @@ void stops_on_the_value(int n, double *u, double *v) {
 }
 
 void wide_between_walls(int n, int steps, double (*u)[n], double (*v)[n]) {
-  // CHECK: fft{{.*}}a radius above 1 between walls
+  // CHECK: fft{{.*}}a radius above 1 unless the axis is periodic
 #pragma stencil
   for (int t = 0; t < steps; t++) {
     for (int i = 2; i < n - 2; i++)
