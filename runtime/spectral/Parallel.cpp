@@ -8,38 +8,39 @@
 
 namespace stencilc::spectral {
 
-/// Fewer cells than this do not repay waking a thread.
-constexpr int64_t CellsPerThread = 16384;
-constexpr int64_t CellsPerClaim = 4096;
-
-void runInParallel(const ThreadTeam &Team, int64_t Count, int64_t Cells,
-                   const std::function<void(WorkQueue &)> &Worker) {
+void runOnTeam(const ThreadTeam &Team, int Threads,
+               runtime::FunctionRef<void()> Worker) {
+  if (Threads <= 1)
+    return Worker();
   struct Shared {
-    const std::function<void(WorkQueue &)> &Worker;
-    WorkQueue Queue;
+    runtime::FunctionRef<void()> Worker;
     std::mutex Lock{};
     std::exception_ptr Failure{};
-  } Loop{Worker, WorkQueue(Count, 1 + CellsPerClaim / (Cells + 1))};
-
-  const int Threads =
-      std::min({int64_t(Team.Threads), Count, Count * Cells / CellsPerThread});
-  if (Threads <= 1)
-    return Worker(Loop.Queue);
+  } Run{Worker};
   Team.Run(
       Threads,
       [](void *Context) {
-        Shared &Loop = *static_cast<Shared *>(Context);
+        Shared &Run = *static_cast<Shared *>(Context);
         const DefaultFloatEnvironment Environment;
         try {
-          Loop.Worker(Loop.Queue);
+          Run.Worker();
         } catch (...) {
-          const std::lock_guard Guard(Loop.Lock);
-          Loop.Failure = std::current_exception();
+          const std::lock_guard Guard(Run.Lock);
+          Run.Failure = std::current_exception();
         }
       },
-      &Loop);
-  if (Loop.Failure)
-    std::rethrow_exception(Loop.Failure);
+      &Run);
+  if (Run.Failure)
+    std::rethrow_exception(Run.Failure);
+}
+
+void runInParallel(const ThreadTeam &Team, int64_t Count, int64_t Cells,
+                   const std::function<void(WorkQueue &)> &Worker) {
+  constexpr int64_t CellsPerClaim = 4096;
+  WorkQueue Queue(Count, 1 + CellsPerClaim / (Cells + 1));
+  const int Threads =
+      std::min({int64_t(Team.Threads), Count, Count * Cells / CellsPerThread});
+  runOnTeam(Team, Threads, [&] { Worker(Queue); });
 }
 
 void forEachSegment(const ThreadTeam &Team, const Point &Extent,

@@ -2,12 +2,22 @@
 #ifndef STENCILC_SPECTRAL_PARALLEL_H
 #define STENCILC_SPECTRAL_PARALLEL_H
 
+#include "base/FunctionRef.h"
 #include "spectral/Problem.h"
 
 #include <atomic>
 #include <functional>
 
 namespace stencilc::spectral {
+
+/// Fewer cells than this do not repay waking a thread.
+constexpr int64_t CellsPerThread = 16384;
+
+/// Runs `Worker` once on each of at most `Threads` threads. An exception on any
+/// of them is rethrown. The caller must be in the default floating-point
+/// environment, and the other threads are put in it.
+void runOnTeam(const ThreadTeam &Team, int Threads,
+               runtime::FunctionRef<void()> Worker);
 
 /// Hands out the indices of a loop, `Grain` at a time, to the threads that ask.
 class WorkQueue {
@@ -26,10 +36,8 @@ private:
   std::atomic<int64_t> Next = 0;
 };
 
-/// Runs `Worker` once on each thread, with a shared queue of `Count` items of
-/// about `Cells` cells each. A small loop runs on the calling thread alone. An
-/// exception on any thread is rethrown. The caller must be in the default
-/// floating-point environment, and the other threads are put in it.
+/// `runOnTeam` with a shared queue of `Count` items of about `Cells` cells
+/// each. A small loop runs on the calling thread alone.
 void runInParallel(const ThreadTeam &Team, int64_t Count, int64_t Cells,
                    const std::function<void(WorkQueue &)> &Worker);
 
@@ -54,10 +62,15 @@ public:
 
   int64_t count() const { return Extent[0] * Extent[1] * PerRow; }
   int64_t length() const { return Length; }
+  int64_t perRow() const { return PerRow; }
+  /// Segment `Index[2]` of the row at `Index[0]` and `Index[1]`.
+  Segment at(const Point &Index) const {
+    const int64_t Lo = Index[2] * Length;
+    return {{Index[0], Index[1], Lo}, std::min(Length, Extent[2] - Lo)};
+  }
   Segment operator[](int64_t Number) const {
-    const int64_t Row = Number / PerRow, Lo = Number % PerRow * Length;
-    return {{Row / Extent[1], Row % Extent[1], Lo},
-            std::min(Length, Extent[2] - Lo)};
+    const int64_t Row = Number / PerRow;
+    return at({Row / Extent[1], Row % Extent[1], Number % PerRow});
   }
 
 private:

@@ -1,6 +1,7 @@
 #include "spectral/Recurrence.h"
 
 #include "spectral/Boundary.h"
+#include "spectral/TiledSweeps.h"
 #include "spectral/Vector.h"
 
 namespace stencilc::spectral {
@@ -106,10 +107,6 @@ STENCILC_MULTIVERSIONED static void update(const RowOperands &R) {
   updateFrom<false, 1>(R, updateFrom<true, 1>(R, Done));
 }
 
-struct Recurrence::Row {
-  std::vector<const double *> Neighbours, Weights;
-};
-
 static int64_t roundToVector(int64_t Cells) {
   return (Cells + VectorLanes - 1) / VectorLanes * VectorLanes;
 }
@@ -136,22 +133,6 @@ Recurrence::Recurrence(const Problem &P, const Operator &Step, const Job &Work,
     Levels[Parity] = Grid::zeros(Padded);
     loadLevel(Parity, Work, Ranges);
   }
-
-  Slabs = isLine(P) ? AllSegments.count() : P.Extent[P.FirstAxis];
-  SlabRadius = isLine(P) ? 1 + Halo[2] / AllSegments[Slabs - 1].Length
-                         : std::max<int64_t>(1, Halo[P.FirstAxis]);
-  // A block of sweeps keeps its slabs in the second-level cache if it can, and
-  // otherwise in a share of the third.
-  const int64_t Arrays = 4 + (P.WeightsAt ? Step.Weights.size() : 0);
-  const int64_t Bytes =
-      SlabRadius * volume(P.Extent) / Slabs * Arrays * sizeof(double);
-  constexpr int64_t Near = 256 << 10, Far = 6 << 20, CellsPerPart = 2048;
-  Parts = std::clamp<int64_t>(
-      std::min(Slabs / (4 * SlabRadius), volume(P.Extent) / CellsPerPart), 1,
-      P.Team.Threads);
-  MostDepth = std::max<int64_t>(
-      1, std::min((Near >= 6 * Bytes ? Near : Far) / Bytes - 2,
-                  Slabs / Parts / (2 * SlabRadius)));
 }
 
 void Recurrence::setSeries(std::vector<double> Weights) {
@@ -198,30 +179,30 @@ void Recurrence::refreshGhosts(const Grid &Level, const Segment &S) const {
 }
 
 /// Computes a segment of v[K + 1].
-void Recurrence::sweepSegment(int64_t K, const Segment &S, Row &Scratch) const {
+void Recurrence::sweepSegment(int64_t K, const Segment &S,
+                              const double **Pointers) const {
   const int Parity = (K + 1) % 2;
   const Grid &From = Levels[!Parity], &To = Levels[Parity];
   const auto In = [&](const Grid &Map) {
     return Map ? &Map[S.Start] : nullptr;
   };
   const size_t Taps = Step.Offsets.size();
-  Scratch.Neighbours.resize(Taps);
-  Scratch.Weights.resize(Taps);
+  const double **Neighbours = Pointers, **Weights = Pointers + Taps;
   for (size_t T = 0; T < Taps; ++T) {
     Point X = S.Start + Step.Offsets[T];
     for (int Axis = 0; Axis < 2; ++Axis)
       if (X[Axis] < 0 || X[Axis] >= P.Extent[Axis])
         X[Axis] = resolve(P, Axis, X[Axis]);
-    Scratch.Neighbours[T] = &From[X + Origin];
+    Neighbours[T] = &From[X + Origin];
     const Coefficient &Weight = Step.Weights[T];
-    Scratch.Weights[T] = Weight.Map ? In(Weight.Map) : &Weight.Uniform;
+    Weights[T] = Weight.Map ? In(Weight.Map) : &Weight.Uniform;
   }
   const double SumWeight = Series.empty() ? 0 : Series[K + 1];
   update({.Length = S.Length,
           .Centre = &From[S.Start + Origin],
           .Next = &To[S.Start + Origin],
-          .Neighbours = Scratch.Neighbours.data(),
-          .Weights = Scratch.Weights.data(),
+          .Neighbours = Neighbours,
+          .Weights = Weights,
           .Taps = Taps,
           .Varying = P.WeightsAt != nullptr,
           .OneMinusSums = In(Step.OneMinusSum.Map),
@@ -238,52 +219,19 @@ void Recurrence::sweepSegment(int64_t K, const Segment &S, Row &Scratch) const {
   refreshGhosts(To, S);
 }
 
-void Recurrence::sweepSlab(int64_t K, int64_t Slab, Row &Scratch) const {
-  const int64_t PerSlab = AllSegments.count() / Slabs;
-  for (int64_t Number = 0; Number < PerSlab; ++Number)
-    sweepSegment(K, AllSegments[Slab * PerSlab + Number], Scratch);
-}
-
-// Each part runs a trapezoid that narrows at its seams, as a wavefront. The
-// wedges that are left at the seams then follow.
-void Recurrence::runBlock(int64_t First, int64_t Depth) const {
-  const bool Periodic = isPeriodic(P, P.FirstAxis);
-  const int64_t Cells = volume(P.Extent) / Parts * Depth;
-  runInParallel(P.Team, Parts, Cells, [&](WorkQueue &Queue) {
-    Row Scratch;
-    Queue.forEach([&](int64_t Part) {
-      const int64_t Lo = Slabs * Part / Parts, Hi = Slabs * (Part + 1) / Parts;
-      const bool SeamBelow = Periodic || Lo > 0,
-                 SeamAbove = Periodic || Hi < Slabs;
-      for (int64_t Front = Lo; Front < Hi + Depth * SlabRadius; ++Front)
-        for (int64_t Level = 0; Level < Depth; ++Level) {
-          const int64_t Lag = Level * SlabRadius, Slab = Front - Lag;
-          if (Slab >= Lo + SeamBelow * Lag && Slab < Hi - SeamAbove * Lag)
-            sweepSlab(First + Level, Slab, Scratch);
-        }
-    });
-  });
-  runInParallel(P.Team, Parts - !Periodic, Depth > 1 ? Cells : 0,
-                [&](WorkQueue &Queue) {
-                  Row Scratch;
-                  Queue.forEach([&](int64_t Part) {
-                    const int64_t Seam = Slabs * (Part + 1) / Parts;
-                    for (int64_t Level = 1; Level < Depth; ++Level)
-                      for (int64_t Slab = Seam - Level * SlabRadius;
-                           Slab < Seam + Level * SlabRadius; ++Slab)
-                        sweepSlab(First + Level, Slab % Slabs, Scratch);
-                  });
-                });
-}
-
 void Recurrence::run(int64_t First, int64_t Count, const Job &Work) const {
-  const int64_t Blocks = (Count + MostDepth - 1) / MostDepth;
-  for (int64_t Block = 0; Block < Blocks; ++Block) {
-    const int64_t Lo = Count * Block / Blocks,
-                  Hi = Count * (Block + 1) / Blocks;
-    Work.poll();
-    runBlock(First + Lo, Hi - Lo);
-  }
+  // The padding keeps the threads' pointers in different cache lines.
+  const size_t Taps = Step.Offsets.size(), PerThread = 2 * Taps + 16;
+  std::vector<const double *> Pointers(PerThread * P.Team.Threads);
+  // The two levels, a sum, a source or a second sum, and the weights.
+  const size_t Arrays = 4 + (P.WeightsAt ? Taps : 0);
+  runTiledSweeps(P, Work, Arrays * sizeof(double), First, Count,
+                 [&](int64_t K, const Point &Lo, const Point &Hi, int Thread) {
+                   forEachPoint(Lo, Hi, [&](const Point &Index) {
+                     sweepSegment(K, AllSegments.at(Index),
+                                  &Pointers[Thread * PerThread]);
+                   });
+                 });
 }
 
 double Recurrence::largest(int Parity) const {

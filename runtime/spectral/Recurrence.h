@@ -11,8 +11,8 @@ class Recurrence {
 public:
   /// Starts at v[0], the job's current level, and records the ranges of the
   /// data and the source in `Ranges`. The Dirichlet values may have period 2:
-  /// they then alternate with k as they do with the step, since T_k(-1) =
-  /// (-1)^k.
+  /// they then alternate with k as they do with the step, because
+  /// T_k(-1) = (-1)^k.
   Recurrence(const Problem &P, const Operator &Step, const Job &Work,
              Outcome &Ranges);
 
@@ -27,12 +27,10 @@ public:
   const Grid &source() const { return Source; }
 
 private:
-  struct Row;
   void loadLevel(int Parity, const Job &Work, Outcome &Ranges) const;
   void refreshGhosts(const Grid &Level, const Segment &S) const;
-  void sweepSegment(int64_t K, const Segment &S, Row &Scratch) const;
-  void sweepSlab(int64_t K, int64_t Slab, Row &Scratch) const;
-  void runBlock(int64_t First, int64_t Depth) const;
+  /// `Pointers` is scratch space for two pointers for each tap.
+  void sweepSegment(int64_t K, const Segment &S, const double **Pointers) const;
 
   const Problem &P;
   const Operator &Step;
@@ -46,10 +44,7 @@ private:
   /// The masked points whose two levels differ, with their value at each
   /// parity.
   std::vector<std::pair<Point, std::array<double, 2>>> Alternating;
-
-  /// The grid is tiled along its outermost axis, in slabs of whole segments.
   Segments AllSegments;
-  int64_t Slabs, SlabRadius, Parts, MostDepth;
 };
 
 } // namespace stencilc::spectral

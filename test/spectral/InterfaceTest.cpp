@@ -200,6 +200,27 @@ TEST(Chebyshev, TilesAPeriodicAxis) {
   }
 }
 
+TEST(Chebyshev, GivesTheSameBitsWhateverTheTiles) {
+  // Each grid is tiled even on one thread, and otherwise for three.
+  for (const std::vector<long long> &Extent :
+       {std::vector{40003LL}, {203LL, 101LL}, {51LL, 22LL, 19LL}})
+    for (const stencilc_wall Condition : {Dirichlet, VertexNeumann, Periodic}) {
+      SCOPED_TRACE(testing::Message() << Extent.size() << ' ' << Condition);
+      Experiment Serial{Extent, star(Extent.size(), 0.1, 0.1)};
+      Serial.Taps[0].weight -= 0.1;
+      Serial.Taps.push_back({{-2}, 0, 0.05});
+      Serial.Taps.push_back({{2}, 0, 0.05});
+      Serial.Boundaries.fill({Condition, Condition});
+      Serial.Method = STENCILC_CHEBYSHEV;
+      Experiment Parallel = Serial;
+      Parallel.Threads = 3;
+      ASSERT_EQ(Serial.advance(60), STENCILC_OK);
+      ASSERT_EQ(Parallel.advance(60), STENCILC_OK);
+      EXPECT_TRUE(Serial.Arrays == Parallel.Arrays);
+      EXPECT_LE(Serial.error(Serial.loop(60)), 1e-13);
+    }
+}
+
 TEST(Chebyshev, RefusesACheckerboardThatOutlivesItsAccuracy) {
   Experiment E{{6, 6, 6}, star(3, 1.0 / 6, 1.0 / 6)};
   E.Boundaries.fill({Periodic, Periodic});
