@@ -58,8 +58,8 @@ static Configuration searchBest(Instance &Inst, const Problem &P,
   return Few[std::ranges::min_element(Again) - Again.begin()];
 }
 
-Verdict judge(Bench &On, const Case &C, const Model &Fitted) {
-  Verdict Result;
+Score judge(Bench &On, const Case &C, const Model &Fitted) {
+  Score Result;
   On.enter(C, [&](Instance &Inst) {
     const Workload Work = measureWorkload(Inst, C.Steps);
     const Problem P{Inst, Work, thisMachine(), C.Steps, thisMachine()};
@@ -85,7 +85,7 @@ Verdict judge(Bench &On, const Case &C, const Model &Fitted) {
   return Result;
 }
 
-std::string summarize(const std::vector<Verdict> &All) {
+std::string summarize(const std::vector<Score> &All) {
   auto Percent = [](double Share) {
     return cat(std::fixed, std::setprecision(1), 100 * Share, "%");
   };
@@ -93,12 +93,12 @@ std::string summarize(const std::vector<Verdict> &All) {
       All.size(),
       " held-out cases. In brackets: without allowing for noise.\n\n",
       "| Choice | Within 5% | Within 10% | Mean gap |\n|---|--:|--:|--:|\n");
-  for (const auto &[Name, Gap] : {std::pair{"model", &Verdict::ModelGap},
-                                  {"analytic", &Verdict::AnalyticGap}}) {
+  for (const auto &[Name, Gap] : {std::pair{"model", &Score::ModelGap},
+                                  {"analytic", &Score::AnalyticGap}}) {
     Text += cat("| ", Name, " | ");
     for (const double Limit : {0.05, 0.10}) {
       double Hits = 0, StrictHits = 0;
-      for (const Verdict &V : All) {
+      for (const Score &V : All) {
         Hits += V.*Gap <= std::max(Limit, V.Noise);
         StrictHits += V.*Gap <= Limit;
       }
@@ -106,13 +106,13 @@ std::string summarize(const std::vector<Verdict> &All) {
                   Percent(StrictHits / All.size()), ") | ");
     }
     double Sum = 0;
-    for (const Verdict &V : All)
+    for (const Score &V : All)
       Sum += V.*Gap;
     Text += cat(Percent(Sum / All.size()), " |\n");
   }
   std::vector<double> Noise;
   Noise.reserve(All.size());
-  for (const Verdict &V : All)
+  for (const Score &V : All)
     Noise.push_back(V.Noise);
   return cat(Text, "\nMeasurement noise: median ",
              Percent(quantile(Noise, 0.5)), ", 90th percentile ",

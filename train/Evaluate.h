@@ -8,7 +8,7 @@
 namespace stencilc::train {
 
 /// Each is a time over the best configuration's, less 1.
-struct Verdict {
+struct Score {
   double ModelGap = 0, AnalyticGap = 0;
   double Noise = 0; ///< Between two timings of that same configuration.
   std::string Detail;
@@ -16,9 +16,9 @@ struct Verdict {
 
 /// Times every configuration, and then the best and the two choices again,
 /// interleaved.
-Verdict judge(Bench &On, const Case &C, const runtime::Model &Fitted);
+Score judge(Bench &On, const Case &C, const runtime::Model &Fitted);
 
-std::string summarize(const std::vector<Verdict> &All);
+std::string summarize(const std::vector<Score> &All);
 
 } // namespace stencilc::train
 

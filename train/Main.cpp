@@ -1,7 +1,7 @@
 // stencilc-train: measures this machine and fits the predictor's model to it.
 #include "Evaluate.h"
 #include "Fit.h"
-#include "predict/Storage.h"
+#include "predict/Files.h"
 
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/FileSystem.h"
@@ -48,7 +48,7 @@ template <typename Function>
 auto withFile(const fs::path &Path, Function Work) {
   try {
     return Work();
-  } catch (const StorageError &Error) {
+  } catch (const FileError &Error) {
     throw std::runtime_error("'" + Path.string() + "': " + Error.what());
   }
 }
@@ -79,12 +79,12 @@ void evaluate(Bench &On) {
       ModelFile.empty() ? activeModel() : withFile(ModelFile.getValue(), [] {
         const std::optional<std::string> Text = readFile(ModelFile.getValue());
         if (!Text)
-          throw StorageError("there is no such file");
+          throw FileError("there is no such file");
         return parseModel(*Text);
       });
-  std::vector<Verdict> All;
+  std::vector<Score> All;
   overCases(0, heldOutCase, [&](const Case &C, size_t) {
-    const Verdict &V = All.emplace_back(judge(On, C, Fitted));
+    const Score &V = All.emplace_back(judge(On, C, Fitted));
     std::fprintf(stderr, "  gap %.1f%%, analytic %.1f%%, noise %.1f%%: %s\n",
                  100 * V.ModelGap, 100 * V.AnalyticGap, 100 * V.Noise,
                  V.Detail.c_str());

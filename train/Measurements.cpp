@@ -1,7 +1,7 @@
 #include "Measurements.h"
 
 #include "ir/Text.h"
-#include "predict/Storage.h"
+#include "predict/Files.h"
 
 #include <cmath>
 #include <iomanip>
@@ -74,12 +74,12 @@ static Profile readProfile(const Json &From) {
       const Timing T{Row.at(0), Row.at(1), Row.at(2), Row.at(3)};
       if (!(T.Seconds > 0 && T.AnalyticSeconds > 0) ||
           T.Own.size() != ConfigurationFeatureCount)
-        throw StorageError("it is damaged: a timing is not whole");
+        throw FileError("it is damaged: a timing is not whole");
       P.Timings[readStrategy(Name).Name].push_back(T);
     }
   if (P.Axes < 1 || P.Axes > MaxAxes || P.Timings.empty() ||
       P.OfRun.size() != RunFeatureCount)
-    throw StorageError("it is damaged: a case is not whole");
+    throw FileError("it is damaged: a case is not whole");
   return P;
 }
 

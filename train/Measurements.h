@@ -33,7 +33,7 @@ Profile profile(Bench &On, const Case &C, unsigned Seed);
 
 std::string describe(const runtime::Configuration &C, int Axes);
 
-/// Throws `StorageError` for anything but a whole file that we can read.
+/// Throws `FileError` for anything but a whole file that we can read.
 Measurements parseMeasurements(std::string_view Text);
 std::string printMeasurements(const Measurements &All);
 

@@ -145,36 +145,36 @@ static void noteIndexing(const Region &R, size_t StageNumber,
                          const Access &Element, Descriptor &D) {
   const Buffer &B = R.Buffers[Element.Buffer];
   for (int Turn = 0; Turn < D.Region.period; ++Turn) {
-    stencilc_buffer &Into = D.Buffers[storageAt(R, Element.Buffer, Turn)];
+    stencilc_buffer &Entry = D.Buffers[storageAt(R, Element.Buffer, Turn)];
     if (B.ItemStride)
-      Into.list_stages |= 1ULL << StageNumber;
+      Entry.list_stages |= 1ULL << StageNumber;
     if (!B.StepStride)
       continue;
-    if (!std::exchange(Into.by_step, 1))
-      Into.step_lo = Into.step_hi = Element.StepOffset;
-    Into.step_lo = std::min<long long>(Into.step_lo, Element.StepOffset);
-    Into.step_hi = std::max<long long>(Into.step_hi, Element.StepOffset);
+    if (!std::exchange(Entry.by_step, 1))
+      Entry.step_lo = Entry.step_hi = Element.StepOffset;
+    Entry.step_lo = std::min<long long>(Entry.step_lo, Element.StepOffset);
+    Entry.step_hi = std::max<long long>(Entry.step_hi, Element.StepOffset);
   }
 }
 
 static void describeBuffers(const Region &R, Descriptor &D) {
   for (int Number = 0; Number < std::ssize(R.Buffers); ++Number) {
     const Buffer &B = R.Buffers[Number];
-    stencilc_buffer &Into = D.Buffers.emplace_back();
-    Into.type = describe(B.Element);
-    Into.element_size = B.LookupBytes ? 1 : sizeOf(B.Element);
+    stencilc_buffer &Entry = D.Buffers.emplace_back();
+    Entry.type = describe(B.Element);
+    Entry.element_size = B.LookupBytes ? 1 : sizeOf(B.Element);
     for (int Axis = 0; Axis < R.Axes; ++Axis)
-      Into.axes |= B.Stride[Axis] ? 1U << Axis : 0;
-    Into.written = isWritten(R, Number);
-    Into.rotation = storageAt(R, Number, 1) - Number;
-    Into.table_axes = B.TableAxes;
-    Into.row_offset = B.RowOffset;
+      Entry.axes |= B.Stride[Axis] ? 1U << Axis : 0;
+    Entry.written = isWritten(R, Number);
+    Entry.rotation = storageAt(R, Number, 1) - Number;
+    Entry.table_axes = B.TableAxes;
+    Entry.row_offset = B.RowOffset;
     // A table that cannot overlap a grid is given the size of one element.
     if (B.LookupBytes)
-      Into.indexing = constantOf(B.LookupBytes) == sizeOf(B.Element)
-                          ? STENCILC_BY_VALUE_UNBOUNDED
-                          : STENCILC_BY_VALUE;
-    Into.table_bytes = describeBound(B.LookupBytes, D);
+      Entry.indexing = constantOf(B.LookupBytes) == sizeOf(B.Element)
+                           ? STENCILC_BY_VALUE_UNBOUNDED
+                           : STENCILC_BY_VALUE;
+    Entry.table_bytes = describeBound(B.LookupBytes, D);
   }
   for (size_t Number = 0; Number < R.Stages.size(); ++Number)
     for (const Access &Element : accessesOf(R.Stages[Number]))

@@ -42,18 +42,11 @@ struct stencilc_fpga_node {
   const struct stencilc_fpga_model *model;
 };
 
-struct stencilc_fpga_tally; /* The runtime's own. */
-
-/* Runs steps 0 to steps - 1 and returns null, or changes nothing and returns
- * one word for the log. */
-typedef const char *stencilc_fpga_runner(const struct stencilc_region *,
-                                         const struct stencilc_block *,
-                                         long long steps,
-                                         struct stencilc_fpga_tally *);
-stencilc_fpga_runner stencilc_fpga_simulate;
+/* Its executor runs the steps on the simulated cluster. */
+stencilc_executor_factory stencilc_open_fpga;
 
 struct stencilc_fpga {
-  stencilc_fpga_runner *run;
+  stencilc_executor_factory *open; /* The function above. */
   int access_count, node_count, weight_count;
   const struct stencilc_fpga_access *accesses;
   const struct stencilc_fpga_node *nodes;

@@ -42,39 +42,43 @@ typedef union __attribute__((__may_alias__)) stencilc_value {
 /* An entry in a table of rows, whatever it points to. */
 typedef char *__attribute__((__may_alias__)) stencilc_row;
 
-/* What a call site calls at the top of a step. `visit` is an array of
- * STENCILC_VISIT_WORDS `long long`, zero when the loop is entered and passed to
- * `stencilc_leave` when it is left. `parameters` and `exit_values` are arrays
- * of values. Returns the number of steps whose stages it ran; after 0 nothing
- * has changed, and the step must run as written. Once word 0 of the visit is
- * not zero every call returns 0, so the call site may skip it. Null
- * `parameters` say that no entry of the loop suits the program's run-time
- * choices. Under STENCILC_VERIFY it may return -k: the step must run as
- * written, it is the last of k that are being repeated, and the exit values are
- * those of the same k steps when optimised. */
-typedef long long stencilc_entry(void *visit, const void *parameters,
+/* What a call site calls at the top of a step. It returns the number of steps
+ * whose stages it ran; after 0 nothing has changed, and the step must run as
+ * written.
+ *
+ * `invocation` is an array of STENCILC_INVOCATION_WORDS `long long`, zero when
+ * the loop is entered and passed to `stencilc_leave` when it is left. Once its
+ * first word is not zero every call returns 0, so the call site may leave the
+ * call out. `parameters` and `exit_values` are arrays of values. Null
+ * `parameters` say that none of the loop's regions suits the program's run-time
+ * choices.
+ *
+ * Under STENCILC_VERIFY it may return -k: the step must run as written, it is
+ * the last of k that are being repeated, and the exit values are those of the
+ * same k steps when optimised. */
+typedef long long stencilc_entry(void *invocation, const void *parameters,
                                  void *exit_values);
-#define STENCILC_VISIT_WORDS 4
-void stencilc_leave(void *visit);
+#define STENCILC_INVOCATION_WORDS 4
+void stencilc_leave(void *invocation);
 /* In that last step the call site passes each scalar that it has an exit value
  * for, and then says when the step's last sweep is over. */
-void stencilc_compare_integer(void *visit, const char *name,
+void stencilc_compare_integer(void *invocation, const char *name,
                               long long as_written, long long optimized);
-void stencilc_compare_float(void *visit, const char *name, float as_written,
-                            float optimized);
-void stencilc_compare_double(void *visit, const char *name, double as_written,
-                             double optimized);
-void stencilc_swept(void *visit);
+void stencilc_compare_float(void *invocation, const char *name,
+                            float as_written, float optimized);
+void stencilc_compare_double(void *invocation, const char *name,
+                             double as_written, double optimized);
+void stencilc_swept(void *invocation);
 /* After an entry has run k steps, the arrays are ahead of the user's scalars.
  * The call site calls this once they agree again, after the last sweep of step
  * k - 1. Pending signals are handled then, and `errno`, floating-point flags
  * and traps take effect.
  * If a branch takes it past that call, the next call of the entry or of
  * `stencilc_leave` stands for it. */
-void stencilc_resume(void *visit);
-/* A loop that goes through the entry's steps again calls this before it reads
+void stencilc_resume(void *invocation);
+/* A loop that re-executes the entry's steps calls this before it reads
  * the parameters. No handler can then change them until `stencilc_resume`. */
-void stencilc_hold(void *visit);
+void stencilc_hold(void *invocation);
 
 /* For kernels: takes and clears the `errno` that a point has set. The numbers
  * give the point's place in the order of the source's loops. */
@@ -120,8 +124,8 @@ typedef void stencilc_team(int threads, void (*work)(void *), void *context);
 /* An offer to skip steps, from the runtime to a region's `stencilc_skipper`. */
 struct stencilc_skip {
   const struct stencilc_block *block;
-  /* Steps 0 to steps - 1 are on offer. Only a pause that tests a reduction can
-   * come in them, and then `stops` is set. At least one more step follows. */
+  /* Steps 0 to steps - 1 are on offer. Only a convergence test can end
+   * them early, and then `stops` is set. At least one more step follows. */
   long long steps;
   int steady;                    /* Stand for infinitely many steps. */
   enum stencilc_strategy forced; /* Use it at any cost; or STENCILC_ORIGINAL. */
@@ -133,7 +137,7 @@ struct stencilc_skip {
    * reductions. */
   void (*compute)(const struct stencilc_skip *, const struct stencilc_block *,
                   long long first, long long count, stencilc_value *reduced);
-  /* Whether the loop pauses after a step that has these reductions. */
+  /* Whether a step with these reductions meets the convergence test. */
   int (*stops)(const struct stencilc_block *, long long step,
                const stencilc_value *reduced);
   /* The skipper's to set, and kept until the region is left. */
@@ -147,8 +151,9 @@ struct stencilc_skip {
   int paused;
 };
 
-/* Returns k, from 0 to `steps`, with every array as k steps leave it and no
- * pause among them. The runtime computes more, and may then offer the rest. */
+/* Returns k, from 0 to `steps`, with every array as k steps leave it, where no
+ * step before the last meets the convergence test. The runtime computes more,
+ * and may then offer the rest. */
 typedef long long stencilc_skipper(struct stencilc_skip *);
 
 #ifdef __cplusplus

@@ -11,13 +11,13 @@ namespace {
 bool hasDistinctElements(Lattice L) {
   std::ranges::sort(L.Dimensions, {},
                     [](const Dimension &D) { return std::abs(D.Stride); });
-  Bytes Span = L.ElementSize;
+  WideInt Span = L.ElementSize;
   for (const Dimension &D : L.Dimensions) {
     if (D.Hi - D.Lo <= 1)
       continue;
     if (std::abs(D.Stride) < Span)
       return false;
-    Span += static_cast<Bytes>(std::abs(D.Stride)) * (D.Hi - D.Lo - 1);
+    Span += static_cast<WideInt>(std::abs(D.Stride)) * (D.Hi - D.Lo - 1);
   }
   return true;
 }
@@ -37,7 +37,7 @@ bool interleave(Lattice A, const Lattice &B) {
   // next struct does.
   const auto &[Lower, Upper] =
       std::minmax(A, B, [](auto &X, auto &Y) { return X.Base < Y.Base; });
-  if (const Bytes Distance = Upper.Base - Lower.Base;
+  if (const WideInt Distance = Upper.Base - Lower.Base;
       Distance >= Lower.ElementSize && Distance < INT32_MAX / 2) {
     Lattice Structs = A;
     Structs.ElementSize = Distance + Upper.ElementSize;
@@ -64,9 +64,9 @@ const char *checkStorage(Instance &Inst, Int Steps) {
         Scalar.host_read)
       HostReads.push_back(Scalar);
     else
-      addHeld(Scalar, All);
+      addScalar(Scalar, All);
   for (const stencilc_scalar &Read : HostReads) {
-    const Bytes Begin = reinterpret_cast<uintptr_t>(Read.address);
+    const WideInt Begin = reinterpret_cast<uintptr_t>(Read.address);
     if (std::ranges::any_of(All, [&](const Lattice &L) {
           return L.Written && L.Begin < Begin + Read.bytes && Begin < L.End;
         }))

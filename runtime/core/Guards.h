@@ -1,4 +1,4 @@
-// The facts about storage that every region assumes.
+// The run-time checks of what every region assumes about its arrays.
 #ifndef STENCILC_RUNTIME_CORE_GUARDS_H
 #define STENCILC_RUNTIME_CORE_GUARDS_H
 

@@ -58,6 +58,14 @@ bool canRun(const Instance &Inst, const Strategy &S) {
           hyperplanesHold(Inst));
 }
 
+bool hostRunsAfter(const Instance &Inst, Int Step,
+                   const stencilc_value *Reduced) {
+  const auto SyncPoint = Inst.Region->control.sync_point;
+  const auto Stops = Inst.Region->convergence.stops;
+  return (SyncPoint && SyncPoint(&Inst.Block, Step) >= 0) ||
+         (Stops && Stops(&Inst.Block, Step, Reduced));
+}
+
 bool growsWithTime(const Instance &Inst) {
   return !Inst.Space.Motion.empty() ||
          std::ranges::any_of(Inst.buffers(), &stencilc_buffer::by_step);

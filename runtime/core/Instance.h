@@ -95,6 +95,11 @@ Box sweptHull(const Instance &Inst, int Stage, Int Steps);
 /// The number of points that a stage has in a step.
 double pointsIn(const Instance &Inst, int Stage, Int Step);
 
+/// Whether a step with these reductions reaches a synchronisation point or
+/// meets the convergence test, so that host code runs after it.
+bool hostRunsAfter(const Instance &Inst, Int Step,
+                   const stencilc_value *Reduced);
+
 /// Whether the footprints grow with the number of steps.
 bool growsWithTime(const Instance &Inst);
 

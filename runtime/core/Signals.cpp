@@ -25,6 +25,8 @@ void SignalHold::hold() {
 }
 
 void SignalHold::releaseUnhandled() {
+  if (!Holding)
+    return;
   sigset_t Unhandled;
   sigemptyset(&Unhandled);
   for (const int Signal : {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP, SIGALRM,

@@ -18,7 +18,9 @@ bool isReadable(uintptr_t Address) {
   if (Address < SetBytes ||
       (__asan_region_is_poisoned && __asan_region_is_poisoned(Byte, 1)))
     return false;
-  // The system reads the set before it rejects the request, and does no more.
+  // This request is invalid and changes nothing. But the kernel reads the
+  // signal set at the address before it rejects it, and reports a fault as
+  // EFAULT.
   return !syscall(SYS_rt_sigprocmask, -1, Address & -SetBytes, nullptr,
                   SetBytes) ||
          errno != EFAULT;
@@ -38,7 +40,7 @@ static bool addRows(Lattice L, int Axis, const stencilc_buffer &Buffer,
   if (Axis < Buffer.table_axes) {
     const Dimension Table = L.Dimensions[Axis];
     L.Dimensions[Axis] = {};
-    const Bytes Start = L.Base;
+    const WideInt Start = L.Base;
     const auto EntryAt = [&](Int Row) -> uintptr_t {
       return static_cast<uintptr_t>(Start) + Row * Table.Stride;
     };
@@ -63,8 +65,8 @@ static bool addRows(Lattice L, int Axis, const stencilc_buffer &Buffer,
   L.Begin = L.Base;
   L.End = L.Base + L.ElementSize;
   for (const Dimension &D : L.Dimensions) {
-    const Bytes First = static_cast<Bytes>(D.Stride) * D.Lo;
-    const Bytes Last = static_cast<Bytes>(D.Stride) * (D.Hi - 1);
+    const WideInt First = static_cast<WideInt>(D.Stride) * D.Lo;
+    const WideInt Last = static_cast<WideInt>(D.Stride) * (D.Hi - 1);
     L.Begin += std::min(First, Last);
     L.End += std::max(First, Last);
   }
@@ -76,14 +78,15 @@ bool addBuffer(const Instance &Inst, int Number, Int Steps,
                std::vector<Lattice> &All) {
   const stencilc_buffer &Buffer = Inst.Region->buffers[Number];
   const stencilc_array &Array = Inst.Arrays[Number];
-  const Box &Reach = Inst.Footprints[Number];
-  if (isEmpty(Reach))
+  const Box &Footprint = Inst.Footprints[Number];
+  if (isEmpty(Footprint))
     return true;
   Lattice L{.Base = reinterpret_cast<uintptr_t>(Array.origin),
             .ElementSize = Buffer.element_size,
             .Written = Buffer.written != 0};
   for (int Axis = 0; Axis < MaxAxes; ++Axis)
-    L.Dimensions[Axis] = {Array.stride[Axis], Reach.lo[Axis], Reach.hi[Axis]};
+    L.Dimensions[Axis] = {Array.stride[Axis], Footprint.lo[Axis],
+                          Footprint.hi[Axis]};
   Int Items = 1;
   for (int Stage = 0; Stage < Inst.Region->stage_count; ++Stage)
     if (Buffer.list_stages >> Stage & 1)
@@ -99,14 +102,14 @@ bool addBuffer(const Instance &Inst, int Number, Int Steps,
   }
   for (Int Level = Levels.Lo; Level < Levels.Hi; ++Level) {
     Lattice One = L;
-    One.Base += static_cast<Bytes>(Level) * Levels.Stride;
+    One.Base += static_cast<WideInt>(Level) * Levels.Stride;
     if (!addRows(One, 0, Buffer, All))
       return false;
   }
   return true;
 }
 
-void addHeld(const stencilc_scalar &Scalar, std::vector<Lattice> &All) {
+void addScalar(const stencilc_scalar &Scalar, std::vector<Lattice> &All) {
   addRows({.Base = reinterpret_cast<uintptr_t>(Scalar.address),
            .ElementSize = static_cast<int>(Scalar.bytes),
            .Written = Scalar.written != 0},

@@ -1,4 +1,4 @@
-// The addresses that a run of steps may touch.
+// The addresses that a run of steps may access.
 #ifndef STENCILC_RUNTIME_CORE_STORAGE_H
 #define STENCILC_RUNTIME_CORE_STORAGE_H
 
@@ -9,7 +9,7 @@
 namespace stencilc::runtime {
 
 /// Wide enough for any stride times any count.
-__extension__ using Bytes = __int128;
+__extension__ using WideInt = __int128;
 
 struct Dimension {
   Int Stride = 0, Lo = 0, Hi = 1;
@@ -18,30 +18,31 @@ struct Dimension {
 /// The elements at Base + sum(Stride * index): a whole buffer, or one row of a
 /// table.
 struct Lattice {
-  Bytes Base = 0;
+  WideInt Base = 0;
   int ElementSize = 0;
   bool Written = false;
   /// The axes, time, the list, and one to spare for joining two lattices.
   std::array<Dimension, MaxAxes + 3> Dimensions{};
-  Bytes Begin = 0, End = 0;
+  WideInt Begin = 0, End = 0;
   bool IsTable = false; ///< It holds the pointers to a buffer's rows.
 };
 
-/// A buffer's reach is only a bound: a mask may keep the loop from its ends,
-/// which then need not exist. So whatever copies it asks this of them first.
+/// A buffer's footprint is only a bound: a mask may keep the loop from its
+/// ends, which then need not exist. So whatever copies it asks this of them
+/// first.
 bool isReadable(uintptr_t Address);
 inline bool isReadable(const char *Byte) {
   return isReadable(reinterpret_cast<uintptr_t>(Byte));
 }
 
-/// Appends what `Steps` steps touch of a buffer's storage in step 0, and of its
-/// tables of rows. Fails if a table is too short, as it may be when a mask
+/// Appends what `Steps` steps access of a buffer's storage in step 0, and of
+/// its tables of rows. Fails if a table is too short, as it may be when a mask
 /// keeps the loop from the rows at its ends.
 bool addBuffer(const Instance &Inst, int Number, Int Steps,
                std::vector<Lattice> &All);
 
-/// Appends the bytes behind a parameter.
-void addHeld(const stencilc_scalar &Scalar, std::vector<Lattice> &All);
+/// Appends the bytes of a scalar whose address is taken.
+void addScalar(const stencilc_scalar &Scalar, std::vector<Lattice> &All);
 
 } // namespace stencilc::runtime
 

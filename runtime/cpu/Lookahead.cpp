@@ -11,9 +11,10 @@ namespace {
 
 /// Private copies of some layers along axis 0 of every written buffer, at the
 /// same strides and coordinates.
-class Slab {
+class PrivateLayers {
 public:
-  explicit Slab(const Instance &Inst) : Inst(Inst), Arrays(Inst.Arrays) {}
+  explicit PrivateLayers(const Instance &Inst)
+      : Inst(Inst), Arrays(Inst.Arrays) {}
 
   /// False if a written buffer is not made of such layers, or lacks some.
   bool copy(Int Lo, Int Hi) {
@@ -42,7 +43,8 @@ public:
   const stencilc_array *arrays() const { return Arrays.data(); }
 
 private:
-  /// A base at which bytes [Begin, End) are new memory, aligned as at `Like`.
+  /// An origin at which bytes [Begin, End) are new memory, aligned as at
+  /// `Like`.
   char *allocate(const char *Like, Int Begin, Int End) {
     constexpr uintptr_t Line = 64;
     Memory.push_back(
@@ -53,17 +55,18 @@ private:
         Start + (reinterpret_cast<uintptr_t>(Like) - Start) % Line);
   }
 
-  char *copyRange(const char *Base, const stencilc_array &A, int ElementSize,
+  char *copyRange(const char *Origin, const stencilc_array &A, int ElementSize,
                   const Box &Part) {
     Int Begin = 0, End = ElementSize;
     for (int Axis = 0; Axis < MaxAxes; ++Axis) {
       Begin += Part.lo[Axis] * A.stride[Axis];
       End += (Part.hi[Axis] - 1) * A.stride[Axis];
     }
-    char *Copy = allocate(Base, Begin, End);
-    Exists = Exists && isReadable(Base + Begin) && isReadable(Base + End - 1);
+    char *Copy = allocate(Origin, Begin, End);
+    Exists =
+        Exists && isReadable(Origin + Begin) && isReadable(Origin + End - 1);
     if (Exists)
-      std::memcpy(Copy + Begin, Base + Begin, End - Begin);
+      std::memcpy(Copy + Begin, Origin + Begin, End - Begin);
     return Copy;
   }
 
@@ -94,8 +97,9 @@ Int followCone(const Instance &Inst, const Box &Around, Int First, Int Count) {
       tiling::shiftRange(Forward, Region.stage_count);
   const auto [LeastDown, MostDown] =
       tiling::shiftRange(Backward, Region.stage_count);
-  // The cone is where both faces are below their limits, so it needs nothing
-  // from outside but the values that are there now. Its top covers `Around`.
+  // The cone is where both hyperplanes are below their limits, so it needs
+  // nothing from outside but the values that are there now. Its top covers
+  // `Around`.
   Int Hi = Around.hi[0] + Forward.per_step * (Count - 1) + MostUp;
   Int Lo = Around.lo[0] - Backward.per_step * (Count - 1) - MostDown;
   const Int Radius = Inst.Radius[0];
@@ -103,7 +107,7 @@ Int followCone(const Instance &Inst, const Box &Around, Int First, Int Count) {
     Lo = std::max(Lo, Inst.Space.Periods.lo[0] + Radius - LeastDown);
     Hi = std::min(Hi, Inst.Space.Periods.hi[0] - Radius + LeastUp);
   }
-  Slab Copy(Inst);
+  PrivateLayers Copy(Inst);
   if (!Copy.copy(Lo + LeastDown - Radius, Hi - LeastUp + Radius))
     return 0;
   stencilc_block Block = Inst.Block;

@@ -79,25 +79,25 @@ struct alignas(64) Counter {
 };
 
 /// Whether `Value` takes the place of a running maximum or minimum.
-bool beats(const stencilc_reduction &How, stencilc_value Value,
+bool beats(const stencilc_reduction &Reduction, stencilc_value Value,
            stencilc_value Running) {
-  if (How.operation == STENCILC_MINIMUM)
+  if (Reduction.operation == STENCILC_MINIMUM)
     std::swap(Value, Running);
-  if (How.type == STENCILC_SIGNED)
+  if (Reduction.type == STENCILC_SIGNED)
     return Value.i > Running.i;
-  if (How.type == STENCILC_UNSIGNED)
+  if (Reduction.type == STENCILC_UNSIGNED)
     return static_cast<unsigned long long>(Value.i) >
            static_cast<unsigned long long>(Running.i);
   return Value.f > Running.f;
 }
 
-/// Folds a stage in slabs, each from a start of its own, and joins them in
-/// order. Returns false, with `Reduced` unchanged, if only the source's order
-/// can tell the result.
-bool foldSlabs(const Instance &Inst, const stencilc_block &Block, int Stage,
-               const SweepShape &Shape, Int Step, const Box &Domain,
-               const StageKernels &Kernels, stencilc_value *Reduced,
-               Box &Deciding) {
+/// Reduces a stage in slabs, each with running values of its own, and combines
+/// them in order. Returns false, with `Reduced` unchanged, if only the source's
+/// order can tell the result.
+bool reduceInSlabs(const Instance &Inst, const stencilc_block &Block, int Stage,
+                   const SweepShape &Shape, Int Step, const Box &Domain,
+                   const StageKernels &Kernels, stencilc_value *Reduced,
+                   Box &Deciding) {
   constexpr Int MostSlabs = 128, LeastPoints = 2048;
   const stencilc_region &Region = *Inst.Region;
   const stencilc_stage &S = Inst.stages()[Stage];
@@ -120,9 +120,10 @@ bool foldSlabs(const Instance &Inst, const stencilc_block &Block, int Stage,
       if (Taken[Slab].test_and_set())
         continue;
       for (int Number = 0; Number < Count; ++Number) {
-        const stencilc_reduction &How = Region.reductions[Number];
-        Partial[Slab][Number] =
-            How.operation == STENCILC_SUM ? identityOf(How) : Reduced[Number];
+        const stencilc_reduction &Reduction = Region.reductions[Number];
+        Partial[Slab][Number] = Reduction.operation == STENCILC_SUM
+                                    ? identityOf(Reduction)
+                                    : Reduced[Number];
       }
       runKernel(Inst, Block, *Kernels.AnyOrder,
                 {Step, SlabAt(Slab), 0, Partial[Slab].data(),
@@ -132,16 +133,16 @@ bool foldSlabs(const Instance &Inst, const stencilc_block &Block, int Stage,
 
   Values Total;
   for (int Number = 0; Number < Count; ++Number) {
-    const stencilc_reduction &How = Region.reductions[Number];
+    const stencilc_reduction &Reduction = Region.reductions[Number];
     Total[Number] = Reduced[Number];
     for (Int Slab = 0; Slab < Slabs; ++Slab) {
       if (Region.convergence.has_lookahead &&
           Number == Region.convergence.lookahead_reduction &&
-          beats(How, Partial[Slab][Number], Total[Number]))
+          beats(Reduction, Partial[Slab][Number], Total[Number]))
         Deciding = SlabAt(Slab);
-      foldInto(How, Partial[Slab][Number], Total[Number]);
+      combineInto(Reduction, Partial[Slab][Number], Total[Number]);
     }
-    if (Kernels.SourceOrder && How.order_decides &&
+    if (Kernels.SourceOrder && Reduction.order_decides &&
         !(std::fabs(Total[Number].f) > 0))
       return false;
   }
@@ -188,18 +189,20 @@ void runStages(const Instance &Inst, const stencilc_block &Block,
 
 } // namespace
 
-stencilc_value identityOf(const stencilc_reduction &How) {
-  const bool Real = How.type == STENCILC_FLOAT || How.type == STENCILC_DOUBLE;
+stencilc_value identityOf(const stencilc_reduction &Reduction) {
+  const bool Real =
+      Reduction.type == STENCILC_FLOAT || Reduction.type == STENCILC_DOUBLE;
   return Real ? stencilc_value{.f = -0.0} : stencilc_value{.i = 0};
 }
 
-void foldInto(const stencilc_reduction &How, stencilc_value Value,
-              stencilc_value &Running) {
-  if (How.operation != STENCILC_SUM) {
-    if (beats(How, Value, Running) ||
-        (How.order_decides && std::isnan(Value.f)))
+void combineInto(const stencilc_reduction &Reduction, stencilc_value Value,
+                 stencilc_value &Running) {
+  if (Reduction.operation != STENCILC_SUM) {
+    if (beats(Reduction, Value, Running) ||
+        (Reduction.order_decides && std::isnan(Value.f)))
       Running = Value;
-  } else if (How.type == STENCILC_DOUBLE || How.type == STENCILC_FLOAT) {
+  } else if (Reduction.type == STENCILC_DOUBLE ||
+             Reduction.type == STENCILC_FLOAT) {
     Running.f += Value.f;
   } else {
     Running.i = static_cast<unsigned long long>(Running.i) + Value.i;
@@ -230,17 +233,18 @@ void sweepStage(const Instance &Inst, const stencilc_block &Block,
   runStages(Inst, Block, Shape, Step, Stage, 1, &Points);
 }
 
-void foldStage(const Instance &Inst, const stencilc_block &Block,
-               const SweepShape &Shape, Int Step, int Stage, const Box &Points,
-               const StageKernels &Kernels, stencilc_value *Reduced,
-               Box &Deciding) {
+void reduceStage(const Instance &Inst, const stencilc_block &Block,
+                 const SweepShape &Shape, Int Step, int Stage,
+                 const Box &Points, const StageKernels &Kernels,
+                 stencilc_value *Reduced, Box &Deciding) {
   const ProgramArithmetic Counted;
   if (isEmpty(Points))
     return;
   if (!Kernels.reducing())
     sweepStage(Inst, Block, Shape, Step, Stage, Points);
-  else if (!Kernels.AnyOrder || !foldSlabs(Inst, Block, Stage, Shape, Step,
-                                           Points, Kernels, Reduced, Deciding))
+  else if (!Kernels.AnyOrder ||
+           !reduceInSlabs(Inst, Block, Stage, Shape, Step, Points, Kernels,
+                          Reduced, Deciding))
     runKernel(Inst, Block, *Kernels.SourceOrder,
               {Step, Points, 0, Reduced, Inst.Scratch.of(0)});
 }

@@ -28,17 +28,17 @@ void sweepStage(const Instance &Inst, const stencilc_block &Block,
 /// the right result. That does not depend on the number of threads. `Deciding`
 /// becomes the part of the grid that changed the reduction of the convergence
 /// look-ahead, if one did.
-void foldStage(const Instance &Inst, const stencilc_block &Block,
-               const SweepShape &Shape, Int Step, int Stage, const Box &Points,
-               const StageKernels &Kernels, stencilc_value *Reduced,
-               Box &Deciding);
+void reduceStage(const Instance &Inst, const stencilc_block &Block,
+                 const SweepShape &Shape, Int Step, int Stage,
+                 const Box &Points, const StageKernels &Kernels,
+                 stencilc_value *Reduced, Box &Deciding);
 
 /// The value that a part of a sum starts from.
-stencilc_value identityOf(const stencilc_reduction &How);
+stencilc_value identityOf(const stencilc_reduction &Reduction);
 
-/// Joins the result for a later part of the grid to the running one.
-void foldInto(const stencilc_reduction &How, stencilc_value Value,
-              stencilc_value &Running);
+/// Combines the result for a later part of the grid with the running value.
+void combineInto(const stencilc_reduction &Reduction, stencilc_value Value,
+                 stencilc_value &Running);
 
 } // namespace stencilc::runtime
 

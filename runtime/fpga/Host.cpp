@@ -1,10 +1,10 @@
 // The host's side of a run: it copies each slab to its device, hands out the
 // jobs, and copies the results back.
-#include "core/Instance.h"
+#include "core/Signals.h"
+#include "executor/Executor.h"
 #include "fpga/Job.h"
 #include "fpga/Schedule.h"
 #include "fpga/Simulator.h"
-#include "fpga/Tally.h"
 
 #include <cfenv>
 #include <charconv>
@@ -36,15 +36,15 @@ std::optional<int> readSetting(const char *Name, int Least, int Most) {
   return std::nullopt;
 }
 
-struct Settings {
+struct SimulatorSettings {
   std::optional<int> Nodes = readSetting("STENCILC_FPGA_NODES", 1, 1024);
   std::optional<int> Latency = readSetting("STENCILC_FPGA_LATENCY", 1, 1000000);
   std::optional<int> Stalls = readSetting("STENCILC_FPGA_STALLS", 0, 95);
   std::optional<int> Seed = readSetting("STENCILC_FPGA_SEED", 0, INT32_MAX);
 };
 
-const Settings &settings() {
-  static const Settings Read;
+const SimulatorSettings &simulatorSettings() {
+  static const SimulatorSettings Read;
   return Read;
 }
 
@@ -61,7 +61,7 @@ Design designOf(const stencilc_region &Region) {
   D.WeightBits.assign(F.weight_bits, F.weight_bits + F.weight_count);
   D.Nodes.assign(F.nodes, F.nodes + F.node_count);
   for (Node &N : D.Nodes)
-    N.link_latency = settings().Latency.value_or(N.link_latency);
+    N.link_latency = simulatorSettings().Latency.value_or(N.link_latency);
   return D;
 }
 
@@ -116,7 +116,14 @@ std::string listOf(const List &All, Projection Part) {
   return Text;
 }
 
-std::string pairsOf(const stencilc_fpga_tally &T, std::span<const Slab> Slabs,
+/// What an invocation has run on the cluster, for the log.
+struct Statistics {
+  Int Steps = 0, Cycles = 0, Predicted = 0;
+  double Results = 0;
+  std::string Pairs; ///< Each after a space.
+};
+
+std::string pairsOf(const Statistics &T, std::span<const Slab> Slabs,
                     std::span<const Board> Boards) {
   char Totals[200];
   std::snprintf(Totals, sizeof Totals,
@@ -131,14 +138,14 @@ std::string pairsOf(const stencilc_fpga_tally &T, std::span<const Slab> Slabs,
          " delay=" + listOf(Boards, [](auto &B) { return B.Delay; });
 }
 
-void run(const stencilc_region &Region, const stencilc_block &Block, Int Steps,
-         stencilc_fpga_tally &Tally) {
+void runOnCluster(const stencilc_region &Region, const stencilc_block &Block,
+                  Int Steps, Statistics &Total) {
   const Design D = designOf(Region);
   const std::span<const Box> Domains(Block.domains, Region.stage_count);
-  const std::vector<Slab> Slabs =
-      partition(D, Domains,
-                std::min<size_t>(D.Nodes.size(),
-                                 settings().Nodes.value_or(D.Nodes.size())));
+  const std::vector<Slab> Slabs = partition(
+      D, Domains,
+      std::min<size_t>(D.Nodes.size(),
+                       simulatorSettings().Nodes.value_or(D.Nodes.size())));
   const volatile double Tiny = std::numeric_limits<double>::denorm_min();
   if (std::fegetround() != FE_TONEAREST || Tiny + Tiny == 0)
     throw Fault{"fpga-rounding", "the operators round to nearest and keep "
@@ -170,10 +177,10 @@ void run(const stencilc_region &Region, const stencilc_block &Block, Int Steps,
     copy(Region, Block, Steps, S, B, /*Back=*/false);
   }
 
-  stencilc_fpga_tally After = Tally;
-  After.Cycles += simulate(
-      D, Boards,
-      {settings().Stalls.value_or(0), 0U + settings().Seed.value_or(1)});
+  Statistics After = Total;
+  After.Cycles += simulate(D, Boards,
+                           {simulatorSettings().Stalls.value_or(0),
+                            0U + simulatorSettings().Seed.value_or(1)});
   After.Predicted += schedule(D, Slabs, Steps).Cycles;
   After.Steps += Steps;
   for (const Box &Domain : Domains)
@@ -183,28 +190,62 @@ void run(const stencilc_region &Region, const stencilc_block &Block, Int Steps,
   // The user's arrays change from here on, and nothing below can fail.
   for (size_t Place = 0; Place < Slabs.size(); ++Place)
     copy(Region, Block, Steps, Slabs[Place], Boards[Place], /*Back=*/true);
-  Tally = std::move(After);
+  Total = std::move(After);
 }
+
+/// It copies the arrays to the devices and back within `run`, so a fault at any
+/// point leaves them as they were, for the CPU.
+class FpgaExecutor final : public Executor {
+public:
+  bool isStepwise() const override { return false; }
+  bool insists() const override { return true; }
+  bool accepts(const Batch &) override { return true; }
+  /// The user has asked for the simulation, however long it takes.
+  double cost(const Batch &) const override { return 0; }
+
+  bool acquire(Batch &Next) override {
+    batchSignals().releaseUnhandled();
+    Inst = &Next.Inst;
+    return true;
+  }
+
+  Int run(Range Steps) override {
+    try {
+      runOnCluster(*Inst->Region, Inst->Block, Steps.size(), Total);
+      return Steps.size();
+    } catch (const Fault &Thrown) {
+      fail(Thrown);
+    } catch (const std::bad_alloc &) {
+      fail({"out-of-memory", "the simulator ran out of memory"});
+    }
+    return 0;
+  }
+
+  void finish(Record &Log) override {
+    if (Failure)
+      Log.Reason = Failure;
+    if (Total.Steps > 0) {
+      Log.Device = "fpga";
+      Log.DevicePairs = std::move(Total.Pairs);
+    }
+  }
+
+private:
+  void fail(const Fault &Why) {
+    if (!std::exchange(Failure, Why.Reason))
+      std::fprintf(
+          stderr, "%s:%d: warning: the loop runs on the CPU: %s [%s]\n",
+          Inst->Region->file, Inst->Region->line, Why.Cause, Why.Reason);
+  }
+
+  const Instance *Inst = nullptr;
+  Statistics Total;
+  const char *Failure = nullptr; ///< The reason of the last fault.
+};
 
 } // namespace
 } // namespace stencilc::fpga
 
-// NOLINTBEGIN(readability-identifier-naming): the names are the C header's.
-const char *stencilc_fpga_simulate(const stencilc_region *region,
-                                   const stencilc_block *block, long long steps,
-                                   stencilc_fpga_tally *tally) {
-  // NOLINTEND(readability-identifier-naming)
-  stencilc::fpga::Fault Failure{"out-of-memory",
-                                "the simulator ran out of memory"};
-  try {
-    stencilc::fpga::run(*region, *block, steps, *tally);
-    return nullptr;
-  } catch (const stencilc::fpga::Fault &Thrown) {
-    Failure = Thrown;
-  } catch (const std::bad_alloc &) { // NOLINT(bugprone-empty-catch)
-  }
-  if (!std::exchange(tally->Warned, true))
-    std::fprintf(stderr, "%s:%d: warning: the loop runs on the CPU: %s [%s]\n",
-                 region->file, region->line, Failure.Cause, Failure.Reason);
-  return Failure.Reason;
+stencilc_executor *stencilc_open_fpga(const stencilc_region *) {
+  return new (std::nothrow) stencilc::fpga::FpgaExecutor;
 }

@@ -18,7 +18,7 @@ Faces facesOf(const Instance &Inst, int Axis) {
   return Found;
 }
 
-Diamonds predictDiamonds(const Chunk &Next, int Axis, const Cluster &Ranks) {
+Diamonds predictDiamonds(const Batch &Next, int Axis, const Cluster &Ranks) {
   const Instance &Inst = Next.Inst;
   Diamonds D;
   if (Next.Asked.Forced == &tiling::Sweep || Inst.Region->convergence.stops ||

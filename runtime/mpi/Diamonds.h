@@ -15,7 +15,7 @@
 #ifndef STENCILC_RUNTIME_MPI_DIAMONDS_H
 #define STENCILC_RUNTIME_MPI_DIAMONDS_H
 
-#include "core/Ranks.h"
+#include "executor/Executor.h"
 #include "mpi/Cluster.h"
 #include "mpi/View.h"
 
@@ -71,7 +71,7 @@ struct Diamonds {
 
 /// The predictor's sizes for diamonds along `Axis`, with no faces yet.
 /// `Spacing` is half their width.
-Diamonds predictDiamonds(const Chunk &Next, int Axis, const Cluster &Ranks);
+Diamonds predictDiamonds(const Batch &Next, int Axis, const Cluster &Ranks);
 
 /// Gives the diamonds their faces, and a height that the thinnest slab has room
 /// for. `Reach` is how far from a point the elements that it touches lie.

@@ -5,6 +5,7 @@
 #include "mpi/Archive.h"
 #include "mpi/World.h"
 
+#include <cmath>
 #include <cstdio>
 #include <map>
 #include <numeric>
@@ -49,7 +50,7 @@ int axisToDivide(const Instance &Inst) {
   return -1;
 }
 
-class Leader final : public Ranks {
+class Leader final : public Executor {
 public:
   explicit Leader(const stencilc_region &Region) : Region(Region) {}
   ~Leader() override { close(); }
@@ -65,30 +66,34 @@ public:
         sysconf(_SC_NPROCESSORS_ONLN) / launchedRanksOnNode(), 1, Most);
   }
 
-  Int agree(const stencilc_value *, Int Steps) override {
+  std::optional<Int> agree(const stencilc_value *, Int Steps) override {
     if (Steps <= 0)
       expose(Steps == 0);
     return Steps;
   }
 
-  double gainOverSkipping(const Chunk &Next) override {
-    if (Region.request.steady)
-      expose(false);
-    if (Away || (insists() && !Region.request.steady))
-      return 0;
-    return obstacle() ? 1 : std::max(1.0, gain(Next));
+  bool isStepwise() const override { return true; }
+
+  bool accepts(const Batch &Next) override {
+    const char *Cause = Next.SkippedBy ? Next.SkippedBy->Name : obstacle();
+    // If it is passed over in spite of this, that is for its cost.
+    Stayed = Cause ? Cause : "small";
+    if (Cause)
+      expose(Next.Steps < Next.Limit);
+    return !Cause;
   }
 
-  bool begin(const Chunk &Next, stencilc_strategy SkippedBy) override {
-    const char *Cause =
-        SkippedBy
-            ? (SkippedBy == STENCILC_FFT ? tiling::Fft : tiling::Chebyshev).Name
-            : obstacle();
-    if (!Cause && !Away && !insists() && gain(Next) <= 1)
-      Cause = "small";
-    if (!Cause)
-      Cause = load(Next);
-    Now = Cause ? nullptr : &Next;
+  /// Steps stay where their data is.
+  double cost(const Batch &Next) const override {
+    if (Away || insists())
+      return 0;
+    const double Gain = obstacle() ? 0 : gain(Next);
+    return Gain > 1 ? Next.Chosen.StepSeconds / Gain : INFINITY;
+  }
+
+  bool acquire(Batch &Next) override {
+    Now = &Next;
+    const char *Cause = load(Next);
     if (Cause) {
       Stayed = Cause;
       expose(Next.Steps < Next.Limit);
@@ -96,37 +101,36 @@ public:
     return !Cause;
   }
 
-  Int compute(Int First, Int Count) override {
-    giveOrder({Order::Compute, First, Count});
-    Mine->compute(First, Count);
+  Int run(Range Steps) override {
+    const Int Count = Steps.size();
+    giveOrder({Order::Compute, Steps.Lo, Count});
+    Mine->compute(Steps.Lo, Count);
     (Mine->Plan.Tiles.Height && Count > 1 ? Tiled : Swept) += Count;
     return Count;
   }
 
-  void fold(Int Step, stencilc_value *Reduced) override {
+  bool reduce(Int Step, stencilc_value *Reduced) override {
     Order Next{Order::Fold, Step};
     Region.control.reset(&Now->Inst.Block, Step, Next.Reduced.data());
     giveOrder(Next);
     Mine->fold(Step, Next.Reduced.data());
     std::copy_n(Next.Reduced.begin(), Region.reduction_count, Reduced);
     ++Folded;
+    return true;
   }
 
-  void end(Int Steps, const stencilc_value *Reduced) override {
-    const stencilc_block &Block = Now->Inst.Block;
-    const stencilc_host_access Looks = Region.mpi->host_access;
-    const bool Pauses = (Region.control.sync_point &&
-                         Region.control.sync_point(&Block, Steps - 1) >= 0) ||
-                        (Region.convergence.stops &&
-                         Region.convergence.stops(&Block, Steps - 1, Reduced));
+  void release(Int Steps, const stencilc_value *Reduced) override {
+    const stencilc_host_access Access = Region.mpi->host_access;
+    const bool HostRuns = hostRunsAfter(Now->Inst, Steps - 1, Reduced);
     if (Steps == Now->Limit || settings().Verify ||
-        Looks == STENCILC_HOST_ALWAYS ||
-        (Looks == STENCILC_HOST_AT_SYNC_POINTS && Pauses))
+        Access == STENCILC_HOST_ALWAYS ||
+        (Access == STENCILC_HOST_AT_SYNC_POINTS && HostRuns))
       expose(Steps < Now->Limit);
     rest();
   }
 
-  void gather() override { expose(true); }
+  bool holdsResults() const override { return Away; }
+  void synchronize() override { expose(true); }
 
   void finish(Record &Log) override;
 
@@ -142,16 +146,16 @@ private:
     return isRegistered(Region) ? nullptr : "library";
   }
 
-  double gain(const Chunk &Next) const;
-  Division divide(const Chunk &Next, const Job &J) const;
-  const char *load(const Chunk &Next);
+  double gain(const Batch &Next) const;
+  Division divide(const Batch &Next, const Job &J) const;
+  const char *load(const Batch &Next);
   std::vector<int> keptStorages(const Job &Next) const;
   void expose(bool WillReturn);
   void close();
 
   const stencilc_region &Region;
   std::unique_ptr<Share> Mine; ///< While the ranks are engaged.
-  const Chunk *Now = nullptr;
+  const Batch *Now = nullptr;
   bool Away = false;    ///< The other ranks hold results that this one lacks.
   bool Exposed = false; ///< The arrays may have changed since they were sent.
   /// By storage and rank, a hash of what that rank holds, where it is known.
@@ -166,7 +170,7 @@ private:
 
 /// The time on this rank over that on all of them, by round figures for a
 /// network.
-double Leader::gain(const Chunk &Next) const {
+double Leader::gain(const Batch &Next) const {
   constexpr double BytesASecond = 5e9, Latency = 10e-6, StartUp = 200e-6;
   const Cluster &All = *world();
   const Instance &Inst = Next.Inst;
@@ -190,7 +194,7 @@ double Leader::gain(const Chunk &Next) const {
           Moved * Remote / BytesASecond);
 }
 
-Division Leader::divide(const Chunk &Next, const Job &J) const {
+Division Leader::divide(const Batch &Next, const Job &J) const {
   const Instance &Inst = Next.Inst;
   Division D{.Wraps =
                  Region.tiling.least_period[J.Axis] && hyperplanesHold(Inst),
@@ -226,7 +230,7 @@ std::vector<int> Leader::keptStorages(const Job &Next) const {
 
 /// Gives the ranks the chunk's job, and the data that they lack. Returns why it
 /// cannot, or null.
-const char *Leader::load(const Chunk &Next) {
+const char *Leader::load(const Batch &Next) {
   const int Axis = axisToDivide(Next.Inst);
   if (Axis < 0)
     return "order";
@@ -315,10 +319,10 @@ void Leader::finish(Record &Log) {
     return;
   }
   Log.Steps[tiling::distributedStrategy()] += Tiled;
-  Log.Steps[tiling::Sweep] += Swept;
+  Log.Steps[tiling::Sweep] += Swept + Folded;
   Log.Longest =
       Tiled > Swept + Folded ? Sizes : configurationOf({}, 0, Sizes.Threads);
-  Log.Spent = {};
+  Log.Times = {};
   const int Size = Used.Firsts.size() - 1;
   Log.Ranks = " ranks=" + std::to_string(Size);
   for (int Rank = 0; Rank < Size; ++Rank)
@@ -333,6 +337,5 @@ void Leader::finish(Record &Log) {
 
 stencilc_executor *stencilc_open_spread(const stencilc_region *Region) {
   using namespace stencilc::runtime;
-  return reinterpret_cast<stencilc_executor *>(
-      static_cast<Ranks *>(new mpi::Leader(*Region)));
+  return new mpi::Leader(*Region);
 }

@@ -186,7 +186,7 @@ bool Share::foldInAnyOrder(int Stage, Int Step, stencilc_value *Reduced) {
   for (size_t Number = 0; Number < Reductions.size(); ++Number) {
     Total[Number] = Reduced[Number];
     for (const Values &Each : All)
-      foldInto(Reductions[Number], Each[Number], Total[Number]);
+      combineInto(Reductions[Number], Each[Number], Total[Number]);
     if (S.SourceOrder && Reductions[Number].order_decides &&
         !(std::fabs(Total[Number].f) > 0))
       return false;

@@ -4,7 +4,7 @@
 #ifndef STENCILC_RUNTIME_MPI_SHARE_H
 #define STENCILC_RUNTIME_MPI_SHARE_H
 
-#include "core/Stopping.h"
+#include "core/SumCheck.h"
 #include "mpi/Diamonds.h"
 #include "mpi/Parcel.h"
 

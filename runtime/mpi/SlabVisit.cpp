@@ -18,7 +18,7 @@ constexpr std::array<std::string_view, 8> Causes = {
     "",        "no-diamonds", "table-size",  "shared-element",
     "storage", "field",       "beyond-halo", "unlike-ranks"};
 
-class SlabVisit final : public Ranks {
+class SlabVisit final : public Executor {
 public:
   explicit SlabVisit(const stencilc_region &Region)
       : Region(Region), Operations(operationsOf(Region)),
@@ -26,12 +26,12 @@ public:
               appliesTo(Region, tiling::distributedStrategy())) {}
 
   bool insists() const override { return true; }
-  int threads(int Most) const override { return Most; }
-  double gainOverSkipping(const Chunk &) override { return 0; }
-  void end(Int, const stencilc_value *) override {}
-  void gather() override {}
 
-  Int agree(const stencilc_value *Parameters, Int Steps) override {
+  bool isStepwise() const override { return true; }
+  double cost(const Batch &) const override { return 0; }
+
+  std::optional<Int> agree(const stencilc_value *Parameters,
+                           Int Steps) override {
     const stencilc_block Block = {Parameters, nullptr, nullptr, nullptr, 0};
     if (Region.mpi->slab)
       Slab = static_cast<stencilc_slab *>(Region.mpi->slab(&Block));
@@ -51,25 +51,31 @@ public:
     return Votes && Steps > 0 ? std::max(1LL, -Ballot[0]) : Steps;
   }
 
-  bool begin(const Chunk &Next, stencilc_strategy) override {
-    Now = &Next;
-    // With no neighbour the exchanges do nothing, and any strategy will do.
+  /// With no neighbour the exchanges do nothing, and any strategy will do.
+  bool accepts(const Batch &) override {
     return !Region.mpi->slab || (Slab && (Size > 1 || Slab->Periodic));
   }
 
-  Int compute(Int First, Int Count) override {
-    if (Votes && Together && tile(First, Count)) {
+  bool acquire(Batch &Next) override {
+    Now = &Next;
+    return true;
+  }
+
+  Int run(Range Steps) override {
+    Int Count = Steps.size();
+    if (Votes && Together && tile(Steps.Lo, Count)) {
       Tiled += Count;
       return Count;
     }
-    for (Int Step = First; Step < First + Count; ++Step)
+    for (Int Step = Steps.Lo; Step < Steps.Lo + Count; ++Step)
       sweepStep(Step, nullptr);
     return Count;
   }
 
-  void fold(Int Step, stencilc_value *Reduced) override {
+  bool reduce(Int Step, stencilc_value *Reduced) override {
     Region.control.reset(&Now->Inst.Block, Step, Reduced);
     sweepStep(Step, Reduced);
+    return true;
   }
 
   void finish(Record &Log) override {
@@ -79,7 +85,7 @@ public:
     if (Tiled + Swept + Folded == 0)
       return;
     Log.Steps[tiling::distributedStrategy()] += Tiled;
-    Log.Steps[tiling::Sweep] += Swept;
+    Log.Steps[tiling::Sweep] += Swept + Folded;
     const bool MostlyTiled = Tiled > Swept + Folded;
     Log.Longest = configurationOf(MostlyTiled ? Used : Diamonds(), 0, Threads);
     Log.Ranks += describe(Spent);
@@ -107,7 +113,7 @@ private:
   bool Votes;
   bool Together = false; ///< All the ranks run this chunk's several steps.
   const stencilc_slab *Slab = nullptr;
-  const Chunk *Now = nullptr;
+  const Batch *Now = nullptr;
 
   int Rank = 0, Size = 1, Threads = 1;
   Int Rows = 0, Tiled = 0, Swept = 0, Folded = 0;
@@ -299,6 +305,5 @@ bool SlabVisit::tile(Int First, Int &Count) {
 
 stencilc_executor *stencilc_open_slabs(const stencilc_region *Region) {
   using namespace stencilc::runtime;
-  return reinterpret_cast<stencilc_executor *>(
-      static_cast<Ranks *>(new mpi::SlabVisit(*Region)));
+  return new mpi::SlabVisit(*Region);
 }

@@ -122,8 +122,8 @@ void runStage(const Instance &Inst, int Stage, Int Step, int Axis, Range Rows,
   Shape.Threads =
       std::clamp<double>(pointsIn(Points) / PointsForThread, 1, Shape.Threads);
   if (Box Deciding; Reduced)
-    foldStage(Inst, Inst.Block, Shape, Step, Stage, Points, Kernels, Reduced,
-              Deciding);
+    reduceStage(Inst, Inst.Block, Shape, Step, Stage, Points, Kernels, Reduced,
+                Deciding);
   else
     sweepStage(Inst, Inst.Block, Shape, Step, Stage, Points);
 }

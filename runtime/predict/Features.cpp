@@ -39,27 +39,28 @@ Features runFeatures(const Problem &P, const Request &Asked) {
 
 Features configurationFeatures(const Problem &P, const Candidate &C,
                                const Candidate &Start) {
-  const Configuration &Now = C.Setting, &Was = Start.Setting;
-  const bool Sweeps = Now.sweeps();
-  const int Lead = leadingAxis(P.Space, Now);
-  auto WidthOf = [&](const Configuration &Of) {
-    return std::max<double>(1,
-                            std::min(Of.Tile[1 + Lead], P.Space.extent(Lead)));
+  const Configuration &Variant = C.Setting, &Base = Start.Setting;
+  const bool Sweeps = Variant.sweeps();
+  const int Lead = leadingAxis(P.Space, Variant);
+  auto WidthOf = [&](const Configuration &Each) {
+    return std::max<double>(
+        1, std::min(Each.Tile[1 + Lead], P.Space.extent(Lead)));
   };
-  auto DepthOf = [&](const Configuration &Of) {
-    return std::max<double>(1, Sweeps ? std::min(Of.Tile[1], P.Space.extent(0))
-                                      : Of.Wavefront[Lead]);
+  auto DepthOf = [&](const Configuration &Each) {
+    return std::max<double>(1, Sweeps
+                                   ? std::min(Each.Tile[1], P.Space.extent(0))
+                                   : Each.Wavefront[Lead]);
   };
-  const double WorkingSet = Sweeps ? 1 : workingSetOf(P, Now);
+  const double WorkingSet = Sweeps ? 1 : workingSetOf(P, Variant);
   return {std::log2(C.StepSeconds / Start.StepSeconds),
-          std::log2(WidthOf(Now) / WidthOf(Was)),
-          std::log2(DepthOf(Now) / DepthOf(Was)),
-          std::log2(1.0 * Now.Threads / Was.Threads),
-          std::log2(1.0 * Now.GroupSize / Was.GroupSize),
-          Now.Divides ? 1.0 : 0.0,
-          1 / reuseOf(P, Now), // The inverse of the tile's intensity.
-          excess(WorkingSet, P.Target.SecondCache * Now.GroupSize),
-          excess(WorkingSet, cacheFor(P.Target, Now))};
+          std::log2(WidthOf(Variant) / WidthOf(Base)),
+          std::log2(DepthOf(Variant) / DepthOf(Base)),
+          std::log2(1.0 * Variant.Threads / Base.Threads),
+          std::log2(1.0 * Variant.GroupSize / Base.GroupSize),
+          Variant.Divides ? 1.0 : 0.0,
+          1 / reuseOf(P, Variant), // The inverse of the tile's intensity.
+          excess(WorkingSet, P.Target.SecondCache * Variant.GroupSize),
+          excess(WorkingSet, cacheFor(P.Target, Variant))};
 }
 
 } // namespace stencilc::runtime

@@ -2,7 +2,7 @@
 
 #include "base/Once.h"
 #include "core/Settings.h"
-#include "predict/Storage.h"
+#include "predict/Files.h"
 
 #include <cmath>
 #include <numeric>
@@ -57,7 +57,7 @@ static Regression readRegression(const Json &From) {
   Regression R{From.at("least"), From.at("most"), From.at("weights")};
   if (R.Most.size() != R.Least.size() ||
       (!R.Weights.empty() && R.Weights.size() != termCount(R.Least.size())))
-    throw StorageError("a regression has the wrong number of weights");
+    throw FileError("a regression has the wrong number of weights");
   return R;
 }
 
@@ -108,8 +108,8 @@ static Model findModel() {
     if (const std::optional<std::string> Text = readFile(Path))
       return parseModel(*Text);
     if (settings().ModelFile)
-      throw StorageError("there is no such file");
-  } catch (const StorageError &Error) {
+      throw FileError("there is no such file");
+  } catch (const FileError &Error) {
     warn("using the default model in place of", Path, Error);
   }
   return defaultModel();

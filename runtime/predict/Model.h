@@ -51,7 +51,7 @@ struct Model {
 Features strategyInputs(const Features &OfRun, double AnalyticRatio);
 Features configurationInputs(const Features &OfRun, const Features &Own);
 
-/// Throws `StorageError` for anything but a whole model that we can read.
+/// Throws `FileError` for anything but a whole model that we can read.
 Model parseModel(std::string_view Text);
 std::string printModel(const Model &M);
 

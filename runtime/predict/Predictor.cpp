@@ -7,8 +7,8 @@
 namespace stencilc::runtime {
 namespace {
 
-/// The steps that a witness vouches for at a time. Its cone stays small beside
-/// the grid.
+/// The steps that the convergence look-ahead covers at a time. Their domain of
+/// dependence stays small beside the grid.
 Int lookaheadOf(const Instance &Inst) {
   constexpr Int Longest = 64;
   if (!Inst.Region->convergence.has_lookahead)
@@ -105,8 +105,8 @@ Choice predictAfresh(const Instance &Inst, Int Steps, const Request &Asked) {
   return predict(Inst, Steps, Asked, Typical, Fitted);
 }
 
-/// Of all that a choice depends on. Any choice is correct, so two runs that
-/// collided would only lose time.
+/// A hash of all that a choice depends on. Any choice is correct, so two runs
+/// that collided would only lose time.
 uint64_t fingerprintOf(const Instance &Inst, Int Steps, const Request &Asked) {
   uint64_t Hash = Inst.Region->id;
   auto Mix = [&](uint64_t Word) {
@@ -169,42 +169,42 @@ namespace {
 
 /// A thread's latest choices: enough for the levels of a multigrid cycle, or
 /// for several regions in turn.
-class Memory {
+class ChoiceCache {
 public:
   using Key = std::pair<const stencilc_region *, uint64_t>;
 
   Choice *find(const Key &Wanted) {
-    const size_t Found = std::ranges::find(Keys, Wanted) - Keys.begin();
-    return Found < Room ? &Choices[Found] : nullptr;
+    const size_t Slot = std::ranges::find(Keys, Wanted) - Keys.begin();
+    return Slot < Capacity ? &Choices[Slot] : nullptr;
   }
-  Choice &add(const Key &New, const Choice &Made) {
-    const size_t Slot = Oldest++ % Room;
-    Keys[Slot] = New;
-    return Choices[Slot] = Made;
+  Choice &add(const Key &Added, const Choice &Chosen) {
+    const size_t Slot = Oldest++ % Capacity;
+    Keys[Slot] = Added;
+    return Choices[Slot] = Chosen;
   }
 
 private:
-  static constexpr size_t Room = 16;
-  std::array<Key, Room> Keys{};
-  std::array<Choice, Room> Choices;
+  static constexpr size_t Capacity = 16;
+  std::array<Key, Capacity> Keys{};
+  std::array<Choice, Capacity> Choices;
   size_t Oldest = 0;
 };
 
-thread_local Memory Past;
+thread_local ChoiceCache RecentChoices;
 
 } // namespace
 
 Choice predict(const Instance &Inst, Int Steps, const Request &Asked) {
-  const Memory::Key Key(Inst.Region, fingerprintOf(Inst, Steps, Asked));
-  if (const Choice *Known = Past.find(Key);
+  const ChoiceCache::Key Key(Inst.Region, fingerprintOf(Inst, Steps, Asked));
+  if (const Choice *Known = RecentChoices.find(Key);
       Known && canRun(Inst, *Known->Best.Strategy))
     return *Known;
-  return Past.add(Key, predictAfresh(Inst, Steps, Asked));
+  return RecentChoices.add(Key, predictAfresh(Inst, Steps, Asked));
 }
 
 void noteBeatsSkipping(const Instance &Inst, Int Steps, const Request &Asked) {
   if (Choice *Known =
-          Past.find({Inst.Region, fingerprintOf(Inst, Steps, Asked)}))
+          RecentChoices.find({Inst.Region, fingerprintOf(Inst, Steps, Asked)}))
     Known->BeatsSkipping = true;
 }
 

@@ -11,9 +11,9 @@ struct Choice {
   Configuration Best{};
   double StepSeconds = 0;
   Configuration Sweep{}; ///< For steps that are not tiled.
-  /// The steps that a convergence loop's witness should vouch for at a time.
+  /// The steps that the convergence look-ahead should cover at a time.
   Int Lookahead = 0;
-  bool BeatsSkipping = false; ///< An earlier visit of this size found so.
+  bool BeatsSkipping = false; ///< As an earlier invocation of this size found.
 
   /// Makes a configuration the best, for steps that are swept too if it sweeps.
   void adopt(const Configuration &C);
@@ -33,7 +33,8 @@ Choice predict(const Instance &Inst, Int Steps, const Request &Asked,
 /// answers.
 Choice predict(const Instance &Inst, Int Steps, const Request &Asked);
 
-/// Spares later visits of this size the work of judging a jump.
+/// Spares later invocations of this size the work of judging whether to skip
+/// steps.
 void noteBeatsSkipping(const Instance &Inst, Int Steps, const Request &Asked);
 
 } // namespace stencilc::runtime

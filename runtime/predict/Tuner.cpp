@@ -37,7 +37,7 @@ TuningKey keyOf(const Instance &Inst, const Request &Asked) {
            extentOf(Inst.Space.Hull, 2)}};
 }
 
-bool isFree(const Request &Asked) {
+bool isUnconstrained(const Request &Asked) {
   return !Asked.Forced && !Asked.GroupSize && Asked.Tile == TileSizes{};
 }
 
@@ -78,15 +78,15 @@ Search planSearch(const Instance &Inst, const Request &Asked, Int Count) {
 
 std::optional<Configuration> tunedChoice(const Instance &Inst,
                                          const Request &Asked) {
-  if (!isFree(Asked) || (settings().Tune && !tunes()))
+  if (!isUnconstrained(Asked) || (settings().Tune && !tunes()))
     return std::nullopt;
   State &All = state();
   const auto Lock =
       tunes() ? std::unique_lock(All.Mutex) : std::unique_lock<std::mutex>();
-  const auto Found = All.Winners.find(keyOf(Inst, Asked));
-  if (Found == All.Winners.end())
+  const auto Match = All.Winners.find(keyOf(Inst, Asked));
+  if (Match == All.Winners.end())
     return std::nullopt;
-  const Configuration &C = Found->second;
+  const Configuration &C = Match->second;
   if (!canRun(Inst, *C.Strategy) || C.Threads > Asked.Threads ||
       (C.Divides && !Inst.Kernels.MayDivide))
     return std::nullopt;
@@ -95,7 +95,7 @@ std::optional<Configuration> tunedChoice(const Instance &Inst,
 
 std::optional<Trial> nextTrial(const Instance &Inst, const Request &Asked,
                                Int Count) try {
-  if (!tunes() || !isFree(Asked) || Count < 1)
+  if (!tunes() || !isUnconstrained(Asked) || Count < 1)
     return std::nullopt;
   State &All = state();
   const std::lock_guard Lock(All.Mutex);

@@ -1,6 +1,6 @@
 // Tuning on the program's own steps (Malas et al., SISC 2015): the predictor's
 // best few configurations each compute some, and the fastest is saved. A search
-// goes on from one visit to the next.
+// goes on from one invocation to the next.
 #ifndef STENCILC_RUNTIME_PREDICT_TUNER_H
 #define STENCILC_RUNTIME_PREDICT_TUNER_H
 

@@ -1,6 +1,6 @@
 #include "predict/Tunings.h"
 
-#include "predict/Storage.h"
+#include "predict/Files.h"
 
 #include <fcntl.h>
 #include <sys/file.h>
@@ -23,16 +23,16 @@ static bool isFor(const Json &Entry, const Machine &M) {
 }
 
 Tunings parseTunings(std::string_view Text, const Machine &M) {
-  Tunings Found;
+  Tunings ForMachine;
   readDocument(Text, TuningFormat, [&](const Json &File) {
     for (const Json &Entry :
          File.at("entries").get_ref<const Json::array_t &>()) {
       const std::pair Pair(keyOf(Entry), readConfiguration(Entry.at("winner")));
       if (isFor(Entry, M))
-        Found.insert(Pair);
+        ForMachine.insert(Pair);
     }
   });
-  return Found;
+  return ForMachine;
 }
 
 std::string withTuning(const std::optional<std::string> &Text, const Machine &M,
@@ -61,7 +61,7 @@ Tunings loadTunings() {
   try {
     if (const std::optional<std::string> Text = readFile(Path))
       return parseTunings(*Text, thisMachine());
-  } catch (const StorageError &Error) {
+  } catch (const FileError &Error) {
     warn("ignoring the tuning file", Path, Error);
   }
   return {};
@@ -90,10 +90,10 @@ void saveTuning(const TuningKey &Key, const Configuration &Winner) {
   const std::filesystem::path Path = tuningPath();
   try {
     if (Path.empty())
-      throw StorageError("set HOME or STENCILC_TUNING");
+      throw FileError("set HOME or STENCILC_TUNING");
     const FolderLock Turn(prepareFolder(Path));
     replaceFile(Path, withTuning(readFile(Path), thisMachine(), Key, Winner));
-  } catch (const StorageError &Error) {
+  } catch (const FileError &Error) {
     warn("cannot save the tuning in", Path, Error);
   }
 }

@@ -20,7 +20,7 @@ struct TuningKey {
 
 using Tunings = std::map<TuningKey, Configuration>;
 
-/// The entries for one machine. Throws `StorageError` for anything but a whole
+/// The entries for one machine. Throws `FileError` for anything but a whole
 /// tuning file that we can read.
 Tunings parseTunings(std::string_view Text, const Machine &M);
 

@@ -1,4 +1,4 @@
-#include "core/Pace.h"
+#include "invocation/Pace.h"
 
 #include <gtest/gtest.h>
 

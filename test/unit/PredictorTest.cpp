@@ -1,8 +1,8 @@
 #include "Regions.h"
 
 #include "plan/Descriptor.h"
+#include "predict/Files.h"
 #include "predict/Predictor.h"
-#include "predict/Storage.h"
 #include "predict/Tunings.h"
 
 #include <gtest/gtest.h>

@@ -119,7 +119,7 @@ struct CountingLoop {
     Region.request = {Strategy, {4, 256}, 0};
     Region.threads = {team, [] { return 4; }, &NoTeam};
 
-    long long Invocation[STENCILC_VISIT_WORDS] = {};
+    long long Invocation[STENCILC_INVOCATION_WORDS] = {};
     const stencilc_value Parameter{.p = this};
     const Int Ran =
         stencilc_advance_v3(&Region, Invocation, &Parameter, nullptr);

@@ -52,7 +52,7 @@ kernel::Module lowerCluster(const Mapping &M) {
   for (const int Par : M.pars())
     Out.emplace_back(kernel::Global{ModelOf(Par)});
   kernel::Expr Cluster = record(
-      {{"run", kernel::symbol("stencilc_fpga_simulate")},
+      {{"open", kernel::symbol("stencilc_open_fpga")},
        {"access_count", number(M.Flow.Accesses.size())},
        {"node_count", number(D.Nodes.size())},
        {"weight_count", number(D.WeightBits.size())},

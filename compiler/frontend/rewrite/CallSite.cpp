@@ -138,7 +138,7 @@ private:
       Parameters = std::max(Parameters, R.Parameters.size());
       ExitValues = std::max(ExitValues, R.ExitValues.size());
       Text.push_back(
-          cat("  long long ", visit(Number), "[", STENCILC_VISIT_WORDS,
+          cat("  long long ", visit(Number), "[", STENCILC_INVOCATION_WORDS,
               "] __attribute__((__cleanup__(stencilc_leave))) = {0};"));
     }
     Text.push_back(cat("  union stencilc_passed ", In, "[", Parameters,

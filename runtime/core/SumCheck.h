@@ -1,6 +1,6 @@
 // Makes a loop that tests a sum stop on the step on which the source's does.
-#ifndef STENCILC_RUNTIME_CORE_STOPPING_H
-#define STENCILC_RUNTIME_CORE_STOPPING_H
+#ifndef STENCILC_RUNTIME_CORE_SUMCHECK_H
+#define STENCILC_RUNTIME_CORE_SUMCHECK_H
 
 #include "core/Effects.h"
 #include "core/Instance.h"
@@ -14,36 +14,38 @@ namespace stencilc::runtime {
 bool surelyGoesOn(const Instance &Inst, const stencilc_block &Block, Int Step,
                   const stencilc_value *Reduced);
 
-/// Orders the stages of the steps whose reductions are taken.
+/// Runs the stages of a step whose sums are tested: in any order, and again in
+/// the source's if a sum is within its rounding error of the limit.
 class SumChecker {
 public:
-  /// Calls `Fold(Stage, InOrder)` for each stage, which adds to `Reduced`.
-  /// Unless `GoesOn()` once the loop's test is known, the stages that gave its
-  /// sums run again in the source's order. Returns false if the step must
-  /// instead run as written, which it still can.
-  template <typename Folder, typename Test>
+  /// Calls `ReduceStage(Stage, InOrder)` for each stage, which adds to
+  /// `Reduced`. Unless `GoesOn()` once the loop's test is known, the stages
+  /// that gave its sums run again in the source's order. Returns false if the
+  /// step must instead run as written, which it still can.
+  template <typename Reducer, typename Test>
   bool runStep(const stencilc_region &Region, stencilc_value *Reduced,
-               Folder Fold, Test GoesOn) {
-    const stencilc_recheck &Retake = Region.convergence.recheck;
-    auto FoldStages = [&](int First, int End, bool InOrder) {
+               Reducer ReduceStage, Test GoesOn) {
+    const stencilc_recheck &Recheck = Region.convergence.recheck;
+    auto ReduceStages = [&](int First, int End, bool InOrder) {
       for (int Stage = First; Stage < End; ++Stage)
-        Fold(Stage, InOrder);
+        ReduceStage(Stage, InOrder);
     };
-    FoldStages(0, Retake.first_stage, false);
-    if (Retake.end_stage > 0 && !takesAnyOrder(Region, Reduced, [&] {
-          FoldStages(Retake.first_stage, Retake.end_stage, false);
+    ReduceStages(0, Recheck.first_stage, false);
+    if (Recheck.end_stage > 0 && !takesAnyOrder(Region, Reduced, [&] {
+          ReduceStages(Recheck.first_stage, Recheck.end_stage, false);
           return GoesOn();
         })) {
-      if (Retake.doubt_as_written)
+      if (Recheck.doubt_as_written)
         return false;
-      FoldStages(Retake.first_stage, Retake.end_stage, true);
+      ReduceStages(Recheck.first_stage, Recheck.end_stage, true);
     }
-    FoldStages(Retake.end_stage, Region.stage_count, false);
+    ReduceStages(Recheck.end_stage, Region.stage_count, false);
     return true;
   }
 
-  /// Whether a step is taken to be in doubt, since one shortly before it was.
-  /// That spares most of a run of such steps their first try.
+  /// Whether to presume that a step's sum is too close to its limit, since one
+  /// shortly before it was. That saves the first try in most of a run of such
+  /// steps.
   bool presumesDoubt() {
     return std::exchange(Presumed, std::max(Presumed - 1, 0)) > 0;
   }

@@ -1,4 +1,4 @@
-#include "core/Verification.h"
+#include "invocation/Verification.h"
 
 #include "base/Machine.h"
 
@@ -11,37 +11,33 @@ namespace stencilc::runtime {
 /// Whether the steps on offer may reach past the end of the user's arrays,
 /// because only a reduction says when they stop.
 static bool mayOutgrowArrays(const Instance &Inst) {
-  const stencilc_region &Region = *Inst.Region;
-  return Region.convergence.stops && !Region.control.steps &&
-         (std::ranges::any_of(Inst.stages(), moves) ||
-          std::any_of(Region.buffers, Region.buffers + Region.buffer_count,
-                      [](const stencilc_buffer &B) { return B.by_step; }));
+  return Inst.Region->convergence.stops && !Inst.Region->control.steps &&
+         growsWithTime(Inst);
 }
 
-void Verification::watchHeld(const Instance &Inst) {
-  Held.clear();
+void Verification::watchScalars(const Instance &Inst) {
+  WatchedScalars.clear();
   for (int Number = 0; Number < Inst.Region->guards.scalar_count; ++Number) {
     const stencilc_scalar Each =
         Inst.Region->guards.scalar(&Inst.Block, Number);
     const auto *Bytes = static_cast<const char *>(Each.address);
     if (!Each.written && !(Each.host_read & Inst.Block.written_reads) &&
         isReadable(Bytes) && isReadable(Bytes + Each.bytes - 1))
-      Held.push_back({Bytes, std::string(Bytes, Each.bytes)});
+      WatchedScalars.push_back({Bytes, std::string(Bytes, Each.bytes)});
   }
 }
 
 /// Statements between the sweeps see these in every step, but in an optimised
 /// run they see them only once all the steps are done.
-void Verification::compareHeld() {
-  for (const auto &[Address, Bytes] : Held)
+void Verification::compareWatched() {
+  for (const auto &[Address, Bytes] : WatchedScalars)
     if (std::memcmp(Address, Bytes.data(), Bytes.size()) != 0)
       noteScalar("(taken-to-be-constant)", INFINITY, Agreement::Different);
 }
 
-void Verification::noteScalar(const char *Name, double Error,
-                              Agreement Judged) {
+void Verification::noteScalar(const char *Name, double Error, Agreement Level) {
   ++Scalars;
-  Verdict = std::max(Verdict, Judged);
+  Overall = std::max(Overall, Level);
   if (Error > WorstScalar) {
     WorstScalar = Error;
     WorstScalarName = Name;
@@ -56,87 +52,84 @@ void Verification::save(const Instance &Inst, Int Steps) {
     NotCompared = "unknown-size";
   } else {
     try {
-      watchHeld(Inst);
-      if (Other.take(Inst, Steps))
-        Now = Phase::Saved;
+      watchScalars(Inst);
+      if (Copy.take(Inst, Steps))
+        State = Phase::Saved;
       else
         NotCompared = "unknown-size";
     } catch (const std::bad_alloc &) {
       NotCompared = "out-of-memory";
     }
   }
-  Mark = secondsNow();
-  Added += Mark - Start;
+  PhaseStart = secondsNow();
+  Added += PhaseStart - Start;
 }
 
 std::optional<Int> Verification::rewind(const Instance &Inst, Int Steps,
                                         const stencilc_value *Reduced) {
-  if (Now != Phase::Saved)
+  if (State != Phase::Saved)
     return std::nullopt;
   const double Start = secondsNow();
-  Pending = Start - Mark;
-  const stencilc_region &Region = *Inst.Region;
-  Pauses = (Region.control.sync_point &&
-            Region.control.sync_point(&Inst.Block, Steps - 1) >= 0) ||
-           (Region.convergence.stops &&
-            Region.convergence.stops(&Inst.Block, Steps - 1, Reduced));
-  Other.exchange();
-  Now = Phase::Repeating;
+  PendingSeconds = Start - PhaseStart;
+  HostRunsNext = hostRunsAfter(Inst, Steps - 1, Reduced);
+  Copy.exchange();
+  State = Phase::Repeating;
   Repeated = Steps;
   Left = Steps;
-  Mark = secondsNow();
-  Added += Mark - Start;
+  PhaseStart = secondsNow();
+  Added += PhaseStart - Start;
   return takeStep();
 }
 
-void Verification::settle(const char *Obstacle) {
-  Now = Phase::Idle;
-  if (Obstacle) {
-    NotCompared = Obstacle;
+void Verification::endRepetition(const char *WhyNot) {
+  State = Phase::Idle;
+  if (WhyNot) {
+    NotCompared = WhyNot;
   } else {
-    AsWrittenSeconds += secondsNow() - Mark;
-    OptimizedSeconds += Pending;
+    AsWrittenSeconds += secondsNow() - PhaseStart;
+    OptimizedSeconds += PendingSeconds;
     Compared += Repeated;
-    const Difference Found = Other.exchangeAndCompare();
-    WorstCell = std::max(WorstCell, Found.WorstCell);
-    Verdict = std::max(Verdict, Found.Verdict);
-    Largest = std::max(Largest, Found.Largest);
-    Relative = std::max(Relative, relativeGap(Found.Largest, Found.Scale));
+    const Difference Gap = Copy.exchangeAndCompare();
+    WorstCell = std::max(WorstCell, Gap.WorstCell);
+    Overall = std::max(Overall, Gap.Overall);
+    Largest = std::max(Largest, Gap.Largest);
+    Relative = std::max(Relative, relativeGap(Gap.Largest, Gap.Scale));
   }
-  Added += secondsNow() - Mark;
+  Added += secondsNow() - PhaseStart;
 }
 
-/// After a pause the arrays may have been changed, or freed. The program then
-/// keeps what the loop as written gave it.
-void Verification::settleLate() {
-  if (Now != Phase::Repeating)
+/// After host code has run, the arrays may have been changed, or freed. The
+/// program then keeps what the loop as written gave it.
+void Verification::endRepetitionLate() {
+  if (State != Phase::Repeating)
     return;
   if (Left > 0)
     noteScalar("(last-step)", static_cast<double>(Left) / Repeated,
                Agreement::Different);
-  settle(Left > 0 ? "stopped-sooner" : Pauses ? "host-statement" : nullptr);
+  endRepetition(Left > 0       ? "stopped-sooner"
+                : HostRunsNext ? "host-statement"
+                               : nullptr);
 }
 
 std::optional<Int> Verification::takeStep() {
-  if (Now != Phase::Repeating || Left == 0) {
-    settleLate();
+  if (State != Phase::Repeating || Left == 0) {
+    endRepetitionLate();
     return std::nullopt;
   }
-  compareHeld();
+  compareWatched();
   return --Left == 0 ? -Repeated : 0;
 }
 
 void Verification::swept() {
-  if (Now == Phase::Repeating && Left == 0)
-    settle(nullptr);
+  if (State == Phase::Repeating && Left == 0)
+    endRepetition(nullptr);
 }
 
-void Verification::report(const stencilc_region &Region, const Record &Visit) {
-  settleLate();
-  const bool Ran =
-      &mainStrategy(Visit) != &tiling::AsWritten || Visit.Fpga.Steps;
+void Verification::report(const stencilc_region &Region, const Record &Log) {
+  endRepetitionLate();
+  const bool Ran = &mainStrategy(Log) != &tiling::AsWritten || Log.Device;
   LogLine Line("verify ", Region);
-  Line.add(" used=%s compared-steps=%lld", nameOfMainStrategy(Visit), Compared);
+  Line.add(" used=%s compared-steps=%lld", nameOfMainStrategy(Log), Compared);
   if (Compared)
     Line.add(" largest-difference=%.3g relative=%.3g worst-cell=%.3g", Largest,
              Relative, WorstCell);
@@ -146,12 +139,12 @@ void Verification::report(const stencilc_region &Region, const Record &Visit) {
     Line.add(" worst-scalar-name=%s", WorstScalarName);
   if (Compared || Scalars)
     Line.add(" verdict=%s", std::array{"identical", "close",
-                                       "different"}[static_cast<int>(Verdict)]);
+                                       "different"}[static_cast<int>(Overall)]);
   if (Compared)
     Line.add(" as-written-seconds=%.6f optimized-seconds=%.6f speedup=%.3g",
              AsWrittenSeconds, OptimizedSeconds,
              AsWrittenSeconds / OptimizedSeconds);
-  if (const char *Why = Ran ? NotCompared : Visit.Reason)
+  if (const char *Why = Ran ? NotCompared : Log.Reason)
     Line.add(" not-compared=%s", Why);
 }
 

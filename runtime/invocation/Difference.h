@@ -1,6 +1,6 @@
 // How far optimised results are from those of the loop as written.
-#ifndef STENCILC_RUNTIME_CORE_DIFFERENCE_H
-#define STENCILC_RUNTIME_CORE_DIFFERENCE_H
+#ifndef STENCILC_RUNTIME_INVOCATION_DIFFERENCE_H
+#define STENCILC_RUNTIME_INVOCATION_DIFFERENCE_H
 
 #include <cmath>
 #include <type_traits>
@@ -44,7 +44,7 @@ struct Difference {
   double Scale = 0;
   /// The largest gap over the magnitudes of the cell and its neighbours.
   double WorstCell = 0;
-  Agreement Verdict = Agreement::Identical;
+  Agreement Overall = Agreement::Identical;
 };
 
 } // namespace stencilc::runtime

@@ -1,4 +1,4 @@
-#include "predict/Storage.h"
+#include "predict/Files.h"
 
 #include "core/Settings.h"
 
@@ -25,7 +25,7 @@ fs::path modelPath() { return userFile(settings().ModelFile, "model.json"); }
 fs::path tuningPath() { return userFile(settings().TuningFile, "tuning.json"); }
 
 [[noreturn]] static void failWith(int Code) {
-  throw StorageError(std::generic_category().message(Code));
+  throw FileError(std::generic_category().message(Code));
 }
 
 std::optional<std::string> readFile(const fs::path &Path) {
@@ -101,7 +101,7 @@ static constexpr int Deepest = 16;
 
 static void requireShallow(const Json &Value, int Levels) {
   if (Levels < 0)
-    throw StorageError("it is nested too deeply");
+    throw FileError("it is nested too deeply");
   if (Value.is_structured())
     for (const Json &Part : Value)
       requireShallow(Part, Levels - 1);
@@ -136,29 +136,29 @@ void readDocument(std::string_view Text, const Format &Kind,
     std::istringstream Stream{std::string(Text)};
     Stream >> Parsed.Root;
     if (char Further = 0; Stream >> Further)
-      throw StorageError("it is damaged: text follows its end");
+      throw FileError("it is damaged: text follows its end");
     const Json &File = Parsed.Root;
     requireShallow(File, Deepest);
     // Comparing with the bare text would allocate where nothing may throw.
     if (!File.is_object() || File.value("format", Json()) != Json(Kind.Name))
-      throw StorageError(std::string("it is not a ") + Kind.Name + " file");
+      throw FileError(std::string("it is not a ") + Kind.Name + " file");
     if (const Json &Version = File.at("version"); Version != Kind.Version)
-      throw StorageError("it has format version " + Version.dump() +
-                         ", and this release reads " +
-                         std::to_string(Kind.Version));
+      throw FileError("it has format version " + Version.dump() +
+                      ", and this release reads " +
+                      std::to_string(Kind.Version));
     Read(File);
   } catch (const Json::exception &Error) {
     const std::string_view What = Error.what();
-    throw StorageError("it is damaged: " +
-                       std::string(What.substr(What.find(' ') + 1, 200)));
+    throw FileError("it is damaged: " +
+                    std::string(What.substr(What.find(' ') + 1, 200)));
   }
 }
 
 static Int readCount(const Json &From, Int Least, Int Most) {
   if (!From.is_number_integer() || From.get<Int>() < Least ||
       From.get<Int>() > Most)
-    throw StorageError("it is damaged: " + From.dump().substr(0, 40) +
-                       " is no size or count");
+    throw FileError("it is damaged: " + From.dump().substr(0, 40) +
+                    " is no size or count");
   return From;
 }
 
@@ -190,11 +190,10 @@ Machine readMachine(const Json &From) {
 const Strategy &readStrategy(const std::string &Name) {
   const Strategy *Named = tiling::findStrategy(Name);
   if (!Named || !Named->computesEveryStep())
-    throw StorageError(
-        "it is damaged: " +
-        Json(Name.substr(0, 40))
-            .dump(-1, ' ', true, Json::error_handler_t::replace) +
-        " is no sweep or tiling");
+    throw FileError("it is damaged: " +
+                    Json(Name.substr(0, 40))
+                        .dump(-1, ' ', true, Json::error_handler_t::replace) +
+                    " is no sweep or tiling");
   return *Named;
 }
 
@@ -223,7 +222,7 @@ Configuration readConfiguration(const Json &From) {
 }
 
 void warn(const char *Consequence, const fs::path &Path,
-          const StorageError &Error) {
+          const FileError &Error) {
   std::fprintf(stderr, "stencilc: warning: %s '%s': %s\n", Consequence,
                Path.c_str(), Error.what());
 }

@@ -5,11 +5,11 @@
 // a copy of their input. The loop then runs the same steps. In the last of them
 // the scalars and the arrays are compared, and the program goes on with the
 // optimised ones, so that it prints what it prints without the setting.
-#ifndef STENCILC_RUNTIME_CORE_VERIFICATION_H
-#define STENCILC_RUNTIME_CORE_VERIFICATION_H
+#ifndef STENCILC_RUNTIME_INVOCATION_VERIFICATION_H
+#define STENCILC_RUNTIME_INVOCATION_VERIFICATION_H
 
-#include "core/Log.h"
-#include "core/Snapshot.h"
+#include "executor/Log.h"
+#include "invocation/Snapshot.h"
 
 #include <optional>
 #include <string>
@@ -37,20 +37,20 @@ public:
   /// After the last sweep of a step that ran as written.
   void swept();
   /// The entry ran no step after all.
-  void discard() { Now = Phase::Idle; }
+  void discard() { State = Phase::Idle; }
 
   /// When the loop is left.
-  void report(const stencilc_region &Region, const Record &Visit);
-  /// The time that the visit would not otherwise have taken.
+  void report(const stencilc_region &Region, const Record &Log);
+  /// The time that the invocation would not otherwise have taken.
   double secondsAdded() const { return Added; }
 
 private:
-  /// Ends a repetition, which is compared unless there is an `Obstacle`.
-  void settle(const char *Obstacle);
-  void settleLate();
-  void noteScalar(const char *Name, double Error, Agreement Judged);
-  void watchHeld(const Instance &Inst);
-  void compareHeld();
+  /// Ends a repetition, which is compared unless there is a reason not to.
+  void endRepetition(const char *WhyNot);
+  void endRepetitionLate();
+  void noteScalar(const char *Name, double Error, Agreement Level);
+  void watchScalars(const Instance &Inst);
+  void compareWatched();
 
   /// Bytes that the loop reads and that the steps are taken to leave alone.
   struct Watched {
@@ -58,18 +58,18 @@ private:
     std::string Bytes;
   };
 
-  Snapshot Other;
-  std::vector<Watched> Held;
-  enum class Phase { Idle, Saved, Repeating } Now = Phase::Idle;
+  Snapshot Copy;
+  std::vector<Watched> WatchedScalars;
+  enum class Phase { Idle, Saved, Repeating } State = Phase::Idle;
   Int Repeated = 0;
-  Int Left = 0;        ///< Of those, the steps that have not begun.
-  bool Pauses = false; ///< Other code runs after the last of them.
-  double Mark = 0, Pending = 0;
+  Int Left = 0;              ///< Of those, the steps that have not begun.
+  bool HostRunsNext = false; ///< Host code runs after the last of them.
+  double PhaseStart = 0, PendingSeconds = 0;
 
   Int Compared = 0, Scalars = 0;
   double Largest = 0, Relative = 0, WorstCell = 0, WorstScalar = 0;
   const char *WorstScalarName = nullptr;
-  Agreement Verdict = Agreement::Identical;
+  Agreement Overall = Agreement::Identical;
   double OptimizedSeconds = 0, AsWrittenSeconds = 0, Added = 0;
   const char *NotCompared = nullptr; ///< Why some optimised steps were not.
 };

@@ -1,7 +1,7 @@
-#include "core/Progress.h"
+#include "executor/Progress.h"
 
 #include "base/Machine.h"
-#include "core/Log.h"
+#include "executor/Log.h"
 
 #include <cstdio>
 

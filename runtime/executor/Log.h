@@ -1,10 +1,10 @@
-// The line that STENCILC_LOG=1 prints for each visit to a region.
-#ifndef STENCILC_RUNTIME_CORE_LOG_H
-#define STENCILC_RUNTIME_CORE_LOG_H
+// The line that STENCILC_LOG=1 prints for each invocation of a region.
+#ifndef STENCILC_RUNTIME_EXECUTOR_LOG_H
+#define STENCILC_RUNTIME_EXECUTOR_LOG_H
 
 #include "core/Instance.h"
 #include "core/Settings.h"
-#include "fpga/Tally.h"
+
 #include "tiling/Scheduler.h"
 
 #include <cstdio>
@@ -29,27 +29,31 @@ private:
 
 /// What happened between entering a loop and leaving it.
 struct Record {
-  /// By strategy. Those as written are not counted after a final refusal.
+  /// By strategy. Steps as written count only while the call site still calls
+  /// the entry.
   StepCounts Steps{};
   double Updates = 0;
   double Start = 0;
   Configuration Longest{}; ///< Of the longest run of computed steps.
   Int LongestSteps = 0;
-  tiling::ThreadTimes Spent{};
+  tiling::ThreadTimes Times{};
   int Trials = 0;     ///< That the tuner timed.
   bool Tuned = false; ///< A tuner's winner took the place of the prediction.
   const char *Reason = nullptr;     ///< Why steps ran as written.
   const char *SkipReason = nullptr; ///< Why steps were not skipped.
   int LimitLine = 0; ///< Of the statement that last ended a run of steps.
-  stencilc_fpga_tally Fpga{};
+  /// The name of a device that ran steps, which the log gives in place of a
+  /// strategy; and its pairs, each after a space.
+  const char *Device = nullptr;
+  std::string DevicePairs{};
   std::string Ranks{}; ///< The MPI library's pairs, each after a space.
 };
 
 /// The strategy that took the most steps, and `original` only if no other took
 /// any.
-const Strategy &mainStrategy(const Record &Visit);
+const Strategy &mainStrategy(const Record &Log);
 
-const char *nameOfMainStrategy(const Record &Visit);
+const char *nameOfMainStrategy(const Record &Log);
 
 /// A line that starts with `Kind` and "region=FILE:LINE". It goes out in one
 /// write, so that the lines of several threads or ranks do not mix.
@@ -67,7 +71,7 @@ private:
   std::FILE *Out; ///< Null if there is no memory for the line.
 };
 
-void printRecord(const stencilc_region &Region, const Record &Visit);
+void printRecord(const stencilc_region &Region, const Record &Log);
 
 } // namespace stencilc::runtime
 

@@ -1,7 +1,7 @@
 // Sizes the batches of steps, so that control returns to the user's loop about
 // twice a second.
-#ifndef STENCILC_RUNTIME_CORE_PACE_H
-#define STENCILC_RUNTIME_CORE_PACE_H
+#ifndef STENCILC_RUNTIME_INVOCATION_PACE_H
+#define STENCILC_RUNTIME_INVOCATION_PACE_H
 
 #include "base/Box.h"
 

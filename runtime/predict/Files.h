@@ -1,6 +1,6 @@
 // What the model, tuning and measurement files have in common.
-#ifndef STENCILC_RUNTIME_PREDICT_STORAGE_H
-#define STENCILC_RUNTIME_PREDICT_STORAGE_H
+#ifndef STENCILC_RUNTIME_PREDICT_FILES_H
+#define STENCILC_RUNTIME_PREDICT_FILES_H
 
 #include "base/Machine.h"
 #include "core/Instance.h"
@@ -13,7 +13,7 @@ namespace stencilc::runtime {
 
 using Json = nlohmann::json;
 
-struct StorageError : std::runtime_error {
+struct FileError : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
@@ -27,7 +27,7 @@ struct Format {
 std::filesystem::path modelPath();
 std::filesystem::path tuningPath();
 
-/// Nothing if there is no such file. These three throw `StorageError`.
+/// Nothing if there is no such file. These three throw `FileError`.
 std::optional<std::string> readFile(const std::filesystem::path &Path);
 /// Makes the folder that the file is in, and returns it.
 std::filesystem::path prepareFolder(const std::filesystem::path &Path);
@@ -36,7 +36,7 @@ void replaceFile(const std::filesystem::path &Path, std::string_view Text);
 
 Json newDocument(const Format &Kind);
 std::string printDocument(const Json &File);
-/// Throws `StorageError` if the text is not of this format, is of a later
+/// Throws `FileError` if the text is not of this format, is of a later
 /// version, or lacks something that `Read` asks for.
 void readDocument(std::string_view Text, const Format &Kind,
                   const std::function<void(const Json &)> &Read);
@@ -49,7 +49,7 @@ Configuration readConfiguration(const Json &From);
 const Strategy &readStrategy(const std::string &Name);
 
 void warn(const char *Consequence, const std::filesystem::path &Path,
-          const StorageError &Error);
+          const FileError &Error);
 
 } // namespace stencilc::runtime
 

@@ -1,6 +1,6 @@
-// STENCILC_PROGRESS=1: how far a long visit has come, and the time left.
-#ifndef STENCILC_RUNTIME_CORE_PROGRESS_H
-#define STENCILC_RUNTIME_CORE_PROGRESS_H
+// STENCILC_PROGRESS=1: how far a long invocation has come, and the time left.
+#ifndef STENCILC_RUNTIME_EXECUTOR_PROGRESS_H
+#define STENCILC_RUNTIME_EXECUTOR_PROGRESS_H
 
 #include "base/Box.h"
 

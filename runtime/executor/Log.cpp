@@ -1,4 +1,4 @@
-#include "core/Log.h"
+#include "executor/Log.h"
 
 #include "base/Machine.h"
 
@@ -8,19 +8,19 @@
 
 namespace stencilc::runtime {
 
-const Strategy &mainStrategy(const Record &Visit) {
+const Strategy &mainStrategy(const Record &Log) {
   const Strategy *Main = &tiling::AsWritten;
   Int Most = 0;
   for (const Strategy *Each : tiling::strategies())
-    if (Each != &tiling::AsWritten && Visit.Steps[*Each] > Most) {
+    if (Each != &tiling::AsWritten && Log.Steps[*Each] > Most) {
       Main = Each;
-      Most = Visit.Steps[*Each];
+      Most = Log.Steps[*Each];
     }
   return *Main;
 }
 
-const char *nameOfMainStrategy(const Record &Visit) {
-  return Visit.Fpga.Steps ? "fpga" : mainStrategy(Visit).Name;
+const char *nameOfMainStrategy(const Record &Log) {
+  return Log.Device ? Log.Device : mainStrategy(Log).Name;
 }
 
 LogLine::LogLine(const char *Kind, const stencilc_region &Region)
@@ -48,21 +48,21 @@ void LogLine::add(const char *Format, ...) {
   va_end(Values);
 }
 
-void printRecord(const stencilc_region &Region, const Record &Visit) {
+void printRecord(const stencilc_region &Region, const Record &Log) {
   LogLine Line("", Region);
-  const Strategy &Used = mainStrategy(Visit);
-  const double Seconds = secondsNow() - Visit.Start;
-  const Configuration &C = Visit.Longest;
+  const Strategy &Used = mainStrategy(Log);
+  const double Seconds = secondsNow() - Log.Start;
+  const Configuration &C = Log.Longest;
   const bool Skipped = Used.skipsSteps();
-  Line.add(" strategy=%s", nameOfMainStrategy(Visit));
-  if (Visit.Fpga.Steps) {
-    Line.add("%s", Visit.Fpga.Pairs.c_str());
-    if (Visit.Steps[tiling::AsWritten])
-      Line.add(" as-written=%lld", Visit.Steps[tiling::AsWritten]);
+  Line.add(" strategy=%s", nameOfMainStrategy(Log));
+  if (Log.Device) {
+    Line.add("%s", Log.DevicePairs.c_str());
+    if (Log.Steps[tiling::AsWritten])
+      Line.add(" as-written=%lld", Log.Steps[tiling::AsWritten]);
   } else if (&Used != &tiling::AsWritten) {
     Int Steps = 0;
     for (const Strategy *Each : tiling::strategies())
-      Steps += Visit.Steps[*Each];
+      Steps += Log.Steps[*Each];
     if (!Skipped)
       Line.add(" tile=%s", formatTile(C, Region.axes).c_str());
     if (Used.HasThreadGroups)
@@ -70,29 +70,28 @@ void printRecord(const stencilc_region &Region, const Record &Visit) {
     Line.add(" threads=%d steps=%lld", C.Threads, Steps);
     if (C.Divides)
       Line.add(" divides=1");
-    if (Visit.Trials)
-      Line.add(" trials=%d", Visit.Trials);
-    if (Visit.Tuned)
+    if (Log.Trials)
+      Line.add(" trials=%d", Log.Trials);
+    if (Log.Tuned)
       Line.add(" tuned=1");
-    if (Visit.Steps[tiling::AsWritten])
-      Line.add(" as-written=%lld", Visit.Steps[tiling::AsWritten]);
+    if (Log.Steps[tiling::AsWritten])
+      Line.add(" as-written=%lld", Log.Steps[tiling::AsWritten]);
   }
   Line.add(" seconds=%.6f", Seconds);
-  if (Visit.Updates > 0)
-    Line.add(" updates-per-second=%.4g", Visit.Updates / Seconds);
-  if (Visit.Spent.Computing > 0)
-    Line.add(" compute=%.6f idle=%.6f", Visit.Spent.Computing,
-             Visit.Spent.Idle);
-  Line.add("%s", Visit.Ranks.c_str());
-  if (Visit.LimitLine)
-    Line.add(" depth-limit=line:%d", Visit.LimitLine);
+  if (Log.Updates > 0)
+    Line.add(" updates-per-second=%.4g", Log.Updates / Seconds);
+  if (Log.Times.Computing > 0)
+    Line.add(" compute=%.6f idle=%.6f", Log.Times.Computing, Log.Times.Idle);
+  Line.add("%s", Log.Ranks.c_str());
+  if (Log.LimitLine)
+    Line.add(" depth-limit=line:%d", Log.LimitLine);
   if (const Strategy *Wanted = settings().Strategy;
       Wanted && !appliesTo(Region, *Wanted))
     Line.add(" does-not-apply=%s", Wanted->Name);
-  if (Visit.Reason)
-    Line.add(" reason=%s", Visit.Reason);
-  if (Visit.SkipReason && !Skipped)
-    Line.add(" not-skipped=%s", Visit.SkipReason);
+  if (Log.Reason)
+    Line.add(" reason=%s", Log.Reason);
+  if (Log.SkipReason && !Skipped)
+    Line.add(" not-skipped=%s", Log.SkipReason);
 }
 
 } // namespace stencilc::runtime

@@ -1,21 +1,21 @@
 // A copy of the elements that a run of steps may write.
-#ifndef STENCILC_RUNTIME_CORE_SNAPSHOT_H
-#define STENCILC_RUNTIME_CORE_SNAPSHOT_H
+#ifndef STENCILC_RUNTIME_INVOCATION_SNAPSHOT_H
+#define STENCILC_RUNTIME_INVOCATION_SNAPSHOT_H
 
-#include "core/Difference.h"
 #include "core/Storage.h"
+#include "invocation/Difference.h"
 
 namespace stencilc::runtime {
 
 /// Only elements whose bits differ are ever stored to, since other threads may
-/// be reading a wall.
+/// be reading the boundary values.
 class Snapshot {
 public:
   /// False if they do not all exist. Throws `std::bad_alloc`.
   bool take(const Instance &Inst, Int Steps);
-  /// Trades contents with the arrays.
+  /// Swaps contents with the arrays.
   void exchange();
-  /// Trades too, and returns how far the copy was from the arrays.
+  /// Swaps too, and returns how far the copy was from the arrays.
   Difference exchangeAndCompare();
 
 private:
@@ -27,7 +27,8 @@ private:
     size_t Start = 0;       ///< In the copy.
   };
 
-  template <typename Function> void forEachElement(Grid &Of, Function Apply);
+  template <typename Function>
+  void forEachElement(Grid &Buffer, Function Apply);
 
   std::vector<Grid> Grids;
   std::vector<char> Copy;

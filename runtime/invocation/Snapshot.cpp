@@ -1,4 +1,4 @@
-#include "core/Snapshot.h"
+#include "invocation/Snapshot.h"
 
 #include <cmath>
 #include <cstdint>
@@ -23,9 +23,9 @@ static void walk(std::span<const Dimension> Dimensions, uintptr_t At,
 
 /// Calls `Apply(Live, Saved, Zero)`, with a zero of the element's type.
 template <typename Function>
-void Snapshot::forEachElement(Grid &Of, Function Apply) {
-  char *Saved = Copy.data() + Of.Start;
-  for (const Lattice &Part : Of.Parts) {
+void Snapshot::forEachElement(Grid &Buffer, Function Apply) {
+  char *Saved = Copy.data() + Buffer.Start;
+  for (const Lattice &Part : Buffer.Parts) {
     auto As = [&](auto Zero) {
       auto One = [&](char *Live) {
         Apply(Live, Saved, Zero);
@@ -34,13 +34,13 @@ void Snapshot::forEachElement(Grid &Of, Function Apply) {
       walk(Part.Dimensions, static_cast<uintptr_t>(Part.Base), One);
     };
     auto AsInteger = [&]<typename Signed>(Signed Zero) {
-      Of.Type == STENCILC_SIGNED ? As(Zero)
-                                 : As(std::make_unsigned_t<Signed>());
+      Buffer.Type == STENCILC_SIGNED ? As(Zero)
+                                     : As(std::make_unsigned_t<Signed>());
     };
     // NOLINTBEGIN(bugprone-branch-clone): the branches differ in their types.
-    if (Of.Type == STENCILC_DOUBLE)
+    if (Buffer.Type == STENCILC_DOUBLE)
       As(0.0);
-    else if (Of.Type == STENCILC_FLOAT)
+    else if (Buffer.Type == STENCILC_FLOAT)
       As(0.0F);
     else if (Part.ElementSize == 1)
       AsInteger(int8_t());
@@ -62,11 +62,12 @@ bool Snapshot::take(const Instance &Inst, Int Steps) {
   for (int Buffer = 0; Buffer < Region.buffer_count; ++Buffer) {
     if (!Region.buffers[Buffer].written || isEmpty(Inst.Footprints[Buffer]))
       continue;
-    Grid &New =
+    Grid &Added =
         Grids.emplace_back(Grid{Region.buffers[Buffer].type, {}, {}, Size});
-    addBuffer(Inst, Buffer, Steps, New.Parts);
-    std::erase_if(New.Parts, [](const Lattice &Part) { return Part.IsTable; });
-    for (Lattice &Part : New.Parts) {
+    addBuffer(Inst, Buffer, Steps, Added.Parts);
+    std::erase_if(Added.Parts,
+                  [](const Lattice &Part) { return Part.IsTable; });
+    for (Lattice &Part : Added.Parts) {
       if (!isReadable(static_cast<uintptr_t>(Part.Begin)) ||
           !isReadable(static_cast<uintptr_t>(Part.End - 1)))
         return false;
@@ -76,15 +77,15 @@ bool Snapshot::take(const Instance &Inst, Int Steps) {
           });
     }
     // Each row of a table is a part, at each level of time.
-    New.Shape = {std::ssize(New.Parts)};
+    Added.Shape = {std::ssize(Added.Parts)};
     for (int Axis = 0; Axis < Region.buffers[Buffer].table_axes; ++Axis) {
-      New.Shape.push_back(extentOf(Inst.Footprints[Buffer], Axis));
-      New.Shape[0] /= New.Shape.back();
+      Added.Shape.push_back(extentOf(Inst.Footprints[Buffer], Axis));
+      Added.Shape[0] /= Added.Shape.back();
     }
-    for (const Dimension &D : New.Parts[0].Dimensions)
-      New.Shape.push_back(D.Hi - D.Lo);
-    Size += std::reduce(New.Shape.begin(), New.Shape.end(),
-                        Int{New.Parts[0].ElementSize}, std::multiplies());
+    for (const Dimension &D : Added.Parts[0].Dimensions)
+      Added.Shape.push_back(D.Hi - D.Lo);
+    Size += std::reduce(Added.Shape.begin(), Added.Shape.end(),
+                        Int{Added.Parts[0].ElementSize}, std::multiplies());
   }
   Copy.resize(Size);
   for (Grid &Each : Grids)
@@ -129,7 +130,7 @@ static double magnitudeNear(const char *Array, std::span<const Int> Shape,
 
 Difference Snapshot::exchangeAndCompare() {
   exchange();
-  Difference Found;
+  Difference Total;
   for (Grid &Each : Grids) {
     const char *Array = Copy.data() + Each.Start;
     double Worst = 0;
@@ -139,8 +140,8 @@ Difference Snapshot::exchangeAndCompare() {
       const double Size = std::fabs(AsWritten);
       const double Gap = gapBetween(AsWritten, elementAt<T>(Live));
       if (std::isfinite(Size))
-        Found.Scale = std::max(Found.Scale, Size);
-      Found.Largest = std::max(Found.Largest, Gap);
+        Total.Scale = std::max(Total.Scale, Size);
+      Total.Largest = std::max(Total.Largest, Gap);
       // Neighbours can only make the error look smaller.
       if (relativeGap(Gap, Size) <= Worst)
         return;
@@ -148,11 +149,11 @@ Difference Snapshot::exchangeAndCompare() {
           Worst, relativeGap(Gap, magnitudeNear<T>(Array, Each.Shape,
                                                    (Saved - Array) / sizeof(T),
                                                    Radius)));
-      Found.Verdict = std::max(Found.Verdict, agreementOf<T>(Worst));
+      Total.Overall = std::max(Total.Overall, agreementOf<T>(Worst));
     });
-    Found.WorstCell = std::max(Found.WorstCell, Worst);
+    Total.WorstCell = std::max(Total.WorstCell, Worst);
   }
-  return Found;
+  return Total;
 }
 
 } // namespace stencilc::runtime

@@ -1,0 +1,47 @@
+// Fast-forward: offers steps to the spectral library, which may skip them. It
+// reaches that library through the region's descriptor, so a program that
+// cannot skip steps links none of it.
+#ifndef STENCILC_RUNTIME_CPU_SPECTRALEXECUTOR_H
+#define STENCILC_RUNTIME_CPU_SPECTRALEXECUTOR_H
+
+#include "cpu/CpuExecutor.h"
+
+namespace stencilc::runtime {
+
+/// Whether a run of `Steps` steps would be offered.
+bool maySkip(const HostState &Host, Int Steps);
+
+class SpectralExecutor final : public Executor {
+public:
+  /// The library has `Cpu` compute the steps that it needs before and after
+  /// those that it skips.
+  SpectralExecutor(HostState &Host, CpuExecutor &Cpu) : Host(Host), Cpu(Cpu) {}
+  ~SpectralExecutor() override;
+
+  bool isStepwise() const override { return false; }
+  bool accepts(const Batch &Next) override;
+  /// The cost depends on the data. So the library is always asked, and compares
+  /// its own estimate with the rival's cost.
+  double cost(const Batch &) const override { return 0; }
+  bool acquire(Batch &Next) override;
+  Int run(Range Steps) override;
+
+private:
+  bool isUnforced() const;
+  void refineChoice(Int Steps);
+  void recordOutcome(Int Skipped, const StepCounts &Before);
+  static void computeForLibrary(const stencilc_skip *From,
+                                const stencilc_block *Block, Int First,
+                                Int Count, stencilc_value *Reduced);
+
+  HostState &Host;
+  CpuExecutor &Cpu;
+  Batch *Current = nullptr;
+  struct OwnOffer : stencilc_skip {
+    SpectralExecutor *Owner;
+  } Offer{};
+};
+
+} // namespace stencilc::runtime
+
+#endif

@@ -1,0 +1,72 @@
+// One invocation of a region: from entering its time loop to leaving it. The
+// call site calls the entry many times in between, and each call runs one
+// batch.
+#ifndef STENCILC_RUNTIME_INVOCATION_INVOCATION_H
+#define STENCILC_RUNTIME_INVOCATION_INVOCATION_H
+
+#include "invocation/Executors.h"
+#include "invocation/Pace.h"
+#include "invocation/RunAhead.h"
+#include "invocation/Verification.h"
+
+namespace stencilc::runtime {
+
+/// What the entry has found out about the steps that follow.
+struct EntryState {
+  const stencilc_value *Parameters;
+  Int Limit; ///< The steps that remain of the loop, at most.
+  /// As the region's `bounds` gave them.
+  std::span<const Box> Domains;
+  Box Periods;
+  int Traps; ///< The floating-point exceptions that the program traps.
+};
+
+class Invocation {
+public:
+  explicit Invocation(const stencilc_region &Region);
+  Invocation(const Invocation &) = delete;
+  ~Invocation();
+
+  /// Runs one batch, and returns what a `stencilc_entry` does.
+  Int advance(const EntryState &Entry, stencilc_value *ExitValues);
+
+  /// When the program's scalars agree with the arrays, before any handler runs.
+  void resume();
+
+  /// Notes a step that runs as written, and returns 0.
+  Int decline(const char *Reason);
+
+  /// `Executor::agree` and `Executor::insists`, over all the executors.
+  std::optional<Int> agree(const stencilc_value *Parameters, Int Steps);
+  bool insists() const;
+
+  bool hasRun() const { return Host.Log.Updates > 0; }
+
+  Verification &verification() { return Verifier; }
+
+private:
+  Horizon plan(const EntryState &Entry);
+  Int pacedSteps(Int Steps, int Traps) const;
+  void holdSignals(Int Steps);
+  bool anyHoldsResults() const;
+  bool offer(Executor *const *Place, Batch &Next);
+  Int runBatch(Batch Next, std::optional<Int> Agreed);
+  Int runStepwise(Executor &On, Range Steps);
+  Int runUntilStopped(Executor &On, Range Steps);
+  void runAll(Executor &On, Range Steps);
+
+  const stencilc_region &Region;
+  HostState Host;
+  Executors Chain;
+  Verification Verifier;
+  Pace Pacer;
+  bool TeamHoldsSignals = false;
+};
+
+/// The strategy that the environment or the source insists on, if it applies;
+/// or null.
+const Strategy *forcedStrategy(const stencilc_region &Region);
+
+} // namespace stencilc::runtime
+
+#endif
