@@ -1,10 +1,12 @@
 #include "frontend/Frontend.h"
 
 #include "frontend/ast/Parse.h"
+#include "frontend/model/Search.h"
 #include "frontend/rewrite/CallSite.h"
 #include "frontend/rewrite/Linkage.h"
 #include "frontend/rewrite/Rewrite.h"
 #include "frontend/source/Refusals.h"
+#include "frontend/source/TreePrinter.h"
 #include "ir/Text.h"
 
 #include "llvm/Support/MemoryBuffer.h"
@@ -16,6 +18,23 @@ namespace stencilc::frontend {
 namespace {
 
 namespace fs = std::filesystem;
+
+constexpr const char *LowerPass = "lower";
+
+/// The functions that the code calls, directly or not, in the order of their
+/// first calls. Only those that evaluation has reached have bodies.
+std::vector<const Function *> functionsCalledBy(const Node &Root) {
+  std::vector<const Function *> Called;
+  const auto AddCallee = [&](const Node &N) {
+    if (N.Callee && std::ranges::count(Called, N.Callee) == 0)
+      Called.push_back(N.Callee);
+  };
+  forEachNode(Root, AddCallee);
+  for (size_t Scanned = 0; Scanned < Called.size();)
+    if (const Node *Body = Called[Scanned++]->Body)
+      forEachNode(*Body, AddCallee);
+  return Called;
+}
 
 class Session {
 public:
@@ -161,20 +180,10 @@ private:
 
   /// Makes the call sites confirm each definition that `Root` has inlined.
   void confirmDefinitions(const Node &Root, MarkedLoop &Loop) {
-    std::set<const Node *> Seen;
-    std::set<const Function *> Called;
-    for (std::vector<const Node *> Pending = {&Root}; !Pending.empty();) {
-      const Node *At = Pending.back();
-      Pending.pop_back();
-      if (!At || !Seen.insert(At).second)
-        continue;
-      Pending.insert(Pending.end(), At->Children.begin(), At->Children.end());
-      if (At->Callee && Called.insert(At->Callee).second)
-        Pending.push_back(At->Callee->Body);
-    }
+    const std::vector<const Function *> Called = functionsCalledBy(Root);
     std::set<const Source *> Sources;
     for (const auto &[Callee, Defined] : Shared.Symbols) {
-      if (!Called.contains(Callee))
+      if (std::ranges::count(Called, Callee) == 0)
         continue;
       requireUnwrapped(Defined.Name, Loop);
       if (Input.MarkOf || Defined.IsInMain)
@@ -196,17 +205,24 @@ private:
     Loop.Refused = Lowered.Refused;
     if (Loop.Refused)
       return Loop;
+    Input.Dumps.after(LowerPass, [&] { return printTree(*Lowered.Loop); });
     Symbols Table;
-    const LoopModel Made =
-        modelLoop(*Lowered.Loop, Table, [&](const Model &Site) {
-          MarkedLoop Trial;
-          addCallSite(Site, Lowered.Locals, Table, File, Trial);
-        });
-    (Made.Sites.empty() ? Loop.Refused : Loop.Split) = Made.Why;
-    if (!Made.Sites.empty())
+    const auto CheckCallSite = [&](const Model &Site) {
+      MarkedLoop Trial;
+      return addCallSite(Site, Lowered.Locals, Table, File, Trial);
+    };
+    const LoopModel Modelled =
+        modelLoop(*Lowered.Loop, Table, CheckCallSite, Input.Dumps);
+    // A function is lowered when evaluation first reaches a call of it.
+    for (const Function *Callee : functionsCalledBy(*Lowered.Loop))
+      if (Callee->Body)
+        Input.Dumps.after(LowerPass, [&] { return printTree(*Callee); });
+    (Modelled.Sites.empty() ? Loop.Refused : Loop.Split) = Modelled.Why;
+    if (!Modelled.Sites.empty())
       confirmDefinitions(*Lowered.Loop, Loop);
-    for (const Model &Site : Made.Sites)
-      addCallSite(Site, Lowered.Locals, Table, File, Loop);
+    for (const Model &Site : Modelled.Sites)
+      if (auto Why = addCallSite(Site, Lowered.Locals, Table, File, Loop))
+        return {Loop.Where, Loop.Clauses, Loop.Number, {}, std::move(Why)};
     return Loop;
   }
 
@@ -250,6 +266,8 @@ private:
 };
 
 } // namespace
+
+std::vector<std::string> passNames() { return {LowerPass, EvaluatePass}; }
 
 ParsedFile parse(const Request &Input) { return Session(Input).run(); }
 

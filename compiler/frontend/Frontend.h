@@ -4,6 +4,7 @@
 
 #include "frontend/Dialect.h"
 #include "ir/Diagnostic.h"
+#include "ir/PassDumps.h"
 #include "ir/Region.h"
 
 #include <functional>
@@ -36,6 +37,7 @@ struct Request {
   /// The symbol that the build defines if it compiles that further source as it
   /// is read here. Without this function, the user vouches for the build.
   std::function<std::string(const std::string &Path)> MarkOf{};
+  ir::PassDumps Dumps{};
 };
 
 /// `name` or `name(argument, ...)`. An argument is its tokens' text without the
@@ -117,6 +119,9 @@ struct ParsedFile {
   /// The same for those that the user's files define. It follows their text.
   std::string DefinitionChecks;
 };
+
+/// The passes of `parse` that `Request::Dumps` can name, in order.
+std::vector<std::string> passNames();
 
 ParsedFile parse(const Request &Input);
 

@@ -6,11 +6,9 @@
 
 namespace stencilc::ir {
 
-constexpr const char *AfterName = "stencilc_after";
-
 /// Compilers turn `pow(x, 2)` into a product, which sets no `errno`.
 static bool isSquare(Expr N) {
-  return N->Kind == Op::Call && N->Callee.starts_with("pow") &&
+  return N->Function == MathFunction::Power &&
          N->Operands[1]->Kind == Op::Real && N->Operands[1]->RealValue == 2;
 }
 
@@ -26,8 +24,8 @@ bool isNeverNegative(Expr E) {
     if (isReal(N->ValueType) &&
         (Inherits || (N->Kind == Op::Real && N->RealValue >= 0) ||
          (N->Kind == Op::Multiply && Of[0] == Of[1]) ||
-         N->Callee.starts_with("fabs") || N->Callee.starts_with("sqrt") ||
-         isSquare(N)))
+         N->Function == MathFunction::Abs ||
+         N->Function == MathFunction::SquareRoot || isSquare(N)))
       NonNegative.insert(N);
   }
   return NonNegative.contains(E);
@@ -64,9 +62,9 @@ unsigned errorsUnder(const std::vector<Expr> &Roots) {
 }
 
 Expr after(Expr Call, Expr Value) {
-  return call(AfterName, {Call, Value}, Value->ValueType);
+  return operation(Op::After, {Call, Value}, Value->ValueType);
 }
 
-bool isAfter(Expr N) { return N->Kind == Op::Call && N->Callee == AfterName; }
+bool isAfter(Expr N) { return N->Kind == Op::After; }
 
 } // namespace stencilc::ir

@@ -33,6 +33,10 @@ const char *spelling(Op Kind) {
   static constexpr const char *Tokens[] = {
       "-", "!", "~", "+", "-",  "*", "/",  "%",  "<<", ">>",
       "&", "|", "^", "<", "<=", ">", ">=", "==", "!="};
+  static constexpr const char *Names[] = {"after", "exactly", "assuming",
+                                          "reduction_result"};
+  if (Kind >= Op::After)
+    return Names[static_cast<int>(Kind) - static_cast<int>(Op::After)];
   return Tokens[static_cast<int>(Kind) - static_cast<int>(Op::Negate)];
 }
 
@@ -123,6 +127,18 @@ std::optional<int64_t> foldIntegers(Op Kind, Int A, Int B) {
   default:
     return std::nullopt;
   }
+}
+
+MathFunction mathFunctionNamed(const std::string &Name) {
+  using enum MathFunction;
+  static const std::unordered_map<std::string, MathFunction> Functions = {
+      {"abs", Abs},         {"labs", Abs},     {"llabs", Abs},
+      {"fabs", Abs},        {"fabsf", Abs},    {"fmax", Maximum},
+      {"fmaxf", Maximum},   {"fmin", Minimum}, {"fminf", Minimum},
+      {"pow", Power},       {"powf", Power},   {"sqrt", SquareRoot},
+      {"sqrtf", SquareRoot}};
+  const auto Entry = Functions.find(Name);
+  return Entry == Functions.end() ? Other : Entry->second;
 }
 
 /// `Value != 0`, as an I32 of 0 or 1.
@@ -242,10 +258,17 @@ Expr select(Expr Condition, Expr IfTrue, Expr IfFalse) {
 }
 
 Expr call(std::string Callee, std::vector<Expr> Arguments, Type T) {
+  const MathFunction Function = mathFunctionNamed(Callee);
   return intern({.Kind = Op::Call,
                  .ValueType = T,
                  .Operands = std::move(Arguments),
-                 .Callee = std::move(Callee)});
+                 .Callee = std::move(Callee),
+                 .Function = Function});
+}
+
+Expr operation(Op Kind, std::vector<Expr> Operands, Type T) {
+  return intern(
+      {.Kind = Kind, .ValueType = T, .Operands = std::move(Operands)});
 }
 
 Expr storage(int Buffer) {
@@ -280,6 +303,11 @@ Expr withOperands(Expr E, std::vector<Expr> Operands) {
     return select(Operands[0], Operands[1], Operands[2]);
   case Op::Call:
     return call(E->Callee, std::move(Operands), E->ValueType);
+  case Op::After:
+  case Op::Exactly:
+  case Op::Assuming:
+  case Op::ReductionResult:
+    return operation(E->Kind, std::move(Operands), E->ValueType);
   default:
     return Operands.size() == 1 ? unary(E->Kind, Operands[0])
                                 : binary(E->Kind, Operands[0], Operands[1]);

@@ -66,7 +66,17 @@ enum class Op {
   // Addresses, which only code generation makes.
   Storage,  ///< Pointer: the base that buffer `Number` has in this step.
   Indirect, ///< Pointer: the pointer that is stored at the operand.
+  /// C's comma: operand 1, once operand 0 has been evaluated for its `errno`.
+  After,
+  // The front end's own operators, which no region may hold. See
+  // frontend/eval/Symbols.h.
+  Exactly,
+  Assuming,
+  ReductionResult,
 };
+
+/// The functions that passes know the meaning of, whatever their type.
+enum class MathFunction { Other, Abs, Maximum, Minimum, Power, SquareRoot };
 
 /// What an expression's value changes with, as a set of bits.
 enum Varies : unsigned {
@@ -88,6 +98,7 @@ struct Node {
   int64_t Number = 0;
   double RealValue = 0;
   std::string Callee{};
+  MathFunction Function = MathFunction::Other; ///< What Callee computes.
   Access Element{};
   bool Truth = false;
   unsigned Variation = 0; ///< Of `Varies`.
@@ -116,6 +127,8 @@ Expr unary(Op Kind, Expr Value);
 Expr binary(Op Kind, Expr Left, Expr Right);
 Expr select(Expr Condition, Expr IfTrue, Expr IfFalse);
 Expr call(std::string Callee, std::vector<Expr> Arguments, Type T);
+/// For After and the front end's own operators. Nothing is folded.
+Expr operation(Op Kind, std::vector<Expr> Operands, Type T);
 Expr storage(int Buffer);
 Expr indirect(Expr Address);
 /// C's `&&` and `||`, as selections.
@@ -128,7 +141,8 @@ inline Expr plus(Expr E, int64_t Amount) {
 bool isComparison(Op Kind);
 /// Whether `E` can only be 0 or 1, by its form.
 inline bool isTruthValue(Expr E) { return E->Truth; }
-/// The C token of a unary or binary operator.
+/// The C token of a unary or binary operator, or the name of After or of one
+/// of the front end's operators.
 const char *spelling(Op Kind);
 /// The value of an Integer node.
 std::optional<int64_t> constantOf(Expr E);

@@ -125,6 +125,11 @@ private:
       return cat("(", spelling(E->ValueType), ")", Of[0]);
     case Op::Select:
       return cat("(", Of[0], " ? ", Of[1], " : ", Of[2], ")");
+    case Op::After:
+    case Op::Exactly:
+    case Op::Assuming:
+    case Op::ReductionResult:
+      return cat(spelling(E->Kind), "(", join(Of), ")");
     case Op::Call:
       return cat(E->Callee, "(", join(Of), ")");
     default:

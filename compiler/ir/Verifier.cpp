@@ -64,6 +64,11 @@ private:
              !isWritten(R, N->Number);
     case Op::Select:
       return Of[1]->ValueType == Of[2]->ValueType;
+    case Op::Exactly:
+    case Op::Assuming:
+    case Op::ReductionResult:
+      return false;
+    case Op::After:
     case Op::Call:
     case Op::ShiftLeft:
     case Op::ShiftRight:

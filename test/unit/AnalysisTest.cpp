@@ -27,6 +27,18 @@ TEST(Verifier, NamesABrokenRotation) {
   EXPECT_NE(verify(R)->Cause.find("rotation"), std::string::npos);
 }
 
+TEST(Verifier, RejectsTheFrontEndsOperators) {
+  const Region Valid = sumOf(2, star(2, 1));
+  Expr Value = Valid.Stages[0].Stores[0].Value;
+  for (const Op Kind :
+       {Op::After, Op::Exactly, Op::Assuming, Op::ReductionResult}) {
+    Region R = Valid;
+    R.Stages[0].Stores[0].Value =
+        operation(Kind, {Value, Value}, Value->ValueType);
+    EXPECT_EQ(verify(R).has_value(), Kind != Op::After) << spelling(Kind);
+  }
+}
+
 TEST(Filter, GaussSeidelIsOnlySkewed) {
   const plan::Plan P = planOf(sumOf(2, star(2, 1), true));
   EXPECT_FALSE(P.whyNot(*findStrategy("rect")));

@@ -207,6 +207,7 @@ private:
     switch (E->Kind) {
     case Op::Load:
       return tap(E);
+    case Op::After:
     case Op::Call:
       return call(E);
     case Op::Convert:

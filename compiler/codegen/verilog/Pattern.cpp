@@ -147,8 +147,8 @@ struct StageChecker {
     const auto InBounds = safeElementsOf(F, Leaves.Counters, Work);
     for (Expr E : nodesOf(expressionsOf(S)))
       if (!Unconditional.contains(E) && E->Kind != Op::Call &&
-          mayTrap(Lower(E)) && !mayRaiseFlag(Lower(E)) &&
-          !InBounds.contains(Lower(E)))
+          E->Kind != Op::After && mayTrap(Lower(E)) &&
+          !mayRaiseFlag(Lower(E)) && !InBounds.contains(Lower(E)))
         return reject(cat("'", print(R, E),
                           "' is evaluated only under a condition, and may not "
                           "be safe elsewhere"),

@@ -122,7 +122,8 @@ std::vector<frontend::Request> collectInputs(const Settings &Options) {
                                                 messagesHaveColor(),
                                                 Options.Suggest,
                                                 replacedSymbols(Given),
-                                                MarkOf});
+                                                MarkOf,
+                                                Options.Dumps});
     std::vector<Compilation> Further = Named;
     llvm::append_range(Further, linkableWith(Main.Path, Listed));
     for (const std::string &Path : Options.With)

@@ -201,7 +201,8 @@ std::vector<verilog::Mapping> TranslationUnit::mappings() const {
 }
 
 std::vector<std::string> passNames() {
-  std::vector<std::string> Names = {"model"};
+  std::vector<std::string> Names = frontend::passNames();
+  Names.emplace_back("model");
   std::ranges::copy(passes::passNames(), std::back_inserter(Names));
   Names.emplace_back("plan");
   std::ranges::copy(codegen::passNames(), std::back_inserter(Names));

@@ -160,8 +160,8 @@ Node *Lowering::invoke(const FunctionDecl &F, Nodes Arguments) {
   Node *Call = make(Form::Call, scalarType(Returned).value_or(Pointer),
                     std::move(Arguments));
   Call->Callee = Known;
-  // Code in a system header is reported at the user's call.
-  Call->Flag = Context.getSourceManager().isInSystemHeader(F.getLocation());
+  Call->CallsSystemHeader =
+      Context.getSourceManager().isInSystemHeader(F.getLocation());
   return Call;
 }
 
@@ -197,7 +197,7 @@ Node *Lowering::quietCall(const CallExpr &E, const std::string &Name) {
   bool ReadsText = false;
   const auto Fill = [&](const Expr *Address, QualType T) {
     Node *Object = clear(lower(Address), *layoutOf(T));
-    Object->Flag = true;
+    Object->FillsWithUnknown = true;
     Filled.push_back(Object);
   };
   std::optional<size_t> Stream;
@@ -248,8 +248,8 @@ Node *Lowering::quietCall(const CallExpr &E, const std::string &Name) {
   }
   Node *Call =
       make(Form::Quiet, scalarType(E.getType()).value_or(Pointer), Arguments);
-  Call->Text = Name;
-  Call->Flag = ReadsText;
+  Call->Name = Name;
+  Call->ReadsText = ReadsText;
   Call->Stream = Stream;
   Call->StreamIsFile = IsFile;
   Filled.push_back(Call);
@@ -283,7 +283,7 @@ Node *Lowering::libraryCall(const CallExpr &E, const FunctionDecl &F) {
     return literal(Folded.Val, *scalarType(E.getType()));
   if (isMath(Name) && scalarType(E.getType())) {
     Node *Call = make(Form::Math, *scalarType(E.getType()));
-    Call->Text = Name.str();
+    Call->Name = Name.str();
     for (const Expr *Argument : E.arguments())
       Call->Children.push_back(lower(Argument));
     return Call;
@@ -304,7 +304,6 @@ Node *Lowering::libraryCall(const CallExpr &E, const FunctionDecl &F) {
     if (!Clears)
       Bytes->Children.push_back(lower(E.getArg(1)));
     Bytes->Children.push_back(lower(E.getArg(2)));
-    Bytes->Flag = Name == "memmove";
     return Bytes;
   }
   if (isOneOf(Name,
@@ -337,7 +336,7 @@ Node *Lowering::standardCall(const CallExpr &E, const FunctionDecl &F,
     return objects(Form::Swap, lower(Of[0]), lower(Of[1]), Of[1]->getType());
   if (Name == "now" && Of.empty() && Result && isa<CXXMethodDecl>(F)) {
     Node *Time = clear(Result, *layoutOf(E.getType()));
-    Time->Flag = true;
+    Time->FillsWithUnknown = true;
     return sequence({Time, quietCall(E, Name)});
   }
   if (isOneOf(Name, "operator<< flush") && isStream(E.getType()))
@@ -400,11 +399,8 @@ Node *Lowering::call(const CallExpr &E, Node *Result) {
   if (!F || (Method && Method->isVirtual()))
     return opaque("opaque-call", "which function this calls is known only at "
                                  "run time");
-  if (F->isNoReturn()) {
-    Node *Exit = make(Form::Exit, ir::Type::I32);
-    Exit->Text = F->getNameAsString();
-    return Exit;
-  }
+  if (F->isNoReturn())
+    return make(Form::Exit, ir::Type::I32);
   // A static member function may be named through an object.
   const auto *Through =
       dyn_cast<MemberExpr>(E.getCallee()->IgnoreParenImpCasts());

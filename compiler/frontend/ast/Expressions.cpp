@@ -443,7 +443,7 @@ Node *Lowering::assignment(const Expr &E, Node *Target) {
     Value = lower(Binary->getRHS());
   }
   Node *Assigned = make(Form::Assign, *Type, {Target, Value});
-  Assigned->Flag = Unary && Unary->isPostfix();
+  Assigned->YieldsOldValue = Unary && Unary->isPostfix();
   Assigned->ValueFirst = Context.getLangOpts().CPlusPlus17 && Binary &&
                          !Binary->isCompoundAssignmentOp();
   return Assigned;

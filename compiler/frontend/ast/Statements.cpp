@@ -32,7 +32,7 @@ Node *Lowering::make(Form Kind, ir::Type Type, Nodes Children) {
 
 Node *Lowering::opaque(const char *Id, std::string Cause) {
   Node *New = make(Form::Opaque, ir::Type::I32);
-  New->Text = Id;
+  New->RejectId = Id;
   New->Cause = std::move(Cause);
   return New;
 }
@@ -222,7 +222,7 @@ Node *Lowering::loopStatement(const Stmt &Whole, const Stmt *Init,
                                 InStoppingLoop || DataExits);
   Node *Loop =
       make(Form::Loop, ir::Type::I32, {Condition, statement(Body), Next});
-  Loop->Flag = isa<DoStmt>(Whole);
+  Loop->TestsAfterBody = isa<DoStmt>(Whole);
   Loop->DataExits = DataExits;
   Loop->CallsMayExit = &Whole == Current.Loop && callsMayExit(Whole, Context);
   Loop->InStoppingLoop = InStoppingLoop;

@@ -3,30 +3,38 @@
 #ifndef STENCILC_FRONTEND_EVAL_BUDGET_H
 #define STENCILC_FRONTEND_EVAL_BUDGET_H
 
+#include "frontend/source/Refusals.h"
+
 #include <cstdint>
 
 namespace stencilc::frontend {
 
-struct OutOfBudget {};
-
-/// While it lives, `charge` draws on `Left`.
+/// While it lives, `charge` subtracts from `Left`. `Loop` is the place that a
+/// refusal points at.
 class BudgetScope {
 public:
-  explicit BudgetScope(int64_t &Left) { Current = &Left; }
+  BudgetScope(int64_t &Left, const ir::Location &Loop)
+      : Left(Left), Loop(Loop) {
+    Current = this;
+  }
   BudgetScope(const BudgetScope &) = delete;
   ~BudgetScope() { Current = nullptr; }
 
-  /// Throws `OutOfBudget` once nothing is left.
+  /// Refuses once nothing is left.
   static void charge(int64_t Operations = 1) {
     if (!Current)
       return;
-    *Current -= Operations;
-    if (*Current < 0)
-      throw OutOfBudget{};
+    Current->Left -= Operations;
+    if (Current->Left < 0)
+      refuse(
+          refusal("limit", Current->Loop, "the loop is too large to analyse"),
+          Rejection::Form::OutOfBudget);
   }
 
 private:
-  static inline int64_t *Current = nullptr;
+  static inline const BudgetScope *Current = nullptr;
+  int64_t &Left;
+  const ir::Location &Loop;
 };
 
 } // namespace stencilc::frontend

@@ -53,7 +53,7 @@ Expr Evaluator::call(const Node &N) {
   const size_t Declared = At.Declared.size(), Mark = Pending.size();
   const Path Entry = Now.When;
   const ir::Location *Outer = At.LibraryCall;
-  At.LibraryCall = N.Flag ? &where(N) : nullptr;
+  At.LibraryCall = N.CallsSystemHeader ? &where(N) : nullptr;
   At.Calls.push_back(&Callee);
   for (size_t Place = 0; Place < Arguments.size(); ++Place) {
     const Variable &Parameter = *Callee.Parameters[Place];
@@ -75,20 +75,20 @@ Expr Evaluator::call(const Node &N) {
 
 Expr Evaluator::quiet(const Node &N) {
   const ir::RejectReason Why =
-      refusal("opaque-call", where(N), "'" + N.Text + "' has side effects");
+      refusal("opaque-call", where(N), "'" + N.Name + "' has side effects");
   if (!At.Loops.empty())
-    throw Why;
+    refuse(Why);
   const std::vector<Expr> Arguments = operands(N);
   for (Expr Argument : Arguments)
     if (Table.depends(Argument) & (OnRead | OnFold))
-      throw Why;
+      refuse(Why);
   // In `out << a << b`, the first call's stream is the second's too.
   Expr Stream = N.Stream ? Arguments[*N.Stream] : nullptr;
   if (std::ranges::count(Result.Quiet, Stream, &QuietCall::Value))
     Stream = nullptr;
   Result.Quiet.push_back({Now.When, Arguments,
-                          static_cast<int>(Result.Units.size()), Why, N.Flag,
-                          Stream, N.StreamIsFile});
+                          static_cast<int>(Result.Units.size()), Why,
+                          N.ReadsText, Stream, N.StreamIsFile});
   return Result.Quiet.back().Value =
              Table.unknown(N.Type, Why, &N, nullptr, Result.Quiet.size());
 }

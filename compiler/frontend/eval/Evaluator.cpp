@@ -11,8 +11,9 @@ namespace stencilc::frontend {
 
 constexpr int64_t MaxWork = 2'000'000;
 
-Trace evaluateStep(const Node &Code, const Assumptions &Given, Symbols &Table) {
-  return Evaluator(Given, Table).step(Code);
+std::variant<Trace, Rejection>
+evaluateStep(const Node &Code, const Assumptions &Given, Symbols &Table) {
+  return catchRejection([&] { return Evaluator(Given, Table).step(Code); });
 }
 
 Trace Evaluator::step(const Node &Code) {
@@ -25,7 +26,7 @@ Trace Evaluator::step(const Node &Code) {
     run(Code);
   }
   if (!Now.Live && !Result.Halts.empty())
-    throw Result.Halts.back().Why;
+    refuse(Result.Halts.back().Why);
   if (!Pending.empty())
     refuse("control-flow", Code.Where, "the statement jumps out of itself");
   for (const auto &[Cell, Value] : Now.Cells)
@@ -41,9 +42,10 @@ const ir::Location &Evaluator::where(const Node &N) const {
 void Evaluator::spend(const Node &N) {
   BudgetScope::charge();
   if (++Work > MaxWork)
-    throw FatalRefusal{refusal("limit", where(N),
-                               ir::cat("a step has more than ", MaxWork,
-                                       " operations once unrolled"))};
+    refuse(refusal("limit", where(N),
+                   ir::cat("a step has more than ", MaxWork,
+                           " operations once unrolled")),
+           Rejection::Form::Fatal);
 }
 
 Evaluator::Checkpoint Evaluator::save() const {
@@ -135,10 +137,10 @@ Expr Evaluator::compute(const Node &N) {
   case Form::Convert:
     return convert(N);
   case Form::Math: {
-    std::vector<Expr> Arguments = operands(N);
-    if (N.Text.ends_with("abs") && ir::constantOf(Arguments[0]))
-      return ir::integer(std::abs(Arguments[0]->Number), N.Type);
-    Expr Call = ir::call(N.Text, std::move(Arguments), N.Type);
+    Expr Call = ir::call(N.Name, operands(N), N.Type);
+    if (Call->Function == ir::MathFunction::Abs &&
+        ir::constantOf(Call->Operands[0]))
+      return ir::integer(std::abs(Call->Operands[0]->Number), N.Type);
     if (!At.Loops.empty() && ir::errorsOf(Call))
       MathCalls.push_back({Now.When, Call});
     return Call;
@@ -149,9 +151,9 @@ Expr Evaluator::compute(const Node &N) {
                                  "the text of a string is not modelled"),
                          &N);
   case Form::Opaque:
-    refuse(N.Text, where(N), N.Cause);
+    refuse(N.RejectId, where(N), N.Cause);
   case Form::Fatal:
-    throw FatalRefusal{refusal(N.Text, where(N), N.Cause)};
+    refuse(refusal(N.RejectId, where(N), N.Cause), Rejection::Form::Fatal);
   case Form::OpenMP:
     openMP(N);
     return nullptr;

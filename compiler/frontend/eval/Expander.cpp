@@ -148,9 +148,9 @@ Expander::Expanded Expander::compute(Expr E) {
         return {exact(Of[2]) + *Odd * (exact(Of[1]) - exact(Of[2]))};
     break;
   default:
-    if (isExactly(E))
+    if (E->Kind == Op::Exactly)
       return {exact(Of[0])};
-    if (isAssuming(E)) {
+    if (E->Kind == Op::Assuming) {
       Facts.push_back(exact(Of[0]));
       return expand(Of[1]);
     }
@@ -166,7 +166,7 @@ std::optional<Polynomial> Expander::reduce(Expr E) {
   const std::vector<Expr> &Of = E->Operands;
   if (ir::isComparison(E->Kind) || E->Kind == Op::Not)
     return decide(E);
-  if (E->Callee.ends_with("abs")) {
+  if (isIndexAbs(E)) {
     const Polynomial Value = exact(Of[0]);
     const auto Positive = isNonNegative(Value);
     return Positive ? std::optional(*Positive ? Value : 0 - Value)

@@ -9,11 +9,6 @@
 
 namespace stencilc::frontend {
 
-namespace {
-/// Thrown at a `break` or a `return` that ends the time loop.
-struct Departure : ir::RejectReason {};
-} // namespace
-
 void Evaluator::halt(const ir::RejectReason &Why, bool Leaves) {
   Result.Halts.push_back(
       {Now.When, Result.Effects.size(),
@@ -32,23 +27,23 @@ Expr Evaluator::attempt(const Node &N) {
       return zero(N.Type);
     }
   const Checkpoint Before = save();
-  try {
-    return run(N);
-  } catch (const Departure &Why) {
-    restore(Before);
-    halt(Why, true);
-  } catch (const ir::RejectReason &Why) {
-    restore(Before);
-    halt(Why, false);
-  }
+  const std::variant<Expr, Rejection> Evaluated =
+      catchRejection([&] { return run(N); });
+  if (const Expr *Value = std::get_if<Expr>(&Evaluated))
+    return *Value;
+  const Rejection &Rejected = std::get<Rejection>(Evaluated);
+  if (Rejected.endsAttempt())
+    refuse(Rejected.Why, Rejected.Kind);
+  restore(Before);
+  halt(Rejected.Why, Rejected.Kind == Rejection::Form::LeavesTimeLoop);
   return zero(N.Type);
 }
 
 void Evaluator::jump(const Node &N) {
   if ((N.Kind == Form::Break && At.Breakables == 0) ||
       (N.Kind == Form::Return && At.Calls.empty()))
-    throw Departure{
-        refusal("control-flow", N.Where, "this ends the time loop")};
+    refuse(refusal("control-flow", N.Where, "this ends the time loop"),
+           Rejection::Form::LeavesTimeLoop);
   Expr Value = N.Children.empty() ? nullptr : run(*N.Children[0]);
   if (!Now.Live)
     return;

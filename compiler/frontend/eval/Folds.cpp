@@ -73,9 +73,8 @@ struct FoldReader {
                  When);
     }
     Found.SkipsNaN = true;
-    return (E->Callee.starts_with("fmax") || E->Callee.starts_with("fmin")) &&
-           add(E->Callee[2] == 'a' ? Kind::Maximum : Kind::Minimum, Whole,
-               Running, Value, When);
+    const std::optional<Kind> Extreme = extremeTakenBy(E);
+    return Extreme && add(*Extreme, Whole, Running, Value, When);
   }
 
   bool readComparison(Expr Whole, const Path &When) {

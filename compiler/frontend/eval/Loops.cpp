@@ -55,7 +55,7 @@ Expr Evaluator::loopTest(const Node &N) {
 std::optional<int> Evaluator::countTrips(const Node &N, int Limit) {
   const Checkpoint Before = save();
   std::optional<int> Trips;
-  for (int Count = N.Flag; Count <= Limit && !Trips; ++Count) {
+  for (int Count = N.TestsAfterBody; Count <= Limit && !Trips; ++Count) {
     const auto Continues = ir::constantOf(loopTest(N));
     if (!Continues)
       break;
@@ -85,7 +85,7 @@ bool Evaluator::unroll(const Node &N, int Trips) {
   const size_t Before = Result.Effects.size(), Cells = Now.Cells.size();
   for (int Count = 0; Now.Live; ++Count) {
     const auto Continues =
-        N.Flag && Count == 0 ? 1 : ir::constantOf(loopTest(N));
+        N.TestsAfterBody && Count == 0 ? 1 : ir::constantOf(loopTest(N));
     if (Continues == 0)
       break;
     if (!Continues || Count == Trips)
@@ -139,9 +139,9 @@ Expr Evaluator::runSymbolically(const Node &N, ExprSet &Changed) {
     openSweep(N);
     for (Expr Cell : Changed)
       Now.Cells[Cell] = Table.previous(Cell, Depth);
-    Expr Test = N.Flag ? nullptr : run(*N.Children[0]);
+    Expr Test = N.TestsAfterBody ? nullptr : run(*N.Children[0]);
     iterate(N);
-    Test = N.Flag ? run(*N.Children[0]) : Test;
+    Test = N.TestsAfterBody ? run(*N.Children[0]) : Test;
     leaveScope(Before.At.Declared.size());
     if (Pending.size() > Before.Pending || !Now.Live)
       refuse("control-flow", where(N), "this sweep can end early");
@@ -224,7 +224,7 @@ ExprMap Evaluator::bound(const Node &N, Expr Test,
                                  .value_or(divided(Slack + Unit, Unit));
     Room = Room ? lesser(First + *Room, First + Reach) - First : Reach;
   }
-  if (N.Flag)
+  if (N.TestsAfterBody)
     Room = *Room + Sign * Step;
   for (Expr Part : ir::nodesOf({Room->expr()}))
     if (const Symbol *S = Table.symbol(Part);
@@ -239,7 +239,8 @@ ExprMap Evaluator::bound(const Node &N, Expr Test,
   if (MayWrap(Main->Cell))
     Expand.requireRange(Farthest, Main->Cell->ValueType);
   for (const Polynomial &Fact : Expand.Facts)
-    for (const Polynomial &End : {First, N.Flag ? Farthest - Step : Farthest})
+    for (const Polynomial &End :
+         {First, N.TestsAfterBody ? Farthest - Step : Farthest})
       Into.Facts.push_back(Fact.with(Into.Counter, End).expr());
   return Closed;
 }
@@ -356,7 +357,7 @@ void Evaluator::sweep(const Node &N) {
       // An outer sweep may run out, as a range that shrinks with time does.
       Expr Final = substitute(Closed.at(Old), Range.Counter, Exit);
       After[Cell] =
-          Depth == 0 && contains(Test, Old) && !N.Flag
+          Depth == 0 && contains(Test, Old) && !N.TestsAfterBody
               ? ir::select(ir::binary(Op::GreaterEqual, Runs, ir::integer(0)),
                            Final, valueOf(Cell, Before))
               : assuming(Runs, Final);
@@ -390,7 +391,7 @@ void Evaluator::sweep(const Node &N) {
     Now.Cells[Cell] = Value;
   }
   // The test that fails has its side effects too.
-  if (!N.Flag) {
+  if (!N.TestsAfterBody) {
     const size_t Reads = UnitReads.size();
     run(*N.Children[0]);
     UnitReads.resize(Reads);

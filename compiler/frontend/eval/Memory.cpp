@@ -277,11 +277,12 @@ Expr Evaluator::moveObject(const Node &N) {
   if (N.Children.size() == 1) {
     for (const auto &[Address, T, Count] : To)
       store(Address,
-            N.Flag ? Table.unknown(T,
-                                   refusal("opaque-call", where(N),
-                                           "this comes from a library"),
-                                   &N, Address, Result.Quiet.size())
-                   : zero(T),
+            N.FillsWithUnknown
+                ? Table.unknown(T,
+                                refusal("opaque-call", where(N),
+                                        "this comes from a library"),
+                                &N, Address, Result.Quiet.size())
+                : zero(T),
             T, N);
     return Target;
   }

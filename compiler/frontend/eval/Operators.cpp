@@ -68,14 +68,14 @@ Expr Evaluator::assign(const Node &N) {
         Target = At.Targets.emplace_back(run(*N.Children[0]));
         return;
       }
-      Old = N.Flag ? load(Target, N.Type, N) : nullptr;
+      Old = N.YieldsOldValue ? load(Target, N.Type, N) : nullptr;
       Value = run(*N.Children[1]);
       At.Targets.pop_back();
     });
   }
   Value = ir::convert(Value, asArithmetic(N.Type));
   store(Target, Value, N.Type, N);
-  return N.Flag ? Old : Value;
+  return N.YieldsOldValue ? Old : Value;
 }
 
 static llvm::APFloat asFloat(Expr Constant) {

@@ -137,32 +137,48 @@ void Symbols::requireKnown(Expr E) {
   if (depends(E) & OnUnknown)
     for (Expr N : ir::nodesOf({E}))
       if (const Symbol *S = symbol(N, Form::Unknown))
-        throw S->Why;
+        refuse(S->Why);
 }
 
 Expr exactly(Expr Value, Type T) {
   if (T == Type::I64 || ir::constantOf(Value))
     return ir::convert(Value, T);
-  return ir::call(".exactly", {Value}, T);
+  return ir::operation(Op::Exactly, {Value}, T);
 }
 
 Expr assuming(Expr Fact, Expr Value) {
   if (ir::constantOf(Fact).value_or(-1) >= 0)
     return Value;
-  return ir::call(".assuming", {Fact, Value}, Value->ValueType);
+  return ir::operation(Op::Assuming, {Fact, Value}, Value->ValueType);
 }
 
 Expr folded(int Id, Expr Initial) {
-  return ir::call(".folded", {ir::integer(Id), Initial}, Initial->ValueType);
+  return ir::operation(Op::ReductionResult, {ir::integer(Id), Initial},
+                       Initial->ValueType);
 }
 
-bool isExactly(Expr E) { return E->Callee == ".exactly"; }
-bool isAssuming(Expr E) { return E->Callee == ".assuming"; }
-
 std::optional<int> foldOf(Expr E) {
-  if (E->Callee != ".folded")
+  if (E->Kind != Op::ReductionResult)
     return std::nullopt;
   return E->Operands[0]->Number;
+}
+
+bool isCallLike(Expr E) {
+  return E->Kind == Op::Call || E->Kind == Op::After ||
+         E->Kind == Op::Exactly || E->Kind == Op::Assuming ||
+         E->Kind == Op::ReductionResult;
+}
+
+bool isIndexAbs(Expr E) {
+  return E->Function == ir::MathFunction::Abs && E->ValueType != Type::F32;
+}
+
+std::optional<ir::Reduction::Operator> extremeTakenBy(Expr E) {
+  if (E->Function == ir::MathFunction::Maximum)
+    return ir::Reduction::Operator::Maximum;
+  if (E->Function == ir::MathFunction::Minimum)
+    return ir::Reduction::Operator::Minimum;
+  return std::nullopt;
 }
 
 Expr zero(Type T) { return ir::convert(ir::integer(0), asArithmetic(T)); }
@@ -239,9 +255,9 @@ Expr Rewriter::inside(Expr E) {
       return (*this)(Operands[*Known ? 1 : 2]);
   for (Expr &Operand : Operands)
     Operand = (*this)(Operand);
-  if (isExactly(E))
+  if (E->Kind == Op::Exactly)
     return exactly(Operands[0], E->ValueType);
-  if (isAssuming(E))
+  if (E->Kind == Op::Assuming)
     return assuming(Operands[0], Operands[1]);
   return ir::withOperands(E, std::move(Operands));
 }

@@ -6,6 +6,7 @@
 
 #include "frontend/source/Refusals.h"
 #include "frontend/source/Tree.h"
+#include "ir/Region.h"
 
 #include <map>
 #include <set>
@@ -126,9 +127,14 @@ Expr exactly(Expr Value, Type T);
 Expr assuming(Expr Fact, Expr Value);
 /// The result of the fold numbered `Id`, started from `Initial`.
 Expr folded(int Id, Expr Initial);
-bool isExactly(Expr E);
-bool isAssuming(Expr E);
 std::optional<int> foldOf(Expr E);
+
+/// Whether the node is a call, or another operation that C has no operator for.
+bool isCallLike(Expr E);
+/// Whether it is an absolute value in a type that holds any subscript exactly.
+bool isIndexAbs(Expr E);
+/// Maximum for a call of `fmax`, and Minimum for one of `fmin`.
+std::optional<ir::Reduction::Operator> extremeTakenBy(Expr E);
 
 Expr zero(Type T);
 /// The number that changes nothing when added: -0 for a real.

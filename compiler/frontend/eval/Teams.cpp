@@ -20,13 +20,14 @@ static ir::RejectReason runByEveryThread(const ir::Location &Where) {
 
 void Evaluator::openMP(const Node &N) {
   if (At.Running == Threads::NoTeam && N.Directive != Construct::Parallel)
-    throw FatalRefusal{refusal("openmp-team", N.Where,
-                               "this is shared by an OpenMP team that runs the "
-                               "whole time loop")};
+    refuse(refusal("openmp-team", N.Where,
+                   "this is shared by an OpenMP team that runs the "
+                   "whole time loop"),
+           Rejection::Form::Fatal);
   const Position Outer = At;
   if (N.Directive == Construct::Parallel || N.Directive == Construct::Task) {
     if (At.Running == Threads::Every)
-      throw runByEveryThread(N.Where);
+      refuse(runByEveryThread(N.Where));
     At.Running = Threads::Every;
     At.BeforeTeam = At.Declared.size();
     run(*N.Children[0]);
@@ -112,7 +113,7 @@ void Evaluator::takeTurns(const Node &N) {
   const Checkpoint Before = save();
   run(*N.Children[0]);
   if (Result.Effects.size() > Before.Effects || !Now.Live)
-    throw runByEveryThread(N.Where);
+    refuse(runByEveryThread(N.Where));
   ExprMap Totals;
   for (const auto &[Cell, Value] : Now.Cells)
     if (std::cmp_less(declarationOf(Cell), At.BeforeTeam) &&
@@ -157,10 +158,8 @@ std::optional<Combination> combinationOf(Expr Update, Expr Total) {
   };
   if (Update->Kind == Op::Add)
     return With(FoldKind::Sum, Of[0], Of[1]);
-  if (Update->Callee.starts_with("fmax") || Update->Callee.starts_with("fmin"))
-    return With(Update->Callee.starts_with("fmax") ? FoldKind::Maximum
-                                                   : FoldKind::Minimum,
-                Of[0], Of[1]);
+  if (const std::optional<FoldKind> Extreme = extremeTakenBy(Update))
+    return With(*Extreme, Of[0], Of[1]);
   if (Update->Kind != Op::Select || Of[0]->Kind < Op::Less ||
       Of[0]->Kind > Op::GreaterEqual ||
       !std::ranges::is_permutation(Of[0]->Operands, std::array{Of[1], Of[2]}))

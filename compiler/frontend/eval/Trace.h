@@ -106,9 +106,8 @@ struct Trace {
   std::vector<Halt> Halts;
   std::vector<QuietCall> Quiet;
   std::vector<Unit> Units;
-  std::vector<Expr> Facts; ///< None may be negative.
-  ExprSet Cells;           ///< Those from before the step that it touches.
-  ExprMap Next;            ///< Those that it changes, and their new values.
+  ExprSet Cells; ///< Those from before the step that it touches.
+  ExprMap Next;  ///< Those that it changes, and their new values.
   /// Those that have changed by the time of some effect. The step may then
   /// halt, or change them back.
   ExprSet ChangedBeforeEffects;
@@ -139,16 +138,18 @@ struct Assumptions {
   std::map<Expr, bool, ir::ById> Tests; ///< The outcomes of some tests.
   ExprMap Equal; ///< Sizes that are taken to equal others, behind guards.
   UnrollLimits Unroll;
-};
 
-/// A refusal that no other way to model the loop can avoid.
-struct FatalRefusal {
-  ir::RejectReason Why;
+  Assumptions withSideExit(Expr Test, const ir::RejectReason &Why) const {
+    Assumptions Revised = *this;
+    Revised.Halting.insert({Test, Why});
+    return Revised;
+  }
 };
 
 /// Evaluates the body, the increment and the test of a Loop node, or else one
-/// statement. Throws a refusal if every step meets code that is not modelled.
-Trace evaluateStep(const Node &Code, const Assumptions &Given, Symbols &Table);
+/// statement. It is rejected if every step meets code that is not modelled.
+std::variant<Trace, Rejection>
+evaluateStep(const Node &Code, const Assumptions &Given, Symbols &Table);
 
 } // namespace stencilc::frontend
 

@@ -146,16 +146,21 @@ static ExprSet cellsOf(const Polynomial &P, const Symbols &Table) {
 }
 
 /// If two strides of one array differ only in the name of a size, as with
-/// `to->cols` and `from->cols`, starts again with the two taken to be equal.
-void Buffers::unify(const Polynomial &A, const Polynomial &B) {
+/// `to->cols` and `from->cols`, advises taking the two to be equal.
+bool Buffers::adviseEqualSizes(const Polynomial &A, const Polynomial &B) {
   const ExprSet InA = cellsOf(A, Table), InB = cellsOf(B, Table);
   for (Expr X : InA)
     for (Expr Y : InB)
       if (!InB.contains(X) && !InA.contains(Y) &&
           X->ValueType == Y->ValueType &&
           Expander(Table).modular(substitute(B.expr(), Y, X)) == A &&
-          !Given.Equal.contains(X) && Given.Equal.insert({Y, X}).second)
-        throw Retry{};
+          !Given.Equal.contains(X) && !Given.Equal.contains(Y)) {
+        Assumptions Revised = Given;
+        Revised.Equal[Y] = X;
+        AdviceOnRefusal = std::move(Revised);
+        return true;
+      }
+  return false;
 }
 
 /// A second buffer in written storage must be another level or field of it.
@@ -166,8 +171,9 @@ void Buffers::checkAgainstRelatives(const Subscript &Address, const Shape &New,
   for (const Role *Other : Others) {
     const Shape &Old = *Other->Of;
     for (int Axis = ir::MaxAxes - 1; Axis >= 0; --Axis)
-      if (New.Stride[Axis] != Old.Stride[Axis])
-        unify(Old.Stride[Axis], New.Stride[Axis]);
+      if (New.Stride[Axis] != Old.Stride[Axis] &&
+          adviseEqualSizes(Old.Stride[Axis], New.Stride[Axis]))
+        break;
     if (New.Stride != Old.Stride || New.StepStride != Old.StepStride)
       refuse("subscript", Out.Where,
              "'" + Name +
@@ -188,17 +194,19 @@ void Buffers::checkAgainstRelatives(const Subscript &Address, const Shape &New,
         const auto &Touched = Other->Of->Touched[Axis];
         if (!Touched || !cellsOf(Touched->First, Table).contains(Cell))
           continue;
-        Specialise Each{
-            Cell,
-            {},
+        const ir::RejectReason Why =
             refusal("subscript", Out.Where,
-                    "an offset into '" + Name + "' is known only at run time")};
-        // A factor of the extent is a row's length, in a loop over all rows.
-        if (!Touched->Last.coefficient(ir::convert(Cell, Type::I64)).constant())
-          throw Each.Why;
-        for (int Radius = 1; Radius <= MaxRunTimeRadius; ++Radius)
-          Each.Values.push_back(ir::integer(Radius, Cell->ValueType));
-        throw Each;
+                    "an offset into '" + Name + "' is known only at run time");
+        // A size that multiplies the extent is no radius, but the length of a
+        // row in a flat loop over all the rows.
+        if (Touched->Last.coefficient(ir::convert(Cell, Type::I64))
+                .constant()) {
+          Specialisation Radii{Cell, {}, Why};
+          for (int Radius = 1; Radius <= MaxRunTimeRadius; ++Radius)
+            Radii.Values.push_back(ir::integer(Radius, Cell->ValueType));
+          AdviceOnRefusal = std::move(Radii);
+        }
+        refuse(Why);
       }
   }
 }
@@ -272,8 +280,9 @@ Placement Buffers::create(const Subscript &Address, Type Element,
       New.Stride[Axis] = StrideIn(First);
       for (const Chain &Each : Address.Phases)
         if (std::ssize(Each.Levels) == Tables + 1 &&
-            StrideIn(Each) != StrideIn(First))
-          unify(StrideIn(First), StrideIn(Each));
+            StrideIn(Each) != StrideIn(First) &&
+            adviseEqualSizes(StrideIn(First), StrideIn(Each)))
+          Fail();
     }
   if (Tables > ir::MaxAxes || !isLinear(Address, Table) ||
       std::count(New.Stride.begin(), New.Stride.begin() + Tables, 0))

@@ -39,9 +39,12 @@ struct Placement {
 
 class Buffers {
 public:
+  /// `create` sets `AdviceOnRefusal` before it refuses an address that other
+  /// assumptions could make it accept.
   Buffers(Recurrences &Time, Translator &Out, Symbols &Table,
-          Assumptions &Given)
-      : Time(Time), Out(Out), Table(Table), Given(Given) {}
+          const Assumptions &Given, std::optional<Advice> &AdviceOnRefusal)
+      : Time(Time), Out(Out), Table(Table), Given(Given),
+        AdviceOnRefusal(AdviceOnRefusal) {}
 
   /// The address as an element of each known buffer that it can be one of.
   std::vector<Placement> locate(const Subscript &Address, Type Element,
@@ -71,7 +74,7 @@ private:
   std::optional<Placement> split(const Shape &Of,
                                  std::vector<Polynomial> Levels,
                                  const Box *Points, Polynomial &Rest) const;
-  void unify(const Polynomial &A, const Polynomial &B);
+  bool adviseEqualSizes(const Polynomial &A, const Polynomial &B);
   void checkAgainstRelatives(const Subscript &Address, const Shape &New,
                              const Box &Points);
   void addRotation(Shape &Of, std::vector<Chain> Origin);
@@ -81,7 +84,8 @@ private:
   Recurrences &Time;
   Translator &Out;
   Symbols &Table;
-  Assumptions &Given;
+  const Assumptions &Given;
+  std::optional<Advice> &AdviceOnRefusal;
   std::deque<Shape> Shapes;
   std::deque<Role> Roles;
   std::map<Expr, int, ir::ById> Tables;

@@ -39,12 +39,13 @@ bool isMode(Expr Test, Recurrences &Time, Symbols &Table) {
          !(Table.depends(Time.resolve(Test)) & Varying) &&
          std::ranges::none_of(ir::nodesOf({Test}), [](Expr Part) {
            return Part->Kind == Op::Divide || Part->Kind == Op::Remainder ||
-                  Part->Kind == Op::Call;
+                  isCallLike(Part);
          });
 }
 
-void settleBranches(Trace &Step, Recurrences &Time, Assumptions &Given,
-                    bool MaySpecialise, Symbols &Table) {
+std::optional<Advice> settleBranches(Trace &Step, Recurrences &Time,
+                                     const Assumptions &Given,
+                                     bool MaySpecialise, Symbols &Table) {
   size_t Depth = 0;
   for (const Effect &Each : Step.Effects)
     Depth = std::max(Depth, Each.Loops.size());
@@ -67,28 +68,28 @@ void settleBranches(Trace &Step, Recurrences &Time, Assumptions &Given,
       if (Table.depends(Test) & OnCounters)
         continue;
       if (MaySpecialise && isMode(Test, Time, Table))
-        throw Specialise{Test, {}, Why};
+        return Specialisation{Test, {}, Why};
       if ((Each.Loops.size() == Depth ||
            Each.Kind == Effect::Form::ReductionUpdate) &&
-          isRare(Test, Step, Time, Table) &&
-          Given.Halting.insert({Test, Why}).second)
-        throw Retry{};
+          isRare(Test, Step, Time, Table) && !Given.Halting.contains(Test))
+        return Given.withSideExit(Test, Why);
     }
   }
+  return std::nullopt;
 }
 
-void haltRareEffects(const Trace &Step, Recurrences &Time, Assumptions &Given,
-                     Symbols &Table, const ir::RejectReason &Why) {
+std::optional<Assumptions> haltRareEffects(const Trace &Step, Recurrences &Time,
+                                           const Assumptions &Given,
+                                           Symbols &Table,
+                                           const ir::RejectReason &Why) {
   for (const Effect &Each : Step.Effects)
     for (Expr Test : Each.When)
       if (Each.Address && !(Table.depends(Test) & (OnCounters | OnRead)) &&
-          isRare(Test, Step, Time, Table) &&
-          Given.Halting
-              .insert({Test, refusal("control-flow", Each.Where,
-                                     "it stores only in some steps, and " +
-                                         Why.Cause)})
-              .second)
-        throw Retry{};
+          isRare(Test, Step, Time, Table) && !Given.Halting.contains(Test))
+        return Given.withSideExit(
+            Test, refusal("control-flow", Each.Where,
+                          "it stores only in some steps, and " + Why.Cause));
+  return std::nullopt;
 }
 
 Expr modeIn(const Trace &Step, Recurrences &Time, Symbols &Table) {
@@ -100,8 +101,10 @@ Expr modeIn(const Trace &Step, Recurrences &Time, Symbols &Table) {
   return nullptr;
 }
 
-void specialiseRadius(const Trace &Step, Recurrences &Time, Symbols &Table,
-                      const ir::RejectReason &Why) {
+std::optional<Specialisation> specialiseRadius(const Trace &Step,
+                                               Recurrences &Time,
+                                               Symbols &Table,
+                                               const ir::RejectReason &Why) {
   constexpr int Largest = 8;
   const auto IsTap = [&](const Effect &Each) {
     return Each.Loops.size() > 1 &&
@@ -126,7 +129,7 @@ void specialiseRadius(const Trace &Step, Recurrences &Time, Symbols &Table,
         Table.isPointer(Cells[0]) || isReal(Cells[0]->ValueType))
       continue;
     // The size may be the radius, the order or the width.
-    Specialise Radii{Cells[0], {}, Why};
+    Specialisation Radii{Cells[0], {}, Why};
     Expr Last = ir::integer(0);
     for (int Value = 1;
          Value <= 2 * Largest + 1 && Radii.Values.size() < Largest; ++Value) {
@@ -135,8 +138,9 @@ void specialiseRadius(const Trace &Step, Recurrences &Time, Symbols &Table,
           std::exchange(Last, Count) != Count)
         Radii.Values.push_back(Size);
     }
-    throw Radii;
+    return Radii;
   }
+  return std::nullopt;
 }
 
 } // namespace stencilc::frontend

@@ -25,7 +25,7 @@ void checkOwnExchanges(const Trace &Step, Recurrences &Time, Symbols &Table) {
         std::ranges::none_of(Each.When, [&](Expr Test) {
           return Table.depends(Time.resolve(Test)) & Varying;
         }))
-      throw Each.Why;
+      refuse(Each.Why);
 }
 
 /// Like `Translator::scalar`, but it may load the pointers to rows: `&u[0][0]`.

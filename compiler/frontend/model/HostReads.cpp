@@ -46,8 +46,8 @@ static void addChoices(Expr E, std::vector<Expr> &Into) {
 }
 
 /// The Cell and Held symbols that a read stands for in one step or another.
-static std::vector<Expr> scalarsOf(Expr Place, Assumptions &Given,
-                                   Modelling &With) {
+/// Fails if it is behind a pointer that does not just rotate.
+static std::optional<std::vector<Expr>> scalarsOf(Expr Place, Modelling &With) {
   Symbols &Table = With.Table;
   std::vector<Expr> Found;
   if (Place->Kind == Op::Lookup) {
@@ -59,12 +59,9 @@ static std::vector<Expr> scalarsOf(Expr Place, Assumptions &Given,
   addChoices(With.Time.resolve(Cell.Root), Found);
   for (Expr &Each : Found) {
     const Symbol *Root = Table.symbol(Each);
-    if (Root && Root->Kind <= Symbol::Form::Cell) {
-      Each = Table.cell(Each, Cell.Offset, Cell.ValueType);
-    } else {
-      Given.Arrays.insert(Cell.Root);
-      throw Retry{};
-    }
+    if (!Root || Root->Kind > Symbol::Form::Cell)
+      return std::nullopt;
+    Each = Table.cell(Each, Cell.Offset, Cell.ValueType);
   }
   return Found;
 }
@@ -85,7 +82,8 @@ static Expr stepsThatRead(const UnitRead &Read, Modelling &With) {
                   return !IsWhole && !ir::constantOf(Part->Operands[1]);
                 const Symbol *S =
                     With.Table.symbol(Part, Symbol::Form::Carried);
-                return isAssuming(Part) || (S && !With.Out.isCarried(S->Root));
+                return Part->Kind == Op::Assuming ||
+                       (S && !With.Out.isCarried(S->Root));
               }) &&
           !(With.Table.depends(Test) & ~(OnCell | OnStep | OnCarried));
       if (IsKnown)
@@ -96,8 +94,8 @@ static Expr stepsThatRead(const UnitRead &Read, Modelling &With) {
                        : With.Out.scalar(allOf(Tests));
 }
 
-void addHostReads(const std::vector<bool> &Skipped, bool CallsLate,
-                  Assumptions &Given, Modelling &With) {
+Expr addHostReads(const std::vector<bool> &Skipped, bool CallsLate,
+                  Modelling &With) {
   using Moment = ir::SyncPoint::Moment;
   Symbols &Table = With.Table;
   Translator &Out = With.Out;
@@ -111,7 +109,10 @@ void addHostReads(const std::vector<bool> &Skipped, bool CallsLate,
     for (const UnitRead &Each : With.Step.Units[Unit - Skipped.begin()].Reads) {
       if (*Unit || Out.isGuarded(Each.Place))
         continue;
-      for (Expr Scalar : scalarsOf(Each.Place, Given, With)) {
+      const auto Possible = scalarsOf(Each.Place, With);
+      if (!Possible)
+        return Table.symbol(Each.Place)->Root;
+      for (Expr Scalar : *Possible) {
         const Symbol &S = *Table.symbol(Scalar);
         if (Out.isGuarded(Scalar) ||
             (S.Kind == Symbol::Form::Cell && !Out.mayBeAliased(Scalar)))
@@ -133,6 +134,7 @@ void addHostReads(const std::vector<bool> &Skipped, bool CallsLate,
   if (!Out.Region.HostReads.empty())
     Out.Region.HostAccesses =
         std::max(Out.Region.HostAccesses, ir::HostAccess::AtSyncPoints);
+  return nullptr;
 }
 
 } // namespace stencilc::frontend

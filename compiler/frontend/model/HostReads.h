@@ -17,8 +17,9 @@ void guardHostTables(const std::vector<bool> &Skipped, bool Replays,
 
 /// Lists the scalars that they read and that nothing else guards, each with the
 /// pause that shows it the right value. Call it after the stages are built.
-void addHostReads(const std::vector<bool> &Skipped, bool CallsLate,
-                  Assumptions &Given, Modelling &With);
+/// Returns the root of one that proves to be an array's element, or else null.
+Expr addHostReads(const std::vector<bool> &Skipped, bool CallsLate,
+                  Modelling &With);
 
 } // namespace stencilc::frontend
 

@@ -49,20 +49,11 @@ struct Model {
   std::vector<Variant> Variants;
 };
 
-/// The region for one set of assumptions. Throws a refusal, `Specialise`, or
-/// `Retry` once it has added to the assumptions.
-Variant buildVariant(const Node &Code, Span Whole, Assumptions &Given,
-                     bool MaySpecialise, Symbols &Table);
-
 struct LoopModel {
   std::vector<Model> Sites; ///< Empty if it is refused.
   /// Why the loop is not one region: its sweeps are then taken one by one.
   std::optional<ir::RejectReason> Why;
 };
-
-/// `Check` refuses a model whose call site cannot be written.
-LoopModel modelLoop(const Node &Loop, Symbols &Table,
-                    const std::function<void(const Model &)> &Check);
 
 } // namespace stencilc::frontend
 

@@ -38,16 +38,25 @@ std::vector<Expr> expressionsOf(const Trace &Step) {
   return Roots;
 }
 
-Recurrences::Recurrences(const Trace &Step, bool Repeats, Assumptions &Given,
-                         Symbols &Table)
+Recurrences::Recurrences(const Trace &Step, bool Repeats,
+                         const Assumptions &Given, Symbols &Table,
+                         std::optional<Advice> &AdviceOnRefusal)
     : Step(Step), Repeats(Repeats), Given(Given), Table(Table),
+      AdviceOnRefusal(AdviceOnRefusal),
       Phaser([this](Expr E, Rewriter &) { return phaseOf(E); }) {
   // Which reads are invariant depends on which arrays are written, and those
   // are found through reads; so the first round takes all to be invariant.
   startResolving();
   findArrays();
   startResolving();
-  checkCells();
+}
+
+/// The trace follows as a scalar what is an element of the arrays at `Roots`.
+void Recurrences::refuseAsElement(Expr Cell, const ExprSet &Roots) {
+  Given.Arrays.insert(Roots.begin(), Roots.end());
+  AdviceOnRefusal = Given;
+  refuse("subscript", Step.Effects[0].Where,
+         "'" + nameOf(Table, Cell) + "' is an element of an array");
 }
 
 void Recurrences::startResolving() {
@@ -86,17 +95,13 @@ Expr Recurrences::resolveNode(Expr E) {
   // It lies behind a pointer that moves, so in each step it is another cell.
   return overPhases(Root, [&](Expr Base) {
     if (!Table.symbol(Base) || Table.symbol(Base)->Kind > Form::Cell ||
-        Step.Next.contains(E)) {
-      Given.Arrays.insert(S->Root);
-      throw Retry{};
-    }
+        Step.Next.contains(E))
+      refuseAsElement(E, {S->Root});
     if (S->Kind == Form::Member)
       return Table.member(Base, S->Offset, S->Of);
     Expr Cell = Table.cell(Base, S->Offset, S->ValueType);
-    if (Step.Next.contains(Cell)) {
-      Given.Arrays.insert({S->Root, Base});
-      throw Retry{};
-    }
+    if (Step.Next.contains(Cell))
+      refuseAsElement(E, {S->Root, Base});
     return Cell;
   });
 }
@@ -243,8 +248,8 @@ Expr Recurrences::resolveRead(Expr Read) {
         Table.symbol(Root)->Kind > Form::Cell || Given.Arrays.contains(Root))
       return Table.held(At, T);
     Expr Cell = Table.cell(Root, *Offset, T);
-    if (Step.Next.contains(Cell) && Given.Arrays.insert(Root).second)
-      throw Retry{};
+    if (Step.Next.contains(Cell))
+      refuseAsElement(Cell, {Root});
     return Cell;
   });
 }
@@ -387,7 +392,7 @@ std::set<Recurrences::Array> Recurrences::arraysOf(Expr Address) {
       Found.insert({E, Depth});
     else if (E->Kind == Op::Select)
       Visit(E->Operands[1], Depth), Visit(E->Operands[2], Depth);
-    else if (isAssuming(E))
+    else if (E->Kind == Op::Assuming)
       Visit(E->Operands[1], Depth);
     else if (E->Kind == Op::Add || E->Kind == Op::Subtract)
       for (size_t Side = 0; Side < (E->Kind == Op::Add ? 2 : 1); ++Side)
@@ -448,9 +453,7 @@ void Recurrences::findArrays() {
   Swept = Varied;
 }
 
-/// A constant subscript was taken to name a scalar. If its array turns out to
-/// be a grid, it is an element like the others.
-void Recurrences::checkCells() {
+std::optional<Assumptions> Recurrences::reclassifyScalars() {
   const size_t Known = Given.Arrays.size();
   for (Expr Cell : Step.Cells) {
     Expr Root = Table.symbol(Cell)->Root;
@@ -463,8 +466,9 @@ void Recurrences::checkCells() {
     if (Changes && Resolved != Root)
       Given.Arrays.insert(Root);
   }
-  if (Given.Arrays.size() != Known)
-    throw Retry{};
+  if (Given.Arrays.size() == Known)
+    return std::nullopt;
+  return Given;
 }
 
 } // namespace stencilc::frontend

@@ -4,19 +4,9 @@
 #define STENCILC_FRONTEND_MODEL_RECURRENCES_H
 
 #include "frontend/eval/Expander.h"
-#include "frontend/eval/Trace.h"
+#include "frontend/model/Advice.h"
 
 namespace stencilc::frontend {
-
-/// Thrown once the assumptions have grown, to evaluate the step again.
-struct Retry {};
-
-/// Thrown to model the loop once for each of some values of a cell or a test.
-struct Specialise {
-  Expr What = nullptr;
-  std::vector<Expr> Values; ///< None for a test.
-  ir::RejectReason Why;     ///< If that cannot be done.
-};
 
 /// A phase in [0, Period) that advances by the same amount in each step.
 struct Clock {
@@ -27,9 +17,16 @@ struct Clock {
 
 class Recurrences {
 public:
-  /// If the code is not repeated, every cell is invariant.
-  Recurrences(const Trace &Step, bool Repeats, Assumptions &Given,
-              Symbols &Table);
+  /// If the code is not repeated, every scalar is invariant. Any member may
+  /// refuse because an array's element was taken for a scalar, and then sets
+  /// `AdviceOnRefusal`.
+  Recurrences(const Trace &Step, bool Repeats, const Assumptions &Given,
+              Symbols &Table, std::optional<Advice> &AdviceOnRefusal);
+
+  /// The evaluator takes an element at a constant subscript for a scalar. If
+  /// some prove to be in a grid, returns assumptions that say so, and this
+  /// object is then of no further use. Call it first.
+  std::optional<Assumptions> reclassifyScalars();
 
   /// Replaces each cell by its closed form or by a Carried symbol, and reads of
   /// what nothing writes by invariants. In the result, a cell stands for its
@@ -71,12 +68,13 @@ private:
   Expr nextOf(Expr Cell) const;
   std::set<Array> arraysOf(Expr Address);
   void findArrays();
-  void checkCells();
+  [[noreturn]] void refuseAsElement(Expr Cell, const ExprSet &Roots);
 
   const Trace &Step;
   bool Repeats;
-  Assumptions &Given;
+  Assumptions Given; ///< With the arrays that have been found since.
   Symbols &Table;
+  std::optional<Advice> &AdviceOnRefusal;
   std::optional<Rewriter> Resolver;
   Rewriter Phaser;
   std::vector<Clock> Clocks;

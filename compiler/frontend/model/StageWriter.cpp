@@ -350,7 +350,7 @@ Expr StageWriter::valueNode(Expr E, Rewriter &Self, const Box &Where) {
   }
   if (E->Kind == Op::Lookup)
     return read(E, Where);
-  if (isAssuming(E)) {
+  if (E->Kind == Op::Assuming) {
     With.Out.require(Expander(Table).modular(E->Operands[0]), Where, "empty");
     return Self(E->Operands[1]);
   }

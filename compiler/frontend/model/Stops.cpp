@@ -98,7 +98,7 @@ private:
           return Table.depends(Test) & (OnFold | OnRead);
         });
     if (Tests.empty() && At == Moment::BeforeStages)
-      throw Source.Why;
+      refuse(Source.Why);
     Expr When = Tests.empty() ? ir::integer(1, Type::I32) : allOf(Tests);
     if (Source.Leaves && Repeats)
       if (const auto Count = stepsWhile(negation(When))) {

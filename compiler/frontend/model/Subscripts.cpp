@@ -41,7 +41,7 @@ std::vector<Expr> bentCounters(Expr E, const Box &Points, Symbols &Table) {
   for (Expr Part : ir::nodesOf({E}))
     if (Part->Kind == Op::Select || Part->Kind == Op::Remainder ||
         Part->Kind == Op::BitAnd || Part->Kind == Op::Not ||
-        ir::isComparison(Part->Kind) || Part->Callee.ends_with("abs"))
+        ir::isComparison(Part->Kind) || isIndexAbs(Part))
       Bits |= Table.depends(Part->Operands[0]) |
               (Part->Kind == Op::Select ? 0 : Table.depends(Part));
   std::vector<Expr> Counters;
@@ -242,8 +242,7 @@ Expr readByLayers(Expr Read, const Box &Points, Translator &Out,
     Expr Linear = Rewriter([&](Expr E, Rewriter &Self) -> Expr {
       if (!(Table.depends(E) & OnCounters))
         return E;
-      if (E->Kind != Op::Select && E->Kind != Op::Remainder &&
-          !E->Callee.ends_with("abs"))
+      if (E->Kind != Op::Select && E->Kind != Op::Remainder && !isIndexAbs(E))
         return nullptr;
       const Polynomial Value = Expand.modular(E);
       Decided &= Value != Polynomial::of(E);

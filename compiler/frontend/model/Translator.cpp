@@ -143,7 +143,7 @@ std::optional<int> Translator::reductionOf(Expr Sample) const {
 /// Whether a call site can compute an address without a test of its own.
 static bool isSafe(Expr Address) {
   return std::ranges::none_of(ir::nodesOf({Address}), [](Expr Part) {
-    return Part->Kind == Op::Call || isReal(Part->ValueType) ||
+    return isCallLike(Part) || isReal(Part->ValueType) ||
            ((Part->Kind == Op::Divide || Part->Kind == Op::Remainder) &&
             ir::constantOf(Part->Operands[1]).value_or(0) <= 0);
   });
@@ -151,11 +151,12 @@ static bool isSafe(Expr Address) {
 
 Expr Translator::translate(Expr E, Rewriter &Self) {
   const std::vector<Expr> &Of = E->Operands;
-  if (E->Kind == Op::Convert && isExactly(Of[0]) && E->ValueType == Type::I64)
+  if (E->Kind == Op::Convert && Of[0]->Kind == Op::Exactly &&
+      E->ValueType == Type::I64)
     return Self(Of[0]->Operands[0]);
-  if (isExactly(E))
+  if (E->Kind == Op::Exactly)
     return ir::convert(Self(Of[0]), E->ValueType);
-  if (isAssuming(E)) {
+  if (E->Kind == Op::Assuming) {
     require(Expander(Table).modular(Of[0]), {}, "empty");
     return Self(Of[1]);
   }
@@ -195,7 +196,7 @@ Expr Translator::translate(Expr E, Rewriter &Self) {
     Wanted.Carried.insert(S->Root);
     return carry(S->Root, S->Root);
   case Form::Unknown:
-    throw S->Why;
+    refuse(S->Why);
   default:
     refuse("subscript", Where,
            "a counter is used in a way that is not modelled");

@@ -1,9 +1,6 @@
-// Builds a variant: which statements the entry does, and what the user's loop
-// is told in their place.
-#include "frontend/model/Model.h"
+#include "frontend/model/Variant.h"
 
 #include "frontend/eval/Names.h"
-#include "frontend/model/Choices.h"
 #include "frontend/model/Exchanges.h"
 #include "frontend/model/HostReads.h"
 #include "frontend/model/Looks.h"
@@ -17,12 +14,14 @@ namespace {
 
 class VariantBuilder {
 public:
-  VariantBuilder(const Node &Code, Span Whole, const Trace &Step,
-                 Recurrences &Time, Assumptions &Given, Symbols &Table,
-                 Demands &Wanted)
-      : Code(Code), Whole(Whole), Repeats(Code.Kind == Node::Form::Loop),
-        Step(Step), Time(Time), Given(Given), Table(Table), Wanted(Wanted),
-        Out(Step, Time, Table, Wanted), Arrays(Time, Out, Table, Given),
+  VariantBuilder(const Attempt &Current, const Trace &Step, Recurrences &Time,
+                 Symbols &Table, Demands &Wanted,
+                 std::optional<Advice> &AdviceOnRefusal)
+      : Code(Current.Code), Whole(Current.Whole),
+        Repeats(Code.Kind == Node::Form::Loop), Step(Step), Time(Time),
+        Given(Current.Given), Table(Table), Wanted(Wanted),
+        Out(Step, Time, Table, Wanted),
+        Arrays(Time, Out, Table, Given, AdviceOnRefusal),
         With{Step, Table, Time, Out, Arrays} {
     Out.Where = Out.Region.Where = Code.Where;
     Out.LoadTable = [this](Expr Read) {
@@ -42,11 +41,15 @@ public:
         Arrays.WrittenElements.insert(Cell->ValueType);
   }
 
-  Variant build() {
+  Outcome build() {
     findSkipped();
     findUsedCells();
     Out.Region.HostReexecutes = Made.Replays = Repeats && !Step.Quiet.empty();
-    checkQuiet();
+    if (const QuietCall *Call = findUnrepeatableCall()) {
+      if (Call->When.empty() || Given.Halting.contains(Call->When.back()))
+        return Rejection{Call->Why};
+      return Advice(Given.withSideExit(Call->When.back(), Call->Why));
+    }
     guardStreams();
     Late = addStops(Code, Skipped, With);
     addSkips();
@@ -59,7 +62,11 @@ public:
     for (Expr Cell : ExprSet(Wanted.Carried))
       Out.carry(Cell, Cell);
     buildStages(Wanted, With);
-    addHostReads(Skipped, Made.CallsLate, Given, With);
+    if (Expr Root = addHostReads(Skipped, Made.CallsLate, With)) {
+      Assumptions Revised = Given;
+      Revised.Arrays.insert(Root);
+      return Advice(std::move(Revised));
+    }
     Out.finish();
     Out.Region.MayFuse = Step.MayFuse;
     findUncertain();
@@ -168,7 +175,7 @@ private:
 
   /// Quiet statements are replayed after the stages of many steps, when only
   /// the last step's reductions are known. Where that will not do, they halt.
-  void checkQuiet() {
+  const QuietCall *findUnrepeatableCall() {
     bool Fed = Step.Continues && isFromGrid(Step.Continues);
     for (const Halt &Each : Step.Halts) {
       Fed |= isFromGrid(allOf(Each.When));
@@ -189,11 +196,9 @@ private:
           (!Call.Stream || isInvariant(Call.Stream)) &&
           std::ranges::none_of(Inputs, [&](Expr E) { return isFromGrid(E); }))
         continue;
-      if (!Call.When.empty() &&
-          Given.Halting.insert({Call.When.back(), Call.Why}).second)
-        throw Retry{};
-      throw Call.Why;
+      return &Call;
     }
+    return nullptr;
   }
 
   Expr exitValue(Expr Translated, bool IsPointer) {
@@ -224,17 +229,19 @@ private:
       if (Table.symbol(E) && Table.symbol(E)->Kind <= Symbol::Form::Cell)
         return Out.parameter(E);
       if (E->Kind == Op::Lookup && !isFromGrid(E))
-        throw Step.Quiet[0].Why;
-      if (foldOf(E) || E->Kind == Op::Lookup || isAssuming(E) ||
+        refuse(Step.Quiet[0].Why);
+      if (foldOf(E) || E->Kind == Op::Lookup || E->Kind == Op::Assuming ||
           Table.symbol(E)) {
-        if (isAssuming(E))
+        if (E->Kind == Op::Assuming)
           Out.require(Expander(Table).modular(Time.resolve(E->Operands[0])), {},
                       "empty");
-        return isAssuming(E) ? Self(E->Operands[1])
-                             : exitValue(Out.scalar(Time.resolve(E)), false);
+        return E->Kind == Op::Assuming
+                   ? Self(E->Operands[1])
+                   : exitValue(Out.scalar(Time.resolve(E)), false);
       }
-      return isExactly(E) ? ir::convert(Self(E->Operands[0]), E->ValueType)
-                          : nullptr;
+      return E->Kind == Op::Exactly
+                 ? ir::convert(Self(E->Operands[0]), E->ValueType)
+                 : nullptr;
     })(Value);
   }
 
@@ -345,7 +352,7 @@ private:
   bool Repeats;
   const Trace &Step;
   Recurrences &Time;
-  Assumptions &Given;
+  const Assumptions &Given;
   Symbols &Table;
   Demands &Wanted;
   Translator Out;
@@ -359,52 +366,11 @@ private:
 
 } // namespace
 
-Variant buildVariant(const Node &Code, Span Whole, Assumptions &Given,
-                     bool MaySpecialise, Symbols &Table) {
-  Trace Step = evaluateStep(Code, Given, Table);
-  if (Step.Effects.empty())
-    throw Step.Halts.empty() ? refusal("no-sweep", Code.Where,
-                                       "the loop holds no sweep over an array")
-                             : Step.Halts[0].Why;
-  Recurrences Time(Step, Code.Kind == Node::Form::Loop, Given, Table);
-  checkOwnExchanges(Step, Time, Table);
-  // Tests such as `rank == 0` must not give the ranks different kernels.
-  MaySpecialise &= !hasExchanges(Step);
-  // The call site tests these once for many steps. Resolving them also brings
-  // the guards under which they are invariant.
-  for (const auto &[Cell, Value] : Given.Constant)
-    if (!isMode(Cell, Time, Table) || Step.Next.contains(Cell))
-      refuse("subscript", Code.Where,
-             "the offset '" + nameOf(Table, Cell) + "' changes with time");
-  for (const auto &[Test, Outcome] : Given.Tests)
-    Time.resolve(Test);
-  settleBranches(Step, Time, Given, MaySpecialise, Table);
-  if (Expr Mode = MaySpecialise ? modeIn(Step, Time, Table) : nullptr)
-    throw Specialise{
-        Mode, {}, refusal("limit", Code.Where, "the loop has too many modes")};
-  // Buffers are matched phase by phase, so all clocks must be known first.
-  for (Expr Part : ir::nodesOf(expressionsOf(Step)))
-    if (Part->Kind == Op::Lookup)
-      Time.withPhases(Time.resolve(Part->Operands[0]));
-  for (const Effect &Each : Step.Effects)
-    Time.withPhases(Time.resolve(Each.Address));
-  Demands Wanted;
-  for (;;) {
-    const int Phases = Time.phaseCount();
-    const size_t Known = Wanted.Carried.size();
-    try {
-      Variant Made =
-          VariantBuilder(Code, Whole, Step, Time, Given, Table, Wanted).build();
-      if (Phases == Time.phaseCount() && Known == Wanted.Carried.size())
-        return Made;
-    } catch (const ir::RejectReason &Why) {
-      if (Phases == Time.phaseCount()) {
-        specialiseRadius(Step, Time, Table, Why);
-        haltRareEffects(Step, Time, Given, Table, Why);
-        throw;
-      }
-    }
-  }
+Outcome buildVariant(const Attempt &Current, const Trace &Step,
+                     Recurrences &Time, Symbols &Table, Demands &Wanted,
+                     std::optional<Advice> &AdviceOnRefusal) {
+  return VariantBuilder(Current, Step, Time, Table, Wanted, AdviceOnRefusal)
+      .build();
 }
 
 } // namespace stencilc::frontend

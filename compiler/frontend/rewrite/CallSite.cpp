@@ -478,10 +478,16 @@ private:
 
 } // namespace
 
-void addCallSite(const Model &Site, const std::vector<Declaration> &Locals,
-                 const Symbols &Table, const ParsedFile &File,
-                 MarkedLoop &Into) {
-  CallSiteWriter(Site, Locals, Table, File, Into).write();
+std::optional<ir::RejectReason>
+addCallSite(const Model &Site, const std::vector<Declaration> &Locals,
+            const Symbols &Table, const ParsedFile &File, MarkedLoop &Into) {
+  const auto Written = catchRejection([&] {
+    CallSiteWriter(Site, Locals, Table, File, Into).write();
+    return std::monostate();
+  });
+  if (const auto *Rejected = std::get_if<Rejection>(&Written))
+    return Rejected->Why;
+  return std::nullopt;
 }
 
 } // namespace stencilc::frontend

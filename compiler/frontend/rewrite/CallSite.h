@@ -17,11 +17,11 @@
 namespace stencilc::frontend {
 
 /// Adds the model's regions, and the text of its call site, to `Into`. `Locals`
-/// are the names in scope round the loop. Refuses a model with a scalar that
-/// cannot be named where the call site needs it.
-void addCallSite(const Model &Site, const std::vector<Declaration> &Locals,
-                 const Symbols &Table, const ParsedFile &File,
-                 MarkedLoop &Into);
+/// are the names in scope round the loop. Returns why it cannot, if the call
+/// site has no way to name some scalar; `Into` is then incomplete.
+std::optional<ir::RejectReason>
+addCallSite(const Model &Site, const std::vector<Declaration> &Locals,
+            const Symbols &Table, const ParsedFile &File, MarkedLoop &Into);
 
 } // namespace stencilc::frontend
 

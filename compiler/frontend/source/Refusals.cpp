@@ -54,9 +54,13 @@ ir::RejectReason refusal(const std::string &Id, const ir::Location &Where,
   return {Id, Where, Cause, Remedies.at(Id)};
 }
 
+void refuse(const ir::RejectReason &Why, Rejection::Form Kind) {
+  throw Rejection{Why, Kind};
+}
+
 void refuse(const std::string &Id, const ir::Location &Where,
             const std::string &Cause) {
-  throw refusal(Id, Where, Cause);
+  refuse(refusal(Id, Where, Cause));
 }
 
 } // namespace stencilc::frontend

@@ -117,7 +117,7 @@ struct Node {
     Address,    ///< Of Var.
     Member,     ///< The member array at address 0, as an array of its own.
     Load,       ///< From address 0.
-    Assign,     ///< Stores 1 at address 0; yields the old value if Flag.
+    Assign,     ///< Stores 1 at address 0.
     Old,        ///< What the enclosing Assign is about to replace.
     Unary,      ///< Operator
     Binary,     ///< Operator; a pointer counts as an I64 of bytes.
@@ -138,7 +138,7 @@ struct Node {
     Block,      ///< A Sequence that is a scope.
     Declare,    ///< Var, with the scalar value 0 if there is one.
     If,         ///< 0 ? 1 : 2, as a statement or an expression.
-    Loop,       ///< Test 0, body 1, increment 2; the body comes first if Flag.
+    Loop,       ///< Test 0, body 1, increment 2.
     Breakable,  ///< Ends at a Break.
     Break,
     Continue,
@@ -153,9 +153,19 @@ struct Node {
   const Variable *Var = nullptr;
   Function *Callee = nullptr;
   const Layout *Of = nullptr;
-  std::string Text;
-  std::string Cause;
-  bool Flag = false;
+  std::string Name; ///< Of the function that a Math or an IoCall calls.
+  /// Of an Opaque or a Fatal: the refusal's id and its cause.
+  std::string RejectId, Cause;
+  /// Of an Assign: it yields the value that it replaces, as `i++` does.
+  bool YieldsOldValue = false;
+  bool TestsAfterBody = false; ///< Of a Loop: it is a `do` loop.
+  /// Of a Call: the callee is in a system header, so a refusal of its code is
+  /// reported at this call.
+  bool CallsSystemHeader = false;
+  /// Of a Copy with no source: a library fills the object, and not with zeros.
+  bool FillsWithUnknown = false;
+  /// Of an IoCall: it reads a string, which may be any bytes of the program's.
+  bool ReadsText = false;
   std::optional<Site> Place;
   /// Its children are statements or full expressions of the source.
   bool Structural = false;

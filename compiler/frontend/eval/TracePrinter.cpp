@@ -1,0 +1,192 @@
+#include "frontend/eval/TracePrinter.h"
+
+#include "frontend/eval/Names.h"
+#include "frontend/source/TreePrinter.h"
+#include "ir/Text.h"
+
+#include <algorithm>
+
+namespace stencilc::frontend {
+
+using ir::cat;
+
+static std::string printSymbol(Expr E, const Symbols &Table) {
+  const Symbol &S = *Table.symbol(E);
+  switch (S.Kind) {
+  case Symbol::Form::Address:
+  case Symbol::Form::Member:
+    return "&" + nameOf(Table, E);
+  case Symbol::Form::Counter:
+    return cat("i", S.Offset);
+  case Symbol::Form::Previous:
+    return cat("previous(", nameOf(Table, E), ")");
+  case Symbol::Form::Unknown:
+    return cat("unknown[", S.Why.Id, "]");
+  default:
+    return nameOf(Table, E);
+  }
+}
+
+using PrintedValues = std::unordered_map<Expr, PrintedValue>;
+
+/// The element of type `T` at an address, whose parts have been printed.
+static std::string printElement(const char *Access, Type T, Expr Address,
+                                const PrintedValues &Printed) {
+  if (Expr Bytes = Address->Kind == Op::Add ? Address->Operands[1] : nullptr;
+      Bytes && Bytes->Kind == Op::Multiply &&
+      ir::constantOf(Bytes->Operands[1]) == sizeOf(T))
+    return cat(Printed.at(Address->Operands[0]).operand(), "[",
+               Printed.at(Bytes->Operands[0]).Text, "]");
+  return cat(Access, "<", ir::spelling(T), ">(", Printed.at(Address).Text, ")");
+}
+
+static PrintedValue printOperation(Expr E, const PrintedValues &Printed,
+                                   const Symbols &Table) {
+  std::vector<PrintedValue> Operands;
+  std::vector<std::string> Texts;
+  for (Expr Operand : E->Operands) {
+    Operands.push_back(Printed.at(Operand));
+    Texts.push_back(Operands.back().Text);
+  }
+  switch (E->Kind) {
+  case Op::Integer:
+  case Op::Real:
+    return printConstant(E);
+  case Op::Parameter:
+    return {printSymbol(E, Table)};
+  case Op::Lookup:
+    return {printElement("load", Table.reading(E).ValueType, E->Operands[0],
+                         Printed)};
+  case Op::Convert:
+  case Op::Exactly:
+    if (isInteger(E->ValueType) && isInteger(E->Operands[0]->ValueType))
+      return Operands[0];
+    return {cat("(", ir::spelling(E->ValueType), ")", Operands[0].operand())};
+  case Op::Select:
+    return printSelect(Operands[0], Operands[1], Operands[2]);
+  case Op::Call:
+    return {cat(E->Callee, "(", ir::join(Texts), ")")};
+  case Op::After:
+    return {cat("after(", ir::join(Texts), ")")};
+  case Op::Assuming:
+    return {cat("assuming(", Texts[0], " >= 0, ", Texts[1], ")")};
+  case Op::ReductionResult:
+    return {cat("reduction", Texts[0], "(from ", Texts[1], ")")};
+  default:
+    return Operands.size() == 2
+               ? printBinary(E->Kind, Operands[0], Operands[1])
+               : PrintedValue{ir::spelling(E->Kind) + Operands.at(0).operand()};
+  }
+}
+
+static PrintedValues printParts(Expr Value, const Symbols &Table) {
+  // A shared node is printed at each use, which can grow exponentially.
+  constexpr size_t Longest = 4000;
+  PrintedValues Printed;
+  for (Expr Part : ir::nodesOf({Value})) {
+    PrintedValue Next = printOperation(Part, Printed, Table);
+    if (Next.Text.size() > Longest)
+      Next.Text.replace(Longest, std::string::npos, "...");
+    Printed[Part] = std::move(Next);
+  }
+  return Printed;
+}
+
+std::string printValue(Expr Value, const Symbols &Table) {
+  return printParts(Value, Table).at(Value).Text;
+}
+
+static std::string printCondition(const Path &When, const Symbols &Table) {
+  std::string Text;
+  for (Expr Test : When)
+    Text += cat(Text.empty() ? " if " : " and ", printValue(Test, Table));
+  return Text;
+}
+
+std::string printAssumptions(const Assumptions &Given, const Symbols &Table) {
+  const UnrollLimits &Trips = Given.Unroll;
+  std::string Text =
+      cat("  unroll up to ", Trips.Outer, " trips, ", Trips.Inner,
+          " in a sweep, ", Trips.Storeless, " without stores\n");
+  const auto Assume = [&](Expr What, const std::string &Claim) {
+    Text += cat("  assume ", printValue(What, Table), Claim, "\n");
+  };
+  for (Expr Root : Given.Arrays)
+    Assume(Root, " is an array");
+  for (const auto &[Test, Why] : Given.Halting)
+    Assume(Test, " is a side exit");
+  for (const auto &[Cell, Value] : Given.Constant)
+    Assume(Cell, " == " + printValue(Value, Table));
+  for (const auto &[Size, Other] : Given.Equal)
+    Assume(Size, " == " + printValue(Other, Table));
+  for (const auto &[Test, Holds] : Given.Tests)
+    if (Holds)
+      Assume(Test, " holds");
+  return Text;
+}
+
+static std::string printSweep(const Sweep &Loop, const Symbols &Table) {
+  return cat("for ", printValue(Loop.Counter, Table),
+             Loop.Descending ? " down [" : " in [", printValue(Loop.Lo, Table),
+             ", ", printValue(Loop.Hi, Table), ")",
+             ir::constantOf(Loop.Stride) == 1
+                 ? ""
+                 : " by " + printValue(Loop.Stride, Table));
+}
+
+static std::string printEffect(const Effect &Action, const Trace &Step,
+                               const Symbols &Table) {
+  constexpr const char *Operators[] = {"sum", "maximum", "minimum"};
+  switch (Action.Kind) {
+  case Effect::Form::Store:
+    return cat(printElement("store", Action.Value->ValueType, Action.Address,
+                            printParts(Action.Address, Table)),
+               " = ", printValue(Action.Value, Table));
+  case Effect::Form::ReductionUpdate: {
+    const Fold &Into = Step.Folds[Action.Fold];
+    return cat("reduction", Action.Fold, " (",
+               Into.IsSample ? "last value"
+                             : Operators[static_cast<int>(Into.Kind)],
+               " ", Into.Name.empty() ? "of a flag" : Into.Name, ") takes ",
+               printValue(Action.Value, Table));
+  }
+  case Effect::Form::Failure:
+    return "fail";
+  case Effect::Form::Exchange:
+    break;
+  }
+  return printValue(Action.Value, Table);
+}
+
+std::string printTrace(const Trace &Step, const Symbols &Table) {
+  std::ostringstream Text;
+  const auto Line = [&](size_t Depth) -> std::ostream & {
+    return Text << std::string(2 * Depth + 2, ' ');
+  };
+  std::vector<int> Open;
+  for (size_t Number = 0; Number <= Step.Effects.size(); ++Number) {
+    for (const Halt &Exit : Step.Halts)
+      if (Exit.Stamp == Number)
+        Line(0) << "side exit" << printCondition(Exit.When, Table) << ": "
+                << Exit.Why.Cause << '\n';
+    if (Number == Step.Effects.size())
+      break;
+    const Effect &Action = Step.Effects[Number];
+    size_t Depth = std::ranges::mismatch(Open, Action.Loops).in1 - Open.begin();
+    for (Open = Action.Loops; Depth < Open.size(); ++Depth)
+      Line(Depth) << printSweep(Step.Sweeps[Open[Depth]], Table) << '\n';
+    Line(Depth) << printEffect(Action, Step, Table)
+                << printCondition(Action.When, Table) << '\n';
+  }
+  for (const QuietCall &Call : Step.Quiet)
+    Line(0) << "io at line " << Call.Why.Where.Line
+            << printCondition(Call.When, Table) << '\n';
+  for (const auto &[Cell, Value] : Step.Next)
+    Line(0) << "next " << printValue(Cell, Table) << " = "
+            << printValue(Value, Table) << '\n';
+  if (Step.Continues)
+    Line(0) << "continue if " << printValue(Step.Continues, Table) << '\n';
+  return Text.str();
+}
+
+} // namespace stencilc::frontend
