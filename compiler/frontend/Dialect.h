@@ -1,4 +1,5 @@
-// What the build's compiler and flags make of a source.
+// How the build's compiler and its flags read a source file. The front end
+// parses with Clang, and must give the code the meaning that the build will.
 #ifndef STENCILC_FRONTEND_DIALECT_H
 #define STENCILC_FRONTEND_DIALECT_H
 

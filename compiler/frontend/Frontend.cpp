@@ -36,6 +36,7 @@ std::vector<const Function *> functionsCalledBy(const Node &Root) {
   return Called;
 }
 
+/// One call of `parse`: the main file, and the other sources that it needs.
 class Session {
 public:
   explicit Session(const Request &Input) : Input(Input) {
@@ -82,11 +83,12 @@ public:
 private:
   struct Further {
     Source From;
-    std::unique_ptr<TranslationUnit> Unit;
+    std::unique_ptr<TranslationUnit> Parsed;
     bool Inlined;
   };
 
-  /// Whether a step reads a neighbour that an earlier step wrote.
+  /// Whether a step reads a neighbouring element of an array that the loop
+  /// writes, as a stencil's time loop does.
   static bool advancesInTime(const ir::Region &R) {
     for (const ir::Stage &Each : R.Stages)
       for (const ir::Access &Load : ir::loadsOf(Each))
@@ -95,7 +97,8 @@ private:
     return false;
   }
 
-  /// Pluto's markers may also enclose loops that set a grid up.
+  /// Whether the loop runs over space and not over time. `#pragma scop` may
+  /// also enclose the loops that initialise a grid, and those are not reported.
   static bool isOverSpace(const MarkedLoop &Loop) {
     return Loop.Refused
                ? Loop.Refused->Id == "no-sweep"
@@ -128,7 +131,7 @@ private:
            fs::equivalent(fullPath(A), fullPath(B), Missing);
   }
 
-  /// Why the only definition that there is, in `Home`, cannot be inlined.
+  /// Why a function that only `Home` defines cannot be inlined from there.
   std::optional<std::string> obstacleIn(const Source &Home) const {
     if (Home.Meaning.NotApplicable)
       return Home.Meaning.NotApplicable;
@@ -137,6 +140,8 @@ private:
     return std::nullopt;
   }
 
+  /// Lowers the function's body from the one source that defines it, if there
+  /// is exactly one.
   void define(const std::string &LinkName, Function &Into) {
     if (const auto Lower = Main->definitionOf(Into.Name, LinkName))
       return Lower(Into);
@@ -151,9 +156,9 @@ private:
               Into.Name.substr(0, Into.Name.find_first_of("([ "))) ||
           (Home && isSameCompilation(Home->From, Each.From)))
         continue;
-      if (!Each.Unit)
-        Each.Unit = parseUnit(Each.From, false, false, Shared);
-      if (!Each.Unit->definitionOf(Into.Name, LinkName))
+      if (!Each.Parsed)
+        Each.Parsed = parseUnit(Each.From, false, false, Shared);
+      if (!Each.Parsed->definitionOf(Into.Name, LinkName))
         continue;
       if (Home) {
         NotApplicable = Home->From.Path == Each.From.Path
@@ -173,12 +178,13 @@ private:
                                   Home->From.Path, "': ", *NotApplicable);
       return;
     }
-    Home->Unit->definitionOf(Into.Name, LinkName)(Into);
+    Home->Parsed->definitionOf(Into.Name, LinkName)(Into);
     Home->Inlined = true;
     Homes[&Into] = &Home->From;
   }
 
-  /// Makes the call sites confirm each definition that `Root` has inlined.
+  /// Makes the call sites check at run time that each function which `Root`
+  /// inlines is the one that the program was linked with.
   void confirmDefinitions(const Node &Root, MarkedLoop &Loop) {
     const std::vector<const Function *> Called = functionsCalledBy(Root);
     std::set<const Source *> Sources;
@@ -195,43 +201,44 @@ private:
       requireMark(Input.MarkOf(Each->Path), Loop);
   }
 
-  MarkedLoop model(const FoundLoop &Found) {
-    MarkedLoop Loop{Found.Where, Found.Clauses, File.Loops.size() + 1};
+  MarkedLoop model(const FoundLoop &Candidate) {
+    MarkedLoop Loop{Candidate.Where, Candidate.Clauses, File.Loops.size() + 1};
     if (const auto &NotApplicable = Input.Main.Meaning.NotApplicable) {
-      Loop.Refused = refusal("compiler-flag", Found.Where, *NotApplicable);
+      Loop.Refused = refusal("compiler-flag", Candidate.Where, *NotApplicable);
       return Loop;
     }
-    const SourceLoop Lowered = Found.Lower();
+    const SourceLoop Lowered = Candidate.Lower();
     Loop.Refused = Lowered.Refused;
     if (Loop.Refused)
       return Loop;
     Input.Dumps.after(LowerPass, [&] { return printTree(*Lowered.Loop); });
-    Symbols Table;
-    const auto CheckCallSite = [&](const Model &Site) {
+    SymbolTable Symbols;
+    const auto CheckCallSite = [&](const CallSiteModel &CallSite) {
       MarkedLoop Trial;
-      return addCallSite(Site, Lowered.Locals, Table, File, Trial);
+      return addCallSite(CallSite, Lowered.Locals, Symbols, File, Trial);
     };
     const LoopModel Modelled =
-        modelLoop(*Lowered.Loop, Table, CheckCallSite, Input.Dumps);
+        modelLoop(*Lowered.Loop, Symbols, CheckCallSite, Input.Dumps);
     // A function is lowered when evaluation first reaches a call of it.
     for (const Function *Callee : functionsCalledBy(*Lowered.Loop))
       if (Callee->Body)
         Input.Dumps.after(LowerPass, [&] { return printTree(*Callee); });
-    (Modelled.Sites.empty() ? Loop.Refused : Loop.Split) = Modelled.Why;
-    if (!Modelled.Sites.empty())
+    (Modelled.CallSites.empty() ? Loop.Refused : Loop.Split) = Modelled.Why;
+    if (!Modelled.CallSites.empty())
       confirmDefinitions(*Lowered.Loop, Loop);
-    for (const Model &Site : Modelled.Sites)
-      if (auto Why = addCallSite(Site, Lowered.Locals, Table, File, Loop))
+    for (const CallSiteModel &CallSite : Modelled.CallSites)
+      if (auto Why = addCallSite(CallSite, Lowered.Locals, Symbols, File, Loop))
         return {Loop.Where, Loop.Clauses, Loop.Number, {}, std::move(Why)};
     return Loop;
   }
 
+  /// Lists the files and the macros that the results depend on.
   void finish() {
     std::vector<MacroInput> Inputs, Definitions;
     for (const MacroInput &Macro : Main->macroInputs())
       (Macro.IsInText ? Definitions : Inputs).push_back(Macro);
-    // Under -std=c99 the C library replaces it by a macro that drops the
-    // message.
+    // Under -std=c99 the C library replaces _Static_assert by a macro that
+    // drops the message.
     if (!Definitions.empty())
       File.DefinitionChecks = "\n/* stencilc: the loops depend on these macros "
                               "of the file's own. */\n"
@@ -243,12 +250,12 @@ private:
       File.Inputs.push_back(fs::path(Each.From.Directory) / Each.From.Path);
       if (!Each.Inlined)
         continue;
-      for (const std::string &Path : Each.Unit->files())
+      for (const std::string &Path : Each.Parsed->files())
         if (const std::string Full = fs::path(Each.From.Directory) / Path;
             std::ranges::count(File.InlinedFiles, Full) == 0)
           File.InlinedFiles.push_back(Full);
       if (Each.From.Flags == Input.Main.Flags)
-        for (const MacroInput &Macro : Each.Unit->macroInputs())
+        for (const MacroInput &Macro : Each.Parsed->macroInputs())
           if (!Macro.IsInText &&
               std::ranges::count(Inputs, Macro.Name, &MacroInput::Name) == 0)
             Inputs.push_back(Macro);
@@ -260,7 +267,7 @@ private:
   Linker Shared;
   std::unique_ptr<TranslationUnit> Main;
   std::deque<Further> Others;
-  /// Of the functions that one file calls and another defines.
+  /// The source of each function that one file calls and another defines.
   std::map<const Function *, const Source *> Homes;
   ParsedFile File;
 };

@@ -1,4 +1,10 @@
-// From source text to regions, and back to the user's text with call sites.
+// The front end turns source text into regions, and afterwards adds call sites
+// to the user's text. Each marked loop passes through these folders:
+//
+//   ast/      lowers Clang's AST to a small tree (source/Tree.h)
+//   eval/     executes one step of it symbolically, which gives a trace
+//   model/    finds the buffers, stages and guards of a region in the trace
+//   rewrite/  writes the call site, through which the loop calls the region
 #ifndef STENCILC_FRONTEND_FRONTEND_H
 #define STENCILC_FRONTEND_FRONTEND_H
 
@@ -25,17 +31,18 @@ struct Source {
 
 struct Request {
   Source Main;
-  /// Sources whose functions may be inlined. They are parsed only when a loop
-  /// calls a function that `Main` does not define. A `with(FILE, ...)` clause
-  /// adds to them, with Main's flags and relative to Main's folder.
+  /// Other sources, whose functions may be inlined. They are parsed only when a
+  /// loop calls a function that `Main` does not define. A `with(FILE, ...)`
+  /// clause adds to them, with Main's flags and relative to Main's folder.
   std::vector<Source> Further{};
   bool ColorDiagnostics = false;
   /// Also try the loops that have no pragma, and fill `ParsedFile::Suggested`.
   bool Suggest = false;
   /// The symbols that the linker is told to replace. They are not inlined.
   std::set<std::string> Replaced{};
-  /// The symbol that the build defines if it compiles that further source as it
-  /// is read here. Without this function, the user vouches for the build.
+  /// Gives the name of a marker symbol, which the program has only if the build
+  /// compiled that further source just as it is read here. If this function is
+  /// empty, the user vouches for the build.
   std::function<std::string(const std::string &Path)> MarkOf{};
   ir::PassDumps Dumps{};
 };
@@ -71,12 +78,13 @@ struct MarkedLoop {
   std::vector<Clause> Clauses{};
   /// Its place among the file's marked loops, from 1. Generated names hold it.
   size_t Number = 0;
-  /// Usually one. There are several when the loop is specialised for values
-  /// known only at run time, or when its sweeps are taken one by one. The call
-  /// sites name them all, so each needs an entry. Empty if refused.
+  /// Usually one. There are several when the loop has versions for values known
+  /// only at run time, or when its sweeps are optimised one by one. The call
+  /// sites name them all, so each needs an entry. Empty if the loop is refused.
   std::vector<ir::Region> Regions{};
   std::optional<ir::RejectReason> Refused{};
-  /// Set if the sweeps are taken one by one: why the loop was not taken whole.
+  /// Set if the sweeps are optimised one by one: why the loop could not be
+  /// optimised as a whole.
   std::optional<ir::RejectReason> Split{};
   /// Text to append to further sources, by path, so that the call sites can
   /// reach their static variables. Without it the loop runs as written.
@@ -84,7 +92,8 @@ struct MarkedLoop {
   /// C expressions that each call site tests first. Unless all hold, the loop
   /// runs as written.
   std::set<std::string> Preconditions{};
-  // What `rewrite` adds if it is accepted: in the text, before it and after it.
+  // What `rewrite` adds if the loop is accepted: changes within the user's
+  // text, declarations before it, and definitions after it.
   std::vector<Edit> Edits{};
   std::vector<Wrapper> Wrappers{};
   std::set<std::string> Declarations{}, Definitions{};
@@ -104,19 +113,21 @@ struct ParsedFile {
   bool IsCxx = false;
   std::vector<MarkedLoop> Loops;     ///< In the order of the source.
   std::vector<MarkedLoop> Suggested; ///< Unmarked loops that have regions.
-  /// The macros that the user's files or flags leave defined, but for reserved
-  /// names. They must be undefined before kernels are appended.
+  /// The macros that the user's files or flags leave defined, except those with
+  /// reserved names. They must be undefined before kernels are appended.
   std::vector<std::string> Macros;
   /// The further sources that were inlined from, and their own headers.
   std::vector<std::string> InlinedFiles;
   /// The main file's own headers, and every further source.
   std::vector<std::string> Inputs;
-  /// What `rewrite` always does: it hides our pragmas from the compiler.
+  /// The edits that `rewrite` always makes, to hide our pragmas from the
+  /// compiler.
   std::vector<Edit> Edits;
-  /// Fails to compile if a macro that a region depends on has changed, or the
-  /// target.
+  /// C text that fails to compile if the target has changed, or a predefined
+  /// macro that a region depends on.
   std::string MacroChecks;
-  /// The same for those that the user's files define. It follows their text.
+  /// The same for the macros that the user's files define. It must follow their
+  /// text.
   std::string DefinitionChecks;
 };
 

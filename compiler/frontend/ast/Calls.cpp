@@ -1,3 +1,5 @@
+// Lowering calls. The library functions that are known by name get nodes of
+// their own. Any other call is kept, for the evaluator to inline.
 #include "frontend/ast/Lowering.h"
 
 #include "clang/AST/DeclTemplate.h"
@@ -27,7 +29,8 @@ static bool isStandard(QualType T, StringRef Names) {
          isOneOf(Record->getName(), Names);
 }
 
-/// The runtime inspects streams, and knows libstdc++'s narrow ones.
+/// Whether it is a kind of stream that the runtime's guard can inspect: one of
+/// libstdc++'s, for `char`.
 static bool isCxxStream(QualType T) {
   const auto *Class =
       dyn_cast_or_null<ClassTemplateSpecializationDecl>(T->getAsRecordDecl());
@@ -64,7 +67,8 @@ static bool isInCLibrary(const FunctionDecl &F, const SourceManager &SM) {
           }));
 }
 
-/// Such as `std::endl`. A function of the user's could do anything.
+/// Whether it is a stream manipulator such as `std::endl`. A function of the
+/// user's could do anything.
 static bool isStandardManipulator(const Expr &E) {
   const auto *Name = dyn_cast<DeclRefExpr>(&E);
   return Name && isa<FunctionDecl>(Name->getDecl()) &&
@@ -103,7 +107,8 @@ static bool movesAsBytes(ASTContext &Context, QualType T) {
   });
 }
 
-/// Whether a `swap` of the library may reach one of the user's, for a part.
+/// Whether the library's `swap` of this type may call a `swap` of the user's
+/// for one of its parts.
 static bool holdsUserClass(ASTContext &Context, QualType T) {
   const CXXRecordDecl *Class =
       Context.getBaseElementType(T)->getAsCXXRecordDecl();
@@ -184,9 +189,10 @@ static bool onlyPrintsArguments(const Expr &Format, ASTContext &Context) {
   return true;
 }
 
-/// Its arguments may be numbers, text, streams, and the addresses of the
-/// structures that a clock fills or of the array that a name is printed to.
-Node *Lowering::quietCall(const CallExpr &E, const std::string &Name) {
+/// Lowers a call that prints or reads the time. Its arguments may be numbers,
+/// strings, streams, and the addresses of a time structure or of the array that
+/// `sprintf` fills.
+Node *Lowering::ioCall(const CallExpr &E, const std::string &Name) {
   const FunctionDecl &F = *E.getDirectCallee();
   if (StringRef(Name).contains("printf") &&
       !onlyPrintsArguments(*E.getArg(F.getNumParams() - 1), Context))
@@ -247,7 +253,7 @@ Node *Lowering::quietCall(const CallExpr &E, const std::string &Name) {
     }
   }
   Node *Call =
-      make(Form::Quiet, scalarType(E.getType()).value_or(Pointer), Arguments);
+      make(Form::IoCall, scalarType(E.getType()).value_or(Pointer), Arguments);
   Call->Name = Name;
   Call->ReadsText = ReadsText;
   Call->Stream = Stream;
@@ -261,8 +267,9 @@ Node *Lowering::libraryCall(const CallExpr &E, const FunctionDecl &F) {
   StringRef Name = F.getName();
   Name.consume_front("__builtin_");
   Expr::EvalResult Folded;
-  // The optimiser decides one, and the other is true in the initialisers that
-  // are folded. The library means the same either way.
+  // The optimiser decides `constant_p`, and `is_constant_evaluated` is true
+  // only in constant initialisers. A system header means the same either way,
+  // so 0 will do.
   if (isOneOf(Name, "constant_p is_constant_evaluated") &&
       Context.getSourceManager().isInSystemHeader(E.getBeginLoc()))
     return constant(0, *scalarType(E.getType()));
@@ -312,39 +319,41 @@ Node *Lowering::libraryCall(const CallExpr &E, const FunctionDecl &F) {
               "clock_gettime timespec_get difftime omp_get_wtime "
               "MPI_Wtime sprintf snprintf omp_get_wtick omp_set_num_threads "
               "omp_set_dynamic omp_get_max_threads omp_get_num_procs"))
-    return quietCall(E, Name.str());
+    return ioCall(E, Name.str());
   return nullptr;
 }
 
-/// The parts of the C++ library whose own code is more than they mean.
+/// The functions of the C++ library that are modelled by their meaning, because
+/// their code does much more than that.
 Node *Lowering::standardCall(const CallExpr &E, const FunctionDecl &F,
                              Node *Result) {
   const std::string Name = F.getNameAsString();
-  std::vector<const Expr *> Of(E.arg_begin(), E.arg_end());
+  std::vector<const Expr *> Arguments(E.arg_begin(), E.arg_end());
   if (const auto *Member = dyn_cast<CXXMemberCallExpr>(&E))
-    Of.insert(Of.begin(), Member->getImplicitObjectArgument());
+    Arguments.insert(Arguments.begin(), Member->getImplicitObjectArgument());
   if (Name == "is_constant_evaluated" &&
       !Context.getSourceManager().isInSystemHeader(E.getBeginLoc()))
     return opaque("unsupported-code", "this differs in a constant expression");
-  if (Of.size() == 1 && E.isGLValue() &&
+  if (Arguments.size() == 1 && E.isGLValue() &&
       isOneOf(Name, "move forward as_const move_if_noexcept"))
-    return lower(Of[0]);
-  if (Of.size() == 1 && isOneOf(Name, "addressof __addressof"))
-    return lower(Of[0]);
-  if (Name == "swap" && Of.size() == 2 &&
-      swapsBytes(Context, F, Of[1]->getType()))
-    return objects(Form::Swap, lower(Of[0]), lower(Of[1]), Of[1]->getType());
-  if (Name == "now" && Of.empty() && Result && isa<CXXMethodDecl>(F)) {
+    return lower(Arguments[0]);
+  if (Arguments.size() == 1 && isOneOf(Name, "addressof __addressof"))
+    return lower(Arguments[0]);
+  if (Name == "swap" && Arguments.size() == 2 &&
+      swapsBytes(Context, F, Arguments[1]->getType()))
+    return objects(Form::Swap, lower(Arguments[0]), lower(Arguments[1]),
+                   Arguments[1]->getType());
+  if (Name == "now" && Arguments.empty() && Result && isa<CXXMethodDecl>(F)) {
     Node *Time = clear(Result, *layoutOf(E.getType()));
     Time->FillsWithUnknown = true;
-    return sequence({Time, quietCall(E, Name)});
+    return sequence({Time, ioCall(E, Name)});
   }
   if (isOneOf(Name, "operator<< flush") && isStream(E.getType()))
-    return quietCall(E, Name);
-  const bool Assigns = Name == "operator=" && Of.size() == 2 &&
-                       Of[1]->isLValue() &&
-                       isStandard(Of[1]->getType(), "vector");
-  if (!isa<CXXMethodDecl>(F) || Of.empty() ||
+    return ioCall(E, Name);
+  const bool Assigns = Name == "operator=" && Arguments.size() == 2 &&
+                       Arguments[1]->isLValue() &&
+                       isStandard(Arguments[1]->getType(), "vector");
+  if (!isa<CXXMethodDecl>(F) || Arguments.empty() ||
       !(Assigns || isOneOf(Name, "end cend back")))
     return nullptr;
   // Both C++ libraries start a vector with its first and its past-the-end
@@ -354,12 +363,12 @@ Node *Lowering::standardCall(const CallExpr &E, const FunctionDecl &F,
   if (!isStandard(Class, "vector") ||
       layoutOf(Class)->Size != int64_t{3} * ir::sizeOf(Pointer))
     return nullptr;
-  const QualType Held =
+  const QualType ElementType =
       llvm::cast<ClassTemplateSpecializationDecl>(Class->getAsRecordDecl())
           ->getTemplateArgs()[0]
           .getAsType();
-  const auto Element = scalarType(Held);
-  if (!Element || Held->isBooleanType())
+  const auto Element = scalarType(ElementType);
+  if (!Element || ElementType->isBooleanType())
     return nullptr;
   const Variable *To = temporary(Context.VoidPtrTy);
   const Variable *From = temporary(Context.VoidPtrTy);
@@ -373,19 +382,20 @@ Node *Lowering::standardCall(const CallExpr &E, const FunctionDecl &F,
                   First(Vector));
   };
   if (!Assigns) {
-    // Counted from the first element, the last is seen to be of the same array.
+    // The end is computed from the first element, so that both have the same
+    // root.
     Node *Size = constant(ir::sizeOf(*Element));
     Node *Count =
         binary(ir::Op::Divide, convert(Bytes(To), Context.LongLongTy), Size);
     Node *End =
         binary(ir::Op::Add, First(To), binary(ir::Op::Multiply, Count, Size));
-    return sequence({declare(To, {lower(Of[0])}),
+    return sequence({declare(To, {lower(Arguments[0])}),
                      Result ? make(Form::Assign, Pointer, {Result, End})
                             : binary(ir::Op::Subtract, End, Size)});
   }
   // Between vectors of one size, assignment copies the elements.
   return sequence(
-      {declare(From, {lower(Of[1])}), declare(To, {lower(Of[0])}),
+      {declare(From, {lower(Arguments[1])}), declare(To, {lower(Arguments[0])}),
        make(Form::If, ir::Type::I32,
             {binary(ir::Op::NotEqual, Bytes(To), Bytes(From)),
              make(Form::Exit, ir::Type::I32), sequence({})}),
@@ -423,7 +433,7 @@ Node *Lowering::call(const CallExpr &E, Node *Result) {
   if (Method && Method->isTrivial() && Arguments.size() == 2 &&
       Method->getOverloadedOperator() == OO_Equal) {
     Node *Copy = make(Form::Copy, Pointer, Arguments);
-    Copy->Of = layoutOf(E.getType());
+    Copy->TypeLayout = layoutOf(E.getType());
     return Copy;
   }
   return invoke(*F, Arguments);

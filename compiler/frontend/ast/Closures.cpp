@@ -15,15 +15,15 @@ void Lowering::describeClosure(const CXXRecordDecl &Class, Layout &Into) {
                     [](const LambdaCapture &C) { return C.isImplicit(); }))
     return;
   Into.CaptureList = "";
-  const auto Bracket = Seen.TokenNumber.find(Class.getLocation());
-  if (!IsMain || Bracket == Seen.TokenNumber.end() ||
+  const auto Bracket = Preprocessed.TokenNumber.find(Class.getLocation());
+  if (!IsMain || Bracket == Preprocessed.TokenNumber.end() ||
       Class.getLambdaCallOperator()->isTemplateInstantiation() ||
       llvm::any_of(Class.captures(), [](const LambdaCapture &C) {
         return C.isExplicit() || C.capturesVLAType();
       }))
     return;
-  const SourceLocation Default = Seen.Tokens[Bracket->second + 1];
-  const auto Offset = offsetOf(Seen, Default);
+  const SourceLocation Default = Preprocessed.Tokens[Bracket->second + 1];
+  const auto Offset = offsetOf(Preprocessed, Default);
   if (!Offset || Default.isMacroID())
     return;
   std::vector<std::string> Captures;
@@ -78,15 +78,17 @@ bool Lowering::lasts(const LambdaExpr &E, const LambdaCapture &C) {
     return false;
   const CXXRecordDecl *Class =
       Context.getBaseElementType(D->getType())->getAsCXXRecordDecl();
-  const Uses Of = Usage.usesOf(*D);
+  const Uses Use = Usage.usesOf(*D);
   return !(Class && Class->hasMutableFields()) &&
-         (!Of.Modified ||
-          (!Of.Exposed &&
-           Of.LastAssignment < offsetOrInclusion(Seen, E.getBeginLoc())));
+         (!Use.Modified ||
+          (!Use.Exposed &&
+           Use.LastAssignment <
+               offsetOrInclusion(Preprocessed, E.getBeginLoc())));
 }
 
 /// Initialises a closure. For one that was made before the marked loop,
-/// `OnlyLasting` keeps to the members that can be known without reading it.
+/// `OnlyLasting` limits this to the captures for which `lasts` holds, whose
+/// values are known without reading the closure.
 Node *Lowering::closure(Node *Target, const LambdaExpr &E, bool OnlyLasting) {
   Nodes Parts;
   for (const auto [C, Field, Value] : llvm::zip(

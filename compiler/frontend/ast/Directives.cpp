@@ -27,7 +27,7 @@ public:
 
   void HandlePragma(Preprocessor &PP, PragmaIntroducer Introducer,
                     Token &First) override {
-    Pragma Found{getName().str(), {}, {}, Into.Tokens.size()};
+    Pragma Parsed{getName().str(), {}, {}, Into.Tokens.size()};
     SourceLocation Last = First.getLocation();
     std::vector<Token> Rest;
     Token Next;
@@ -37,9 +37,9 @@ public:
       Last = Next.getLocation();
     }
     const SourceManager &SM = PP.getSourceManager();
-    Found.Range = {SM.getExpansionLoc(Introducer.Loc),
-                   SM.getExpansionRange(Last).getEnd()};
-    const Token *Bad = readClauses(PP, Rest, Found.Clauses);
+    Parsed.Range = {SM.getExpansionLoc(Introducer.Loc),
+                    SM.getExpansionRange(Last).getEnd()};
+    const Token *Bad = readClauses(PP, Rest, Parsed.Clauses);
     if (Bad) {
       Into.BadPragma = true;
       PP.Diag(*Bad, PP.getDiagnostics().getCustomDiagID(
@@ -47,7 +47,7 @@ public:
                         "expected a clause such as 'exact' or 'tile(16, 32)' "
                         "in '#pragma stencil'"));
     }
-    Into.Pragmas.push_back(std::move(Found));
+    Into.Pragmas.push_back(std::move(Parsed));
   }
 
 private:
@@ -104,23 +104,23 @@ public:
 
   void HandlePragma(Preprocessor &PP, PragmaIntroducer Introducer,
                     Token &) override {
-    Pragma Found{"omp",
-                 {},
-                 PP.getSourceManager().getExpansionLoc(Introducer.Loc),
-                 Into.Tokens.size()};
+    Pragma Parsed{"omp",
+                  {},
+                  PP.getSourceManager().getExpansionLoc(Introducer.Loc),
+                  Into.Tokens.size()};
     int Depth = 0;
     Token Next;
     for (PP.Lex(Next); Next.isNot(tok::eod); PP.Lex(Next)) {
       Depth -= Next.is(tok::r_paren);
-      if (Depth > 0 && !Found.Clauses.empty())
-        Found.Clauses.back().Arguments.push_back(PP.getSpelling(Next));
+      if (Depth > 0 && !Parsed.Clauses.empty())
+        Parsed.Clauses.back().Arguments.push_back(PP.getSpelling(Next));
       else if (!Next.isOneOf(tok::l_paren, tok::r_paren, tok::comma))
-        Found.Clauses.push_back(
+        Parsed.Clauses.push_back(
             {PP.getSpelling(Next), {}, locate(Into, Next.getLocation())});
       Depth += Next.is(tok::l_paren);
     }
-    if (!Found.Clauses.empty())
-      Into.Pragmas.push_back(std::move(Found));
+    if (!Parsed.Clauses.empty())
+      Into.Pragmas.push_back(std::move(Parsed));
   }
 
 private:
@@ -214,7 +214,8 @@ public:
   }
 
 private:
-  /// Notes a directive, and the names in it: an undefined one has no callback.
+  /// Records one directive of a conditional, and the names in it. Those are
+  /// lexed here, because Clang has no callback for a name that is not a macro.
   void branch(SourceLocation At, SourceLocation Last,
               ConditionValueKind Value = CVK_NotEvaluated) {
     Open.back().Lines.push_back(At);
@@ -237,7 +238,8 @@ private:
         continue;
       const IdentifierInfo *Name = PP.getIdentifierInfo(T->getRawIdentifier());
       Open.back().Tested.insert(Name);
-      // Also if it was only removed: it may be defined at the top of the file.
+      // A macro that a file has undefined counts too, since it may be defined
+      // at the top of the file.
       if (const MacroInfo *Macro = PP.getMacroInfo(Name))
         Read.NamesFilesMacro |= !isPredefined(Into, *Macro);
       else
@@ -350,10 +352,10 @@ bool isPredefined(const Directives &D, const MacroInfo &Macro) {
 
 ir::Location locate(const Directives &D, SourceLocation At) {
   const SourceManager &SM = D.PP->getSourceManager();
-  const PresumedLoc Place = SM.getPresumedLoc(SM.getFileLoc(At));
-  if (Place.isInvalid())
+  const PresumedLoc Presumed = SM.getPresumedLoc(SM.getFileLoc(At));
+  if (Presumed.isInvalid())
     return {};
-  return {Place.getFilename(), Place.getLine(), Place.getColumn()};
+  return {Presumed.getFilename(), Presumed.getLine(), Presumed.getColumn()};
 }
 
 std::optional<size_t> offsetOf(const Directives &D, SourceLocation At) {
@@ -372,8 +374,8 @@ size_t offsetOrInclusion(const Directives &D, SourceLocation At) {
   return At.isValid() ? *offsetOf(D, At) : 0;
 }
 
-std::optional<Site> siteOf(const Directives &D, SourceRange Range,
-                           bool TakeSemicolon) {
+std::optional<TextSite> siteOf(const Directives &D, SourceRange Range,
+                               bool TakeSemicolon) {
   const SourceManager &SM = D.PP->getSourceManager();
   const auto First = D.TokenNumber.find(Range.getBegin());
   const auto Final = D.TokenNumber.find(Range.getEnd());
@@ -398,16 +400,17 @@ std::optional<Site> siteOf(const Directives &D, SourceRange Range,
       llvm::all_of(pragmasBefore(D, Range.getBegin()), [&](const Pragma *P) {
         return offsetOf(D, P->Range.getBegin()) >= Start;
       });
-  return Site{{Start, *End}, *Begin, LineAt(Start), LineAt(*End), IsInBlock};
+  return TextSite{
+      {Start, *End}, *Begin, LineAt(Start), LineAt(*End), IsInBlock};
 }
 
 std::vector<const Pragma *> pragmasBefore(const Directives &D,
                                           SourceLocation At) {
-  std::vector<const Pragma *> Found;
+  std::vector<const Pragma *> Before;
   for (const Pragma &P : D.Pragmas)
     if (P.NextToken < D.Tokens.size() && D.Tokens[P.NextToken] == At)
-      Found.push_back(&P);
-  return Found;
+      Before.push_back(&P);
+  return Before;
 }
 
 std::vector<Edit> hidePragmas(const Directives &D) {

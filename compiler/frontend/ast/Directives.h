@@ -1,4 +1,7 @@
-// What the preprocessor saw: pragmas, conditionals, macros and token places.
+// A record of what the preprocessor saw, which Clang's AST does not keep:
+// pragmas, conditionals, uses of macros, and the position of every token. It
+// tells which pragmas stand before a statement, and which bytes of the file a
+// statement covers.
 #ifndef STENCILC_FRONTEND_AST_DIRECTIVES_H
 #define STENCILC_FRONTEND_AST_DIRECTIVES_H
 
@@ -24,15 +27,17 @@ struct Pragma {
   /// clause's parentheses is an argument.
   std::vector<Clause> Clauses;
   clang::SourceRange Range;
-  size_t NextToken = 0; ///< The place in `Directives::Tokens` after it.
+  /// The index of the next token in `Directives::Tokens`.
+  size_t NextToken = 0;
 };
 
 /// The expression of an `#if` or `#elif` that was evaluated.
 struct Condition {
   std::string Text;
-  bool Held = false;
+  bool IsTrue = false;
   std::set<const clang::IdentifierInfo *> Expanded;
-  bool NamesFilesMacro = false; ///< One that some file defines.
+  /// It names a macro that some file defines.
+  bool NamesFilesMacro = false;
 };
 
 struct Conditional {
@@ -52,16 +57,19 @@ struct Directives {
   std::vector<clang::SourceLocation> Tokens; ///< As the parser got them.
   std::map<clang::SourceLocation, size_t> TokenNumber;
   std::vector<Pragma> Pragmas;
-  std::vector<Conditional> Conditionals;    ///< Outside standard headers.
-  std::vector<MacroUse> Expansions;         ///< Outside standard headers.
-  std::vector<MacroUse> SkippedDefinitions; ///< Each `#undef` too.
+  /// Those outside the standard headers.
+  std::vector<Conditional> Conditionals;
+  std::vector<MacroUse> Expansions; ///< Outside standard headers.
+  /// Each `#define` and `#undef` in a branch that was skipped.
+  std::vector<MacroUse> SkippedDefinitions;
   /// The macros as they are at the top of the main file.
   std::map<const clang::IdentifierInfo *, const clang::MacroInfo *> Initial;
   std::vector<std::string> Files;
   bool BadPragma = false;
-  bool OpenMP = false;     ///< The user's flags turn its pragmas on.
-  bool OpenACC = false;    ///< Likewise.
-  bool OpenMPSimd = false; ///< They turn on at least its `simd` directive.
+  bool OpenMP = false;  ///< The user's flags turn its pragmas on.
+  bool OpenACC = false; ///< The same for OpenACC.
+  /// The flags turn on at least OpenMP's `simd` directive.
+  bool OpenMPSimd = false;
   Extensions Extended;
 };
 
@@ -78,12 +86,13 @@ std::optional<size_t> offsetOf(const Directives &D, clang::SourceLocation At);
 size_t offsetOrInclusion(const Directives &D, clang::SourceLocation At);
 /// The text of the tokens in `Range`, and of the semicolon after a statement
 /// that needs one, if they are all of what it expands to.
-std::optional<Site> siteOf(const Directives &D, clang::SourceRange Range,
-                           bool TakeSemicolon);
+std::optional<TextSite> siteOf(const Directives &D, clang::SourceRange Range,
+                               bool TakeSemicolon);
 /// The pragmas just before the token at `At`.
 std::vector<const Pragma *> pragmasBefore(const Directives &D,
                                           clang::SourceLocation At);
-/// Blanks the pragmas that only we know.
+/// The edits that replace our own pragmas by comments, since a compiler would
+/// warn of them.
 std::vector<Edit> hidePragmas(const Directives &D);
 
 } // namespace stencilc::frontend

@@ -15,8 +15,8 @@ namespace {
 /// Tells the exits that count steps or time from those that look at results.
 struct ExitCounter {
   ASTContext &Context;
-  /// For each variable or member that the loop assigns: whether it only ever
-  /// moves on from its last value, as a counter or a clock does.
+  /// For each variable or member that the loop assigns: whether it is only ever
+  /// incremented or decremented, as a step count or a simulated time is.
   std::map<const Decl *, bool> Advances{};
 
   static const Decl *scalarNamedBy(const Expr *E) {
@@ -29,7 +29,7 @@ struct ExitCounter {
     return Name ? Name->getDecl() : nullptr;
   }
 
-  void findClocks(const Stmt *S) {
+  void findInductions(const Stmt *S) {
     if (!S)
       return;
     const auto *Unary = dyn_cast<UnaryOperator>(S);
@@ -44,14 +44,14 @@ struct ExitCounter {
       for (const Decl *D : Group->decls())
         Advances[D] = false;
     for (const Stmt *Child : S->children())
-      findClocks(Child);
+      findInductions(Child);
   }
 
-  bool usesClock(const Expr *E) const {
+  bool usesInduction(const Expr *E) const {
     if (const auto *Binary = dyn_cast<BinaryOperator>(E->IgnoreParenImpCasts()))
-      return usesClock(Binary->getLHS()) || usesClock(Binary->getRHS());
-    const auto Found = Advances.find(scalarNamedBy(E));
-    return Found != Advances.end() && Found->first && Found->second;
+      return usesInduction(Binary->getLHS()) || usesInduction(Binary->getRHS());
+    const auto Entry = Advances.find(scalarNamedBy(E));
+    return Entry != Advances.end() && Entry->first && Entry->second;
   }
 
   int dataTestsIn(const Expr *Test) const {
@@ -64,7 +64,7 @@ struct ExitCounter {
       return dataTestsIn(Unary->getSubExpr());
     if (Binary && Binary->isLogicalOp())
       return dataTestsIn(Binary->getLHS()) + dataTestsIn(Binary->getRHS());
-    return !usesClock(Test) &&
+    return !usesInduction(Test) &&
            !(Binary ? Binary->getLHS() : Test)->getType()->isPointerType();
   }
 
@@ -92,7 +92,7 @@ struct ExitCounter {
     return Count;
   }
 
-  bool callsMayExit(const Stmt *S, std::set<const Decl *> &Seen) const {
+  bool callsMayExit(const Stmt *S, std::set<const Decl *> &Visited) const {
     if (!S)
       return false;
     const auto *Call = dyn_cast<CallExpr>(S);
@@ -105,14 +105,14 @@ struct ExitCounter {
                         Context.getSourceManager().isInSystemHeader(
                             F->getLocation())))) {
       const Stmt *Body = F ? F->getBody() : nullptr;
-      if (Body ? Seen.insert(F).second && callsMayExit(Body, Seen)
+      if (Body ? Visited.insert(F).second && callsMayExit(Body, Visited)
                : llvm::any_of(Call->arguments(), [](const Expr *Argument) {
                    return Argument->getType()->isRealFloatingType();
                  }))
         return true;
     }
     return llvm::any_of(S->children(), [&](const Stmt *Child) {
-      return callsMayExit(Child, Seen);
+      return callsMayExit(Child, Visited);
     });
   }
 };
@@ -120,8 +120,8 @@ struct ExitCounter {
 } // namespace
 
 bool callsMayExit(const Stmt &Loop, ASTContext &Context) {
-  std::set<const Decl *> Seen;
-  return ExitCounter{Context}.callsMayExit(&Loop, Seen);
+  std::set<const Decl *> Visited;
+  return ExitCounter{Context}.callsMayExit(&Loop, Visited);
 }
 
 int dataExitsOf(const Stmt &Loop, ASTContext &Context) {
@@ -132,7 +132,7 @@ int dataExitsOf(const Stmt &Loop, ASTContext &Context) {
   int Count = 0;
   for (const Stmt *Part : Loop.children())
     if (!For || Part != For->getInit())
-      Counter.findClocks(Part);
+      Counter.findInductions(Part);
   for (const Stmt *Part : Loop.children())
     Count += Counter.exitsIn(Part, true, false);
   return Count + Counter.dataTestsIn(For     ? For->getCond()

@@ -1,4 +1,6 @@
-// The ways in which the grids' values could end a loop, read from its text.
+// Finds the exits of a loop that may depend on the grids' values, such as a
+// test of convergence, from the text alone. Where one exists, a sum that is
+// rounded differently could change the number of steps.
 #ifndef STENCILC_FRONTEND_AST_EXITS_H
 #define STENCILC_FRONTEND_AST_EXITS_H
 
@@ -7,11 +9,11 @@
 namespace stencilc::frontend {
 
 /// How many of a loop's tests, and of the exits from its body, may depend on
-/// something other than its counters and clocks.
+/// something other than induction variables such as the step or the time.
 int dataExitsOf(const clang::Stmt &Loop, clang::ASTContext &Context);
 
 /// Whether a function that the loop calls may exit, throw or `longjmp`. One
-/// that cannot be seen is taken to, if it is given a real.
+/// whose body cannot be seen is assumed to if it has a floating-point argument.
 bool callsMayExit(const clang::Stmt &Loop, clang::ASTContext &Context);
 
 } // namespace stencilc::frontend

@@ -1,3 +1,4 @@
+// Lowering expressions: operators, casts, literals and lvalues.
 #include "frontend/ast/Lowering.h"
 
 #include "clang/AST/ExprConcepts.h"
@@ -38,7 +39,7 @@ const Expr *unwrapped(const Expr *E) {
 Node *Lowering::lower(const Expr *E) {
   E = unwrapped(E);
   llvm::SaveAndRestore Nesting(Depth, Depth + 1);
-  llvm::SaveAndRestore Place(Where, locate(Seen, E->getExprLoc()));
+  llvm::SaveAndRestore Location(Where, locate(Preprocessed, E->getExprLoc()));
   llvm::SaveAndRestore Modes(Floating,
                              E->getFPFeaturesInEffect(Context.getLangOpts()));
   if (Depth > MaxExpressionDepth)
@@ -85,7 +86,7 @@ Node *Lowering::effects(const Expr *E) {
   E = unwrapped(E);
   const auto *Binary = dyn_cast<BinaryOperator>(E);
   const auto *Unary = dyn_cast<UnaryOperator>(E);
-  llvm::SaveAndRestore Place(Where, locate(Seen, E->getBeginLoc()));
+  llvm::SaveAndRestore Location(Where, locate(Preprocessed, E->getBeginLoc()));
   llvm::SaveAndRestore Modes(Floating,
                              E->getFPFeaturesInEffect(Context.getLangOpts()));
   if (Binary && Binary->isAssignmentOp())
@@ -108,10 +109,11 @@ Node *Lowering::field(Node *Object, const FieldDecl &Field) {
   if (!Field.getType()->isArrayType())
     return Address;
   Node *Array = make(Form::Member, Pointer, {Address});
-  Array->Of = layoutOf(Field.getType());
+  Array->TypeLayout = layoutOf(Field.getType());
   return Array;
 }
 
+/// The address of an lvalue.
 Node *Lowering::place(const Expr &E) {
   if (const auto *Name = dyn_cast<DeclRefExpr>(&E);
       Name && isa<VarDecl, BindingDecl>(Name->getDecl()))
@@ -134,7 +136,7 @@ Node *Lowering::place(const Expr &E) {
   }
   if (const auto *Element = dyn_cast<ArraySubscriptExpr>(&E);
       Element && Element->getBase()->getType()->isPointerType()) {
-    Where = locate(Seen, E.getBeginLoc());
+    Where = locate(Preprocessed, E.getBeginLoc());
     return arithmetic(BO_Add, lower(Element->getBase()),
                       Element->getBase()->getType(), lower(Element->getIdx()),
                       Element->getIdx()->getType());
@@ -293,12 +295,13 @@ Node *Lowering::toBase(const CastExpr &E) {
       isa<CXXThisExpr>(E.getSubExpr()->IgnoreParens()))
     return binary(ir::Op::Add, Derived, constant(Offset));
   // A null pointer stays null.
-  const Variable *Held = temporary(From);
-  return sequence({declare(Held, {Derived}),
-                   make(Form::If, Pointer,
-                        {valueOf(Held),
-                         binary(ir::Op::Add, valueOf(Held), constant(Offset)),
-                         valueOf(Held)})});
+  const Variable *Original = temporary(From);
+  return sequence(
+      {declare(Original, {Derived}),
+       make(Form::If, Pointer,
+            {valueOf(Original),
+             binary(ir::Op::Add, valueOf(Original), constant(Offset)),
+             valueOf(Original)})});
 }
 
 Node *Lowering::cast(const CastExpr &E, ir::Type Type) {
@@ -377,7 +380,8 @@ Node *Lowering::arithmetic(BinaryOperatorKind Kind, Node *Left,
   const Op Operator = Operators.at(Kind);
   if (Kind == BO_Add && RightType->isPointerType())
     return arithmetic(Kind, Right, RightType, Left, LeftType);
-  // Under -fwrapv, signed arithmetic is unsigned arithmetic in disguise.
+  // Under -fwrapv signed arithmetic wraps round, so it is done in unsigned
+  // types.
   if (Context.getLangOpts().isSignedOverflowDefined() &&
       LeftType->isSignedIntegerType() && ir::sizeOf(Left->Type) >= 4 &&
       (Kind == BO_Add || Kind == BO_Sub || Kind == BO_Mul || Kind == BO_Shl)) {
@@ -395,7 +399,7 @@ Node *Lowering::arithmetic(BinaryOperatorKind Kind, Node *Left,
     if (Context.getLangOpts().getDefaultFPContractMode() !=
         LangOptions::FPM_Off)
       Result->Contracts =
-          Seen.Extended.ForbidsContraction            ? Node::Contraction::None
+          Preprocessed.Extended.ForbidsContraction    ? Node::Contraction::None
           : Floating.allowFPContractAcrossStatement() ? Node::Contraction::Any
           : Floating.allowFPContractWithinStatement()
               ? Node::Contraction::Operands

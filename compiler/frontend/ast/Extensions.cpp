@@ -130,21 +130,23 @@ void Extensions::notePragma(StringRef Text, const ir::Location &Where) {
     refuseFile(("'#pragma " + First + " " + Second + "'").str(), Where);
 }
 
-void Extensions::noteAttribute(const Token &Name, const Directives &Seen) {
+void Extensions::noteAttribute(const Token &Name,
+                               const Directives &Preprocessed) {
   const IdentifierInfo *Word = Name.getIdentifierInfo();
   Attribute = bareName(Word->getName());
-  if (Scope == "omp" && Seen.OpenMP)
+  if (Scope == "omp" && Preprocessed.OpenMP)
     return refuseFile("an OpenMP directive that is written as an attribute",
-                      locate(Seen, Name.getLocation()));
+                      locate(Preprocessed, Name.getLocation()));
   if ((Inside == Syntax::Gnu || Scope == "gnu") && Attribute != "optimize" &&
       !isHarmlessAttribute(Attribute) &&
       !hasAttribute(AttributeCommonInfo::AS_GNU, nullptr, Word,
-                    Seen.PP->getTargetInfo(), Seen.PP->getLangOpts()))
+                    Preprocessed.PP->getTargetInfo(),
+                    Preprocessed.PP->getLangOpts()))
     refuseFile("the attribute '" + Attribute + "'",
-               locate(Seen, Name.getLocation()));
+               locate(Preprocessed, Name.getLocation()));
 }
 
-void Extensions::noteToken(const Token &T, const Directives &Seen) {
+void Extensions::noteToken(const Token &T, const Directives &Preprocessed) {
   const bool Opens =
       std::exchange(AfterBracket, T.is(tok::l_square)) && T.is(tok::l_square);
   if (Inside == Syntax::None) {
@@ -162,9 +164,10 @@ void Extensions::noteToken(const Token &T, const Directives &Seen) {
   else if (Depth == 2 && T.isOneOf(tok::coloncolon, tok::colon))
     Scope = Attribute;
   else if (Depth == 2 && !T.isLiteral() && T.getIdentifierInfo())
-    noteAttribute(T, Seen);
+    noteAttribute(T, Preprocessed);
   else if (Attribute == "optimize" && T.isLiteral())
-    noteOptimization(Seen.PP->getSpelling(T), locate(Seen, T.getLocation()));
+    noteOptimization(Preprocessed.PP->getSpelling(T),
+                     locate(Preprocessed, T.getLocation()));
 }
 
 } // namespace stencilc::frontend

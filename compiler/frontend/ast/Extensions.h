@@ -1,5 +1,6 @@
 // The attributes and pragmas that the front end accepts. Any other could give
-// the code a meaning that the tree does not have.
+// the code a meaning that the tree does not have, as `scalar_storage_order`
+// does, so it is refused.
 #ifndef STENCILC_FRONTEND_AST_EXTENSIONS_H
 #define STENCILC_FRONTEND_AST_EXTENSIONS_H
 
@@ -29,27 +30,27 @@ bool isModelled(const clang::Attr &Attribute);
 /// Names the first of the declaration's attributes that is not modelled.
 std::optional<std::string> unmodelledAttribute(const clang::Decl &D);
 
-/// What only GCC knows leaves no trace in Clang's AST, so it is found in the
-/// tokens, and holds for the whole file.
+/// An extension that only GCC knows leaves no trace in Clang's AST. It is found
+/// in the tokens instead, and taken to apply to the whole file.
 class Extensions {
 public:
   /// `Text` follows the word `pragma`.
   void notePragma(llvm::StringRef Text, const ir::Location &Where);
   /// For each token that the parser gets.
-  void noteToken(const clang::Token &T, const Directives &Seen);
+  void noteToken(const clang::Token &T, const Directives &Preprocessed);
 
   std::optional<ir::RejectReason> Refused;
   bool ForbidsContraction = false;
 
 private:
   void noteOptimization(llvm::StringRef Options, const ir::Location &Where);
-  void noteAttribute(const clang::Token &Name, const Directives &Seen);
+  void noteAttribute(const clang::Token &Name, const Directives &Preprocessed);
   void refuseFile(const std::string &What, const ir::Location &Where);
 
   enum class Syntax { None, Gnu, Standard } Inside = Syntax::None;
   int Depth = 0; ///< Of the brackets and parentheses in the attribute list.
   bool AfterBracket = false;
-  std::string Scope, Attribute; ///< Of the one being read.
+  std::string Scope, Attribute; ///< Of the attribute being read.
 };
 
 } // namespace stencilc::frontend

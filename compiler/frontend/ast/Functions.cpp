@@ -18,9 +18,9 @@ static const Stmt *entryInto(const Stmt &S, bool InSwitch) {
   if (isa<LabelStmt>(S) || (isa<SwitchCase>(S) && !InSwitch))
     return &S;
   for (const Stmt *Child : S.children())
-    if (const Stmt *Found =
+    if (const Stmt *Label =
             Child ? entryInto(*Child, InSwitch || isa<SwitchStmt>(S)) : nullptr)
-      return Found;
+      return Label;
   return nullptr;
 }
 
@@ -39,7 +39,7 @@ static std::vector<const Stmt *> enclosing(const Stmt *Inner,
 
 /// Why the loop cannot be optimised, whatever its body holds.
 std::optional<ir::RejectReason> Lowering::surroundingsOf(const Stmt &Loop) {
-  if (!offsetOf(Seen, Loop.getBeginLoc()))
+  if (!offsetOf(Preprocessed, Loop.getBeginLoc()))
     return refusal("included-file", Where, "the loop is in an included file");
   if (Current.Function->isDependentContext())
     return refusal("template", Where, "the loop is in a template");
@@ -52,10 +52,10 @@ std::optional<ir::RejectReason> Lowering::surroundingsOf(const Stmt &Loop) {
                             "the time loop is a range-based 'for'",
                             "count the steps with an index"};
   if (const Stmt *Label = entryInto(Loop, false))
-    return refusal("control-flow", locate(Seen, Label->getBeginLoc()),
+    return refusal("control-flow", locate(Preprocessed, Label->getBeginLoc()),
                    "a jump can enter the loop at this label");
-  if (Seen.Extended.Refused)
-    return Seen.Extended.Refused;
+  if (Preprocessed.Extended.Refused)
+    return Preprocessed.Extended.Refused;
   if (const auto Why = Current.Function->isWeak()
                            ? std::nullopt
                            : unmodelledAttribute(*Current.Function))
@@ -66,38 +66,38 @@ std::optional<ir::RejectReason> Lowering::surroundingsOf(const Stmt &Loop) {
 /// The local names, and the macros that would change a name at a call site or
 /// at the end of the file.
 std::vector<Declaration> Lowering::namesRound(const Stmt &Loop) {
-  std::vector<Declaration> Found;
-  Found.reserve(Current.Locals.Scopes.size());
+  std::vector<Declaration> Declarations;
+  Declarations.reserve(Current.Locals.Scopes.size());
   for (const auto &[D, Scope] : Current.Locals.Scopes)
-    Found.push_back({D->getNameAsString(), Scope});
-  const Span Text = spanOf(Loop.getSourceRange(), Seen);
-  for (const auto &[Name, State] : Seen.PP->macros()) {
+    Declarations.push_back({D->getNameAsString(), Scope});
+  const Span Text = spanOf(Loop.getSourceRange(), Preprocessed);
+  for (const auto &[Name, State] : Preprocessed.PP->macros()) {
     size_t End = SIZE_MAX;
     for (const MacroDirective *At =
-             Seen.PP->getLocalMacroDirectiveHistory(Name);
+             Preprocessed.PP->getLocalMacroDirectiveHistory(Name);
          At && End > Text.Begin; At = At->getPrevious()) {
-      const size_t Begin = offsetOrInclusion(Seen, At->getLocation());
+      const size_t Begin = offsetOrInclusion(Preprocessed, At->getLocation());
       const auto *Defines = dyn_cast<DefMacroDirective>(At);
       const MacroInfo *Macro = Defines ? Defines->getInfo() : nullptr;
       // As in `#define stdout stdout`.
       if (Macro && Macro->isObjectLike() &&
           !(Macro->getNumTokens() == 1 &&
             Macro->tokens()[0].getIdentifierInfo() == Name))
-        Found.push_back({Name->getName().str(), {Begin, End}, true});
+        Declarations.push_back({Name->getName().str(), {Begin, End}, true});
       End = Begin;
     }
   }
-  return Found;
+  return Declarations;
 }
 
 SourceLoop Lowering::loop(const Stmt &Loop, const FunctionDecl &Within) {
   SourceLoop Lowered;
-  Where = locate(Seen, Loop.getBeginLoc());
+  Where = locate(Preprocessed, Loop.getBeginLoc());
   Current = {.Function = &Within, .Loop = &Loop};
   Lowered.Refused = surroundingsOf(Loop);
   if (Lowered.Refused)
     return Lowered;
-  Current.Locals = localNamesOf(Within, Seen);
+  Current.Locals = localNamesOf(Within, Preprocessed);
   Lowered.Locals = namesRound(Loop);
   // In a lambda, `this` is that of the member function round it.
   const DeclContext *Owner = &Within;
@@ -108,7 +108,7 @@ SourceLoop Lowering::loop(const Stmt &Loop, const FunctionDecl &Within) {
     Variable *Self = temporary(Method->getThisType());
     Self->IsTemporary = false;
     Self->Name = Self->Spelling = "this";
-    Self->Scope = spanOf(Within.getSourceRange(), Seen);
+    Self->Scope = spanOf(Within.getSourceRange(), Preprocessed);
     Current.This = valueOf(Self);
   }
   llvm::SaveAndRestore Sites(WithSites, true);
@@ -127,7 +127,7 @@ SourceLoop Lowering::loop(const Stmt &Loop, const FunctionDecl &Within) {
 
 void Lowering::define(const FunctionDecl &Definition, Function &Into) {
   Current = {.Function = &Definition};
-  Where = locate(Seen, Definition.getLocation());
+  Where = locate(Preprocessed, Definition.getLocation());
   Ranges.push_back(Definition.getSourceRange());
   if (Context.GetGVALinkageForFunction(&Definition) == GVA_StrongExternal)
     Shared.Symbols[&Into] = {linkName(Definition), IsMain};
@@ -143,8 +143,8 @@ void Lowering::define(const FunctionDecl &Definition, Function &Into) {
     }
   }
   Nodes Parts;
-  if (Seen.Extended.Refused)
-    Parts.push_back(opaque("extension", Seen.Extended.Refused->Cause));
+  if (Preprocessed.Extended.Refused)
+    Parts.push_back(opaque("extension", Preprocessed.Extended.Refused->Cause));
   if (const auto Why = unmodelledAttribute(Definition))
     Parts.push_back(opaque("extension", *Why));
   for (const ParmVarDecl *Parameter : Definition.parameters()) {

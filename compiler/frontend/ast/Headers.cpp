@@ -57,7 +57,8 @@ public:
   void FileChanged(SourceLocation At, FileChangeReason Reason,
                    SrcMgr::CharacteristicKind, FileID) override {
     const SourceManager &SM = PP.getSourceManager();
-    // The macros exist once the predefines are left for a file.
+    // The stand-in macros exist once the preprocessor has left its predefined
+    // text for a real file.
     if (Other.empty()) {
       if (!PP.isMacroDefined(standInFor("")) || Reason == RenameFile ||
           (SM.getFileID(At) == PP.getPredefinesFileID()))

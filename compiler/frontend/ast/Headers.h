@@ -1,4 +1,6 @@
-// The toolchain's own headers, and the compiler that all other files see.
+// Makes Clang read the user's files as the build's compiler will. A test such
+// as `#if __GNUC__ >= 5` in a user's header must take the branch that the build
+// takes, while the standard headers must see Clang as itself.
 #ifndef STENCILC_FRONTEND_AST_HEADERS_H
 #define STENCILC_FRONTEND_AST_HEADERS_H
 

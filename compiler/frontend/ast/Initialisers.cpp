@@ -12,7 +12,7 @@ Node *Lowering::objects(Form Kind, Node *First, Node *Second, QualType T) {
     return unmodelledType(T);
   noteType(T);
   Node *Both = make(Kind, Pointer, {First, Second});
-  Both->Of = layoutOf(T);
+  Both->TypeLayout = layoutOf(T);
   return Both;
 }
 
@@ -62,8 +62,9 @@ static bool copiesMembers(const CXXConstructorDecl &Declared) {
   });
 }
 
-/// The compiler may leave out a copy that the tree makes, as of a returned
-/// variable. Returns null if the program cannot tell.
+/// The compiler may elide a copy that the tree makes, as of a returned
+/// variable. Returns an Opaque node if the program could tell the difference,
+/// and otherwise null.
 Node *Lowering::unlessCopiesMembers(QualType T) {
   const CXXRecordDecl *Class =
       Context.getBaseElementType(T)->getAsCXXRecordDecl();
@@ -102,9 +103,9 @@ Node *Lowering::construct(Node *Target, const CXXConstructExpr &E) {
   return sequence(Parts);
 }
 
-Node *Lowering::clear(Node *Target, const Layout &Of) {
+Node *Lowering::clear(Node *Target, const Layout &Object) {
   Node *Cleared = make(Form::Copy, Pointer, {Target});
-  Cleared->Of = &Of;
+  Cleared->TypeLayout = &Object;
   return Cleared;
 }
 

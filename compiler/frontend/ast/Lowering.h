@@ -1,6 +1,9 @@
-// From Clang's AST to the source tree. Each function here lists the nodes that
-// it models. Any other becomes an Opaque node, which matters only if evaluation
-// reaches it.
+// Lowers Clang's AST to the front end's own tree (source/Tree.h). Each function
+// here lists the AST nodes that it models. Any other becomes an Opaque node,
+// which is refused only if evaluation reaches it. So code in a branch that few
+// steps take need not be modelled.
+//
+// The comments among the members say which file defines them.
 #ifndef STENCILC_FRONTEND_AST_LOWERING_H
 #define STENCILC_FRONTEND_AST_LOWERING_H
 
@@ -22,15 +25,16 @@ bool copiesAsBytes(clang::ASTContext &Context, clang::QualType T);
 
 class Lowering {
 public:
-  Lowering(clang::ASTContext &Context, const Directives &Seen, Linker &Shared,
-           std::string Path, bool IsMain);
+  Lowering(clang::ASTContext &Context, const Directives &Preprocessed,
+           Linker &Shared, std::string Path, bool IsMain);
 
   SourceLoop loop(const clang::Stmt &Loop, const clang::FunctionDecl &Within);
   void define(const clang::FunctionDecl &Definition, Function &Into);
   std::string linkName(const clang::NamedDecl &D);
-  /// The text that the lowered code depends on.
+  /// The source text that the lowered code depends on. Macros.h finds the
+  /// macros in it.
   std::vector<clang::SourceRange> Ranges;
-  /// It depends on whether `char` is signed.
+  /// The lowered code depends on whether `char` is signed.
   mutable bool UsesPlainChar = false;
 
 private:
@@ -54,12 +58,14 @@ private:
     std::map<const clang::ValueDecl *, const Variable *> Privates{};
     /// What the innermost `omp parallel` of this function shares.
     Names TeamShares{};
-    int Expressions = 0;     ///< Lowered so far.
-    Node *TooLong = nullptr; ///< Stands for the last that was too many.
-    /// The rest is set if it holds the marked loop.
+    int Expressions = 0; ///< How many have been lowered.
+    /// The Opaque node of the last expression beyond the limit.
+    Node *TooLong = nullptr;
+    /// This and the members below are set only in the function that holds the
+    /// marked loop.
     const clang::Stmt *Loop = nullptr;
     LocalNames Locals{};
-    bool InStoppingLoop = false; ///< As in a Node, for the next loop.
+    bool InStoppingLoop = false; ///< For the next Loop node.
     /// The variables that an OpenMP construct round that loop privatises.
     std::set<const clang::Decl *> PrivateRound{};
   };
@@ -150,7 +156,7 @@ private:
   Node *initialise(Node *Target, clang::QualType T, const clang::Expr *Value);
   Node *initialiseList(Node *Target, const clang::InitListExpr &List);
   Node *construct(Node *Target, const clang::CXXConstructExpr &E);
-  Node *clear(Node *Target, const Layout &Of);
+  Node *clear(Node *Target, const Layout &Object);
   Node *objects(Form Kind, Node *First, Node *Second, clang::QualType T);
   Node *materialise(const clang::Expr &E);
   Node *unlessCopiesMembers(clang::QualType T);
@@ -160,11 +166,11 @@ private:
   Node *libraryCall(const clang::CallExpr &E, const clang::FunctionDecl &F);
   Node *standardCall(const clang::CallExpr &E, const clang::FunctionDecl &F,
                      Node *Result);
-  Node *quietCall(const clang::CallExpr &E, const std::string &Name);
+  Node *ioCall(const clang::CallExpr &E, const std::string &Name);
   Node *invoke(const clang::FunctionDecl &F, Nodes Arguments);
 
   clang::ASTContext &Context;
-  const Directives &Seen;
+  const Directives &Preprocessed;
   Linker &Shared;
   std::string Path;
   bool IsMain;
@@ -176,6 +182,7 @@ private:
   std::set<const clang::Type *> Noted;
 
   Activation Current;
+  /// Statements are given their text sites, as those of the marked loop need.
   bool WithSites = false;
   ir::Location Where;
   clang::FPOptions Floating; ///< In effect at the expression being lowered.

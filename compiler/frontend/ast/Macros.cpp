@@ -62,13 +62,14 @@ static std::string useOf(const IdentifierInfo *Name, const MacroInfo &Macro) {
          (Macro.isFunctionLike() ? "(" + Arguments + ")" : "");
 }
 
-/// Whether its value is the user's to give, and so has one spelling.
+/// Whether the macro comes from the user's flags, so that its value is spelt
+/// alike under every compiler.
 static bool isFromUser(const Directives &D, const IdentifierInfo *Name) {
-  const auto Found = D.Initial.find(Name);
-  return Found != D.Initial.end() && Name->getName() != "_OPENMP" &&
+  const auto Entry = D.Initial.find(Name);
+  return Entry != D.Initial.end() && Name->getName() != "_OPENMP" &&
          (!isReserved(Name->getName()) ||
           D.PP->getSourceManager().isWrittenInCommandLineFile(
-              Found->second->getDefinitionLoc()));
+              Entry->second->getDefinitionLoc()));
 }
 
 static MacroInput inputOf(const Directives &D, const IdentifierInfo *Name) {
@@ -99,7 +100,7 @@ static void addConditions(const Directives &D, const Condition &Test,
     if (!Macro || !isPredefined(D, *Macro) || isFromUser(D, Name))
       continue;
     if (!Test.NamesFilesMacro)
-      Into.insert(Test.Held ? Test.Text : "!(" + Test.Text + ")");
+      Into.insert(Test.IsTrue ? Test.Text : "!(" + Test.Text + ")");
     else if (Macro->getNumTokens() == 1 &&
              Macro->tokens()[0].is(tok::numeric_constant))
       Into.insert(Name->getName().str() +
@@ -109,8 +110,8 @@ static void addConditions(const Directives &D, const Condition &Test,
 
 std::vector<MacroInput> targetInputs(const Directives &D, bool UsesPlainChar) {
   const auto MacroOf = [&](const char *Name) -> const MacroInfo * {
-    const auto Found = D.Initial.find(D.PP->getIdentifierInfo(Name));
-    return Found == D.Initial.end() ? nullptr : Found->second;
+    const auto Entry = D.Initial.find(D.PP->getIdentifierInfo(Name));
+    return Entry == D.Initial.end() ? nullptr : Entry->second;
   };
   std::vector<MacroInput> Inputs;
   for (const char *Name :
@@ -123,7 +124,8 @@ std::vector<MacroInput> targetInputs(const Directives &D, bool UsesPlainChar) {
   if (UsesPlainChar)
     Inputs.push_back(
         {"__CHAR_UNSIGNED__", MacroOf("__CHAR_UNSIGNED__") != nullptr, {}});
-  // A build may grant more than was assumed, but not less.
+  // A build may allow more floating-point freedom than was assumed, but not
+  // less.
   if (MacroOf("__FAST_MATH__"))
     Inputs.push_back({"__FAST_MATH__", true, {}});
   if (!D.PP->getLangOpts().RoundingMath)
@@ -177,7 +179,8 @@ std::vector<MacroInput> inputsOf(const Directives &D,
   std::vector<MacroInput> Inputs;
   for (const auto &[Text, Name] : Used) {
     const MacroInfo *Macro = D.PP->getMacroInfo(Name);
-    // A header that only gives a default looks like one with a guard.
+    // An include guard does not matter. But a header that only gives a macro a
+    // default value looks like one, so a macro that is ever expanded is kept.
     if (Macro && Macro->isUsedForHeaderGuard() &&
         std::ranges::count(D.Expansions, Name, &MacroUse::Name) == 0)
       continue;

@@ -1,5 +1,6 @@
-// The macros that a region depends on, which the user's compiler must see as
-// Clang did.
+// The macros that a region depends on. The generated file is compiled later,
+// perhaps with another `-DN=...`, so it checks that these macros are still as
+// Clang saw them.
 #ifndef STENCILC_FRONTEND_AST_MACROS_H
 #define STENCILC_FRONTEND_AST_MACROS_H
 
@@ -7,8 +8,9 @@
 
 namespace stencilc::frontend {
 
+/// The names of the macros that the user's files and flags leave defined.
 std::vector<std::string> userMacros(const Directives &D);
-/// Those that tell the target's types and the flags for floating point.
+/// The macros that describe the target's types and the floating-point flags.
 std::vector<MacroInput> targetInputs(const Directives &D, bool UsesPlainChar);
 /// The macros by which a `-D`, an edit or another compiler could change the
 /// text in `Ranges`.

@@ -29,7 +29,8 @@ struct Lowering::Directive {
   std::map<std::string, std::string> Sharing;
   std::string Default;
   unsigned Collapse = 1;
-  std::string Unmodelled; ///< The first directive or clause that is not.
+  /// The first directive or clause that is not modelled.
+  std::string Unmodelled;
 
 private:
   bool addNames(ArrayRef<std::string> Tokens, const std::string &As);
@@ -150,10 +151,10 @@ static std::set<const Decl *> countersOf(const Stmt *S, unsigned Count) {
 }
 
 Node *Lowering::openMP(Construct Kind, Nodes Parts) {
-  Node *Made = make(Form::OpenMP, ir::Type::I32,
-                    {make(Form::Block, ir::Type::I32, std::move(Parts))});
-  Made->Directive = Kind;
-  return Made;
+  Node *Lowered = make(Form::OpenMP, ir::Type::I32,
+                       {make(Form::Block, ir::Type::I32, std::move(Parts))});
+  Lowered->Directive = Kind;
+  return Lowered;
 }
 
 /// Whether making an object and copying it runs no code.
@@ -205,8 +206,8 @@ Node *Lowering::original(const ValueDecl &D) {
   return field(sequence({Current.This}), *Field);
 }
 
-/// Adds to `Before` a thread's own part of a reduction, and returns the update
-/// that gathers it.
+/// Adds to `Before` the private partial result of a reduction, and returns the
+/// update that combines it into the shared variable.
 Node *Lowering::gather(const ValueDecl &D, const std::string &Operator,
                        Nodes &Before) {
   const QualType T = D.getType().getNonReferenceType();
@@ -256,7 +257,7 @@ Node *Lowering::constructOf(const Directive &D, const Stmt &S,
   const bool IsTask = D.has("task taskloop");
   // Vector lanes belong to one thread, so their results are those of the loop.
   const bool OnlyLanes =
-      !Seen.OpenMP || D.Words == std::vector<StringRef>{"simd"};
+      !Preprocessed.OpenMP || D.Words == std::vector<StringRef>{"simd"};
   const std::set<const Decl *> Counters = countersOf(&S, D.Collapse);
   std::set<const Decl *> Known;
   Names Free, Sharing;
@@ -323,12 +324,12 @@ Node *Lowering::directed(const Stmt &S, ArrayRef<const Pragma *> Pragmas) {
     Why->Kind = Form::Fatal;
     return Why;
   };
-  if (P.Name == "acc" && Seen.OpenACC)
+  if (P.Name == "acc" && Preprocessed.OpenACC)
     return Fatal("offload", "this runs on a device");
-  if (P.Name != "omp" || (!Seen.OpenMP && !Seen.OpenMPSimd))
+  if (P.Name != "omp" || (!Preprocessed.OpenMP && !Preprocessed.OpenMPSimd))
     return directed(S, Pragmas.drop_front());
   const Directive D(P);
-  if ((!Seen.OpenMP && !D.has("simd loop")) ||
+  if ((!Preprocessed.OpenMP && !D.has("simd loop")) ||
       isOneOf(P.Clauses[0].Name, "declare threadprivate"))
     return directed(S, Pragmas.drop_front());
   if (isOneOf(D.Unmodelled, "target teams"))
@@ -354,16 +355,16 @@ Node *Lowering::directed(const Stmt &S, ArrayRef<const Pragma *> Pragmas) {
 /// copy, while a function that the loop calls still reaches the original.
 std::optional<ir::RejectReason>
 Lowering::openMPRound(ArrayRef<const Stmt *> Enclosing) {
-  if (!Seen.OpenMP && !Seen.OpenMPSimd)
+  if (!Preprocessed.OpenMP && !Preprocessed.OpenMPSimd)
     return std::nullopt;
-  for (const Pragma &P : Seen.Pragmas)
+  for (const Pragma &P : Preprocessed.Pragmas)
     if (P.Name == "omp" && llvm::any_of(P.Clauses, [](const Clause &C) {
           return C.Name == "variant";
         }))
       return refusal("openmp-clause", P.Clauses[0].Where,
                      "'omp declare variant' is not modelled");
   for (const Stmt *S : Enclosing)
-    for (const Pragma *P : pragmasBefore(Seen, S->getBeginLoc())) {
+    for (const Pragma *P : pragmasBefore(Preprocessed, S->getBeginLoc())) {
       if (P->Name != "omp")
         continue;
       std::set<const Decl *> Known;

@@ -21,11 +21,11 @@ namespace {
 
 class Action : public ASTFrontendAction {
 public:
-  explicit Action(Directives &Seen) : Seen(Seen) {}
+  explicit Action(Directives &Preprocessed) : Preprocessed(Preprocessed) {}
 
 private:
   bool BeginSourceFileAction(CompilerInstance &Compiler) override {
-    record(Compiler.getPreprocessor(), Seen);
+    record(Compiler.getPreprocessor(), Preprocessed);
     // The later callbacks run first, so the record has the build's macros.
     poseAsCompiler(Compiler.getPreprocessor());
     return true;
@@ -35,14 +35,14 @@ private:
     return std::make_unique<ASTConsumer>();
   }
 
-  Directives &Seen;
+  Directives &Preprocessed;
 };
 
 std::vector<std::string> commandFor(const Source &From) {
   std::vector<std::string> Words = {"clang", "-fsyntax-only", "-resource-dir",
                                     STENCILC_CLANG_RESOURCES};
   llvm::append_range(Words, From.Flags);
-  // GCC accepts the old C that these stand for.
+  // GCC accepts the old C that Clang rejects under these warnings.
   Words.insert(Words.end(),
                {"-Wno-everything", "-Wno-implicit-function-declaration",
                 "-Wno-implicit-int", "-Wno-int-conversion",
@@ -71,7 +71,7 @@ void forEachDefinition(const DeclContext &Scope,
 }
 
 /// Whether code that was read without OpenMP could mean something else with it.
-/// A loop that is only shared out, with scratch variables, does not.
+/// A plain `parallel for` with private temporaries does not.
 bool changesMeaning(const Pragma &P) {
   constexpr StringRef Neutral[] = {
       "parallel", "for",     "simd",      "schedule",    "collapse",
@@ -103,10 +103,10 @@ std::string tokensOf(const SourceManager &SM, const LangOptions &Language) {
 class ClangUnit : public TranslationUnit {
 public:
   ClangUnit(const Source &From, bool IsMain, bool Color, Linker &Shared)
-      : Path(From.Path), Errors(Diagnostics), Parser(Seen) {
-    Seen.OpenMP = From.Meaning.OpenMP;
-    Seen.OpenMPSimd = From.Meaning.OpenMPSimd;
-    Seen.OpenACC = From.Meaning.OpenACC;
+      : Path(From.Path), Errors(Diagnostics), Parser(Preprocessed) {
+    Preprocessed.OpenMP = From.Meaning.OpenMP;
+    Preprocessed.OpenMPSimd = From.Meaning.OpenMPSimd;
+    Preprocessed.OpenACC = From.Meaning.OpenACC;
     const std::vector<std::string> Words = commandFor(From);
     std::vector<const char *> Arguments;
     Arguments.reserve(Words.size());
@@ -119,7 +119,8 @@ public:
       Errors << "error: cannot enter '" << From.Directory << "'\n";
       return;
     }
-    // Flags of code generation that only GCC knows are errors here.
+    // Clang's driver reports an error for flags that only GCC knows, which is
+    // ignored.
     Options.RecoverOnError = true;
     Options.Diags = CompilerInstance::createDiagnostics(
         new DiagnosticOptions, new IgnoringDiagConsumer);
@@ -145,7 +146,7 @@ public:
     llvm::consumeError(Parser.Execute());
     if (Compiler.getDiagnostics().hasErrorOccurred())
       return;
-    Lower.emplace(Compiler.getASTContext(), Seen, Shared, Path, IsMain);
+    Lower.emplace(Compiler.getASTContext(), Preprocessed, Shared, Path, IsMain);
     if (IsMain)
       findLoops();
   }
@@ -158,8 +159,8 @@ public:
 
   void describe(ParsedFile &Into) override {
     Into.Path = Path;
-    Into.BadPragma = Seen.BadPragma;
-    Into.Failed = !Lower || Seen.BadPragma;
+    Into.BadPragma = Preprocessed.BadPragma;
+    Into.Failed = !Lower || Preprocessed.BadPragma;
     Into.Diagnostics = Diagnostics;
     if (Into.Failed)
       return;
@@ -167,20 +168,20 @@ public:
     Into.Text = SM.getBufferData(SM.getMainFileID()).str();
     Into.Identity = Path + " " + tokensOf(SM, Compiler.getLangOpts());
     Into.IsCxx = Compiler.getLangOpts().CPlusPlus;
-    Into.Macros = userMacros(Seen);
-    Into.Edits = hidePragmas(Seen);
+    Into.Macros = userMacros(Preprocessed);
+    Into.Edits = hidePragmas(Preprocessed);
   }
 
   std::vector<FoundLoop> loops() override { return Loops; }
-  std::vector<std::string> files() override { return Seen.Files; }
+  std::vector<std::string> files() override { return Preprocessed.Files; }
 
   bool hasParsed() const { return Lower.has_value(); }
 
   std::function<void(Function &)>
   definitionOf(const std::string &Name, const std::string &LinkName) override {
-    std::function<void(Function &)> Found;
+    std::function<void(Function &)> Define;
     if (!Lower)
-      return Found;
+      return Define;
     ASTContext &Context = Compiler.getASTContext();
     forEachDefinition(
         *Context.getTranslationUnitDecl(), [&](const FunctionDecl &F) {
@@ -188,16 +189,17 @@ public:
               !F.isWeak() && !F.isVariadic() &&
               Context.GetGVALinkageForFunction(&F) == GVA_StrongExternal &&
               Lower->linkName(F) == LinkName)
-            Found = [this, &F](Function &Into) { Lower->define(F, Into); };
+            Define = [this, &F](Function &Into) { Lower->define(F, Into); };
         });
-    return Found;
+    return Define;
   }
 
   std::vector<MacroInput> macroInputs() override {
-    std::vector<MacroInput> Inputs = inputsOf(Seen, Lower->Ranges);
-    llvm::append_range(Inputs, targetInputs(Seen, Lower->UsesPlainChar));
-    if (llvm::any_of(Seen.Pragmas, [&](const Pragma &P) {
-          return !Seen.OpenMP && P.Name == "omp" && changesMeaning(P);
+    std::vector<MacroInput> Inputs = inputsOf(Preprocessed, Lower->Ranges);
+    llvm::append_range(Inputs,
+                       targetInputs(Preprocessed, Lower->UsesPlainChar));
+    if (llvm::any_of(Preprocessed.Pragmas, [&](const Pragma &P) {
+          return !Preprocessed.OpenMP && P.Name == "omp" && changesMeaning(P);
         }))
       Inputs.push_back({"_OPENMP", false, {}});
     return Inputs;
@@ -209,9 +211,9 @@ private:
         *Compiler.getASTContext().getTranslationUnitDecl(),
         [&](const FunctionDecl &F) { findLoops(*F.getBody(), F, false); });
     DiagnosticsEngine &Engine = Compiler.getDiagnostics();
-    for (const Pragma &P : Seen.Pragmas)
+    for (const Pragma &P : Preprocessed.Pragmas)
       if (P.Name == "stencil" && !Claimed.contains(&P)) {
-        Seen.BadPragma = true;
+        Preprocessed.BadPragma = true;
         Engine.Report(
             P.Range.getBegin(),
             Engine.getCustomDiagID(DiagnosticsEngine::Error,
@@ -222,10 +224,11 @@ private:
   }
 
   bool isInScop(SourceLocation At) const {
-    const auto Number = Seen.TokenNumber.find(At);
+    const auto Number = Preprocessed.TokenNumber.find(At);
     bool Inside = false;
-    for (const Pragma &P : Seen.Pragmas)
-      if (P.Name.ends_with("scop") && Number != Seen.TokenNumber.end() &&
+    for (const Pragma &P : Preprocessed.Pragmas)
+      if (P.Name.ends_with("scop") &&
+          Number != Preprocessed.TokenNumber.end() &&
           P.NextToken <= Number->second)
         Inside = P.Name == "scop";
     return Inside;
@@ -233,21 +236,21 @@ private:
 
   void findLoops(const Stmt &S, const FunctionDecl &Within, bool InMarked) {
     if (isa<ForStmt, WhileStmt, DoStmt, CXXForRangeStmt>(S)) {
-      FoundLoop Found;
-      Found.Where = locate(Seen, S.getBeginLoc());
+      FoundLoop Loop;
+      Loop.Where = locate(Preprocessed, S.getBeginLoc());
       if (!InMarked && isInScop(S.getBeginLoc()))
-        Found.By = FoundLoop::Mark::Scop;
-      for (const Pragma *P : pragmasBefore(Seen, S.getBeginLoc()))
+        Loop.By = FoundLoop::Mark::Scop;
+      for (const Pragma *P : pragmasBefore(Preprocessed, S.getBeginLoc()))
         if (P->Name == "stencil") {
           Claimed.insert(P);
-          Found.By = FoundLoop::Mark::Stencil;
-          llvm::append_range(Found.Clauses, P->Clauses);
+          Loop.By = FoundLoop::Mark::Stencil;
+          llvm::append_range(Loop.Clauses, P->Clauses);
         }
-      Found.Text = {offsetOf(Seen, S.getBeginLoc()).value_or(0),
-                    offsetOf(Seen, S.getEndLoc()).value_or(0)};
-      Found.Lower = [this, &S, &Within] { return Lower->loop(S, Within); };
-      InMarked |= Found.By != FoundLoop::Mark::None;
-      Loops.push_back(std::move(Found));
+      Loop.Text = {offsetOf(Preprocessed, S.getBeginLoc()).value_or(0),
+                   offsetOf(Preprocessed, S.getEndLoc()).value_or(0)};
+      Loop.Lower = [this, &S, &Within] { return Lower->loop(S, Within); };
+      InMarked |= Loop.By != FoundLoop::Mark::None;
+      Loops.push_back(std::move(Loop));
     }
     const auto *Lambda = dyn_cast<LambdaExpr>(&S);
     for (const Stmt *Child : S.children())
@@ -259,7 +262,7 @@ private:
   std::string Path;
   std::string Diagnostics;
   llvm::raw_string_ostream Errors;
-  Directives Seen;
+  Directives Preprocessed;
   CompilerInstance Compiler;
   Action Parser;
   bool Begun = false;
@@ -272,9 +275,9 @@ private:
 
 std::unique_ptr<TranslationUnit> parseUnit(const Source &From, bool IsMain,
                                            bool Color, Linker &Shared) {
-  auto Unit = std::make_unique<ClangUnit>(From, IsMain, Color, Shared);
-  if (Unit->hasParsed() || From.Meaning.Predefined.empty())
-    return Unit;
+  auto Parsed = std::make_unique<ClangUnit>(From, IsMain, Color, Shared);
+  if (Parsed->hasParsed() || From.Meaning.Predefined.empty())
+    return Parsed;
   // Text that is meant for GCC alone may be beyond Clang. The macro checks then
   // tell whether Clang's own reading is the same for the loops.
   Source AsClang = From;

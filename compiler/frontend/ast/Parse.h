@@ -1,4 +1,6 @@
-// One source file as Clang parsed it, behind an interface free of Clang.
+// One translation unit as Clang parsed it, behind an interface that is free of
+// Clang, so that no other folder needs Clang's headers. Loops and functions are
+// lowered to trees on demand.
 #ifndef STENCILC_FRONTEND_AST_PARSE_H
 #define STENCILC_FRONTEND_AST_PARSE_H
 
@@ -10,7 +12,8 @@
 
 namespace stencilc::frontend {
 
-/// What the files of one parse share.
+/// What the files of one parse share. Like a linker, it joins their global
+/// variables and functions by name.
 struct Linker {
   Program Trees;
   std::map<std::string, Variable *> Globals; ///< By the linker's name.
@@ -24,10 +27,11 @@ struct Linker {
     std::string Name;
     bool IsInMain = false;
   };
-  /// Of each lowered function that a linker could replace.
+  /// The symbol of each lowered function that a linker could replace.
   std::map<const Function *, Symbol> Symbols;
 };
 
+/// A loop of the main file, whether it is marked or not.
 struct FoundLoop {
   enum class Mark { Stencil, Scop, None };
   Mark By = Mark::None;
@@ -42,7 +46,8 @@ struct MacroInput {
   std::string Name; ///< With its arguments, if it takes any and has a `Value`.
   bool Defined = false;
   std::optional<std::string> Value; ///< If it can be compared as text.
-  /// The user's files define it, and it is as it was at the end of them.
+  /// One of the user's files defines it, and `Value` is its value at the end of
+  /// the main file.
   bool IsInText = false;
   bool IsCondition = false; ///< `Name` is an expression that held in an `#if`.
 };
@@ -54,8 +59,9 @@ public:
   virtual void describe(ParsedFile &Into) = 0;
   /// In the order of the source, outer loops first.
   virtual std::vector<FoundLoop> loops() = 0;
-  /// What lowers this file's strong definition of the function with those names
-  /// in the source and for the linker; empty if it has none.
+  /// Returns a callback that lowers this file's strong definition of the
+  /// function with those names in the source and for the linker; empty if there
+  /// is none.
   virtual std::function<void(Function &)>
   definitionOf(const std::string &Name, const std::string &LinkName) = 0;
   /// The file and the user's headers that it includes.

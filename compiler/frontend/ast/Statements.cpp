@@ -1,3 +1,4 @@
+// Lowering statements and declarations, and the helpers that make nodes.
 #include "frontend/ast/Exits.h"
 #include "frontend/ast/Lowering.h"
 
@@ -9,11 +10,12 @@ using namespace clang;
 
 namespace stencilc::frontend {
 
-Lowering::Lowering(ASTContext &Context, const Directives &Seen, Linker &Shared,
-                   std::string Path, bool IsMain)
-    : Context(Context), Seen(Seen), Shared(Shared), Path(std::move(Path)),
-      IsMain(IsMain), Mangler(Context), Usage(Context, Seen) {
-  // C++ mangles such names.
+Lowering::Lowering(ASTContext &Context, const Directives &Preprocessed,
+                   Linker &Shared, std::string Path, bool IsMain)
+    : Context(Context), Preprocessed(Preprocessed), Shared(Shared),
+      Path(std::move(Path)), IsMain(IsMain), Mangler(Context),
+      Usage(Context, Preprocessed) {
+  // In C++ a static name is mangled, so it cannot hide another file's symbol.
   if (IsMain && !Context.getLangOpts().CPlusPlus)
     for (const Decl *D : Context.getTranslationUnitDecl()->decls())
       if (isa<VarDecl, FunctionDecl>(D) &&
@@ -59,13 +61,13 @@ Node *Lowering::addressOf(const Variable *Var) {
 }
 
 Node *Lowering::declare(const Variable *Var, Nodes Value) {
-  Node *New = make(Form::Declare, Var->Of->Scalar, std::move(Value));
+  Node *New = make(Form::Declare, Var->TypeLayout->Scalar, std::move(Value));
   New->Var = Var;
   return New;
 }
 
 Node *Lowering::valueOf(const Variable *Var) {
-  return make(Form::Load, Var->Of->Scalar, {addressOf(Var)});
+  return make(Form::Load, Var->TypeLayout->Scalar, {addressOf(Var)});
 }
 
 Node *Lowering::sequence(Nodes Children) {
@@ -97,28 +99,29 @@ static SourceLocation beginOf(const Stmt &S) {
 Node *Lowering::statement(const Stmt *S) {
   if (!S)
     return sequence({});
-  llvm::SaveAndRestore Place(Where, locate(Seen, beginOf(*S)));
-  Node *Lowered = directed(*S, pragmasBefore(Seen, beginOf(*S)));
+  llvm::SaveAndRestore Location(Where, locate(Preprocessed, beginOf(*S)));
+  Node *Lowered = directed(*S, pragmasBefore(Preprocessed, beginOf(*S)));
   if (WithSites && !isa<DeclStmt>(S))
-    Lowered->Place =
-        siteOf(Seen, {beginOf(*S), S->getEndLoc()}, needsSemicolon(S));
+    Lowered->Site =
+        siteOf(Preprocessed, {beginOf(*S), S->getEndLoc()}, needsSemicolon(S));
   if (const auto *Block = dyn_cast<CompoundStmt>(S);
-      Lowered->Place && Block && !Block->body_empty() &&
+      Lowered->Site && Block && !Block->body_empty() &&
       !isa<DeclStmt>(Block->body_front()) && beginOf(*S).isFileID() &&
       beginOf(*Block->body_front()).isFileID())
-    Lowered->Place->FirstInnerStatement =
-        offsetOf(Seen, beginOf(*Block->body_front()));
+    Lowered->Site->FirstInnerStatement =
+        offsetOf(Preprocessed, beginOf(*Block->body_front()));
   return Lowered;
 }
 
+/// Gives a full expression its text site, so that a call site can replace it.
 Node *Lowering::sited(Node *Lowered, const Expr &E) {
   const QualType T = E.getType().getCanonicalType().getUnqualifiedType();
   if (!WithSites || !T->isBuiltinType() || isa<InitListExpr>(E))
     return Lowered;
   Node *Whole = sequence({Lowered});
-  Whole->Place = siteOf(Seen, E.getSourceRange(), false);
-  if (Whole->Place)
-    Whole->Place->TypeName = T.getAsString(Context.getPrintingPolicy());
+  Whole->Site = siteOf(Preprocessed, E.getSourceRange(), false);
+  if (Whole->Site)
+    Whole->Site->TypeName = T.getAsString(Context.getPrintingPolicy());
   return Whole;
 }
 
@@ -135,7 +138,8 @@ Node *Lowering::bareStatement(const Stmt &S) {
     for (const Stmt *Child : Block->body())
       Parts.push_back(statement(Child));
     // A barrier may be the last thing in a block.
-    if (const auto Last = pragmasBefore(Seen, S.getEndLoc()); !Last.empty())
+    if (const auto Last = pragmasBefore(Preprocessed, S.getEndLoc());
+        !Last.empty())
       Parts.push_back(directed(NullStmt(S.getEndLoc()), Last));
     return Structure(Form::Block, Parts);
   }
@@ -212,9 +216,9 @@ Node *Lowering::loopStatement(const Stmt &Whole, const Stmt *Init,
   if (Increment) {
     Next = sequence({effects(Increment)});
     if (WithSites)
-      Next->Place = siteOf(Seen, Increment->getSourceRange(), false);
-    if (Next->Place)
-      Next->Place->TypeName = "void";
+      Next->Site = siteOf(Preprocessed, Increment->getSourceRange(), false);
+    if (Next->Site)
+      Next->Site->TypeName = "void";
   }
   const bool InStoppingLoop = Current.InStoppingLoop;
   const int DataExits = WithSites ? dataExitsOf(Whole, Context) : 0;
@@ -229,7 +233,8 @@ Node *Lowering::loopStatement(const Stmt &Whole, const Stmt *Init,
   return make(Form::Block, ir::Type::I32, {First, Loop});
 }
 
-/// A chain of tests, each of which runs the statements from its label on.
+/// A `switch` becomes a chain of tests, each of which runs the statements from
+/// its label on.
 Node *Lowering::switchStatement(const SwitchStmt &S) {
   constexpr size_t MaxCases = 256;
   const auto *Body = dyn_cast<CompoundStmt>(S.getBody());

@@ -80,6 +80,7 @@ const Layout *Lowering::layoutOf(QualType T) {
   return &New;
 }
 
+/// Adds the definitions that a type depends on to `Ranges`.
 void Lowering::noteType(QualType T) {
   if (T.isNull() || !Noted.insert(T.getTypePtr()).second)
     return;
@@ -120,15 +121,15 @@ Node *Lowering::sizeOf(QualType T) {
   if (!Array || !Array->getSizeExpr())
     return opaque("unsupported-type", "the size of this type is not known");
   const Expr *Size = Array->getSizeExpr();
-  const auto Held = Current.Extents.find(Size);
-  if (Held == Current.Extents.end()
+  const auto Entry = Current.Extents.find(Size);
+  if (Entry == Current.Extents.end()
           ? !isStable(*Size)
-          : !Held->second && Size->HasSideEffects(Context))
+          : !Entry->second && Size->HasSideEffects(Context))
     return opaque("hidden-variable",
                   "the length of this array may have changed since its type "
                   "was declared");
-  Node *Extent = Held != Current.Extents.end() && Held->second
-                     ? valueOf(Held->second)
+  Node *Extent = Entry != Current.Extents.end() && Entry->second
+                     ? valueOf(Entry->second)
                      : lower(Size);
   return binary(ir::Op::Multiply, convert(Extent, Context.LongLongTy),
                 sizeOf(Array->getElementType()));
@@ -148,6 +149,8 @@ static void forEachExtent(ASTContext &Context, QualType T,
   }
 }
 
+/// Saves in a temporary each extent of a variable-length array that could
+/// change after its declaration.
 void Lowering::bindExtents(QualType T, Nodes &Into) {
   forEachExtent(Context, T, [&](const Expr &Size, int) {
     if (isStable(Size) || Current.Extents.contains(&Size))

@@ -10,11 +10,12 @@ using namespace clang;
 
 namespace stencilc::frontend {
 
-Span spanOf(SourceRange Range, const Directives &Seen) {
-  const SourceLocation Last =
-      Seen.PP->getSourceManager().getExpansionRange(Range.getEnd()).getEnd();
-  return {offsetOrInclusion(Seen, Range.getBegin()),
-          offsetOrInclusion(Seen, Last) + 1};
+Span spanOf(SourceRange Range, const Directives &Preprocessed) {
+  const SourceLocation Last = Preprocessed.PP->getSourceManager()
+                                  .getExpansionRange(Range.getEnd())
+                                  .getEnd();
+  return {offsetOrInclusion(Preprocessed, Range.getBegin()),
+          offsetOrInclusion(Preprocessed, Last) + 1};
 }
 
 /// A structured binding names a part of a hidden variable.
@@ -33,12 +34,13 @@ void UseScanner::scan(const Stmt *S, Access How) {
   if (const auto *E = dyn_cast<Expr>(S); E && E->isPRValue())
     How = Reads;
   if (const auto *Name = dyn_cast<DeclRefExpr>(S)) {
-    Uses &Of = Found[variableNamedBy(*Name)];
-    Of.Modified |= How.Assigns;
-    Of.Exposed |= How.Exposes;
+    Uses &Use = ByVariable[variableNamedBy(*Name)];
+    Use.Modified |= How.Assigns;
+    Use.Exposed |= How.Exposes;
     if (How.Assigns)
-      Of.LastAssignment = std::max(
-          Of.LastAssignment, offsetOrInclusion(Seen, Name->getLocation()));
+      Use.LastAssignment =
+          std::max(Use.LastAssignment,
+                   offsetOrInclusion(Preprocessed, Name->getLocation()));
     return;
   }
   if (const auto *Cast = dyn_cast<CastExpr>(S);
@@ -105,23 +107,23 @@ Uses UseScanner::usesOf(const VarDecl &D) {
   // Constructors, default member initialisers and destructors see `this`.
   const bool RunsCode = D.hasAttr<CleanupAttr>() || T.isDestructedType() ||
                         (Class && !Class->isLambda() && !Class->isTrivial());
-  Uses Of = Found[D.getCanonicalDecl()];
+  Uses Use = ByVariable[D.getCanonicalDecl()];
   if (!Owner || RunsCode || D.hasAttr<UsedAttr>() ||
       (HasAliases && !D.hasLocalStorage()))
-    Of.Modified = Of.Exposed = true;
+    Use.Modified = Use.Exposed = true;
   if (Class && Class->isLambda())
-    Of.Modified = !Class->getLambdaCallOperator()->isConst();
-  Of.Modified &= !T.isConstQualified() || (Class && Class->hasMutableFields());
-  Of.Modified |= T.isVolatileQualified() || T->isReferenceType();
-  return Of;
+    Use.Modified = !Class->getLambdaCallOperator()->isConst();
+  Use.Modified &= !T.isConstQualified() || (Class && Class->hasMutableFields());
+  Use.Modified |= T.isVolatileQualified() || T->isReferenceType();
+  return Use;
 }
 
 namespace {
 
 /// Finds a function's local names, and what each read of one may see.
 struct LocalScanner {
-  const Directives &Seen;
-  LocalNames Found{};
+  const Directives &Preprocessed;
+  LocalNames Names{};
   std::vector<Span> Loops{};
   bool HasLabels = false;
   /// Where each variable was last assigned on every path to here; 0 if nowhere.
@@ -132,7 +134,8 @@ struct LocalScanner {
     Overwritten.emplace_back(Var, std::exchange(Since[Var], At));
   }
 
-  /// Undoes all but the first assignments.
+  /// Forgets all but the first `Kept` assignments, when leaving code that may
+  /// not have run.
   void rewind(size_t Kept) {
     for (; Overwritten.size() > Kept; Overwritten.pop_back())
       Since[Overwritten.back().first] = Overwritten.back().second;
@@ -143,7 +146,7 @@ struct LocalScanner {
     for (const Span Loop : Loops)
       if (Loop.Begin >= Sees.Begin)
         Sees.End = std::max(Sees.End, Loop.End);
-    Found.Reads[Var].push_back({At, Sees});
+    Names.Reads[Var].push_back({At, Sees});
   }
 
   void declare(const Decl *D, Span Scope) {
@@ -154,21 +157,21 @@ struct LocalScanner {
       for (const Decl *Each : Unpacked->bindings())
         declare(Each, Scope);
     if (const auto *Named = dyn_cast<NamedDecl>(D); Named && !isa<TagDecl>(D)) {
-      assign(D, offsetOrInclusion(Seen, D->getLocation()));
-      Found.Scopes[Named] = {Since[D], Scope.End};
+      assign(D, offsetOrInclusion(Preprocessed, D->getLocation()));
+      Names.Scopes[Named] = {Since[D], Scope.End};
     }
   }
 
   /// Returns whether there are OpenMP directives, whose clauses read variables.
   bool readClauses(const Stmt &S) {
     bool Any = false;
-    for (const Pragma *P : pragmasBefore(Seen, S.getBeginLoc())) {
+    for (const Pragma *P : pragmasBefore(Preprocessed, S.getBeginLoc())) {
       Any |= P->Name == "omp";
       for (const Clause &C : P->Clauses)
-        for (const auto &[D, Scope] : Found.Scopes)
+        for (const auto &[D, Scope] : Names.Scopes)
           if (P->Name == "omp" && C.Name != "private" && C.Name != "shared" &&
               llvm::is_contained(C.Arguments, D->getNameAsString()))
-            read(D, offsetOrInclusion(Seen, S.getBeginLoc()));
+            read(D, offsetOrInclusion(Preprocessed, S.getBeginLoc()));
     }
     return Any;
   }
@@ -188,7 +191,7 @@ struct LocalScanner {
     HasLabels |= isa<LabelStmt>(S);
     if (const auto *Name = dyn_cast<DeclRefExpr>(S))
       return read(variableNamedBy(*Name),
-                  offsetOrInclusion(Seen, Name->getLocation()));
+                  offsetOrInclusion(Preprocessed, Name->getLocation()));
     if (const auto *Group = dyn_cast<DeclStmt>(S))
       for (const Decl *D : Group->decls())
         declare(D, Scope);
@@ -197,12 +200,13 @@ struct LocalScanner {
       if (const auto *Name = dyn_cast<DeclRefExpr>(Binary->getLHS());
           Name && isa<VarDecl>(Name->getDecl())) {
         scan(Binary->getRHS(), Scope, true);
-        assign(Name->getDecl(), offsetOrInclusion(Seen, Name->getLocation()));
+        assign(Name->getDecl(),
+               offsetOrInclusion(Preprocessed, Name->getLocation()));
         return;
       }
     const bool IsLoop = isa<ForStmt, WhileStmt, DoStmt, CXXForRangeStmt>(S);
     if (IsLoop || isa<CompoundStmt, IfStmt, SwitchStmt, CXXCatchStmt>(S))
-      Scope = spanOf(S->getSourceRange(), Seen);
+      Scope = spanOf(S->getSourceRange(), Preprocessed);
     if (const auto *Handler = dyn_cast<CXXCatchStmt>(S);
         Handler && Handler->getExceptionDecl())
       declare(Handler->getExceptionDecl(), Scope);
@@ -234,16 +238,16 @@ struct LocalScanner {
 
 } // namespace
 
-LocalNames localNamesOf(const FunctionDecl &F, const Directives &Seen) {
-  LocalScanner Scanner{Seen};
-  const Span Whole = spanOf(F.getSourceRange(), Seen);
+LocalNames localNamesOf(const FunctionDecl &F, const Directives &Preprocessed) {
+  LocalScanner Scanner{Preprocessed};
+  const Span Whole = spanOf(F.getSourceRange(), Preprocessed);
   for (const ParmVarDecl *Parameter : F.parameters())
-    Scanner.Found.Scopes[Parameter] = Whole;
+    Scanner.Names.Scopes[Parameter] = Whole;
   Scanner.scan(F.getBody(), Whole);
-  for (auto &[D, Reads] : Scanner.Found.Reads)
+  for (auto &[D, Reads] : Scanner.Names.Reads)
     for (Variable::Read &Each : Reads)
       Each.Sees = Scanner.HasLabels ? Whole : Each.Sees;
-  return std::move(Scanner.Found);
+  return std::move(Scanner.Names);
 }
 
 } // namespace stencilc::frontend

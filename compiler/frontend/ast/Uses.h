@@ -1,5 +1,7 @@
-// How code uses its variables: which may change, which a pointer may reach, and
-// which assignments each read may see.
+// How code uses its variables, going by the AST alone: which may change, which
+// a pointer may reach, and which assignments each read may see. That tells
+// which variables are constants, which need a check for aliasing, and which the
+// call site must bring up to date.
 #ifndef STENCILC_FRONTEND_AST_USES_H
 #define STENCILC_FRONTEND_AST_USES_H
 
@@ -19,8 +21,8 @@ struct Uses {
 /// Scans the code that can name a variable, when it is first asked about.
 class UseScanner {
 public:
-  UseScanner(clang::ASTContext &Context, const Directives &Seen)
-      : Context(Context), Seen(Seen) {}
+  UseScanner(clang::ASTContext &Context, const Directives &Preprocessed)
+      : Context(Context), Preprocessed(Preprocessed) {}
   Uses usesOf(const clang::VarDecl &D);
 
 private:
@@ -33,8 +35,8 @@ private:
   void scan(const clang::Stmt *S, Access How);
 
   clang::ASTContext &Context;
-  const Directives &Seen;
-  std::map<const clang::Decl *, Uses> Found;
+  const Directives &Preprocessed;
+  std::map<const clang::Decl *, Uses> ByVariable;
   std::set<const clang::Decl *> Scanned;
   bool HasAliases = false; ///< An attribute gives some static a second name.
 };
@@ -45,8 +47,9 @@ struct LocalNames {
   std::map<const clang::Decl *, std::vector<Variable::Read>> Reads;
 };
 
-LocalNames localNamesOf(const clang::FunctionDecl &F, const Directives &Seen);
-Span spanOf(clang::SourceRange Range, const Directives &Seen);
+LocalNames localNamesOf(const clang::FunctionDecl &F,
+                        const Directives &Preprocessed);
+Span spanOf(clang::SourceRange Range, const Directives &Preprocessed);
 
 } // namespace stencilc::frontend
 

@@ -18,7 +18,7 @@ constexpr int64_t MaxFoldedValue = 16;
 Variable *Lowering::temporary(QualType T) {
   Variable &New = Shared.Trees.Variables.emplace_back();
   New.Name = "a temporary";
-  New.Of = layoutOf(T);
+  New.TypeLayout = layoutOf(T);
   New.Where = Where;
   New.IsTemporary = true;
   return &New;
@@ -58,7 +58,8 @@ Node *Lowering::scalarConstant(const VarDecl &D) {
   if (!Value || isa<ParmVarDecl>(D) || !Type || Type == Pointer ||
       Value->isValueDependent() || Usage.usesOf(D).Modified)
     return nullptr;
-  // An automatic variable is rounded in the mode that its declaration ran in.
+  // An automatic variable's initialiser is rounded in the mode that was in
+  // force when its declaration ran, which is not known here.
   if (isReal(*Type) && D.hasLocalStorage() && !D.isConstexpr() &&
       Context.getLangOpts().RoundingMath)
     return nullptr;
@@ -77,7 +78,7 @@ Node *Lowering::scalarConstant(const VarDecl &D) {
 Node *Lowering::aggregateConstant(const VarDecl &D, const Variable &Var) {
   const VarDecl *Definition = nullptr;
   const Expr *Value = D.getAnyInitializer(Definition);
-  if (!Value || Var.Of->Size > MaxFoldedBytes ||
+  if (!Value || Var.TypeLayout->Size > MaxFoldedBytes ||
       isa<DecompositionDecl, ParmVarDecl>(D))
     return nullptr;
   if (const auto *Lambda =
@@ -91,7 +92,8 @@ Node *Lowering::aggregateConstant(const VarDecl &D, const Variable &Var) {
   const bool IsOfSizes =
       List && D.hasLocalStorage() &&
       llvm::all_of(List->inits(), [&](const Expr *E) { return isStable(*E); });
-  // A constant is rounded to nearest, and an expression in the running mode.
+  // Under -frounding-math a constant is rounded to nearest, but the same
+  // expression at run time is not, so nothing is folded.
   const bool IsFolded = !Context.getLangOpts().RoundingMath &&
                         (Definition->isConstexpr() ||
                          Value->isConstantInitializer(Context, false));
@@ -130,7 +132,8 @@ void Lowering::describeGlobal(const VarDecl &D, Variable &Var) {
   }
   Var.IsThreadLocal |=
       D.getTLSKind() != VarDecl::TLS_None ||
-      (Seen.OpenMP && llvm::any_of(Seen.Pragmas, [&](const Pragma &P) {
+      (Preprocessed.OpenMP &&
+       llvm::any_of(Preprocessed.Pragmas, [&](const Pragma &P) {
          return P.Name == "omp" && P.Clauses[0].Name == "threadprivate" &&
                 llvm::is_contained(P.Clauses[0].Arguments, Var.Name);
        }));
@@ -143,7 +146,7 @@ void Lowering::describeGlobal(const VarDecl &D, Variable &Var) {
   if (!IsMain || !Nameable || !D.getFirstDecl()->isFileVarDecl())
     return;
   Var.Spelling = Qualified;
-  Var.Scope = {offsetOrInclusion(Seen, D.getFirstDecl()->getLocation()),
+  Var.Scope = {offsetOrInclusion(Preprocessed, D.getFirstDecl()->getLocation()),
                SIZE_MAX};
 }
 
@@ -161,13 +164,13 @@ Variable *Lowering::variable(const VarDecl &D) {
     // Another file may know the variable by another name.
     if (IsMain || Known->Spelling.empty()) {
       Known->Name = D.getNameAsString();
-      Known->Where = locate(Seen, D.getLocation());
+      Known->Where = locate(Preprocessed, D.getLocation());
     }
-    const Uses Of = Usage.usesOf(D);
+    const Uses Use = Usage.usesOf(D);
     Known->IsTemporary = false;
     Known->IsReference = D.getType()->isReferenceType();
-    Known->Escapes = Of.Exposed || !D.hasLocalStorage();
-    Known->MayBeAliased |= Of.Exposed && Of.Modified && !Known->IsReference;
+    Known->Escapes = Use.Exposed || !D.hasLocalStorage();
+    Known->MayBeAliased |= Use.Exposed && Use.Modified && !Known->IsReference;
     noteType(D.getType());
     if (const TypeSourceInfo *Written = D.getTypeSourceInfo())
       Ranges.emplace_back(
@@ -184,12 +187,14 @@ Variable *Lowering::variable(const VarDecl &D) {
     Var.Reads = Current.Locals.Reads[&D];
   }
   if (!Var.Spelling.empty() && Current.Loop &&
-      !spanOf(Current.Loop->getSourceRange(), Seen).holds(Var.Scope.Begin))
+      !spanOf(Current.Loop->getSourceRange(), Preprocessed)
+           .holds(Var.Scope.Begin))
     spellExtents(D, Var);
   if (IsNew && !Var.Constant && !unmodelledAttribute(D)) {
-    // The initialiser stands outside the constructs round this use.
+    // The initialiser is outside any OpenMP construct round this use, so it
+    // sees no private copies.
     llvm::SaveAndRestore Outside(Current.Privates, {});
-    Var.Constant = Var.Of->Kind == Layout::Form::Scalar
+    Var.Constant = Var.TypeLayout->Kind == Layout::Form::Scalar
                        ? scalarConstant(D)
                        : aggregateConstant(D, Var);
   }
@@ -208,7 +213,7 @@ Variable *Lowering::namedAlias(const ValueDecl &D) {
   Known->Name = Known->Spelling = D.getNameAsString();
   Known->Scope = Current.Locals.Scopes.contains(&D)
                      ? Current.Locals.Scopes[&D]
-                     : spanOf(Current.Function->getSourceRange(), Seen);
+                     : spanOf(Current.Function->getSourceRange(), Preprocessed);
   Known->IsTemporary = false;
   Known->IsReference = true;
   return Known;
@@ -224,10 +229,11 @@ static bool startsAtFirstUse(const VarDecl &D) {
     return !D.hasAttr<ConstInitAttr>();
   if (!Definition->hasInit() || Definition->hasConstantInitialization())
     return false;
-  const auto *Made =
+  const auto *Construct =
       dyn_cast<CXXConstructExpr>(unwrapped(Definition->getInit()));
-  return !Made || !Made->getConstructor()->getParent()->isInStdNamespace() ||
-         !llvm::all_of(Made->arguments(), [&](const Expr *Argument) {
+  return !Construct ||
+         !Construct->getConstructor()->getParent()->isInStdNamespace() ||
+         !llvm::all_of(Construct->arguments(), [&](const Expr *Argument) {
            return Argument->isDefaultArgument() ||
                   Argument->isEvaluatable(D.getASTContext());
          });
@@ -243,7 +249,7 @@ Node *Lowering::named(const ValueDecl &D) {
     return InClosure;
   if (const auto *Binding = dyn_cast<BindingDecl>(&D)) {
     const bool IsEarlier = Current.Locals.Scopes.contains(&D) &&
-                           !spanOf(Current.Loop->getSourceRange(), Seen)
+                           !spanOf(Current.Loop->getSourceRange(), Preprocessed)
                                 .holds(Current.Locals.Scopes[&D].Begin);
     return IsEarlier && !Binding->getBinding()->refersToBitField()
                ? valueOf(namedAlias(D))

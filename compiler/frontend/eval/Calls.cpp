@@ -1,4 +1,5 @@
-// A call is inlined, unless it exchanges halos or cannot touch the grids.
+// Evaluating calls. A call is inlined, unless it exchanges halos or only does
+// input and output.
 #include "frontend/eval/Evaluator.h"
 
 #include "ir/Text.h"
@@ -21,11 +22,11 @@ static bool passesMessages(const std::string &Name) {
 }
 
 Expr Evaluator::exchange(const Node &N) {
-  if (!At.Loops.empty() || At.Running != Threads::NoTeam)
+  if (!Nesting.Loops.empty() || Nesting.Running != Threads::NoTeam)
     refuse("opaque-call", where(N),
            "halos are exchanged inside a sweep or an OpenMP team");
   std::vector<Expr> Arguments = operands(N);
-  if (Now.Live)
+  if (Current.Live)
     record(Effect::Form::Exchange, N).Value =
         ir::call(N.Callee->Name, std::move(Arguments), Type::I64);
   return nullptr;
@@ -46,51 +47,53 @@ Expr Evaluator::call(const Node &N) {
     refuse("opaque-call", where(N),
            "'" + Callee.Name + "' may have side effects");
   std::vector<Expr> Arguments = operands(N);
-  if (std::ranges::count(At.Calls, &Callee) || At.Calls.size() == MaxCallDepth)
+  if (std::ranges::count(Nesting.Calls, &Callee) ||
+      Nesting.Calls.size() == MaxCallDepth)
     refuse("limit", where(N),
            ir::cat("'", Callee.Name, "' is recursive, or more than ",
                    MaxCallDepth, " calls deep"));
-  const size_t Declared = At.Declared.size(), Mark = Pending.size();
-  const Path Entry = Now.When;
-  const ir::Location *Outer = At.LibraryCall;
-  At.LibraryCall = N.CallsSystemHeader ? &where(N) : nullptr;
-  At.Calls.push_back(&Callee);
-  for (size_t Place = 0; Place < Arguments.size(); ++Place) {
-    const Variable &Parameter = *Callee.Parameters[Place];
-    if (Parameter.Of->Kind != Layout::Form::Scalar)
+  const size_t Declared = Nesting.Declared.size(), Mark = Pending.size();
+  const PathCondition Entry = Current.When;
+  const ir::Location *Outer = Nesting.LibraryCall;
+  Nesting.LibraryCall = N.CallsSystemHeader ? &where(N) : nullptr;
+  Nesting.Calls.push_back(&Callee);
+  for (size_t Index = 0; Index < Arguments.size(); ++Index) {
+    const Variable &Parameter = *Callee.Parameters[Index];
+    if (Parameter.TypeLayout->Kind != Layout::Form::Scalar)
       refuse("unsupported-type", where(N),
              "the type of '" + Parameter.Name + "' is not modelled");
     declare(Parameter);
-    store(Table.address(Parameter),
-          ir::convert(Arguments[Place], asArithmetic(Parameter.Of->Scalar)),
-          Parameter.Of->Scalar, N);
+    store(Symbols.address(Parameter),
+          ir::convert(Arguments[Index],
+                      asArithmetic(Parameter.TypeLayout->Scalar)),
+          Parameter.TypeLayout->Scalar, N);
   }
   run(*Callee.Body);
   Expr Value = arrive(Form::Return, Mark, Entry);
-  At.Calls.pop_back();
-  At.LibraryCall = Outer;
+  Nesting.Calls.pop_back();
+  Nesting.LibraryCall = Outer;
   leaveScope(Declared);
   return Value;
 }
 
-Expr Evaluator::quiet(const Node &N) {
+Expr Evaluator::ioCall(const Node &N) {
   const ir::RejectReason Why =
       refusal("opaque-call", where(N), "'" + N.Name + "' has side effects");
-  if (!At.Loops.empty())
+  if (!Nesting.Loops.empty())
     refuse(Why);
   const std::vector<Expr> Arguments = operands(N);
   for (Expr Argument : Arguments)
-    if (Table.depends(Argument) & (OnRead | OnFold))
+    if (Symbols.depends(Argument) & (OnRead | OnReduction))
       refuse(Why);
   // In `out << a << b`, the first call's stream is the second's too.
   Expr Stream = N.Stream ? Arguments[*N.Stream] : nullptr;
-  if (std::ranges::count(Result.Quiet, Stream, &QuietCall::Value))
+  if (std::ranges::count(Result.IoCalls, Stream, &IoCall::Value))
     Stream = nullptr;
-  Result.Quiet.push_back({Now.When, Arguments,
-                          static_cast<int>(Result.Units.size()), Why,
-                          N.ReadsText, Stream, N.StreamIsFile});
-  return Result.Quiet.back().Value =
-             Table.unknown(N.Type, Why, &N, nullptr, Result.Quiet.size());
+  Result.IoCalls.push_back({Current.When, Arguments,
+                            static_cast<int>(Result.Statements.size()), Why,
+                            N.ReadsText, Stream, N.StreamIsFile});
+  return Result.IoCalls.back().Value =
+             Symbols.unknown(N.Type, Why, &N, nullptr, Result.IoCalls.size());
 }
 
 } // namespace stencilc::frontend

@@ -1,3 +1,5 @@
+// The evaluator's dispatch on the form of a node, its scopes and its
+// checkpoints.
 #include "frontend/eval/Evaluator.h"
 
 #include "frontend/eval/Budget.h"
@@ -11,9 +13,10 @@ namespace stencilc::frontend {
 
 constexpr int64_t MaxWork = 2'000'000;
 
-std::variant<Trace, Rejection>
-evaluateStep(const Node &Code, const Assumptions &Given, Symbols &Table) {
-  return catchRejection([&] { return Evaluator(Given, Table).step(Code); });
+std::variant<Trace, Rejection> evaluateStep(const Node &Code,
+                                            const Assumptions &Assumed,
+                                            SymbolTable &Symbols) {
+  return catchRejection([&] { return Evaluator(Assumed, Symbols).step(Code); });
 }
 
 Trace Evaluator::step(const Node &Code) {
@@ -25,18 +28,18 @@ Trace Evaluator::step(const Node &Code) {
   } else {
     run(Code);
   }
-  if (!Now.Live && !Result.Halts.empty())
-    refuse(Result.Halts.back().Why);
+  if (!Current.Live && !Result.SideExits.empty())
+    refuse(Result.SideExits.back().Why);
   if (!Pending.empty())
     refuse("control-flow", Code.Where, "the statement jumps out of itself");
-  for (const auto &[Cell, Value] : Now.Cells)
-    if (!isLocal(Cell) && Value != Cell)
-      Result.Next[Cell] = Value;
+  for (const auto &[Scalar, Value] : Current.Scalars)
+    if (!isLocal(Scalar) && Value != Scalar)
+      Result.Next[Scalar] = Value;
   return std::move(Result);
 }
 
 const ir::Location &Evaluator::where(const Node &N) const {
-  return At.LibraryCall ? *At.LibraryCall : N.Where;
+  return Nesting.LibraryCall ? *Nesting.LibraryCall : N.Where;
 }
 
 void Evaluator::spend(const Node &N) {
@@ -49,89 +52,92 @@ void Evaluator::spend(const Node &N) {
 }
 
 Evaluator::Checkpoint Evaluator::save() const {
-  BudgetScope::charge(Now.Cells.size());
-  return {Now,
-          At,
+  BudgetScope::charge(Current.Scalars.size());
+  return {Current,
+          Nesting,
           Result.Effects.size(),
-          Result.Halts.size(),
-          Result.Quiet.size(),
-          Result.Units.size(),
+          Result.SideExits.size(),
+          Result.IoCalls.size(),
+          Result.Statements.size(),
           Pending.size(),
-          UnitReads.size(),
+          StatementReads.size(),
           MathCalls.size()};
 }
 
 void Evaluator::restore(const Checkpoint &To) {
-  Now = To.Now;
-  At = To.At;
+  Current = To.Current;
+  Nesting = To.Nesting;
   Result.Effects.resize(To.Effects);
-  Result.Halts.resize(To.Halts);
-  Result.Quiet.resize(To.Quiet);
-  Result.Units.resize(To.Units);
+  Result.SideExits.resize(To.SideExits);
+  Result.IoCalls.resize(To.IoCalls);
+  Result.Statements.resize(To.Statements);
   Pending.resize(To.Pending);
-  UnitReads.resize(To.Reads);
+  StatementReads.resize(To.Reads);
   MathCalls.resize(To.Calls);
 }
 
+/// Evaluates a node. The outermost node that a call site cannot take apart is
+/// recorded as one statement of the step.
 Expr Evaluator::run(const Node &N) {
-  if (!Now.Live)
+  if (!Current.Live)
     return zero(N.Type);
   spend(N);
   const bool HasParts =
       N.Structural && std::ranges::all_of(N.Children, [](const Node *Child) {
-        return Child->Place || Child->Structural || Child->Children.empty();
+        return Child->Site || Child->Structural || Child->Children.empty();
       });
-  if (!At.InUnit && !HasParts && (!N.Structural || N.Place))
-    return unit(N);
+  if (!Nesting.InStatement && !HasParts && (!N.Structural || N.Site))
+    return statement(N);
   Expr Value = compute(N);
   return Value ? Value : zero(N.Type);
 }
 
-Expr Evaluator::unit(const Node &N) {
+Expr Evaluator::statement(const Node &N) {
   const Checkpoint Before = save();
-  At.InUnit = true;
+  Nesting.InStatement = true;
   Expr Value = run(N);
-  At.InUnit = false;
-  Unit Done{&N,
-            Before.Now.When,
-            Result.Effects.size() > Before.Effects,
-            Pending.size() > Before.Pending,
-            std::exchange(UnitReads, {}),
-            {},
-            Value};
-  // Only a pointer can reach the unit's own temporaries, and that has no name.
-  const auto IsOwn = [&](Expr Cell) {
-    return declarationOf(Cell) >= std::ssize(Before.At.Declared) &&
-           Table.variableOf(Cell)->IsTemporary;
+  Nesting.InStatement = false;
+  StepStatement Done{&N,
+                     Before.Current.When,
+                     Result.Effects.size() > Before.Effects,
+                     Pending.size() > Before.Pending,
+                     std::exchange(StatementReads, {}),
+                     {},
+                     Value};
+  // The statement's own temporaries have no name, so no other code can read
+  // them.
+  const auto IsOwn = [&](Expr Scalar) {
+    return declarationOf(Scalar) >= std::ssize(Before.Nesting.Declared) &&
+           Symbols.variableOf(Scalar)->IsTemporary;
   };
-  for (const auto &[Cell, New] : Now.Cells)
-    if (Now.Live && isAlive(Cell) && New != valueOf(Cell, Before.Now.Cells) &&
-        !IsOwn(Cell))
-      Done.Writes[Cell] = New;
-  Result.Units.push_back(std::move(Done));
+  for (const auto &[Scalar, New] : Current.Scalars)
+    if (Current.Live && isAlive(Scalar) &&
+        New != valueOf(Scalar, Before.Current.Scalars) && !IsOwn(Scalar))
+      Done.Writes[Scalar] = New;
+  Result.Statements.push_back(std::move(Done));
   return Value;
 }
 
 Expr Evaluator::compute(const Node &N) {
-  const std::vector<const Node *> &Of = N.Children;
+  const std::vector<const Node *> &Children = N.Children;
   switch (N.Kind) {
   case Form::Constant:
     return N.Value;
   case Form::Address:
-    if (N.Var->IsThreadLocal && At.Running != Threads::NoTeam)
+    if (N.Var->IsThreadLocal && Nesting.Running != Threads::NoTeam)
       refuse("openmp-clause", where(N),
              "each thread of the team has its own '" + N.Var->Name + "'");
-    return Table.address(*N.Var);
+    return Symbols.address(*N.Var);
   case Form::Member:
-    return memberArray(run(*Of[0]), N.Of);
+    return memberArray(run(*Children[0]), N.TypeLayout);
   case Form::Load:
-    return load(run(*Of[0]), N.Type, N);
+    return load(run(*Children[0]), N.Type, N);
   case Form::Old:
-    return load(At.Targets.back(), N.Type, N);
+    return load(Nesting.Targets.back(), N.Type, N);
   case Form::Assign:
     return assign(N);
   case Form::Unary:
-    return ir::unary(N.Operator, run(*Of[0]));
+    return ir::unary(N.Operator, run(*Children[0]));
   case Form::Binary:
     return binary(N);
   case Form::Convert:
@@ -141,15 +147,15 @@ Expr Evaluator::compute(const Node &N) {
     if (Call->Function == ir::MathFunction::Abs &&
         ir::constantOf(Call->Operands[0]))
       return ir::integer(std::abs(Call->Operands[0]->Number), N.Type);
-    if (!At.Loops.empty() && ir::errorsOf(Call))
-      MathCalls.push_back({Now.When, Call});
+    if (!Nesting.Loops.empty() && ir::errorsOf(Call))
+      MathCalls.push_back({Current.When, Call});
     return Call;
   }
   case Form::Unknown:
-    return Table.unknown(N.Type,
-                         refusal("unsupported-code", where(N),
-                                 "the text of a string is not modelled"),
-                         &N);
+    return Symbols.unknown(N.Type,
+                           refusal("unsupported-code", where(N),
+                                   "the text of a string is not modelled"),
+                           &N);
   case Form::Opaque:
     refuse(N.RejectId, where(N), N.Cause);
   case Form::Fatal:
@@ -158,16 +164,16 @@ Expr Evaluator::compute(const Node &N) {
     openMP(N);
     return nullptr;
   case Form::Exit:
-    if (At.Loops.empty())
+    if (Nesting.Loops.empty())
       refuse("control-flow", where(N), "the program may end here");
     record(Effect::Form::Failure, N);
-    Now.Live = false;
+    Current.Live = false;
     return nullptr;
   case Form::Declare: {
-    Expr Value = Of.empty() ? nullptr : run(*Of[0]);
+    Expr Value = Children.empty() ? nullptr : run(*Children[0]);
     declare(*N.Var);
     if (Value)
-      store(Table.address(*N.Var), Value, N.Type, N);
+      store(Symbols.address(*N.Var), Value, N.Type, N);
     return nullptr;
   }
   case Form::Sequence:
@@ -175,16 +181,16 @@ Expr Evaluator::compute(const Node &N) {
     return sequence(N);
   case Form::Breakable: {
     const size_t Mark = Pending.size();
-    const Path Entry = Now.When;
-    ++At.Breakables;
+    const PathCondition Entry = Current.When;
+    ++Nesting.Breakables;
     sequence(N);
-    --At.Breakables;
+    --Nesting.Breakables;
     return arrive(Form::Break, Mark, Entry);
   }
   case Form::Call:
     return call(N);
-  case Form::Quiet:
-    return quiet(N);
+  case Form::IoCall:
+    return ioCall(N);
   case Form::Copy:
   case Form::Swap:
     return moveObject(N);
@@ -205,22 +211,22 @@ Expr Evaluator::compute(const Node &N) {
 }
 
 void Evaluator::leaveScope(size_t Declared) {
-  if (At.Declared.size() == Declared)
+  if (Nesting.Declared.size() == Declared)
     return;
-  At.Declared.resize(Declared);
-  BudgetScope::charge(Now.Cells.size() / 4);
-  std::erase_if(Now.Cells,
+  Nesting.Declared.resize(Declared);
+  BudgetScope::charge(Current.Scalars.size() / 4);
+  std::erase_if(Current.Scalars,
                 [&](const auto &Entry) { return !isAlive(Entry.first); });
 }
 
 Expr Evaluator::sequence(const Node &N) {
-  const size_t Declared = At.Declared.size();
+  const size_t Declared = Nesting.Declared.size();
   Expr Value = nullptr;
   for (const Node *Child : N.Children)
-    Value = N.Structural ? attempt(*Child) : run(*Child);
+    Value = N.Structural ? runOrExit(*Child) : run(*Child);
   if (N.Kind == Form::Block)
     leaveScope(Declared);
-  return Now.Live ? Value : nullptr;
+  return Current.Live ? Value : nullptr;
 }
 
 } // namespace stencilc::frontend

@@ -1,5 +1,13 @@
-// The symbolic evaluator. Scalars live in cells, whose values are expressions;
-// array elements are read and stored by address, and recorded in the trace.
+// The symbolic evaluator executes one step of the time loop on unknown inputs.
+// It keeps each scalar's value as an expression, and records accesses to array
+// elements in the trace (Trace.h). Both arms of a branch are run and then
+// merged. A loop over space is run once, for a symbolic counter:
+//
+//   double *p = u + 1;               for i0 in [1, n)
+//   for (int i = 1; i < n; i++)  =>    store(u + 8 * i0) = 0
+//     *p++ = 0;
+//
+// The comments among the members say which file defines them.
 #ifndef STENCILC_FRONTEND_EVAL_EVALUATOR_H
 #define STENCILC_FRONTEND_EVAL_EVALUATOR_H
 
@@ -10,45 +18,56 @@ namespace stencilc::frontend {
 
 class Evaluator {
 public:
-  Evaluator(const Assumptions &Given, Symbols &Table)
-      : Given(Given), Table(Table) {}
+  Evaluator(const Assumptions &Assumed, SymbolTable &Symbols)
+      : Assumed(Assumed), Symbols(Symbols) {}
   Trace step(const Node &Code);
 
 private:
   using Form = Node::Form;
 
-  /// One way for control to reach a point.
-  struct Flow {
-    ExprMap Cells;
-    Path When;
+  /// One way for control to reach a point: the values of the scalars that it
+  /// has assigned, and the tests that it has passed.
+  struct ControlPath {
+    ExprMap Scalars;
+    PathCondition When;
     bool Live = true;
-    Expr Value = nullptr;       ///< Of the expression or call that it ends.
-    Form Jump = Form::Sequence; ///< How it left, while it waits to arrive.
+    /// The value of the expression or the call that it has just finished.
+    Expr Value = nullptr;
+    /// The jump that it has taken, while it waits in `Pending`.
+    Form Jump = Form::Sequence;
   };
   /// Where evaluation is in the program's structure.
   struct Position {
     std::vector<int> Loops;
     std::vector<const Function *> Calls;
     std::vector<const Variable *> Declared;
-    std::vector<Expr> Targets; ///< Of the assignments under way.
+    /// The addresses of the assignments under way.
+    std::vector<Expr> Targets;
+    /// The user's call of a system header's function, while inside that
+    /// function.
     const ir::Location *LibraryCall = nullptr;
     int Breakables = 0;
-    int Operators = 0; ///< Those whose operands are being evaluated.
+    /// How many operators are having their operands evaluated.
+    int Operators = 0;
     Threads Running = Threads::NoTeam;
-    /// The variables declared before the innermost team, and before the work
-    /// that it has shared out. Each thread has its own of those between.
+    /// How many variables were declared before the innermost OpenMP team
+    /// started, and before its worksharing construct. Those in between are
+    /// private to each thread.
     size_t BeforeTeam = 0, BeforeWork = 0;
-    const Node *Divided = nullptr; ///< The loop that the team shares.
-    bool InUnit = false;
+    /// The loop whose iterations the team divides.
+    const Node *Divided = nullptr;
+    bool InStatement = false;
   };
+  /// What `restore` needs to undo evaluation: the state, and the lengths of the
+  /// lists.
   struct Checkpoint {
-    Flow Now;
-    Position At;
-    size_t Effects, Halts, Quiet, Units, Pending, Reads, Calls;
+    ControlPath Current;
+    Position Nesting;
+    size_t Effects, SideExits, IoCalls, Statements, Pending, Reads, Calls;
   };
   /// A call in a sweep that can set `errno`.
   struct MathCall {
-    Path When;
+    PathCondition When;
     Expr Call = nullptr;
   };
   /// A scalar in an object, or a large array of numbers.
@@ -59,23 +78,23 @@ private:
   };
   /// A scalar that changes by the same amount in each iteration.
   struct Induction {
-    Expr Cell;
+    Expr Scalar;
     Polynomial Step;
   };
-  /// A cell, or the root of an array, that an operand has stored to.
+  /// A scalar, or the root of an array, that an operand has stored to.
   struct Stored {
-    Expr Place;
+    Expr Target;
     int Declaration; ///< As `declarationOf` gives it.
   };
 
-  // Errors.cpp
-  bool mayPrecede(Expr Call, size_t Place);
-  void keepCall(const MathCall &Made, size_t FirstEffect);
+  // Errno.cpp
+  bool mayPrecede(Expr Call, size_t Index);
+  void keepErrno(const MathCall &Call, size_t FirstEffect);
 
   // Evaluator.cpp
   Expr run(const Node &N);
   Expr compute(const Node &N);
-  Expr unit(const Node &N);
+  Expr statement(const Node &N);
   Expr sequence(const Node &N);
   void leaveScope(size_t Declared);
   Checkpoint save() const;
@@ -92,41 +111,44 @@ private:
 
   // Teams.cpp
   void openMP(const Node &N);
-  bool isThreadsOwn(Expr Cell) const;
+  bool isThreadsOwn(Expr Scalar) const;
   void forgetThreadsValues(const Node &N, const ExprMap &Before);
-  void shareOut(const Node &N);
-  void takeTurns(const Node &N);
+  void workshare(const Node &N);
+  void criticalSection(const Node &N);
   Expr gathered(Expr Update, Expr Total, Expr Old);
 
   // Calls.cpp
   Expr call(const Node &N);
   Expr exchange(const Node &N);
-  Expr quiet(const Node &N);
+  Expr ioCall(const Node &N);
 
-  // Flows.cpp
-  Expr attempt(const Node &N);
+  // ControlFlow.cpp
+  Expr runOrExit(const Node &N);
   Expr branch(const Node &N);
-  void mergeArms(Expr Test, size_t First, size_t Second, const Flow &Else);
+  void mergeArms(Expr Test, size_t First, size_t Second,
+                 const ControlPath &Else);
   void jump(const Node &N);
-  void halt(const ir::RejectReason &Why, bool Leaves);
-  Expr arrive(Form Jump, size_t Mark, const Path &Entry, Expr Value = nullptr);
-  Expr join(std::vector<Flow> Flows, size_t Mark, const Path &Entry);
+  void takeSideExit(const ir::RejectReason &Why, bool LeavesLoop);
+  Expr arrive(Form Jump, size_t Mark, const PathCondition &Entry,
+              Expr Value = nullptr);
+  Expr join(std::vector<ControlPath> Paths, size_t Mark,
+            const PathCondition &Entry);
 
   // Memory.cpp
   Expr load(Expr Address, Type T, const Node &N);
   Expr loadLocalArray(Expr Address, Expr Root, Type T, const Node &N);
   void store(Expr Address, Expr Value, Type T, const Node &N);
-  Expr cellAt(Expr Address, Type T) const;
-  Expr valueOf(Expr Cell, const ExprMap &Cells);
-  bool isLocal(Expr CellOrRoot) const;
-  bool isAlive(Expr Cell) const;
-  int declarationOf(Expr Cell) const;
+  Expr scalarAt(Expr Address, Type T) const;
+  Expr valueOf(Expr Scalar, const ExprMap &Scalars);
+  bool isLocal(Expr ScalarOrRoot) const;
+  bool isAlive(Expr Scalar) const;
+  int declarationOf(Expr Scalar) const;
   Expr constantAt(Expr Address, Type T);
   void requireStorage(Expr Address, const Node &N);
-  void touch(Expr Place, const Node &N);
+  void noteAccess(Expr Accessed, const Node &N);
   void declare(const Variable &Var);
-  Expr memberArray(Expr Address, const Layout *Of);
-  void addParts(Expr Address, const Layout &Of, const Node &N,
+  Expr memberArray(Expr Address, const Layout *Object);
+  void addParts(Expr Address, const Layout &Object, const Node &N,
                 std::vector<Part> &Into);
   void moveArray(const Part &To, Expr From, const Node &N);
   Expr moveObject(const Node &N);
@@ -144,24 +166,26 @@ private:
   Expr runSymbolically(const Node &N, ExprSet &Changed);
   ExprMap bound(const Node &N, Expr Test, const std::vector<Induction> &Steps,
                 const ExprMap &Before, Sweep &Into);
-  Expr lastValue(const Node &N, Expr Cell, Expr Value, Expr Last, int Loop);
+  Expr lastValue(const Node &N, Expr Scalar, Expr Value, Expr Last, int Loop);
 
-  // Folds.cpp
-  Expr fold(const Node &N, Expr Cell, Expr Initial);
+  // Reductions.cpp
+  Expr matchReduction(const Node &N, Expr Scalar, Expr Initial);
 
-  const Assumptions &Given;
-  Symbols &Table;
+  const Assumptions &Assumed;
+  SymbolTable &Symbols;
   Trace Result;
-  Flow Now;
-  Position At;
-  std::vector<Flow> Pending;
-  std::vector<UnitRead> UnitReads;
-  std::vector<MathCall> MathCalls; ///< Of the sweeps under way.
+  ControlPath Current;
+  Position Nesting;
+  /// The paths that have jumped, and whose target evaluation has not yet
+  /// reached.
+  std::vector<ControlPath> Pending;
+  std::vector<StatementRead> StatementReads;
+  std::vector<MathCall> MathCalls; ///< In the sweeps under way.
   /// What the operands under way have loaded and stored, in order.
   std::vector<Expr> Loads;
   std::vector<Stored> Stores;
-  /// The cells of the step's own variables, by variable and offset.
-  std::map<std::pair<const Variable *, int64_t>, Expr> LocalCells;
+  /// The scalars in the step's own variables, by variable and offset.
+  std::map<std::pair<const Variable *, int64_t>, Expr> LocalScalars;
   std::set<const Variable *> Locals; ///< All that the step has declared.
   std::map<const Variable *, ExprMap> Constants;
   int64_t Work = 0;

@@ -4,7 +4,8 @@
 
 namespace stencilc::frontend {
 
-/// A larger product stays an atom, so that expansion stays polynomial in time.
+/// A product with more terms is not multiplied out, since that could take
+/// exponential time.
 constexpr size_t MaxTerms = 256;
 
 std::vector<Polynomial> atCorners(const Polynomial &P, const Box &Over) {
@@ -34,20 +35,21 @@ std::optional<Residue> residueOf(Expr E) {
   return Residue{E->Operands[0], Modulus, !Masks && isSigned(E->ValueType)};
 }
 
-/// A test of parity, as 0 or 1.
+/// A test of whether an integer is odd or even, as a polynomial that is 0 or 1.
 std::optional<Polynomial> Expander::parity(Expr Test) {
-  const auto Found = relation(Test);
-  if (!Found || Found->Kind == Op::GreaterEqual ||
-      Found->Value.atoms().size() != 1)
+  const auto Comparison = relation(Test);
+  if (!Comparison || Comparison->Kind == Op::GreaterEqual ||
+      Comparison->Value.atoms().size() != 1)
     return std::nullopt;
-  Expr Atom = *Found->Value.atoms().begin();
+  Expr Atom = *Comparison->Value.atoms().begin();
   const auto Bit = residueOf(Atom);
   if (!Bit || Bit->Modulus != 2)
     return std::nullopt;
   if (Bit->MayBeNegative)
-    Facts.push_back(exact(Bit->Dividend));
+    Checks.push_back(exact(Bit->Dividend));
   const auto At = [&](int Value) {
-    return (Found->Value.with(Atom, Value) == 0) == (Found->Kind == Op::Equal);
+    return (Comparison->Value.with(Atom, Value) == 0) ==
+           (Comparison->Kind == Op::Equal);
   };
   return At(0) + (At(1) - At(0)) * Polynomial::of(Atom);
 }
@@ -55,12 +57,13 @@ std::optional<Polynomial> Expander::parity(Expr Test) {
 void Expander::requireRange(const Polynomial &Value, Type T) {
   const int Bits = 8 * sizeOf(T) - isSigned(T);
   if (T != Type::I64)
-    Facts.push_back(Value + (isSigned(T) ? int64_t(1) << Bits : 0));
+    Checks.push_back(Value + (isSigned(T) ? int64_t(1) << Bits : 0));
   if (sizeOf(T) < 8)
-    Facts.push_back((int64_t(1) << Bits) - 1 - Value);
+    Checks.push_back((int64_t(1) << Bits) - 1 - Value);
 }
 
-/// A factor this large is there to wrap round, and would overflow in a guard.
+/// Whether a coefficient is so large that the arithmetic is meant to wrap
+/// round, as in a hash. A check of its range would itself overflow.
 static bool isHash(const Polynomial &Value, Type T) {
   const int64_t Large = int64_t(1) << (sizeOf(T) == 8 ? 40 : 28);
   return std::ranges::any_of(Value.Terms, [&](const auto &Term) {
@@ -70,42 +73,43 @@ static bool isHash(const Polynomial &Value, Type T) {
 }
 
 Polynomial Expander::exact(Expr E) {
-  const Expanded Found = expand(E);
-  if (Found.IsExact)
-    return Found.Value;
-  if (const auto Value = Found.Value.constant();
+  const Expanded Expansion = expand(E);
+  if (Expansion.IsExact)
+    return Expansion.Value;
+  if (const auto Value = Expansion.Value.constant();
       Value && sizeOf(E->ValueType) < 8)
     return ir::integer(*Value, E->ValueType)->Number;
-  // No guard could see what these are.
-  if (depends(Table, Found.Value) & (OnRead | OnCarried | OnFold | OnUnknown) ||
-      isHash(Found.Value, E->ValueType))
+  // A check is made before the loop runs, when these values are not yet known.
+  if (depends(Symbols, Expansion.Value) &
+          (OnRead | OnCarried | OnReduction | OnUnknown) ||
+      isHash(Expansion.Value, E->ValueType))
     return Polynomial::of(E);
-  requireRange(Found.Value, E->ValueType);
-  return Found.Value;
+  requireRange(Expansion.Value, E->ValueType);
+  return Expansion.Value;
 }
 
 Expander::Expanded Expander::expand(Expr E) {
-  if (const auto Found = Known.find(E); Found != Known.end())
-    return Found->second;
+  if (const auto Entry = Known.find(E); Entry != Known.end())
+    return Entry->second;
   Expanded Result = compute(E);
   if (Result.Value.Terms.size() > MaxTerms)
     Result = {Polynomial::of(E), E->ValueType != Type::U64};
   return Known[E] = Result;
 }
 
-bool Expander::isInZone(Expr E) {
-  return std::ranges::any_of(Zone, [&](const auto &Entry) {
-    return Table.depends(E) & Table.depends(Entry.first);
+bool Expander::variesInDomain(Expr E) {
+  return std::ranges::any_of(Domain, [&](const auto &Entry) {
+    return Symbols.depends(E) & Symbols.depends(Entry.first);
   });
 }
 
 Expander::Expanded Expander::compute(Expr E) {
-  const std::vector<Expr> &Of = E->Operands;
+  const std::vector<Expr> &Operands = E->Operands;
   const Type T = E->ValueType;
   // Signed arithmetic does not overflow, and unsigned arithmetic wraps.
   const bool Signed = isSigned(T);
-  const auto Operand = [&](int Place) {
-    return Signed ? exact(Of[Place]) : modular(Of[Place]);
+  const auto Operand = [&](int Index) {
+    return Signed ? exact(Operands[Index]) : modular(Operands[Index]);
   };
   switch (E->Kind) {
   case Op::Integer:
@@ -113,12 +117,12 @@ Expander::Expanded Expander::compute(Expr E) {
       return {static_cast<int32_t>(E->Number), false};
     return {E->Number, Signed || E->Number >= 0};
   case Op::Convert: {
-    const Type From = Of[0]->ValueType;
+    const Type From = Operands[0]->ValueType;
     if (isReal(From))
       break;
     if (sizeOf(From) < sizeOf(T))
-      return {exact(Of[0]), Signed || !isSigned(From)};
-    return {modular(Of[0]), T == Type::I64};
+      return {exact(Operands[0]), Signed || !isSigned(From)};
+    return {modular(Operands[0]), T == Type::I64};
   }
   case Op::Negate:
     return {0 - Operand(0), Signed};
@@ -131,85 +135,91 @@ Expander::Expanded Expander::compute(Expr E) {
   case Op::Multiply:
     return {Operand(0) * Operand(1), Signed};
   case Op::ShiftLeft:
-    if (const auto Count = ir::constantOf(Of[1]); Count >= 0 && Count < 62)
+    if (const auto Count = ir::constantOf(Operands[1]);
+        Count >= 0 && Count < 62)
       return {Operand(0) * (int64_t(1) << *Count), Signed};
     break;
   case Op::Divide:
     if (T == Type::I64)
-      if (auto Whole = exactQuotient(exact(Of[0]), exact(Of[1])))
+      if (auto Whole = exactQuotient(exact(Operands[0]), exact(Operands[1])))
         return {*Whole};
     break;
   case Op::Select:
-    if (const auto Taken = decide(Of[0]))
-      return expand(Of[*Taken ? 1 : 2]);
-    if (ir::constantOf(Of[1]) && ir::constantOf(Of[2]) &&
-        Table.depends(Of[0]) & OnCounters)
-      if (const auto Odd = parity(Of[0]))
-        return {exact(Of[2]) + *Odd * (exact(Of[1]) - exact(Of[2]))};
+    if (const auto Taken = decide(Operands[0]))
+      return expand(Operands[*Taken ? 1 : 2]);
+    if (ir::constantOf(Operands[1]) && ir::constantOf(Operands[2]) &&
+        Symbols.depends(Operands[0]) & OnCounters)
+      if (const auto Odd = parity(Operands[0]))
+        return {exact(Operands[2]) +
+                *Odd * (exact(Operands[1]) - exact(Operands[2]))};
     break;
   default:
     if (E->Kind == Op::Exactly)
-      return {exact(Of[0])};
+      return {exact(Operands[0])};
     if (E->Kind == Op::Assuming) {
-      Facts.push_back(exact(Of[0]));
-      return expand(Of[1]);
+      Checks.push_back(exact(Operands[0]));
+      return expand(Operands[1]);
     }
-    if (isInZone(E))
+    if (variesInDomain(E))
       if (auto Value = reduce(E))
         return {*Value};
   }
   return {Polynomial::of(E), T != Type::U64};
 }
 
-/// Remainders, masks, tests and absolute values, which are linear in a zone.
+/// A remainder, a mask, a test or an absolute value as a polynomial, if it is
+/// linear within the domain. For example, (i + 1) % n is i + 1 for i in [0, n -
+/// 2].
 std::optional<Polynomial> Expander::reduce(Expr E) {
-  const std::vector<Expr> &Of = E->Operands;
+  const std::vector<Expr> &Operands = E->Operands;
   if (ir::isComparison(E->Kind) || E->Kind == Op::Not)
     return decide(E);
   if (isIndexAbs(E)) {
-    const Polynomial Value = exact(Of[0]);
+    const Polynomial Value = exact(Operands[0]);
     const auto Positive = isNonNegative(Value);
     return Positive ? std::optional(*Positive ? Value : 0 - Value)
                     : std::nullopt;
   }
   const bool Masks = E->Kind == Op::BitAnd;
-  if ((!Masks && E->Kind != Op::Remainder) || isInZone(Of[1]))
+  if ((!Masks && E->Kind != Op::Remainder) || variesInDomain(Operands[1]))
     return std::nullopt;
-  const Polynomial Value = Masks ? modular(Of[0]) : exact(Of[0]);
-  const Polynomial Period = exact(Of[1]) + Masks;
+  const Polynomial Value = Masks ? modular(Operands[0]) : exact(Operands[0]);
+  const Polynomial Period = exact(Operands[1]) + Masks;
   if (Masks)
-    Facts.push_back(0 - Polynomial::of(ir::binary(Op::BitAnd, Period.expr(),
-                                                  (Period - 1).expr())));
-  Facts.push_back(Period - 1);
+    Checks.push_back(0 - Polynomial::of(ir::binary(Op::BitAnd, Period.expr(),
+                                                   (Period - 1).expr())));
+  Checks.push_back(Period - 1);
   for (const int Turns : {0, 1, 2, -1}) {
     const Polynomial Rest = Value - Turns * Period;
-    const size_t Before = Facts.size();
+    const size_t Before = Checks.size();
     // C's remainder has the sign of the dividend.
     const bool Keeps = Turns < 0 && !Masks;
     if (isNonNegative(Rest - Keeps) == true &&
         isNonNegative(Period - 1 - Rest) == true)
       return Keeps ? Value : Rest;
-    Facts.resize(Before);
+    Checks.resize(Before);
   }
   return std::nullopt;
 }
 
+/// Decides the sign of `P` from its values at the domain's corners for typical
+/// sizes, and adds the checks that confirm the answer.
 std::optional<bool> Expander::isNonNegative(const Polynomial &P) {
   std::optional<bool> Answer;
   std::vector<Polynomial> Needed;
   for (Expr Atom : P.atoms())
-    if (Zone.contains(Atom) && P.coefficient(Atom).coefficient(Atom) != 0)
+    if (Domain.contains(Atom) && P.coefficient(Atom).coefficient(Atom) != 0)
       return std::nullopt;
-  for (const Polynomial &Corner : atCorners(P, Zone)) {
-    if (depends(Table, Corner) & Varying)
+  for (const Polynomial &Corner : atCorners(P, Domain)) {
+    if (depends(Symbols, Corner) & Varying)
       return std::nullopt;
-    const bool Holds = typical(Table, Corner) >= 0;
+    const bool Holds = typical(Symbols, Corner) >= 0;
     if (Answer && Answer != Holds)
       return std::nullopt;
     Answer = Holds;
     Needed.push_back(Holds ? Corner : -1 - Corner);
   }
-  Facts.insert(Facts.end(), Needed.begin(), Needed.end());
+  Checks.insert(Checks.end(), Needed.begin(), Needed.end());
   return Answer;
 }
 
@@ -243,19 +253,19 @@ std::optional<Relation> Expander::relation(Expr Test) {
 }
 
 std::optional<bool> Expander::decide(Expr Test) {
-  if (!isInZone(Test))
+  if (!variesInDomain(Test))
     return std::nullopt;
-  const auto Found = relation(Test);
-  if (!Found)
+  const auto Comparison = relation(Test);
+  if (!Comparison)
     return std::nullopt;
-  const auto Above = isNonNegative(Found->Value);
-  if (Found->Kind == Op::GreaterEqual)
+  const auto Above = isNonNegative(Comparison->Value);
+  if (Comparison->Kind == Op::GreaterEqual)
     return Above;
-  const auto Below = isNonNegative(0 - Found->Value);
+  const auto Below = isNonNegative(0 - Comparison->Value);
   if (Above == false || Below == false)
-    return Found->Kind == Op::NotEqual;
+    return Comparison->Kind == Op::NotEqual;
   if (Above && Below)
-    return Found->Kind == Op::Equal;
+    return Comparison->Kind == Op::Equal;
   return std::nullopt;
 }
 

@@ -1,4 +1,8 @@
-// C's integer expressions as polynomials, and the facts that this assumes.
+// C's integer expressions as polynomials over the true integers. Where C's
+// arithmetic could wrap round, the polynomial is right only under conditions,
+// which are collected to become run-time checks:
+//
+//   (long)(n - 1u) * 8   =>   8 n - 8,   if n - 1 >= 0 and 2^32 - n >= 0
 #ifndef STENCILC_FRONTEND_EVAL_EXPANDER_H
 #define STENCILC_FRONTEND_EVAL_EXPANDER_H
 
@@ -11,6 +15,7 @@ struct Interval {
   Polynomial First, Last;
   bool operator==(const Interval &) const = default;
 };
+/// The range of each loop counter.
 using Box = std::map<Expr, Interval, ir::ById>;
 
 /// `P` at each corner of the box. Its extremes are among them if it is linear
@@ -27,30 +32,32 @@ struct Relation {
 struct Residue {
   Expr Dividend = nullptr;
   int64_t Modulus = 2;
-  bool MayBeNegative = false; ///< If the dividend is.
+  bool MayBeNegative = false; ///< It is negative if the dividend is.
 };
 std::optional<Residue> residueOf(Expr E);
 
 class Expander {
 public:
-  /// A choice that goes one way throughout `Zone` is made, on a guess about
-  /// sizes that becomes a fact.
-  explicit Expander(Symbols &Table, Box Zone = {})
-      : Table(Table), Zone(std::move(Zone)) {}
+  /// If a test has one outcome throughout `Domain` when the sizes are typical,
+  /// that outcome is used, and a check is added for it.
+  explicit Expander(SymbolTable &Symbols, Box Domain = {})
+      : Symbols(Symbols), Domain(std::move(Domain)) {}
 
   /// The value of `E`.
   Polynomial exact(Expr E);
   /// The value of `E`, modulo the range of its type.
   Polynomial modular(Expr E) { return expand(E).Value; }
-  /// Whether `E` is its polynomial as it stands, since it would have undefined
-  /// behaviour if it wrapped round.
+  /// Whether `E` equals its polynomial without any check, because wrapping
+  /// round would be undefined behaviour.
   bool neverWraps(Expr E) { return expand(E).IsExact; }
   std::optional<Relation> relation(Expr Test);
+  /// The outcome of a test, if it is the same throughout the domain.
   std::optional<bool> decide(Expr Test);
+  /// Adds the checks that `Value` fits in `T`.
   void requireRange(const Polynomial &Value, Type T);
 
   /// The results are right provided that none of these is negative.
-  std::vector<Polynomial> Facts;
+  std::vector<Polynomial> Checks;
 
 private:
   struct Expanded {
@@ -62,10 +69,10 @@ private:
   std::optional<Polynomial> reduce(Expr E);
   std::optional<bool> isNonNegative(const Polynomial &P);
   std::optional<Polynomial> parity(Expr Test);
-  bool isInZone(Expr E);
+  bool variesInDomain(Expr E);
 
-  Symbols &Table;
-  Box Zone;
+  SymbolTable &Symbols;
+  Box Domain;
   std::unordered_map<Expr, Expanded> Known;
 };
 

@@ -9,15 +9,16 @@
 
 namespace stencilc::frontend {
 
-/// Nests of short loops multiply, and the analysis takes time with the square
-/// of their stores. A loop of many trips is more likely to be over a grid.
+/// The most effects that unrolling a loop may produce. Nested short loops
+/// multiply them, and dependence analysis is quadratic in their number. A loop
+/// of many trips gets less, since it is more likely to run over a grid.
 static size_t mostEffects(int Trips) {
   return Trips > UnrollLimits().Outer ? 64 : 256;
 }
 
 /// Elements at constant subscripts are followed as scalars, and every branch
 /// copies them all. A loop that sets more of them is taken to be over a grid.
-constexpr size_t MaxUnrolledCells = 512;
+constexpr size_t MaxUnrolledScalars = 512;
 
 /// The most trips of a loop with effects that is unrolled inside these sweeps.
 static int mostTrips(const UnrollLimits &Limits, const std::vector<int> &Open) {
@@ -25,33 +26,36 @@ static int mostTrips(const UnrollLimits &Limits, const std::vector<int> &Open) {
 }
 
 void Evaluator::loop(const Node &N) {
-  ++At.Breakables;
-  const auto Trips = countTrips(
-      N, std::max(mostTrips(Given.Unroll, At.Loops), Given.Unroll.Storeless));
+  ++Nesting.Breakables;
+  const auto Trips =
+      countTrips(N, std::max(mostTrips(Assumed.Unroll, Nesting.Loops),
+                             Assumed.Unroll.Storeless));
   const Checkpoint Before = save();
   if (!Trips || !unroll(N, *Trips)) {
     restore(Before);
     sweep(N);
   }
-  --At.Breakables;
+  --Nesting.Breakables;
 }
 
-/// Also folds a test such as `i - 1 <= i + 1`.
+/// Evaluates the loop's test. One such as `i - 1 <= i + 1` becomes a constant,
+/// and the checks that this needs are recorded as assertions.
 Expr Evaluator::loopTest(const Node &N) {
   Expr Test = bareTest(run(*N.Children[0]));
-  Expander Expand(Table);
-  const auto Found = Expand.relation(Test);
-  const auto Value = Found ? Found->Value.constant() : std::nullopt;
+  Expander Expand(Symbols);
+  const auto Comparison = Expand.relation(Test);
+  const auto Value = Comparison ? Comparison->Value.constant() : std::nullopt;
   if (!Value || ir::constantOf(Test))
     return Test;
-  for (const Polynomial &Fact : Expand.Facts) {
-    Effect &Check = record(Effect::Form::Failure, N);
-    Check.When.push_back(ir::binary(Op::Less, Fact.expr(), ir::integer(0)));
+  for (const Polynomial &Check : Expand.Checks) {
+    Effect &Failure = record(Effect::Form::Failure, N);
+    Failure.When.push_back(ir::binary(Op::Less, Check.expr(), ir::integer(0)));
   }
-  return ir::binary(Found->Kind, ir::integer(*Value), ir::integer(0));
+  return ir::binary(Comparison->Kind, ir::integer(*Value), ir::integer(0));
 }
 
-/// Runs only the test and the increment, and then forgets that it did.
+/// The trip count, if it is a constant of at most `Limit`. It runs only the
+/// test and the increment, and then undoes them.
 std::optional<int> Evaluator::countTrips(const Node &N, int Limit) {
   const Checkpoint Before = save();
   std::optional<int> Trips;
@@ -69,8 +73,8 @@ std::optional<int> Evaluator::countTrips(const Node &N, int Limit) {
 }
 
 void Evaluator::iterate(const Node &N) {
-  const size_t Mark = Pending.size(), Declared = At.Declared.size();
-  const Path Entry = Now.When;
+  const size_t Mark = Pending.size(), Declared = Nesting.Declared.size();
+  const PathCondition Entry = Current.When;
   run(*N.Children[1]);
   arrive(Form::Continue, Mark, Entry);
   run(*N.Children[2]);
@@ -81,29 +85,29 @@ void Evaluator::iterate(const Node &N) {
 /// with effects.
 bool Evaluator::unroll(const Node &N, int Trips) {
   const size_t Mark = Pending.size();
-  const Path Entry = Now.When;
-  const size_t Before = Result.Effects.size(), Cells = Now.Cells.size();
-  for (int Count = 0; Now.Live; ++Count) {
+  const PathCondition Entry = Current.When;
+  const size_t Before = Result.Effects.size(), Scalars = Current.Scalars.size();
+  for (int Count = 0; Current.Live; ++Count) {
     const auto Continues =
         N.TestsAfterBody && Count == 0 ? 1 : ir::constantOf(loopTest(N));
     if (Continues == 0)
       break;
     if (!Continues || Count == Trips)
       return false;
-    const ExprMap Earlier = &N == At.Divided ? Now.Cells : ExprMap();
+    const ExprMap Earlier = &N == Nesting.Divided ? Current.Scalars : ExprMap();
     iterate(N);
-    if (&N == At.Divided)
+    if (&N == Nesting.Divided)
       forgetThreadsValues(N, Earlier);
     const size_t Effects = Result.Effects.size() - Before;
-    if (Effects > 0 && Trips > mostTrips(Given.Unroll, At.Loops))
+    if (Effects > 0 && Trips > mostTrips(Assumed.Unroll, Nesting.Loops))
       return false;
     if (Effects > mostEffects(Trips))
       refuse("limit", where(N),
              ir::cat("this loop has more than ", mostEffects(Trips),
                      " stores once unrolled"));
-    if (Now.Cells.size() > Cells + MaxUnrolledCells)
+    if (Current.Scalars.size() > Scalars + MaxUnrolledScalars)
       refuse("limit", where(N),
-             ir::cat("this loop sets more than ", MaxUnrolledCells,
+             ir::cat("this loop sets more than ", MaxUnrolledScalars,
                      " elements once unrolled"));
   }
   arrive(Form::Break, Mark, Entry);
@@ -111,18 +115,19 @@ bool Evaluator::unroll(const Node &N, int Trips) {
 }
 
 int Evaluator::openSweep(const Node &N) {
-  if (At.Loops.size() == MaxLoopDepth)
+  if (Nesting.Loops.size() == MaxLoopDepth)
     refuse("limit", where(N),
            ir::cat("loops are nested more than ", MaxLoopDepth, " deep"));
   Sweep &New = Result.Sweeps.emplace_back();
-  New.Counter = Table.counter(At.Loops.size());
+  New.Counter = Symbols.counter(Nesting.Loops.size());
   New.Lo = New.Hi = New.Stride = ir::integer(1);
   New.Where = where(N);
-  return At.Loops.emplace_back(Result.Sweeps.size() - 1);
+  return Nesting.Loops.emplace_back(Result.Sweeps.size() - 1);
 }
 
-/// Evaluates one iteration, with a symbol for what the one before left in each
-/// cell that changes. Returns the test, and leaves the sweep open.
+/// Evaluates one iteration, in which each scalar that the loop changes starts
+/// as a Previous symbol. That is repeated until `Changed` holds all such
+/// scalars. Returns the loop's test, and leaves the sweep open.
 Expr Evaluator::runSymbolically(const Node &N, ExprSet &Changed) {
   std::set<const Variable *> Inner;
   forEachNode(N, [&](const Node &Part) {
@@ -130,104 +135,110 @@ Expr Evaluator::runSymbolically(const Node &N, ExprSet &Changed) {
       Inner.insert(Part.Var);
     if (Part.Kind == Form::Assign && Part.Children[0]->Kind == Form::Address &&
         !Inner.contains(Part.Children[0]->Var))
-      if (Expr Cell = cellAt(Table.address(*Part.Children[0]->Var), Part.Type))
-        Changed.insert(Cell);
+      if (Expr Scalar =
+              scalarAt(Symbols.address(*Part.Children[0]->Var), Part.Type))
+        Changed.insert(Scalar);
   });
   const Checkpoint Before = save();
-  const int Depth = At.Loops.size();
+  const int Depth = Nesting.Loops.size();
   for (;;) {
     openSweep(N);
-    for (Expr Cell : Changed)
-      Now.Cells[Cell] = Table.previous(Cell, Depth);
+    for (Expr Scalar : Changed)
+      Current.Scalars[Scalar] = Symbols.previous(Scalar, Depth);
     Expr Test = N.TestsAfterBody ? nullptr : run(*N.Children[0]);
     iterate(N);
     Test = N.TestsAfterBody ? run(*N.Children[0]) : Test;
-    leaveScope(Before.At.Declared.size());
-    if (Pending.size() > Before.Pending || !Now.Live)
+    leaveScope(Before.Nesting.Declared.size());
+    if (Pending.size() > Before.Pending || !Current.Live)
       refuse("control-flow", where(N), "this sweep can end early");
     const size_t Known = Changed.size();
-    for (const auto &[Cell, Value] : Now.Cells)
-      if (isAlive(Cell) && Value != valueOf(Cell, Before.Now.Cells))
-        Changed.insert(Cell);
+    for (const auto &[Scalar, Value] : Current.Scalars)
+      if (isAlive(Scalar) && Value != valueOf(Scalar, Before.Current.Scalars))
+        Changed.insert(Scalar);
     if (Changed.size() == Known)
       return Test;
     restore(Before);
   }
 }
 
-/// Finds a sweep's range. Its counter is the first integer induction that the
-/// test uses, or else counts iterations. Returns each induction's closed form.
+/// Finds a sweep's range. Its counter is the first integer induction variable
+/// that the test uses, or else the number of the iteration. Returns the closed
+/// form of each induction variable.
 ExprMap Evaluator::bound(const Node &N, Expr Test,
                          const std::vector<Induction> &Steps,
                          const ExprMap &Before, Sweep &Into) {
-  const int Depth = At.Loops.size() - 1;
+  const int Depth = Nesting.Loops.size() - 1;
   const auto Fail = [&] {
     refuse("loop-form", where(N),
            "the number of times that this loop runs is not known as it starts");
   };
   const auto Main = std::ranges::find_if(Steps, [&](const Induction &Each) {
-    return contains(Test, Table.previous(Each.Cell, Depth));
+    return contains(Test, Symbols.previous(Each.Scalar, Depth));
   });
   if (Main == Steps.end())
     Fail();
-  Expander Expand(Table);
-  // In `while (n--) *to++ = *from++`, the grid is walked upwards.
+  Expander Expand(Symbols);
+  // In `while (n--) *to++ = *from++` the count falls but the addresses rise, so
+  // the number of the iteration is the better counter.
   const bool Counts =
-      Table.isPointer(Main->Cell) ||
+      Symbols.isPointer(Main->Scalar) ||
       (Main->Step.constant() == -1 &&
        std::ranges::any_of(Steps, [&](const Induction &Each) {
-         return Table.isPointer(Each.Cell) && Each.Step.constant() > 0;
+         return Symbols.isPointer(Each.Scalar) && Each.Step.constant() > 0;
        }));
   const Polynomial X = Polynomial::of(Into.Counter);
   const Polynomial First =
-      Counts ? 0 : Expand.exact(valueOf(Main->Cell, Before));
+      Counts ? 0 : Expand.exact(valueOf(Main->Scalar, Before));
   const Polynomial Step = Counts ? 1 : Main->Step;
-  const int Sign = typical(Table, Step) < 0 ? -1 : 1;
-  Expand.Facts.push_back(Sign * Step - 1);
-  const auto MayWrap = [&](Expr Cell) {
-    return !Expander(Table).neverWraps(Now.Cells[Cell]);
+  const int Sign = typical(Symbols, Step) < 0 ? -1 : 1;
+  Expand.Checks.push_back(Sign * Step - 1);
+  const auto MayWrap = [&](Expr Scalar) {
+    return !Expander(Symbols).neverWraps(Current.Scalars[Scalar]);
   };
   ExprMap Closed;
-  for (const auto &[Cell, Change] : Steps) {
-    const Type T = Cell->ValueType;
-    Expr &Value = Closed[Table.previous(Cell, Depth)];
-    if (Cell == Main->Cell && !Counts)
+  for (const auto &[Scalar, Change] : Steps) {
+    const Type T = Scalar->ValueType;
+    Expr &Value = Closed[Symbols.previous(Scalar, Depth)];
+    if (Scalar == Main->Scalar && !Counts)
       Value = exactly(Into.Counter, T);
     else if (const auto Rate = exactQuotient(Change, Step))
-      Value = (MayWrap(Cell) ? ir::convert : exactly)(
-          (Expand.modular(valueOf(Cell, Before)) + (X - First) * *Rate).expr(),
+      Value = (MayWrap(Scalar) ? ir::convert : exactly)(
+          (Expand.modular(valueOf(Scalar, Before)) + (X - First) * *Rate)
+              .expr(),
           T);
     else
-      Closed.erase(Table.previous(Cell, Depth));
+      Closed.erase(Symbols.previous(Scalar, Depth));
   }
   // `Room` is how far past its first value the counter may go, plus one.
   std::optional<Polynomial> Room;
   for (Expr Part : conjunctsOf(Rewriter(Closed)(Test))) {
-    const auto Found = Expand.relation(Part);
+    const auto Comparison = Expand.relation(Part);
     const auto Slope =
-        Found ? (Found->Value.coefficient(Into.Counter) * Sign).constant() : 0;
-    if (!Slope || *Slope == 0 || Found->Kind == Op::Equal)
+        Comparison
+            ? (Comparison->Value.coefficient(Into.Counter) * Sign).constant()
+            : 0;
+    if (!Slope || *Slope == 0 || Comparison->Kind == Op::Equal)
       Fail();
-    Polynomial Slack = Found->Value.with(Into.Counter, First);
-    if (Found->Kind == Op::NotEqual) {
+    Polynomial Slack = Comparison->Value.with(Into.Counter, First);
+    if (Comparison->Kind == Op::NotEqual) {
       Slack = Slack * (*Slope < 0 ? 1 : -1);
       const Polynomial Stride = std::abs(*Slope) * Sign * Step;
-      Expand.Facts.push_back(Slack);
-      Expand.Facts.push_back(divided(Slack, Stride) * Stride - Slack);
+      Expand.Checks.push_back(Slack);
+      Expand.Checks.push_back(divided(Slack, Stride) * Stride - Slack);
       Slack = Slack - 1;
     } else if (*Slope > 0) {
       Fail();
     }
-    const int64_t Unit = std::abs(*Slope),
-                  Odd = (Slack.constantTerm() % Unit + Unit) % Unit;
-    const Polynomial Reach = exactQuotient(Slack - Odd + Unit, Unit)
-                                 .value_or(divided(Slack + Unit, Unit));
-    Room = Room ? lesser(First + *Room, First + Reach) - First : Reach;
+    const int64_t Divisor = std::abs(*Slope),
+                  Odd = (Slack.constantTerm() % Divisor + Divisor) % Divisor;
+    const Polynomial Allowed = exactQuotient(Slack - Odd + Divisor, Divisor)
+                                   .value_or(divided(Slack + Divisor, Divisor));
+    Room = Room ? lesser(First + *Room, First + Allowed) - First : Allowed;
   }
   if (N.TestsAfterBody)
     Room = *Room + Sign * Step;
   for (Expr Part : ir::nodesOf({Room->expr()}))
-    if (const Symbol *S = Table.symbol(Part);
+    if (const Symbol *S = Symbols.symbol(Part);
         Part == Into.Counter ||
         (S && S->Kind == Symbol::Form::Previous && S->Offset == Depth))
       Fail();
@@ -236,105 +247,113 @@ ExprMap Evaluator::bound(const Node &N, Expr Test,
   Into.Lo = (Sign < 0 ? First + 1 - *Room : First).expr();
   Into.Hi = (Sign < 0 ? First + 1 : First + *Room).expr();
   const Polynomial Farthest = First + Sign * (*Room - 1) + Step;
-  if (MayWrap(Main->Cell))
-    Expand.requireRange(Farthest, Main->Cell->ValueType);
-  for (const Polynomial &Fact : Expand.Facts)
+  if (MayWrap(Main->Scalar))
+    Expand.requireRange(Farthest, Main->Scalar->ValueType);
+  for (const Polynomial &Check : Expand.Checks)
     for (const Polynomial &End :
          {First, N.TestsAfterBody ? Farthest - Step : Farthest})
-      Into.Facts.push_back(Fact.with(Into.Counter, End).expr());
+      Into.Checks.push_back(Check.with(Into.Counter, End).expr());
   return Closed;
 }
 
-/// What a temporary holds after the sweep: its value at the last point.
-Expr Evaluator::lastValue(const Node &N, Expr Cell, Expr Value, Expr Last,
+/// What a temporary holds after the sweep: its value at the last point. If that
+/// reads an array, it becomes a reduction with that one point.
+Expr Evaluator::lastValue(const Node &N, Expr Scalar, Expr Value, Expr Last,
                           int Loop) {
   Expr Counter = Result.Sweeps[Loop].Counter;
   Expr AtLast = ir::binary(Op::Equal, Counter, Last);
-  const unsigned Bits = Table.depends(Value);
-  if (const auto Id = foldOf(Value); Id && Result.Folds[*Id].IsSample) {
+  const unsigned Bits = Symbols.depends(Value);
+  if (const auto Id = reductionIdOf(Value);
+      Id && Result.Reductions[*Id].IsSample) {
     for (Effect &Each : Result.Effects)
-      if (Each.Fold == Id && std::ranges::count(Each.Loops, Loop))
+      if (Each.ReductionId == Id && std::ranges::count(Each.Loops, Loop))
         Each.When.push_back(AtLast);
     return Value;
   }
-  if (Bits & OnFold || (Bits & OnRead && Table.isPointer(Cell)))
-    return Table.unknown(Table.symbol(Cell)->ValueType,
-                         refusal("carried-scalar", where(N),
-                                 "the last value of '" + nameOf(Table, Cell) +
-                                     "' in this sweep is used after it"),
-                         &N, Cell);
+  if (Bits & OnReduction || (Bits & OnRead && Symbols.isPointer(Scalar)))
+    return Symbols.unknown(Symbols.symbol(Scalar)->ValueType,
+                           refusal("carried-scalar", where(N),
+                                   "the last value of '" +
+                                       nameOf(Symbols, Scalar) +
+                                       "' in this sweep is used after it"),
+                           &N, Scalar);
   if (!(Bits & OnRead))
     return substitute(Value, Counter, Last);
   Effect &Sample = record(Effect::Form::ReductionUpdate, N);
   Sample.When.push_back(AtLast);
   Sample.Value = Value;
-  Sample.Fold = Result.Folds.size();
-  Result.Folds.push_back({.Name = nameOf(Table, Cell), .IsSample = true});
-  return folded(Sample.Fold, neutralOfSum(Value->ValueType));
+  Sample.ReductionId = Result.Reductions.size();
+  Result.Reductions.push_back(
+      {.Name = nameOf(Symbols, Scalar), .IsSample = true});
+  return reductionResult(Sample.ReductionId, neutralOfSum(Value->ValueType));
 }
 
+/// Evaluates a loop as a sweep. Each scalar that it changes is classified as an
+/// induction variable, a reduction or a temporary, and its Previous symbol is
+/// then replaced in all that the iteration recorded.
 void Evaluator::sweep(const Node &N) {
-  const ExprMap Before = Now.Cells;
+  const ExprMap Before = Current.Scalars;
   const size_t FirstEffect = Result.Effects.size(),
                FirstCall = MathCalls.size();
-  const int Depth = At.Loops.size();
+  const int Depth = Nesting.Loops.size();
   ExprSet Changed;
   Expr Test = runSymbolically(N, Changed);
-  const int Loop = At.Loops.back();
+  const int Loop = Nesting.Loops.back();
 
   std::vector<Induction> Steps;
-  std::vector<Expr> Facts;
+  std::vector<Expr> Checks;
   ExprMap Meaning;
-  for (Expr Cell : Changed)
-    if (Now.Cells[Cell] == Table.previous(Cell, Depth))
-      Meaning[Now.Cells[Cell]] = valueOf(Cell, Before);
+  for (Expr Scalar : Changed)
+    if (Current.Scalars[Scalar] == Symbols.previous(Scalar, Depth))
+      Meaning[Current.Scalars[Scalar]] = valueOf(Scalar, Before);
   Rewriter Unchanged(Meaning);
   const auto IsSteady = [&](const Polynomial &P) {
-    return !(depends(Table, P) & (OnRead | OnFold | OnUnknown)) &&
-           std::ranges::none_of(Changed, [&](Expr Cell) {
-             return contains(P.expr(), Table.previous(Cell, Depth));
+    return !(depends(Symbols, P) & (OnRead | OnReduction | OnUnknown)) &&
+           std::ranges::none_of(Changed, [&](Expr Scalar) {
+             return contains(P.expr(), Symbols.previous(Scalar, Depth));
            });
   };
-  for (Expr Cell : Changed) {
-    Expr Old = Table.previous(Cell, Depth);
-    // Each thread's own counter moves only in that thread's iterations.
-    if (isReal(Cell->ValueType) || Meaning.contains(Old) ||
-        (&N == At.Divided && isThreadsOwn(Cell)))
+  for (Expr Scalar : Changed) {
+    Expr Old = Symbols.previous(Scalar, Depth);
+    // A private counter advances only in its own thread's iterations, so it is
+    // no induction variable of the loop.
+    if (isReal(Scalar->ValueType) || Meaning.contains(Old) ||
+        (&N == Nesting.Divided && isThreadsOwn(Scalar)))
       continue;
-    Expander Expand(Table);
-    const Polynomial Step =
-        Expand.modular(Unchanged(Now.Cells[Cell])) - Polynomial::of(Old);
-    if (!IsSteady(Step) || !std::ranges::all_of(Expand.Facts, IsSteady))
+    Expander Expand(Symbols);
+    const Polynomial Step = Expand.modular(Unchanged(Current.Scalars[Scalar])) -
+                            Polynomial::of(Old);
+    if (!IsSteady(Step) || !std::ranges::all_of(Expand.Checks, IsSteady))
       continue;
-    Steps.push_back({Cell, Step});
-    for (const Polynomial &Fact : Expand.Facts)
-      Facts.push_back(Fact.expr());
+    Steps.push_back({Scalar, Step});
+    for (const Polynomial &Check : Expand.Checks)
+      Checks.push_back(Check.expr());
   }
   Sweep Range = Result.Sweeps[Loop];
-  Range.Facts = Facts;
+  Range.Checks = Checks;
   const ExprMap Closed = bound(N, Unchanged(Test), Steps, Before, Range);
   Result.Sweeps[Loop] = Range;
   Meaning.insert(Closed.begin(), Closed.end());
 
   ExprMap After;
-  for (Expr Cell : Changed) {
-    Expr Old = Table.previous(Cell, Depth);
+  for (Expr Scalar : Changed) {
+    Expr Old = Symbols.previous(Scalar, Depth);
     if (Meaning.contains(Old))
       continue;
-    Meaning[Old] = Table.unknown(
-        Table.symbol(Cell)->ValueType,
+    Meaning[Old] = Symbols.unknown(
+        Symbols.symbol(Scalar)->ValueType,
         refusal(
             "carried-scalar", where(N),
-            "'" + nameOf(Table, Cell) +
+            "'" + nameOf(Symbols, Scalar) +
                 "' carries a value from one point of this sweep to the next"),
-        &N, Cell);
-    if (contains(Now.Cells[Cell], Old)) {
-      Expr Folded = fold(N, Cell, valueOf(Cell, Before));
-      After[Cell] = Folded ? Folded : Meaning[Old];
+        &N, Scalar);
+    if (contains(Current.Scalars[Scalar], Old)) {
+      Expr Reduced = matchReduction(N, Scalar, valueOf(Scalar, Before));
+      After[Scalar] = Reduced ? Reduced : Meaning[Old];
     }
   }
 
-  Expander Expand(Table);
+  Expander Expand(Symbols);
   const Polynomial Lo = Expand.exact(Range.Lo), Hi = Expand.exact(Range.Hi);
   const Polynomial Stride = Expand.exact(Range.Stride);
   const Polynomial Span = divided(Hi - Lo - 1, Stride) * Stride;
@@ -342,59 +361,62 @@ void Evaluator::sweep(const Node &N) {
   Expr Exit = (Range.Descending ? Last - Stride : Last + Stride).expr();
   Expr Runs = (Hi - Lo - 1).expr();
   Rewriter Explain(Meaning);
-  for (Expr Cell : Changed) {
-    Expr Old = Table.previous(Cell, Depth);
-    if (After.contains(Cell))
+  for (Expr Scalar : Changed) {
+    Expr Old = Symbols.previous(Scalar, Depth);
+    if (After.contains(Scalar))
       continue;
-    if (Now.Cells[Cell] == Old) {
-      After[Cell] = Meaning[Old];
+    if (Current.Scalars[Scalar] == Old) {
+      After[Scalar] = Meaning[Old];
     } else if (!Closed.contains(Old)) {
-      After[Cell] =
-          lastValue(N, Cell, Explain(Now.Cells[Cell]), Last.expr(), Loop);
-      if (!foldOf(After[Cell]))
-        After[Cell] = assuming(Runs, After[Cell]);
+      After[Scalar] = lastValue(N, Scalar, Explain(Current.Scalars[Scalar]),
+                                Last.expr(), Loop);
+      if (!reductionIdOf(After[Scalar]))
+        After[Scalar] = assuming(Runs, After[Scalar]);
     } else {
-      // An outer sweep may run out, as a range that shrinks with time does.
+      // An outermost sweep may be empty in some steps, as when its range
+      // shrinks with time, so its counter's final value covers that case too.
       Expr Final = substitute(Closed.at(Old), Range.Counter, Exit);
-      After[Cell] =
+      After[Scalar] =
           Depth == 0 && contains(Test, Old) && !N.TestsAfterBody
               ? ir::select(ir::binary(Op::GreaterEqual, Runs, ir::integer(0)),
-                           Final, valueOf(Cell, Before))
+                           Final, valueOf(Scalar, Before))
               : assuming(Runs, Final);
     }
   }
 
-  for (size_t Place = FirstEffect; Place < Result.Effects.size(); ++Place) {
-    Effect &Each = Result.Effects[Place];
+  for (size_t Index = FirstEffect; Index < Result.Effects.size(); ++Index) {
+    Effect &Each = Result.Effects[Index];
     for (Expr *Part : {&Each.Address, &Each.Value, &Each.Update})
       *Part = Explain(*Part);
     std::ranges::transform(Each.When, Each.When.begin(), std::ref(Explain));
   }
-  for (auto Made = MathCalls.begin() + FirstCall; Made != MathCalls.end();
-       ++Made) {
-    std::ranges::transform(Made->When, Made->When.begin(), std::ref(Explain));
-    keepCall({Made->When, Explain(Made->Call)}, FirstEffect);
+  for (auto Call = MathCalls.begin() + FirstCall; Call != MathCalls.end();
+       ++Call) {
+    std::ranges::transform(Call->When, Call->When.begin(), std::ref(Explain));
+    keepErrno({Call->When, Explain(Call->Call)}, FirstEffect);
   }
   MathCalls.resize(FirstCall);
-  for (size_t Place = Loop + 1; Place < Result.Sweeps.size(); ++Place) {
-    Sweep &Inner = Result.Sweeps[Place];
+  for (size_t Index = Loop + 1; Index < Result.Sweeps.size(); ++Index) {
+    Sweep &Inner = Result.Sweeps[Index];
     for (Expr *Part : {&Inner.Lo, &Inner.Hi, &Inner.Stride})
       *Part = Explain(*Part);
-    std::ranges::transform(Inner.Facts, Inner.Facts.begin(), std::ref(Explain));
+    std::ranges::transform(Inner.Checks, Inner.Checks.begin(),
+                           std::ref(Explain));
   }
-  At.Loops.pop_back();
-  for (const auto &[Cell, Value] : After) {
-    // Such a loop is left to run as written, as a checksum of a grid would be,
-    // and nothing would tell what its result depends on.
+  Nesting.Loops.pop_back();
+  for (const auto &[Scalar, Value] : After) {
+    // A loop with no effects, such as a checksum of a grid, would run as
+    // written. If its result is unknown, so are the arrays that it reads, and
+    // it must be refused.
     if (Depth == 0 && Result.Effects.size() == FirstEffect)
-      Table.requireKnown(Value);
-    Now.Cells[Cell] = Value;
+      Symbols.requireKnown(Value);
+    Current.Scalars[Scalar] = Value;
   }
-  // The test that fails has its side effects too.
+  // The final test, which fails, may have side effects too.
   if (!N.TestsAfterBody) {
-    const size_t Reads = UnitReads.size();
+    const size_t Reads = StatementReads.size();
     run(*N.Children[0]);
-    UnitReads.resize(Reads);
+    StatementReads.resize(Reads);
   }
 }
 

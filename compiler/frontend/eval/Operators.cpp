@@ -14,11 +14,11 @@ namespace stencilc::frontend {
 /// store to what another uses.
 void Evaluator::inAnyOrder(const Node &N,
                            const std::function<void(size_t)> &Evaluate) {
-  if (At.Operators++ == 0) {
+  if (Nesting.Operators++ == 0) {
     Loads.clear();
     Stores.clear();
   }
-  const int Outside = At.Declared.size();
+  const int Outside = Nesting.Declared.size();
   const size_t FirstLoad = Loads.size(), FirstStore = Stores.size();
   for (size_t Child = 0; Child < N.Children.size(); ++Child) {
     const size_t OwnLoads = Loads.size(), OwnStores = Stores.size();
@@ -31,22 +31,22 @@ void Evaluator::inAnyOrder(const Node &N,
     // Each store is compared with the accesses of the other children so far.
     for (size_t Number = FirstStore; Child > 0 && Number < Stores.size();
          ++Number) {
-      Expr Place = Stores[Number].Place;
+      Expr Target = Stores[Number].Target;
       const bool IsOwn = Number >= OwnStores;
       const auto Used =
           IsOwn ? std::span(Loads).subspan(FirstLoad, OwnLoads - FirstLoad)
                 : std::span(Loads).subspan(OwnLoads);
-      if (std::ranges::count(Used, Place) ||
+      if (std::ranges::count(Used, Target) ||
           (IsOwn && std::ranges::count(Stores.begin() + FirstStore,
-                                       Stores.begin() + OwnStores, Place,
-                                       &Stored::Place)))
+                                       Stores.begin() + OwnStores, Target,
+                                       &Stored::Target)))
         refuse("evaluation-order", where(N),
                "the compiler decides whether this uses '" +
-                   (Place ? nameOf(Table, Place) : "an array") +
+                   (Target ? nameOf(Symbols, Target) : "an array") +
                    "' before or after it changes");
     }
   }
-  --At.Operators;
+  --Nesting.Operators;
 }
 
 std::vector<Expr> Evaluator::operands(const Node &N) {
@@ -65,12 +65,12 @@ Expr Evaluator::assign(const Node &N) {
   } else {
     inAnyOrder(N, [&](size_t Child) {
       if (Child == 0) {
-        Target = At.Targets.emplace_back(run(*N.Children[0]));
+        Target = Nesting.Targets.emplace_back(run(*N.Children[0]));
         return;
       }
       Old = N.YieldsOldValue ? load(Target, N.Type, N) : nullptr;
       Value = run(*N.Children[1]);
-      At.Targets.pop_back();
+      Nesting.Targets.pop_back();
     });
   }
   Value = ir::convert(Value, asArithmetic(N.Type));
@@ -103,28 +103,31 @@ static bool isWrittenProduct(const Node &N) {
 }
 
 Expr Evaluator::binary(const Node &N) {
-  const std::vector<Expr> Of = operands(N);
-  if (!Now.Live)
+  const std::vector<Expr> Operands = operands(N);
+  if (!Current.Live)
     return nullptr;
-  // Such as the two ends of a short list.
+  // Pointers at constant offsets from one root compare as their offsets do, as
+  // with the two ends of an initialiser list.
   if (ir::isComparison(N.Operator) && N.Children[0]->Type == Type::Pointer)
-    if (const auto A = Table.rooted(Of[0]), B = Table.rooted(Of[1]);
+    if (const auto A = Symbols.rooted(Operands[0]),
+        B = Symbols.rooted(Operands[1]);
         A.Root && A.Root == B.Root && A.Offset && B.Offset)
       return ir::binary(N.Operator, ir::integer(*A.Offset),
                         ir::integer(*B.Offset));
   if (!isReal(N.Type))
-    return ir::binary(N.Operator, Of[0], Of[1]);
+    return ir::binary(N.Operator, Operands[0], Operands[1]);
   for (const int Side : {0, 1})
     if ((N.Operator == Op::Add || N.Operator == Op::Subtract) &&
-        isProduct(Of[Side]) && N.Contracts != Node::Contraction::Any)
+        isProduct(Operands[Side]) && N.Contracts != Node::Contraction::Any)
       Result.MayFuse &= N.Contracts == Node::Contraction::Operands &&
                         isWrittenProduct(*N.Children[Side]);
-  if (Of[0]->Kind != Op::Real || Of[1]->Kind != Op::Real)
-    return ir::binary(N.Operator, Of[0], Of[1]);
-  // What raises a flag, or depends on the rounding mode, is left to run.
+  if (Operands[0]->Kind != Op::Real || Operands[1]->Kind != Op::Real)
+    return ir::binary(N.Operator, Operands[0], Operands[1]);
+  // An operation that raises a floating-point exception, or whose result
+  // depends on the rounding mode, is left for run time.
   constexpr auto Nearest = llvm::RoundingMode::NearestTiesToEven;
-  llvm::APFloat Value = asFloat(Of[0]);
-  const llvm::APFloat Other = asFloat(Of[1]);
+  llvm::APFloat Value = asFloat(Operands[0]);
+  const llvm::APFloat Other = asFloat(Operands[1]);
   const auto Status =
       N.Operator == Op::Add        ? Value.add(Other, Nearest)
       : N.Operator == Op::Subtract ? Value.subtract(Other, Nearest)
@@ -134,7 +137,7 @@ Expr Evaluator::binary(const Node &N) {
                                         N.Rounds == Node::Rounding::ToNearest))
     return ir::real(Value.convertToDouble(), N.Type);
   requireRoundingFlag(N, where(N));
-  return ir::binary(N.Operator, Of[0], Of[1]);
+  return ir::binary(N.Operator, Operands[0], Operands[1]);
 }
 
 Expr Evaluator::convert(const Node &N) {
@@ -145,7 +148,8 @@ Expr Evaluator::convert(const Node &N) {
   if (N.Rounds == Node::Rounding::ToNearest || !Wide ||
       ir::convert(Converted, Type::F64) == Wide)
     return Converted;
-  // The product keeps the constant from being rounded here.
+  // Multiplying by 1 keeps `ir::convert` from rounding the constant at compile
+  // time.
   requireRoundingFlag(N, where(N));
   return ir::convert(ir::binary(Op::Multiply, Wide, ir::real(1)), N.Type);
 }

@@ -107,7 +107,7 @@ Polynomial quotient(Polynomial Dividend, const Polynomial &Divisor) {
   Polynomial Result;
   if (Divisor == 0)
     return Result;
-  const auto &[Lead, Unit] = *Divisor.Terms.rbegin();
+  const auto &[Lead, LeadScale] = *Divisor.Terms.rbegin();
   while (Dividend != 0) {
     const auto [Term, Scale] = *Dividend.Terms.rbegin();
     if (std::ranges::includes(Term, Lead, ir::ById())) {
@@ -115,10 +115,10 @@ Polynomial quotient(Polynomial Dividend, const Polynomial &Divisor) {
       std::ranges::set_difference(Term, Lead, std::back_inserter(Rest),
                                   ir::ById());
       Polynomial Part;
-      if (Scale % Unit == 0)
-        Part.add(Rest, Scale / Unit);
+      if (Scale % LeadScale == 0)
+        Part.add(Rest, Scale / LeadScale);
       else if (Term.empty())
-        Part = std::llround(static_cast<double>(Scale) / Unit - 1e-9);
+        Part = std::llround(static_cast<double>(Scale) / LeadScale - 1e-9);
       Result = Result + Part;
       Dividend = Dividend - Part * Divisor;
     }
@@ -155,16 +155,16 @@ Polynomial greater(const Polynomial &A, const Polynomial &B) {
       ir::select(ir::binary(Op::Less, A.expr(), B.expr()), B.expr(), A.expr()));
 }
 
-unsigned depends(Symbols &Table, const Polynomial &P) {
+unsigned depends(SymbolTable &Symbols, const Polynomial &P) {
   unsigned Bits = 0;
   for (Expr Atom : P.atoms())
-    Bits |= Table.depends(Atom);
+    Bits |= Symbols.depends(Atom);
   return Bits;
 }
 
-double typical(Symbols &Table, const Polynomial &P) {
+double typical(SymbolTable &Symbols, const Polynomial &P) {
   Rewriter Sized([&](Expr E, Rewriter &) {
-    const bool IsSize = Table.symbol(E) && !Table.isPointer(E) &&
+    const bool IsSize = Symbols.symbol(E) && !Symbols.isPointer(E) &&
                         isInteger(E->ValueType) && sizeOf(E->ValueType) > 1;
     return IsSize ? ir::integer(TypicalSize, E->ValueType) : nullptr;
   });

@@ -1,4 +1,10 @@
-// Polynomials over the true integers, whose variables are I64 expressions.
+// Polynomials with integer coefficients, for addresses and loop bounds. Their
+// variables, called atoms, are I64 expressions that are not looked into: a
+// size, a counter, or something like `n / 2`. The address of `u[i][j + 1]` is
+//
+//   u + 8 n i + 8 j + 8
+//
+// from which `coefficient(i)` gives the stride 8 n.
 #ifndef STENCILC_FRONTEND_EVAL_POLYNOMIAL_H
 #define STENCILC_FRONTEND_EVAL_POLYNOMIAL_H
 
@@ -9,7 +15,8 @@ namespace stencilc::frontend {
 /// A product of atoms, in the order of their ids.
 using Monomial = std::vector<Expr>;
 
-/// Graded, so the last term of a polynomial leads it.
+/// Orders monomials by degree first, so that a polynomial's last term is its
+/// leading term.
 struct ByDegree {
   bool operator()(const Monomial &A, const Monomial &B) const;
 };
@@ -27,6 +34,7 @@ struct Polynomial {
   int64_t constantTerm() const;
   /// `Q`, where this is `Q * Atom` plus terms without Atom.
   Polynomial coefficient(Expr Atom) const;
+  /// The polynomial with `Value` substituted for `Atom`.
   Polynomial with(Expr Atom, const Polynomial &Value) const;
   ExprSet atoms() const;
   Expr expr() const;
@@ -45,12 +53,12 @@ Polynomial divided(const Polynomial &Dividend, const Polynomial &Divisor);
 Polynomial lesser(const Polynomial &A, const Polynomial &B);
 Polynomial greater(const Polynomial &A, const Polynomial &B);
 
-unsigned depends(Symbols &Table, const Polynomial &P);
+unsigned depends(SymbolTable &Symbols, const Polynomial &P);
 
 constexpr int64_t TypicalSize = 1000;
-/// Its value when every size is typical. This only ever guides a choice among
-/// models that are all checked at run time.
-double typical(Symbols &Table, const Polynomial &P);
+/// The polynomial's value when every size is `TypicalSize`. This only guides a
+/// choice among models, all of which are checked at run time.
+double typical(SymbolTable &Symbols, const Polynomial &P);
 
 } // namespace stencilc::frontend
 

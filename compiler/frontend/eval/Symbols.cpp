@@ -9,7 +9,7 @@ namespace stencilc::frontend {
 
 using Form = Symbol::Form;
 
-Expr Symbols::intern(const Symbol &S) {
+Expr SymbolTable::intern(const Symbol &S) {
   Expr &Known = Interned[{S.Kind, S.ValueType, S.Var, S.Root, S.Offset,
                           S.Origin, S.Why.Cause}];
   if (!Known) {
@@ -19,79 +19,84 @@ Expr Symbols::intern(const Symbol &S) {
   return Known;
 }
 
-Expr Symbols::address(const Variable &Var) {
-  return intern({Form::Address, Type::Pointer, &Var, nullptr, 0, Var.Of});
+Expr SymbolTable::address(const Variable &Var) {
+  return intern(
+      {Form::Address, Type::Pointer, &Var, nullptr, 0, Var.TypeLayout});
 }
 
-Expr Symbols::member(Expr Root, int64_t Offset, const Layout *Of) {
-  return intern({Form::Member, Type::Pointer, nullptr, Root, Offset, Of});
+Expr SymbolTable::member(Expr Root, int64_t Offset, const Layout *TypeLayout) {
+  return intern(
+      {Form::Member, Type::Pointer, nullptr, Root, Offset, TypeLayout});
 }
 
-Expr Symbols::cell(Expr Root, int64_t Offset, Type T) {
-  return intern({Form::Cell, T, nullptr, Root, Offset});
+Expr SymbolTable::scalar(Expr Root, int64_t Offset, Type T) {
+  return intern({Form::Scalar, T, nullptr, Root, Offset});
 }
 
-Expr Symbols::held(Expr Address, Type T) {
-  return intern({Form::Held, T, nullptr, Address});
+Expr SymbolTable::invariantLoad(Expr Address, Type T) {
+  return intern({Form::InvariantLoad, T, nullptr, Address});
 }
 
-Expr Symbols::counter(int Depth) {
+Expr SymbolTable::counter(int Depth) {
   return intern({Form::Counter, Type::I64, nullptr, nullptr, Depth});
 }
 
-Expr Symbols::previous(Expr Cell, int Depth) {
+Expr SymbolTable::previous(Expr Scalar, int Depth) {
   return intern(
-      {Form::Previous, symbol(Cell)->ValueType, nullptr, Cell, Depth});
+      {Form::Previous, symbol(Scalar)->ValueType, nullptr, Scalar, Depth});
 }
 
-Expr Symbols::carried(Expr Cell) {
-  return intern({Form::Carried, symbol(Cell)->ValueType, nullptr, Cell});
+Expr SymbolTable::carried(Expr Scalar) {
+  return intern({Form::Carried, symbol(Scalar)->ValueType, nullptr, Scalar});
 }
 
-Expr Symbols::phase(int Clock) {
-  return intern({Form::Phase, Type::I64, nullptr, nullptr, Clock});
+Expr SymbolTable::periodic(int Number) {
+  return intern({Form::Periodic, Type::I64, nullptr, nullptr, Number});
 }
 
-Expr Symbols::unknown(Type T, const ir::RejectReason &Why, const Node *Origin,
-                      Expr Place, int64_t Serial) {
+Expr SymbolTable::unknown(Type T, const ir::RejectReason &Why,
+                          const Node *Origin, Expr Target, int64_t Serial) {
   return intern(
-      {Form::Unknown, T, nullptr, Place, Serial, nullptr, Why, Origin});
+      {Form::Unknown, T, nullptr, Target, Serial, nullptr, Why, Origin});
 }
 
-Expr Symbols::read(Expr Address, const Reading &How) {
-  Expr &Known = Reads[{Address, How.Stamp, How.Loop, How.ValueType}];
+Expr SymbolTable::read(Expr Address, const ReadInfo &Info) {
+  Expr &Known = Reads[{Address, Info.EffectsBefore, Info.Loop, Info.ValueType}];
   if (!Known) {
-    Known = ir::lookup(Readings.size(), Address, asArithmetic(How.ValueType));
-    Readings.push_back(How);
+    Known = ir::lookup(ReadInfos.size(), Address, asArithmetic(Info.ValueType));
+    ReadInfos.push_back(Info);
   }
   return Known;
 }
 
-const Symbol *Symbols::symbol(Expr E, std::optional<Form> Kind) const {
+const Symbol *SymbolTable::symbol(Expr E, std::optional<Form> Kind) const {
   if (E->Kind != Op::Parameter || (Kind && All[E->Number].Kind != Kind))
     return nullptr;
   return &All[E->Number];
 }
 
-bool Symbols::isPointer(Expr E) const {
+bool SymbolTable::isPointer(Expr E) const {
   if (E->Kind == Op::Lookup)
-    return reading(E).ValueType == Type::Pointer;
+    return readInfo(E).ValueType == Type::Pointer;
   return symbol(E) && symbol(E)->ValueType == Type::Pointer;
 }
 
-unsigned Symbols::depends(Expr E) {
+unsigned SymbolTable::depends(Expr E) {
   if (const auto Known = Dependence.find(E); Known != Dependence.end())
     return Known->second;
   unsigned Bits = (E->Kind == Op::Step ? OnStep : 0U) |
                   (E->Kind == Op::Lookup ? OnRead : 0U) |
-                  (foldOf(E) ? OnFold : 0U);
+                  (reductionIdOf(E) ? OnReduction : 0U);
   for (Expr Operand : E->Operands)
     Bits |= depends(Operand);
   if (const Symbol *S = symbol(E)) {
     static const std::map<Form, unsigned> OfKind = {
-        {Form::Address, 0},         {Form::Cell, OnCell},
-        {Form::Held, OnHeld},       {Form::Previous, OnPrevious},
-        {Form::Carried, OnCarried}, {Form::Phase, OnPhase},
+        {Form::Address, 0},
+        {Form::Scalar, OnScalar},
+        {Form::InvariantLoad, OnInvariantLoad},
+        {Form::Previous, OnPrevious},
+        {Form::Carried, OnCarried},
+        {Form::Periodic, OnPeriodic},
         {Form::Unknown, OnUnknown}};
     Bits = S->Kind == Form::Counter  ? OnCounter0 << S->Offset
            : S->Kind == Form::Member ? depends(S->Root)
@@ -100,27 +105,27 @@ unsigned Symbols::depends(Expr E) {
   return Dependence[E] = Bits;
 }
 
-Expr Symbols::baseOf(Expr Address) const {
+Expr SymbolTable::baseOf(Expr Address) const {
   Expr Root = rooted(Address).Root;
   return Root && Root->Kind == Op::Lookup ? baseOf(Root->Operands[0]) : Root;
 }
 
-RootedAddress Symbols::rooted(Expr Address) const {
+RootedAddress SymbolTable::rooted(Expr Address) const {
   const ir::Affine Sum = ir::toAffine(Address);
   BudgetScope::charge(2 * Sum.Terms.size());
-  RootedAddress Found;
+  RootedAddress Rooted;
   for (const auto &[Term, Scale] : Sum.Terms)
     if (Scale == 1 && isPointer(Term))
-      Found.Root = Term;
-  if (Found.Root && Sum.Terms.size() == 1)
-    Found.Offset = Sum.Constant;
-  return Found;
+      Rooted.Root = Term;
+  if (Rooted.Root && Sum.Terms.size() == 1)
+    Rooted.Offset = Sum.Constant;
+  return Rooted;
 }
 
-std::pair<Expr, int64_t> Symbols::outermost(Expr E) const {
+std::pair<Expr, int64_t> SymbolTable::outermost(Expr E) const {
   int64_t Offset = 0;
-  for (const Symbol *S = symbol(E, Form::Cell) ? symbol(E)
-                                               : symbol(E, Form::Member);
+  for (const Symbol *S = symbol(E, Form::Scalar) ? symbol(E)
+                                                 : symbol(E, Form::Member);
        S; S = symbol(E, Form::Member)) {
     Offset += S->Offset;
     E = S->Root;
@@ -128,12 +133,12 @@ std::pair<Expr, int64_t> Symbols::outermost(Expr E) const {
   return {E, Offset};
 }
 
-const Variable *Symbols::variableOf(Expr E) const {
+const Variable *SymbolTable::variableOf(Expr E) const {
   const Symbol *Root = symbol(outermost(E).first, Form::Address);
   return Root ? Root->Var : nullptr;
 }
 
-void Symbols::requireKnown(Expr E) {
+void SymbolTable::requireKnown(Expr E) {
   if (depends(E) & OnUnknown)
     for (Expr N : ir::nodesOf({E}))
       if (const Symbol *S = symbol(N, Form::Unknown))
@@ -146,18 +151,18 @@ Expr exactly(Expr Value, Type T) {
   return ir::operation(Op::Exactly, {Value}, T);
 }
 
-Expr assuming(Expr Fact, Expr Value) {
-  if (ir::constantOf(Fact).value_or(-1) >= 0)
+Expr assuming(Expr Check, Expr Value) {
+  if (ir::constantOf(Check).value_or(-1) >= 0)
     return Value;
-  return ir::operation(Op::Assuming, {Fact, Value}, Value->ValueType);
+  return ir::operation(Op::Assuming, {Check, Value}, Value->ValueType);
 }
 
-Expr folded(int Id, Expr Initial) {
+Expr reductionResult(int Id, Expr Initial) {
   return ir::operation(Op::ReductionResult, {ir::integer(Id), Initial},
                        Initial->ValueType);
 }
 
-std::optional<int> foldOf(Expr E) {
+std::optional<int> reductionIdOf(Expr E) {
   if (E->Kind != Op::ReductionResult)
     return std::nullopt;
   return E->Operands[0]->Number;

@@ -1,6 +1,11 @@
 // The symbolic values that evaluation computes with. They are IR expressions in
-// which a Parameter stands for a symbol, a Lookup for a read of memory at an
-// address, and a pointer is an I64.
+// which a Parameter node stands for a `Symbol`, a Lookup node for a read of
+// memory at an address, and a pointer is an I64.
+//
+// Memory is of two kinds. A *scalar* is a location at a constant offset from a
+// pointer, such as `n`, `grid->rows` or `w[2]`; its value is followed through
+// every assignment. All else is an *array element*, whose reads and stores are
+// only recorded. The pointer from which an offset counts is its *root*.
 #ifndef STENCILC_FRONTEND_EVAL_SYMBOLS_H
 #define STENCILC_FRONTEND_EVAL_SYMBOLS_H
 
@@ -22,35 +27,43 @@ using ExprSet = std::set<Expr, ir::ById>;
 
 constexpr int MaxLoopDepth = 8;
 
-/// What a value is made from, as a set of bits.
+/// The kinds of symbol that a value depends on, as a set of bits.
 enum Depends : unsigned {
   OnCounter0 = 1,
   OnCounters = (1 << MaxLoopDepth) - 1,
   OnStep = 1 << MaxLoopDepth,
-  OnCell = OnStep << 1,
+  OnScalar = OnStep << 1,
   OnRead = OnStep << 2,
-  OnFold = OnStep << 3,
+  OnReduction = OnStep << 3,
   OnUnknown = OnStep << 4,
   OnPrevious = OnStep << 5,
   OnCarried = OnStep << 6,
-  OnPhase = OnStep << 7,
-  OnHeld = OnStep << 8,
-  /// Once cells stand for their values in step 0, the rest is what varies.
-  Varying = ~(OnCell | OnHeld),
+  OnPeriodic = OnStep << 7,
+  OnInvariantLoad = OnStep << 8,
+  /// In a resolved value (model/Recurrences.h), the bits that make it differ
+  /// from one point or step to another.
+  Varying = ~(OnScalar | OnInvariantLoad),
 };
 
 struct Symbol {
   enum class Form {
-    Address,  ///< Of Var.
-    Member,   ///< The address Root + Offset of a member array.
-    Cell,     ///< The scalar at Root + Offset, at the top of the step.
-    Held,     ///< The scalar at the address Root, which nothing writes.
-    Counter,  ///< Of the loop at depth Offset.
-    Previous, ///< Cell Root, at the top of an iteration at depth Offset.
-    Carried,  ///< Cell Root, which has no closed form.
-    Phase,    ///< Of the clock numbered Offset.
-    /// Using it is refused, for the reason Why. Origin, Root and Offset tell it
-    /// from other unknown values.
+    Address, ///< The address of Var.
+    Member,  ///< The address Root + Offset of a member array.
+    /// The value of the scalar at Root + Offset, at the top of the step. The
+    /// symbol also names that location.
+    Scalar,
+    /// An element that nothing writes, at the invariant address Root.
+    InvariantLoad,
+    Counter, ///< The counter of the sweep at depth Offset.
+    /// What the previous iteration of the sweep at depth Offset left in the
+    /// scalar Root.
+    Previous,
+    /// The scalar Root in the current step, where it has no closed form.
+    Carried,
+    /// The value of the periodic induction variable numbered Offset.
+    Periodic,
+    /// A value that is not modelled. Using it is refused, for the reason Why.
+    /// Origin, Root and Offset tell it from other unknown values.
     Unknown,
   };
   Form Kind = Form::Unknown;
@@ -58,52 +71,57 @@ struct Symbol {
   const Variable *Var = nullptr;
   Expr Root = nullptr;
   int64_t Offset = 0;
-  const Layout *Of = nullptr;
+  const Layout *TypeLayout = nullptr;
   ir::RejectReason Why{};
   const Node *Origin = nullptr;
 };
 
 /// When and where memory was read.
-struct Reading {
-  size_t Stamp = 0; ///< How many effects came before.
-  int Loop = -1;    ///< The innermost loop then open.
+struct ReadInfo {
+  size_t EffectsBefore = 0; ///< How many effects came before.
+  int Loop = -1;            ///< The innermost sweep round the read, or -1.
   Type ValueType = Type::F64;
   ir::Location Where{};
 };
 
+/// An address as a root plus an offset, if that is constant.
 struct RootedAddress {
   Expr Root = nullptr; ///< Null if there is no single one.
   std::optional<int64_t> Offset;
 };
 
-class Symbols {
+/// Makes each symbol once, so that equal symbols are equal pointers.
+class SymbolTable {
 public:
   Expr address(const Variable &Var);
-  Expr member(Expr Root, int64_t Offset, const Layout *Of);
-  Expr cell(Expr Root, int64_t Offset, Type T);
-  Expr held(Expr Address, Type T);
+  Expr member(Expr Root, int64_t Offset, const Layout *TypeLayout);
+  Expr scalar(Expr Root, int64_t Offset, Type T);
+  Expr invariantLoad(Expr Address, Type T);
   Expr counter(int Depth);
-  Expr previous(Expr Cell, int Depth);
-  Expr carried(Expr Cell);
-  Expr phase(int Clock);
-  /// The value that `Origin` gives to `Place` at its run number `Serial`.
+  Expr previous(Expr Scalar, int Depth);
+  Expr carried(Expr Scalar);
+  Expr periodic(int Number);
+  /// The value that `Origin` gives to `Target`. `Serial` tells apart several
+  /// evaluations of one node.
   Expr unknown(Type T, const ir::RejectReason &Why, const Node *Origin,
-               Expr Place = nullptr, int64_t Serial = 0);
-  Expr read(Expr Address, const Reading &How);
+               Expr Target = nullptr, int64_t Serial = 0);
+  Expr read(Expr Address, const ReadInfo &Info);
 
   /// Null if `E` is no symbol, or not of that kind.
   const Symbol *symbol(Expr E, std::optional<Symbol::Form> Kind = {}) const;
-  const Reading &reading(Expr Read) const { return Readings[Read->Number]; }
+  const ReadInfo &readInfo(Expr Read) const { return ReadInfos[Read->Number]; }
   bool isPointer(Expr E) const;
+  /// A set of `Depends` bits.
   unsigned depends(Expr E);
   RootedAddress rooted(Expr Address) const;
   /// The pointer from which an element is reached, through any tables of rows.
   Expr baseOf(Expr Address) const;
-  /// The root and offset of a cell or an address, seen through member arrays.
+  /// The root and the offset of a scalar or an address. An offset within a
+  /// member array counts from the object that holds the array.
   std::pair<Expr, int64_t> outermost(Expr E) const;
   /// The variable that holds it, or null if it lies behind a pointer.
   const Variable *variableOf(Expr E) const;
-  /// Throws the refusal of the first unknown in `E`, if there is one.
+  /// Refuses `E` if it depends on an unknown value.
   void requireKnown(Expr E);
 
 private:
@@ -114,20 +132,24 @@ private:
                       const Node *, std::string>,
            Expr>
       Interned;
-  std::deque<Reading> Readings;
+  std::deque<ReadInfo> ReadInfos;
   std::map<std::tuple<Expr, size_t, int, Type>, Expr> Reads;
   std::unordered_map<Expr, unsigned> Dependence;
 };
 
 inline Type asArithmetic(Type T) { return T == Type::Pointer ? Type::I64 : T; }
 
-/// An I64 that is known to fit in `T`, as a `T`.
+/// Op::Exactly: an I64 converted to `T`, where it is known to fit. Unlike a
+/// plain conversion, it cannot wrap round.
 Expr exactly(Expr Value, Type T);
-/// `Value`, which is right provided that `Fact`, an I64, is not negative.
-Expr assuming(Expr Fact, Expr Value);
-/// The result of the fold numbered `Id`, started from `Initial`.
-Expr folded(int Id, Expr Initial);
-std::optional<int> foldOf(Expr E);
+/// Op::Assuming: `Value`, which is right only if the I64 `Check` is not
+/// negative. Using it in a region adds that check to the guards.
+Expr assuming(Expr Check, Expr Value);
+/// Op::ReductionResult: the result of `Trace::Reductions[Id]`, started from
+/// `Initial`.
+Expr reductionResult(int Id, Expr Initial);
+/// The `Id` of such a node.
+std::optional<int> reductionIdOf(Expr E);
 
 /// Whether the node is a call, or another operation that C has no operator for.
 bool isCallLike(Expr E);
@@ -137,14 +159,14 @@ bool isIndexAbs(Expr E);
 std::optional<ir::Reduction::Operator> extremeTakenBy(Expr E);
 
 Expr zero(Type T);
-/// The number that changes nothing when added: -0 for a real.
+/// The identity of addition. For floating point that is -0, since -0 + 0 is 0.
 Expr neutralOfSum(Type T);
 /// `Test` without the conversions and double negations that keep its truth.
 Expr bareTest(Expr Test);
 Expr negation(Expr Test);
 /// Tests that all hold exactly when `Test` does.
 std::vector<Expr> conjunctsOf(Expr Test);
-/// Null for an empty list.
+/// The conjunction of the tests; null if there are none.
 Expr allOf(const std::vector<Expr> &Tests);
 
 /// Rewrites expressions from the top, each shared node once. `Change` returns a

@@ -1,7 +1,8 @@
-// The model has one thread. It stands for an OpenMP team, in a program without
-// races, provided that no value depends on how the work is shared out. So what
-// a thread's own variable holds after a share of the work is unknown, unless it
-// is that thread's part of a reduction, and the parts are then gathered.
+// Evaluating OpenMP constructs. The evaluator runs one thread. In a program
+// without races that stands for the whole team, provided that no value depends
+// on how the work is divided. So a private variable is unknown after a
+// worksharing construct, unless it holds the thread's partial result of a
+// reduction, and the partial results are then combined.
 #include "frontend/eval/Evaluator.h"
 
 #include "frontend/eval/Names.h"
@@ -12,132 +13,141 @@
 
 namespace stencilc::frontend {
 
-using FoldKind = ir::Reduction::Operator;
+using ReductionKind = ir::Reduction::Operator;
 
 static ir::RejectReason runByEveryThread(const ir::Location &Where) {
   return refusal("openmp-team", Where, "every thread of the team runs this");
 }
 
 void Evaluator::openMP(const Node &N) {
-  if (At.Running == Threads::NoTeam && N.Directive != Construct::Parallel)
+  if (Nesting.Running == Threads::NoTeam && N.Directive != Construct::Parallel)
     refuse(refusal("openmp-team", N.Where,
                    "this is shared by an OpenMP team that runs the "
                    "whole time loop"),
            Rejection::Form::Fatal);
-  const Position Outer = At;
+  const Position Outer = Nesting;
   if (N.Directive == Construct::Parallel || N.Directive == Construct::Task) {
-    if (At.Running == Threads::Every)
+    if (Nesting.Running == Threads::Every)
       refuse(runByEveryThread(N.Where));
-    At.Running = Threads::Every;
-    At.BeforeTeam = At.Declared.size();
+    Nesting.Running = Threads::Every;
+    Nesting.BeforeTeam = Nesting.Declared.size();
     run(*N.Children[0]);
-  } else if (At.Running != Threads::Every) {
+  } else if (Nesting.Running != Threads::Every) {
     run(*N.Children[0]);
   } else if (N.Directive == Construct::Exclusive) {
-    takeTurns(N);
+    criticalSection(N);
   } else {
-    shareOut(N);
+    workshare(N);
   }
-  At = Outer;
+  Nesting = Outer;
 }
 
-bool Evaluator::isThreadsOwn(Expr Cell) const {
-  const int Place = declarationOf(Cell);
-  return std::cmp_greater_equal(Place, At.BeforeTeam) &&
-         std::cmp_less(Place, At.BeforeWork);
+bool Evaluator::isThreadsOwn(Expr Scalar) const {
+  const int Declaration = declarationOf(Scalar);
+  return std::cmp_greater_equal(Declaration, Nesting.BeforeTeam) &&
+         std::cmp_less(Declaration, Nesting.BeforeWork);
 }
 
-/// Whether `Value` is `Before` with further points folded into it.
-static bool continues(Expr Value, Expr Before, const std::vector<Fold> &Folds,
-                      Symbols &Table) {
-  const std::vector<Expr> &Of = Value->Operands;
+/// Whether `Value` is `Before` with further points accumulated into it.
+static bool continues(Expr Value, Expr Before,
+                      const std::vector<SweepReduction> &Reductions,
+                      SymbolTable &Symbols) {
+  const std::vector<Expr> &Operands = Value->Operands;
   if (Value == Before)
     return true;
-  if (const auto Id = foldOf(Value))
-    return !Folds[*Id].IsSample &&
-           (continues(Of[1], Before, Folds, Table) ||
-            // The value that each row's own extreme starts from is folded in.
-            (Folds[*Id].Kind != FoldKind::Sum && contains(Of[1], Before) &&
-             !(Table.depends(Of[1]) & ~Table.depends(Before))));
+  if (const auto Id = reductionIdOf(Value))
+    return !Reductions[*Id].IsSample &&
+           (continues(Operands[1], Before, Reductions, Symbols) ||
+            // The initial value of each row's own extreme has been merged into
+            // the operand.
+            (Reductions[*Id].Kind != ReductionKind::Sum &&
+             contains(Operands[1], Before) &&
+             !(Symbols.depends(Operands[1]) & ~Symbols.depends(Before))));
   // A flag that some point may raise.
-  return Value->Kind == Op::Select && foldOf(Of[0]) &&
-         Folds[*foldOf(Of[0])].Name.empty() &&
-         continues(Of[2], Before, Folds, Table);
+  return Value->Kind == Op::Select && reductionIdOf(Operands[0]) &&
+         Reductions[*reductionIdOf(Operands[0])].Name.empty() &&
+         continues(Operands[2], Before, Reductions, Symbols);
 }
 
-/// After a share of the work, which some threads have done and others have not.
+/// Makes the private scalars unknown that a worksharing construct has changed,
+/// since only some threads have done that work.
 void Evaluator::forgetThreadsValues(const Node &N, const ExprMap &Before) {
-  for (auto &[Cell, Value] : Now.Cells)
-    if (isThreadsOwn(Cell) &&
-        !continues(Value, valueOf(Cell, Before), Result.Folds, Table))
-      Value =
-          Table.unknown(Table.symbol(Cell)->ValueType,
-                        refusal("openmp-team", where(N),
-                                "'" + nameOf(Table, Cell) +
-                                    "' depends on which thread does this work"),
-                        &N, Cell);
+  for (auto &[Scalar, Value] : Current.Scalars)
+    if (isThreadsOwn(Scalar) &&
+        !continues(Value, valueOf(Scalar, Before), Result.Reductions, Symbols))
+      Value = Symbols.unknown(
+          Symbols.symbol(Scalar)->ValueType,
+          refusal("openmp-team", where(N),
+                  "'" + nameOf(Symbols, Scalar) +
+                      "' depends on which thread does this work"),
+          &N, Scalar);
 }
 
-void Evaluator::shareOut(const Node &N) {
-  const ExprMap Before = Now.Cells;
-  At.BeforeWork = At.Declared.size();
-  At.Running = N.Directive == Construct::Loop ? Threads::Divided : Threads::One;
-  At.Divided = &N;
-  while (At.Divided->Kind != Form::Loop && !At.Divided->Children.empty())
-    At.Divided = At.Divided->Children.back();
+void Evaluator::workshare(const Node &N) {
+  const ExprMap Before = Current.Scalars;
+  Nesting.BeforeWork = Nesting.Declared.size();
+  Nesting.Running =
+      N.Directive == Construct::Loop ? Threads::Divided : Threads::One;
+  Nesting.Divided = &N;
+  while (Nesting.Divided->Kind != Form::Loop &&
+         !Nesting.Divided->Children.empty())
+    Nesting.Divided = Nesting.Divided->Children.back();
   if (N.Directive != Construct::Loop)
-    At.Divided = nullptr;
+    Nesting.Divided = nullptr;
   run(*N.Children[0]);
-  // One thread's part of a reduction must not pass for the whole.
+  // One thread's partial result must not be mistaken for the whole reduction.
   for (const auto &[Own, Part] : Before) {
-    if (!isThreadsOwn(Own) || !(Table.depends(Part) & OnFold) ||
+    if (!isThreadsOwn(Own) || !(Symbols.depends(Part) & OnReduction) ||
         std::ranges::any_of(Before, [&](const auto &Other) {
-          return std::cmp_less(declarationOf(Other.first), At.BeforeTeam) &&
+          return std::cmp_less(declarationOf(Other.first),
+                               Nesting.BeforeTeam) &&
                  contains(Other.second, Part);
         }))
       continue;
-    for (const auto &[Cell, Value] : Now.Cells)
-      if (std::cmp_less(declarationOf(Cell), At.BeforeTeam) &&
+    for (const auto &[Scalar, Value] : Current.Scalars)
+      if (std::cmp_less(declarationOf(Scalar), Nesting.BeforeTeam) &&
           std::ranges::any_of(ir::nodesOf({Part}), [&](Expr Each) {
-            return foldOf(Each) && contains(Value, Each);
+            return reductionIdOf(Each) && contains(Value, Each);
           }))
         refuse("openmp-team", where(N),
-               "this uses only one thread's '" + nameOf(Table, Own) + "'");
+               "this uses only one thread's '" + nameOf(Symbols, Own) + "'");
   }
   forgetThreadsValues(N, Before);
 }
 
-/// A critical section that every thread runs. Each shared cell that it changes
-/// is replaced by a symbol, so that the update shows whatever the cell held.
-void Evaluator::takeTurns(const Node &N) {
+/// A critical section that every thread runs. It is evaluated with a symbol in
+/// each shared scalar that it changes, which gives the update as a function of
+/// that scalar.
+void Evaluator::criticalSection(const Node &N) {
   const Checkpoint Before = save();
   run(*N.Children[0]);
-  if (Result.Effects.size() > Before.Effects || !Now.Live)
+  if (Result.Effects.size() > Before.Effects || !Current.Live)
     refuse(runByEveryThread(N.Where));
   ExprMap Totals;
-  for (const auto &[Cell, Value] : Now.Cells)
-    if (std::cmp_less(declarationOf(Cell), At.BeforeTeam) &&
-        Value != valueOf(Cell, Before.Now.Cells))
-      Totals[Cell] = Table.unknown(Table.symbol(Cell)->ValueType,
-                                   runByEveryThread(N.Where), &N, Cell);
+  for (const auto &[Scalar, Value] : Current.Scalars)
+    if (std::cmp_less(declarationOf(Scalar), Nesting.BeforeTeam) &&
+        Value != valueOf(Scalar, Before.Current.Scalars))
+      Totals[Scalar] = Symbols.unknown(Symbols.symbol(Scalar)->ValueType,
+                                       runByEveryThread(N.Where), &N, Scalar);
   restore(Before);
-  for (const auto &[Cell, Total] : Totals)
-    Now.Cells[Cell] = Total;
+  for (const auto &[Scalar, Total] : Totals)
+    Current.Scalars[Scalar] = Total;
   run(*N.Children[0]);
-  const ExprMap Updates = Now.Cells;
-  for (const auto &[Cell, Update] : Updates) {
-    if (!std::cmp_less(declarationOf(Cell), At.BeforeTeam) ||
-        (!Totals.contains(Cell) && Update == valueOf(Cell, Before.Now.Cells)))
+  const ExprMap Updates = Current.Scalars;
+  for (const auto &[Scalar, Update] : Updates) {
+    if (!std::cmp_less(declarationOf(Scalar), Nesting.BeforeTeam) ||
+        (!Totals.contains(Scalar) &&
+         Update == valueOf(Scalar, Before.Current.Scalars)))
       continue;
-    Expr Whole =
-        Totals.contains(Cell)
-            ? gathered(Update, Totals[Cell], valueOf(Cell, Before.Now.Cells))
-            : nullptr;
+    Expr Whole = Totals.contains(Scalar)
+                     ? gathered(Update, Totals[Scalar],
+                                valueOf(Scalar, Before.Current.Scalars))
+                     : nullptr;
     if (!Whole)
       refuse("openmp-clause", N.Where,
-             "the way in which the threads' parts of '" + nameOf(Table, Cell) +
-                 "' are combined is not modelled");
-    Now.Cells[Cell] = Whole;
+             "the way in which the threads' parts of '" +
+                 nameOf(Symbols, Scalar) + "' are combined is not modelled");
+    Current.Scalars[Scalar] = Whole;
   }
 }
 
@@ -145,47 +155,51 @@ namespace {
 
 /// `Total + Part`, or the larger or the smaller of the two.
 struct Combination {
-  FoldKind Kind = FoldKind::Sum;
+  ReductionKind Kind = ReductionKind::Sum;
   Expr Part = nullptr;
 };
 
 std::optional<Combination> combinationOf(Expr Update, Expr Total) {
-  const std::vector<Expr> &Of = Update->Operands;
-  const auto With = [&](FoldKind Kind, Expr A, Expr B) {
+  const std::vector<Expr> &Operands = Update->Operands;
+  const auto Combining = [&](ReductionKind Kind, Expr A, Expr B) {
     return (A == Total) == (B == Total)
                ? std::nullopt
                : std::optional(Combination{Kind, A == Total ? B : A});
   };
   if (Update->Kind == Op::Add)
-    return With(FoldKind::Sum, Of[0], Of[1]);
-  if (const std::optional<FoldKind> Extreme = extremeTakenBy(Update))
-    return With(*Extreme, Of[0], Of[1]);
-  if (Update->Kind != Op::Select || Of[0]->Kind < Op::Less ||
-      Of[0]->Kind > Op::GreaterEqual ||
-      !std::ranges::is_permutation(Of[0]->Operands, std::array{Of[1], Of[2]}))
+    return Combining(ReductionKind::Sum, Operands[0], Operands[1]);
+  if (const std::optional<ReductionKind> Extreme = extremeTakenBy(Update))
+    return Combining(*Extreme, Operands[0], Operands[1]);
+  if (Update->Kind != Op::Select || Operands[0]->Kind < Op::Less ||
+      Operands[0]->Kind > Op::GreaterEqual ||
+      !std::ranges::is_permutation(Operands[0]->Operands,
+                                   std::array{Operands[1], Operands[2]}))
     return std::nullopt;
-  const bool KeepsLeft = Of[0]->Operands[0] == Of[1];
-  return With((Of[0]->Kind >= Op::Greater) == KeepsLeft ? FoldKind::Maximum
-                                                        : FoldKind::Minimum,
-              Of[1], Of[2]);
+  const bool KeepsLeft = Operands[0]->Operands[0] == Operands[1];
+  return Combining((Operands[0]->Kind >= Op::Greater) == KeepsLeft
+                       ? ReductionKind::Maximum
+                       : ReductionKind::Minimum,
+                   Operands[1], Operands[2]);
 }
 
-bool isIdentity(Expr Value, FoldKind Kind) {
+bool isIdentity(Expr Value, ReductionKind Kind) {
   const Type T = Value->ValueType;
-  if (Kind == FoldKind::Sum)
+  if (Kind == ReductionKind::Sum)
     return Value == zero(T) || Value == neutralOfSum(T);
   if (isReal(T))
     return Value ==
-           ir::real(Kind == FoldKind::Maximum ? -INFINITY : INFINITY, T);
+           ir::real(Kind == ReductionKind::Maximum ? -INFINITY : INFINITY, T);
   const int64_t Least = isSigned(T) ? uint64_t(1) << (8 * sizeOf(T) - 1) : 0;
-  return Value == ir::integer(Kind == FoldKind::Maximum ? Least : ~Least, T);
+  return Value ==
+         ir::integer(Kind == ReductionKind::Maximum ? Least : ~Least, T);
 }
 
-/// Gathers a flag that is either raised or not, if two threads' updates come to
-/// the same as one's.
+/// Combines the threads' copies of a flag. This is valid if two threads'
+/// updates in turn equal one update with the flags ORed, which is tested on
+/// sample values.
 Expr gatheredFlag(Expr Update, Expr Total, Expr Old) {
   std::vector<Expr> Raised = ir::nodesOf({Update});
-  std::erase_if(Raised, [](Expr Part) { return !foldOf(Part); });
+  std::erase_if(Raised, [](Expr Part) { return !reductionIdOf(Part); });
   if (Raised.size() != 1 || isReal(Total->ValueType))
     return nullptr;
   const auto After = [&](Expr Value, bool Raises) {
@@ -208,47 +222,53 @@ Expr gatheredFlag(Expr Update, Expr Total, Expr Old) {
 
 } // namespace
 
-/// What a shared cell that held `Old` holds once every thread has applied
-/// `Update` to it; null if that depends on their number.
+/// The value of a shared scalar that held `Old`, once every thread has applied
+/// `Update` to it; null if that depends on the number of threads. In `Update`,
+/// the symbol `Total` stands for the scalar.
 Expr Evaluator::gathered(Expr Update, Expr Total, Expr Old) {
-  if (!(Table.depends(Update) & (OnUnknown | OnFold)))
+  if (!(Symbols.depends(Update) & (OnUnknown | OnReduction)))
     return Update;
-  const std::optional<Combination> Found = combinationOf(Update, Total);
+  const std::optional<Combination> Combined = combinationOf(Update, Total);
   if (std::ranges::any_of(ir::nodesOf({Update}), [&](Expr Part) {
-        return foldOf(Part) && Result.Folds[*foldOf(Part)].Name.empty();
+        return reductionIdOf(Part) &&
+               Result.Reductions[*reductionIdOf(Part)].Name.empty();
       }))
     return gatheredFlag(Update, Total, Old);
-  if (!Found || Table.depends(Found->Part) & OnUnknown)
+  if (!Combined || Symbols.depends(Combined->Part) & OnUnknown)
     return nullptr;
-  // Widening each thread's part is one more way to round the whole.
-  Expr Part = Found->Part;
+  // Widening each partial result only rounds the whole in another valid way.
+  Expr Part = Combined->Part;
   if (Part->Kind == Op::Convert &&
       isReal(Part->ValueType) == isReal(Part->Operands[0]->ValueType) &&
       sizeOf(Part->ValueType) >= sizeOf(Part->Operands[0]->ValueType))
     Part = Part->Operands[0];
   Expr Start = Part;
-  for (; foldOf(Start); Start = Start->Operands[1]) {
-    const int Id = *foldOf(Start);
-    if (Result.Folds[Id].Kind != Found->Kind || Result.Folds[Id].IsSample ||
-        (Found->Kind == FoldKind::Sum &&
+  for (; reductionIdOf(Start); Start = Start->Operands[1]) {
+    const int Id = *reductionIdOf(Start);
+    if (Result.Reductions[Id].Kind != Combined->Kind ||
+        Result.Reductions[Id].IsSample ||
+        (Combined->Kind == ReductionKind::Sum &&
          std::ranges::any_of(Result.Effects, [&](const Effect &Each) {
-           return Each.Fold == Id && Each.By == Threads::Every;
+           return Each.ReductionId == Id && Each.By == Threads::Every;
          })))
       return nullptr;
   }
-  const bool IsNeutral = isIdentity(Start, Found->Kind);
-  if (Table.depends(Start) & OnFold ||
-      (Found->Kind == FoldKind::Sum && !IsNeutral))
+  const bool IsNeutral = isIdentity(Start, Combined->Kind);
+  if (Symbols.depends(Start) & OnReduction ||
+      (Combined->Kind == ReductionKind::Sum && !IsNeutral))
     return nullptr;
-  // One fold from the old value is what the passes that follow understand.
-  if (Part != Found->Part || (!IsNeutral && Start != Old) ||
-      (Table.depends(Old) & (OnRead | OnFold) &&
-       !(foldOf(Old) && Result.Folds[*foldOf(Old)].Kind == Found->Kind &&
-         !Result.Folds[*foldOf(Old)].IsSample)))
+  // Where possible the result is one reduction that starts from the old value,
+  // since later passes can do most with that form.
+  if (Part != Combined->Part || (!IsNeutral && Start != Old) ||
+      (Symbols.depends(Old) & (OnRead | OnReduction) &&
+       !(reductionIdOf(Old) &&
+         Result.Reductions[*reductionIdOf(Old)].Kind == Combined->Kind &&
+         !Result.Reductions[*reductionIdOf(Old)].IsSample)))
     return substitute(Update, Total, Old);
-  const std::function<Expr(Expr)> FromOld = [&](Expr Folded) {
-    return foldOf(Folded)
-               ? folded(*foldOf(Folded), FromOld(Folded->Operands[1]))
+  const std::function<Expr(Expr)> FromOld = [&](Expr Partial) {
+    return reductionIdOf(Partial)
+               ? reductionResult(*reductionIdOf(Partial),
+                                 FromOld(Partial->Operands[1]))
                : Old;
   };
   return FromOld(Part);

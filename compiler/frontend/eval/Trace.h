@@ -1,4 +1,7 @@
-// What one step does, as symbolic evaluation finds it.
+// A trace is what one step of the time loop does, as symbolic evaluation finds
+// it: its stores to arrays in order, each with the loops and the conditions
+// round it, and the values that it leaves in scalars. Calls have been inlined,
+// and temporaries replaced by their values. TracePrinter.h has an example.
 #ifndef STENCILC_FRONTEND_EVAL_TRACE_H
 #define STENCILC_FRONTEND_EVAL_TRACE_H
 
@@ -7,8 +10,8 @@
 
 namespace stencilc::frontend {
 
-/// The tests that hold where something happens, outermost first.
-using Path = std::vector<Expr>;
+/// The tests under which something happens, outermost first.
+using PathCondition = std::vector<Expr>;
 
 /// A loop over space. Its counter takes the values in [Lo, Hi) that are a whole
 /// number of strides from the end at which it starts.
@@ -16,8 +19,9 @@ struct Sweep {
   Expr Counter = nullptr;
   Expr Lo = nullptr, Hi = nullptr, Stride = nullptr;
   bool Descending = false;
-  bool IsBulk = false;     ///< A memcpy, memmove or memset.
-  std::vector<Expr> Facts; ///< Its bounds are right if none is negative.
+  bool IsBulk = false; ///< A memcpy, memmove or memset.
+  /// The bounds are right only if none of these is negative.
+  std::vector<Expr> Checks;
   ir::Location Where;
 };
 
@@ -29,127 +33,152 @@ enum class Threads {
   Divided, ///< One for each iteration of a loop.
 };
 
+/// Something that the region must do in the step's place.
 struct Effect {
   enum class Form {
     Store,
     ReductionUpdate,
-    Failure,  ///< An assertion fails, or the program exits.
-    Exchange, ///< Of halos; the arguments are the operands of Value.
+    Failure, ///< An assertion fails, or the program exits.
+    /// A halo exchange, with its arguments as the operands of Value.
+    Exchange,
   };
   Form Kind = Form::Store;
-  std::vector<int> Loops; ///< Places in `Trace::Sweeps`, outermost first.
-  Path When;
+  /// Indices in `Trace::Sweeps`, outermost first.
+  std::vector<int> Loops;
+  PathCondition When;
   Expr Address = nullptr;
   Expr Value = nullptr;
-  int Fold = -1;
-  Expr Update = nullptr; ///< With Reduced for the running value.
+  int ReductionId = -1;
+  /// A reduction's update as the source writes it, with Reduced 0 for the
+  /// running value.
+  Expr Update = nullptr;
   Threads By = Threads::NoTeam;
   ir::Location Where;
 };
 
-struct Fold {
+/// A scalar into which a sweep accumulates a sum, a maximum or a minimum.
+struct SweepReduction {
+  /// The scalar's name. It is empty for a flag that any point may set, which is
+  /// modelled as a maximum.
   std::string Name;
   ir::Reduction::Operator Kind = ir::Reduction::Operator::Sum;
-  bool IsSample = false;     ///< One point contributes: it keeps that value.
-  bool OrderMatters = false; ///< For a NaN, or for zeros of two signs.
-  bool SkipsNaN = false;     ///< Even one that it starts from.
+  /// Only one point contributes, as when a temporary is used after the sweep.
+  bool IsSample = false;
+  /// The order of the points decides the result if there is a NaN, or zeros of
+  /// both signs.
+  bool OrderMatters = false;
+  /// It ignores a NaN, even as its initial value, as `fmax` does.
+  bool SkipsNaN = false;
+  /// Its terms are associated or rounded otherwise than in the source.
   bool Regrouped = false;
-  bool IsAbsorbed = false; ///< By the fold of an outer sweep.
+  /// It has become part of an outer sweep's reduction.
+  bool IsAbsorbed = false;
 };
 
-/// Code that is not modelled, on a path that only some steps take.
-struct Halt {
-  Path When;
-  size_t Stamp = 0; ///< How many effects came before.
-  int Unit = -1;
+/// Code that is not modelled and that only some steps reach, as in `if (t % 100
+/// == 0) save(u);`. The entry returns to the user's loop for it.
+struct SideExit {
+  PathCondition When;
+  size_t EffectsBefore = 0; ///< How many effects came before.
+  int StatementId = -1;
   ir::RejectReason Why;
-  bool Leaves = false; ///< It ends the time loop.
-  ExprMap Cells;       ///< What the step has assigned by then.
-  bool PrecedesStages =
-      false; ///< Some stage takes for granted that it did not.
+  bool LeavesLoop = false; ///< It ends the time loop.
+  ExprMap Scalars;         ///< What the step has assigned by then.
+  /// Some stage assumes that the step has not taken this exit.
+  bool PrecedesStages = false;
 };
 
-struct QuietCall {
-  Path When;
+/// A call that prints or reads the time, and cannot touch the grids. The user's
+/// loop can make such calls after the entry has run the sweeps of many steps.
+struct IoCall {
+  PathCondition When;
   std::vector<Expr> Arguments;
-  int Unit = -1;
-  ir::RejectReason Why;   ///< If it cannot be replayed.
-  bool ReadsText = false; ///< Through a pointer, which may point at any bytes.
-  Expr Stream = nullptr;  ///< The address of what it writes to.
+  int StatementId = -1;
+  /// The refusal, if the call cannot be put off like that.
+  ir::RejectReason Why;
+  /// It reads a string, which may be any bytes of the program's.
+  bool ReadsText = false;
+  Expr Stream = nullptr; ///< The address of what it writes to.
   bool StreamIsFile = false;
   Expr Value = nullptr;
 };
 
-/// A read of a cell from before the step, or of memory outside any sweep.
-struct UnitRead {
-  Expr Place = nullptr; ///< The cell, or the Lookup.
-  Path When;
+/// A statement's read of a scalar that a pointer may reach, or of an array
+/// element outside any sweep.
+struct StatementRead {
+  Expr Accessed = nullptr; ///< The scalar, or the Lookup.
+  PathCondition When;
   ir::Location Where;
 };
 
-/// A statement or a full expression in the text of the time loop, which the
-/// call site either runs or skips as a whole.
-struct Unit {
+/// A statement or a full expression in the text of the time loop. The call site
+/// either runs it as written or replaces it as a whole.
+struct StepStatement {
   const Node *Source = nullptr;
-  Path When;
+  PathCondition When;
   bool HasEffects = false;
   bool Jumps = false;
-  std::vector<UnitRead> Reads;
-  ExprMap Writes; ///< The cells that it changes, and their values.
+  std::vector<StatementRead> Reads;
+  ExprMap Writes; ///< The scalars that it changes, and their values.
   Expr Value = nullptr;
 };
 
 struct Trace {
   std::vector<Sweep> Sweeps;
   std::vector<Effect> Effects;
-  std::vector<Fold> Folds;
-  std::vector<Halt> Halts;
-  std::vector<QuietCall> Quiet;
-  std::vector<Unit> Units;
-  ExprSet Cells; ///< Those from before the step that it touches.
-  ExprMap Next;  ///< Those that it changes, and their new values.
-  /// Those that have changed by the time of some effect. The step may then
-  /// halt, or change them back.
+  std::vector<SweepReduction> Reductions;
+  std::vector<SideExit> SideExits;
+  std::vector<IoCall> IoCalls;
+  std::vector<StepStatement> Statements;
+  /// The scalars declared outside the step that it accesses.
+  ExprSet Scalars;
+  ExprMap Next; ///< Those that it changes, and their new values.
+  /// The scalars that have changed by the time of some effect. `Next` may lack
+  /// them, since the step may then change them back or take a side exit.
   ExprSet ChangedBeforeEffects;
   Expr Continues = nullptr; ///< The loop's test after the step.
-  /// The cells and Lookups that every step touches, and those that it touches
-  /// unless a sweep is empty.
+  /// The scalars and Lookups that every step accesses, so that their memory
+  /// must exist; and those that it accesses unless a sweep is empty.
   ExprSet Certain, CertainInSweeps;
-  bool MayFuse = true; ///< As in a region.
+  bool MayFuse = true; ///< Products and sums may be contracted.
 
-  bool changes(Expr Cell) const {
-    return Next.contains(Cell) || ChangedBeforeEffects.contains(Cell);
+  bool changes(Expr Scalar) const {
+    return Next.contains(Scalar) || ChangedBeforeEffects.contains(Scalar);
   }
 };
 
 /// The most iterations of a constant loop that are unrolled.
 struct UnrollLimits {
   int Outer = 4;      ///< Outside any sweep: colours and fields.
-  int Inner = 9;      ///< Components of a cell.
-  int Storeless = 17; ///< The taps of a filter.
+  int Inner = 9;      ///< In a sweep: the components at a point.
+  int Storeless = 17; ///< With no stores: the taps of a filter.
 };
 
-/// What earlier attempts have shown, or what a variant is specialised for.
+/// What evaluation takes for granted: what earlier attempts have shown, and the
+/// values that this version of the loop is specialised for.
 struct Assumptions {
-  ExprSet Arrays; ///< Roots whose elements are not cells.
-  /// Tests under which the step is left to the user's loop, and why.
-  std::map<Expr, ir::RejectReason, ir::ById> Halting;
-  ExprMap Constant;                     ///< The values of some cells.
+  /// The roots whose elements are not followed as scalars.
+  ExprSet Arrays;
+  /// The tests under which the step takes a side exit, and why.
+  std::map<Expr, ir::RejectReason, ir::ById> SideExitTests;
+  ExprMap Constant;                     ///< The values of some scalars.
   std::map<Expr, bool, ir::ById> Tests; ///< The outcomes of some tests.
-  ExprMap Equal; ///< Sizes that are taken to equal others, behind guards.
+  /// Sizes that are assumed to equal others. A guard checks each.
+  ExprMap Equal;
   UnrollLimits Unroll;
 
   Assumptions withSideExit(Expr Test, const ir::RejectReason &Why) const {
     Assumptions Revised = *this;
-    Revised.Halting.insert({Test, Why});
+    Revised.SideExitTests.insert({Test, Why});
     return Revised;
   }
 };
 
 /// Evaluates the body, the increment and the test of a Loop node, or else one
 /// statement. It is rejected if every step meets code that is not modelled.
-std::variant<Trace, Rejection>
-evaluateStep(const Node &Code, const Assumptions &Given, Symbols &Table);
+std::variant<Trace, Rejection> evaluateStep(const Node &Code,
+                                            const Assumptions &Assumed,
+                                            SymbolTable &Symbols);
 
 } // namespace stencilc::frontend
 

@@ -10,20 +10,20 @@ namespace stencilc::frontend {
 
 using ir::cat;
 
-static std::string printSymbol(Expr E, const Symbols &Table) {
-  const Symbol &S = *Table.symbol(E);
+static std::string printSymbol(Expr E, const SymbolTable &Symbols) {
+  const Symbol &S = *Symbols.symbol(E);
   switch (S.Kind) {
   case Symbol::Form::Address:
   case Symbol::Form::Member:
-    return "&" + nameOf(Table, E);
+    return "&" + nameOf(Symbols, E);
   case Symbol::Form::Counter:
     return cat("i", S.Offset);
   case Symbol::Form::Previous:
-    return cat("previous(", nameOf(Table, E), ")");
+    return cat("previous(", nameOf(Symbols, E), ")");
   case Symbol::Form::Unknown:
     return cat("unknown[", S.Why.Id, "]");
   default:
-    return nameOf(Table, E);
+    return nameOf(Symbols, E);
   }
 }
 
@@ -41,7 +41,7 @@ static std::string printElement(const char *Access, Type T, Expr Address,
 }
 
 static PrintedValue printOperation(Expr E, const PrintedValues &Printed,
-                                   const Symbols &Table) {
+                                   const SymbolTable &Symbols) {
   std::vector<PrintedValue> Operands;
   std::vector<std::string> Texts;
   for (Expr Operand : E->Operands) {
@@ -53,9 +53,9 @@ static PrintedValue printOperation(Expr E, const PrintedValues &Printed,
   case Op::Real:
     return printConstant(E);
   case Op::Parameter:
-    return {printSymbol(E, Table)};
+    return {printSymbol(E, Symbols)};
   case Op::Lookup:
-    return {printElement("load", Table.reading(E).ValueType, E->Operands[0],
+    return {printElement("load", Symbols.readInfo(E).ValueType, E->Operands[0],
                          Printed)};
   case Op::Convert:
   case Op::Exactly:
@@ -79,12 +79,12 @@ static PrintedValue printOperation(Expr E, const PrintedValues &Printed,
   }
 }
 
-static PrintedValues printParts(Expr Value, const Symbols &Table) {
+static PrintedValues printParts(Expr Value, const SymbolTable &Symbols) {
   // A shared node is printed at each use, which can grow exponentially.
   constexpr size_t Longest = 4000;
   PrintedValues Printed;
   for (Expr Part : ir::nodesOf({Value})) {
-    PrintedValue Next = printOperation(Part, Printed, Table);
+    PrintedValue Next = printOperation(Part, Printed, Symbols);
     if (Next.Text.size() > Longest)
       Next.Text.replace(Longest, std::string::npos, "...");
     Printed[Part] = std::move(Next);
@@ -92,100 +92,103 @@ static PrintedValues printParts(Expr Value, const Symbols &Table) {
   return Printed;
 }
 
-std::string printValue(Expr Value, const Symbols &Table) {
-  return printParts(Value, Table).at(Value).Text;
+std::string printValue(Expr Value, const SymbolTable &Symbols) {
+  return printParts(Value, Symbols).at(Value).Text;
 }
 
-static std::string printCondition(const Path &When, const Symbols &Table) {
+static std::string printCondition(const PathCondition &When,
+                                  const SymbolTable &Symbols) {
   std::string Text;
   for (Expr Test : When)
-    Text += cat(Text.empty() ? " if " : " and ", printValue(Test, Table));
+    Text += cat(Text.empty() ? " if " : " and ", printValue(Test, Symbols));
   return Text;
 }
 
-std::string printAssumptions(const Assumptions &Given, const Symbols &Table) {
-  const UnrollLimits &Trips = Given.Unroll;
+std::string printAssumptions(const Assumptions &Assumed,
+                             const SymbolTable &Symbols) {
+  const UnrollLimits &Trips = Assumed.Unroll;
   std::string Text =
       cat("  unroll up to ", Trips.Outer, " trips, ", Trips.Inner,
           " in a sweep, ", Trips.Storeless, " without stores\n");
   const auto Assume = [&](Expr What, const std::string &Claim) {
-    Text += cat("  assume ", printValue(What, Table), Claim, "\n");
+    Text += cat("  assume ", printValue(What, Symbols), Claim, "\n");
   };
-  for (Expr Root : Given.Arrays)
+  for (Expr Root : Assumed.Arrays)
     Assume(Root, " is an array");
-  for (const auto &[Test, Why] : Given.Halting)
+  for (const auto &[Test, Why] : Assumed.SideExitTests)
     Assume(Test, " is a side exit");
-  for (const auto &[Cell, Value] : Given.Constant)
-    Assume(Cell, " == " + printValue(Value, Table));
-  for (const auto &[Size, Other] : Given.Equal)
-    Assume(Size, " == " + printValue(Other, Table));
-  for (const auto &[Test, Holds] : Given.Tests)
+  for (const auto &[Scalar, Value] : Assumed.Constant)
+    Assume(Scalar, " == " + printValue(Value, Symbols));
+  for (const auto &[Size, Other] : Assumed.Equal)
+    Assume(Size, " == " + printValue(Other, Symbols));
+  for (const auto &[Test, Holds] : Assumed.Tests)
     if (Holds)
       Assume(Test, " holds");
   return Text;
 }
 
-static std::string printSweep(const Sweep &Loop, const Symbols &Table) {
-  return cat("for ", printValue(Loop.Counter, Table),
-             Loop.Descending ? " down [" : " in [", printValue(Loop.Lo, Table),
-             ", ", printValue(Loop.Hi, Table), ")",
+static std::string printSweep(const Sweep &Loop, const SymbolTable &Symbols) {
+  return cat("for ", printValue(Loop.Counter, Symbols),
+             Loop.Descending ? " down [" : " in [",
+             printValue(Loop.Lo, Symbols), ", ", printValue(Loop.Hi, Symbols),
+             ")",
              ir::constantOf(Loop.Stride) == 1
                  ? ""
-                 : " by " + printValue(Loop.Stride, Table));
+                 : " by " + printValue(Loop.Stride, Symbols));
 }
 
 static std::string printEffect(const Effect &Action, const Trace &Step,
-                               const Symbols &Table) {
+                               const SymbolTable &Symbols) {
   constexpr const char *Operators[] = {"sum", "maximum", "minimum"};
   switch (Action.Kind) {
   case Effect::Form::Store:
     return cat(printElement("store", Action.Value->ValueType, Action.Address,
-                            printParts(Action.Address, Table)),
-               " = ", printValue(Action.Value, Table));
+                            printParts(Action.Address, Symbols)),
+               " = ", printValue(Action.Value, Symbols));
   case Effect::Form::ReductionUpdate: {
-    const Fold &Into = Step.Folds[Action.Fold];
-    return cat("reduction", Action.Fold, " (",
+    const SweepReduction &Into = Step.Reductions[Action.ReductionId];
+    return cat("reduction", Action.ReductionId, " (",
                Into.IsSample ? "last value"
                              : Operators[static_cast<int>(Into.Kind)],
                " ", Into.Name.empty() ? "of a flag" : Into.Name, ") takes ",
-               printValue(Action.Value, Table));
+               printValue(Action.Value, Symbols));
   }
   case Effect::Form::Failure:
     return "fail";
   case Effect::Form::Exchange:
     break;
   }
-  return printValue(Action.Value, Table);
+  return printValue(Action.Value, Symbols);
 }
 
-std::string printTrace(const Trace &Step, const Symbols &Table) {
+std::string printTrace(const Trace &Step, const SymbolTable &Symbols) {
   std::ostringstream Text;
   const auto Line = [&](size_t Depth) -> std::ostream & {
     return Text << std::string(2 * Depth + 2, ' ');
   };
   std::vector<int> Open;
   for (size_t Number = 0; Number <= Step.Effects.size(); ++Number) {
-    for (const Halt &Exit : Step.Halts)
-      if (Exit.Stamp == Number)
-        Line(0) << "side exit" << printCondition(Exit.When, Table) << ": "
+    for (const SideExit &Exit : Step.SideExits)
+      if (Exit.EffectsBefore == Number)
+        Line(0) << "side exit" << printCondition(Exit.When, Symbols) << ": "
                 << Exit.Why.Cause << '\n';
     if (Number == Step.Effects.size())
       break;
     const Effect &Action = Step.Effects[Number];
     size_t Depth = std::ranges::mismatch(Open, Action.Loops).in1 - Open.begin();
     for (Open = Action.Loops; Depth < Open.size(); ++Depth)
-      Line(Depth) << printSweep(Step.Sweeps[Open[Depth]], Table) << '\n';
-    Line(Depth) << printEffect(Action, Step, Table)
-                << printCondition(Action.When, Table) << '\n';
+      Line(Depth) << printSweep(Step.Sweeps[Open[Depth]], Symbols) << '\n';
+    Line(Depth) << printEffect(Action, Step, Symbols)
+                << printCondition(Action.When, Symbols) << '\n';
   }
-  for (const QuietCall &Call : Step.Quiet)
+  for (const IoCall &Call : Step.IoCalls)
     Line(0) << "io at line " << Call.Why.Where.Line
-            << printCondition(Call.When, Table) << '\n';
-  for (const auto &[Cell, Value] : Step.Next)
-    Line(0) << "next " << printValue(Cell, Table) << " = "
-            << printValue(Value, Table) << '\n';
+            << printCondition(Call.When, Symbols) << '\n';
+  for (const auto &[Scalar, Value] : Step.Next)
+    Line(0) << "next " << printValue(Scalar, Symbols) << " = "
+            << printValue(Value, Symbols) << '\n';
   if (Step.Continues)
-    Line(0) << "continue if " << printValue(Step.Continues, Table) << '\n';
+    Line(0) << "continue if " << printValue(Step.Continues, Symbols) << '\n';
   return Text.str();
 }
 

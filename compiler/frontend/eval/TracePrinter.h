@@ -16,9 +16,10 @@
 namespace stencilc::frontend {
 
 /// A long expression is cut short.
-std::string printValue(Expr Value, const Symbols &Table);
-std::string printAssumptions(const Assumptions &Given, const Symbols &Table);
-std::string printTrace(const Trace &Step, const Symbols &Table);
+std::string printValue(Expr Value, const SymbolTable &Symbols);
+std::string printAssumptions(const Assumptions &Assumed,
+                             const SymbolTable &Symbols);
+std::string printTrace(const Trace &Step, const SymbolTable &Symbols);
 
 } // namespace stencilc::frontend
 

@@ -1,17 +1,17 @@
 #include "frontend/model/Attempt.h"
 
 #include "frontend/eval/Names.h"
-#include "frontend/model/Choices.h"
 #include "frontend/model/Exchanges.h"
-#include "frontend/model/Variant.h"
+#include "frontend/model/Version.h"
+#include "frontend/model/Versioning.h"
 
 namespace stencilc::frontend {
 namespace {
 
 class TraceModeller {
 public:
-  TraceModeller(const Attempt &Current, Trace &Step, Symbols &Table)
-      : Current(Current), Step(Step), Table(Table) {}
+  TraceModeller(const Attempt &Current, Trace &Step, SymbolTable &Symbols)
+      : Current(Current), Step(Step), Symbols(Symbols) {}
 
   /// Runs a part of the attempt that may be refused. A refusal that came with
   /// advice gives way to the advice.
@@ -25,37 +25,41 @@ public:
   }
 
   Outcome run() {
-    Recurrences Time(Step, Current.Code.Kind == Node::Form::Loop, Current.Given,
-                     Table, AdviceOnRefusal);
-    if (auto Revised = Time.reclassifyScalars())
+    Recurrences Evolution(Step, Current.Code.Kind == Node::Form::Loop,
+                          Current.Assumed, Symbols, AdviceOnRefusal);
+    if (auto Revised = Evolution.reclassifyScalars())
       return Advice(std::move(*Revised));
-    checkOwnExchanges(Step, Time, Table);
-    checkSpecialisedValues(Time);
-    if (auto Next = chooseVersions(Time))
+    checkOwnExchanges(Step, Evolution, Symbols);
+    checkSpecialisedValues(Evolution);
+    if (auto Next = chooseVersions(Evolution))
       return std::move(*Next);
-    findPeriodicInductions(Time);
-    return buildUntilStable(Time);
+    findPeriodicInductions(Evolution);
+    return buildUntilStable(Evolution);
   }
 
 private:
   /// The call site tests these once for many steps, so they must not change.
   /// Resolving them also adds the guards under which they do not.
-  void checkSpecialisedValues(Recurrences &Time) {
-    for (const auto &[Cell, Value] : Current.Given.Constant)
-      if (!isMode(Cell, Time, Table) || Step.Next.contains(Cell))
+  void checkSpecialisedValues(Recurrences &Evolution) {
+    for (const auto &[Scalar, Value] : Current.Assumed.Constant)
+      if (!isInvariantCondition(Scalar, Evolution, Symbols) ||
+          Step.Next.contains(Scalar))
         refuse("subscript", Current.Code.Where,
-               "the offset '" + nameOf(Table, Cell) + "' changes with time");
-    for (const auto &[Test, Holds] : Current.Given.Tests)
-      Time.resolve(Test);
+               "the offset '" + nameOf(Symbols, Scalar) +
+                   "' changes with time");
+    for (const auto &[Test, Holds] : Current.Assumed.Tests)
+      Evolution.resolve(Test);
   }
 
-  std::optional<Advice> chooseVersions(Recurrences &Time) {
+  std::optional<Advice> chooseVersions(Recurrences &Evolution) {
     // Tests such as `rank == 0` must not give the ranks different kernels.
     const bool MaySpecialise = Current.MaySpecialise && !hasExchanges(Step);
-    if (auto Next =
-            settleBranches(Step, Time, Current.Given, MaySpecialise, Table))
+    if (auto Next = settleBranches(Step, Evolution, Current.Assumed,
+                                   MaySpecialise, Symbols))
       return Next;
-    if (Expr Test = MaySpecialise ? modeIn(Step, Time, Table) : nullptr)
+    if (Expr Test = MaySpecialise
+                        ? invariantConditionIn(Step, Evolution, Symbols)
+                        : nullptr)
       return Specialisation{
           Test,
           {},
@@ -65,65 +69,65 @@ private:
 
   /// Addresses are compared in each state of the rotation, so the periodic
   /// induction variables that they use must all be known beforehand.
-  void findPeriodicInductions(Recurrences &Time) {
+  void findPeriodicInductions(Recurrences &Evolution) {
     for (Expr Part : ir::nodesOf(expressionsOf(Step)))
       if (Part->Kind == Op::Lookup)
-        Time.withPhases(Time.resolve(Part->Operands[0]));
+        Evolution.withPeriodicSymbols(Evolution.resolve(Part->Operands[0]));
     for (const Effect &Each : Step.Effects)
-      Time.withPhases(Time.resolve(Each.Address));
+      Evolution.withPeriodicSymbols(Evolution.resolve(Each.Address));
   }
 
   /// Building may find more periodic induction variables or carried scalars,
   /// which the parts built before them lack. It is repeated until it finds
   /// none.
-  Outcome buildUntilStable(Recurrences &Time) {
-    Demands Wanted;
+  Outcome buildUntilStable(Recurrences &Evolution) {
+    Worklist Work;
     for (;;) {
-      const int States = Time.phaseCount();
-      const size_t Carried = Wanted.Carried.size();
+      const int States = Evolution.stateCount();
+      const size_t Carried = Work.Carried.size();
       Outcome Built = outcomeOf([&] {
-        return buildVariant(Current, Step, Time, Table, Wanted,
+        return buildVersion(Current, Step, Evolution, Symbols, Work,
                             AdviceOnRefusal);
       });
       const auto *Rejected = std::get_if<Rejection>(&Built);
       if (std::holds_alternative<Advice>(Built) ||
           (Rejected && Rejected->endsAttempt()))
         return Built;
-      if (States != Time.phaseCount())
+      if (States != Evolution.stateCount())
         continue;
       if (Rejected)
-        return diagnose(*Rejected, Time);
-      if (Carried == Wanted.Carried.size())
+        return diagnose(*Rejected, Evolution);
+      if (Carried == Work.Carried.size())
         return Built;
     }
   }
 
   /// Looks for a likely cause of a refusal that another attempt could avoid.
-  Outcome diagnose(const Rejection &Rejected, Recurrences &Time) {
-    if (auto Radii = specialiseRadius(Step, Time, Table, Rejected.Why))
+  Outcome diagnose(const Rejection &Rejected, Recurrences &Evolution) {
+    if (auto Radii = specialiseRadius(Step, Evolution, Symbols, Rejected.Why))
       return Advice(std::move(*Radii));
-    if (auto Revised =
-            haltRareEffects(Step, Time, Current.Given, Table, Rejected.Why))
+    if (auto Revised = exitAtRareEffects(Step, Evolution, Current.Assumed,
+                                         Symbols, Rejected.Why))
       return Advice(std::move(*Revised));
     return Rejected;
   }
 
   const Attempt &Current;
   Trace &Step;
-  Symbols &Table;
+  SymbolTable &Symbols;
   /// Set by an analysis that is about to refuse, if it knows what would help.
   std::optional<Advice> AdviceOnRefusal;
 };
 
 } // namespace
 
-Outcome modelTrace(const Attempt &Current, Trace Step, Symbols &Table) {
+Outcome modelTrace(const Attempt &Current, Trace Step, SymbolTable &Symbols) {
   if (Step.Effects.empty())
-    return Rejection{Step.Halts.empty()
+    return Rejection{Step.SideExits.empty()
                          ? refusal("no-sweep", Current.Code.Where,
                                    "the loop holds no sweep over an array")
-                         : Step.Halts[0].Why};
-  TraceModeller Modeller(Current, Step, Table);
+                         : Step.SideExits[0].Why};
+  TraceModeller Modeller(Current, Step, Symbols);
   return Modeller.outcomeOf([&] { return Modeller.run(); });
 }
 

@@ -12,18 +12,18 @@
 
 namespace stencilc::frontend {
 
-using Outcome = std::variant<Variant, Advice, Rejection>;
+using Outcome = std::variant<Version, Advice, Rejection>;
 
 struct Attempt {
   const Node &Code; ///< A Loop node, or a statement that is taken on its own.
   Span Whole;       ///< The text that the call site will enclose.
-  const Assumptions &Given;
+  const Assumptions &Assumed;
   /// Whether a condition that a kernel could test may get versions instead.
   bool MaySpecialise = true;
 };
 
 /// `Step` is the trace of the attempt's code under its assumptions.
-Outcome modelTrace(const Attempt &Current, Trace Step, Symbols &Table);
+Outcome modelTrace(const Attempt &Current, Trace Step, SymbolTable &Symbols);
 
 } // namespace stencilc::frontend
 

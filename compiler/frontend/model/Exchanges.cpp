@@ -7,7 +7,7 @@
 
 namespace stencilc::frontend {
 
-/// The exchanges, each with its order as in Nest.
+/// The exchanges, each with its position as in `Nest::Order`.
 static std::vector<std::pair<size_t, const Effect *>>
 exchangesOf(const Trace &Step) {
   std::vector<std::pair<size_t, const Effect *>> All;
@@ -19,53 +19,56 @@ exchangesOf(const Trace &Step) {
 
 bool hasExchanges(const Trace &Step) { return !exchangesOf(Step).empty(); }
 
-void checkOwnExchanges(const Trace &Step, Recurrences &Time, Symbols &Table) {
-  for (const Halt &Each : Step.Halts)
+void checkOwnExchanges(const Trace &Step, Recurrences &Evolution,
+                       SymbolTable &Symbols) {
+  for (const SideExit &Each : Step.SideExits)
     if (Each.Why.Id == "own-exchange" &&
         std::ranges::none_of(Each.When, [&](Expr Test) {
-          return Table.depends(Time.resolve(Test)) & Varying;
+          return Symbols.depends(Evolution.resolve(Test)) & Varying;
         }))
       refuse(Each.Why);
 }
 
-/// Like `Translator::scalar`, but it may load the pointers to rows: `&u[0][0]`.
-static Expr throughTables(Expr Resolved, Modelling &With) {
+/// Like `RegionBuilder::uniform`, but it may load the pointers to rows, as
+/// `&u[0][0]` does.
+static Expr throughTables(Expr Resolved, RegionContext &Context) {
   return Rewriter([&](Expr E, Rewriter &Self) {
-    if (E->Kind != Op::Lookup || !With.Table.isPointer(E))
-      return With.Out.translate(E, Self);
+    if (E->Kind != Op::Lookup || !Context.Symbols.isPointer(E))
+      return Context.Builder.translate(E, Self);
     return ir::convert(
         ir::indirect(ir::convert(Self(E->Operands[0]), Type::Pointer)),
         Type::I64);
   })(Resolved);
 }
 
-void translateExchanges(Modelling &With) {
-  std::vector<ir::Exchange> &All = With.Out.Region.Exchanges;
-  for (const auto &[Order, Call] : exchangesOf(With.Step)) {
-    With.Out.Where = Call->Where;
+void translateExchanges(RegionContext &Context) {
+  std::vector<ir::Exchange> &All = Context.Builder.Region.Exchanges;
+  for (const auto &[Order, Call] : exchangesOf(Context.Step)) {
+    Context.Builder.Where = Call->Where;
     if (All.size() == STENCILC_MAX_EXCHANGES)
       refuse("limit", Call->Where,
              ir::cat("a step has more than ", All.size(), " exchanges"));
     const auto Translate = [&](Expr Argument) {
-      Expr Resolved = With.Time.resolve(Argument);
-      Expr Value = With.Out.fromParameters(Resolved);
-      Value = Value ? Value : throughTables(Resolved, With);
+      Expr Resolved = Context.Evolution.resolve(Argument);
+      Expr Value = Context.Builder.fromParameters(Resolved);
+      Value = Value ? Value : throughTables(Resolved, Context);
       if (Value->Variation & ir::WithReduced)
         refuse("reduction-use", Call->Where,
                "this exchange depends on values in the grid");
       return ir::convert(Value, Type::I64);
     };
     // Where the call is not made, its arguments may not be safe to evaluate.
-    const auto IfMade = [&](Expr Argument) {
-      Expr Made = allOf(Call->When);
-      return Made ? ir::select(Made, Argument, zero(Argument->ValueType))
-                  : Argument;
+    const auto IfReached = [&](Expr Argument) {
+      Expr Reached = allOf(Call->When);
+      return Reached ? ir::select(Reached, Argument, zero(Argument->ValueType))
+                     : Argument;
     };
-    const std::vector<Expr> &Of = Call->Value->Operands;
-    All.push_back({0, Translate(Of[0]), Translate(IfMade(Of[1])),
-                   Translate(IfMade(Of[2]))});
+    const std::vector<Expr> &Arguments = Call->Value->Operands;
+    All.push_back({0, Translate(Arguments[0]),
+                   Translate(IfReached(Arguments[1])),
+                   Translate(IfReached(Arguments[2]))});
   }
-  With.Out.Where = With.Out.Region.Where;
+  Context.Builder.Where = Context.Builder.Region.Where;
 }
 
 bool isExchangeBetween(const Nest &Earlier, const Nest &Later,
@@ -75,33 +78,35 @@ bool isExchangeBetween(const Nest &Earlier, const Nest &Later,
   });
 }
 
-/// A source such as `if (is_mine) u[row - first][j] += f` lies outside the slab
-/// on the other ranks, where it would seem to overlap some other array. There
-/// it is moved to the slab's first row, and still stores nothing.
-static void keepInSlab(StageWriter &Writer, Modelling &With) {
+/// A point source such as `if (is_mine) u[row - first][j] += f` lies outside
+/// the slab on the other ranks, where it would seem to overlap some other
+/// array. On those ranks it is moved to the slab's first row, where it still
+/// stores nothing.
+static void keepInSlab(StageWriter &Writer, RegionContext &Context) {
   ir::Stage &S = Writer.Stage;
   Expr Test = S.Stores.empty() ? nullptr : S.Stores[0].Condition;
-  const Polynomial &Row = Writer.Place.Point[0];
+  const Polynomial &Row = Writer.Map.Point[0];
   if (!Test || Test->Variation || S.Points || !S.ReductionUpdates.empty() ||
-      Writer.Place.Counter[0] || isNear(Row, With.Main[0].First) ||
-      isNear(Row, With.Main[0].Last) ||
+      Writer.Map.Counter[0] || isNear(Row, Context.MainDomain[0].First) ||
+      isNear(Row, Context.MainDomain[0].Last) ||
       std::ranges::count(S.Stores, Test, &ir::Store::Condition) !=
           std::ssize(S.Stores))
     return;
   auto &[Lo, Hi] = S.Domain[0];
-  Lo.Start = ir::select(Test, Lo.Start, With.Out.index(With.Main[0].First));
+  Lo.Start = ir::select(Test, Lo.Start,
+                        Context.Builder.index(Context.MainDomain[0].First));
   Hi.Start = ir::binary(Op::Add, Lo.Start, ir::integer(1));
 }
 
-void placeExchanges(std::deque<StageWriter> &Stages, Modelling &With) {
+void placeExchanges(std::deque<StageWriter> &Stages, RegionContext &Context) {
   for (StageWriter &Stage : Stages)
-    if (hasExchanges(With.Step))
-      keepInSlab(Stage, With);
-  auto Next = With.Out.Region.Exchanges.begin();
-  for (const auto &[Order, Call] : exchangesOf(With.Step)) {
+    if (hasExchanges(Context.Step))
+      keepInSlab(Stage, Context);
+  auto Next = Context.Builder.Region.Exchanges.begin();
+  for (const auto &[Order, Call] : exchangesOf(Context.Step)) {
     for (const StageWriter &Stage : Stages) {
       Next->Place += Stage.First.Order < Order;
-      for (const Touch &Each : Stage.Touches)
+      for (const StageAccess &Each : Stage.Accesses)
         if (Stage.First.Order > Order && Each.Order < Order)
           refuse("loop-order", Each.Where,
                  ir::cat("this is read before the exchange at line ",

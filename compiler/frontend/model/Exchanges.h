@@ -1,4 +1,7 @@
-// A step's calls of stencilc_slab_exchange, and exchanges of the user's own.
+// Halo exchanges in a program that uses MPI itself. Each call of
+// stencilc_slab_exchange becomes an ir::Exchange between two stages, which lets
+// the runtime tile across ranks. Messages that the user's own code passes
+// cannot be tiled across.
 #ifndef STENCILC_FRONTEND_MODEL_EXCHANGES_H
 #define STENCILC_FRONTEND_MODEL_EXCHANGES_H
 
@@ -11,10 +14,11 @@ namespace stencilc::frontend {
 bool hasExchanges(const Trace &Step);
 
 /// Refuses a step that passes messages by itself, unless only some steps do.
-void checkOwnExchanges(const Trace &Step, Recurrences &Time, Symbols &Table);
+void checkOwnExchanges(const Trace &Step, Recurrences &Evolution,
+                       SymbolTable &Symbols);
 
 /// Adds the exchanges to the region, before its stages are built.
-void translateExchanges(Modelling &With);
+void translateExchanges(RegionContext &Context);
 
 /// Whether an exchange comes between the two in the source.
 bool isExchangeBetween(const Nest &Earlier, const Nest &Later,
@@ -22,7 +26,7 @@ bool isExchangeBetween(const Nest &Earlier, const Nest &Later,
 
 /// Gives each exchange its place among the stages, and keeps the stages that
 /// only some ranks run inside the slab.
-void placeExchanges(std::deque<StageWriter> &Stages, Modelling &With);
+void placeExchanges(std::deque<StageWriter> &Stages, RegionContext &Context);
 
 } // namespace stencilc::frontend
 

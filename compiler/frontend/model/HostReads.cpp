@@ -6,35 +6,38 @@
 
 namespace stencilc::frontend {
 
-void guardHostTables(const std::vector<bool> &Skipped, bool Replays,
-                     Modelling &With) {
+void guardHostTables(const std::vector<bool> &IsReplaced, bool Reexecutes,
+                     RegionContext &Context) {
   std::vector<Expr> Stored;
-  for (const Effect &Each : With.Step.Effects)
+  for (const Effect &Each : Context.Step.Effects)
     if (Each.Address) {
       Stored.push_back(Each.Value);
       Stored.insert(Stored.end(), Each.When.begin(), Each.When.end());
     }
   Stored = ir::nodesOf(Stored);
-  for (size_t Number = 0; Number < Skipped.size(); ++Number)
-    for (const UnitRead &Each : With.Step.Units[Number].Reads) {
-      Expr Read = Each.Place;
-      // Without replay, a unit after the stages runs only when they are done.
-      if (Skipped[Number] || Read->Kind != Op::Lookup ||
-          With.Table.isPointer(Read) ||
-          (!Replays &&
-           With.Table.reading(Read).Stamp == With.Step.Effects.size()) ||
+  for (size_t Number = 0; Number < IsReplaced.size(); ++Number)
+    for (const StatementRead &Each : Context.Step.Statements[Number].Reads) {
+      Expr Read = Each.Accessed;
+      // Unless the loop re-executes its steps, a statement after the stages
+      // runs only in the last step, when the arrays are up to date.
+      if (IsReplaced[Number] || Read->Kind != Op::Lookup ||
+          Context.Symbols.isPointer(Read) ||
+          (!Reexecutes && Context.Symbols.readInfo(Read).EffectsBefore ==
+                              Context.Step.Effects.size()) ||
           std::ranges::binary_search(Stored, Read, ir::ById()))
         continue;
-      Read = With.Time.resolve(Read);
-      if (Read->Kind != Op::Lookup || With.Time.isWritten(Read->Operands[0]))
+      Read = Context.Evolution.resolve(Read);
+      if (Read->Kind != Op::Lookup ||
+          Context.Evolution.isWritten(Read->Operands[0]))
         continue;
-      // An exit value that is never loaded names the storage, and no more.
-      With.Out.Where = Each.Where;
-      With.Out.Region.ExitValues.push_back(
+      // This exit value makes the array a buffer of the region. Its test never
+      // holds, so the element is not loaded.
+      Context.Builder.Where = Each.Where;
+      Context.Builder.Region.ExitValues.push_back(
           ir::select(ir::binary(Op::Less, ir::step(), ir::integer(0)),
-                     With.Out.scalar(Read), zero(Read->ValueType)));
+                     Context.Builder.uniform(Read), zero(Read->ValueType)));
     }
-  With.Out.Where = With.Out.Region.Where;
+  Context.Builder.Where = Context.Builder.Region.Where;
 }
 
 /// The values that a choice among pointers or scalars can have.
@@ -45,34 +48,35 @@ static void addChoices(Expr E, std::vector<Expr> &Into) {
   addChoices(E->Operands[2], Into);
 }
 
-/// The Cell and Held symbols that a read stands for in one step or another.
-/// Fails if it is behind a pointer that does not just rotate.
-static std::optional<std::vector<Expr>> scalarsOf(Expr Place, Modelling &With) {
-  Symbols &Table = With.Table;
-  std::vector<Expr> Found;
-  if (Place->Kind == Op::Lookup) {
-    addChoices(With.Time.resolve(Place), Found);
-    std::erase_if(Found, [&](Expr Each) { return !Table.symbol(Each); });
-    return Found;
+/// The Scalar and InvariantLoad symbols that a read stands for in one step or
+/// another. Fails if it is behind a pointer that does more than rotate.
+static std::optional<std::vector<Expr>> scalarsOf(Expr Accessed,
+                                                  RegionContext &Context) {
+  SymbolTable &Symbols = Context.Symbols;
+  std::vector<Expr> Choices;
+  if (Accessed->Kind == Op::Lookup) {
+    addChoices(Context.Evolution.resolve(Accessed), Choices);
+    std::erase_if(Choices, [&](Expr Each) { return !Symbols.symbol(Each); });
+    return Choices;
   }
-  const Symbol &Cell = *Table.symbol(Place);
-  addChoices(With.Time.resolve(Cell.Root), Found);
-  for (Expr &Each : Found) {
-    const Symbol *Root = Table.symbol(Each);
-    if (!Root || Root->Kind > Symbol::Form::Cell)
+  const Symbol &Scalar = *Symbols.symbol(Accessed);
+  addChoices(Context.Evolution.resolve(Scalar.Root), Choices);
+  for (Expr &Each : Choices) {
+    const Symbol *Root = Symbols.symbol(Each);
+    if (!Root || Root->Kind > Symbol::Form::Scalar)
       return std::nullopt;
-    Each = Table.cell(Each, Cell.Offset, Cell.ValueType);
+    Each = Symbols.scalar(Each, Scalar.Offset, Scalar.ValueType);
   }
-  return Found;
+  return Choices;
 }
 
 /// A test that holds at least in the steps that make the read. It leaves out
 /// what the entry does not know before it runs a step.
-static Expr stepsThatRead(const UnitRead &Read, Modelling &With) {
-  Path Tests;
+static Expr stepsThatRead(const StatementRead &Read, RegionContext &Context) {
+  PathCondition Tests;
   bool IsWhole = true;
   for (Expr Whole : Read.When)
-    for (Expr Test : conjunctsOf(With.Time.resolve(Whole))) {
+    for (Expr Test : conjunctsOf(Context.Evolution.resolve(Whole))) {
       const bool IsKnown =
           std::ranges::none_of(
               ir::nodesOf({Test}),
@@ -81,59 +85,63 @@ static Expr stepsThatRead(const UnitRead &Read, Modelling &With) {
                 if (Part->Kind == Op::Divide || Part->Kind == Op::Remainder)
                   return !IsWhole && !ir::constantOf(Part->Operands[1]);
                 const Symbol *S =
-                    With.Table.symbol(Part, Symbol::Form::Carried);
+                    Context.Symbols.symbol(Part, Symbol::Form::Carried);
                 return Part->Kind == Op::Assuming ||
-                       (S && !With.Out.isCarried(S->Root));
+                       (S && !Context.Builder.isCarried(S->Root));
               }) &&
-          !(With.Table.depends(Test) & ~(OnCell | OnStep | OnCarried));
+          !(Context.Symbols.depends(Test) & ~(OnScalar | OnStep | OnCarried));
       if (IsKnown)
         Tests.push_back(Test);
       IsWhole &= IsKnown;
     }
   return Tests.empty() ? ir::integer(1, Type::I32)
-                       : With.Out.scalar(allOf(Tests));
+                       : Context.Builder.uniform(allOf(Tests));
 }
 
-Expr addHostReads(const std::vector<bool> &Skipped, bool CallsLate,
-                  Modelling &With) {
+Expr addHostReads(const std::vector<bool> &IsReplaced, bool CallsLate,
+                  RegionContext &Context) {
   using Moment = ir::SyncPoint::Moment;
-  Symbols &Table = With.Table;
-  Translator &Out = With.Out;
+  SymbolTable &Symbols = Context.Symbols;
+  RegionBuilder &Builder = Context.Builder;
   std::set<std::tuple<Expr, Expr, Moment>> Done;
-  for (auto Unit = Skipped.begin(); Unit != Skipped.end(); ++Unit) {
-    const Moment At = std::count(Unit, Skipped.end(), true)
+  for (auto Replaced = IsReplaced.begin(); Replaced != IsReplaced.end();
+       ++Replaced) {
+    const Moment At = std::count(Replaced, IsReplaced.end(), true)
                           ? Moment::BeforeStages
                           : Moment::AfterStages;
     const bool PrecedesCall =
-        CallsLate && std::count(Skipped.begin(), Unit, true) == 0;
-    for (const UnitRead &Each : With.Step.Units[Unit - Skipped.begin()].Reads) {
-      if (*Unit || Out.isGuarded(Each.Place))
+        CallsLate && std::count(IsReplaced.begin(), Replaced, true) == 0;
+    for (const StatementRead &Each :
+         Context.Step.Statements[Replaced - IsReplaced.begin()].Reads) {
+      if (*Replaced || Builder.isGuarded(Each.Accessed))
         continue;
-      const auto Possible = scalarsOf(Each.Place, With);
+      const auto Possible = scalarsOf(Each.Accessed, Context);
       if (!Possible)
-        return Table.symbol(Each.Place)->Root;
+        return Symbols.symbol(Each.Accessed)->Root;
       for (Expr Scalar : *Possible) {
-        const Symbol &S = *Table.symbol(Scalar);
-        if (Out.isGuarded(Scalar) ||
-            (S.Kind == Symbol::Form::Cell && !Out.mayBeAliased(Scalar)))
+        const Symbol &S = *Symbols.symbol(Scalar);
+        if (Builder.isGuarded(Scalar) ||
+            (S.Kind == Symbol::Form::Scalar && !Builder.mayBeAliased(Scalar)))
           continue;
-        Out.Where = Each.Where;
-        Expr When = stepsThatRead(Each, With);
+        Builder.Where = Each.Where;
+        Expr When = stepsThatRead(Each, Context);
         if (PrecedesCall)
           When = ir::both(ir::step(), When);
         if (Done.insert({Scalar, When, At}).second)
-          Out.Region.HostReads.push_back(
-              {Out.pointer(Expander(Table).modular(ir::plus(S.Root, S.Offset))),
+          Builder.Region.HostReads.push_back(
+              {Builder.pointer(
+                   Expander(Symbols).modular(ir::plus(S.Root, S.Offset))),
                sizeOf(S.ValueType),
                {At, When, Each.Where,
-                "'" + nameOf(Table, Scalar) + "', if the steps write to it"}});
+                "'" + nameOf(Symbols, Scalar) +
+                    "', if the steps write to it"}});
       }
     }
   }
-  Out.Where = Out.Region.Where;
-  if (!Out.Region.HostReads.empty())
-    Out.Region.HostAccesses =
-        std::max(Out.Region.HostAccesses, ir::HostAccess::AtSyncPoints);
+  Builder.Where = Builder.Region.Where;
+  if (!Builder.Region.HostReads.empty())
+    Builder.Region.HostAccesses =
+        std::max(Builder.Region.HostAccesses, ir::HostAccess::AtSyncPoints);
   return nullptr;
 }
 

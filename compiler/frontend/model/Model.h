@@ -1,4 +1,5 @@
-// A marked loop as regions, with what their call sites have to do.
+// The result of modelling a marked loop: its regions, and what their call sites
+// must do so that the user's scalars stay right. Search.h says how it is found.
 #ifndef STENCILC_FRONTEND_MODEL_MODEL_H
 #define STENCILC_FRONTEND_MODEL_MODEL_H
 
@@ -6,52 +7,57 @@
 
 namespace stencilc::frontend {
 
-/// A value is an expression in which Parameter `n` stands for the region's
-/// parameter, and Reduced `n` for its exit value.
+/// An assignment that the call site makes to one of the user's scalars. In
+/// `Value`, Parameter `n` stands for the region's parameter, and Reduced `n`
+/// for its exit value.
 struct WriteBack {
-  Expr Cell = nullptr;
+  Expr Scalar = nullptr;
   Expr Value = nullptr;
 };
 
-/// Code that the entry has done the work of, and what stands in its place.
-struct Skip {
-  Site Place;
+/// A statement whose work the entry has done, and what runs in its place.
+struct Replacement {
+  TextSite Site;
   ir::Location Where;
   std::vector<WriteBack> Writes;
-  Expr Value = nullptr; ///< If it is an expression.
-  bool IsLast = false;  ///< No other skip can follow it in a step.
-  /// A value that is not zero if no other skip follows it in this step. Null
-  /// where nothing needs to know.
+  Expr Value = nullptr; ///< Its value, if it is an expression.
+  /// No other replaced statement can follow it in a step.
+  bool IsLast = false;
+  /// A value that is not zero if no other replaced statement follows it in this
+  /// step. Null where nothing needs to know.
   Expr EndsSweeps = nullptr;
 };
 
-struct Variant {
+/// The loop for one set of values of its run-time choices. Most loops have one.
+struct Version {
   ir::Region Region;
-  Path Conditions;              ///< Of cells: when it applies.
-  std::vector<Expr> Parameters; ///< The symbol behind each.
+  PathCondition Conditions;     ///< The tests that select this version.
+  std::vector<Expr> Parameters; ///< The symbol of each of the region's.
   /// The scalars behind pointers that the loop may never touch. Their memory
   /// need not exist.
   ExprSet Uncertain;
   /// Brings the scalars to the top of the last step that the entry ran.
   std::vector<WriteBack> AtTop;
-  std::vector<Skip> Skips;
-  /// Instead, the user's loop goes through every step, for its quiet
-  /// statements.
-  bool Replays = false;
-  /// The entry may be called in place of the first skip, where a timer sees it.
+  std::vector<Replacement> Replacements;
+  /// The user's loop instead goes through every step that the entry ran, to
+  /// make its calls that print or read the time.
+  bool Reexecutes = false;
+  /// The entry is called in place of the first replaced statement, so that a
+  /// timer round the sweeps measures it.
   bool CallsLate = false;
 };
 
 /// One call site.
-struct Model {
-  Site Whole; ///< The loop, or the single statement.
-  Site Body;  ///< The entry is called at its top.
-  std::vector<Variant> Variants;
+struct CallSiteModel {
+  TextSite Whole; ///< The loop, or the single statement.
+  TextSite Body;  ///< The entry is called at its top.
+  std::vector<Version> Versions;
 };
 
 struct LoopModel {
-  std::vector<Model> Sites; ///< Empty if it is refused.
-  /// Why the loop is not one region: its sweeps are then taken one by one.
+  std::vector<CallSiteModel> CallSites; ///< Empty if it is refused.
+  /// Why the loop could not be modelled as a whole. Any call sites are then
+  /// those of single sweeps.
   std::optional<ir::RejectReason> Why;
 };
 

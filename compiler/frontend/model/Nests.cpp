@@ -18,36 +18,38 @@ bool isNear(const Polynomial &A, const Polynomial &B) {
   return Distance && *Distance >= -MaxRadius && *Distance <= MaxRadius;
 }
 
-bool narrow(Box &Points, Expr Test, Translator &Out, Symbols &Table) {
-  if (Table.depends(Test) & Varying & ~OnCounters)
+bool narrow(Box &Points, Expr Test, RegionBuilder &Builder,
+            SymbolTable &Symbols) {
+  if (Symbols.depends(Test) & Varying & ~OnCounters)
     return false;
-  Expander Expand(Table);
-  const auto Found = Expand.relation(Test);
+  Expander Expand(Symbols);
+  const auto Comparison = Expand.relation(Test);
   for (auto &[Counter, Range] : Points) {
-    const auto Sign = Found ? Found->Value.coefficient(Counter).constant() : 0;
+    const auto Sign =
+        Comparison ? Comparison->Value.coefficient(Counter).constant() : 0;
     if (Sign != 1 && Sign != -1)
       continue;
-    const Polynomial Root = Found->Value.with(Counter, 0) * -*Sign;
+    const Polynomial Root = Comparison->Value.with(Counter, 0) * -*Sign;
     Interval Kept = Range;
-    if (Found->Kind == Op::GreaterEqual &&
+    if (Comparison->Kind == Op::GreaterEqual &&
         isNear(Root, *Sign > 0 ? Kept.First : Kept.Last))
       *Sign > 0 ? Kept.First = greater(Kept.First, Root)
                 : Kept.Last = lesser(Kept.Last, Root);
-    else if (Found->Kind == Op::NotEqual && Root == Kept.First)
+    else if (Comparison->Kind == Op::NotEqual && Root == Kept.First)
       Kept.First = Root + 1;
-    else if (Found->Kind == Op::NotEqual && Root == Kept.Last)
+    else if (Comparison->Kind == Op::NotEqual && Root == Kept.Last)
       Kept.Last = Root - 1;
-    else if (Found->Kind == Op::Equal &&
+    else if (Comparison->Kind == Op::Equal &&
              (Root == Kept.First || Root == Kept.Last))
       Kept = {Root, Root};
     else
       return false;
     if ((Kept.Last - Kept.First).constant().value_or(0) < 0)
       return false;
-    if (Found->Kind == Op::Equal)
-      Expand.Facts.push_back(Range.Last - Range.First);
-    for (const Polynomial &Fact : Expand.Facts)
-      Out.require(Fact, Points);
+    if (Comparison->Kind == Op::Equal)
+      Expand.Checks.push_back(Range.Last - Range.First);
+    for (const Polynomial &Check : Expand.Checks)
+      Builder.require(Check, Points);
     Range = Kept;
     return true;
   }
@@ -55,34 +57,37 @@ bool narrow(Box &Points, Expr Test, Translator &Out, Symbols &Table) {
 }
 
 /// `Value` with each residue replaced by its dividend, if it is then linear.
-static std::optional<Multiple> asMultiple(const Polynomial &Value,
-                                          int64_t Modulus, Symbols &Table) {
+static std::optional<NestCongruence>
+asCongruence(const Polynomial &Value, int64_t Modulus, SymbolTable &Symbols) {
   for (Expr Atom : Value.atoms()) {
-    if (!(Table.depends(Atom) & Varying))
+    if (!(Symbols.depends(Atom) & Varying))
       continue;
-    if (const auto Found = residueOf(Atom);
-        Found && Found->Modulus % Modulus == 0)
-      return asMultiple(
-          Value.with(Atom, Expander(Table).modular(Found->Dividend)), Modulus,
-          Table);
-    if ((Atom != ir::step() && !Table.symbol(Atom, Symbol::Form::Counter)) ||
+    if (const auto Remainder = residueOf(Atom);
+        Remainder && Remainder->Modulus % Modulus == 0)
+      return asCongruence(
+          Value.with(Atom, Expander(Symbols).modular(Remainder->Dividend)),
+          Modulus, Symbols);
+    if ((Atom != ir::step() && !Symbols.symbol(Atom, Symbol::Form::Counter)) ||
         !Value.coefficient(Atom).constant())
       return std::nullopt;
   }
-  return Multiple{Value, Modulus};
+  return NestCongruence{Value, Modulus};
 }
 
-/// A test of a colour: one residue against a constant, or against another.
-static bool addColour(Nest &Into, Expr Test, Translator &Out, Symbols &Table) {
-  Expander Expand(Table);
-  const auto Found =
-      Table.depends(Test) & OnCounters ? Expand.relation(Test) : std::nullopt;
-  if (!Found || Found->Kind == Op::GreaterEqual)
+/// Turns the test of a multicolour ordering, such as `(i + j) % 2 == c`, into a
+/// congruence. It must compare a residue with a constant or with another
+/// residue.
+static bool addColour(Nest &Into, Expr Test, RegionBuilder &Builder,
+                      SymbolTable &Symbols) {
+  Expander Expand(Symbols);
+  const auto Comparison =
+      Symbols.depends(Test) & OnCounters ? Expand.relation(Test) : std::nullopt;
+  if (!Comparison || Comparison->Kind == Op::GreaterEqual)
     return false;
-  int64_t Modulus = 0, Least = Found->Value.constantTerm(), Most = Least;
-  for (Expr Atom : Found->Value.atoms()) {
+  int64_t Modulus = 0, Least = Comparison->Value.constantTerm(), Most = Least;
+  for (Expr Atom : Comparison->Value.atoms()) {
     const auto Part = residueOf(Atom);
-    const auto Sign = Found->Value.coefficient(Atom).constant();
+    const auto Sign = Comparison->Value.coefficient(Atom).constant();
     if (!Part || (Modulus && Part->Modulus != Modulus) ||
         (Sign != 1 && Sign != -1))
       return false;
@@ -93,57 +98,59 @@ static bool addColour(Nest &Into, Expr Test, Translator &Out, Symbols &Table) {
     const Polynomial Dividend = Expand.exact(Part->Dividend);
     if (Dividend != Expand.modular(Part->Dividend))
       return false;
-    Expand.Facts.push_back(Dividend);
+    Expand.Checks.push_back(Dividend);
   }
-  // Between these, 0 is the only multiple.
+  // The difference must stay strictly between -Modulus and Modulus, where being
+  // 0 is the same as being divisible.
   if (Least <= -Modulus || Most >= Modulus ||
-      (Found->Kind == Op::NotEqual && Modulus != 2))
+      (Comparison->Kind == Op::NotEqual && Modulus != 2))
     return false;
-  const auto Colour =
-      asMultiple(Found->Value + (Found->Kind == Op::NotEqual), Modulus, Table);
+  const auto Colour = asCongruence(
+      Comparison->Value + (Comparison->Kind == Op::NotEqual), Modulus, Symbols);
   if (!Colour)
     return false;
-  for (const Polynomial &Fact : Expand.Facts)
-    Out.require(Fact, boxOf(Into.Loops));
-  Into.Multiples.push_back(*Colour);
+  for (const Polynomial &Check : Expand.Checks)
+    Builder.require(Check, boxOf(Into.Loops));
+  Into.Congruences.push_back(*Colour);
   return true;
 }
 
-/// A loop with a stride starts at a point that may vary, within one stride.
-static void addStride(Nest &Into, NestLoop &Loop, Translator &Out,
-                      Symbols &Table) {
+/// Turns a stride into a congruence. The loop's start may vary from row to row
+/// by less than one stride, as in red-black ordering.
+static void addStride(Nest &Into, NestLoop &Loop, RegionBuilder &Builder,
+                      SymbolTable &Symbols) {
   Polynomial &Start = Loop.Descending ? Loop.Hi : Loop.Lo;
-  const auto Found =
-      asMultiple(Polynomial::of(Loop.Counter) - Start + Loop.Descending,
-                 Loop.Stride, Table);
+  const auto Congruence =
+      asCongruence(Polynomial::of(Loop.Counter) - Start + Loop.Descending,
+                   Loop.Stride, Symbols);
   const Polynomial Varied = Start;
   int64_t Spread = 0;
   for (Expr Atom : Varied.atoms())
     if (const auto Part = residueOf(Atom);
-        Part && Table.depends(Atom) & Varying) {
+        Part && Symbols.depends(Atom) & Varying) {
       const int64_t Scale =
           Start.coefficient(Atom).constant().value_or(Loop.Stride);
       Start = Start.with(
           Atom, (Scale < 0) != Loop.Descending ? Part->Modulus - 1 : 0);
       Spread += std::abs(Scale) * (Part->Modulus - 1);
-      Out.require(Polynomial::of(Atom), boxOf(Into.Loops));
+      Builder.require(Polynomial::of(Atom), boxOf(Into.Loops));
     }
-  if (!Found || Spread >= Loop.Stride)
-    refuse("loop-form", Out.Where,
+  if (!Congruence || Spread >= Loop.Stride)
+    refuse("loop-form", Builder.Where,
            "where this strided loop starts is not modelled");
-  Into.Multiples.push_back(*Found);
+  Into.Congruences.push_back(*Congruence);
 }
 
-/// Whether `Value` is the lesser of the two, written as a choice.
+/// Whether `Value` is min(A, B), written as a selection.
 static bool isLesser(const Polynomial &Value, const Polynomial &A,
-                     const Polynomial &B, Symbols &Table) {
+                     const Polynomial &B, SymbolTable &Symbols) {
   if (Value.atoms().size() != 1)
     return false;
   Expr Atom = *Value.atoms().begin();
   Expr Choice = Atom->Kind == Op::Convert ? Atom->Operands[0] : Atom;
   if (Choice->Kind != Op::Select)
     return false;
-  Expander Expand(Table);
+  Expander Expand(Symbols);
   const auto Test = Expand.relation(Choice->Operands[0]);
   const Polynomial X = Value.with(Atom, Expand.modular(Choice->Operands[1]));
   const Polynomial Y = Value.with(Atom, Expand.modular(Choice->Operands[2]));
@@ -154,12 +161,12 @@ static bool isLesser(const Polynomial &Value, const Polynomial &A,
 
 /// Replaces a loop over blocks and the loop within a block by one loop.
 static bool mergeBlocks(Nest &Into, size_t Outer, const Polynomial &Size,
-                        Symbols &Table) {
+                        SymbolTable &Symbols) {
   const NestLoop Blocks = Into.Loops[Outer];
   const Polynomial Start = Polynomial::of(Blocks.Counter);
   for (NestLoop &Inner : Into.Loops)
     if (!Blocks.Descending && Inner.Lo == Start &&
-        isLesser(Inner.Hi, Start + Size, Blocks.Hi, Table)) {
+        isLesser(Inner.Hi, Start + Size, Blocks.Hi, Symbols)) {
       Inner.Lo = Blocks.Lo;
       Inner.Hi = Blocks.Hi;
       Into.Loops.erase(Into.Loops.begin() + Outer);
@@ -168,8 +175,11 @@ static bool mergeBlocks(Nest &Into, size_t Outer, const Polynomial &Size,
   return false;
 }
 
-/// A length or a bound that is the same in every phase, behind a guard.
-static Expr steady(Expr E, Recurrences &Time, Translator &Out, Symbols &Table) {
+/// Replaces each length that depends on the state, such as the size of
+/// whichever vector is current, by its value in one state. Guards check that
+/// all are equal.
+static Expr sameInEveryState(Expr E, Recurrences &Evolution,
+                             RegionBuilder &Builder, SymbolTable &Symbols) {
   return Rewriter([&](Expr Part, Rewriter &) -> Expr {
     // A length is bytes over a constant. The guard must not divide by anything
     // else, which the loop may do only after a test for zero.
@@ -177,36 +187,41 @@ static Expr steady(Expr E, Recurrences &Time, Translator &Out, Symbols &Table) {
       return (Within->Kind == Op::Divide || Within->Kind == Op::Remainder) &&
              ir::constantOf(Within->Operands[1]).value_or(0) <= 0;
     };
-    if (Part->Kind != Op::Divide || (Table.depends(Part) & Varying) != OnStep ||
+    if (Part->Kind != Op::Divide ||
+        (Symbols.depends(Part) & Varying) != OnStep ||
         std::ranges::any_of(ir::nodesOf({Part}), MayTrap) ||
-        (Table.depends(Time.withPhases(Part)) & Varying) != OnPhase)
+        (Symbols.depends(Evolution.withPeriodicSymbols(Part)) & Varying) !=
+            OnPeriodic)
       return nullptr;
-    std::vector<Expr> Values(Time.phaseCount());
-    for (int Phase = 0; Phase < Time.phaseCount(); ++Phase)
-      Values[Phase] = Time.atPhase(Time.withPhases(Part), Phase);
+    std::vector<Expr> Values(Evolution.stateCount());
+    for (int State = 0; State < Evolution.stateCount(); ++State)
+      Values[State] =
+          Evolution.inState(Evolution.withPeriodicSymbols(Part), State);
     Expr First = std::ranges::min(Values, ir::ById());
     for (Expr Value : Values)
-      Out.guard(ir::binary(Op::Equal, Value, First), "unequal-sizes");
+      Builder.guard(ir::binary(Op::Equal, Value, First), "unequal-sizes");
     return First;
   })(E);
 }
 
-static void rewriteAll(Effect &Does, const std::function<Expr(Expr)> &Change) {
-  for (Expr *Part : {&Does.Address, &Does.Value, &Does.Update})
+static void rewriteAll(Effect &Action,
+                       const std::function<Expr(Expr)> &Change) {
+  for (Expr *Part : {&Action.Address, &Action.Value, &Action.Update})
     *Part = *Part ? Change(*Part) : nullptr;
-  std::ranges::transform(Does.When, Does.When.begin(), Change);
+  std::ranges::transform(Action.When, Action.When.begin(), Change);
 }
 
 /// The row length `n` of a flat loop that uses `k / n` or `k % n`.
-static Expr rowLengthIn(const Nest &Flat, Symbols &Table) {
+static Expr rowLengthIn(const Nest &Flat, SymbolTable &Symbols) {
   Expr Counter = Flat.Loops.back().Counter;
-  std::vector<Expr> Roots = Flat.Does.When;
-  Roots.insert(Roots.end(), {Flat.Does.Address, Flat.Does.Value});
+  std::vector<Expr> Roots = Flat.Action.When;
+  Roots.insert(Roots.end(), {Flat.Action.Address, Flat.Action.Value});
   const std::vector<Expr> Parts = ir::nodesOf(Roots);
   for (Expr Part : Parts)
     if (Part->Kind == Op::Divide && isInteger(Part->ValueType) &&
-        !(Table.depends(Part->Operands[1]) & Varying) &&
-        Expander(Table).modular(Part->Operands[0]) == Polynomial::of(Counter) &&
+        !(Symbols.depends(Part->Operands[1]) & Varying) &&
+        Expander(Symbols).modular(Part->Operands[0]) ==
+            Polynomial::of(Counter) &&
         std::ranges::binary_search(
             Parts,
             ir::binary(Op::Remainder, Part->Operands[0], Part->Operands[1]),
@@ -215,90 +230,95 @@ static Expr rowLengthIn(const Nest &Flat, Symbols &Table) {
   return nullptr;
 }
 
-Nest nestOf(const Effect &Source, const Trace &Step, Recurrences &Time,
-            Translator &Out, Symbols &Table) {
+Nest nestOf(const Effect &Source, const Trace &Step, Recurrences &Evolution,
+            RegionBuilder &Builder, SymbolTable &Symbols) {
   const auto Resolve = [&](Expr E) {
-    return steady(Time.resolve(E), Time, Out, Table);
+    return sameInEveryState(Evolution.resolve(E), Evolution, Builder, Symbols);
   };
-  Nest Made;
-  Made.Does = Source;
-  rewriteAll(Made.Does, Resolve);
-  Expander Expand(Table);
+  Nest Built;
+  Built.Action = Source;
+  rewriteAll(Built.Action, Resolve);
+  Expander Expand(Symbols);
   std::vector<Polynomial> Strides;
   for (const int Number : Source.Loops) {
     const Sweep &Range = Step.Sweeps[Number];
-    Made.Loops.push_back({Range.Counter, Expand.exact(Resolve(Range.Lo)),
-                          Expand.exact(Resolve(Range.Hi)), Range.Descending,
-                          Number});
+    Built.Loops.push_back({Range.Counter, Expand.exact(Resolve(Range.Lo)),
+                           Expand.exact(Resolve(Range.Hi)), Range.Descending,
+                           Number});
     Strides.push_back(Expand.exact(Resolve(Range.Stride)));
-    Made.IsBulk = Range.IsBulk;
-    for (Expr Fact : Range.Facts)
-      Expand.Facts.push_back(Expand.exact(Resolve(Fact)));
+    Built.IsBulk = Range.IsBulk;
+    for (Expr Check : Range.Checks)
+      Expand.Checks.push_back(Expand.exact(Resolve(Check)));
   }
-  const Box Written = boxOf(Made.Loops);
-  // A loop without points has no last one to take a value from.
-  const bool IsSample = Source.Fold >= 0 && Step.Folds[Source.Fold].IsSample;
+  const Box Written = boxOf(Built.Loops);
+  // An empty loop has no last point to take a value from.
+  const bool IsSample =
+      Source.ReductionId >= 0 && Step.Reductions[Source.ReductionId].IsSample;
   if (IsSample)
-    for (const NestLoop &Loop : Made.Loops)
-      Out.require(Loop.Hi - Loop.Lo - 1, Written, "empty");
-  for (int Depth = Made.Loops.size() - 1; Depth >= 0; --Depth) {
-    Out.Where = Step.Sweeps[Made.Loops[Depth].Source].Where;
-    if (Strides[Depth] == 1 || mergeBlocks(Made, Depth, Strides[Depth], Table))
+    for (const NestLoop &Loop : Built.Loops)
+      Builder.require(Loop.Hi - Loop.Lo - 1, Written, "empty");
+  for (int Depth = Built.Loops.size() - 1; Depth >= 0; --Depth) {
+    Builder.Where = Step.Sweeps[Built.Loops[Depth].Source].Where;
+    if (Strides[Depth] == 1 ||
+        mergeBlocks(Built, Depth, Strides[Depth], Symbols))
       continue;
     if (!Strides[Depth].constant())
-      refuse("loop-form", Out.Where,
+      refuse("loop-form", Builder.Where,
              "the stride of this loop is not a constant");
-    Made.Loops[Depth].Stride = *Strides[Depth].constant();
-    addStride(Made, Made.Loops[Depth], Out, Table);
+    Built.Loops[Depth].Stride = *Strides[Depth].constant();
+    addStride(Built, Built.Loops[Depth], Builder, Symbols);
   }
-  for (const NestLoop &Loop : Made.Loops)
+  for (const NestLoop &Loop : Built.Loops)
     for (const Polynomial &End : {Loop.Lo, Loop.Hi}) {
-      Table.requireKnown(End.expr());
+      Symbols.requireKnown(End.expr());
       if (!End.coefficient(ir::step()).constant() ||
-          depends(Table, End.with(ir::step(), 0)) & Varying)
+          depends(Symbols, End.with(ir::step(), 0)) & Varying)
         refuse(
             "loop-form", Step.Sweeps[Loop.Source].Where,
             "a bound of this loop varies from row to row, or unevenly in time");
     }
-  for (const Polynomial &Fact : Expand.Facts)
-    Out.require(Fact, Written);
-  Out.Where = Source.Where;
-  if (Made.Loops.size() == 1 && Made.Loops[0].Lo == 0 && Made.Multiples.empty())
-    if (Expr Length = rowLengthIn(Made, Table))
-      splitIntoRows(Made, {Expander(Table).modular(Length)}, Out, Table);
+  for (const Polynomial &Check : Expand.Checks)
+    Builder.require(Check, Written);
+  Builder.Where = Source.Where;
+  if (Built.Loops.size() == 1 && Built.Loops[0].Lo == 0 &&
+      Built.Congruences.empty())
+    if (Expr Length = rowLengthIn(Built, Symbols))
+      splitIntoRows(Built, {Expander(Symbols).modular(Length)}, Builder,
+                    Symbols);
 
-  Box Points = boxOf(Made.Loops);
-  Path Left;
-  for (Expr Whole : Made.Does.When)
+  Box Points = boxOf(Built.Loops);
+  PathCondition Left;
+  for (Expr Whole : Built.Action.When)
     for (Expr Test : conjunctsOf(Whole))
       if (IsSample || Source.Kind == Effect::Form::Failure ||
-          (!narrow(Points, Test, Out, Table) &&
-           !addColour(Made, Test, Out, Table)))
+          (!narrow(Points, Test, Builder, Symbols) &&
+           !addColour(Built, Test, Builder, Symbols)))
         Left.push_back(Test);
-  Made.Does.When = Left;
-  for (NestLoop &Loop : Made.Loops) {
+  Built.Action.When = Left;
+  for (NestLoop &Loop : Built.Loops) {
     Loop.Lo = Points[Loop.Counter].First;
     Loop.Hi = Points[Loop.Counter].Last + 1;
   }
-  return Made;
+  return Built;
 }
 
 void splitIntoRows(Nest &Flat, const std::vector<Polynomial> &Lengths,
-                   Translator &Out, Symbols &Table) {
+                   RegionBuilder &Builder, SymbolTable &Symbols) {
   const NestLoop Whole = Flat.Loops.back();
   Flat.Loops.pop_back();
-  Polynomial Unit = 1;
+  Polynomial RowElements = 1;
   for (const Polynomial &Length : Lengths) {
-    Out.require(Length - 1, {}, "empty");
-    Unit = Unit * Length;
+    Builder.require(Length - 1, {}, "empty");
+    RowElements = RowElements * Length;
   }
-  const Polynomial Count = divided(Whole.Hi - Whole.Lo, Unit);
-  Out.require(Count * Unit - (Whole.Hi - Whole.Lo), {}, "partial-row");
-  const int Depth = Table.symbol(Whole.Counter)->Offset;
+  const Polynomial Count = divided(Whole.Hi - Whole.Lo, RowElements);
+  Builder.require(Count * RowElements - (Whole.Hi - Whole.Lo), {},
+                  "partial-row");
+  const int Depth = Symbols.symbol(Whole.Counter)->Offset;
   Polynomial Position;
-  for (size_t Place = 0; Place <= Lengths.size(); ++Place) {
-    Expr Counter = Table.counter((Depth + Place) % MaxLoopDepth);
-    const Polynomial &Extent = Place == 0 ? Count : Lengths[Place - 1];
+  for (size_t Index = 0; Index <= Lengths.size(); ++Index) {
+    Expr Counter = Symbols.counter((Depth + Index) % MaxLoopDepth);
+    const Polynomial &Extent = Index == 0 ? Count : Lengths[Index - 1];
     Flat.Loops.push_back({Counter, 0, Extent, Whole.Descending, Whole.Source});
     Position = Position * Extent + Polynomial::of(Counter);
   }
@@ -308,32 +328,33 @@ void splitIntoRows(Nest &Flat, const std::vector<Polynomial> &Lengths,
     if ((E->Kind != Op::Divide && E->Kind != Op::Remainder) ||
         isReal(E->ValueType) || Lengths.size() != 1 || Whole.Lo != 0)
       return nullptr;
-    Expander Expand(Table);
+    Expander Expand(Symbols);
     if (Expand.modular(E->Operands[0]) != Polynomial::of(Whole.Counter) ||
-        Expand.modular(E->Operands[1]) != Unit)
+        Expand.modular(E->Operands[1]) != RowElements)
       return nullptr;
     return exactly(Flat.Loops.end()[E->Kind == Op::Divide ? -2 : -1].Counter,
                    E->ValueType);
   });
-  rewriteAll(Flat.Does, std::ref(Split));
+  rewriteAll(Flat.Action, std::ref(Split));
 }
 
-void excludeFailure(const Nest &Failure, Translator &Out, Symbols &Table) {
+void excludeFailure(const Nest &Failure, RegionBuilder &Builder,
+                    SymbolTable &Symbols) {
   const Box Points = boxOf(Failure.Loops);
   // It is enough that the innermost test fails wherever the others let it run.
   Box Reached = Points;
-  for (Expr Test : Failure.Does.When)
-    if (Test != Failure.Does.When.back())
-      narrow(Reached, Test, Out, Table);
-  if (Failure.Does.When.empty())
-    refuse("control-flow", Failure.Does.Where,
+  for (Expr Test : Failure.Action.When)
+    if (Test != Failure.Action.When.back())
+      narrow(Reached, Test, Builder, Symbols);
+  if (Failure.Action.When.empty())
+    refuse("control-flow", Failure.Action.Where,
            "the program ends inside a sweep");
-  for (Expr Needed : conjunctsOf(negation(Failure.Does.When.back()))) {
-    if (!(Table.depends(Needed) & Varying))
-      Out.guard(Needed, "assertion");
-    else if (Table.depends(Needed) & Varying & ~OnCounters ||
-             !holdsThroughout(Needed, Reached, Out, Table))
-      refuse("control-flow", Failure.Does.Where,
+  for (Expr Needed : conjunctsOf(negation(Failure.Action.When.back()))) {
+    if (!(Symbols.depends(Needed) & Varying))
+      Builder.guard(Needed, "assertion");
+    else if (Symbols.depends(Needed) & Varying & ~OnCounters ||
+             !holdsThroughout(Needed, Reached, Builder, Symbols))
+      refuse("control-flow", Failure.Action.Where,
              "whether the program ends here is known only during the sweep");
   }
 }

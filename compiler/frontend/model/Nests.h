@@ -1,59 +1,69 @@
-// An effect with its loops as a box: conditions and strides that only select
-// points have become bounds and congruences.
+// A nest is one effect with its loops as a box. Conditions and strides that
+// only select points have become bounds and congruences:
+//
+//   for (i = 0; i < n; i++)                 i in [1, n)
+//     if (i > 0 && (i + t) % 2 == 0)   =>   where 2 divides i + t
+//       u[i] = ...                          u[i] = ...
 #ifndef STENCILC_FRONTEND_MODEL_NESTS_H
 #define STENCILC_FRONTEND_MODEL_NESTS_H
 
-#include "frontend/model/Translator.h"
+#include "frontend/model/RegionBuilder.h"
 
 namespace stencilc::frontend {
 
-/// Offsets beyond this are taken for another array, or another place.
+/// The largest radius of a stencil. An access that is further from the point is
+/// assumed to be to another array, or to a fixed element.
 constexpr int64_t MaxRadius = 16;
 
 struct NestLoop {
   Expr Counter = nullptr;
   Polynomial Lo, Hi;
   bool Descending = false;
-  int Source = -1; ///< In `Trace::Sweeps`.
+  int Source = -1; ///< Its index in `Trace::Sweeps`.
   int64_t Stride = 1;
   bool operator==(const NestLoop &) const = default;
 };
 
-struct Multiple {
+/// The condition that `Modulus` divides `Value`.
+struct NestCongruence {
   Polynomial Value; ///< Linear in the counters and Step.
   int64_t Modulus = 2;
-  bool operator==(const Multiple &) const = default;
+  bool operator==(const NestCongruence &) const = default;
 };
 
-/// Its expressions are resolved.
+/// Its expressions are resolved (see Recurrences.h).
 struct Nest {
-  Effect Does;
-  /// Twice the number of effects before it, plus one if it is in the trace.
+  Effect Action;
+  /// Its position in the step. Effect k has 2k + 1, and a read made just before
+  /// that effect has 2k.
   size_t Order = 0;
   std::optional<int> Reduction;
   std::vector<NestLoop> Loops;
-  std::vector<Multiple> Multiples;
+  std::vector<NestCongruence> Congruences;
   bool IsBulk = false;
   bool IsReordered = false; ///< The source visits its points block by block.
 };
 
 Box boxOf(const std::vector<NestLoop> &Loops);
+/// Whether the two differ by a constant of at most MaxRadius.
 bool isNear(const Polynomial &A, const Polynomial &B);
 
-/// Cuts from the box the few layers at its faces where `Test` fails. Returns
-/// whether it then holds throughout.
-bool narrow(Box &Points, Expr Test, Translator &Out, Symbols &Table);
+/// Shrinks the box by the few layers at its faces where `Test` fails. Returns
+/// whether the test then holds throughout.
+bool narrow(Box &Points, Expr Test, RegionBuilder &Builder,
+            SymbolTable &Symbols);
 
-Nest nestOf(const Effect &Source, const Trace &Step, Recurrences &Time,
-            Translator &Out, Symbols &Table);
+Nest nestOf(const Effect &Source, const Trace &Step, Recurrences &Evolution,
+            RegionBuilder &Builder, SymbolTable &Symbols);
 
 /// Splits the last loop, which runs over whole rows of these lengths, outermost
 /// first, into a loop for each axis.
 void splitIntoRows(Nest &Flat, const std::vector<Polynomial> &Lengths,
-                   Translator &Out, Symbols &Table);
+                   RegionBuilder &Builder, SymbolTable &Symbols);
 
 /// Guards that an assertion or an exit in a sweep fires at no point.
-void excludeFailure(const Nest &Failure, Translator &Out, Symbols &Table);
+void excludeFailure(const Nest &Failure, RegionBuilder &Builder,
+                    SymbolTable &Symbols);
 
 } // namespace stencilc::frontend
 

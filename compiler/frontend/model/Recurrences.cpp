@@ -9,14 +9,14 @@ namespace stencilc::frontend {
 using Form = Symbol::Form;
 
 constexpr int MaxPeriod = 8;
-constexpr int MaxPhases = 256;
+constexpr int MaxStates = 256;
 
 /// `Values[Index]`.
-static Expr chosen(Expr Index, const std::vector<Expr> &Values) {
+static Expr selectAmong(Expr Index, const std::vector<Expr> &Values) {
   Expr Result = Values.back();
-  for (int Place = Values.size() - 2; Place >= 0; --Place)
-    Result = ir::select(ir::binary(Op::Equal, Index, ir::integer(Place)),
-                        Values[Place], Result);
+  for (int Number = Values.size() - 2; Number >= 0; --Number)
+    Result = ir::select(ir::binary(Op::Equal, Index, ir::integer(Number)),
+                        Values[Number], Result);
   return Result;
 }
 
@@ -39,11 +39,12 @@ std::vector<Expr> expressionsOf(const Trace &Step) {
 }
 
 Recurrences::Recurrences(const Trace &Step, bool Repeats,
-                         const Assumptions &Given, Symbols &Table,
+                         const Assumptions &Assumed, SymbolTable &Symbols,
                          std::optional<Advice> &AdviceOnRefusal)
-    : Step(Step), Repeats(Repeats), Given(Given), Table(Table),
+    : Step(Step), Repeats(Repeats), Assumed(Assumed), Symbols(Symbols),
       AdviceOnRefusal(AdviceOnRefusal),
-      Phaser([this](Expr E, Rewriter &) { return phaseOf(E); }) {
+      PeriodicRewriter(
+          [this](Expr E, Rewriter &) { return periodicSymbolOf(E); }) {
   // Which reads are invariant depends on which arrays are written, and those
   // are found through reads; so the first round takes all to be invariant.
   startResolving();
@@ -52,11 +53,11 @@ Recurrences::Recurrences(const Trace &Step, bool Repeats,
 }
 
 /// The trace follows as a scalar what is an element of the arrays at `Roots`.
-void Recurrences::refuseAsElement(Expr Cell, const ExprSet &Roots) {
-  Given.Arrays.insert(Roots.begin(), Roots.end());
-  AdviceOnRefusal = Given;
+void Recurrences::refuseAsElement(Expr Scalar, const ExprSet &Roots) {
+  Assumed.Arrays.insert(Roots.begin(), Roots.end());
+  AdviceOnRefusal = Assumed;
   refuse("subscript", Step.Effects[0].Where,
-         "'" + nameOf(Table, Cell) + "' is an element of an array");
+         "'" + nameOf(Symbols, Scalar) + "' is an element of an array");
 }
 
 void Recurrences::startResolving() {
@@ -64,103 +65,112 @@ void Recurrences::startResolving() {
   Resolver.emplace([this](Expr E, Rewriter &) { return resolveNode(E); });
 }
 
-Expr Recurrences::nextOf(Expr Cell) const {
-  const auto Found = Step.Next.find(Cell);
-  return Repeats && Found != Step.Next.end() ? Found->second : Cell;
+Expr Recurrences::nextOf(Expr Scalar) const {
+  const auto Entry = Step.Next.find(Scalar);
+  return Repeats && Entry != Step.Next.end() ? Entry->second : Scalar;
 }
 
 Expr Recurrences::resolveNode(Expr E) {
-  if (!(Table.depends(E) & (OnCell | OnRead)))
+  if (!(Symbols.depends(E) & (OnScalar | OnRead)))
     return E;
   if (E->Kind == Op::Lookup) {
     Expr Value = resolveRead(Resolver->inside(E));
     if (Step.Certain.contains(E))
-      CertainHeld.insert(Value);
+      CertainLoads.insert(Value);
     return Value;
   }
-  const Symbol *S = Table.symbol(E);
+  const Symbol *S = Symbols.symbol(E);
   if (!S)
     return nullptr;
-  const auto Unified = [&](Expr Cell) {
-    const auto Same = Given.Equal.find(Cell);
-    if (Same == Given.Equal.end())
-      return Cell;
+  const auto Unified = [&](Expr Scalar) {
+    const auto Same = Assumed.Equal.find(Scalar);
+    if (Same == Assumed.Equal.end())
+      return Scalar;
     Guards.push_back(
-        {ir::binary(Op::Equal, Cell, Same->second), "unequal-sizes"});
+        {ir::binary(Op::Equal, Scalar, Same->second), "unequal-sizes"});
     return Same->second;
   };
   Expr Root = resolve(S->Root);
   if (Root == S->Root)
     return nextOf(E) == E ? Unified(E) : closedForm(E);
-  // It lies behind a pointer that moves, so in each step it is another cell.
-  return overPhases(Root, [&](Expr Base) {
-    if (!Table.symbol(Base) || Table.symbol(Base)->Kind > Form::Cell ||
+  // It lies behind a pointer that changes, so it is another scalar in each
+  // state.
+  return overStates(Root, [&](Expr Base) {
+    if (!Symbols.symbol(Base) || Symbols.symbol(Base)->Kind > Form::Scalar ||
         Step.Next.contains(E))
       refuseAsElement(E, {S->Root});
     if (S->Kind == Form::Member)
-      return Table.member(Base, S->Offset, S->Of);
-    Expr Cell = Table.cell(Base, S->Offset, S->ValueType);
-    if (Step.Next.contains(Cell))
+      return Symbols.member(Base, S->Offset, S->TypeLayout);
+    Expr Scalar = Symbols.scalar(Base, S->Offset, S->ValueType);
+    if (Step.Next.contains(Scalar))
       refuseAsElement(E, {S->Root, Base});
-    return Cell;
+    return Scalar;
   });
 }
 
-Expr Recurrences::closedForm(Expr Cell) {
-  if (Expr Rotated = permutation(Cell))
+Expr Recurrences::closedForm(Expr Scalar) {
+  if (Expr Rotated = permutation(Scalar))
     return Rotated;
-  const Type T = Cell->ValueType;
-  // Assigning one grid to another copies its sizes, which are equal already.
-  if (Expr Other = nextOf(Cell);
-      !isReal(T) && !Table.isPointer(Cell) && Table.symbol(Other, Form::Cell) &&
-      nextOf(Other) == Other && resolve(Other) == Other) {
-    Guards.push_back({ir::binary(Op::Equal, Cell, Other), "unequal-sizes"});
+  const Type T = Scalar->ValueType;
+  // Assigning one grid object to another copies its sizes. Those are usually
+  // equal already, and a guard checks that.
+  if (Expr Other = nextOf(Scalar); !isReal(T) && !Symbols.isPointer(Scalar) &&
+                                   Symbols.symbol(Other, Form::Scalar) &&
+                                   nextOf(Other) == Other &&
+                                   resolve(Other) == Other) {
+    Guards.push_back({ir::binary(Op::Equal, Scalar, Other), "unequal-sizes"});
     return Other;
   }
-  if (isReal(T) || !Resolving.insert(Cell).second)
-    return Table.carried(Cell);
-  Expander Expand(Table);
-  const Polynomial Change = Expand.modular(nextOf(Cell)) - Polynomial::of(Cell);
+  if (isReal(T) || !Resolving.insert(Scalar).second)
+    return Symbols.carried(Scalar);
+  Expander Expand(Symbols);
+  const Polynomial Change =
+      Expand.modular(nextOf(Scalar)) - Polynomial::of(Scalar);
   const bool IsSteady =
-      Expand.Facts.empty() &&
+      Expand.Checks.empty() &&
       std::ranges::all_of(ir::nodesOf({Change.expr()}), [&](Expr Part) {
-        return !Table.symbol(Part, Form::Cell) || nextOf(Part) == Part;
+        return !Symbols.symbol(Part, Form::Scalar) || nextOf(Part) == Part;
       });
   Expr Rate = IsSteady ? resolve(Change.expr()) : nullptr;
-  Resolving.erase(Cell);
-  if (Rate && !(Table.depends(Rate) & Varying)) {
-    Expr Value = ir::binary(Op::Add, ir::convert(Cell, Type::I64),
+  Resolving.erase(Scalar);
+  if (Rate && !(Symbols.depends(Rate) & Varying)) {
+    Expr Value = ir::binary(Op::Add, ir::convert(Scalar, Type::I64),
                             ir::binary(Op::Multiply, Rate, ir::step()));
-    return Expand.neverWraps(nextOf(Cell)) ? exactly(Value, T)
-                                           : ir::convert(Value, T);
+    return Expand.neverWraps(nextOf(Scalar)) ? exactly(Value, T)
+                                             : ir::convert(Value, T);
   }
-  // Indices of one array need one clock, or their levels could not be related.
-  for (const ExprSet &Apart : {fellowIndices(Cell), ExprSet{Cell}})
-    if (Expr Periodic = orbit(Cell, Apart))
+  // The indices into one array must share one periodic variable, or the time
+  // levels that they select could not be related.
+  for (const ExprSet &Apart : {indicesOfSameArray(Scalar), ExprSet{Scalar}})
+    if (Expr Periodic = orbit(Scalar, Apart))
       return Periodic;
-  return Table.carried(Cell);
+  return Symbols.carried(Scalar);
 }
 
-/// Cells that only trade values, as in a swap.
-Expr Recurrences::permutation(Expr Cell) {
-  std::vector<Expr> Values = {Cell};
-  for (Expr Next = nextOf(Cell); Next != Cell; Next = nextOf(Next)) {
-    if (!Table.symbol(Next, Form::Cell) || Values.size() == MaxPeriod)
+/// The closed form of a scalar in a cycle of scalars that only trade values, as
+/// in a swap; or null.
+Expr Recurrences::permutation(Expr Scalar) {
+  std::vector<Expr> Values = {Scalar};
+  for (Expr Next = nextOf(Scalar); Next != Scalar; Next = nextOf(Next)) {
+    if (!Symbols.symbol(Next, Form::Scalar) || Values.size() == MaxPeriod)
       return nullptr;
     Values.push_back(Next);
   }
-  return agreed(Values) ? Values[0]
-                        : chosen(modulo(ir::step(), Values.size()), Values);
+  return unifyFields(Values)
+             ? Values[0]
+             : selectAmong(modulo(ir::step(), Values.size()), Values);
 }
 
-/// Whether a changing integer's next value comes from cells alone.
-bool Recurrences::isClosed(Expr Cell) {
-  return !Table.isPointer(Cell) && isInteger(Cell->ValueType) &&
-         nextOf(Cell) != Cell && Table.depends(nextOf(Cell)) == OnCell;
+/// Whether it is an integer that changes, and whose next value depends only on
+/// scalars.
+bool Recurrences::isClosed(Expr Scalar) {
+  return !Symbols.isPointer(Scalar) && isInteger(Scalar->ValueType) &&
+         nextOf(Scalar) != Scalar &&
+         Symbols.depends(nextOf(Scalar)) == OnScalar;
 }
 
-/// The closed integers that subscript an array which `Cell` does, and `Cell`.
-ExprSet Recurrences::fellowIndices(Expr Cell) {
+/// `Scalar`, and the other such integers that subscript the same arrays.
+ExprSet Recurrences::indicesOfSameArray(Expr Scalar) {
   std::vector<Expr> Addresses;
   for (const Effect &Each : Step.Effects)
     if (Each.Address)
@@ -171,36 +181,37 @@ ExprSet Recurrences::fellowIndices(Expr Cell) {
   std::map<Array, ExprSet> Indices;
   for (Expr Address : Addresses)
     for (Expr Part : ir::nodesOf({Address}))
-      if (Table.symbol(Part, Form::Cell) && isClosed(Part))
+      if (Symbols.symbol(Part, Form::Scalar) && isClosed(Part))
         for (const Array &Each : arraysOf(Address))
           Indices[Each].insert(Part);
-  ExprSet Fellows = {Cell};
-  for (const auto &[Each, Cells] : Indices)
-    if (Cells.contains(Cell))
-      Fellows.insert(Cells.begin(), Cells.end());
-  return Fellows;
+  ExprSet Related = {Scalar};
+  for (const auto &[Each, Scalars] : Indices)
+    if (Scalars.contains(Scalar))
+      Related.insert(Scalars.begin(), Scalars.end());
+  return Related;
 }
 
-/// Integers that are functions of each other alone and run round a short cycle,
-/// such as `cur = 1 - cur`. The cycle is found by running from a guess, and a
-/// guard checks that step 0 is on it. The guess is that the integers `Apart`,
-/// which hold `Cell`, count up from 0 or 1 in the order of their declarations.
-Expr Recurrences::orbit(Expr Cell, const ExprSet &Apart) {
+/// The closed form of an integer that runs round a short cycle, as with `cur =
+/// 1 - cur`; or null. The cycle is found by iterating from a guessed start, and
+/// a guard checks that step 0 lies on it. The guess is that the integers
+/// `Apart`, which include `Scalar`, count up from 0 or 1 in the order of their
+/// declarations.
+Expr Recurrences::orbit(Expr Scalar, const ExprSet &Apart) {
   ExprSet Group = Apart;
   for (size_t Known = 0; Known != Group.size();) {
     Known = Group.size();
     for (const auto &[Other, Next] : Step.Next)
       for (Expr Part : ir::nodesOf({Next}))
-        if (Table.symbol(Part, Form::Cell) && Group.contains(Other))
+        if (Symbols.symbol(Part, Form::Scalar) && Group.contains(Other))
           Group.insert(Part);
   }
   if (!std::ranges::all_of(Group, [&](Expr Each) { return isClosed(Each); }))
     return nullptr;
   std::vector<Expr> Declared(Apart.begin(), Apart.end());
   std::ranges::stable_sort(Declared, {}, [&](Expr Each) {
-    const Variable *Var = Table.variableOf(Each);
+    const Variable *Var = Symbols.variableOf(Each);
     const ir::Location Where = Var ? Var->Where : ir::Location();
-    return std::tuple(Where.Line, Where.Column, Table.symbol(Each)->Offset);
+    return std::tuple(Where.Line, Where.Column, Symbols.symbol(Each)->Offset);
   });
   for (const int Start : {0, 1}) {
     std::vector<ExprMap> States(1);
@@ -217,118 +228,123 @@ Expr Recurrences::orbit(Expr Cell, const ExprSet &Apart) {
     States.erase(States.begin(), std::ranges::find(States, States.back()) + 1);
     if (States.size() < 2 || States.size() > MaxPeriod)
       continue;
-    Expr Place = ir::integer(-1);
+    Expr Position = ir::integer(-1);
     std::vector<Expr> Values;
     for (const ExprMap &State : States) {
       std::vector<Expr> Tests;
       for (const auto &[Each, Value] : State)
         Tests.push_back(ir::binary(Op::Equal, Each, Value));
-      Place = ir::select(allOf(Tests), ir::integer(Values.size()), Place);
-      Values.push_back(State.at(Cell));
+      Position = ir::select(allOf(Tests), ir::integer(Values.size()), Position);
+      Values.push_back(State.at(Scalar));
     }
     Guards.push_back(
-        {ir::binary(Op::GreaterEqual, Place, ir::integer(0)), "rotation"});
-    return chosen(modulo(ir::binary(Op::Add, Place, ir::step()), Values.size()),
-                  Values);
+        {ir::binary(Op::GreaterEqual, Position, ir::integer(0)), "rotation"});
+    return selectAmong(
+        modulo(ir::binary(Op::Add, Position, ir::step()), Values.size()),
+        Values);
   }
   return nullptr;
 }
 
 Expr Recurrences::resolveRead(Expr Read) {
   Expr Address = Read->Operands[0];
-  if (Table.depends(withPhases(Address)) & Varying & ~OnPhase)
+  if (Symbols.depends(withPeriodicSymbols(Address)) & Varying & ~OnPeriodic)
     return Read;
-  const Type T = Table.reading(Read).ValueType;
+  const Type T = Symbols.readInfo(Read).ValueType;
   for (const Array &Each : arraysOf(Address))
     if ((T == Type::Pointer ? Swept : Written).contains(Each))
       return Read;
-  return overPhases(Address, [&](Expr At) {
-    const auto [Root, Offset] = Table.rooted(At);
-    if (!Offset || !Table.symbol(Root) ||
-        Table.symbol(Root)->Kind > Form::Cell || Given.Arrays.contains(Root))
-      return Table.held(At, T);
-    Expr Cell = Table.cell(Root, *Offset, T);
-    if (Step.Next.contains(Cell))
-      refuseAsElement(Cell, {Root});
-    return Cell;
+  return overStates(Address, [&](Expr At) {
+    const auto [Root, Offset] = Symbols.rooted(At);
+    if (!Offset || !Symbols.symbol(Root) ||
+        Symbols.symbol(Root)->Kind > Form::Scalar ||
+        Assumed.Arrays.contains(Root))
+      return Symbols.invariantLoad(At, T);
+    Expr Scalar = Symbols.scalar(Root, *Offset, T);
+    if (Step.Next.contains(Scalar))
+      refuseAsElement(Scalar, {Root});
+    return Scalar;
   });
 }
 
-Expr Recurrences::phaseOf(Expr E) {
-  if (!(Table.depends(E) & OnStep))
+Expr Recurrences::periodicSymbolOf(Expr E) {
+  if (!(Symbols.depends(E) & OnStep))
     return E;
-  if (ClockValues.contains(E))
-    return ClockValues[E];
-  const auto Found = E->Kind == Op::Convert ? std::nullopt : residueOf(E);
-  if (!Found || Found->Modulus > MaxPeriod)
+  if (InductionSymbols.contains(E))
+    return InductionSymbols[E];
+  const auto Remainder = E->Kind == Op::Convert ? std::nullopt : residueOf(E);
+  if (!Remainder || Remainder->Modulus > MaxPeriod)
     return nullptr;
-  const int64_t Period = Found->Modulus;
-  Expander Expand(Table);
-  const bool Wraps = !Found->MayBeNegative && !(Period & (Period - 1));
-  const Polynomial Value =
-      Wraps ? Expand.modular(Found->Dividend) : Expand.exact(Found->Dividend);
+  const int64_t Period = Remainder->Modulus;
+  Expander Expand(Symbols);
+  const bool Wraps = !Remainder->MayBeNegative && !(Period & (Period - 1));
+  const Polynomial Value = Wraps ? Expand.modular(Remainder->Dividend)
+                                 : Expand.exact(Remainder->Dividend);
   const auto Rate = Value.coefficient(ir::step()).constant();
   const Polynomial Start = Value.with(ir::step(), 0) - Value.constantTerm();
-  if (!Rate || depends(Table, Start) & Varying)
+  if (!Rate || depends(Symbols, Start) & Varying)
     return nullptr;
-  if (Found->MayBeNegative)
-    Expand.Facts.push_back(Value);
-  Facts.insert(Facts.end(), Expand.Facts.begin(), Expand.Facts.end());
+  if (Remainder->MayBeNegative)
+    Expand.Checks.push_back(Value);
+  Checks.insert(Checks.end(), Expand.Checks.begin(), Expand.Checks.end());
   const auto Reduce = [&](int64_t X) { return (X % Period + Period) % Period; };
-  // Congruent values, such as t and -t modulo 2, tell the same time.
+  // Congruent values, such as t and -t modulo 2, share one variable.
   Polynomial Congruent;
   for (const auto &[Term, Scale] : Value.Terms)
     if (!Term.empty())
       Congruent.add(Term, Reduce(Scale));
-  const auto [Entry, IsNew] = ClockNumbers.insert(
-      {{Congruent.expr(), Period}, static_cast<int>(Clocks.size())});
+  const auto [Entry, IsNew] = InductionNumbers.insert(
+      {{Congruent.expr(), Period}, static_cast<int>(Inductions.size())});
   if (IsNew) {
     Expr Initial = modulo(
         ir::binary(Op::Add, modulo(Start.expr(), Period), ir::integer(Period)),
         Period);
-    Clocks.push_back({Period, Reduce(*Rate), Initial});
-    if (phaseCount() > MaxPhases)
+    Inductions.push_back({Period, Reduce(*Rate), Initial});
+    if (stateCount() > MaxStates)
       refuse("limit", Step.Effects[0].Where,
              "the arrays rotate in too many ways");
   }
   std::vector<Expr> Values;
   Values.reserve(Period);
-  for (int Phase = 0; Phase < Period; ++Phase)
+  for (int State = 0; State < Period; ++State)
     Values.push_back(
-        ir::integer(Reduce(Phase + Value.constantTerm()), E->ValueType));
-  return chosen(Table.phase(Entry->second), Values);
+        ir::integer(Reduce(State + Value.constantTerm()), E->ValueType));
+  return selectAmong(Symbols.periodic(Entry->second), Values);
 }
 
-/// Applies `Each` to what a resolved value is in each phase, and chooses among
+/// Applies `Each` to what a resolved value is in each state, and selects among
 /// the results by Step.
-Expr Recurrences::overPhases(Expr E, const std::function<Expr(Expr)> &Each) {
-  E = withPhases(E);
-  for (size_t Number = 0; Number < Clocks.size(); ++Number) {
-    Expr Phase = Table.phase(Number);
-    if (!contains(E, Phase))
+Expr Recurrences::overStates(Expr E, const std::function<Expr(Expr)> &Each) {
+  E = withPeriodicSymbols(E);
+  for (size_t Number = 0; Number < Inductions.size(); ++Number) {
+    Expr Periodic = Symbols.periodic(Number);
+    if (!contains(E, Periodic))
       continue;
-    const Clock Found = Clocks[Number];
+    const PeriodicInduction Induction = Inductions[Number];
     std::vector<Expr> Values;
-    Values.reserve(Found.Period);
-    for (int Value = 0; Value < Found.Period; ++Value)
+    Values.reserve(Induction.Period);
+    for (int Value = 0; Value < Induction.Period; ++Value)
       Values.push_back(
-          overPhases(substitute(E, Phase, ir::integer(Value)), Each));
+          overStates(substitute(E, Periodic, ir::integer(Value)), Each));
     Expr Turned =
-        ir::binary(Op::Multiply, ir::integer(Found.Advance), ir::step());
-    Expr Now = modulo(ir::binary(Op::Add, Found.Initial, Turned), Found.Period);
-    ClockValues[Now] = Phase;
-    return agreed(Values) ? Values[0] : chosen(Now, Values);
+        ir::binary(Op::Multiply, ir::integer(Induction.Advance), ir::step());
+    Expr Now = modulo(ir::binary(Op::Add, Induction.Initial, Turned),
+                      Induction.Period);
+    InductionSymbols[Now] = Periodic;
+    return unifyFields(Values) ? Values[0] : selectAmong(Now, Values);
   }
   return Each(E);
 }
 
-/// Objects that trade places are taken to agree in all but their pointers.
-/// If the values are one field of each, sorts them and guards their equality.
-bool Recurrences::agreed(std::vector<Expr> &Values) {
+/// Grid objects that are swapped are assumed to be equal in all but their
+/// pointers. If the values are the same field of each, sorts them, guards their
+/// equality and returns true.
+bool Recurrences::unifyFields(std::vector<Expr> &Values) {
   std::set<std::string> Fields;
   for (Expr Value : Values)
-    Fields.insert(Table.symbol(Value, Form::Cell) && !Table.isPointer(Value)
-                      ? pathOf(Table, Value).LastField
+    Fields.insert(Symbols.symbol(Value, Form::Scalar) &&
+                          !Symbols.isPointer(Value)
+                      ? pathOf(Symbols, Value).LastField
                       : "");
   if (Fields.size() != 1 || Fields.contains(""))
     return false;
@@ -340,56 +356,57 @@ bool Recurrences::agreed(std::vector<Expr> &Values) {
   return true;
 }
 
-int Recurrences::phaseCount() const {
+int Recurrences::stateCount() const {
   int Count = 1;
-  for (const Clock &Each : Clocks)
+  for (const PeriodicInduction &Each : Inductions)
     Count *= Each.Period;
   return Count;
 }
 
-int Recurrences::nextPhase(int Phase) const {
-  int Next = 0, Unit = 1;
-  for (const Clock &Each : Clocks) {
-    Next += (Phase / Unit + Each.Advance) % Each.Period * Unit;
-    Unit *= Each.Period;
+int Recurrences::nextState(int State) const {
+  int Next = 0, Radix = 1;
+  for (const PeriodicInduction &Each : Inductions) {
+    Next += (State / Radix + Each.Advance) % Each.Period * Radix;
+    Radix *= Each.Period;
   }
   return Next;
 }
 
-Expr Recurrences::atPhase(Expr E, int Phase) {
+Expr Recurrences::inState(Expr E, int State) {
   return Rewriter([&](Expr Part, Rewriter &) -> Expr {
-    if (!(Table.depends(Part) & OnPhase))
+    if (!(Symbols.depends(Part) & OnPeriodic))
       return Part;
-    const Symbol *S = Table.symbol(Part);
+    const Symbol *S = Symbols.symbol(Part);
     if (!S)
       return nullptr;
-    int Unit = 1;
+    int Radix = 1;
     for (int Number = 0; Number < S->Offset; ++Number)
-      Unit *= Clocks[Number].Period;
-    return ir::integer(Phase / Unit % Clocks[S->Offset].Period);
+      Radix *= Inductions[Number].Period;
+    return ir::integer(State / Radix % Inductions[S->Offset].Period);
   })(E);
 }
 
 Expr Recurrences::initially(const std::vector<Expr> &Values) const {
   std::vector<Expr> Left = Values;
-  for (const Clock &Each : Clocks) {
+  for (const PeriodicInduction &Each : Inductions) {
     std::vector<Expr> Fewer;
     for (auto First = Left.begin(); First != Left.end(); First += Each.Period)
-      Fewer.push_back(chosen(Each.Initial, {First, First + Each.Period}));
+      Fewer.push_back(selectAmong(Each.Initial, {First, First + Each.Period}));
     Left = Fewer;
   }
   return Left[0];
 }
 
 std::set<Recurrences::Array> Recurrences::arraysOf(Expr Address) {
-  std::set<Array> Found;
-  // A pointer that is merely subtracted, as in a size, is no root.
+  std::set<Array> Arrays;
+  // A pointer that is subtracted, as in `end - begin`, is no root of the
+  // address.
   const std::function<void(Expr, int)> Visit = [&](Expr E, int Depth) {
-    const Symbol *Held = Table.symbol(E, Form::Held);
-    if (Table.isPointer(E) && (Held || E->Kind == Op::Lookup))
-      return Visit(Held ? Held->Root : E->Operands[0], Depth + 1);
-    if (Table.isPointer(E))
-      Found.insert({E, Depth});
+    const Symbol *Load = Symbols.symbol(E, Form::InvariantLoad);
+    if (Symbols.isPointer(E) && (Load || E->Kind == Op::Lookup))
+      return Visit(Load ? Load->Root : E->Operands[0], Depth + 1);
+    if (Symbols.isPointer(E))
+      Arrays.insert({E, Depth});
     else if (E->Kind == Op::Select)
       Visit(E->Operands[1], Depth), Visit(E->Operands[2], Depth);
     else if (E->Kind == Op::Assuming)
@@ -399,7 +416,7 @@ std::set<Recurrences::Array> Recurrences::arraysOf(Expr Address) {
         Visit(E->Operands[Side], Depth);
   };
   Visit(Address, 0);
-  return Found;
+  return Arrays;
 }
 
 bool Recurrences::isWritten(Expr Address) {
@@ -409,20 +426,20 @@ bool Recurrences::isWritten(Expr Address) {
 }
 
 bool Recurrences::isCertain(Expr Scalar) const {
-  if (Step.Certain.contains(Scalar) || CertainHeld.contains(Scalar))
+  if (Step.Certain.contains(Scalar) || CertainLoads.contains(Scalar))
     return true;
-  if (!Table.symbol(Scalar, Form::Cell))
-    return !Table.symbol(Scalar, Form::Held);
-  if (Table.variableOf(Scalar))
+  if (!Symbols.symbol(Scalar, Form::Scalar))
+    return !Symbols.symbol(Scalar, Form::InvariantLoad);
+  if (Symbols.variableOf(Scalar))
     return true;
   // If one member of an object exists, so do the others.
-  const auto [Pointer, Offset] = Table.outermost(Scalar);
-  const Layout *Object = pointeeOf(Table, Pointer);
-  const auto IsMember = [&](Expr Cell) {
-    const auto [Root, At] = Table.outermost(Cell);
+  const auto [Pointer, Offset] = Symbols.outermost(Scalar);
+  const Layout *Object = pointeeOf(Symbols, Pointer);
+  const auto IsMember = [&](Expr Other) {
+    const auto [Root, At] = Symbols.outermost(Other);
     return Root == Pointer && Object && At >= 0 && At < Object->Size;
   };
-  const Variable *Var = Table.variableOf(Pointer);
+  const Variable *Var = Symbols.variableOf(Pointer);
   return IsMember(Scalar) &&
          ((Var && Var->Spelling == "this") ||
           std::ranges::any_of(Step.Certain, IsMember) ||
@@ -432,9 +449,9 @@ bool Recurrences::isCertain(Expr Scalar) const {
 
 void Recurrences::findArrays() {
   std::vector<Expr> Roots = expressionsOf(Step);
-  for (const auto &[Cell, Next] : Step.Next)
+  for (const auto &[Scalar, Next] : Step.Next)
     Roots.push_back(Next);
-  for (const Halt &Each : Step.Halts)
+  for (const SideExit &Each : Step.SideExits)
     Roots.insert(Roots.end(), Each.When.begin(), Each.When.end());
   Roots.push_back(Step.Continues);
   std::set<Array> Stored, Varied;
@@ -445,7 +462,7 @@ void Recurrences::findArrays() {
     if (Part->Kind != Op::Lookup)
       continue;
     Expr Address = resolve(Part->Operands[0]);
-    if (Table.depends(Address) & OnCounters)
+    if (Symbols.depends(Address) & OnCounters)
       Varied.merge(arraysOf(Address));
     Indexed.merge(arraysOf(Address));
   }
@@ -454,21 +471,21 @@ void Recurrences::findArrays() {
 }
 
 std::optional<Assumptions> Recurrences::reclassifyScalars() {
-  const size_t Known = Given.Arrays.size();
-  for (Expr Cell : Step.Cells) {
-    Expr Root = Table.symbol(Cell)->Root;
-    const bool Changes = Step.changes(Cell);
+  const size_t Known = Assumed.Arrays.size();
+  for (Expr Scalar : Step.Scalars) {
+    Expr Root = Symbols.symbol(Scalar)->Root;
+    const bool Changes = Step.changes(Scalar);
     Expr Resolved = resolve(Root);
     for (const Array &Each : arraysOf(Resolved))
       if (Written.contains(Each) || (Changes && Indexed.contains(Each)) ||
-          (Table.isPointer(Cell) && Swept.contains(Each)))
-        Given.Arrays.insert(Root);
+          (Symbols.isPointer(Scalar) && Swept.contains(Each)))
+        Assumed.Arrays.insert(Root);
     if (Changes && Resolved != Root)
-      Given.Arrays.insert(Root);
+      Assumed.Arrays.insert(Root);
   }
-  if (Given.Arrays.size() == Known)
+  if (Assumed.Arrays.size() == Known)
     return std::nullopt;
-  return Given;
+  return Assumed;
 }
 
 } // namespace stencilc::frontend

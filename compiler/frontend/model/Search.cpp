@@ -15,7 +15,7 @@ constexpr int MaxAttempts = 200;
 /// could test instead, and how many in all.
 constexpr size_t MaxOptionalSpecialisations = 3;
 constexpr size_t MaxSpecialisations = 5;
-constexpr size_t MaxVariants = 16;
+constexpr size_t MaxVersions = 16;
 constexpr size_t MaxSeparateSweeps = 128;
 /// Once a version has a stage with more loads, no larger radius gets a version.
 constexpr size_t MaxLoadsToGrow = 256;
@@ -26,7 +26,7 @@ constexpr int64_t WholeBudget = 12'000'000, SweepsBudget = 5'000'000;
 constexpr std::array<UnrollLimits, 3> Unrollings = {
     {{}, {32, 32, 64}, {2, 2, 2}}};
 
-using ModelOrRejection = std::variant<Model, Rejection>;
+using ModelOrRejection = std::variant<CallSiteModel, Rejection>;
 
 bool hasStageWithMoreLoads(const ir::Region &R, size_t Loads) {
   return std::ranges::any_of(R.Stages, [&](const ir::Stage &Each) {
@@ -49,7 +49,7 @@ bool overwritesAnArray(const ir::Region &R) {
   });
 }
 
-std::string describe(const Outcome &Result, const Symbols &Table) {
+std::string describe(const Outcome &Result, const SymbolTable &Symbols) {
   if (const auto *Rejected = std::get_if<Rejection>(&Result))
     return ir::cat("refused: ", Rejected->Why.Cause, " [", Rejected->Why.Id,
                    "]");
@@ -57,52 +57,52 @@ std::string describe(const Outcome &Result, const Symbols &Table) {
   if (!Next)
     return "a region";
   if (const auto *Split = std::get_if<Specialisation>(Next))
-    return "a version for each value of " + printValue(Split->What, Table);
+    return "a version for each value of " + printValue(Split->What, Symbols);
   return "evaluate again, under new assumptions";
 }
 
 class Search {
 public:
-  Search(Symbols &Table, const CallSiteCheck &CheckCallSite,
+  Search(SymbolTable &Symbols, const CallSiteCheck &CheckCallSite,
          const ir::PassDumps &Dumps)
-      : Table(Table), CheckCallSite(CheckCallSite), Dumps(Dumps) {}
+      : Symbols(Symbols), CheckCallSite(CheckCallSite), Dumps(Dumps) {}
 
   /// `Statement` is a loop with its initialisation.
   ModelOrRejection asTimeLoop(const Node &Statement) {
     const Node &Loop = *Statement.Children.back();
-    if (!Statement.Place || !Loop.Children[1]->Place)
+    if (!Statement.Site || !Loop.Children[1]->Site)
       return Rejection{
           refusal("macro-statement", Loop.Where,
                   "the loop or its body is no whole statement of this file")};
-    return tryUnrollings(Loop, *Statement.Place, *Loop.Children[1]->Place);
+    return tryUnrollings(Loop, *Statement.Site, *Loop.Children[1]->Site);
   }
 
   /// Adds a model for each statement under `Code` that has one of its own. The
   /// rest run as written, so only a fatal rejection is returned.
   std::optional<Rejection> sweepBySweep(const Node &Code,
-                                        std::vector<Model> &Into) {
+                                        std::vector<CallSiteModel> &Into) {
     if (Code.Structural) {
       for (const Node *Child : Code.Children)
         if (auto Fatal = sweepBySweep(*Child, Into))
           return Fatal;
       return std::nullopt;
     }
-    if (!Code.Place || !Code.Place->TypeName.empty())
+    if (!Code.Site || !Code.Site->TypeName.empty())
       return std::nullopt;
     if (Into.size() > MaxSeparateSweeps)
       return Rejection{refusal("limit", Code.Where,
                                ir::cat("a step has more than ",
                                        MaxSeparateSweeps, " sweeps")),
                        Rejection::Form::Fatal};
-    ModelOrRejection Result = tryUnrollings(Code, *Code.Place, *Code.Place);
+    ModelOrRejection Result = tryUnrollings(Code, *Code.Site, *Code.Site);
     const auto *Rejected = std::get_if<Rejection>(&Result);
     // A loop that is no sweep may be an inner time loop.
     const bool TriesTimeLoop =
         Rejected && !Rejected->isFatal() && isLoopStatement(Code);
     if (TriesTimeLoop)
       Result = asTimeLoop(Code);
-    if (auto *Modelled = std::get_if<Model>(&Result)) {
-      if (!TriesTimeLoop || overwritesAnArray(Modelled->Variants[0].Region))
+    if (auto *Modelled = std::get_if<CallSiteModel>(&Result)) {
+      if (!TriesTimeLoop || overwritesAnArray(Modelled->Versions[0].Region))
         Into.push_back(std::move(*Modelled));
     } else if (std::get<Rejection>(Result).isFatal()) {
       return std::get<Rejection>(Result);
@@ -115,15 +115,15 @@ public:
 
 private:
   /// If all fail, the reason is the one under the usual limits.
-  ModelOrRejection tryUnrollings(const Node &Code, const Site &Whole,
-                                 const Site &Body) {
+  ModelOrRejection tryUnrollings(const Node &Code, const TextSite &Whole,
+                                 const TextSite &Body) {
     std::optional<Rejection> First;
     for (const UnrollLimits &Limits : Unrollings) {
-      Model Candidate{Whole, Body, {}};
-      Assumptions Given;
-      Given.Unroll = Limits;
+      CallSiteModel Candidate{Whole, Body, {}};
+      Assumptions Assumed;
+      Assumed.Unroll = Limits;
       std::optional<Rejection> Rejected =
-          addVariants(Code, Given, {}, Candidate);
+          addVersions(Code, Assumed, {}, Candidate);
       if (!Rejected)
         if (const auto Why = CheckCallSite(Candidate))
           Rejected = Rejection{*Why};
@@ -139,24 +139,25 @@ private:
 
   /// Adds the versions that apply where `Conditions` hold, or says why there is
   /// none.
-  std::optional<Rejection> addVariants(const Node &Code, Assumptions Given,
-                                       const Path &Conditions, Model &Into) {
+  std::optional<Rejection> addVersions(const Node &Code, Assumptions Assumed,
+                                       const PathCondition &Conditions,
+                                       CallSiteModel &Into) {
     for (int Count = 0;
-         Count < MaxAttempts && Into.Variants.size() < MaxVariants; ++Count) {
+         Count < MaxAttempts && Into.Versions.size() < MaxVersions; ++Count) {
       Outcome Result =
-          attempt({Code, Into.Whole.Text, Given,
+          attempt({Code, Into.Whole.Text, Assumed,
                    Conditions.size() < MaxOptionalSpecialisations});
-      if (auto *Built = std::get_if<Variant>(&Result)) {
+      if (auto *Built = std::get_if<Version>(&Result)) {
         Built->Conditions = Conditions;
-        Into.Variants.push_back(std::move(*Built));
+        Into.Versions.push_back(std::move(*Built));
         return std::nullopt;
       }
       if (const auto *Rejected = std::get_if<Rejection>(&Result))
         return *Rejected;
       Advice &Next = std::get<Advice>(Result);
       if (const auto *Split = std::get_if<Specialisation>(&Next))
-        return specialise(Code, Given, Conditions, *Split, Into);
-      Given = std::get<Assumptions>(std::move(Next));
+        return specialise(Code, Assumed, Conditions, *Split, Into);
+      Assumed = std::get<Assumptions>(std::move(Next));
     }
     return Rejection{
         refusal("limit", Code.Where, "the loop has too many modes or arrays")};
@@ -165,9 +166,9 @@ private:
   Outcome attempt(const Attempt &Current) {
     const BudgetScope Scope(Budget, Current.Code.Where);
     const std::variant<Trace, Rejection> Evaluated =
-        evaluateStep(Current.Code, Current.Given, Table);
+        evaluateStep(Current.Code, Current.Assumed, Symbols);
     const auto *Step = std::get_if<Trace>(&Evaluated);
-    Outcome Result = Step ? modelTrace(Current, *Step, Table)
+    Outcome Result = Step ? modelTrace(Current, *Step, Symbols)
                           : std::get<Rejection>(Evaluated);
     ++Attempts;
     Dumps.after(EvaluatePass, [&] {
@@ -175,28 +176,31 @@ private:
                      Current.Code.Kind == Node::Form::Loop ? "time loop"
                                                            : "statement",
                      " at line ", Current.Code.Where.Line, "\n",
-                     printAssumptions(Current.Given, Table),
-                     Step ? printTrace(*Step, Table) : "",
-                     "  outcome: ", describe(Result, Table), "\n");
+                     printAssumptions(Current.Assumed, Symbols),
+                     Step ? printTrace(*Step, Symbols) : "",
+                     "  outcome: ", describe(Result, Symbols), "\n");
     });
     return Result;
   }
 
   /// One version is enough: for a value that gets none, the loop runs as
   /// written.
-  std::optional<Rejection>
-  specialise(const Node &Code, const Assumptions &Given, const Path &Conditions,
-             const Specialisation &Split, Model &Into) {
+  std::optional<Rejection> specialise(const Node &Code,
+                                      const Assumptions &Assumed,
+                                      const PathCondition &Conditions,
+                                      const Specialisation &Split,
+                                      CallSiteModel &Into) {
     if (Conditions.size() == MaxSpecialisations ||
-        Given.Constant.contains(Split.What) || Given.Tests.contains(Split.What))
+        Assumed.Constant.contains(Split.What) ||
+        Assumed.Tests.contains(Split.What))
       return Rejection{Split.Why};
     const bool IsTest = Split.Values.empty();
-    const size_t Earlier = Into.Variants.size();
+    const size_t Earlier = Into.Versions.size();
     std::optional<Rejection> First;
-    for (Expr Value :
-         IsTest ? Path{Split.What, negation(Split.What)} : Split.Values) {
-      Assumptions Narrower = Given;
-      Path Tests = Conditions;
+    for (Expr Value : IsTest ? PathCondition{Split.What, negation(Split.What)}
+                             : Split.Values) {
+      Assumptions Narrower = Assumed;
+      PathCondition Tests = Conditions;
       if (IsTest) {
         Narrower.Tests[Value] = true;
         Narrower.Tests[negation(Value)] = false;
@@ -206,21 +210,21 @@ private:
         Tests.push_back(ir::binary(Op::Equal, Split.What, Value));
       }
       std::optional<Rejection> Rejected =
-          addVariants(Code, Narrower, Tests, Into);
+          addVersions(Code, Narrower, Tests, Into);
       if (Rejected && Rejected->isFatal())
         return Rejected;
       if (!Rejected && !IsTest &&
-          hasStageWithMoreLoads(Into.Variants.back().Region, MaxLoadsToGrow))
+          hasStageWithMoreLoads(Into.Versions.back().Region, MaxLoadsToGrow))
         break;
       if (!First)
         First = Rejected;
     }
-    if (Into.Variants.size() > Earlier)
+    if (Into.Versions.size() > Earlier)
       return std::nullopt;
     return First.value_or(Rejection{Split.Why});
   }
 
-  Symbols &Table;
+  SymbolTable &Symbols;
   const CallSiteCheck &CheckCallSite;
   const ir::PassDumps &Dumps;
   int64_t Budget = WholeBudget;
@@ -229,41 +233,41 @@ private:
 
 /// Keeps the separate sweeps that are worth a call of their own: not those that
 /// only update a boundary, and none unless one of them is a stencil.
-void keepWorthwhile(std::vector<Model> &Sweeps) {
+void keepWorthwhile(std::vector<CallSiteModel> &Sweeps) {
   int Axes = 0;
-  for (const Model &Each : Sweeps)
-    Axes = std::max(Axes, Each.Variants[0].Region.Axes);
-  std::erase_if(Sweeps, [&](const Model &Each) {
-    return Each.Variants[0].Region.Axes < Axes;
+  for (const CallSiteModel &Each : Sweeps)
+    Axes = std::max(Axes, Each.Versions[0].Region.Axes);
+  std::erase_if(Sweeps, [&](const CallSiteModel &Each) {
+    return Each.Versions[0].Region.Axes < Axes;
   });
-  if (std::ranges::none_of(Sweeps, [](const Model &Each) {
-        return hasStageWithMoreLoads(Each.Variants[0].Region, 1);
+  if (std::ranges::none_of(Sweeps, [](const CallSiteModel &Each) {
+        return hasStageWithMoreLoads(Each.Versions[0].Region, 1);
       }))
     Sweeps.clear();
 }
 
 } // namespace
 
-LoopModel modelLoop(const Node &Loop, Symbols &Table,
+LoopModel modelLoop(const Node &Loop, SymbolTable &Symbols,
                     const CallSiteCheck &CheckCallSite,
                     const ir::PassDumps &Dumps) {
   if (Loop.Kind == Node::Form::Fatal || Loop.Kind == Node::Form::Opaque)
     return {{}, refusal(Loop.RejectId, Loop.Where, Loop.Cause)};
-  Search Searcher(Table, CheckCallSite, Dumps);
+  Search Searcher(Symbols, CheckCallSite, Dumps);
   ModelOrRejection AsWhole = Searcher.asTimeLoop(Loop);
-  if (auto *Modelled = std::get_if<Model>(&AsWhole))
+  if (auto *Modelled = std::get_if<CallSiteModel>(&AsWhole))
     return {{std::move(*Modelled)}, std::nullopt};
   const Rejection &Rejected = std::get<Rejection>(AsWhole);
   if (Rejected.isFatal())
     return {{}, Rejected.Why};
 
   const Node &TimeLoop = *Loop.Children.back();
-  std::vector<Model> Sweeps;
+  std::vector<CallSiteModel> Sweeps;
   Searcher.renewBudget();
   if (const auto Fatal = Searcher.sweepBySweep(*TimeLoop.Children[1], Sweeps))
     return {{}, Fatal->Why};
-  for (Model &Sweep : Sweeps)
-    for (Variant &Each : Sweep.Variants) {
+  for (CallSiteModel &Sweep : Sweeps)
+    for (Version &Each : Sweep.Versions) {
       Each.Region.HostMayStop |=
           TimeLoop.DataExits > 0 || TimeLoop.InStoppingLoop;
       Each.Region.CalleeMayStop |= TimeLoop.CallsMayExit;

@@ -17,9 +17,9 @@ constexpr const char *EvaluatePass = "evaluate";
 
 /// Says why a model's call site cannot be written, if it cannot.
 using CallSiteCheck =
-    std::function<std::optional<ir::RejectReason>(const Model &)>;
+    std::function<std::optional<ir::RejectReason>(const CallSiteModel &)>;
 
-LoopModel modelLoop(const Node &Loop, Symbols &Table,
+LoopModel modelLoop(const Node &Loop, SymbolTable &Symbols,
                     const CallSiteCheck &CheckCallSite,
                     const ir::PassDumps &Dumps);
 

@@ -9,11 +9,12 @@ namespace stencilc::frontend {
 
 using IndexForm = ir::Index::Form;
 
-StageWriter::StageWriter(const Nest &First, const Frame &Place, Modelling &With)
-    : First(First), Place(Place), With(With), Points(boxOf(First.Loops)) {
+StageWriter::StageWriter(const Nest &First, const IterationMap &Map,
+                         RegionContext &Context)
+    : First(First), Map(Map), Context(Context), Points(boxOf(First.Loops)) {
   Stage.Where = First.Loops.empty() || First.Loops[0].Source < 0
-                    ? First.Does.Where
-                    : With.Step.Sweeps[First.Loops[0].Source].Where;
+                    ? First.Action.Where
+                    : Context.Step.Sweeps[First.Loops[0].Source].Where;
   writeDomain();
 }
 
@@ -31,74 +32,74 @@ Interval StageWriter::rangeOf(const Polynomial &Coordinate,
 /// `P` with each counter in terms of the coordinate along its axis.
 Polynomial StageWriter::onAxes(const Polynomial &P) const {
   Polynomial Result =
-      Place.Item ? P.with(Place.Item, Polynomial::of(ir::item())) : P;
+      Map.Item ? P.with(Map.Item, Polynomial::of(ir::item())) : P;
   for (int Axis = 0; Axis < ir::MaxAxes; ++Axis)
-    if (Expr Counter = Place.Counter[Axis])
+    if (Expr Counter = Map.Counter[Axis])
       Result =
           Result.with(Counter, (Polynomial::of(ir::counter(Axis)) -
-                                Place.Position[Axis].with(Counter, 0)) *
-                                   Place.Position[Axis].coefficient(Counter));
+                                Map.Position[Axis].with(Counter, 0)) *
+                                   Map.Position[Axis].coefficient(Counter));
   return Result;
 }
 
 void StageWriter::writeDomain() {
-  const int Axes = With.Out.Region.Axes;
-  if (Place.Item) {
-    Stage.Points = {With.Out.index(First.Loops[0].Hi), {}};
+  const int Axes = Context.Builder.Region.Axes;
+  if (Map.Item) {
+    Stage.Points = {Context.Builder.index(First.Loops[0].Hi), {}};
     for (int Axis = 0; Axis < Axes; ++Axis) {
-      if (depends(With.Table, Place.Point[Axis]) & (OnStep | OnCarried))
-        refuse("subscript", First.Does.Where, "these points move with time");
-      Stage.Points->Coordinate[Axis] = translate(Place.Point[Axis].expr());
+      if (depends(Context.Symbols, Map.Point[Axis]) & (OnStep | OnCarried))
+        refuse("subscript", First.Action.Where, "these points move with time");
+      Stage.Points->Coordinate[Axis] = translate(Map.Point[Axis].expr());
     }
-    if (!Touches.empty())
-      refuse("subscript", First.Does.Where,
+    if (!Accesses.empty())
+      refuse("subscript", First.Action.Where,
              "the step changes where these points are");
     return;
   }
   const auto BoundOf = [&](const Polynomial &End) {
-    return ir::Bound{With.Out.index(End.with(ir::step(), 0)),
+    return ir::Bound{Context.Builder.index(End.with(ir::step(), 0)),
                      End.coefficient(ir::step()).constantTerm()};
   };
   for (int Axis = 0; Axis < Axes; ++Axis) {
-    const Interval Range = rangeOf(Place.Point[Axis], Points);
+    const Interval Range = rangeOf(Map.Point[Axis], Points);
     Stage.Domain[Axis] = {BoundOf(Range.First), BoundOf(Range.Last + 1)};
-    if (!Place.Counter[Axis])
+    if (!Map.Counter[Axis])
       Stage.Order.push_back({Axis, false});
   }
   for (const NestLoop &Loop : First.Loops) {
     const int Axis =
-        std::ranges::find(Place.Counter, Loop.Counter) - Place.Counter.begin();
+        std::ranges::find(Map.Counter, Loop.Counter) - Map.Counter.begin();
     Stage.Order.push_back(
         {Axis, Loop.Descending !=
-                   (Place.Position[Axis].coefficient(Loop.Counter) == -1)});
+                   (Map.Position[Axis].coefficient(Loop.Counter) == -1)});
   }
-  for (const Multiple &Each : First.Multiples) {
+  for (const NestCongruence &Each : First.Congruences) {
     Polynomial Rest = onAxes(Each.Value);
     const auto Take = [&](Expr Atom) {
       const int64_t Scale = Rest.coefficient(Atom).constantTerm();
       Rest = Rest.with(Atom, 0);
       return (Scale % Each.Modulus + Each.Modulus) % Each.Modulus;
     };
-    ir::Congruence Made{{}, Take(ir::step()), nullptr, Each.Modulus};
+    ir::Congruence Congruence{{}, Take(ir::step()), nullptr, Each.Modulus};
     for (int Axis = 0; Axis < Axes; ++Axis)
-      Made.PerAxis[Axis] = Take(ir::counter(Axis));
-    Made.Constant = With.Out.index(Rest);
-    Stage.Congruences.push_back(Made);
+      Congruence.PerAxis[Axis] = Take(ir::counter(Axis));
+    Congruence.Constant = Context.Builder.index(Rest);
+    Stage.Congruences.push_back(Congruence);
   }
 }
 
 Subscript StageWriter::subscript(Expr Address, const Box &Where) {
-  std::vector<Polynomial> Facts;
-  Subscript Found =
-      subscriptOf(Address, Where, With.Time, Facts, With.Table, With.Out.Where);
-  for (const Polynomial &Fact : Facts)
-    With.Out.require(Fact, Where);
-  return Found;
+  std::vector<Polynomial> Checks;
+  Subscript Parsed = subscriptOf(Address, Where, Context.Evolution, Checks,
+                                 Context.Symbols, Context.Builder.Where);
+  for (const Polynomial &Check : Checks)
+    Context.Builder.require(Check, Where);
+  return Parsed;
 }
 
-/// A read that lies more than the largest radius behind its point, in a sweep
-/// that starts late enough for it. As a buffer of its own it would always fail
-/// the test for overlap.
+/// Whether a read lies more than MaxRadius behind its point, yet within the
+/// array that the sweep covers. As a buffer of its own it would always fail the
+/// run-time test for overlap, so it is refused with a clear reason.
 static bool reachesTooFar(const Polynomial &Offset, const Interval &Swept) {
   const int64_t Behind = -Offset.constant().value_or(0);
   return Behind > MaxRadius && Swept.First.constant() >= Behind &&
@@ -106,34 +107,35 @@ static bool reachesTooFar(const Polynomial &Offset, const Interval &Swept) {
 }
 
 /// The known buffer in which the address is nearest to this stage's point.
-std::optional<Placement> StageWriter::choose(const Subscript &Address,
-                                             Type Element, const Box &Where) {
-  std::optional<Placement> Best;
+std::optional<DelinearisedAccess>
+StageWriter::choose(const Subscript &Address, Type Element, const Box &Where) {
+  std::optional<DelinearisedAccess> Best;
   double Least = 0;
-  for (const Placement &Each :
-       With.Arrays.locate(Address, Element, Where, Place.Item)) {
-    const Shape &Of = *Each.In->Of;
-    const bool IsGrid =
-        std::ranges::count(Of.Stride, 0) == ir::MaxAxes - With.Out.Region.Axes;
+  for (const DelinearisedAccess &Each :
+       Context.Arrays.delinearise(Address, Element, Where, Map.Item)) {
+    const BufferShape &Shape = *Each.Buffer->Shape;
+    const bool IsGrid = std::ranges::count(Shape.Stride, 0) ==
+                        ir::MaxAxes - Context.Builder.Region.Axes;
     bool Fits =
-        IsGrid || Place.Rows == Coordinates() || Of.Stride == Coordinates();
+        IsGrid || Map.Rows == Coordinates() || Shape.Stride == Coordinates();
     double Distance = 0;
     for (int Axis = 0; Axis < ir::MaxAxes; ++Axis) {
-      if (Of.Stride[Axis] == 0)
+      if (Shape.Stride[Axis] == 0)
         continue;
-      if (Of.IsWritten && Place.Counter[Axis] &&
-          reachesTooFar(Each.At[Axis] - Place.Position[Axis],
-                        rangeOf(Place.Position[Axis], Where)))
-        refuse("limit", With.Out.Where,
+      if (Shape.IsWritten && Map.Counter[Axis] &&
+          reachesTooFar(Each.At[Axis] - Map.Position[Axis],
+                        rangeOf(Map.Position[Axis], Where)))
+        refuse("limit", Context.Builder.Where,
                ir::cat("the stencil's radius is more than ", MaxRadius));
-      if (isNear(Each.At[Axis], Place.Position[Axis]))
+      if (isNear(Each.At[Axis], Map.Position[Axis]))
         Distance +=
-            std::abs((Each.At[Axis] - Place.Position[Axis]).constantTerm());
-      else if (Place.Item || depends(With.Table, Each.At[Axis]) & Varying ||
-               (!Of.IsWritten && Each.In->Origin[0].Levels.size() == 1))
+            std::abs((Each.At[Axis] - Map.Position[Axis]).constantTerm());
+      else if (Map.Item || depends(Context.Symbols, Each.At[Axis]) & Varying ||
+               (!Shape.IsWritten && Each.Buffer->Origin[0].Levels.size() == 1))
         Fits = false;
       else
-        Distance += MaxRadius * ir::MaxAxes + remoteness(Each, Where, With);
+        Distance +=
+            MaxRadius * ir::MaxAxes + distanceToFootprint(Each, Where, Context);
     }
     if (Fits && (!Best || Distance < Least)) {
       Best = Each;
@@ -143,125 +145,132 @@ std::optional<Placement> StageWriter::choose(const Subscript &Address,
   return Best;
 }
 
-/// A coordinate that is the same at every point, and far from them. The copy of
-/// a periodic ghost cell is a short step round the ring of all the cells.
-ir::Index StageWriter::fixedIndex(const Placement &Found, int Axis,
+/// The index for a coordinate that is the same at every point, and far from
+/// them. The copy into a periodic ghost cell is such a read. It becomes a
+/// wrapped index with a small offset, so that its dependence stays short.
+ir::Index StageWriter::fixedIndex(const DelinearisedAccess &Located, int Axis,
                                   Interval &Range) {
-  const Polynomial At = frameAt(Found, With).Point[Axis];
-  const Polynomial &Here = Place.Point[Axis];
+  const Polynomial At = mapAt(Located, Context).Point[Axis];
+  const Polynomial &Here = Map.Point[Axis];
   Range = {At, At};
-  if (const auto &Ring = Found.In->Of->Touched[Axis];
-      Ring && !Place.Counter[Axis]) {
-    const Polynomial Period = Ring->Last - Ring->First + 1;
+  if (const auto &Footprint = Located.Buffer->Shape->Footprint[Axis];
+      Footprint && !Map.Counter[Axis]) {
+    const Polynomial Period = Footprint->Last - Footprint->First + 1;
     for (const int Sign : {1, -1}) {
       const Polynomial Unwrapped = At - Sign * Period;
       const Polynomial Beyond =
-          Sign > 0 ? Ring->First - Unwrapped : Unwrapped - Ring->Last;
+          Sign > 0 ? Footprint->First - Unwrapped : Unwrapped - Footprint->Last;
       if (isNear(Unwrapped, Here) && Beyond.constant() > 0 &&
-          !(depends(With.Table, Period) & Varying)) {
-        With.Out.require(Period - Beyond, {}, "empty");
+          !(depends(Context.Symbols, Period) & Varying)) {
+        Context.Builder.require(Period - Beyond, {}, "empty");
         return {IndexForm::Wrapped, (Unwrapped - Here).constantTerm(),
-                With.Out.index(Ring->First), With.Out.index(Ring->Last + 1)};
+                Context.Builder.index(Footprint->First),
+                Context.Builder.index(Footprint->Last + 1)};
       }
     }
   }
-  return {IndexForm::Fixed, 0, With.Out.index(At), nullptr};
+  return {IndexForm::Fixed, 0, Context.Builder.index(At), nullptr};
 }
 
-ir::Index StageWriter::indexOf(const Placement &Found, const Subscript &Address,
-                               int Axis, const Box &Where, Interval &Range) {
-  Shape &Of = *Found.In->Of;
-  const Polynomial &At = Found.At[Axis];
-  if (!isNear(At, Place.Position[Axis]))
-    return fixedIndex(Found, Axis, Range);
-  ir::Index Made{IndexForm::Plain, (At - Place.Position[Axis]).constantTerm()};
-  Expr Counter = Place.Counter[Axis];
-  Range = rangeOf(Place.Point[Axis] + Made.Offset, Where);
+ir::Index StageWriter::indexOf(const DelinearisedAccess &Located,
+                               const Subscript &Address, int Axis,
+                               const Box &Where, Interval &Range) {
+  BufferShape &Shape = *Located.Buffer->Shape;
+  const Polynomial &At = Located.At[Axis];
+  if (!isNear(At, Map.Position[Axis]))
+    return fixedIndex(Located, Axis, Range);
+  ir::Index Index{IndexForm::Plain, (At - Map.Position[Axis]).constantTerm()};
+  Expr Counter = Map.Counter[Axis];
+  Range = rangeOf(Map.Point[Axis] + Index.Offset, Where);
   if (!Counter)
-    return Made;
+    return Index;
   const Interval Whole = rangeOf(At, Points);
   Interval Kept = Range;
   bool AtFirst = false, AtLast = false;
-  if (const auto Bent = Address.Edges.find(Counter);
-      Bent != Address.Edges.end()) {
-    const Edge &Moves = Bent->second;
+  if (const auto Entry = Address.Boundaries.find(Counter);
+      Entry != Address.Boundaries.end()) {
+    const BoundaryRule &Rule = Entry->second;
     const bool Flipped = At.coefficient(Counter) == -1;
-    Made.Kind = Moves.Kind;
-    Kept = Range = rangeOf(At, {{Counter, Moves.Inside}});
-    AtFirst = Flipped ? Moves.AtLast : Moves.AtFirst;
-    AtLast = Flipped ? Moves.AtFirst : Moves.AtLast;
-    if (Moves.Kind == IndexForm::Wrapped) {
-      (AtFirst ? Kept.Last : Kept.First) = AtFirst
-                                               ? Kept.First + Moves.Period - 1
-                                               : Kept.Last - Moves.Period + 1;
-      for (const Polynomial &Fact :
+    Index.Kind = Rule.Kind;
+    Kept = Range = rangeOf(At, {{Counter, Rule.Inside}});
+    AtFirst = Flipped ? Rule.AtLast : Rule.AtFirst;
+    AtLast = Flipped ? Rule.AtFirst : Rule.AtLast;
+    if (Rule.Kind == IndexForm::Wrapped) {
+      (AtFirst ? Kept.Last : Kept.First) =
+          AtFirst ? Kept.First + Rule.Period - 1 : Kept.Last - Rule.Period + 1;
+      for (const Polynomial &Check :
            {Kept.Last - Range.Last, Range.First - Kept.First,
-            Whole.First + Moves.Period - Kept.First,
-            Kept.Last - Whole.Last + Moves.Period})
-        With.Out.require(Fact);
+            Whole.First + Rule.Period - Kept.First,
+            Kept.Last - Whole.Last + Rule.Period})
+        Context.Builder.require(Check);
       Range = Kept;
     }
   }
-  if (std::ssize(Points) == With.Out.Region.Axes)
-    Of.touch(Axis, Range);
-  if (Made.Kind != IndexForm::Wrapped) {
-    // Where a condition keeps the read from happening, any touched cell will
-    // do.
-    const auto &Touched = Of.Touched[Axis];
-    if (Touched && !AtFirst && isNear(Touched->First, Kept.First))
-      Kept.First = lesser(Kept.First, Touched->First);
-    if (Touched && !AtLast && isNear(Touched->Last, Kept.Last))
-      Kept.Last = greater(Kept.Last, Touched->Last);
+  if (std::ssize(Points) == Context.Builder.Region.Axes)
+    Shape.extendFootprint(Axis, Range);
+  if (Index.Kind != IndexForm::Wrapped) {
+    // Where a condition keeps the read from happening, it is clamped to the
+    // footprint, in which any element is safe to load.
+    const auto &Known = Shape.Footprint[Axis];
+    if (Known && !AtFirst && isNear(Known->First, Kept.First))
+      Kept.First = lesser(Kept.First, Known->First);
+    if (Known && !AtLast && isNear(Known->Last, Kept.Last))
+      Kept.Last = greater(Kept.Last, Known->Last);
     const bool Inside = (Whole.First - Kept.First).constant() >= 0 &&
                         (Kept.Last - Whole.Last).constant() >= 0;
-    Made.Kind = Inside ? IndexForm::Plain : IndexForm::Clamped;
+    Index.Kind = Inside ? IndexForm::Plain : IndexForm::Clamped;
     Range = Inside ? Whole : Kept;
   }
-  if (Made.Kind == IndexForm::Plain)
-    return Made;
-  if (depends(With.Table, Kept.First + Kept.Last * 2) & Varying)
-    refuse("subscript", With.Out.Where, "this edge moves with time");
-  With.Out.require(Kept.Last - Kept.First, {}, "empty");
-  Made.Lo = With.Out.index(Kept.First);
-  Made.Hi = With.Out.index(Kept.Last + 1);
-  return Made;
+  if (Index.Kind == IndexForm::Plain)
+    return Index;
+  if (depends(Context.Symbols, Kept.First + Kept.Last * 2) & Varying)
+    refuse("subscript", Context.Builder.Where, "this edge moves with time");
+  Context.Builder.require(Kept.Last - Kept.First, {}, "empty");
+  Index.Lo = Context.Builder.index(Kept.First);
+  Index.Hi = Context.Builder.index(Kept.Last + 1);
+  return Index;
 }
 
-Touch StageWriter::access(const Subscript &Address, Type Element,
-                          bool IsWritten, const Box &Where) {
-  auto Found = choose(Address, Element, Where);
-  if (!Found) {
-    With.Arrays.create(Address, Element, Place.Position, Where, Place.Item,
-                       IsWritten);
-    Found = choose(Address, Element, Where);
+StageAccess StageWriter::access(const Subscript &Address, Type Element,
+                                bool IsWritten, const Box &Where) {
+  auto Located = choose(Address, Element, Where);
+  if (!Located) {
+    Context.Arrays.create(Address, Element, Map.Position, Where, Map.Item,
+                          IsWritten);
+    Located = choose(Address, Element, Where);
   }
-  if (!Found)
-    refuse("subscript", With.Out.Where,
+  if (!Located)
+    refuse("subscript", Context.Builder.Where,
            "this element is too far from the point");
-  Touch Made{{Found->In->Number, {}, Found->StepOffset}, Found->In->Of, {}};
-  Made.Where = With.Out.Where;
-  for (int Axis = 0; Axis < With.Out.Region.Axes; ++Axis) {
-    if (Made.Of->Stride[Axis] == 0)
+  StageAccess Access{{Located->Buffer->Number, {}, Located->StepOffset},
+                     Located->Buffer->Shape,
+                     {}};
+  Access.Where = Context.Builder.Where;
+  for (int Axis = 0; Axis < Context.Builder.Region.Axes; ++Axis) {
+    if (Access.Shape->Stride[Axis] == 0)
       continue;
-    Made.Element.At[Axis] =
-        indexOf(*Found, Address, Axis, Where, Made.Range[Axis]);
-    if (Place.Rows[Axis] != 0 && Made.Element.At[Axis].Kind == IndexForm::Plain)
-      With.Out.guard(ir::binary(Op::Equal, Place.Rows[Axis].expr(),
-                                With.Arrays.rowLength(*Made.Of, Axis).expr()),
-                     "unequal-sizes");
+    Access.Element.At[Axis] =
+        indexOf(*Located, Address, Axis, Where, Access.Range[Axis]);
+    if (Map.Rows[Axis] != 0 && Access.Element.At[Axis].Kind == IndexForm::Plain)
+      Context.Builder.guard(
+          ir::binary(Op::Equal, Map.Rows[Axis].expr(),
+                     Context.Arrays.rowLength(*Access.Shape, Axis).expr()),
+          "unequal-sizes");
   }
   // One coordinate of a flat index cannot be fixed while another is not.
-  if (Place.Rows != Coordinates() ||
-      frameAt(*Found, With).Rows != Coordinates()) {
+  if (Map.Rows != Coordinates() ||
+      mapAt(*Located, Context).Rows != Coordinates()) {
     std::set<IndexForm> Kinds;
-    for (int Axis = 0; Axis < With.Out.Region.Axes; ++Axis)
-      if (Made.Of->Stride[Axis] != 0)
-        Kinds.insert(Made.Element.At[Axis].Kind);
-    for (int Axis = 0; Kinds.size() > 1 && Axis < With.Out.Region.Axes; ++Axis)
-      if (Made.Of->Stride[Axis] != 0)
-        Made.Element.At[Axis] = fixedIndex(*Found, Axis, Made.Range[Axis]);
+    for (int Axis = 0; Axis < Context.Builder.Region.Axes; ++Axis)
+      if (Access.Shape->Stride[Axis] != 0)
+        Kinds.insert(Access.Element.At[Axis].Kind);
+    for (int Axis = 0; Kinds.size() > 1 && Axis < Context.Builder.Region.Axes;
+         ++Axis)
+      if (Access.Shape->Stride[Axis] != 0)
+        Access.Element.At[Axis] =
+            fixedIndex(*Located, Axis, Access.Range[Axis]);
   }
-  return Made;
+  return Access;
 }
 
 static bool isPlain(const ir::Access &Element) {
@@ -270,9 +279,9 @@ static bool isPlain(const ir::Access &Element) {
   });
 }
 
-/// A stage's loads see memory from before its stores, so a value that the point
-/// has stored already is passed on directly.
-Expr StageWriter::forward(const Touch &Load, Expr Value) {
+/// A stage's loads see memory as it was before the stage's stores, so a value
+/// that this point has already stored is forwarded to the load.
+Expr StageWriter::forward(const StageAccess &Load, Expr Value) {
   for (size_t Number = 0; Number < Stage.Stores.size(); ++Number) {
     const ir::Store &Earlier = Stage.Stores[Number];
     if (StoreOrders[Number] > Load.Order ||
@@ -288,83 +297,87 @@ Expr StageWriter::forward(const Touch &Load, Expr Value) {
 }
 
 Expr StageWriter::read(Expr Read, const Box &Where) {
-  const Reading &How = With.Table.reading(Read);
-  With.Out.Where = How.Where;
-  if (With.Table.isPointer(Read))
-    refuse("subscript", How.Where, "a row's pointer is used as a value");
-  const bool IsWritten = With.Time.isWritten(Read->Operands[0]);
+  const ReadInfo &Info = Context.Symbols.readInfo(Read);
+  Context.Builder.Where = Info.Where;
+  if (Context.Symbols.isPointer(Read))
+    refuse("subscript", Info.Where, "a row's pointer is used as a value");
+  const bool IsWritten = Context.Evolution.isWritten(Read->Operands[0]);
   const Subscript Address = subscript(Read->Operands[0], Where);
-  if (!IsWritten && !isLinear(Address, With.Table) &&
+  if (!IsWritten && !isLinear(Address, Context.Symbols) &&
       !choose(Address, Read->ValueType, Where))
-    return With.Arrays.lookup(
+    return Context.Arrays.lookup(
         Address, Read->ValueType, Where,
         [&](Expr Offset) { return value(Offset, Where); });
-  Touch Load = access(Address, Read->ValueType, IsWritten, Where);
-  Load.Order = 2 * How.Stamp;
+  StageAccess Load = access(Address, Read->ValueType, IsWritten, Where);
+  Load.Order = 2 * Info.EffectsBefore;
   Load.IsHoisted =
-      !First.Loops.empty() && How.Loop != First.Loops.back().Source;
+      !First.Loops.empty() && Info.Loop != First.Loops.back().Source;
   if (IsWritten)
-    Touches.push_back(Load);
+    Accesses.push_back(Load);
   return forward(Load, ir::load(Load.Element, Read->ValueType));
 }
 
-/// Compares a coordinate itself with a bound, so that edges can be peeled.
+/// Rewrites a test of the counters as a comparison of one coordinate with a
+/// bound, the form in which boundary iterations can be peeled. Null if it
+/// cannot.
 Expr StageWriter::comparison(Expr E, const Box &Where) {
-  if (With.Table.depends(E) & Varying & ~OnCounters || Place.Item)
+  if (Context.Symbols.depends(E) & Varying & ~OnCounters || Map.Item)
     return nullptr;
-  Expander Expand(With.Table);
-  const auto Found = Expand.relation(E);
-  if (!Found || !Expand.Facts.empty() ||
-      !isLinear({{{nullptr, {Found->Value}}}, {}}, With.Table))
+  Expander Expand(Context.Symbols);
+  const auto Comparison = Expand.relation(E);
+  if (!Comparison || !Expand.Checks.empty() ||
+      !isLinear({{{nullptr, {Comparison->Value}}}, {}}, Context.Symbols))
     return nullptr;
-  const Polynomial Value = onAxes(Found->Value);
+  const Polynomial Value = onAxes(Comparison->Value);
   for (int Axis = 0; Axis < ir::MaxAxes; ++Axis) {
     Expr X = ir::counter(Axis);
     const auto Sign = Value.coefficient(X).constant();
     Expr Bound = Sign ? (Value.with(X, 0) * -*Sign).expr() : nullptr;
     if ((Sign == 1 || Sign == -1) && !(Bound->Variation & ir::WithAnyAxis))
-      return ir::binary(Found->Kind == Op::GreaterEqual && Sign < 0
+      return ir::binary(Comparison->Kind == Op::GreaterEqual && Sign < 0
                             ? Op::LessEqual
-                            : Found->Kind,
+                            : Comparison->Kind,
                         X, value(Bound, Where));
   }
   return nullptr;
 }
 
 Expr StageWriter::valueNode(Expr E, Rewriter &Self, const Box &Where) {
-  Symbols &Table = With.Table;
-  if (Table.depends(E) & OnFold && foldOf(E))
-    refuse("reduction-use", With.Out.Where,
-           "this uses '" + With.Step.Folds[*foldOf(E)].Name +
+  SymbolTable &Symbols = Context.Symbols;
+  if (Symbols.depends(E) & OnReduction && reductionIdOf(E))
+    refuse("reduction-use", Context.Builder.Where,
+           "this uses '" + Context.Step.Reductions[*reductionIdOf(E)].Name +
                "', which a sweep of the same step computes");
-  if (!(Table.depends(E) & (OnCounters | OnRead | OnFold)))
-    return With.Out.scalar(E);
-  if (Table.symbol(E, Symbol::Form::Counter)) {
+  if (!(Symbols.depends(E) & (OnCounters | OnRead | OnReduction)))
+    return Context.Builder.uniform(E);
+  if (Symbols.symbol(E, Symbol::Form::Counter)) {
     if (!Points.contains(E))
-      refuse("loop-form", With.Out.Where, "the counter of a block is used");
+      refuse("loop-form", Context.Builder.Where,
+             "the counter of a block is used");
     return Rewriter([&](Expr Part, Rewriter &) {
       return Part->Variation & (ir::WithAnyAxis | ir::WithItem)
                  ? nullptr
-                 : With.Out.scalar(Part);
+                 : Context.Builder.uniform(Part);
     })(onAxes(Polynomial::of(E)).expr());
   }
   if (E->Kind == Op::Lookup)
     return read(E, Where);
   if (E->Kind == Op::Assuming) {
-    With.Out.require(Expander(Table).modular(E->Operands[0]), Where, "empty");
+    Context.Builder.require(Expander(Symbols).modular(E->Operands[0]), Where,
+                            "empty");
     return Self(E->Operands[1]);
   }
   if (ir::isComparison(E->Kind))
     return comparison(E, Where);
   if (E->Kind != Op::Select)
-    return With.Out.translate(E, Self);
+    return Context.Builder.translate(E, Self);
   Expr Test = E->Operands[0];
   std::array<Expr, 2> Arms{};
   for (const int Arm : {0, 1}) {
     Box Taken = Where;
-    if (Table.depends(E->Operands[Arm + 1]) & OnRead && !Place.Item)
+    if (Symbols.depends(E->Operands[Arm + 1]) & OnRead && !Map.Item)
       for (Expr Part : conjunctsOf(Arm ? negation(Test) : Test))
-        narrow(Taken, Part, With.Out, Table);
+        narrow(Taken, Part, Context.Builder, Symbols);
     Arms[Arm] = value(E->Operands[Arm + 1], Taken);
   }
   return ir::select(Self(Test), Arms[0], Arms[1]);
@@ -382,55 +395,58 @@ Expr StageWriter::value(Expr E, const Box &Where) {
       .first->second(E);
 }
 
-void StageWriter::touchStore() {
-  With.Out.Where = First.Does.Where;
-  access(subscript(First.Does.Address, Points), First.Does.Value->ValueType,
+void StageWriter::addStoreToFootprint() {
+  Context.Builder.Where = First.Action.Where;
+  access(subscript(First.Action.Address, Points), First.Action.Value->ValueType,
          true, Points);
 }
 
-bool StageWriter::add(const Nest &Next, const Frame &Own) {
-  if (Next.Loops != First.Loops || Next.Multiples != First.Multiples ||
-      Own.Counter != Place.Counter || Own.Item != Place.Item ||
-      Own.Rows != Place.Rows)
+bool StageWriter::add(const Nest &Next, const IterationMap &Own) {
+  if (Next.Loops != First.Loops || Next.Congruences != First.Congruences ||
+      Own.Counter != Map.Counter || Own.Item != Map.Item ||
+      Own.Rows != Map.Rows)
     return false;
   for (int Axis = 0; Axis < ir::MaxAxes; ++Axis)
-    if (Place.Counter[Axis] || Place.Item
-            ? !isNear(Own.Position[Axis], Place.Position[Axis])
-            : Own.Position[Axis] != Place.Position[Axis])
+    if (Map.Counter[Axis] || Map.Item
+            ? !isNear(Own.Position[Axis], Map.Position[Axis])
+            : Own.Position[Axis] != Map.Position[Axis])
       return false;
-  const Effect &Does = Next.Does;
-  const size_t Known = Touches.size();
-  With.Out.Where = Does.Where;
-  Expr Condition = Does.When.empty() ? nullptr : translate(allOf(Does.When));
-  Expr Value = translate(Does.Value);
+  const Effect &Action = Next.Action;
+  const size_t Known = Accesses.size();
+  Context.Builder.Where = Action.Where;
+  Expr Condition =
+      Action.When.empty() ? nullptr : translate(allOf(Action.When));
+  Expr Value = translate(Action.Value);
   if (Separate) {
-    Touches.resize(Known);
+    Accesses.resize(Known);
     return false;
   }
-  With.Out.Where = Does.Where;
+  Context.Builder.Where = Action.Where;
   if (Next.Reduction) {
-    const ir::Reduction &Into = With.Out.Region.Reductions[*Next.Reduction];
+    const ir::Reduction &Into =
+        Context.Builder.Region.Reductions[*Next.Reduction];
     Expr Running = ir::reduced(*Next.Reduction, Into.ValueType);
     Stage.ReductionUpdates.push_back(
         {*Next.Reduction, Value, Condition,
-         Does.Update && isReal(Into.ValueType) &&
-                 Does.Update->ValueType == Into.ValueType
-             ? substitute(translate(Does.Update),
+         Action.Update && isReal(Into.ValueType) &&
+                 Action.Update->ValueType == Into.ValueType
+             ? substitute(translate(Action.Update),
                           ir::reduced(0, Into.ValueType), Running)
              : nullptr});
     return true;
   }
-  const Subscript Address = subscript(Does.Address, Points);
-  Touch Store = access(Address, Value->ValueType, true, Points);
-  for (int Axis = 0; Axis < With.Out.Region.Axes; ++Axis)
+  const Subscript Address = subscript(Action.Address, Points);
+  StageAccess Store = access(Address, Value->ValueType, true, Points);
+  for (int Axis = 0; Axis < Context.Builder.Region.Axes; ++Axis)
     if (!isPlain(Store.Element) ||
-        (Place.Counter[Axis] && Store.Of->Stride[Axis] == 0))
-      refuse("subscript", Does.Where,
-             "the element of '" + nameOf(With.Table, Address.Phases[0].Root) +
+        (Map.Counter[Axis] && Store.Shape->Stride[Axis] == 0))
+      refuse("subscript", Action.Where,
+             "the element of '" +
+                 nameOf(Context.Symbols, Address.ByState[0].Root) +
                  "' that this stores does not follow the loop counters");
   Store.IsStore = true;
   Store.Order = StoreOrders.emplace_back(Next.Order);
-  Touches.push_back(Store);
+  Accesses.push_back(Store);
   Stage.Stores.push_back({Store.Element, Value, Condition});
   return true;
 }

@@ -1,6 +1,7 @@
-// Edges are recognised by what an address does, not by how it is spelt: it is
-// expanded once for the middle of each axis and once for each layer at its
-// ends, where every comparison and remainder has a known outcome.
+// Boundary rules are recognised by what an address does, not by how it is
+// spelt. The box is split into its interior and single layers at its faces,
+// edges and corners (index-set splitting). Within each sub-box every comparison
+// and remainder has a known outcome, so the address is linear there.
 #include "frontend/model/Subscripts.h"
 
 #include <algorithm>
@@ -9,115 +10,123 @@ namespace stencilc::frontend {
 namespace {
 
 constexpr int MaxLayers = 9;
-constexpr size_t MaxZones = 2000;
+constexpr size_t MaxSubBoxes = 2000;
 
-std::optional<Chain> chainOf(Expr Address, Expander &Expand, Symbols &Table) {
+std::optional<AddressChain> chainOf(Expr Address, Expander &Expand,
+                                    SymbolTable &Symbols) {
   const Polynomial Sum = Expand.modular(Address);
   for (Expr Atom : Sum.atoms()) {
-    if (!Table.isPointer(Atom) || Sum.coefficient(Atom) != 1)
+    if (!Symbols.isPointer(Atom) || Sum.coefficient(Atom) != 1)
       continue;
-    auto Found = Atom->Kind == Op::Lookup
-                     ? chainOf(Atom->Operands[0], Expand, Table)
-                     : Chain{Atom, {}};
-    if (Found)
-      Found->Levels.push_back(Sum - Polynomial::of(Atom));
-    return Found;
+    auto Linear = Atom->Kind == Op::Lookup
+                      ? chainOf(Atom->Operands[0], Expand, Symbols)
+                      : AddressChain{Atom, {}};
+    if (Linear)
+      Linear->Levels.push_back(Sum - Polynomial::of(Atom));
+    return Linear;
   }
   return std::nullopt;
 }
 
-bool isLinear(const std::optional<Chain> &Found, Symbols &Table) {
-  return Found &&
-         std::ranges::all_of(Found->Levels, [&](const Polynomial &Level) {
+bool isLinear(const std::optional<AddressChain> &Address,
+              SymbolTable &Symbols) {
+  return Address &&
+         std::ranges::all_of(Address->Levels, [&](const Polynomial &Level) {
            return std::ranges::all_of(Level.atoms(), [&](Expr Atom) {
-             return !(Table.depends(Atom) & OnCounters) || Table.symbol(Atom);
+             return !(Symbols.depends(Atom) & OnCounters) ||
+                    Symbols.symbol(Atom);
            });
          });
 }
 
 /// The counters on which a choice or a remainder in `E` depends.
-std::vector<Expr> bentCounters(Expr E, const Box &Points, Symbols &Table) {
+std::vector<Expr> nonlinearCounters(Expr E, const Box &Points,
+                                    SymbolTable &Symbols) {
   unsigned Bits = 0;
   for (Expr Part : ir::nodesOf({E}))
     if (Part->Kind == Op::Select || Part->Kind == Op::Remainder ||
         Part->Kind == Op::BitAnd || Part->Kind == Op::Not ||
         ir::isComparison(Part->Kind) || isIndexAbs(Part))
-      Bits |= Table.depends(Part->Operands[0]) |
-              (Part->Kind == Op::Select ? 0 : Table.depends(Part));
+      Bits |= Symbols.depends(Part->Operands[0]) |
+              (Part->Kind == Op::Select ? 0 : Symbols.depends(Part));
   std::vector<Expr> Counters;
   for (const auto &[Counter, Range] : Points)
-    if (Bits & Table.depends(Counter))
+    if (Bits & Symbols.depends(Counter))
       Counters.push_back(Counter);
   return Counters;
 }
 
-/// The zones of one axis: its middle, its first layers, then its last layers.
-std::vector<Interval> zonesOf(const Interval &Range, int Layers) {
+/// Splits one axis: its interior, its first layers, and then its last layers.
+std::vector<Interval> splitIndexSet(const Interval &Range, int Layers) {
   if (Range.First == Range.Last)
     return {Range};
-  std::vector<Interval> Zones = {{Range.First + Layers, Range.Last - Layers}};
+  std::vector<Interval> SubBoxes = {
+      {Range.First + Layers, Range.Last - Layers}};
   for (const bool AtFirst : {true, false})
     for (int Layer = 0; Layer < Layers; ++Layer) {
       const Polynomial At = AtFirst ? Range.First + Layer : Range.Last - Layer;
-      Zones.push_back({At, At});
+      SubBoxes.push_back({At, At});
     }
-  return Zones;
+  return SubBoxes;
 }
 
-/// All combinations of the counters' zones, with the middle first.
-std::vector<Box> zonesOf(const std::vector<Expr> &Counters, const Box &Points,
-                         int Layers) {
+/// Splits the box along each of the counters. The interior comes first.
+std::vector<Box> splitIndexSet(const std::vector<Expr> &Counters,
+                               const Box &Points, int Layers) {
   std::vector<Box> All(1);
   for (Expr Counter : Counters) {
     std::vector<Box> Wider;
-    for (const Interval &Zone : zonesOf(Points.at(Counter), Layers))
+    for (const Interval &SubBox : splitIndexSet(Points.at(Counter), Layers))
       for (const Box &Known : All)
-        Wider.emplace_back(Known)[Counter] = Zone;
+        Wider.emplace_back(Known)[Counter] = SubBox;
     All = std::move(Wider);
   }
   return All;
 }
 
-struct Zoned {
-  std::vector<Box> Zones;
-  std::vector<Chain> Chains;
-  std::vector<Polynomial> Facts;
+/// The linear form of an address in each sub-box.
+struct SplitAddress {
+  std::vector<Box> SubBoxes;
+  std::vector<AddressChain> Chains;
+  std::vector<Polynomial> Checks;
   int Layers = 0;
 };
 
-/// Tries ever more layers, until the address is linear in every zone.
-std::optional<Zoned> byZones(Expr Address, const std::vector<Expr> &Counters,
-                             const Box &Points, Symbols &Table) {
+/// Splits off ever more layers, until the address is linear in every sub-box.
+std::optional<SplitAddress> linearBySplitting(Expr Address,
+                                              const std::vector<Expr> &Counters,
+                                              const Box &Points,
+                                              SymbolTable &Symbols) {
   for (int Layers = 0; Layers <= MaxLayers; ++Layers) {
-    Zoned Found{zonesOf(Counters, Points, Layers), {}, {}, Layers};
-    for (const Box &Zone : Found.Zones) {
-      Expander Expand(Table, Zone);
-      const auto Linear = chainOf(Address, Expand, Table);
-      if (!isLinear(Linear, Table) || Found.Zones.size() > MaxZones)
+    SplitAddress Split{splitIndexSet(Counters, Points, Layers), {}, {}, Layers};
+    for (const Box &SubBox : Split.SubBoxes) {
+      Expander Expand(Symbols, SubBox);
+      const auto Linear = chainOf(Address, Expand, Symbols);
+      if (!isLinear(Linear, Symbols) || Split.SubBoxes.size() > MaxSubBoxes)
         break;
-      Found.Chains.push_back(*Linear);
-      for (const Polynomial &Fact : Expand.Facts)
-        for (const Polynomial &Corner : atCorners(Fact, Zone))
-          Found.Facts.push_back(Corner);
+      Split.Chains.push_back(*Linear);
+      for (const Polynomial &Check : Expand.Checks)
+        for (const Polynomial &Corner : atCorners(Check, SubBox))
+          Split.Checks.push_back(Corner);
     }
-    if (Found.Chains.size() == Found.Zones.size())
-      return Found;
+    if (Split.Chains.size() == Split.SubBoxes.size())
+      return Split;
   }
   return std::nullopt;
 }
 
-Chain withCounters(Chain Linear, const Box &Zone) {
+AddressChain withCounters(AddressChain Linear, const Box &SubBox) {
   for (Polynomial &Level : Linear.Levels)
-    for (const auto &[Counter, Range] : Zone)
+    for (const auto &[Counter, Range] : SubBox)
       if (Range.First == Range.Last)
         Level = Level.with(Counter, Range.First);
   return Linear;
 }
 
-/// The value that the counter would need for the middle's address to be the one
-/// in a zone that is a layer of this counter alone.
-std::optional<Polynomial> movedTo(const Chain &Middle, const Chain &Layer,
-                                  Expr Counter) {
+/// The value of the counter at which the interior's formula gives the address
+/// that is used in one of that counter's layers.
+std::optional<Polynomial> movedTo(const AddressChain &Middle,
+                                  const AddressChain &Layer, Expr Counter) {
   for (size_t Level = 0; Level < Middle.Levels.size(); ++Level)
     if (const Polynomial Stride = Middle.Levels[Level].coefficient(Counter);
         Stride != 0 && Level < Layer.Levels.size())
@@ -126,40 +135,44 @@ std::optional<Polynomial> movedTo(const Chain &Middle, const Chain &Layer,
   return std::nullopt;
 }
 
-/// Guesses each edge from the outermost layers, then checks it in every zone.
-std::optional<std::map<Expr, Edge, ir::ById>>
-edgesOf(const Zoned &Found, const Box &Points, Symbols &Table) {
-  std::map<Expr, Edge, ir::ById> Edges;
-  const Chain &Middle = Found.Chains[0];
-  size_t Unit = 1;
-  for (const auto &[Counter, Unused] : Found.Zones[0]) {
+/// Guesses each counter's rule from its own layers, and then checks the guesses
+/// in every sub-box.
+std::optional<std::map<Expr, BoundaryRule, ir::ById>>
+boundariesOf(const SplitAddress &Split, const Box &Points,
+             SymbolTable &Symbols) {
+  std::map<Expr, BoundaryRule, ir::ById> Boundaries;
+  const AddressChain &Middle = Split.Chains[0];
+  size_t Radix = 1;
+  for (const auto &[Counter, Unused] : Split.SubBoxes[0]) {
     const Interval &Range = Points.at(Counter);
-    const size_t Count = zonesOf(Range, Found.Layers).size();
-    for (size_t Place = 1; Place < Count; ++Place) {
-      const bool AtFirst = Place <= static_cast<size_t>(Found.Layers);
-      const Polynomial &At = Found.Zones[Place * Unit].at(Counter).First;
+    const size_t Count = splitIndexSet(Range, Split.Layers).size();
+    for (size_t Index = 1; Index < Count; ++Index) {
+      const bool AtFirst = Index <= static_cast<size_t>(Split.Layers);
+      const Polynomial &At = Split.SubBoxes[Index * Radix].at(Counter).First;
       const auto To = movedTo(
           Middle,
-          withCounters(Found.Chains[Place * Unit], {{Counter, {At, At}}}),
+          withCounters(Split.Chains[Index * Radix], {{Counter, {At, At}}}),
           Counter);
       if (!To || *To == At)
         continue;
-      Edge &Guess =
-          Edges.insert({Counter, {.Inside = Range, .Period = 0}}).first->second;
+      BoundaryRule &Guess =
+          Boundaries.insert({Counter, {.Inside = Range, .Period = 0}})
+              .first->second;
       (AtFirst ? Guess.AtFirst : Guess.AtLast) = true;
       (AtFirst ? Guess.Inside.First : Guess.Inside.Last) =
           At + (AtFirst ? 1 : -1);
       if (*To != At + (AtFirst ? 1 : -1) &&
-          typical(Table, (*To - At) * (AtFirst ? 1 : -1)) > Found.Layers * 2) {
+          typical(Symbols, (*To - At) * (AtFirst ? 1 : -1)) >
+              Split.Layers * 2) {
         Guess.Kind = ir::Index::Form::Wrapped;
         Guess.Period = (*To - At) * (AtFirst ? 1 : -1);
       }
     }
-    Unit *= Count;
+    Radix *= Count;
   }
-  for (size_t Place = 1; Place < Found.Zones.size(); ++Place) {
-    Box Moved = Found.Zones[Place];
-    for (const auto &[Counter, Guess] : Edges) {
+  for (size_t Index = 1; Index < Split.SubBoxes.size(); ++Index) {
+    Box Moved = Split.SubBoxes[Index];
+    for (const auto &[Counter, Guess] : Boundaries) {
       Polynomial At = Moved[Counter].First;
       if (At != Moved[Counter].Last)
         continue;
@@ -171,76 +184,78 @@ edgesOf(const Zoned &Found, const Box &Points, Symbols &Table) {
       Moved[Counter] = {At, At};
     }
     if (withCounters(Middle, Moved) !=
-        withCounters(Found.Chains[Place], Found.Zones[Place]))
+        withCounters(Split.Chains[Index], Split.SubBoxes[Index]))
       return std::nullopt;
   }
-  if (std::ranges::any_of(Edges, [](const auto &Entry) {
+  if (std::ranges::any_of(Boundaries, [](const auto &Entry) {
         return Entry.second.AtFirst && Entry.second.AtLast &&
                Entry.second.Kind == ir::Index::Form::Wrapped;
       }))
     return std::nullopt;
-  return Edges;
+  return Boundaries;
 }
 
 } // namespace
 
-bool isLinear(const Subscript &Found, Symbols &Table) {
+bool isLinear(const Subscript &Address, SymbolTable &Symbols) {
   return std::ranges::all_of(
-      Found.Phases[0].Levels, [&](const Polynomial &Level) {
+      Address.ByState[0].Levels, [&](const Polynomial &Level) {
         return std::ranges::all_of(Level.atoms(), [&](Expr Atom) {
-          return !(Table.depends(Atom) & Varying) ||
+          return !(Symbols.depends(Atom) & Varying) ||
                  ((Atom == ir::step() ||
-                   Table.symbol(Atom, Symbol::Form::Counter)) &&
-                  !(depends(Table, Level.coefficient(Atom)) & Varying));
+                   Symbols.symbol(Atom, Symbol::Form::Counter)) &&
+                  !(depends(Symbols, Level.coefficient(Atom)) & Varying));
         });
       });
 }
 
-Subscript subscriptOf(Expr Address, const Box &Points, Recurrences &Time,
-                      std::vector<Polynomial> &Facts, Symbols &Table,
+Subscript subscriptOf(Expr Address, const Box &Points, Recurrences &Evolution,
+                      std::vector<Polynomial> &Checks, SymbolTable &Symbols,
                       const ir::Location &Where) {
-  Table.requireKnown(Address);
-  Address = Time.withPhases(Address);
-  Subscript Made;
-  std::map<Expr, Chain, ir::ById> Known;
-  for (int Phase = 0; Phase < Time.phaseCount(); ++Phase) {
-    Expr Now = Time.atPhase(Address, Phase);
+  Symbols.requireKnown(Address);
+  Address = Evolution.withPeriodicSymbols(Address);
+  Subscript Parsed;
+  std::map<Expr, AddressChain, ir::ById> Known;
+  for (int State = 0; State < Evolution.stateCount(); ++State) {
+    Expr Now = Evolution.inState(Address, State);
     if (!Known.contains(Now)) {
-      Expander Expand(Table);
-      auto Found = chainOf(Now, Expand, Table);
-      std::map<Expr, Edge, ir::ById> Edges;
-      if (!isLinear(Found, Table))
-        if (const auto Zones =
-                byZones(Now, bentCounters(Now, Points, Table), Points, Table))
-          if (const auto Recognised = edgesOf(*Zones, Points, Table)) {
-            Found = Zones->Chains[0];
-            Expand.Facts = Zones->Facts;
-            Edges = *Recognised;
+      Expander Expand(Symbols);
+      auto Linear = chainOf(Now, Expand, Symbols);
+      std::map<Expr, BoundaryRule, ir::ById> Boundaries;
+      if (!isLinear(Linear, Symbols))
+        if (const auto SubBoxes = linearBySplitting(
+                Now, nonlinearCounters(Now, Points, Symbols), Points, Symbols))
+          if (const auto Recognised =
+                  boundariesOf(*SubBoxes, Points, Symbols)) {
+            Linear = SubBoxes->Chains[0];
+            Expand.Checks = SubBoxes->Checks;
+            Boundaries = *Recognised;
           }
-      if (!Found || (Phase > 0 && Edges != Made.Edges))
+      if (!Linear || (State > 0 && Boundaries != Parsed.Boundaries))
         refuse("subscript", Where,
                "which array this is varies within the step");
-      Facts.insert(Facts.end(), Expand.Facts.begin(), Expand.Facts.end());
-      Made.Edges = Edges;
-      Known[Now] = *Found;
+      Checks.insert(Checks.end(), Expand.Checks.begin(), Expand.Checks.end());
+      Parsed.Boundaries = Boundaries;
+      Known[Now] = *Linear;
     }
-    Made.Phases.push_back(Known[Now]);
+    Parsed.ByState.push_back(Known[Now]);
   }
-  return Made;
+  return Parsed;
 }
 
-Expr readByLayers(Expr Read, const Box &Points, Translator &Out,
-                  Symbols &Table) {
+Expr readByLayers(Expr Read, const Box &Points, RegionBuilder &Builder,
+                  SymbolTable &Symbols) {
   Expr Address = Read->Operands[0];
-  const std::vector<Expr> Counters = bentCounters(Address, Points, Table);
-  if (Counters.empty() || Table.depends(Address) & OnCarried)
+  const std::vector<Expr> Counters =
+      nonlinearCounters(Address, Points, Symbols);
+  if (Counters.empty() || Symbols.depends(Address) & OnCarried)
     return nullptr;
   // Only the offsets are taken apart, since the root may rotate.
-  const auto InZone = [&](const Box &Zone) -> Expr {
-    Expander Expand(Table, Zone);
+  const auto InSubBox = [&](const Box &SubBox) -> Expr {
+    Expander Expand(Symbols, SubBox);
     bool Decided = true;
     Expr Linear = Rewriter([&](Expr E, Rewriter &Self) -> Expr {
-      if (!(Table.depends(E) & OnCounters))
+      if (!(Symbols.depends(E) & OnCounters))
         return E;
       if (E->Kind != Op::Select && E->Kind != Op::Remainder && !isIndexAbs(E))
         return nullptr;
@@ -248,22 +263,23 @@ Expr readByLayers(Expr Read, const Box &Points, Translator &Out,
       Decided &= Value != Polynomial::of(E);
       return Decided ? ir::convert(Self(Value.expr()), E->ValueType) : E;
     })(Address);
-    for (const Polynomial &Fact :
-         Decided ? Expand.Facts : std::vector<Polynomial>())
-      for (const Polynomial &Corner : atCorners(Fact, Zone))
-        Out.require(Corner, Points);
+    for (const Polynomial &Check :
+         Decided ? Expand.Checks : std::vector<Polynomial>())
+      for (const Polynomial &Corner : atCorners(Check, SubBox))
+        Builder.require(Corner, Points);
     return Decided ? Linear : nullptr;
   };
   for (int Layers = 1; Layers <= MaxLayers; ++Layers) {
-    const std::vector<Box> Zones = zonesOf(Counters, Points, Layers);
-    Expr Middle = Zones.size() <= MaxZones ? InZone(Zones[0]) : nullptr;
+    const std::vector<Box> SubBoxes = splitIndexSet(Counters, Points, Layers);
+    Expr Middle =
+        SubBoxes.size() <= MaxSubBoxes ? InSubBox(SubBoxes[0]) : nullptr;
     Expr Result = Middle ? ir::withOperands(Read, {Middle}) : nullptr;
-    for (size_t Place = 1; Result && Place < Zones.size(); ++Place) {
-      Expr Linear = InZone(Zones[Place]);
+    for (size_t Index = 1; Result && Index < SubBoxes.size(); ++Index) {
+      Expr Linear = InSubBox(SubBoxes[Index]);
       if (Linear == Middle)
         continue;
       std::vector<Expr> Tests;
-      for (const auto &[Counter, Range] : Zones[Place]) {
+      for (const auto &[Counter, Range] : SubBoxes[Index]) {
         Expr First = Range.First.expr();
         Tests.push_back(
             Range.First == Range.Last
@@ -282,32 +298,32 @@ Expr readByLayers(Expr Read, const Box &Points, Translator &Out,
   return nullptr;
 }
 
-bool holdsThroughout(Expr Test, const Box &Points, Translator &Out,
-                     Symbols &Table) {
-  Expander Whole(Table);
-  const auto Found = Whole.relation(Test);
-  if (!Found || Found->Kind != Op::GreaterEqual)
+bool holdsThroughout(Expr Test, const Box &Points, RegionBuilder &Builder,
+                     SymbolTable &Symbols) {
+  Expander Whole(Symbols);
+  const auto Comparison = Whole.relation(Test);
+  if (!Comparison || Comparison->Kind != Op::GreaterEqual)
     return false;
   const std::vector<Expr> Counters =
-      bentCounters(Found->Value.expr(), Points, Table);
+      nonlinearCounters(Comparison->Value.expr(), Points, Symbols);
   for (int Layers = 0; Layers <= MaxLayers; ++Layers) {
-    std::vector<Polynomial> Facts;
+    std::vector<Polynomial> Checks;
     bool Linear = true;
-    for (const Box &Zone : zonesOf(Counters, Points, Layers)) {
-      Expander Expand(Table, Zone);
+    for (const Box &SubBox : splitIndexSet(Counters, Points, Layers)) {
+      Expander Expand(Symbols, SubBox);
       const Polynomial Value = Expand.relation(Test)->Value;
-      Linear = isLinear(Chain{nullptr, {Value}}, Table);
+      Linear = isLinear(AddressChain{nullptr, {Value}}, Symbols);
       if (!Linear)
         break;
-      Expand.Facts.push_back(Value);
-      for (const Polynomial &Fact : Expand.Facts)
-        for (const Polynomial &Corner : atCorners(Fact, Zone))
-          Facts.push_back(Corner);
+      Expand.Checks.push_back(Value);
+      for (const Polynomial &Check : Expand.Checks)
+        for (const Polynomial &Corner : atCorners(Check, SubBox))
+          Checks.push_back(Corner);
     }
     if (!Linear)
       continue;
-    for (const Polynomial &Fact : Facts)
-      Out.require(Fact, Points, "assertion");
+    for (const Polynomial &Check : Checks)
+      Builder.require(Check, Points, "assertion");
     return true;
   }
   return false;

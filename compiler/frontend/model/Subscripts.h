@@ -1,52 +1,60 @@
-// An address as a root and polynomials in the counters, with what happens to it
-// at the edges of the box told apart.
+// An address as a root and polynomials in the counters. Where the subscript is
+// clamped or wrapped at the ends of its loop, that is split off as a boundary
+// rule:
+//
+//   u[(i + 1) % n]          =>   u + 8 i + 8, wrapped at the last i
+//   u[i > 0 ? i - 1 : 0]    =>   u + 8 i - 8, clamped at the first i
 #ifndef STENCILC_FRONTEND_MODEL_SUBSCRIPTS_H
 #define STENCILC_FRONTEND_MODEL_SUBSCRIPTS_H
 
-#include "frontend/model/Translator.h"
+#include "frontend/model/RegionBuilder.h"
 
 namespace stencilc::frontend {
 
-/// The address is found by adding each level's bytes in turn, and loading a
-/// pointer after all levels but the last.
-struct Chain {
+/// An address that may pass through tables of row pointers, as `u[i][j]` does
+/// for a `double **u`. Starting from the root, each level's bytes are added in
+/// turn, and a pointer is loaded after every level but the last.
+struct AddressChain {
   Expr Root = nullptr;
   std::vector<Polynomial> Levels;
-  bool operator==(const Chain &) const = default;
+  bool operator==(const AddressChain &) const = default;
 };
 
-/// Outside `Inside`, a counter is moved to its nearest end or by one period.
-struct Edge {
+/// A counter that lies outside `Inside` is clamped to its nearest end, or
+/// wrapped by one period.
+struct BoundaryRule {
   ir::Index::Form Kind = ir::Index::Form::Clamped;
   Interval Inside;
   bool AtFirst = false, AtLast = false; ///< The sides on which it is moved.
   Polynomial Period;
-  bool operator==(const Edge &) const = default;
+  bool operator==(const BoundaryRule &) const = default;
 };
 
 struct Subscript {
-  std::vector<Chain> Phases; ///< Away from the edges, in each phase.
-  std::map<Expr, Edge, ir::ById> Edges;
+  /// The address in the interior, in each state of the rotation.
+  std::vector<AddressChain> ByState;
+  std::map<Expr, BoundaryRule, ir::ById> Boundaries;
 };
 
-/// Refuses an address whose root cannot be found. If its edges are neither
-/// clamped nor wrapped, what is not linear stays in the polynomials.
-Subscript subscriptOf(Expr Address, const Box &Points, Recurrences &Time,
-                      std::vector<Polynomial> &Facts, Symbols &Table,
+/// Refuses an address whose root cannot be found. If it is neither clamped nor
+/// wrapped, whatever is not linear stays in the polynomials as an atom.
+Subscript subscriptOf(Expr Address, const Box &Points, Recurrences &Evolution,
+                      std::vector<Polynomial> &Checks, SymbolTable &Symbols,
                       const ir::Location &Where);
 
 /// Whether it is an invariant plus invariant multiples of the counters and
 /// Step.
-bool isLinear(const Subscript &Found, Symbols &Table);
+bool isLinear(const Subscript &Address, SymbolTable &Symbols);
 
-/// A read whose address is linear but for a few layers at the faces, as with a
-/// mirror, as a choice among reads with linear addresses; or null.
-Expr readByLayers(Expr Read, const Box &Points, Translator &Out,
-                  Symbols &Table);
+/// If a read's address is linear but for a few layers at the faces, as with a
+/// mirrored boundary, returns a selection among reads with linear addresses.
+/// Otherwise null.
+Expr readByLayers(Expr Read, const Box &Points, RegionBuilder &Builder,
+                  SymbolTable &Symbols);
 
 /// Whether guards can make a test of the counters hold at every point.
-bool holdsThroughout(Expr Test, const Box &Points, Translator &Out,
-                     Symbols &Table);
+bool holdsThroughout(Expr Test, const Box &Points, RegionBuilder &Builder,
+                     SymbolTable &Symbols);
 
 } // namespace stencilc::frontend
 

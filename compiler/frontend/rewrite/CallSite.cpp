@@ -51,7 +51,7 @@ std::string entrySymbol(ir::Region R, const ParsedFile &File,
 
 /// Whether a statement may be put first in the block. A declaration cannot
 /// follow it in C89, and some pragmas must start their block.
-bool mayPrependTo(const Site &Block, std::string_view Text) {
+bool mayPrependTo(const TextSite &Block, std::string_view Text) {
   if (!Block.FirstInnerStatement || Block.FirstToken != Block.Text.Begin)
     return false;
   size_t At = skipComments(Text, Block.FirstToken + 1);
@@ -67,17 +67,19 @@ bool mayPrependTo(const Site &Block, std::string_view Text) {
 
 class CallSiteWriter {
 public:
-  CallSiteWriter(const Model &Site, const std::vector<Declaration> &Locals,
-                 const Symbols &Table, const ParsedFile &File, MarkedLoop &Into)
-      : Site(Site), Table(Table), File(File), Into(Into),
-        Names(Table, Locals, File, Into), FirstRegion(Into.Regions.size()),
+  CallSiteWriter(const CallSiteModel &CallSite,
+                 const std::vector<Declaration> &Locals,
+                 const SymbolTable &Symbols, const ParsedFile &File,
+                 MarkedLoop &Into)
+      : CallSite(CallSite), Symbols(Symbols), File(File), Into(Into),
+        Names(Symbols, Locals, File, Into), FirstRegion(Into.Regions.size()),
         In(local("in")), Exits(local("out")), Ran(local("ran")),
         Verify(local("verify")), Steps(local("steps")) {
     Names.KnownPage = local("page");
   }
 
   void write() {
-    for (const Variant &Each : Site.Variants) {
+    for (const Version &Each : CallSite.Versions) {
       const std::string Entry = entrySymbol(Each.Region, File, Into);
       Into.Regions.emplace_back(Each.Region).Symbol = Entry;
       Into.Declarations.insert(
@@ -87,13 +89,13 @@ public:
     const size_t Outermost = Into.Wrappers.size();
     Into.Wrappers.emplace_back();
     Into.Wrappers.push_back(roundBody(topOfStep()));
-    std::map<std::pair<size_t, size_t>, ByVariant> BySite;
-    for (size_t Number = 0; Number < Site.Variants.size(); ++Number)
-      for (const Skip &Each : Site.Variants[Number].Skips)
-        BySite[{Each.Place.Text.Begin, ~Each.Place.Text.End}].emplace_back(
-            Number, &Each);
+    std::map<std::pair<size_t, size_t>, ByVersion> BySite;
+    for (size_t Number = 0; Number < CallSite.Versions.size(); ++Number)
+      for (const Replacement &Each : CallSite.Versions[Number].Replacements)
+        BySite[{Each.Site.Text.Begin, ~Each.Site.Text.End}].emplace_back(Number,
+                                                                         &Each);
     for (const auto &[Key, All] : BySite)
-      Into.Wrappers.push_back(All[0].second->Place.TypeName.empty()
+      Into.Wrappers.push_back(All[0].second->Site.TypeName.empty()
                                   ? replaceStatement(All)
                                   : replaceExpression(All));
     Into.Wrappers[Outermost] = roundWhole();
@@ -107,7 +109,7 @@ public:
 
 private:
   /// What replaces one statement, in each version that runs it.
-  using ByVariant = std::vector<std::pair<size_t, const Skip *>>;
+  using ByVersion = std::vector<std::pair<size_t, const Replacement *>>;
 
   std::string local(const char *Name) const {
     return cat("stencilc_", Name, Into.Number);
@@ -115,12 +117,12 @@ private:
 
   std::string visit(size_t Number) const {
     return cat(local("visit"),
-               Site.Variants.size() > 1 ? cat("_", Number + 1) : "");
+               CallSite.Versions.size() > 1 ? cat("_", Number + 1) : "");
   }
 
   /// Indents the lines like the line of the user's that holds `AlignWith`.
-  Wrapper wrapper(const frontend::Site &Round, size_t AlignWith,
-                  const Lines &Before, const Lines &After) const {
+  Wrapper wrapper(const TextSite &Round, size_t AlignWith, const Lines &Before,
+                  const Lines &After) const {
     constexpr size_t WidestMargin = 32;
     const std::string Margin =
         marginAt(File.Text, AlignWith).substr(0, WidestMargin);
@@ -133,8 +135,8 @@ private:
     Lines Text = {cat("{ /* stencilc: the call site of loop ", Into.Number,
                       ", and what it keeps between steps. */")};
     size_t Parameters = 1, ExitValues = 1;
-    for (size_t Number = 0; Number < Site.Variants.size(); ++Number) {
-      const ir::Region &R = Site.Variants[Number].Region;
+    for (size_t Number = 0; Number < CallSite.Versions.size(); ++Number) {
+      const ir::Region &R = CallSite.Versions[Number].Region;
       Parameters = std::max(Parameters, R.Parameters.size());
       ExitValues = std::max(ExitValues, R.ExitValues.size());
       Text.push_back(
@@ -146,24 +148,24 @@ private:
     Text.push_back(
         cat("  long long ", Steps, " = 0, ", Ran, " = 0, ", Verify, " = 0",
             Names.UsesKnownPage ? ", " + Names.KnownPage + " = 0;" : ";"));
-    return wrapper(Site.Whole, Site.Whole.FirstToken, Text,
+    return wrapper(CallSite.Whole, CallSite.Whole.FirstToken, Text,
                    {"} /* stencilc: the end of that call site. */"});
   }
 
   /// Puts `Top` at the start of the body, in new braces only if it needs them.
   Wrapper roundBody(const Lines &Top) const {
-    const size_t Loop = Site.Whole.FirstToken;
-    if (Site.Body.Text == Site.Whole.Text)
-      return wrapper(Site.Body, Loop, indented(Top), {});
-    if (mayPrependTo(Site.Body, File.Text)) {
-      frontend::Site Brace = Site.Body;
+    const size_t Loop = CallSite.Whole.FirstToken;
+    if (CallSite.Body.Text == CallSite.Whole.Text)
+      return wrapper(CallSite.Body, Loop, indented(Top), {});
+    if (mayPrependTo(CallSite.Body, File.Text)) {
+      TextSite Brace = CallSite.Body;
       Brace.Text.End = Brace.FirstToken + 1;
       Brace.EndLine = Brace.Line;
-      return wrapper(Brace, *Site.Body.FirstInnerStatement, {}, Top);
+      return wrapper(Brace, *CallSite.Body.FirstInnerStatement, {}, Top);
     }
     Lines Before = {"{"};
     append(Before, indented(Top));
-    return wrapper(Site.Body, Loop, Before,
+    return wrapper(CallSite.Body, Loop, Before,
                    {"} /* stencilc: the end of the step. */"});
   }
 
@@ -174,17 +176,17 @@ private:
             cat(Verify, " = ", Steps, " < 0 ? ", Number + 1, " : 0;")};
   }
 
-  std::string parameterSlot(const Variant &Of, size_t Number) const {
-    const ir::Parameter &P = Of.Region.Parameters[Number];
+  std::string parameterSlot(const Version &Chosen, size_t Number) const {
+    const ir::Parameter &P = Chosen.Region.Parameters[Number];
     return cat(In, "[", Number, " /* ", P.Name, " */]", memberFor(P.ValueType));
   }
 
   /// A value in terms of the parameters and the exit values, as C.
-  std::string valueOf(const Variant &Of, Expr Value) const {
+  std::string valueOf(const Version &Chosen, Expr Value) const {
     const auto Slot = [&](Expr Leaf) {
       const std::string Text =
           Leaf->Kind == Op::Parameter
-              ? parameterSlot(Of, Leaf->Number)
+              ? parameterSlot(Chosen, Leaf->Number)
               : cat(Exits, "[", Leaf->Number, "]", memberFor(Leaf->ValueType));
       return Leaf->ValueType == Type::Pointer || Leaf == Value
                  ? Text
@@ -194,13 +196,14 @@ private:
   }
 
   /// `End` is ";" for statements, and empty for operands of a comma.
-  Lines assignments(const Variant &Of, const std::vector<WriteBack> &Writes,
+  Lines assignments(const Version &Chosen, const std::vector<WriteBack> &Writes,
                     const char *End = ";") {
-    Names.Uncertain = &Of.Uncertain;
+    Names.Uncertain = &Chosen.Uncertain;
     Lines Text;
-    for (const auto &[Cell, Value] : Writes)
+    for (const auto &[Scalar, Value] : Writes)
       Text.push_back(
-          Names.assignment(Cell, valueOf(Of, Value), Value->ValueType) + End);
+          Names.assignment(Scalar, valueOf(Chosen, Value), Value->ValueType) +
+          End);
     return Text;
   }
 
@@ -223,37 +226,37 @@ private:
         cat("(", Wide, ")", Narrows ? cat("(", ir::spelling(T), ")") : "");
     return cat("stencilc_compare_", Kind, "(", visit(Number), ", \"", Label,
                "\", ", Cast, AsWritten, ", ", Cast,
-               valueOf(Site.Variants[Number], Value), ");");
+               valueOf(CallSite.Versions[Number], Value), ");");
   }
 
   /// What brings the scalars to the top of the last step that the entry ran.
   Lines catchUp(size_t Number) {
-    const Variant &Of = Site.Variants[Number];
+    const Version &Chosen = CallSite.Versions[Number];
     Lines Comparisons, Text;
-    for (const auto &[Cell, Value] : Of.AtTop)
+    for (const auto &[Scalar, Value] : Chosen.AtTop)
       // Any other may not have been set yet, as far as a compiler can tell.
-      if (const auto Slot = std::ranges::find(Of.Parameters, Cell);
-          Slot != Of.Parameters.end())
+      if (const auto Slot = std::ranges::find(Chosen.Parameters, Scalar);
+          Slot != Chosen.Parameters.end())
         Comparisons.push_back(comparison(
-            Number, nameOf(Table, Cell), Table.symbol(Cell)->ValueType,
-            parameterSlot(Of, Slot - Of.Parameters.begin()), Value));
+            Number, nameOf(Symbols, Scalar), Symbols.symbol(Scalar)->ValueType,
+            parameterSlot(Chosen, Slot - Chosen.Parameters.begin()), Value));
     if (!Comparisons.empty())
       Text.emplace_back("/* Only under STENCILC_VERIFY, where the count is "
                         "negative. */");
     append(Text, onlyIf(Steps + " < -1", Comparisons));
-    if (!Of.AtTop.empty())
+    if (!Chosen.AtTop.empty())
       Text.emplace_back(
           "/* Move the scalars on to the last of the steps that it ran. */");
     append(Text, onlyIf(cat(Steps, " > 1 || ", Steps, " < -1"),
-                        assignments(Of, Of.AtTop)));
+                        assignments(Chosen, Chosen.AtTop)));
     return Text;
   }
 
   /// A step that is only re-executed needs just the parameters from which its
   /// replaced statements compute their results.
-  Lines passParameters(const Variant &Of, bool IsReexecuted) {
+  Lines passParameters(const Version &Chosen, bool IsReexecuted) {
     std::vector<Expr> Results;
-    for (const Skip &Each : Of.Skips) {
+    for (const Replacement &Each : Chosen.Replacements) {
       Results.push_back(Each.Value);
       for (const WriteBack &Write : Each.Writes)
         Results.push_back(Write.Value);
@@ -262,16 +265,16 @@ private:
     for (Expr Part : ir::nodesOf(Results))
       if (Part->Kind == Op::Parameter)
         InResults.insert(Part->Number);
-    Names.Uncertain = &Of.Uncertain;
+    Names.Uncertain = &Chosen.Uncertain;
     Lines Text;
-    for (size_t Number = 0; Number < Of.Parameters.size(); ++Number) {
+    for (size_t Number = 0; Number < Chosen.Parameters.size(); ++Number) {
       if (IsReexecuted && !InResults.contains(Number))
         continue;
-      const Type T = Of.Region.Parameters[Number].ValueType;
+      const Type T = Chosen.Region.Parameters[Number].ValueType;
       Text.push_back(cat(
-          parameterSlot(Of, Number), " = ",
+          parameterSlot(Chosen, Number), " = ",
           isInteger(T) && (File.IsCxx || T == Type::U64) ? "(long long)" : "",
-          Names.value(Of.Parameters[Number]), ";"));
+          Names.value(Chosen.Parameters[Number]), ";"));
     }
     return Text;
   }
@@ -285,7 +288,7 @@ private:
     const auto Typed = [&](Expr Leaf) {
       return cat("(", ir::spelling(Leaf->ValueType), ")", Names.value(Leaf));
     };
-    for (Expr Test : Site.Variants[Number].Conditions)
+    for (Expr Test : CallSite.Versions[Number].Conditions)
       Tests.push_back(spell(Test, Typed, Names.Where) + " != 0");
     Tests.insert(Tests.begin(), Names.Imports.begin(), Names.Imports.end());
     Tests.insert(Tests.begin(), Into.Preconditions.begin(),
@@ -295,27 +298,27 @@ private:
 
   /// Adds to `Sizes` the conditions on the types of the parameters.
   Branch enter(size_t Number, std::set<std::string> &Sizes) {
-    const Variant &Of = Site.Variants[Number];
+    const Version &Chosen = CallSite.Versions[Number];
     Lines Body;
-    if (Of.Replays)
+    if (Chosen.Reexecutes)
       Body.push_back(cat("stencilc_hold(", visit(Number), ");"));
-    append(Body, passParameters(Of, false));
-    for (Expr Symbol : Of.Parameters)
+    append(Body, passParameters(Chosen, false));
+    for (Expr Symbol : Chosen.Parameters)
       Sizes.insert(Names.sizeCheck(Symbol));
     const std::string Test = applies(Number);
-    append(Body, Of.CallsLate ? Lines{cat(Ran, " = -", Number + 1,
-                                          "; /* It is called below. */")}
-                              : call(Number));
+    append(Body, Chosen.CallsLate ? Lines{cat(Ran, " = -", Number + 1,
+                                              "; /* It is called below. */")}
+                                  : call(Number));
     append(Body, catchUp(Number));
     return {Test, Body};
   }
 
   Branch runAsWritten() const {
     Lines Body = {Ran + " = 0;"}, Untried;
-    if (Site.Variants[0].Conditions.empty() && Names.Imports.empty() &&
+    if (CallSite.Versions[0].Conditions.empty() && Names.Imports.empty() &&
         Into.Preconditions.empty())
       return {"", Body};
-    for (size_t Number = 0; Number < Site.Variants.size(); ++Number)
+    for (size_t Number = 0; Number < CallSite.Versions.size(); ++Number)
       Untried.push_back(cat("!", visit(Number), "[0]"));
     Body.emplace_back("/* Tell the log that no entry suits this run. */");
     append(Body, onlyIf(ir::join(Untried, " && "),
@@ -325,19 +328,19 @@ private:
   }
 
   Lines topOfStep() {
-    Names.Offset = Site.Body.Text.Begin;
-    Names.Where = Site.Variants[0].Region.Where;
+    Names.Offset = CallSite.Body.Text.Begin;
+    Names.Where = CallSite.Versions[0].Region.Where;
     std::vector<Branch> Branches;
-    for (size_t Number = 0; Number < Site.Variants.size(); ++Number) {
-      if (!Site.Variants[Number].Replays)
+    for (size_t Number = 0; Number < CallSite.Versions.size(); ++Number) {
+      if (!CallSite.Versions[Number].Reexecutes)
         continue;
       Lines Body = {Steps + "--; /* This step's sweeps have run already. */"};
-      append(Body, passParameters(Site.Variants[Number], true));
+      append(Body, passParameters(CallSite.Versions[Number], true));
       Branches.push_back(
           {cat(Ran, " == ", Number + 1, " && ", Steps, " > 1"), Body});
     }
     std::set<std::string> Sizes;
-    for (size_t Number = 0; Number < Site.Variants.size(); ++Number)
+    for (size_t Number = 0; Number < CallSite.Versions.size(); ++Number)
       Branches.push_back(enter(Number, Sizes));
     Branches.push_back(runAsWritten());
     Sizes.erase("");
@@ -358,25 +361,25 @@ private:
 
   /// What follows a statement that ran as written. `Result` names the value of
   /// one that is an expression.
-  Lines verification(const ByVariant &All, const std::string &Result = "") {
+  Lines verification(const ByVersion &All, const std::string &Result = "") {
     Lines Text;
     for (const auto &[Number, Each] : All) {
-      const Variant &Of = Site.Variants[Number];
-      Names.Uncertain = &Of.Uncertain;
+      const Version &Chosen = CallSite.Versions[Number];
+      Names.Uncertain = &Chosen.Uncertain;
       Lines Body;
-      for (const auto &[Cell, Value] : Each->Writes)
-        Body.push_back(comparison(Number, nameOf(Table, Cell),
-                                  Table.symbol(Cell)->ValueType,
-                                  Names.value(Cell), Value));
+      for (const auto &[Scalar, Value] : Each->Writes)
+        Body.push_back(comparison(Number, nameOf(Symbols, Scalar),
+                                  Symbols.symbol(Scalar)->ValueType,
+                                  Names.value(Scalar), Value));
       if (Each->Value)
         append(Body, {comparison(Number, cat("line-", Each->Where.Line),
                                  Each->Value->ValueType, Result, Each->Value),
-                      cat(Result, " = (", Each->Place.TypeName, ")",
-                          valueOf(Of, Each->Value), ";")});
-      append(Body, assignments(Of, Each->Writes));
+                      cat(Result, " = (", Each->Site.TypeName, ")",
+                          valueOf(Chosen, Each->Value), ";")});
+      append(Body, assignments(Chosen, Each->Writes));
       const Lines Swept = {cat("stencilc_swept(", visit(Number), ");")};
       if (Expr Ends = Each->EndsSweeps; Ends && !ir::constantOf(Ends))
-        append(Body, onlyIf(valueOf(Of, Ends) + " != 0", Swept));
+        append(Body, onlyIf(valueOf(Chosen, Ends) + " != 0", Swept));
       else if (ir::constantOf(Ends).value_or(0) != 0)
         append(Body, Swept);
       append(Text, onlyIf(cat(Verify, " == ", Number + 1), Body));
@@ -387,27 +390,27 @@ private:
   /// The expression that tells the runtime that the scalars have caught up.
   std::string resume(size_t Number) const {
     const std::string Call = cat("stencilc_resume(", visit(Number), ")");
-    return Site.Variants[Number].Replays
+    return CallSite.Versions[Number].Reexecutes
                ? cat("(", Steps, " == 1 ? ", Call, " : (void)0)")
                : Call;
   }
 
   /// The expressions that stand for a statement which the entry has run.
-  Lines standIn(size_t Number, const Skip &Each, const char *End) {
-    Names.Offset = Each.Place.Text.Begin;
+  Lines standIn(size_t Number, const Replacement &Each, const char *End) {
+    Names.Offset = Each.Site.Text.Begin;
     Names.Where = Each.Where;
-    Lines Text = assignments(Site.Variants[Number], Each.Writes, End);
+    Lines Text = assignments(CallSite.Versions[Number], Each.Writes, End);
     if (Each.IsLast)
       Text.push_back(resume(Number) + End);
     return Text;
   }
 
-  Wrapper replaceStatement(const ByVariant &All) {
+  Wrapper replaceStatement(const ByVersion &All) {
     Lines Before, NotRun;
     std::vector<Branch> Branches;
     for (const auto &[Number, Each] : All) {
-      const Variant &Of = Site.Variants[Number];
-      if (Of.CallsLate && Each == Of.Skips.data())
+      const Version &Chosen = CallSite.Versions[Number];
+      if (Chosen.CallsLate && Each == Chosen.Replacements.data())
         append(Before, onlyIf(cat(Ran, " == -", Number + 1), call(Number)));
       if (const Lines Body = standIn(Number, *Each, ";"); Body.empty())
         NotRun.push_back(cat(Ran, " != ", Number + 1));
@@ -422,9 +425,9 @@ private:
     Lines After = {Before.back()};
     Before.pop_back();
     append(After, verification(All));
-    const frontend::Site &Place = All[0].second->Place;
-    const bool NeedsBraces = !Place.IsInBlock && Place.Text != Site.Body.Text;
-    if (NeedsBraces || Place.Text == Site.Whole.Text) {
+    const TextSite &Site = All[0].second->Site;
+    const bool NeedsBraces = !Site.IsInBlock && Site.Text != CallSite.Body.Text;
+    if (NeedsBraces || Site.Text == CallSite.Whole.Text) {
       Before = indented(Before);
       After = indented(After);
     }
@@ -432,42 +435,42 @@ private:
       Before.insert(Before.begin(), "{");
       After.emplace_back("}");
     }
-    return wrapper(Place, Place.FirstToken, Before, After);
+    return wrapper(Site, Site.FirstToken, Before, After);
   }
 
-  Wrapper replaceExpression(const ByVariant &All) {
-    const frontend::Site &Place = All[0].second->Place;
-    const std::string Cast = "(" + Place.TypeName + ")";
+  Wrapper replaceExpression(const ByVersion &All) {
+    const TextSite &Site = All[0].second->Site;
+    const std::string Cast = "(" + Site.TypeName + ")";
     Lines Before = {Cast + "( /* The entry's result if it ran, and otherwise "
                            "the expression as written. */"};
     for (const auto &[Number, Each] : All) {
       Lines Parts = standIn(Number, *Each, "");
-      Parts.push_back(Cast + (Each->Value
-                                  ? valueOf(Site.Variants[Number], Each->Value)
-                                  : "0"));
+      Parts.push_back(
+          Cast + (Each->Value ? valueOf(CallSite.Versions[Number], Each->Value)
+                              : "0"));
       Before.push_back(
           cat("  ", Ran, " == ", Number + 1, " ? (", ir::join(Parts), ") :"));
     }
     const Lines Comparisons = verification(All, "stencilc_result");
     if (Comparisons.empty()) {
       Before.push_back(cat("  ", Cast, "("));
-      return wrapper(Place, Place.FirstToken, indented(Before), {"  ))"});
+      return wrapper(Site, Site.FirstToken, indented(Before), {"  ))"});
     }
-    const bool HasValue = Place.TypeName != "void";
+    const bool HasValue = Site.TypeName != "void";
     append(Before,
            {"  __extension__({",
-            cat("    ", HasValue ? Place.TypeName + " stencilc_result = " : "",
+            cat("    ", HasValue ? Site.TypeName + " stencilc_result = " : "",
                 Cast, "(")});
     Lines After = {"    );"};
     append(After, indented(Comparisons, "    "));
     if (HasValue)
       After.emplace_back("    stencilc_result;");
     After.emplace_back("  }))");
-    return wrapper(Place, Place.FirstToken, indented(Before), indented(After));
+    return wrapper(Site, Site.FirstToken, indented(Before), indented(After));
   }
 
-  const Model &Site;
-  const Symbols &Table;
+  const CallSiteModel &CallSite;
+  const SymbolTable &Symbols;
   const ParsedFile &File;
   MarkedLoop &Into;
   Speller Names;
@@ -479,10 +482,11 @@ private:
 } // namespace
 
 std::optional<ir::RejectReason>
-addCallSite(const Model &Site, const std::vector<Declaration> &Locals,
-            const Symbols &Table, const ParsedFile &File, MarkedLoop &Into) {
+addCallSite(const CallSiteModel &CallSite,
+            const std::vector<Declaration> &Locals, const SymbolTable &Symbols,
+            const ParsedFile &File, MarkedLoop &Into) {
   const auto Written = catchRejection([&] {
-    CallSiteWriter(Site, Locals, Table, File, Into).write();
+    CallSiteWriter(CallSite, Locals, Symbols, File, Into).write();
     return std::monostate();
   });
   if (const auto *Rejected = std::get_if<Rejection>(&Written))

@@ -20,8 +20,9 @@ namespace stencilc::frontend {
 /// are the names in scope round the loop. Returns why it cannot, if the call
 /// site has no way to name some scalar; `Into` is then incomplete.
 std::optional<ir::RejectReason>
-addCallSite(const Model &Site, const std::vector<Declaration> &Locals,
-            const Symbols &Table, const ParsedFile &File, MarkedLoop &Into);
+addCallSite(const CallSiteModel &CallSite,
+            const std::vector<Declaration> &Locals, const SymbolTable &Symbols,
+            const ParsedFile &File, MarkedLoop &Into);
 
 } // namespace stencilc::frontend
 

@@ -1,6 +1,7 @@
-// Call sites confirm that the program calls the definitions that were inlined.
-// Only the linkers can tell: they may wrap a function, take it from another
-// object, or let a program replace a shared library's.
+// Run-time checks that the program really calls the definitions that were
+// inlined. Only the linkers decide that: they may wrap a function, take it from
+// another object, or let a program replace a shared library's. Each function
+// here adds one test to the loop's call sites.
 #ifndef STENCILC_FRONTEND_REWRITE_LINKAGE_H
 #define STENCILC_FRONTEND_REWRITE_LINKAGE_H
 
@@ -11,12 +12,13 @@ namespace stencilc::frontend {
 /// The loop runs as written if the program has a `__wrap_` of the symbol.
 void requireUnwrapped(const std::string &Symbol, MarkedLoop &Into);
 
-/// The same unless the symbol resolves to the executable or the shared library
-/// that holds the loop.
+/// The loop runs as written unless the symbol resolves to the executable or the
+/// shared library that holds the loop.
 void requireInSameModule(const std::string &Symbol, MarkedLoop &Into);
 
-/// The same unless that module has an object with the mark. Two objects cannot
-/// both have a strong definition, so that object's are the module's.
+/// The loop runs as written unless that module holds the object file that
+/// defines the marker symbol. Two objects cannot both have a strong definition
+/// of a function, so the module then uses that object's.
 void requireMark(const std::string &Mark, MarkedLoop &Into);
 
 } // namespace stencilc::frontend

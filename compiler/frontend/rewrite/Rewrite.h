@@ -1,4 +1,5 @@
-// The whole of the rewritten file; `rewrite` is declared in Frontend.h.
+// Assembles the rewritten file: checks of the macros, declarations, and the
+// user's text with its call sites. `rewrite` itself is declared in Frontend.h.
 #ifndef STENCILC_FRONTEND_REWRITE_REWRITE_H
 #define STENCILC_FRONTEND_REWRITE_REWRITE_H
 

@@ -23,7 +23,7 @@ std::string uniqueName(const std::string &Prefix, const std::string &Content) {
 
 namespace {
 
-std::string spellNode(Expr E, const std::vector<std::string> &Of) {
+std::string spellNode(Expr E, const std::vector<std::string> &Operands) {
   const char *T = ir::spelling(E->ValueType);
   switch (E->Kind) {
   case Op::Integer:
@@ -38,17 +38,19 @@ std::string spellNode(Expr E, const std::vector<std::string> &Of) {
     return cat("(", T, ")", std::scientific, std::setprecision(17),
                E->RealValue);
   case Op::Convert:
-    return cat("(", T, ")(", Of[0], ")");
+    return cat("(", T, ")(", Operands[0], ")");
   case Op::Select:
-    return cat("(", Of[0], " != 0 ? ", Of[1], " : ", Of[2], ")");
+    return cat("(", Operands[0], " != 0 ? ", Operands[1], " : ", Operands[2],
+               ")");
   case Op::Call:
-    return cat("__builtin_", E->Callee, "(", ir::join(Of), ")");
+    return cat("__builtin_", E->Callee, "(", ir::join(Operands), ")");
   case Op::Not:
-    return cat("(", Of[0], " == 0)");
+    return cat("(", Operands[0], " == 0)");
   default:
-    return Of.size() == 1
-               ? cat("(", ir::spelling(E->Kind), Of[0], ")")
-               : cat("(", Of[0], " ", ir::spelling(E->Kind), " ", Of[1], ")");
+    return Operands.size() == 1
+               ? cat("(", ir::spelling(E->Kind), Operands[0], ")")
+               : cat("(", Operands[0], " ", ir::spelling(E->Kind), " ",
+                     Operands[1], ")");
   }
 }
 
@@ -75,18 +77,19 @@ public:
   }
 
 private:
-  /// The parts that are evaluated whenever `E` is, as far as its first tests.
+  /// The parts that are evaluated whenever `E` is: all but the arms of
+  /// selections.
   ExprSet unconditional(Expr E) const {
-    ExprSet Found;
+    ExprSet Parts;
     for (std::vector Pending = {E}; !Pending.empty();) {
       Expr Part = Pending.back();
       Pending.pop_back();
-      if (!Named.contains(Part) && Found.insert(Part).second)
+      if (!Named.contains(Part) && Parts.insert(Part).second)
         Pending.insert(Pending.end(), Part->Operands.begin(),
                        Part->Kind == Op::Select ? Part->Operands.begin() + 1
                                                 : Part->Operands.end());
     }
-    return Found;
+    return Parts;
   }
 
   std::string write(Expr E, std::string &Declarations) {
@@ -97,21 +100,23 @@ private:
       return Leaf(E);
     if (++Written > Longest)
       refuse("limit", Where, "a scalar has too long a formula to write out");
-    std::vector<std::string> Of;
+    std::vector<std::string> Operands;
     if (E->Kind == Op::Select) {
-      Of.push_back(write(E->Operands[0], Declarations));
+      Operands.push_back(write(E->Operands[0], Declarations));
       const ExprSet Other = unconditional(E->Operands[2]);
       for (Expr Part : unconditional(E->Operands[1]))
         if (Other.contains(Part) && Uses[Part] > 1)
           write(Part, Declarations);
-      Of.insert(Of.end(), {scope(E->Operands[1]), scope(E->Operands[2])});
+      Operands.insert(Operands.end(),
+                      {scope(E->Operands[1]), scope(E->Operands[2])});
     } else {
       for (Expr Operand : E->Operands)
-        Of.push_back(write(Operand, Declarations));
+        Operands.push_back(write(Operand, Declarations));
     }
-    std::string Text = spellNode(E, Of);
-    // A product in a statement of its own is fused only where any may be.
-    if (Of.empty() ||
+    std::string Text = spellNode(E, Operands);
+    // A product gets a statement of its own, so that the compiler contracts it
+    // with a sum only if its flags allow that across statements.
+    if (Operands.empty() ||
         (Uses[E] < 2 && !(E->Kind == Op::Multiply && isReal(E->ValueType))))
       return Text;
     Named[E] = cat("stencilc_part", ++Declared);
@@ -212,30 +217,31 @@ std::string Speller::globalAddress(const Variable &Var) {
 }
 
 std::optional<std::string> Speller::lvalue(Expr Symbol) {
-  const frontend::Symbol &S = *Table.symbol(Symbol);
+  const frontend::Symbol &S = *Symbols.symbol(Symbol);
   if (S.Kind == Form::Address)
     return isVisible(*S.Var) ? std::optional(S.Var->Spelling) : std::nullopt;
-  if (S.Kind == Form::Held)
+  if (S.Kind == Form::InvariantLoad)
     return std::nullopt;
-  const AccessPath Path = pathOf(Table, Symbol);
+  const AccessPath Path = pathOf(Symbols, Symbol);
   const bool Nameable =
-      Path.Of && Path.Nameable &&
+      Path.TypeLayout && Path.Nameable &&
       std::ranges::none_of(identifiersIn(Path.Suffix), [&](const auto &Name) {
         return isMacro(Name, Offset);
       });
   const auto Object = Nameable ? lvalue(S.Root) : std::nullopt;
-  const Variable *Var = Table.variableOf(S.Root);
+  const Variable *Var = Symbols.variableOf(S.Root);
   const bool ThroughReference =
-      Table.symbol(S.Root, Form::Cell) && Var && Var->IsReference;
+      Symbols.symbol(S.Root, Form::Scalar) && Var && Var->IsReference;
   if (!Object || (ThroughReference && !Path.Suffix.starts_with("[0]")))
     return std::nullopt;
   return withSuffix(*Object, Path.Suffix, ThroughReference);
 }
 
-/// Before a member is reached by its offset. A lambda's captures are written
-/// out, so that every compiler puts them in Clang's order.
+/// Must be called before a member is reached by its offset. It writes out the
+/// capture list of any lambda on the way, so that every compiler lays the
+/// closure out as Clang does.
 void Speller::fixLayouts(Expr Symbol) {
-  for (const Layout *Record : pathOf(Table, Symbol).Records) {
+  for (const Layout *Record : pathOf(Symbols, Symbol).Records) {
     if (!Record->CaptureList)
       continue;
     if (Record->CaptureList->empty())
@@ -249,10 +255,10 @@ void Speller::fixLayouts(Expr Symbol) {
 
 /// The `char *` that a root stands for.
 std::string Speller::address(Expr Root) {
-  const Symbol &S = *Table.symbol(Root);
+  const Symbol &S = *Symbols.symbol(Root);
   const auto Named = lvalue(Root);
-  const Variable *Var = Table.variableOf(Root);
-  if (S.Kind == Form::Cell && !(Var && Var->IsReference))
+  const Variable *Var = Symbols.variableOf(Root);
+  if (S.Kind == Form::Scalar && !(Var && Var->IsReference))
     return "(char *)" + storage(Root);
   if (Named)
     return cat("(char *)", File.IsCxx ? "__builtin_addressof(" : "&(", *Named,
@@ -263,41 +269,44 @@ std::string Speller::address(Expr Root) {
   return cat("(", address(S.Root), " + ", S.Offset, ")");
 }
 
-std::string Speller::storage(Expr Cell) {
-  if (const auto Named = lvalue(Cell))
+std::string Speller::storage(Expr Scalar) {
+  if (const auto Named = lvalue(Scalar))
     return *Named;
-  const Symbol &S = *Table.symbol(Cell);
+  const Symbol &S = *Symbols.symbol(Scalar);
   const std::string Alias =
       cat("stencilc_alias_", static_cast<int>(S.ValueType));
   Into.Declarations.insert(cat("typedef ", ir::spelling(S.ValueType), " ",
                                Alias, " __attribute__((__may_alias__));\n"));
-  if (S.Kind == Form::Held)
-    return cat("*(", Alias, " *)", integerAddress(Cell));
-  fixLayouts(Cell);
+  if (S.Kind == Form::InvariantLoad)
+    return cat("*(", Alias, " *)", integerAddress(Scalar));
+  fixLayouts(Scalar);
   return cat("*(", Alias, " *)(", address(S.Root), " + ", S.Offset, ")");
 }
 
-/// As an integer, since arithmetic on a pointer to nothing is undefined.
+/// A scalar's address as an integer, since arithmetic on an invalid pointer is
+/// undefined.
 std::string Speller::integerAddress(Expr Scalar) {
-  if (const Symbol *Held = Table.symbol(Scalar, Form::Held))
+  if (const Symbol *Load = Symbols.symbol(Scalar, Form::InvariantLoad))
     return spell(
-        Held->Root,
+        Load->Root,
         [&](Expr Leaf) {
           return cat("(", ir::spelling(Leaf->ValueType), ")(", value(Leaf),
                      ")");
         },
         Where);
-  const auto [Pointer, Bytes] = Table.outermost(Scalar);
+  const auto [Pointer, Bytes] = Symbols.outermost(Scalar);
   return cat("(long long)", address(Pointer), Bytes ? cat(" + ", Bytes) : "");
 }
 
-/// The tests that a symbol's memory exists, and that of the pointers before it.
+/// Adds the tests that a symbol's memory exists, after those for the pointers
+/// that lead to it.
 void Speller::addExistence(Expr Symbol, std::vector<std::string> &Tests) {
-  const frontend::Symbol &S = *Table.symbol(Symbol);
-  if (S.Root && S.Kind != Form::Held)
+  const frontend::Symbol &S = *Symbols.symbol(Symbol);
+  if (S.Root && S.Kind != Form::InvariantLoad)
     addExistence(S.Root, Tests);
-  const bool IsIndirect = S.Kind == Form::Held ||
-                          (S.Kind == Form::Cell && !Table.variableOf(Symbol));
+  const bool IsIndirect =
+      S.Kind == Form::InvariantLoad ||
+      (S.Kind == Form::Scalar && !Symbols.variableOf(Symbol));
   if (!IsIndirect || (Uncertain && !Uncertain->contains(Symbol)))
     return;
   UsesKnownPage = true;
@@ -310,25 +319,25 @@ std::string Speller::value(Expr Symbol) {
   std::vector<std::string> Tests;
   addExistence(Symbol, Tests);
   const bool IsAddress =
-      Table.isPointer(Symbol) && !Table.symbol(Symbol, Form::Held);
+      Symbols.isPointer(Symbol) && !Symbols.symbol(Symbol, Form::InvariantLoad);
   const std::string Text = IsAddress ? address(Symbol) : storage(Symbol);
   return Tests.empty()
              ? Text
              : cat("(", ir::join(Tests, " && "), " ? ", Text, " : 0)");
 }
 
-std::string Speller::assignment(Expr Cell, const std::string &Value,
+std::string Speller::assignment(Expr Scalar, const std::string &Value,
                                 Type ValueType) {
-  const std::string Target = storage(Cell);
-  const char *Cast = ir::spelling(Cell->ValueType);
+  const std::string Target = storage(Scalar);
+  const char *Cast = ir::spelling(Scalar->ValueType);
   const std::string Converted =
-      !Table.isPointer(Cell)
+      !Symbols.isPointer(Scalar)
           ? cat("(", File.IsCxx ? "__typeof__(" + Target + ")" : Cast, ")",
                 Value)
           : cat(File.IsCxx ? "(__typeof__(" + Target + "))" : "",
                 ValueType == Type::Pointer ? "" : "(void *)", Value);
   std::vector<std::string> Tests;
-  addExistence(Cell, Tests);
+  addExistence(Scalar, Tests);
   if (Tests.empty())
     return cat(Target, " = ", Converted);
   // The loop may not have stored to it, and then it need not be writable.
@@ -341,24 +350,24 @@ std::string Speller::assignment(Expr Cell, const std::string &Value,
 
 std::string Speller::sizeCheck(Expr Symbol) {
   const auto Named = lvalue(Symbol);
-  const Variable *Var = Table.variableOf(Symbol);
+  const Variable *Var = Symbols.variableOf(Symbol);
   if (!Named) {
     // A member that is reached by its offset needs its object's layout.
-    Expr Root = Table.outermost(Symbol).first;
+    Expr Root = Symbols.outermost(Symbol).first;
     return Root != Symbol ? sizeCheck(Root) : "";
   }
   if (Var && Var->IsReference) {
-    const Layout *Object = pointeeOf(Table, Symbol);
-    return Table.symbol(Symbol, Form::Cell) && Object && Object->Size
+    const Layout *Object = pointeeOf(Symbols, Symbol);
+    return Symbols.symbol(Symbol, Form::Scalar) && Object && Object->Size
                ? cat("sizeof(", *Named, ") == ", Object->Size)
                : "";
   }
-  if (!Table.isPointer(Symbol))
+  if (!Symbols.isPointer(Symbol))
     return cat("sizeof(", *Named, ") == ", sizeOf(Symbol->ValueType));
-  const Layout *Pointee = pointeeOf(Table, Symbol);
+  const Layout *Pointee = pointeeOf(Symbols, Symbol);
   if (!Pointee || Pointee->Size == 0)
     return "";
-  return cat("sizeof(", Table.symbol(Symbol, Form::Cell) ? "*" : "", *Named,
+  return cat("sizeof(", Symbols.symbol(Symbol, Form::Scalar) ? "*" : "", *Named,
              ") == ", Pointee->Size);
 }
 

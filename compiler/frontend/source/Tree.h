@@ -1,5 +1,11 @@
 // The user's code as a small tree that knows nothing of Clang. Addresses,
-// conversions and temporaries are explicit, and C++ has become C.
+// conversions and temporaries are explicit, and C++ has become C. With `double
+// *v` and `int i`, the statement `v[i] += 1` is:
+//
+//   Assign(Binary+(Load(Address v), Binary*(Convert(Load(Address i)), 8)),
+//          Binary+(Old, Convert(1)))
+//
+// TreePrinter.h prints it for --dump-ir-after=lower.
 #ifndef STENCILC_FRONTEND_SOURCE_TREE_H
 #define STENCILC_FRONTEND_SOURCE_TREE_H
 
@@ -22,9 +28,9 @@ struct Span {
   }
 };
 
-/// A statement or a full expression that text can be wrapped round. It starts
-/// before any pragmas that belong to it.
-struct Site {
+/// The text of a statement or a full expression, which a call site can put code
+/// round. It starts before any pragmas that belong to it.
+struct TextSite {
   Span Text;
   size_t FirstToken = 0; ///< The offset after those pragmas.
   /// The values of `__LINE__` at its start and at its end.
@@ -37,12 +43,14 @@ struct Site {
   std::string TypeName{}; ///< Of an expression; empty for a statement.
 };
 
+/// How a type lies in memory.
 struct Layout {
   enum class Form { Scalar, Array, Record, Other };
   struct Field {
     std::string Name; ///< Empty for a base class or an anonymous member.
     int64_t Offset = 0;
-    const Layout *Of = nullptr;
+    const Layout *TypeLayout = nullptr;
+    /// A call site can write its name: it is public, and no reference.
     bool Nameable = true;
   };
   Form Kind = Form::Other;
@@ -63,14 +71,14 @@ struct Node;
 
 struct Variable {
   std::string Name;
-  const Layout *Of = nullptr;
+  const Layout *TypeLayout = nullptr;
   ir::Location Where;
-  /// Names it in the main file, within Scope, unless another declaration hides
-  /// the identifier Name.
+  /// The C text that names it in the main file. It is valid within `Scope`,
+  /// unless another declaration hides the identifier `Name`.
   std::string Spelling;
   Span Scope;
-  /// For one at file scope: its name for the linker, or in its own file if it
-  /// is static, and that file.
+  /// For a variable at file scope: its symbol for the linker. For a static one,
+  /// instead its name in its own file, and that file's path.
   std::string GlobalName;
   std::string StaticIn;
   bool IsReference = false;  ///< Its value is the address of what it names.
@@ -78,10 +86,11 @@ struct Variable {
   bool MayBeAliased = false; ///< It may change, and a pointer may reach it.
   bool IsThreadLocal = false;
   bool IsTemporary = false; ///< The source gives it no name.
-  /// Gives a scalar's value, or initialises the parts of an aggregate, that are
-  /// known never to change.
+  /// For a scalar that never changes, its value. For an aggregate, code that
+  /// initialises those of its parts that never change.
   const Node *Constant = nullptr;
-  /// Each read in the main file, and the text whose assignments it may see.
+  /// A read of the variable in the main file. An assignment can reach it only
+  /// from within the text `Sees`.
   struct Read {
     size_t Offset = 0;
     Span Sees;
@@ -95,7 +104,8 @@ struct Function {
   /// passed as the address of a copy.
   std::vector<const Variable *> Parameters;
   const Node *Body = nullptr; ///< Null if no definition can be seen.
-  /// Fills the two above; called once, when the function is first reached.
+  /// Fills `Parameters` and `Body`. It is called once, when evaluation first
+  /// reaches a call of the function.
   std::function<void(Function &)> Define;
   /// Set if there is a definition, but the build may use another.
   std::string WhyUndefined;
@@ -103,43 +113,46 @@ struct Function {
 
 /// What an OpenMP construct means for the statement inside it.
 enum class Construct {
-  Parallel,  ///< A new team starts, and each of its threads runs it.
-  Task,      ///< The same, for the tasks that one thread of a team creates.
+  Parallel, ///< A new team starts, and each of its threads runs it.
+  /// Like Parallel, for the tasks that one thread of a team creates.
+  Task,
   Loop,      ///< Its outermost loop's iterations are divided among the team.
   Single,    ///< One thread of the team runs it.
   Exclusive, ///< The threads that reach it run it in turn.
   Barrier,   ///< It only orders the team's threads or tasks.
 };
 
+/// A statement or an expression. In the list of forms, a number stands for the
+/// child with that index, and a capitalised word for a field.
 struct Node {
   enum class Form {
-    Constant,   ///< Value
-    Address,    ///< Of Var.
+    Constant,   ///< The number Value.
+    Address,    ///< The address of Var.
     Member,     ///< The member array at address 0, as an array of its own.
-    Load,       ///< From address 0.
+    Load,       ///< The scalar at address 0.
     Assign,     ///< Stores 1 at address 0.
     Old,        ///< What the enclosing Assign is about to replace.
-    Unary,      ///< Operator
-    Binary,     ///< Operator; a pointer counts as an I64 of bytes.
-    Convert,    ///< To Type.
+    Unary,      ///< Operator applied to 0.
+    Binary,     ///< 0 Operator 1. A pointer counts bytes, as an I64.
+    Convert,    ///< 0 converted to Type.
     Sequence,   ///< Yields its last child.
-    Call,       ///< Of Callee.
-    Math,       ///< The pure function Text.
-    Quiet,      ///< Output or a clock, which cannot touch the grids.
+    Call,       ///< Callee applied to the children.
+    Math,       ///< The function Name of <math.h>.
+    IoCall,     ///< Prints or reads the time, and cannot touch the grids.
     Unknown,    ///< A value that only the running program knows.
-    Copy,       ///< An object with layout Of, to address 0 from 1 or zeros.
-    Swap,       ///< The objects with layout Of at addresses 0 and 1.
-    MoveBytes,  ///< memcpy(0, 1, 2), on elements of Type.
+    Copy,       ///< Copies an object from address 1 to 0, or clears it.
+    Swap,       ///< Exchanges the objects at addresses 0 and 1.
+    MoveBytes,  ///< memmove(0, 1, 2), on elements of Type.
     ClearBytes, ///< memset(0, 0, 1), on elements of Type.
     Exit,       ///< Ends the program.
-    Opaque,     ///< Refused, with id Text and cause Cause.
+    Opaque,     ///< Code that is not modelled. Reaching it is refused.
     Fatal,      ///< The same, and no part of the loop may be optimised.
     OpenMP,     ///< Runs 0 as Directive says.
     Block,      ///< A Sequence that is a scope.
-    Declare,    ///< Var, with the scalar value 0 if there is one.
+    Declare,    ///< Declares Var, with the value 0 if there is one.
     If,         ///< 0 ? 1 : 2, as a statement or an expression.
     Loop,       ///< Test 0, body 1, increment 2.
-    Breakable,  ///< Ends at a Break.
+    Breakable,  ///< A Sequence that a Break leaves: a `switch`.
     Break,
     Continue,
     Return,
@@ -152,7 +165,7 @@ struct Node {
   ir::Expr Value = nullptr;
   const Variable *Var = nullptr;
   Function *Callee = nullptr;
-  const Layout *Of = nullptr;
+  const Layout *TypeLayout = nullptr;
   std::string Name; ///< Of the function that a Math or an IoCall calls.
   /// Of an Opaque or a Fatal: the refusal's id and its cause.
   std::string RejectId, Cause;
@@ -166,31 +179,36 @@ struct Node {
   bool FillsWithUnknown = false;
   /// Of an IoCall: it reads a string, which may be any bytes of the program's.
   bool ReadsText = false;
-  std::optional<Site> Place;
-  /// Its children are statements or full expressions of the source.
+  std::optional<TextSite> Site;
+  /// Its children are whole statements or full expressions of the source, so a
+  /// call site can replace each of them separately.
   bool Structural = false;
-  /// Of a Quiet: the child that is the address of a C++ stream or a FILE.
+  /// Of an IoCall: the index of the child that points to a C++ stream or a
+  /// FILE.
   std::optional<size_t> Stream;
   bool StreamIsFile = false;
   Construct Directive = Construct::Parallel;
   /// Of an Assign: the value is evaluated before the address, as in C++17.
   /// Otherwise the operands of an operator or a call come in any order.
   bool ValueFirst = false;
-  /// Of a real sum or difference: the products that it may be fused with.
+  /// Of a floating-point sum or difference: which products the compiler may
+  /// contract it with, into a fused multiply-add.
   enum class Contraction { None, Operands, Any } Contracts = Contraction::Any;
-  /// Of real arithmetic or a conversion: what lets the program set the rounding
-  /// mode. The kernels get the flags, but not the pragmas.
+  /// Of floating-point arithmetic or a conversion: what allows the program to
+  /// change the rounding mode. The kernels are compiled with the same flags,
+  /// but a pragma does not reach them.
   enum class Rounding {
     ToNearest,
     ByFlag,
     ByPragma
   } Rounds = Rounding::ToNearest;
   /// Of a Loop in the marked loop's text: how many of its tests and exits may
-  /// depend on the grids' values, and whether a loop round it has one that
-  /// does.
+  /// depend on the grids' values, as a convergence test does, and whether an
+  /// enclosing loop has such an exit.
   int DataExits = 0;
   bool InStoppingLoop = false;
-  bool CallsMayExit = false; ///< Of the marked loop.
+  /// Of the marked loop: a function that it calls may exit, throw or `longjmp`.
+  bool CallsMayExit = false;
 };
 
 /// Owns the trees of all the files that one parse reads.
@@ -208,6 +226,7 @@ struct Declaration {
   bool IsMacro = false;
 };
 
+/// A marked loop as a tree, or else why it has none.
 struct SourceLoop {
   const Node *Loop = nullptr;
   std::vector<Declaration> Locals; ///< The names that may hide others there.

@@ -124,7 +124,7 @@ private:
   std::string object(const char *Access, const Node &N) {
     const Node &Address = *N.Children[0];
     if (Address.Kind == Form::Address &&
-        Address.Var->Of->Kind == Layout::Form::Scalar)
+        Address.Var->TypeLayout->Kind == Layout::Form::Scalar)
       return nameOf(*Address.Var);
     if (Address.Kind == Form::Binary && Address.Operator == ir::Op::Add)
       if (const Node &Bytes = *Address.Children[1];
@@ -175,7 +175,7 @@ private:
       return applied(N.Callee->Name, N);
     case Form::Math:
       return applied(N.Name, N);
-    case Form::Quiet:
+    case Form::IoCall:
       return applied("io " + N.Name, N);
     case Form::Unknown:
       return {"unknown"};
@@ -185,7 +185,7 @@ private:
                          : N.Children.size() == 2 ? "copy"
                          : N.FillsWithUnknown     ? "fill_unknown"
                                                   : "clear",
-                         "<", N.Of->Size, " bytes>"),
+                         "<", N.TypeLayout->Size, " bytes>"),
                      N);
     case Form::MoveBytes:
       return applied(cat("memmove<", Type, ">"), N);

@@ -1,4 +1,7 @@
-// Recognises a scalar that a sweep folds values into.
+// Recognises reductions: scalars in which a sweep accumulates a sum, a maximum,
+// a minimum or a flag. Each becomes a ReductionUpdate effect:
+//
+//   if (d > most) most = d;   =>   reduction0 (maximum) takes d
 #include "frontend/eval/Evaluator.h"
 
 #include "frontend/eval/Names.h"
@@ -10,39 +13,42 @@ using Kind = ir::Reduction::Operator;
 
 /// Takes apart the value that an iteration leaves in the scalar, from the last
 /// update back to `Old`, the value that it found there.
-struct FoldReader {
+struct ReductionMatcher {
   struct Term {
     Expr Value;
-    Path When;
+    PathCondition When;
     Expr Update;
   };
 
   Expr Old;
-  const std::vector<Fold> &Known;
-  Fold Found{};
+  const std::vector<SweepReduction> &Known;
+  SweepReduction Matched{};
   bool HasKind = false;
   std::vector<Term> Terms{};
-  std::vector<int> Inner{}; ///< Folds of inner sweeps that continue this one.
-  Expr Flag = nullptr;      ///< Set if it is only ever given this constant.
+  /// Inner sweeps' reductions that are part of this one.
+  std::vector<int> Inner{};
+  /// For a flag: the one constant that the sweep may assign to it.
+  Expr Flag = nullptr;
   bool FlagIsOred = false;
 
   bool uses(Expr E) const { return contains(E, Old); }
 
   bool setKind(Kind New) {
-    const bool Agrees = !HasKind || Found.Kind == New;
+    const bool Agrees = !HasKind || Matched.Kind == New;
     HasKind = true;
-    Found.Kind = New;
+    Matched.Kind = New;
     return Agrees;
   }
 
-  /// The running value, which a `float` scalar widens before use.
+  /// `E` without the conversion that widens a `float` accumulator before use.
   Expr narrow(Expr E) const {
     return E->Kind == Op::Convert && E->Operands[0]->ValueType == Old->ValueType
                ? E->Operands[0]
                : E;
   }
 
-  bool add(Kind As, Expr Whole, Expr Running, Expr Value, const Path &When) {
+  bool add(Kind As, Expr Whole, Expr Running, Expr Value,
+           const PathCondition &When) {
     Running = narrow(Running);
     if (uses(Value) || Flag || !setKind(As) || !read(Running, When))
       return false;
@@ -52,8 +58,10 @@ struct FoldReader {
     return true;
   }
 
-  /// Rounding is monotonic, so it commutes with a maximum; not so with a sum.
-  bool readOperation(Expr Whole, const Path &When) {
+  /// Matches `s + x`, `s - x`, `fmax(s, x)` or `fmin(s, x)`. The result may be
+  /// rounded to the accumulator's type. That commutes with a maximum, since
+  /// rounding is monotonic, but not with a sum.
+  bool readOperation(Expr Whole, const PathCondition &When) {
     const bool Rounds = Whole->Kind == Op::Convert;
     Expr E = Rounds ? Whole->Operands[0] : Whole;
     if (E->Operands.size() != 2 ||
@@ -66,18 +74,19 @@ struct FoldReader {
         return false;
       // In `s = s + a + b`, a `float` is not rounded between two `double`
       // terms.
-      Found.Regrouped |=
+      Matched.Regrouped |=
           isReal(E->ValueType) && Whole->ValueType != Old->ValueType;
       return add(Kind::Sum, Whole, Running,
                  E->Kind == Op::Add ? Value : ir::unary(Op::Negate, Value),
                  When);
     }
-    Found.SkipsNaN = true;
+    Matched.SkipsNaN = true;
     const std::optional<Kind> Extreme = extremeTakenBy(E);
     return Extreme && add(*Extreme, Whole, Running, Value, When);
   }
 
-  bool readComparison(Expr Whole, const Path &When) {
+  /// Matches `x > s ? x : s` and its variations.
+  bool readComparison(Expr Whole, const PathCondition &When) {
     Expr E = Whole->Kind == Op::Convert ? Whole->Operands[0] : Whole;
     if (E->Kind != Op::Select)
       return false;
@@ -94,13 +103,14 @@ struct FoldReader {
       return false;
     const bool Greater = Test->Kind >= Op::Greater;
     const bool Strict = Test->Kind == Op::Less || Test->Kind == Op::Greater;
-    Found.OrderMatters |= isReal(Old->ValueType) && (Arm == 2 || !Strict);
+    Matched.OrderMatters |= isReal(Old->ValueType) && (Arm == 2 || !Strict);
     return add((Greater == (Side == 1)) == (Arm == 1) ? Kind::Maximum
                                                       : Kind::Minimum,
                Whole, Running, Value, When);
   }
 
-  bool raise(Expr Value, bool Ored, const Path &When) {
+  /// Matches setting a flag under a condition.
+  bool raise(Expr Value, bool Ored, const PathCondition &When) {
     if ((Flag ? Flag != Value || FlagIsOred != Ored : HasKind) || When.empty())
       return false;
     Flag = Value;
@@ -109,72 +119,79 @@ struct FoldReader {
     return setKind(Kind::Maximum);
   }
 
-  bool read(Expr E, Path When) {
+  bool read(Expr E, PathCondition When) {
     if (E == Old)
       return true;
     if (ir::constantOf(E))
       return raise(E, false, When);
     if (!uses(E))
       return false;
-    const std::vector<Expr> &Of = E->Operands;
-    if (const auto Id = foldOf(E)) {
+    const std::vector<Expr> &Operands = E->Operands;
+    if (const auto Id = reductionIdOf(E)) {
       Inner.push_back(*Id);
-      return !Flag && setKind(Known[*Id].Kind) && read(Of[1], When);
+      return !Flag && setKind(Known[*Id].Kind) && read(Operands[1], When);
     }
-    if (E->Kind == Op::BitOr && Of[0] == Old &&
-        (ir::isComparison(bareTest(Of[1])->Kind))) {
-      When.push_back(Of[1]);
+    if (E->Kind == Op::BitOr && Operands[0] == Old &&
+        (ir::isComparison(bareTest(Operands[1])->Kind))) {
+      When.push_back(Operands[1]);
       return raise(ir::integer(1, E->ValueType), true, When);
     }
-    if (E->Kind != Op::Select || uses(Of[0]))
+    if (E->Kind != Op::Select || uses(Operands[0]))
       return readComparison(E, When) || readOperation(E, When);
     // The flag of an inner sweep becomes this sweep's.
-    if (const auto Id = foldOf(Of[0])) {
-      const bool Ored = Of[1]->Kind == Op::BitOr;
+    if (const auto Id = reductionIdOf(Operands[0])) {
+      const bool Ored = Operands[1]->Kind == Op::BitOr;
       Inner.push_back(*Id);
       const size_t Before = Terms.size();
       const bool Raised =
-          Of[2] == Old && !uses(Ored ? Of[1]->Operands[1] : Of[1]) &&
+          Operands[2] == Old &&
+          !uses(Ored ? Operands[1]->Operands[1] : Operands[1]) &&
           Known[*Id].Name.empty() &&
-          raise(Ored ? Of[1]->Operands[1] : Of[1], Ored, {Of[0]});
+          raise(Ored ? Operands[1]->Operands[1] : Operands[1], Ored,
+                {Operands[0]});
       Terms.resize(Before);
       return Raised;
     }
     // The arms share the updates that came before the branch.
     for (const int Arm : {1, 2})
-      if (Expr Shared = Of[3 - Arm];
-          Shared != Old && uses(Shared) && contains(Of[Arm], Shared)) {
-        When.push_back(Arm == 1 ? Of[0] : negation(Of[0]));
+      if (Expr Shared = Operands[3 - Arm];
+          Shared != Old && uses(Shared) && contains(Operands[Arm], Shared)) {
+        When.push_back(Arm == 1 ? Operands[0] : negation(Operands[0]));
         return read(Shared, {When.begin(), When.end() - 1}) &&
-               read(substitute(Of[Arm], Shared, Old), When);
+               read(substitute(Operands[Arm], Shared, Old), When);
       }
-    Path Otherwise = When;
-    When.push_back(Of[0]);
-    Otherwise.push_back(negation(Of[0]));
-    return read(Of[1], When) && read(Of[2], Otherwise);
+    PathCondition Otherwise = When;
+    When.push_back(Operands[0]);
+    Otherwise.push_back(negation(Operands[0]));
+    return read(Operands[1], When) && read(Operands[2], Otherwise);
   }
 };
 
 } // namespace
 
-/// Returns the scalar's value after the open sweep, or null if it is no fold.
-Expr Evaluator::fold(const Node &N, Expr Cell, Expr Initial) {
-  FoldReader Reader{Table.previous(Cell, At.Loops.size() - 1), Result.Folds};
-  if (Table.isPointer(Cell) || !Reader.read(Now.Cells[Cell], {}))
+/// Returns the scalar's value after the open sweep, or null if it is no
+/// reduction.
+Expr Evaluator::matchReduction(const Node &N, Expr Scalar, Expr Initial) {
+  ReductionMatcher Matcher{Symbols.previous(Scalar, Nesting.Loops.size() - 1),
+                           Result.Reductions};
+  if (Symbols.isPointer(Scalar) || !Matcher.read(Current.Scalars[Scalar], {}))
     return nullptr;
-  const int Id = Result.Folds.size();
-  Fold &Found = Reader.Found;
-  Found.Name = Reader.Flag ? "" : nameOf(Table, Cell);
-  for (const FoldReader::Term &Each : Reader.Terms) {
-    // A row's own sum or extreme is folded in: so are its points, then.
-    if (const auto Row = foldOf(Each.Value);
-        Row && Result.Folds[*Row].Kind == Found.Kind && Each.When.empty() &&
-        !Result.Folds[*Row].IsSample && !Result.Folds[*Row].OrderMatters) {
+  const int Id = Result.Reductions.size();
+  SweepReduction &Matched = Matcher.Matched;
+  Matched.Name = Matcher.Flag ? "" : nameOf(Symbols, Scalar);
+  for (const ReductionMatcher::Term &Each : Matcher.Terms) {
+    // If the term is a whole row's sum or extreme, the row's points contribute
+    // to this reduction directly.
+    if (const auto Row = reductionIdOf(Each.Value);
+        Row && Result.Reductions[*Row].Kind == Matched.Kind &&
+        Each.When.empty() && !Result.Reductions[*Row].IsSample &&
+        !Result.Reductions[*Row].OrderMatters) {
       Expr Start = Each.Value->Operands[1];
-      const bool Sums = Found.Kind == Kind::Sum;
-      if (Sums ? Start == zero(Start->ValueType) : Table.depends(Start) == 0) {
-        Reader.Inner.push_back(*Row);
-        Found.Regrouped |= Sums && isReal(Start->ValueType);
+      const bool Sums = Matched.Kind == Kind::Sum;
+      if (Sums ? Start == zero(Start->ValueType)
+               : Symbols.depends(Start) == 0) {
+        Matcher.Inner.push_back(*Row);
+        Matched.Regrouped |= Sums && isReal(Start->ValueType);
         if (!Sums)
           Initial = substitute(substitute(Each.Update, Each.Value, Start),
                                ir::reduced(0, Start->ValueType), Initial);
@@ -185,23 +202,23 @@ Expr Evaluator::fold(const Node &N, Expr Cell, Expr Initial) {
     Added.When.insert(Added.When.end(), Each.When.begin(), Each.When.end());
     Added.Value = Each.Value;
     Added.Update = Each.Update;
-    Added.Fold = Id;
+    Added.ReductionId = Id;
   }
-  for (const int Inner : Reader.Inner) {
-    Found.OrderMatters |= Result.Folds[Inner].OrderMatters;
-    Found.SkipsNaN |= Result.Folds[Inner].SkipsNaN;
-    Found.Regrouped |= Result.Folds[Inner].Regrouped;
+  for (const int Inner : Matcher.Inner) {
+    Matched.OrderMatters |= Result.Reductions[Inner].OrderMatters;
+    Matched.SkipsNaN |= Result.Reductions[Inner].SkipsNaN;
+    Matched.Regrouped |= Result.Reductions[Inner].Regrouped;
     for (Effect &Each : Result.Effects)
-      Each.Fold = Each.Fold == Inner ? Id : Each.Fold;
-    Result.Folds[Inner].IsAbsorbed = true;
+      Each.ReductionId = Each.ReductionId == Inner ? Id : Each.ReductionId;
+    Result.Reductions[Inner].IsAbsorbed = true;
   }
-  Result.Folds.push_back(Found);
-  if (!Reader.Flag)
-    return folded(Id, Initial);
-  return ir::select(folded(Id, zero(Type::I32)),
-                    Reader.FlagIsOred
-                        ? ir::binary(Op::BitOr, Initial, Reader.Flag)
-                        : Reader.Flag,
+  Result.Reductions.push_back(Matched);
+  if (!Matcher.Flag)
+    return reductionResult(Id, Initial);
+  return ir::select(reductionResult(Id, zero(Type::I32)),
+                    Matcher.FlagIsOred
+                        ? ir::binary(Op::BitOr, Initial, Matcher.Flag)
+                        : Matcher.Flag,
                     Initial);
 }
 

@@ -1,4 +1,4 @@
-#include "frontend/model/Looks.h"
+#include "frontend/model/HostAccess.h"
 
 #include <algorithm>
 
@@ -10,10 +10,11 @@ static bool isOfVariable(const Node &Address) {
       Address.Children[1]->Kind == Node::Form::Constant)
     return isOfVariable(*Address.Children[0]);
   return Address.Kind == Node::Form::Address &&
-         Address.Var->Of->Kind != Layout::Form::Array;
+         Address.Var->TypeLayout->Kind != Layout::Form::Array;
 }
 
-/// Code after a halt was never evaluated, so this goes by the text.
+/// The code behind a side exit was never evaluated, so this examines the tree.
+/// `Passed` holds the nodes that need no further look.
 static bool mayTouchArray(const Node &N, std::set<const Node *> &Passed) {
   if (!Passed.insert(&N).second)
     return false;
@@ -35,9 +36,10 @@ static bool mayTouchArray(const Node &N, std::set<const Node *> &Passed) {
     break;
   case Node::Form::Copy:
   case Node::Form::Swap:
-    return std::ranges::any_of(N.Of->Fields,
+    return std::ranges::any_of(N.TypeLayout->Fields,
                                [](const Layout::Field &Each) {
-                                 return Each.Of->Kind == Layout::Form::Array;
+                                 return Each.TypeLayout->Kind ==
+                                        Layout::Form::Array;
                                }) ||
            !std::ranges::all_of(N.Children, [](const Node *Address) {
              return isOfVariable(*Address);
@@ -50,18 +52,20 @@ static bool mayTouchArray(const Node &N, std::set<const Node *> &Passed) {
   });
 }
 
-ir::HostAccess findLooks(const Node &Code, const Trace &Step,
-                         const std::vector<bool> &Skipped, Recurrences &Time) {
+ir::HostAccess findHostAccess(const Node &Code, const Trace &Step,
+                              const std::vector<bool> &IsReplaced,
+                              Recurrences &Evolution) {
   std::set<const Node *> Passed;
-  for (size_t Number = 0; Number < Step.Units.size(); ++Number) {
-    const Unit &Each = Step.Units[Number];
-    if (!Skipped[Number] &&
-        std::ranges::any_of(Each.Reads, [&](const UnitRead &Read) {
-          return Read.Place->Kind == Op::Lookup &&
-                 Time.isWritten(Time.resolve(Read.Place->Operands[0]));
+  for (size_t Number = 0; Number < Step.Statements.size(); ++Number) {
+    const StepStatement &Each = Step.Statements[Number];
+    if (!IsReplaced[Number] &&
+        std::ranges::any_of(Each.Reads, [&](const StatementRead &Read) {
+          return Read.Accessed->Kind == Op::Lookup &&
+                 Evolution.isWritten(
+                     Evolution.resolve(Read.Accessed->Operands[0]));
         }))
       return ir::HostAccess::Always;
-    if (Skipped[Number])
+    if (IsReplaced[Number])
       Passed.insert(Each.Source);
   }
   return mayTouchArray(Code, Passed) ? ir::HostAccess::AtSyncPoints

@@ -1,4 +1,4 @@
-#include "frontend/model/Choices.h"
+#include "frontend/model/Versioning.h"
 
 #include "frontend/eval/Expander.h"
 
@@ -11,53 +11,58 @@ namespace stencilc::frontend {
 constexpr int64_t TypicalStep = 13;
 
 /// Whether a test is likely to hold in most steps.
-static bool isUsual(Expr Test, const Trace &Step, Recurrences &Time,
-                    Symbols &Table) {
+static bool isUsual(Expr Test, const Trace &Step, Recurrences &Evolution,
+                    SymbolTable &Symbols) {
   return ir::constantOf(bareTest(Rewriter([&](Expr E, Rewriter &) -> Expr {
            if (E == ir::step())
              return ir::integer(TypicalStep);
-           if (!Table.symbol(E, Symbol::Form::Cell) || !isInteger(E->ValueType))
+           if (!Symbols.symbol(E, Symbol::Form::Scalar) ||
+               !isInteger(E->ValueType))
              return nullptr;
            return ir::integer(Step.Next.contains(E) ? 0 : TypicalSize,
                               E->ValueType);
-         })(Time.resolve(Test))))
+         })(Evolution.resolve(Test))))
              .value_or(0) != 0;
 }
 
-/// Whether a step of a time loop is likely to do its work without the branch.
-static bool isRare(Expr Test, const Trace &Step, Recurrences &Time,
-                   Symbols &Table) {
-  return Step.Continues && Table.depends(Time.resolve(Test)) & Varying &&
-         !isUsual(Test, Step, Time, Table) &&
+/// Whether a test changes with time and seldom holds, and the step has effects
+/// outside its branch.
+static bool isRare(Expr Test, const Trace &Step, Recurrences &Evolution,
+                   SymbolTable &Symbols) {
+  return Step.Continues && Symbols.depends(Evolution.resolve(Test)) & Varying &&
+         !isUsual(Test, Step, Evolution, Symbols) &&
          !std::ranges::all_of(Step.Effects, [&](const Effect &Other) {
            return std::ranges::count(Other.When, Test);
          });
 }
 
-bool isMode(Expr Test, Recurrences &Time, Symbols &Table) {
-  return Table.depends(Test) == OnCell &&
-         !(Table.depends(Time.resolve(Test)) & Varying) &&
+bool isInvariantCondition(Expr Test, Recurrences &Evolution,
+                          SymbolTable &Symbols) {
+  return Symbols.depends(Test) == OnScalar &&
+         !(Symbols.depends(Evolution.resolve(Test)) & Varying) &&
          std::ranges::none_of(ir::nodesOf({Test}), [](Expr Part) {
            return Part->Kind == Op::Divide || Part->Kind == Op::Remainder ||
                   isCallLike(Part);
          });
 }
 
-std::optional<Advice> settleBranches(Trace &Step, Recurrences &Time,
-                                     const Assumptions &Given,
-                                     bool MaySpecialise, Symbols &Table) {
+std::optional<Advice> settleBranches(Trace &Step, Recurrences &Evolution,
+                                     const Assumptions &Assumed,
+                                     bool MaySpecialise, SymbolTable &Symbols) {
   size_t Depth = 0;
   for (const Effect &Each : Step.Effects)
     Depth = std::max(Depth, Each.Loops.size());
   for (Effect &Each : Step.Effects) {
-    // A stage need not test that the step did not halt.
-    for (Halt &Other : Step.Halts)
+    // A stage need not test that the step took no side exit, since it would not
+    // run otherwise.
+    for (SideExit &Other : Step.SideExits)
       if (!Other.When.empty() &&
           std::equal(Other.When.begin(), Other.When.end() - 1,
                      Each.When.begin(),
                      Each.When.begin() +
                          std::min(Each.When.size(), Other.When.size() - 1)) &&
-          !(Table.depends(Other.When.back()) & (OnRead | OnFold | OnUnknown)))
+          !(Symbols.depends(Other.When.back()) &
+            (OnRead | OnReduction | OnUnknown)))
         Other.PrecedesStages |=
             std::erase(Each.When, negation(Other.When.back())) > 0;
     if (Each.Loops.empty() || Each.Kind == Effect::Form::Failure)
@@ -65,45 +70,50 @@ std::optional<Advice> settleBranches(Trace &Step, Recurrences &Time,
     const ir::RejectReason Why = refusal("control-flow", Each.Where,
                                          "this sweep runs only in some steps");
     for (Expr Test : Each.When) {
-      if (Table.depends(Test) & OnCounters)
+      if (Symbols.depends(Test) & OnCounters)
         continue;
-      if (MaySpecialise && isMode(Test, Time, Table))
+      if (MaySpecialise && isInvariantCondition(Test, Evolution, Symbols))
         return Specialisation{Test, {}, Why};
       if ((Each.Loops.size() == Depth ||
            Each.Kind == Effect::Form::ReductionUpdate) &&
-          isRare(Test, Step, Time, Table) && !Given.Halting.contains(Test))
-        return Given.withSideExit(Test, Why);
+          isRare(Test, Step, Evolution, Symbols) &&
+          !Assumed.SideExitTests.contains(Test))
+        return Assumed.withSideExit(Test, Why);
     }
   }
   return std::nullopt;
 }
 
-std::optional<Assumptions> haltRareEffects(const Trace &Step, Recurrences &Time,
-                                           const Assumptions &Given,
-                                           Symbols &Table,
-                                           const ir::RejectReason &Why) {
+std::optional<Assumptions> exitAtRareEffects(const Trace &Step,
+                                             Recurrences &Evolution,
+                                             const Assumptions &Assumed,
+                                             SymbolTable &Symbols,
+                                             const ir::RejectReason &Why) {
   for (const Effect &Each : Step.Effects)
     for (Expr Test : Each.When)
-      if (Each.Address && !(Table.depends(Test) & (OnCounters | OnRead)) &&
-          isRare(Test, Step, Time, Table) && !Given.Halting.contains(Test))
-        return Given.withSideExit(
+      if (Each.Address && !(Symbols.depends(Test) & (OnCounters | OnRead)) &&
+          isRare(Test, Step, Evolution, Symbols) &&
+          !Assumed.SideExitTests.contains(Test))
+        return Assumed.withSideExit(
             Test, refusal("control-flow", Each.Where,
                           "it stores only in some steps, and " + Why.Cause));
   return std::nullopt;
 }
 
-Expr modeIn(const Trace &Step, Recurrences &Time, Symbols &Table) {
+Expr invariantConditionIn(const Trace &Step, Recurrences &Evolution,
+                          SymbolTable &Symbols) {
   for (Expr Part : ir::nodesOf(expressionsOf(Step)))
     if (Part->Kind == Op::Select &&
-        Table.depends(Part) & (isReal(Part->ValueType) ? OnRead : OnCounters) &&
-        isMode(Part->Operands[0], Time, Table))
+        Symbols.depends(Part) &
+            (isReal(Part->ValueType) ? OnRead : OnCounters) &&
+        isInvariantCondition(Part->Operands[0], Evolution, Symbols))
       return bareTest(Part->Operands[0]);
   return nullptr;
 }
 
 std::optional<Specialisation> specialiseRadius(const Trace &Step,
-                                               Recurrences &Time,
-                                               Symbols &Table,
+                                               Recurrences &Evolution,
+                                               SymbolTable &Symbols,
                                                const ir::RejectReason &Why) {
   constexpr int Largest = 8;
   const auto IsTap = [&](const Effect &Each) {
@@ -113,28 +123,30 @@ std::optional<Specialisation> specialiseRadius(const Trace &Step,
                     !Other.Loops.empty() &&
                     Other.Loops.back() == Each.Loops[Other.Loops.size() - 1] &&
                     (Other.Address == Each.Address ||
-                     (Other.Value && Table.depends(Other.Value) & OnFold));
+                     (Other.Value &&
+                      Symbols.depends(Other.Value) & OnReduction));
            });
   };
   for (const Effect &Each : Step.Effects) {
     if (!Each.Value || !IsTap(Each))
       continue;
     const Sweep &Taps = Step.Sweeps[Each.Loops.back()];
-    Expr Length =
-        (Expander(Table).modular(Taps.Hi) - Expander(Table).modular(Taps.Lo))
-            .expr();
-    std::vector<Expr> Cells = ir::nodesOf({Length});
-    std::erase_if(Cells, [&](Expr Part) { return !Table.symbol(Part); });
-    if (Cells.size() != 1 || !isMode(Cells[0], Time, Table) ||
-        Table.isPointer(Cells[0]) || isReal(Cells[0]->ValueType))
+    Expr Length = (Expander(Symbols).modular(Taps.Hi) -
+                   Expander(Symbols).modular(Taps.Lo))
+                      .expr();
+    std::vector<Expr> Scalars = ir::nodesOf({Length});
+    std::erase_if(Scalars, [&](Expr Part) { return !Symbols.symbol(Part); });
+    if (Scalars.size() != 1 ||
+        !isInvariantCondition(Scalars[0], Evolution, Symbols) ||
+        Symbols.isPointer(Scalars[0]) || isReal(Scalars[0]->ValueType))
       continue;
     // The size may be the radius, the order or the width.
-    Specialisation Radii{Cells[0], {}, Why};
+    Specialisation Radii{Scalars[0], {}, Why};
     Expr Last = ir::integer(0);
     for (int Value = 1;
          Value <= 2 * Largest + 1 && Radii.Values.size() < Largest; ++Value) {
-      Expr Size = ir::integer(Value, Cells[0]->ValueType);
-      if (Expr Count = substitute(Length, Cells[0], Size);
+      Expr Size = ir::integer(Value, Scalars[0]->ValueType);
+      if (Expr Count = substitute(Length, Scalars[0], Size);
           std::exchange(Last, Count) != Count)
         Radii.Values.push_back(Size);
     }

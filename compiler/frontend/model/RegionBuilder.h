@@ -1,0 +1,86 @@
+// Translates resolved symbolic values into a region's own expressions, and adds
+// to the region the parameters, guards, carried scalars and reductions that
+// they need. The symbol for `grid->rows`, for example, becomes a parameter, and
+// `assuming(n - 1 >= 0, x)` becomes `x` and a guard.
+#ifndef STENCILC_FRONTEND_MODEL_REGIONBUILDER_H
+#define STENCILC_FRONTEND_MODEL_REGIONBUILDER_H
+
+#include "frontend/model/Recurrences.h"
+
+namespace stencilc::frontend {
+
+/// What translation finds that the stages must provide. If more carried scalars
+/// are found, the region is built again.
+struct Worklist {
+  ExprSet Carried;
+  /// The reads of a grid outside any sweep whose values scalars use.
+  ExprSet Samples;
+};
+
+class RegionBuilder {
+public:
+  RegionBuilder(const Trace &Step, Recurrences &Evolution, SymbolTable &Symbols,
+                Worklist &Work);
+
+  /// Translates a value that is the same at every point.
+  Expr uniform(Expr E) { return UniformValues(E); }
+  Expr index(const Polynomial &P) { return uniform(P.expr()); }
+  Expr pointer(const Polynomial &Address);
+  /// Like `uniform`, but using only parameters and no loads; null if that is
+  /// impossible.
+  Expr fromParameters(Expr E);
+  /// A Rewriter's rule for the nodes that are translated alike inside and
+  /// outside a stage. Returns null for any other.
+  Expr translate(Expr E, Rewriter &Self);
+  Expr parameter(Expr Symbol);
+  /// Makes a carried scalar of one that has no closed form.
+  Expr carry(Expr Scalar, Expr Initial);
+  /// The number of the region's reduction for one of the trace's, or for a
+  /// sampled read; none if nothing uses its result.
+  std::optional<int> reductionOf(int ReductionId) const;
+  std::optional<int> reductionOf(Expr Sample) const;
+
+  void guard(Expr Holds, const char *Reason);
+  /// Guards that `Check` is not negative anywhere in the box.
+  void require(const Polynomial &Check, const Box &Over = {},
+               const char *Reason = "index-range");
+  /// Whether the runtime will check that nothing else changes a Scalar or an
+  /// InvariantLoad symbol, going by what has been translated so far.
+  bool isGuarded(Expr Scalar) const;
+  bool isCarried(Expr Scalar) const { return Carried.contains(Scalar); }
+  bool mayBeAliased(Expr Scalar) const;
+  /// Adds the remaining guards, and lists the address-taken scalars.
+  void finish();
+
+  ir::Region Region;
+  std::vector<Expr> Parameters; ///< The symbol of each of the region's.
+  ir::Location Where;           ///< For refusals.
+  /// Translates a read of an array that nothing writes, outside any sweep.
+  std::function<Expr(Expr)> LoadTable;
+
+private:
+  Expr scalarInMemory(Expr Symbol, Expr Address, Type T);
+  Expr reduction(Expr Folded);
+  Expr sample(Expr Read);
+  void listAddressTaken();
+  void guardDivisors();
+
+  const Trace &Step;
+  Recurrences &Evolution;
+  SymbolTable &Symbols;
+  Worklist &Work;
+  Rewriter UniformValues;
+  bool MayLoad = true;
+  ExprSet Loaded; ///< The scalars that are buffers of their own.
+  std::map<Expr, int, ir::ById> Carried, Sampled;
+  /// For each of the trace's reductions: the number of the region's, and the
+  /// value that is its result.
+  std::map<int, std::pair<int, Expr>> ReductionNumbers;
+  /// For each sum that has a lower bound: the guard's number, and the least
+  /// constant c for which `sum + c >= 0` is required.
+  std::map<Expr, std::pair<size_t, int64_t>, ir::ById> Bounded;
+};
+
+} // namespace stencilc::frontend
+
+#endif

@@ -1,0 +1,23 @@
+// What the passes that complete a region share.
+#ifndef STENCILC_FRONTEND_MODEL_REGIONCONTEXT_H
+#define STENCILC_FRONTEND_MODEL_REGIONCONTEXT_H
+
+#include "frontend/model/Buffers.h"
+
+namespace stencilc::frontend {
+
+/// The region under construction, and the analyses that it is built from.
+struct RegionContext {
+  const Trace &Step;
+  SymbolTable &Symbols;
+  Recurrences &Evolution;
+  RegionBuilder &Builder;
+  Buffers &Arrays;
+  /// The domain of the largest sweep. A stage whose accesses do not fix its
+  /// position along an axis is put at the start of this domain.
+  std::array<Interval, ir::MaxAxes> MainDomain{};
+};
+
+} // namespace stencilc::frontend
+
+#endif
