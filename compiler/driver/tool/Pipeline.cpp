@@ -1,6 +1,6 @@
 // Every pass is called from here:
 //
-//   frontend::parse           source text -> regions, or refusals
+//   frontend::parse           lower, evaluate and model: source text -> regions
 //   applyClause               a pragma's clauses -> the loop's options
 //   checkSize                 the passes below will end in seconds
 //   ir::verify                the front end kept the IR's contracts

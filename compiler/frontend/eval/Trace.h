@@ -75,8 +75,9 @@ struct SweepReduction {
   bool IsAbsorbed = false;
 };
 
-/// Code that is not modelled and that only some steps reach, as in `if (t % 100
-/// == 0) save(u);`. The entry returns to the user's loop for it.
+/// Code that is not modelled and that only some steps reach, such as a call
+/// that saves every hundredth step. The entry returns to the user's loop for
+/// it.
 struct SideExit {
   PathCondition When;
   size_t EffectsBefore = 0; ///< How many effects came before.

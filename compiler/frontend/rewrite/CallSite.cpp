@@ -115,8 +115,8 @@ private:
     return cat("stencilc_", Name, Into.Number);
   }
 
-  std::string visit(size_t Number) const {
-    return cat(local("visit"),
+  std::string invocation(size_t Number) const {
+    return cat(local("invocation"),
                CallSite.Versions.size() > 1 ? cat("_", Number + 1) : "");
   }
 
@@ -139,9 +139,9 @@ private:
       const ir::Region &R = CallSite.Versions[Number].Region;
       Parameters = std::max(Parameters, R.Parameters.size());
       ExitValues = std::max(ExitValues, R.ExitValues.size());
-      Text.push_back(
-          cat("  long long ", visit(Number), "[", STENCILC_INVOCATION_WORDS,
-              "] __attribute__((__cleanup__(stencilc_leave))) = {0};"));
+      Text.push_back(cat(
+          "  long long ", invocation(Number), "[", STENCILC_INVOCATION_WORDS,
+          "] __attribute__((__cleanup__(stencilc_leave))) = {0};"));
     }
     Text.push_back(cat("  union stencilc_passed ", In, "[", Parameters,
                        "] = {{0}}, ", Exits, "[", ExitValues, "] = {{0}};"));
@@ -171,7 +171,7 @@ private:
 
   Lines call(size_t Number) const {
     return {cat(Steps, " = ", Into.Regions[FirstRegion + Number].Symbol, "(",
-                visit(Number), ", ", In, ", ", Exits, ");"),
+                invocation(Number), ", ", In, ", ", Exits, ");"),
             cat(Ran, " = ", Steps, " > 0 ? ", Number + 1, " : 0;"),
             cat(Verify, " = ", Steps, " < 0 ? ", Number + 1, " : 0;")};
   }
@@ -224,8 +224,8 @@ private:
     const bool Narrows = isInteger(T) && T != Type::I64;
     const std::string Cast =
         cat("(", Wide, ")", Narrows ? cat("(", ir::spelling(T), ")") : "");
-    return cat("stencilc_compare_", Kind, "(", visit(Number), ", \"", Label,
-               "\", ", Cast, AsWritten, ", ", Cast,
+    return cat("stencilc_compare_", Kind, "(", invocation(Number), ", \"",
+               Label, "\", ", Cast, AsWritten, ", ", Cast,
                valueOf(CallSite.Versions[Number], Value), ");");
   }
 
@@ -281,7 +281,7 @@ private:
 
   /// The test under which a version's entry is called.
   std::string applies(size_t Number) {
-    Lines Tests = {cat("!", visit(Number), "[0]")};
+    Lines Tests = {cat("!", invocation(Number), "[0]")};
     // The loop itself may test the conditions in another order, so no memory
     // behind a pointer is known to exist.
     Names.Uncertain = nullptr;
@@ -301,7 +301,7 @@ private:
     const Version &Chosen = CallSite.Versions[Number];
     Lines Body;
     if (Chosen.Reexecutes)
-      Body.push_back(cat("stencilc_hold(", visit(Number), ");"));
+      Body.push_back(cat("stencilc_hold(", invocation(Number), ");"));
     append(Body, passParameters(Chosen, false));
     for (Expr Symbol : Chosen.Parameters)
       Sizes.insert(Names.sizeCheck(Symbol));
@@ -319,11 +319,11 @@ private:
         Into.Preconditions.empty())
       return {"", Body};
     for (size_t Number = 0; Number < CallSite.Versions.size(); ++Number)
-      Untried.push_back(cat("!", visit(Number), "[0]"));
+      Untried.push_back(cat("!", invocation(Number), "[0]"));
     Body.emplace_back("/* Tell the log that no entry suits this run. */");
     append(Body, onlyIf(ir::join(Untried, " && "),
-                        {cat(Into.Regions[FirstRegion].Symbol, "(", visit(0),
-                             ", 0, 0);")}));
+                        {cat(Into.Regions[FirstRegion].Symbol, "(",
+                             invocation(0), ", 0, 0);")}));
     return {"", Body};
   }
 
@@ -377,7 +377,7 @@ private:
                       cat(Result, " = (", Each->Site.TypeName, ")",
                           valueOf(Chosen, Each->Value), ";")});
       append(Body, assignments(Chosen, Each->Writes));
-      const Lines Swept = {cat("stencilc_swept(", visit(Number), ");")};
+      const Lines Swept = {cat("stencilc_swept(", invocation(Number), ");")};
       if (Expr Ends = Each->EndsSweeps; Ends && !ir::constantOf(Ends))
         append(Body, onlyIf(valueOf(Chosen, Ends) + " != 0", Swept));
       else if (ir::constantOf(Ends).value_or(0) != 0)
@@ -389,7 +389,7 @@ private:
 
   /// The expression that tells the runtime that the scalars have caught up.
   std::string resume(size_t Number) const {
-    const std::string Call = cat("stencilc_resume(", visit(Number), ")");
+    const std::string Call = cat("stencilc_resume(", invocation(Number), ")");
     return CallSite.Versions[Number].Reexecutes
                ? cat("(", Steps, " == 1 ? ", Call, " : (void)0)")
                : Call;

@@ -10,7 +10,7 @@ namespace stencilc::frontend {
 
 /// Code is broken at this width where it can be. That leaves room under the
 /// limit of 120 columns for a long name that cannot be broken.
-constexpr size_t PreferredWidth = 100;
+constexpr size_t PreferredWidth = 104;
 constexpr size_t MaxDirectiveWidth = 120;
 
 void append(Lines &Text, const Lines &More) {
