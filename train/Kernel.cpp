@@ -44,8 +44,8 @@ public:
             "void kernel(const long *grid, long steps, void **arrays) {\n",
             "  const long n0 = grid[0], n1 = grid[1], n2 = grid[2];\n",
             "  const real a = ", K.weight(), ";\n");
-    for (int Ring = 0; Ring < K.radius(); ++Ring)
-      Text += cat("  const real h", Ring, " = scale[", Ring, "];\n");
+    for (int Distance = 0; Distance < K.radius(); ++Distance)
+      Text += cat("  const real h", Distance, " = scale[", Distance, "];\n");
     for (int Level = 0; Level < K.levels(); ++Level)
       Text += cat("  real *u", Level, " = arrays[", Level, "];\n");
     for (int Array = 0; Array < K.weightArrays(); ++Array)
@@ -75,7 +75,7 @@ private:
   }
 
   /// The neighbours at one distance. A divisor stands for the grid's spacing.
-  std::string ring(int Distance) const {
+  std::string neighboursAt(int Distance) const {
     const bool PerAxis = K.Anisotropic && K.TemporalOrder < 2;
     std::vector<std::string> Terms;
     for (int Axis = 0; Axis < K.Dimensions; ++Axis) {
@@ -92,10 +92,10 @@ private:
   }
 
   std::string update() const {
-    std::vector<std::string> Rings;
+    std::vector<std::string> Shells;
     for (int Distance = 1; Distance <= K.radius(); ++Distance)
-      Rings.push_back(ring(Distance));
-    const std::string Sum = ir::join(Rings, " + "), Own = "u0" + at();
+      Shells.push_back(neighboursAt(Distance));
+    const std::string Sum = ir::join(Shells, " + "), Own = "u0" + at();
     if (K.TemporalOrder == 2)
       return cat("2 * ", Own, " - u", K.levels() - 1, at(), " + ", weightOf(0),
                  " * (", Sum, " - ", 2 * K.Dimensions * K.radius(), " * ", Own,

@@ -148,7 +148,7 @@ struct stencilc_skip {
   enum stencilc_strategy used;
   /* Set by the skipper if the last step that it had computed, with `reduced`,
    * stops the loop. That step is then the last of those that it returns. */
-  int paused;
+  int stopped;
 };
 
 /* Returns k, from 0 to `steps`, with every array as k steps leave it, where no

@@ -10,18 +10,18 @@ namespace stencilc::runtime {
 void SignalHold::hold() {
   if (std::exchange(Holding, true))
     return;
-  sigfillset(&Held);
+  sigfillset(&Blocked);
   for (const int Signal :
        {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGSYS, SIGPROF})
-    sigdelset(&Held, Signal);
+    sigdelset(&Blocked, Signal);
   sigset_t Before{};
-  pthread_sigmask(SIG_BLOCK, &Held, &Before);
+  pthread_sigmask(SIG_BLOCK, &Blocked, &Before);
   // Usually nothing was blocked.
   if (const sigset_t None{}; std::memcmp(&Before, &None, sizeof None) == 0)
     return;
   for (int Signal = 1; Signal < NSIG; ++Signal)
     if (sigismember(&Before, Signal) == 1)
-      sigdelset(&Held, Signal);
+      sigdelset(&Blocked, Signal);
 }
 
 void SignalHold::releaseUnhandled() {
@@ -31,14 +31,14 @@ void SignalHold::releaseUnhandled() {
   sigemptyset(&Unhandled);
   for (const int Signal : {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP, SIGALRM,
                            SIGUSR1, SIGUSR2, SIGXCPU})
-    if (sigismember(&Held, Signal) == 1 && !hasHandler(Signal))
+    if (sigismember(&Blocked, Signal) == 1 && !hasHandler(Signal))
       sigaddset(&Unhandled, Signal);
   pthread_sigmask(SIG_UNBLOCK, &Unhandled, nullptr);
 }
 
 void SignalHold::release() {
   if (std::exchange(Holding, false))
-    pthread_sigmask(SIG_UNBLOCK, &Held, nullptr);
+    pthread_sigmask(SIG_UNBLOCK, &Blocked, nullptr);
 }
 
 bool SignalHold::anyPending() const {
@@ -47,7 +47,8 @@ bool SignalHold::anyPending() const {
   if (!Holding || sigpending(&Pending) != 0)
     return false;
   for (int Signal = 1; Signal < NSIG; ++Signal)
-    if (sigismember(&Pending, Signal) == 1 && sigismember(&Held, Signal) == 1)
+    if (sigismember(&Pending, Signal) == 1 &&
+        sigismember(&Blocked, Signal) == 1)
       return true;
   return false;
 }

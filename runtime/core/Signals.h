@@ -22,7 +22,7 @@ public:
 
 private:
   bool Holding = false;
-  sigset_t Held{};
+  sigset_t Blocked{};
 };
 
 /// The hold that this thread has while a batch of steps is under way.

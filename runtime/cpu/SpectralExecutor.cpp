@@ -71,7 +71,7 @@ bool SpectralExecutor::acquire(Batch &Next) {
   Offer.stops = Region.convergence.stops;
   Offer.used = STENCILC_ORIGINAL;
   Offer.reason = nullptr;
-  Offer.paused = 0;
+  Offer.stopped = 0;
   return true;
 }
 
@@ -129,7 +129,7 @@ Int SpectralExecutor::run(Range Steps) {
                 [&] { Skipped = Region.fast_forward.skip(&Offer); });
   Host.Meter.skipped(Skipped);
   recordOutcome(Skipped, Before);
-  Current->Stopped = Offer.paused;
+  Current->Stopped = Offer.stopped;
   // Where a convergence loop stops depends on its data, and so does the answer.
   if (isUnforced() && !Region.convergence.stops && Offer.reason &&
       Offer.reason == SteppingWins)

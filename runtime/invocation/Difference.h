@@ -27,7 +27,7 @@ inline double relativeGap(double Gap, double Scale) {
                                              : INFINITY;
 }
 
-/// Judges a relative gap by the bound that the default promises for a cell.
+/// Judges a relative gap by the bound that the default promises for an element.
 template <typename T> Agreement agreementOf(double Relative) {
   constexpr double Bound = std::is_same_v<T, double>  ? 1e-7
                            : std::is_same_v<T, float> ? 1e-5
@@ -42,7 +42,7 @@ struct Difference {
   double Largest = 0;
   /// The largest finite magnitude in the arrays.
   double Scale = 0;
-  /// The largest gap over the magnitudes of the cell and its neighbours.
+  /// The largest gap over the magnitudes of the element and its neighbours.
   double WorstCell = 0;
   Agreement Overall = Agreement::Identical;
 };

@@ -1,7 +1,7 @@
 // STENCILC_VERIFY=1: each run of steps is done twice, from the same start.
 //
 // Only the user's loop can run a step as written, and only in the user's
-// arrays. So the optimised steps go first, and their result trades places with
+// arrays. So the optimised steps go first, and their result is swapped with
 // a copy of their input. The loop then runs the same steps. In the last of them
 // the scalars and the arrays are compared, and the program goes on with the
 // optimised ones, so that it prints what it prints without the setting.

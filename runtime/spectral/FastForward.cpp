@@ -160,15 +160,15 @@ bool FastForwarder::warmUp() {
   const bool MayStop = Request.stops && !Request.steady;
   std::vector<stencilc_value> Reduced(Loop.reduction_count);
   Attempt.Environment.asProgram([&] {
-    for (int64_t &Done = Attempt.Done; Done < Loop.warm_up && !Request.paused;
+    for (int64_t &Done = Attempt.Done; Done < Loop.warm_up && !Request.stopped;
          ++Done) {
       Request.compute(&Request, Request.block, Done, 1,
                       MayStop ? Reduced.data() : nullptr);
-      Request.paused =
+      Request.stopped =
           MayStop && Request.stops(Request.block, Done, Reduced.data());
     }
   });
-  return !Request.paused;
+  return !Request.stopped;
 }
 
 /// Declines if a Dirichlet cell is not finite, even where its weight is 0. The

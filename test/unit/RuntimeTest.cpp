@@ -18,18 +18,18 @@ using namespace runtime;
 
 /// Counts the steps that each point has made. A point may make its next only
 /// when every neighbour is level with it or one ahead.
-struct Progress {
+struct StepCounter {
   int Side = 0, Axes = 0;
-  bool Wraps = false;
+  bool IsPeriodic = false;
   Offsets Reads;
   std::vector<int> Steps;
   std::atomic<int> Faults = 0;
 
-  /// Null beyond a wall.
+  /// Null beyond the boundary.
   int *at(std::array<Int, runtime::MaxAxes> X) {
     Int Index = 0;
     for (int Axis = 0; Axis < Axes; ++Axis) {
-      if (!Wraps && (X[Axis] < 0 || X[Axis] >= Side))
+      if (!IsPeriodic && (X[Axis] < 0 || X[Axis] >= Side))
         return nullptr;
       Index = Index * Side + (X[Axis] + Side) % Side;
     }
@@ -52,7 +52,7 @@ void countingKernel(const stencilc_block *Block, const stencilc_work *Work) {
   for (Int Z = B.lo[0]; Z < B.hi[0]; ++Z)
     for (Int Y = B.lo[1]; Y < B.hi[1]; ++Y)
       for (Int X = B.lo[2]; X < B.hi[2]; ++X)
-        static_cast<Progress *>(Block->parameters->p)
+        static_cast<StepCounter *>(Block->parameters->p)
             ->advance(Z, Y, X, Work->step);
 }
 
@@ -77,9 +77,9 @@ void runAtRandom(std::mt19937 &Random, const plan::Plan &P,
       instanceOn(D.Region, plan::spaceOnGrid(P, D, {Side, Side, Side}));
   if (!canRun(Inst, Subject))
     return;
-  Progress Made{Side, Axes, D.Region.tiling.least_period[0] != 0, Reads,
-                std::vector<int>(pointsIn(Inst.Space.Hull))};
-  const stencilc_value Parameter{.p = &Made};
+  StepCounter Counts{Side, Axes, D.Region.tiling.least_period[0] != 0, Reads,
+                     std::vector<int>(pointsIn(Inst.Space.Hull))};
+  const stencilc_value Parameter{.p = &Counts};
   Inst.Block.parameters = &Parameter;
   Configuration C{
       &Subject, Upto(8), 1, {Upto(20), Upto(30), Upto(30), Upto(30)}};
@@ -97,8 +97,8 @@ void runAtRandom(std::mt19937 &Random, const plan::Plan &P,
         Steps);
   SCOPED_TRACE(testing::Message()
                << Subject.Name << ", " << Axes << " axes of " << Side);
-  EXPECT_EQ(Made.Faults, 0);
-  EXPECT_EQ(std::ranges::count(Made.Steps, Steps), std::ssize(Made.Steps));
+  EXPECT_EQ(Counts.Faults, 0);
+  EXPECT_EQ(std::ranges::count(Counts.Steps, Steps), std::ssize(Counts.Steps));
 }
 
 TEST(Tiles, EveryPointRunsOnceAndAfterItsNeighbours) {
