@@ -40,7 +40,7 @@ set(STENCILC_MPI_LIBRARIES "")
 find_package(MPI 3.0 QUIET)
 if(MPI_FOUND)
   list(APPEND STENCILC_LIBRARIES stencilc_mpi)
-  set(STENCILC_MPI_LIBRARIES --undefined=stencilc_open_spread --wrap=MPI_Init
+  set(STENCILC_MPI_LIBRARIES --undefined=stencilc_open_decomposed --wrap=MPI_Init
                              --wrap=MPI_Init_thread ${MPI_CXX_LIBRARIES})
 endif()
 

@@ -23,10 +23,27 @@ struct StageAccess {
   isl::map Accessors{}; ///< The reverse.
 };
 
-std::vector<StageAccess> listAccesses(const Region &R, PolyhedralModel &Grid) {
+/// All instances, for the parameters that give each dense stage with fixed
+/// bounds at least one row.
+isl::set whereStagesHaveRows(const Region &R, PolyhedralModel &Grid) {
+  isl::set Instances = Grid.instanceSpace().universe_set();
+  for (const Stage &S : R.Stages)
+    if (!S.Points && std::ranges::none_of(S.Domain, [](const Range &Along) {
+          return Along.Lo.PerStep || Along.Hi.PerStep;
+        }))
+      Instances =
+          Instances.intersect(Grid.valueOf(S.Domain[0].Lo.Start)
+                                  .lt_set(Grid.valueOf(S.Domain[0].Hi.Start)));
+  return Instances;
+}
+
+std::vector<StageAccess> listAccesses(const Region &R, PolyhedralModel &Grid,
+                                      const DependenceOptions &Options) {
   std::vector<StageAccess> All;
   for (int Stage = 0; Stage < std::ssize(R.Stages); ++Stage) {
-    const isl::set Domain = Grid.domainOf(R.Stages[Stage]);
+    isl::set Domain = Grid.domainOf(R.Stages[Stage]);
+    if (Options.AssumesRows)
+      Domain = Domain.intersect(whereStagesHaveRows(R, Grid));
     const auto Add = [&](const Access &Element, bool Writes) {
       const isl::map Relation =
           Grid.accessRelation(Element).intersect_domain(Domain);
@@ -200,13 +217,14 @@ Dependence boundDistances(int From, int To, const isl::set &Distances) {
   return D;
 }
 
-Result<Dependences> findDependences(const Region &R) {
+Result<Dependences> findDependences(const Region &R,
+                                    const DependenceOptions &Options) {
   const auto Exact = std::make_shared<DistanceSets>();
   Dependences Deps{.All = {}, .Exact = Exact};
   try {
     PolyhedralModel Grid(R, Exact->Context.get());
-    const std::vector<StageAccess> Accesses = listAccesses(R, Grid);
-    for (int Axis = 0; Axis < R.Axes; ++Axis)
+    const std::vector<StageAccess> Accesses = listAccesses(R, Grid, Options);
+    for (int Axis = 0; Axis < R.Axes && Options.UnrollsPeriods; ++Axis)
       Deps.Periodic[Axis] = findPeriod(Accesses, Axis);
     DependenceFinder Finder(R, Grid, Deps, *Exact);
     for (const StageAccess &Source : Accesses)

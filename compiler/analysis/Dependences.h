@@ -45,13 +45,23 @@ struct Dependences {
   std::shared_ptr<const DistanceSets> Exact;
 };
 
+struct DependenceOptions {
+  /// Otherwise no axis counts as periodic, and a load that wraps round has its
+  /// full distance.
+  bool UnrollsPeriods = true;
+  /// Leaves out the parameters for which a dense stage with fixed bounds has no
+  /// rows. The runtime runs such a loop as written.
+  bool AssumesRows = false;
+};
+
 /// Relates every two accesses of which one is a store:
 ///
 ///   v[i] = u[i-1] + u[i+1];   =>   flow and anti dependences, each at
 ///   swap(u, v);                    distance -1 and +1 after 1 step or more
 ///
 /// Fails if isl passes its budget of operations.
-ir::Result<Dependences> findDependences(const ir::Region &R);
+ir::Result<Dependences> findDependences(const ir::Region &R,
+                                        const DependenceOptions &Options = {});
 
 /// Such as "1", "-2..0", or "0.." if it has no upper bound.
 std::string print(const DistanceRange &Range);

@@ -115,7 +115,7 @@ compileRegion(const plan::Plan &P, const verilog::Mapping *Fpga,
   if (P.Found->Linear)
     Result.Headers.insert("spectral.h");
   if (P.Asked.Mpi || !P.Region.Exchanges.empty())
-    Result.Headers.insert("spread.h");
+    Result.Headers.insert("distributed.h");
   if (Fpga)
     Result.Headers.insert("fpga.h");
   return Result;

@@ -268,9 +268,9 @@ static void describeControl(const Region &R, Descriptor &D) {
 }
 
 std::vector<stencilc_hyperplane>
-describeHyperplanes(const schedule::Hyperplanes &Planes) {
+describeHyperplanes(const std::vector<schedule::Hyperplane> &Planes) {
   std::vector<stencilc_hyperplane> Table;
-  for (const schedule::Hyperplane &Legal : Planes.Legal) {
+  for (const schedule::Hyperplane &Legal : Planes) {
     stencilc_hyperplane &H = Table.emplace_back();
     H.per_step = Legal.Slope;
     for (int Axis = 0; Axis < MaxAxes; ++Axis) {
@@ -285,7 +285,7 @@ describeHyperplanes(const schedule::Hyperplanes &Planes) {
 
 static void describeStrategies(const Plan &P, Descriptor &D) {
   stencilc_tiling &Tiling = D.Region.tiling;
-  D.Hyperplanes = describeHyperplanes(P.Found->Hyperplanes);
+  D.Hyperplanes = describeHyperplanes(P.Found->Hyperplanes.Legal);
   for (int Axis = 0; Axis < P.Region.Axes; ++Axis)
     if (const auto &Periodic = P.Found->Dependences.Periodic[Axis])
       Tiling.least_period[Axis] = Periodic->LeastPoints;
@@ -304,7 +304,45 @@ static void describeStrategies(const Plan &P, Descriptor &D) {
   Request.steady = P.Asked.Steady;
 }
 
-static void describeMpi(const Region &R, Descriptor &D) {
+/// The MPI library cuts only axes along which every stage is parallel.
+static bool isParallelAlong(const Plan &P, int Axis) {
+  for (size_t Number = 0; Number < P.Region.Stages.size(); ++Number)
+    if (runsInEveryStep(P.Region.Stages[Number]) &&
+        !(describeStage(P, Number).parallel_axes >> Axis & 1))
+      return false;
+  return true;
+}
+
+static unsigned long long maskOf(const std::vector<int> &Stages) {
+  unsigned long long Mask = 0;
+  for (const int Number : Stages)
+    Mask |= 1ULL << Number;
+  return Mask;
+}
+
+static void describeExchangeSchedule(const Plan &P,
+                                     const schedule::ExchangeSchedule &Schedule,
+                                     Descriptor &D) {
+  for (const std::vector<int> &Assumed : Schedule.Buffers)
+    for (int Number = 0; Number < std::ssize(P.Region.Buffers); ++Number)
+      D.ExchangeBuffers.push_back(std::ranges::count(Assumed, Number));
+  for (const auto &[BoundaryStages, Legal] : Schedule.Tilings) {
+    auto &Table =
+        D.ExchangeHyperplanes.emplace_back(describeHyperplanes(Legal));
+    std::erase_if(Table, [&](const stencilc_hyperplane &H) {
+      return !isParallelAlong(P, tiling::firstAxisOf(H));
+    });
+    D.ExchangeTilings.push_back(
+        {maskOf(BoundaryStages), static_cast<int>(Table.size()), Table.data()});
+  }
+  D.Mpi->exchange_buffers = D.ExchangeBuffers.data();
+  D.Mpi->idle_stages = maskOf(Schedule.IdleStages);
+  D.Mpi->tiling_count = D.ExchangeTilings.size();
+  D.Mpi->tilings = D.ExchangeTilings.data();
+}
+
+static void describeMpi(const Plan &P, Descriptor &D) {
+  const Region &R = P.Region;
   for (const Exchange &Call : R.Exchanges)
     D.ExchangePlaces.push_back(Call.Place);
   stencilc_mpi &Mpi = D.Mpi.emplace();
@@ -312,6 +350,8 @@ static void describeMpi(const Region &R, Descriptor &D) {
   Mpi.host_access = static_cast<stencilc_host_access>(R.HostAccesses);
   Mpi.exchange_count = D.ExchangePlaces.size();
   Mpi.exchange_places = D.ExchangePlaces.data();
+  if (P.Found->Exchanges)
+    describeExchangeSchedule(P, *P.Found->Exchanges, D);
 }
 
 Descriptor::Descriptor(const Plan &P) {
@@ -322,7 +362,7 @@ Descriptor::Descriptor(const Plan &P) {
   Region.period = rotationPeriod(R);
   Region.vector_bytes = runtime::thisMachine().VectorBytes;
   if (P.Asked.Mpi || !R.Exchanges.empty())
-    describeMpi(R, *this);
+    describeMpi(P, *this);
   describeBuffers(R, *this);
   describeReductions(P, *this);
   describeControl(R, *this);

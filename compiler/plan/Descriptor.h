@@ -7,7 +7,7 @@
 #include "plan/KernelShape.h"
 #include "plan/Plan.h"
 #include "schedule/Hyperplanes.h"
-#include "stencilc/spread.h"
+#include "stencilc/distributed.h"
 #include "tiling/Strategy.h"
 
 namespace stencilc::plan {
@@ -37,6 +37,9 @@ struct Descriptor {
   /// Set if the region may run on several ranks.
   std::optional<stencilc_mpi> Mpi;
   std::vector<int> ExchangePlaces;
+  std::vector<unsigned char> ExchangeBuffers;
+  std::vector<stencilc_exchange_tiling> ExchangeTilings;
+  std::vector<std::vector<stencilc_hyperplane>> ExchangeHyperplanes;
 };
 
 /// The `stencilc_scalar::host_read` of one of a region's host reads. Those past
@@ -47,7 +50,7 @@ inline uint64_t hostReadBit(size_t Number) {
 
 /// The table of the legal hyperplanes. It points into them.
 std::vector<stencilc_hyperplane>
-describeHyperplanes(const schedule::Hyperplanes &Planes);
+describeHyperplanes(const std::vector<schedule::Hyperplane> &Planes);
 
 /// The iteration space on a grid of these extents, for --explain and --plot.
 /// Every stage covers the grid, except along an axis on which it is one point

@@ -76,7 +76,7 @@ static void filterTilings(Plan &P, const Findings &Found) {
   const std::optional<NotApplicable> Untiled =
       whyNoTimeTiles(P.Region, Found.Hyperplanes);
   const std::vector<stencilc_hyperplane> Legal =
-      describeHyperplanes(Found.Hyperplanes);
+      describeHyperplanes(Found.Hyperplanes.Legal);
   std::array<bool, ir::MaxAxes> Periodic{};
   for (int Axis = 0; Axis < P.Region.Axes; ++Axis)
     Periodic[Axis] = Found.Dependences.Periodic[Axis].has_value();

@@ -27,7 +27,8 @@ long long stencilc_slab_divide(MPI_Comm ranks, long long total, int halo,
 
 /* The caller holds `rows` rows, which may be 0, with `halo` more on each side.
  * If `periodic` is not 0, the first rank's slab follows the last one's.
- * Otherwise those two ranks' outer halos are walls, and are left alone. */
+ * Otherwise those two ranks' outer halos hold boundary values, and are left
+ * alone. */
 stencilc_slab *stencilc_slab_create(MPI_Comm ranks, long long rows, int halo,
                                     int periodic);
 

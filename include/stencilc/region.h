@@ -349,7 +349,7 @@ struct stencilc_region {
   struct stencilc_fast_forward fast_forward;
   struct stencilc_request request;
   struct stencilc_threads threads;
-  const struct stencilc_mpi *mpi;   /* Or null: see spread.h. */
+  const struct stencilc_mpi *mpi;   /* Or null: see distributed.h. */
   const struct stencilc_fpga *fpga; /* Or null: see fpga.h. */
 };
 

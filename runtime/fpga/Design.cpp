@@ -11,15 +11,16 @@ size_t channelOf(const std::vector<Channel> &All, int Buffer) {
 
 static void addTap(Channel &C, Point Offset, int Inner) {
   const Int Along = std::exchange(Offset[Inner], 0);
-  auto Found =
+  auto Match =
       std::ranges::lower_bound(C.Rows, Offset, std::greater(), &Row::Offset);
-  if (Found == C.Rows.end() || Found->Offset != Offset)
-    Found = C.Rows.insert(Found, {Offset});
-  Found->Before = std::max(Found->Before, -Along);
-  Found->After = std::max(Found->After, Along);
+  if (Match == C.Rows.end() || Match->Offset != Offset)
+    Match = C.Rows.insert(Match, {Offset});
+  Match->Before = std::max(Match->Before, -Along);
+  Match->After = std::max(Match->After, Along);
 }
 
-/// Whether the buffer's storage is ever read across the cut between devices.
+/// Whether the buffer's storage is read across the interface between two
+/// devices, in any step of its rotation.
 static bool needsHalo(const std::vector<bool> &ReadAcross, int Buffer,
                       std::span<const int> Successors) {
   int Role = Buffer;
@@ -68,7 +69,8 @@ Design describe(int Axes, std::span<const stencilc_fpga_access> Accesses,
       ReadAcross[A.buffer] = true;
   }
 
-  // Beats that come from memory are what paces a pass, even one with no loads.
+  // A pass advances with the beats that come from memory, so even one without
+  // loads reads a channel.
   for (Pass &P : D.Passes)
     if (!D.Reads.empty() && std::ranges::count(P.Reads, true) == 0) {
       P.Reads[0] = true;

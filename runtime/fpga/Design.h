@@ -30,8 +30,8 @@ struct Row {
 struct Channel {
   int Buffer = 0;
   int Bytes = 0; ///< Of an element.
-  /// The window of a channel that is read, from the row that streams in first
-  /// at a point, which is the farthest ahead.
+  /// The window of a channel that is read. Its first row is the one that lies
+  /// farthest ahead in the stream.
   std::vector<Row> Rows{};
 };
 
@@ -47,8 +47,8 @@ struct Design {
   int Axes = 1;
   std::vector<Channel> Reads, Writes;
   std::vector<Pass> Passes;
-  /// How far a point reaches. Along axis 0 these are the halos, H_s and H_e
-  /// (Eq. 3).
+  /// The stencil's radius on each side. Along axis 0 these are the halos, H_s
+  /// and H_e (Eq. 3).
   Point Before{}, After{};
 
   // These are not derived from the accesses.
@@ -66,10 +66,12 @@ struct Design {
 Design describe(int Axes, std::span<const stencilc_fpga_access> Accesses,
                 std::span<const int> Successors);
 
-/// The place of a buffer's channel in a list, or the list's size.
+/// The index of a buffer's channel in a list, or the list's size if it has
+/// none.
 size_t channelOf(const std::vector<Channel> &All, int Buffer);
 
-/// The beats that a window waits for neighbours along the last axis.
+/// How many beats a window waits for a point's neighbours along the last axis.
+/// A beat is one transfer of a stream, and carries `Par` elements.
 Int lagOf(const Channel &C, Int Par);
 
 /// The distance in elements along each axis, with rows padded to whole beats.

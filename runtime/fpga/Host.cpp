@@ -77,30 +77,32 @@ char *addressOf(const stencilc_array &Array, const stencilc_buffer &Buffer,
   return Place;
 }
 
-/// Copies to a device just what the steps load, or back what they store.
+/// Copies to a device the elements that the steps load, or with `Back` copies
+/// from it those that they store.
 void copy(const stencilc_region &Region, const stencilc_block &Block, Int Steps,
           const Slab &S, Board &Device, bool Back) {
   const stencilc_fpga &F = *Region.fpga;
   for (const stencilc_fpga_access &A : std::span(F.accesses, F.access_count)) {
     if (static_cast<bool>(A.is_store) != Back)
       continue;
-    Box Touched = Block.domains[A.stage];
-    const Box &Mine = Back ? S.Own : S.Held;
+    Box Accessed = Block.domains[A.stage];
+    const Box &OnDevice = Back ? S.Own : S.WithHalos;
     for (int Axis = 0; Axis < Region.axes; ++Axis) {
-      Touched.lo[Axis] += A.offset[Axis];
-      Touched.hi[Axis] += A.offset[Axis];
-      clip(Touched, Axis, Mine.lo[Axis], Mine.hi[Axis]);
+      Accessed.lo[Axis] += A.offset[Axis];
+      Accessed.hi[Axis] += A.offset[Axis];
+      clip(Accessed, Axis, OnDevice.lo[Axis], OnDevice.hi[Axis]);
     }
     int Storage = A.buffer;
     for (Int Step = 0; Step < Steps && (!Step || Storage != A.buffer); ++Step) {
       Bytes &Memory = Device.Arrays[Storage];
-      for (Int X0 = Touched.lo[0]; X0 < Touched.hi[0]; ++X0)
-        for (Int X1 = Touched.lo[1]; X1 < Touched.hi[1]; ++X1)
-          for (Int X2 = Touched.lo[2]; X2 < Touched.hi[2]; ++X2) {
-            void *Here = addressOf(Block.arrays[Storage],
-                                   Region.buffers[Storage], {X0, X1, X2});
-            void *There = &Memory[S.elementAt({X0, X1, X2}) * A.element_size];
-            std::memcpy(Back ? Here : There, Back ? There : Here,
+      for (Int X0 = Accessed.lo[0]; X0 < Accessed.hi[0]; ++X0)
+        for (Int X1 = Accessed.lo[1]; X1 < Accessed.hi[1]; ++X1)
+          for (Int X2 = Accessed.lo[2]; X2 < Accessed.hi[2]; ++X2) {
+            void *OnHost = addressOf(Block.arrays[Storage],
+                                     Region.buffers[Storage], {X0, X1, X2});
+            void *InDevice =
+                &Memory[S.elementAt({X0, X1, X2}) * A.element_size];
+            std::memcpy(Back ? OnHost : InDevice, Back ? InDevice : OnHost,
                         A.element_size);
           }
       Storage = successorOf(Region, Storage);
@@ -120,7 +122,7 @@ std::string listOf(const List &All, Projection Part) {
 struct Statistics {
   Int Steps = 0, Cycles = 0, Predicted = 0;
   double Results = 0;
-  std::string Pairs; ///< Each after a space.
+  std::string Pairs; ///< The log's key=value pairs, each after a space.
 };
 
 std::string pairsOf(const Statistics &T, std::span<const Slab> Slabs,

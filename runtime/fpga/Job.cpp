@@ -48,8 +48,9 @@ struct JobWriter {
   void addDomain(const std::string &Name, const Box &Domain) {
     std::vector<Int> First, Limit;
     for (int Axis = 0; Axis < D.Axes; ++Axis) {
-      First.push_back(Domain.lo[Axis] - S.Held.lo[Axis]);
-      Limit.push_back(isEmpty(Domain) ? 0 : Domain.hi[Axis] - S.Held.lo[Axis]);
+      First.push_back(Domain.lo[Axis] - S.WithHalos.lo[Axis]);
+      Limit.push_back(isEmpty(Domain) ? 0
+                                      : Domain.hi[Axis] - S.WithHalos.lo[Axis]);
     }
     std::vector<Int> FirstLanes, LastLanes;
     for (Int Lane = 0; Lane < S.Par; ++Lane) {
@@ -105,7 +106,7 @@ std::vector<Field> jobOf(const Design &D, const Slab &S, Int Passes,
   std::vector<Int> Extents(D.Axes); // Axis 0 never wraps.
   for (int Axis = 1; Axis < D.Axes; ++Axis)
     Extents[Axis] = Axis == D.inner() ? S.Strides[Axis - 1] / S.Par
-                                      : extentOf(S.Held, Axis);
+                                      : extentOf(S.WithHalos, Axis);
   Job.add("extents", "Of the arrays: 0 for axis 0, and beats for the last.",
           Extents);
   Job.addChannels();

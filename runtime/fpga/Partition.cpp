@@ -11,7 +11,7 @@ using namespace runtime;
 Int Slab::elementAt(const Point &X) const {
   Int Element = Origin;
   for (int Axis = 0; Axis < MaxAxes; ++Axis)
-    Element += (X[Axis] - Held.lo[Axis]) * Strides[Axis];
+    Element += (X[Axis] - WithHalos.lo[Axis]) * Strides[Axis];
   return Element;
 }
 
@@ -28,9 +28,9 @@ static Point extentsOf(const Box &B) {
 }
 
 static void placeHalos(const Design &D, Slab &S) {
-  const Point Extents = extentsOf(S.Held);
+  const Point Extents = extentsOf(S.WithHalos);
   const auto Slices = [&](Int From, Int Count) {
-    const Int First = S.Origin + (From - S.Held.lo[0]) * S.Strides[0];
+    const Int First = S.Origin + (From - S.WithHalos.lo[0]) * S.Strides[0];
     if (D.Axes == 1)
       return Halo{First, Count, Count > 0};
     return Halo{First, Extents[D.inner()],
@@ -38,7 +38,7 @@ static void placeHalos(const Design &D, Slab &S) {
   };
   if (S.Linked[Left]) {
     S.Sent[Left] = Slices(S.Own.lo[0], D.After[0]);
-    S.Received[Left] = Slices(S.Held.lo[0], D.Before[0]);
+    S.Received[Left] = Slices(S.WithHalos.lo[0], D.Before[0]);
   }
   if (S.Linked[Right]) {
     S.Sent[Right] = Slices(S.Own.hi[0] - D.Before[0], D.Before[0]);
@@ -47,8 +47,8 @@ static void placeHalos(const Design &D, Slab &S) {
 }
 
 static void layOut(const Design &D, Slab &S) {
-  S.Held = withHalos(D, S.Own);
-  S.Strides = stridesOf(D, extentsOf(S.Held), S.Par);
+  S.WithHalos = withHalos(D, S.Own);
+  S.Strides = stridesOf(D, extentsOf(S.WithHalos), S.Par);
   for (const Channel &C : D.Reads)
     S.Ahead.push_back(std::inner_product(S.Strides.begin(), S.Strides.end(),
                                          C.Rows[0].Offset.begin(), 0LL) /
@@ -64,7 +64,7 @@ static void layOut(const Design &D, Slab &S) {
     return BeatAt(Slice - 1, S.Own.hi[1] - 1, S.Own.hi[2] - 1) + S.Lead;
   };
   const auto FirstOf = [&](Int Slice) {
-    return BeatAt(Slice, S.Held.lo[1], S.Held.lo[2]);
+    return BeatAt(Slice, S.WithHalos.lo[1], S.WithHalos.lo[2]);
   };
   S.Beats = LastBefore(S.Own.hi[0]) + 1;
   S.Head = std::min(
@@ -72,8 +72,9 @@ static void layOut(const Design &D, Slab &S) {
       LastBefore(S.Own.lo[0] + std::max({D.Before[0], D.After[0], 1LL})));
   S.Tail = std::min({S.Beats - 1, FirstOf(S.Own.hi[0]),
                      FirstOf(S.Own.hi[0] - D.Before[0]) + S.Lead});
-  S.Elements = S.Origin + D.LinkWord +
-               std::max(S.Beats * S.Par, extentOf(S.Held, 0) * S.Strides[0]);
+  S.Elements =
+      S.Origin + D.LinkWord +
+      std::max(S.Beats * S.Par, extentOf(S.WithHalos, 0) * S.Strides[0]);
   placeHalos(D, S);
 }
 

@@ -17,7 +17,7 @@ enum Side { Left, Right };
 struct Slab {
   Int Par = 1;
   Box Own{};
-  Box Held{}; ///< With the halos and the walls.
+  Box WithHalos{}; ///< Boundary cells included.
   Point Strides{};
   Int Origin = 0;   ///< The element of the first point held, after padding.
   Int Elements = 0; ///< In each array.

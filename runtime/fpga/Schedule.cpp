@@ -6,13 +6,13 @@
 namespace stencilc::fpga {
 namespace {
 
-/// The cycle in which each beat of a pass is requested. One follows another,
-/// but for a few that wait.
+/// The cycle in which each beat of a pass is requested. Beats follow in
+/// consecutive cycles, except after the stalls that are listed.
 class Timeline {
 public:
   double at(double Beat) const {
     double Cycle = 0;
-    for (const Wait &W : Waits)
+    for (const Stall &W : Stalls)
       if (W.Beat <= Beat)
         Cycle = std::max(Cycle, W.Cycle + Beat - W.Beat);
     return Cycle;
@@ -21,7 +21,7 @@ public:
   /// The first beat that is not requested before a cycle.
   double beatAt(double Cycle) const {
     double Beat = HUGE_VAL;
-    for (const Wait &W : Waits)
+    for (const Stall &W : Stalls)
       Beat = std::min(Beat, W.Beat + std::max(0.0, Cycle - W.Cycle));
     return Beat;
   }
@@ -29,26 +29,26 @@ public:
   void hold(double Beat, double Until) {
     if (Until <= at(Beat))
       return;
-    std::erase_if(Waits, [&](const Wait &W) {
+    std::erase_if(Stalls, [&](const Stall &W) {
       return W.Beat >= Beat && W.Cycle - W.Beat <= Until - Beat;
     });
-    Waits.push_back({Beat, Until});
+    Stalls.push_back({Beat, Until});
   }
 
   /// Each beat b comes `Delay` after beat b + Lead of the pass before.
   void follow(const Timeline &Before, double Lead, double Beats, double Delay) {
     hold(0, Before.at(Lead) + Delay);
-    for (const Wait &W : Before.Waits)
+    for (const Stall &W : Before.Stalls)
       if (W.Beat > Lead && W.Beat < Beats)
         hold(W.Beat - Lead, W.Cycle + Delay);
   }
 
   /// Lets only `Rate` beats through in each cycle of an interval.
   void slow(double From, double To, double Rate) {
-    constexpr int Pieces = 8;
-    for (int Piece = 1; Piece <= Pieces; ++Piece) {
+    constexpr int Intervals = 8;
+    for (int Interval = 1; Interval <= Intervals; ++Interval) {
       const double Beat = beatAt(From), Start = at(Beat);
-      const double End = Start + (To - Start) / (Pieces + 1 - Piece);
+      const double End = Start + (To - Start) / (Intervals + 1 - Interval);
       if (Start >= To)
         return;
       hold(Beat + Rate * (End - Start), End);
@@ -57,10 +57,10 @@ public:
   }
 
 private:
-  struct Wait {
+  struct Stall {
     double Beat, Cycle;
   };
-  std::vector<Wait> Waits;
+  std::vector<Stall> Stalls;
 };
 
 /// A halo's use of a device's memory, in bytes a cycle.
@@ -68,7 +68,7 @@ struct Traffic {
   double From, To, Bytes;
 };
 
-struct Agenda {
+struct DeviceState {
   Timeline Now{};
   /// On each side, when the last exchange is over.
   std::array<double, 2> Exchanged{};
@@ -80,7 +80,7 @@ public:
   Scheduler(const Design &D, std::span<const Slab> Slabs)
       : D(D), Slabs(Slabs), Devices(Slabs.size()) {
     Result.Halos.resize(Slabs.size());
-    for (Agenda &Each : Devices)
+    for (DeviceState &Each : Devices)
       Each.Now.hold(0, 1);
   }
 
@@ -122,7 +122,7 @@ private:
   }
 
   void startPass(size_t Place) {
-    Agenda &Each = Devices[Place];
+    DeviceState &Each = Devices[Place];
     const Slab &S = Slabs[Place];
     Timeline Next;
     Next.hold(0, Each.Now.at(S.Beats - 1) + 1);
@@ -135,7 +135,7 @@ private:
 
   /// The streams get the bandwidth that the halos leave.
   void yieldToHalos(size_t Place) {
-    Agenda &Each = Devices[Place];
+    DeviceState &Each = Devices[Place];
     std::vector<Traffic> All = Each.Moving[Left];
     All.insert(All.end(), Each.Moving[Right].begin(), Each.Moving[Right].end());
     std::set<double> Changes;
@@ -191,7 +191,7 @@ private:
     if (Words > Early)
       Sent = std::max(Sent, Taken + Pace * (Words - 1 - Early) + 1);
 
-    Agenda &Sender = Devices[From], &Receiver = Devices[To];
+    DeviceState &Sender = Devices[From], &Receiver = Devices[To];
     Sender.Exchanged[Out] = std::max(Sender.Exchanged[Out], Sent + 2);
     Receiver.Exchanged[In] = std::max(Receiver.Exchanged[In], Written);
     const double Read = std::min(Words, Early + queueOf(D.Nodes[From]));
@@ -210,7 +210,7 @@ private:
 
   const Design &D;
   std::span<const Slab> Slabs;
-  std::vector<Agenda> Devices;
+  std::vector<DeviceState> Devices;
   Int Done = 0;
 };
 

@@ -9,12 +9,12 @@ namespace stencilc::fpga {
 /// A halo that a device receives, in cycles from the start of the device's pass
 /// that it belongs to.
 struct Arrival {
-  double Comes = 0; ///< Its first word is at the end of the link.
+  double Comes = 0; ///< Its first word reaches the end of the link.
   /// The write is held this long, until the pass is done with the old halo: the
   /// d of Eq. 7 and 8, which meets the lower bounds of Eq. 5 and 6.
   double Delay = 0;
   double Written = 0; ///< Its last word is in memory.
-  double Needed = 0;  ///< By the next pass: the upper bounds of Eq. 5 and 6.
+  double Needed = 0;  ///< When the next pass needs it (Eq. 5 and 6).
 };
 
 struct Schedule {

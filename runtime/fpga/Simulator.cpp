@@ -20,10 +20,10 @@ struct Clock {
   bool stalls() { return Stalls && static_cast<int>(Random() % 100) < Stalls; }
 };
 
-/// Lets bytes through at a rate.
+/// Limits a stream to `Rate` bytes a cycle.
 struct Throttle {
   double Rate = 1;
-  /// One that pays for these bytes too, and cannot hold them up.
+  /// A throttle of lower priority that is charged for these bytes too.
   Throttle *Yielding = nullptr;
   double Credit = 0;
 
@@ -113,7 +113,7 @@ struct Pipe {
   }
 
   // Memory is read as early and written as late as its ports allow, so that a
-  // missing wait shows.
+  // design which lacks a wait gives wrong results.
   void show(const Beat &B) const {
     if (Is != Write) {
       std::memcpy(Out.Pins.tdata, B.Data.data(), B.Data.size());
@@ -181,7 +181,7 @@ struct Device {
 
 class Cluster {
 public:
-  Cluster(const Design &D, std::span<Board> Boards, const Noise &Asked)
+  Cluster(const Design &D, std::span<Board> Boards, const RandomStalls &Asked)
       : D(D), Boards(Boards),
         Time{.Stalls = Asked.Stalls, .Random = std::mt19937(Asked.Seed)} {
     for (size_t Place = 0; Place < Boards.size(); ++Place) {
@@ -206,7 +206,7 @@ public:
         P.sample(Time);
       for (size_t Place = 0; Place < Devices.size(); ++Place)
         tick(Devices[Place], Boards[Place]);
-      if (++Time.Now - Time.LastMove > Patience)
+      if (++Time.Now - Time.LastMove > DeadlockCycles)
         throw Fault{"fpga-deadlock"};
     }
     return Time.Now;
@@ -227,7 +227,7 @@ private:
 
   void attachMemory(size_t Place) {
     const Node &N = D.Nodes[Place];
-    // The halos' channels go first.
+    // The halos' channels have priority for the memory's bandwidth.
     Throttle &Streams = Throttles.emplace_back(N.memory_bandwidth);
     Throttle &Halos = Throttles.emplace_back(N.memory_bandwidth, &Streams);
     Device &Each = Devices[Place];
@@ -251,7 +251,7 @@ private:
         Attach(Pipe::Read, Side + "_read", Halos, 1);
         Attach(Pipe::Write, Side + "_write", Halos, 1);
       }
-    Patience += N.memory_latency;
+    DeadlockCycles += N.memory_latency;
   }
 
   void attachLink(size_t From, const std::string &Out, size_t To,
@@ -262,14 +262,14 @@ private:
                      Devices[To].port("s_axis_" + In + "_link"), N.link_latency,
                      capacityOf(N), Entry,
                      &Throttles.emplace_back(N.link_bandwidth), Boards[To]});
-    Patience +=
+    DeadlockCycles +=
         N.link_latency + static_cast<Int>(D.LinkWord / N.link_bandwidth);
   }
 
   const Design &D;
   std::span<Board> Boards;
   Clock Time;
-  Int Patience = 100000; ///< Cycles in which nothing need move.
+  Int DeadlockCycles = 100000; ///< Idle cycles that mean a deadlock.
   std::deque<Device> Devices;
   std::deque<Throttle> Throttles;
   std::vector<Pipe> Pipes;
@@ -277,7 +277,8 @@ private:
 
 } // namespace
 
-Int simulate(const Design &D, std::span<Board> Boards, const Noise &Asked) {
+Int simulate(const Design &D, std::span<Board> Boards,
+             const RandomStalls &Asked) {
   return Cluster(D, Boards, Asked).run();
 }
 

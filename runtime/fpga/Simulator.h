@@ -1,5 +1,5 @@
-// What surrounds the devices in a simulation: their memories and their links.
-// All that is decided, such as when a halo may move, is decided in the devices.
+// Simulates the devices' memories and links. Every decision, such as when a
+// halo may move, is made by the simulated hardware itself.
 #ifndef STENCILC_RUNTIME_FPGA_SIMULATOR_H
 #define STENCILC_RUNTIME_FPGA_SIMULATOR_H
 
@@ -17,7 +17,7 @@ struct Board {
   Int Delay = 0; ///< The longest that a halo's first word waited on a link.
 };
 
-struct Noise {
+struct RandomStalls {
   /// The percentage of cycles in which each port of a memory or a link stalls.
   int Stalls = 0;
   unsigned Seed = 1;
@@ -31,7 +31,8 @@ struct Fault {
 
 /// Runs a job on each of the first devices, and returns the cycles from the
 /// jobs' start to the last one's end. Throws a `Fault`.
-Int simulate(const Design &D, std::span<Board> Boards, const Noise &Asked);
+Int simulate(const Design &D, std::span<Board> Boards,
+             const RandomStalls &Asked);
 
 } // namespace stencilc::fpga
 

@@ -1,7 +1,7 @@
 #include "invocation/Executors.h"
 
+#include "stencilc/distributed.h"
 #include "stencilc/fpga.h"
-#include "stencilc/spread.h"
 
 namespace stencilc::runtime {
 

@@ -1,5 +1,6 @@
-// Values as bytes, for ranks that run the same program. A class takes part by a
-// member `serialize(Archive &)` that passes its fields to the archive.
+// Serialisation of values, between ranks that run the same program. A class
+// takes part through a member `serialize(Archive &)` that passes its fields to
+// the archive.
 #ifndef STENCILC_RUNTIME_MPI_ARCHIVE_H
 #define STENCILC_RUNTIME_MPI_ARCHIVE_H
 

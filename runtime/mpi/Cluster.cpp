@@ -12,7 +12,8 @@
 
 namespace stencilc::runtime::mpi {
 
-/// The first of some variables that holds a positive number, or 0.
+/// The value of the first of these environment variables that holds a positive
+/// number, or 0.
 static int countIn(std::initializer_list<const char *> Names) {
   for (const char *Name : Names)
     if (const char *Text = std::getenv(Name); Text && std::atoi(Text) > 0)
@@ -28,7 +29,8 @@ int launchedRanksOnNode() {
 
 bool threadsAreFixed() { return countIn({"OMP_NUM_THREADS"}); }
 
-/// Sweeps a second over a line in the first cache, at best.
+/// The speed of this core: the best rate of sweeps over a line that fits the L1
+/// cache.
 static double measureCore() {
   constexpr int Points = 1024, Trials = 16, Sweeps = 32;
   std::array<std::array<double, Points>, 2> Line;
@@ -48,7 +50,8 @@ static double measureCore() {
   return Sweeps / std::max(Least, 1e-9);
 }
 
-/// STENCILC_SPEEDS, if it is set and has a positive number for each rank.
+/// Replaces the speeds by STENCILC_SPEEDS, if that has a positive number for
+/// each rank.
 static void readSpeeds(std::vector<double> &Speeds) {
   const char *Text = std::getenv("STENCILC_SPEEDS");
   if (!Text || !*Text)
@@ -78,19 +81,19 @@ struct Processors {
 } // namespace
 
 /// Each processor is split evenly among the ranks that may run on it.
-static double shareOf(const cpu_set_t &Mine, std::span<const Processors> All) {
-  double Share = 0;
+static double coresOf(const cpu_set_t &Mine, std::span<const Processors> All) {
+  double Cores = 0;
   for (int Number = 0; Number < CPU_SETSIZE; ++Number)
     if (CPU_ISSET(Number, &Mine))
-      Share += 1.0 / std::ranges::count_if(All, [&](const Processors &Other) {
+      Cores += 1.0 / std::ranges::count_if(All, [&](const Processors &Other) {
                  return CPU_ISSET(Number, &Other.Allowed);
                });
-  return Share;
+  return Cores;
 }
 
 Cluster survey(MPI_Comm Ranks) {
   Cluster C{.Rank = rankIn(Ranks), .Size = sizeOf(Ranks), .Speeds = {}};
-  Pending Copying;
+  RequestSet Copying;
   MPI_Comm_idup(Ranks, &C.Ranks, Copying.add());
   Copying.wait();
   MPI_Comm_set_errhandler(C.Ranks, MPI_ERRORS_ARE_FATAL);
@@ -99,47 +102,48 @@ Cluster survey(MPI_Comm Ranks) {
 
   Processors Mine{{}, measureCore()};
   sched_getaffinity(0, sizeof Mine.Allowed, &Mine.Allowed);
-  const std::vector<Processors> Here = fromAll(Node, Mine);
-  const int Fixed = countIn({"OMP_NUM_THREADS"});
-  C.Threads =
-      Fixed ? Fixed : std::max<int>(1, shareOf(Mine.Allowed, Here) + 1e-6);
-  const std::vector<int> Threads = fromAll(Node, C.Threads);
+  const std::vector<Processors> OnNode = allGather(Node, Mine);
+  const int FixedThreads = countIn({"OMP_NUM_THREADS"});
+  C.Threads = FixedThreads
+                  ? FixedThreads
+                  : std::max<int>(1, coresOf(Mine.Allowed, OnNode) + 1e-6);
+  const std::vector<int> Threads = allGather(Node, C.Threads);
   C.NodeThreads = std::reduce(Threads.begin(), Threads.end());
   MPI_Comm_free(&Node);
 
   cpu_set_t Used{};
   double Rate = 0;
-  for (const Processors &Other : Here) {
+  for (const Processors &Other : OnNode) {
     CPU_OR(&Used, &Used, &Other.Allowed);
     Rate = std::max(Rate, Other.CoreRate);
   }
   // Nodes that differ by no more than the measurement's noise count as equal.
-  const double Fastest = std::ranges::max(fromAll(C.Ranks, Rate));
+  const double Fastest = std::ranges::max(allGather(C.Ranks, Rate));
   const double Relative = Rate > 0.9 * Fastest ? 1 : Rate / Fastest;
   const double Running =
       std::min(1.0, std::max(1.0, 1.0 * CPU_COUNT(&Used)) / C.NodeThreads);
-  C.Speeds = fromAll(C.Ranks, C.Threads * Running * Relative);
+  C.Speeds = allGather(C.Ranks, C.Threads * Running * Relative);
   if (C.Rank == 0)
     readSpeeds(C.Speeds);
   broadcast(C.Ranks, 0, C.Speeds.data(), C.Size * sizeof(double));
   return C;
 }
 
-// With N nodes and a halo of H on each side of a cut, node n holds
+// With N nodes and a halo of H rows on each side of an interface, node n holds
 //   D_n = (rows + (N - 1) * 2H) * speed_n / sum(speed)
-// rows, its halos included. A ring has one more cut.
+// rows, its halos included. A periodic axis has one more interface.
 std::vector<Int> divideRows(Int Rows, Int Halo, bool Periodic,
                             std::span<const double> Speeds) {
   const Int Ranks = Speeds.size();
-  const double Held = Rows + 2.0 * Halo * (Ranks - !Periodic);
+  const double RowsWithHalos = Rows + 2.0 * Halo * (Ranks - !Periodic);
   const double Total = std::reduce(Speeds.begin(), Speeds.end());
   std::vector<double> Ends = {0};
   for (Int Rank = 0; Rank < Ranks; ++Rank) {
     const Int Sides = Periodic ? 2 : (Rank > 0) + (Rank + 1 < Ranks);
     // A slab that is mostly halo still gets a part of the rows.
     const double Part = Speeds[Rank] / Total;
-    Ends.push_back(Ends.back() +
-                   std::max(Held * Part - Halo * Sides, Rows * Part / 2));
+    Ends.push_back(Ends.back() + std::max(RowsWithHalos * Part - Halo * Sides,
+                                          Rows * Part / 2));
   }
   std::vector<Int> Firsts;
   Firsts.reserve(Ends.size());

@@ -2,21 +2,23 @@
 #ifndef STENCILC_RUNTIME_MPI_CLUSTER_H
 #define STENCILC_RUNTIME_MPI_CLUSTER_H
 
-#include "mpi/Wire.h"
+#include "mpi/Transport.h"
 
 #include <span>
 
 namespace stencilc::runtime::mpi {
 
 struct Cluster {
-  MPI_Comm Ranks = MPI_COMM_NULL; ///< Our own, apart from the user's messages.
+  MPI_Comm Ranks =
+      MPI_COMM_NULL; ///< A duplicate, so no user's message matches.
   int Rank = 0, Size = 1;
   int Threads = 1;            ///< This rank's part of its node's cores.
-  int NodeThreads = 1;        ///< Those of all the ranks on its node.
+  int NodeThreads = 1;        ///< The threads of all the ranks on its node.
   std::vector<double> Speeds; ///< By rank, in any one unit.
 };
 
-/// Collective. The caller frees the new communicator.
+/// Measures the ranks' threads and speeds. It is collective, and the caller
+/// frees the new communicator.
 Cluster survey(MPI_Comm Ranks);
 
 /// The first row of each rank and then `Rows`, so that a rank's rows and halos

@@ -2,22 +2,6 @@
 
 namespace stencilc::runtime::mpi {
 
-static Face faceOf(const tiling::Hyperplane *Proved, int Stages) {
-  Face F{Proved ? Proved->per_step : 0};
-  for (int Stage = 0; Proved && Stage < Stages; ++Stage)
-    F.Shift[Stage] = tiling::shiftOf(*Proved, Stage);
-  return F;
-}
-
-Faces facesOf(const Instance &Inst, int Axis) {
-  const tiling::HyperplaneSet &Planes = Inst.Space.Hyperplanes;
-  const int Stages = Inst.Region->stage_count;
-  Faces Found{.Falling = faceOf(Planes.backward(Axis), Stages)};
-  for (int Each = 0; Each < Planes.axes(); ++Each)
-    Found.Rising[Each] = faceOf(Planes.forward(Each), Stages);
-  return Found;
-}
-
 Diamonds predictDiamonds(const Batch &Next, int Axis, const Cluster &Ranks) {
   const Instance &Inst = Next.Inst;
   Diamonds D;
@@ -29,7 +13,7 @@ Diamonds predictDiamonds(const Batch &Next, int Axis, const Cluster &Ranks) {
   Asked.Forced = &tiling::distributedStrategy();
   Asked.Threads = Ranks.NodeThreads;
   Asked.Rough = false;
-  // A first chunk may be short, and its sizes stay for those that follow.
+  // A first batch may be short, and later batches keep its sizes.
   constexpr Int Typical = 64;
   const Int Steps = std::max(Next.Steps, std::min(Next.Limit, Typical));
   const Configuration Sizes = predict(Inst, Steps, Asked).Best;
@@ -37,53 +21,55 @@ Diamonds predictDiamonds(const Batch &Next, int Axis, const Cluster &Ranks) {
   D.Spacing = ceilDiv(Sizes.Tile[1 + Axis], 2);
   for (const tiling::TileDimension &Wavefront :
        makeTiling(Inst.Space, Sizes).Wavefronts)
-    D.Fronts[D.FrontCount++] = {tiling::firstAxisOf(Wavefront.Plane),
-                                Wavefront.Span};
+    D.Wavefronts[D.WavefrontCount++] = {tiling::firstAxisOf(Wavefront.Plane),
+                                        Wavefront.Span};
   return D;
 }
 
-void fitDiamonds(Diamonds &D, const Faces &Along, int Axis, Int Reach,
-                 Int Thinnest, bool SizeIsFixed) {
-  const Face &Rising = Along.Rising[Axis], &Falling = Along.Falling;
-  if (!D.Height || !Rising.Slope || !Falling.Slope) {
+void fitDiamonds(Diamonds &D, const tiling::HyperplaneSet &Hyperplanes,
+                 const DiamondLimits &Limits) {
+  if (!D.Height || Hyperplanes.whyNoDiamonds(Limits.Axis)) {
     D = {};
     return;
   }
-  D.Along = Along;
-  // A face stays legal if it is made steeper, and with one slope for both a
-  // separator comes back to where it started.
-  D.Slope = std::max(Rising.Slope, Falling.Slope);
-  D.Margin = Reach + std::max(std::ranges::max(Rising.Shift),
-                              std::ranges::max(Falling.Shift));
+  // A hyperplane stays legal if it is made steeper. With one slope for both, a
+  // separator returns after two bands to the row where it started.
+  D.Slope = Hyperplanes.slope(Limits.Axis);
+  const Int ForwardShift =
+      tiling::shiftRange(*Hyperplanes.forward(Limits.Axis), Limits.Operations)
+          .second;
+  const Int BackwardShift =
+      tiling::shiftRange(*Hyperplanes.backward(Limits.Axis), Limits.Operations)
+          .second;
+  D.Margin = Limits.Radius + std::max(ForwardShift, BackwardShift);
   auto HeightFor = [&](Int Tiles) {
-    return floorDiv(Thinnest / Tiles - 2 * D.Margin - 1, D.Slope);
+    return floorDiv(Limits.Thinnest / Tiles - 2 * D.Margin - 1, D.Slope);
   };
-  // With four tiles, a rank has one to compute while a zone is on its way.
+  // With four tiles, a rank has one to compute while a halo is in transit.
   constexpr Int Low = 4;
-  const Int Most = SizeIsFixed
+  const Int Most = Limits.SizeIsFixed
                        ? HeightFor(2)
                        : std::min(HeightFor(2), std::max(Low, HeightFor(4)));
   D.Height = std::min({D.Height, std::max(1LL, D.Spacing / D.Slope), Most});
   // Lower diamonds would send more than sweeps do, and save little.
-  if (D.Height < (SizeIsFixed ? 1 : 2)) {
+  if (D.Height < (Limits.SizeIsFixed ? 1 : 2)) {
     D = {};
     return;
   }
-  D.Spacing = std::max(std::min(D.Spacing, Thinnest / 4),
-                       D.swing() + std::ranges::max(Rising.Shift) +
-                           std::ranges::max(Falling.Shift));
+  D.Spacing = std::max(std::min(D.Spacing, Limits.Thinnest / 4),
+                       D.swing() + ForwardShift + BackwardShift);
   const auto Lost = std::ranges::remove_if(
-      D.Fronts.begin(), D.Fronts.begin() + D.FrontCount,
-      [&](Diamonds::Front F) { return !Along.Rising[F.Axis].Slope; });
-  D.FrontCount -= Lost.size();
+      D.Wavefronts.begin(), D.Wavefronts.begin() + D.WavefrontCount,
+      [&](Diamonds::WavefrontSize F) { return !Hyperplanes.forward(F.Axis); });
+  D.WavefrontCount -= Lost.size();
 }
 
 Configuration configurationOf(const Diamonds &D, int Axis, int Threads) {
   Configuration C{D.Height ? &tiling::distributedStrategy() : &tiling::Sweep,
                   Threads};
   C.Tile[0] = std::max(1LL, 2 * D.Height);
-  for (int Number = 0; Number < D.FrontCount; ++Number)
-    C.Tile[1 + D.Fronts[Number].Axis] = D.Fronts[Number].Depth;
+  for (int Number = 0; Number < D.WavefrontCount; ++Number)
+    C.Tile[1 + D.Wavefronts[Number].Axis] = D.Wavefronts[Number].Depth;
   if (D.Height)
     C.Tile[1 + Axis] = 2 * D.swing();
   return C;

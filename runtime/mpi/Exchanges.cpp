@@ -16,8 +16,9 @@ std::vector<Operation> operationsOf(const stencilc_region &Region) {
   return All;
 }
 
-/// The field as an array of cells, in the coordinates of a storage in it. A
-/// cell is the step of the last axis: an element, or a struct of them.
+/// Describes the field as an array of cells, in the coordinates of a storage
+/// that lies inside it. A cell is one stride of the last axis: an element, or a
+/// struct of elements.
 static std::optional<Storage> fieldAround(const Storage &Inside, int Axes,
                                           const stencilc_exchange &Call,
                                           Int Rows) {
@@ -25,25 +26,25 @@ static std::optional<Storage> fieldAround(const Storage &Inside, int Axes,
       Inside.Array.stride[0] != Call.row_bytes)
     return std::nullopt;
   Storage Field{
-      .Array = Inside.Array, .Reach = Inside.Reach, .StepOffsets = {}};
+      .Array = Inside.Array, .Footprint = Inside.Footprint, .StepOffsets = {}};
   Field.Array.origin = static_cast<char *>(Call.field);
   Field.HasRows = 1;
-  Int Rest = Inside.addressOf(0, 0, Inside.Reach.lo) - Field.Array.origin;
+  Int Rest = Inside.addressOf(0, 0, Inside.Footprint.lo) - Field.Array.origin;
   Int Whole = Rows * Call.row_bytes;
   for (int Axis = 0; Axis < Axes; ++Axis) {
     const Int Stride = Inside.Array.stride[Axis];
     if (Stride <= 0 || Whole % Stride || Rest < 0)
       return std::nullopt;
-    Field.Reach.lo[Axis] -= Rest / Stride;
-    Field.Reach.hi[Axis] = Field.Reach.lo[Axis] + Whole / Stride;
-    Field.Array.origin -= Field.Reach.lo[Axis] * Stride;
-    if (Field.Reach.hi[Axis] < Inside.Reach.hi[Axis])
+    Field.Footprint.lo[Axis] -= Rest / Stride;
+    Field.Footprint.hi[Axis] = Field.Footprint.lo[Axis] + Whole / Stride;
+    Field.Array.origin -= Field.Footprint.lo[Axis] * Stride;
+    if (Field.Footprint.hi[Axis] < Inside.Footprint.hi[Axis])
       return std::nullopt;
     Rest %= Stride;
     Whole = Stride;
   }
   Field.ElementSize = Whole;
-  Field.Written = Field.Reach;
+  Field.Written = Field.Footprint;
   return Rest + Inside.ElementSize <= Whole ? std::optional(Field)
                                             : std::nullopt;
 }
@@ -52,14 +53,14 @@ static Range addressesOf(const Storage &S) {
   return S.span() + reinterpret_cast<intptr_t>(S.Array.origin);
 }
 
-static bool meets(const Storage &S, Range Bytes) {
+static bool overlaps(const Storage &S, Range Bytes) {
   if (!S.TableAxes)
     return !(addressesOf(S) & Bytes).empty();
-  bool Met = false;
+  bool Overlaps = false;
   S.forEachRow([&](char *&, const Int *At) {
-    Met |= Bytes.holds(reinterpret_cast<intptr_t>(S.addressOf(0, 0, At)));
+    Overlaps |= Bytes.holds(reinterpret_cast<intptr_t>(S.addressOf(0, 0, At)));
   });
-  return Met;
+  return Overlaps;
 }
 
 /// The same elements without tables, if the rows are evenly spaced.
@@ -68,12 +69,13 @@ static std::optional<Storage> flattened(const Storage &S) {
     return S;
   Storage Flat = S;
   Flat.TableAxes = Flat.RowOffset = 0;
-  char *First = Flat.Array.origin = S.addressOf(0, 0, S.Reach.lo);
+  char *First = Flat.Array.origin = S.addressOf(0, 0, S.Footprint.lo);
   for (int Axis = 0; Axis < MaxAxes; ++Axis) {
-    const Box Next = shifted(S.Reach, Axis, extentOf(S.Reach, Axis) > 1);
+    const Box Next =
+        shifted(S.Footprint, Axis, extentOf(S.Footprint, Axis) > 1);
     if (Axis < S.TableAxes)
       Flat.Array.stride[Axis] = S.addressOf(0, 0, Next.lo) - First;
-    Flat.Array.origin -= S.Reach.lo[Axis] * Flat.Array.stride[Axis];
+    Flat.Array.origin -= S.Footprint.lo[Axis] * Flat.Array.stride[Axis];
   }
   bool Even = true;
   S.forEachRow([&](char *&, const Int *At) {
@@ -82,7 +84,8 @@ static std::optional<Storage> flattened(const Storage &S) {
   return Even ? std::optional(Flat) : std::nullopt;
 }
 
-/// The number of the field's storage, or -1 if it cannot have one.
+/// Finds or adds the field's storage, and marks the buffers inside it. Returns
+/// its number, or -1 if the field is not an array of those buffers' rows.
 static int addField(const stencilc_region &Region,
                     const stencilc_exchange &Call, Int Rows, Job &J) {
   const Range Bytes =
@@ -94,14 +97,14 @@ static int addField(const stencilc_region &Region,
   std::optional<Storage> Field;
   for (int Buffer = 0; Buffer < Region.buffer_count; ++Buffer) {
     Storage &S = J.Storages[Buffer];
-    if (isEmpty(S.Reach) || !meets(S, Bytes))
+    if (isEmpty(S.Footprint) || !overlaps(S, Bytes))
       continue;
     const std::optional<Storage> Flat = flattened(S);
-    const std::optional<Storage> Seen =
+    const std::optional<Storage> Enclosing =
         Flat ? fieldAround(*Flat, Region.axes, Call, Rows) : std::nullopt;
-    if (!Seen || (Field && *Field != *Seen))
+    if (!Enclosing || (Field && *Field != *Enclosing))
       return -1;
-    Field = Seen;
+    Field = Enclosing;
     S.Flat = Flat->Array;
     S.Within = J.Storages.size();
   }
@@ -112,38 +115,83 @@ static int addField(const stencilc_region &Region,
 }
 
 bool findFields(const Instance &Inst, Int Steps, const stencilc_slab &Slab,
-                Job &J, Fields &Found) {
+                Job &J, ExchangedFields &Exchanged) {
   const stencilc_region &Region = *Inst.Region;
   const int Count = Region.mpi->exchange_count;
   using Calls = std::array<stencilc_exchange, STENCILC_MAX_EXCHANGES>;
   std::vector<Calls> First(Region.period);
   for (Int Step = 0; Step < Steps; ++Step) {
-    Calls Made;
-    Region.mpi->exchanges(&Inst.Block, Step, Made.data());
+    Calls InStep;
+    Region.mpi->exchanges(&Inst.Block, Step, InStep.data());
     Calls &Before = First[Step % Region.period];
     if (Step < Region.period)
-      Before = Made;
-    else if (std::memcmp(Made.data(), Before.data(), Count * sizeof Made[0]) !=
-             0)
+      Before = InStep;
+    else if (std::memcmp(InStep.data(), Before.data(),
+                         Count * sizeof InStep[0]) != 0)
       return false;
   }
-  for (const Calls &Made : First) {
-    std::vector<int> &Phase = Found.Exchanged.emplace_back(Count, -1);
+  for (const Calls &InStep : First) {
+    std::vector<int> &Phase = Exchanged.Storages.emplace_back(Count, -1);
     for (int Number = 0; Number < Count; ++Number) {
-      if (!Made[Number].field)
+      if (!InStep[Number].field)
         continue;
       Phase[Number] =
-          addField(Region, Made[Number], Slab.Rows + 2 * Slab.Halo, J);
+          addField(Region, InStep[Number], Slab.Rows + 2 * Slab.Halo, J);
       if (Phase[Number] < 0)
         return false;
       const Range Rows =
-          widened(rangeOf(J.Storages[Phase[Number]].Reach, 0), -Slab.Halo);
-      if (!Found.Rows.empty() && Found.Rows != Rows)
+          widened(rangeOf(J.Storages[Phase[Number]].Footprint, 0), -Slab.Halo);
+      if (!Exchanged.Rows.empty() && Exchanged.Rows != Rows)
         return false;
-      Found.Rows = Rows;
+      Exchanged.Rows = Rows;
     }
   }
-  return !Found.Rows.empty();
+  return !Exchanged.Rows.empty();
+}
+
+bool fieldsAreAsAssumed(const stencilc_region &Region, const Job &J,
+                        const ExchangedFields &Exchanged) {
+  for (int Phase = 0; Phase < Region.period; ++Phase) {
+    const unsigned char *Assumed = Region.mpi->exchange_buffers;
+    for (const int Field : Exchanged.Storages[Phase])
+      for (int Buffer = 0; Buffer < Region.buffer_count; ++Buffer, ++Assumed)
+        if (Field >= 0 && !*Assumed &&
+            J.Storages[J.storageOf(Buffer, Phase)].Within == Field)
+          return false;
+  }
+  return true;
+}
+
+/// Whether an access may reach a row that some exchange sends or receives.
+static bool reachesExchangedRows(const Job &J, const Access &A,
+                                 const ExchangedFields &Exchanged,
+                                 const stencilc_slab &Slab) {
+  if (std::ranges::all_of(J.Rotation, [&](const std::vector<int> &Phase) {
+        return J.Storages[Phase[A.Buffer]].Within < 0;
+      }))
+    return false;
+  RowSet Accessed;
+  Accessed.add(A.At[0], rangeOf(J.Hulls[A.Stage], 0));
+  for (const int Side : {0, 1}) {
+    const Int End = Side ? Exchanged.Rows.Hi : Exchanged.Rows.Lo;
+    if (Slab.neighbour(Side) >= 0 &&
+        !(Accessed.hull() & widened({End, End}, Slab.Halo)).empty())
+      return true;
+  }
+  return false;
+}
+
+int firstTilingThatHolds(const stencilc_region &Region, const Job &J,
+                         const ExchangedFields &Exchanged,
+                         const stencilc_slab &Slab) {
+  unsigned long long AtInterface = 0;
+  for (const Access &A : J.Accesses)
+    if (reachesExchangedRows(J, A, Exchanged, Slab))
+      AtInterface |= 1ULL << A.Stage;
+  int Number = 0;
+  while (Region.mpi->tilings[Number].boundary_stages & AtInterface)
+    ++Number;
+  return Number;
 }
 
 } // namespace stencilc::runtime::mpi

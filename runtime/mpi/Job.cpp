@@ -20,14 +20,16 @@ char *Storage::addressOf(Int Level, Int Item, const Int *At) const {
 }
 
 void Storage::forEachRow(
-    const std::function<void(char *&, const Int *)> &Visit) const {
+    const std::function<void(char *&, const Int *)> &Callback) const {
   std::array<Int, MaxAxes> At;
-  std::ranges::copy(Reach.lo, At.begin());
+  std::ranges::copy(Footprint.lo, At.begin());
   const std::function<void(char *, int)> Descend = [&](char *Table, int Axis) {
-    for (At[Axis] = Reach.lo[Axis]; At[Axis] < Reach.hi[Axis]; ++At[Axis]) {
+    for (At[Axis] = Footprint.lo[Axis]; At[Axis] < Footprint.hi[Axis];
+         ++At[Axis]) {
       stencilc_row &Entry = *reinterpret_cast<stencilc_row *>(
           Table + At[Axis] * Array.stride[Axis]);
-      Axis + 1 < TableAxes ? Descend(Entry, Axis + 1) : Visit(Entry, At.data());
+      Axis + 1 < TableAxes ? Descend(Entry, Axis + 1)
+                           : Callback(Entry, At.data());
     }
   };
   Descend(Array.origin, 0);
@@ -42,14 +44,14 @@ Range Storage::span() const {
   Extend(Array.step_stride, Levels);
   Extend(Array.item_stride, {0, Items});
   for (int Axis = 0; Axis < MaxAxes; ++Axis)
-    Extend(Array.stride[Axis], rangeOf(Reach, Axis));
+    Extend(Array.stride[Axis], rangeOf(Footprint, Axis));
   return Bytes;
 }
 
-/// Cuts a table or a scalar down to what exists. False for a grid that does not
-/// all exist.
+/// Shrinks the footprint of a lookup table or a scalar to the memory that is
+/// mapped. Returns false for a grid that is not mapped at both ends.
 static bool fitToMemory(Storage &S, bool IsTable) {
-  if (isEmpty(S.Reach) || S.TableAxes)
+  if (isEmpty(S.Footprint) || S.TableAxes)
     return true;
   const Range Bytes = S.span();
   if (IsTable) {
@@ -57,13 +59,13 @@ static bool fitToMemory(Storage &S, bool IsTable) {
     Int End = 0;
     while (End < Bytes.Hi && isReadable(S.Array.origin + End))
       End += Page - reinterpret_cast<uintptr_t>(S.Array.origin + End) % Page;
-    clip(S.Reach, 0, 0, End);
+    clip(S.Footprint, 0, 0, End);
     return true;
   }
   if (isReadable(S.Array.origin + Bytes.Lo) &&
       isReadable(S.Array.origin + Bytes.Hi - 1))
     return true;
-  S.Reach = {};
+  S.Footprint = {};
   return Bytes.size() == S.ElementSize;
 }
 
@@ -73,7 +75,7 @@ static Storage describeStorage(const Instance &Inst, int Buffer, Int Steps) {
             .ElementSize = B.element_size,
             .TableAxes = B.table_axes,
             .RowOffset = B.row_offset,
-            .Reach = Inst.Footprints[Buffer],
+            .Footprint = Inst.Footprints[Buffer],
             .StepOffsets = {}};
   if (B.by_step) {
     S.StepOffsets = {B.step_lo, B.step_hi + 1};
@@ -86,7 +88,7 @@ static Storage describeStorage(const Instance &Inst, int Buffer, Int Steps) {
       S.ListStage = Stage;
     }
   if (S.Items == 0)
-    S.Reach = {};
+    S.Footprint = {};
   return S;
 }
 
@@ -107,7 +109,7 @@ static void listAccesses(const Instance &Inst, Int Steps, Job &J) {
 }
 
 static void noteStore(const Job &J, const Access &A, Storage &S) {
-  Box Stored = S.Reach;
+  Box Stored = S.Footprint;
   for (int Axis = 0; Axis < MaxAxes; ++Axis)
     if (S.Array.stride[Axis])
       Stored = clipped(Stored, Axis,
@@ -117,7 +119,8 @@ static void noteStore(const Job &J, const Access &A, Storage &S) {
     S.Row = J.Hulls[A.Stage].lo[J.Axis];
 }
 
-/// Whether each element of a written storage without rows has one to go with.
+/// Whether each element of a written storage without rows is accessed from one
+/// row only, so that it has a single owner.
 static bool staysInItsRow(const Job &J, const Access &A, const Storage &S) {
   if (S.HasRows || !S.isWritten())
     return true;
@@ -128,17 +131,16 @@ static bool staysInItsRow(const Job &J, const Access &A, const Storage &S) {
 
 const char *describeJob(const Instance &Inst, Int Steps, int Axis, Job &J) {
   const stencilc_region &Region = *Inst.Region;
-  const stencilc_mpi &Spreading = *Region.mpi;
+  const stencilc_mpi &Mpi = *Region.mpi;
   J = {.Id = Region.id,
        .Axis = Axis,
-       .Rings = Inst.Space.Periods,
        .Parameters = {Inst.Block.parameters,
-                      Inst.Block.parameters + Spreading.parameter_count},
+                      Inst.Block.parameters + Mpi.parameter_count},
        .Carried = Inst.Carried,
        .Domains = Inst.Space.Domains,
        .Points = Inst.Points};
   listAccesses(Inst, Steps, J);
-  J.Phases.resize(Region.period);
+  J.Rotation.resize(Region.period);
   for (int Buffer = 0; Buffer < Region.buffer_count; ++Buffer) {
     const stencilc_indexing Indexing = Region.buffers[Buffer].indexing;
     Storage &S = J.Storages.emplace_back(describeStorage(Inst, Buffer, Steps));
@@ -150,7 +152,7 @@ const char *describeJob(const Instance &Inst, Int Steps, int Axis, Job &J) {
     if (!fitToMemory(S, Indexing == STENCILC_BY_VALUE))
       return "storage";
     int Holder = Buffer;
-    for (std::vector<int> &Phase : J.Phases) {
+    for (std::vector<int> &Phase : J.Rotation) {
       Phase.push_back(Holder);
       Holder = successorOf(Region, Holder);
     }
@@ -176,15 +178,15 @@ bool haveSameShape(const Job &A, const Job &B) {
          std::ranges::equal(A.Points, B.Points, sameBytes<SparsePoint>);
 }
 
-Int reachOf(const Job &J) {
-  Int Reach = 0;
+Int radiusOf(const Job &J) {
+  Int Radius = 0;
   for (const Access &A : J.Accesses)
-    if (J.Storages[J.carrierOf(A.Buffer)].isWritten()) {
+    if (J.Storages[J.containerOf(A.Buffer)].isWritten()) {
       const Range Apart =
           displacementOf(A.At[J.Axis], rangeOf(J.Hulls[A.Stage], J.Axis));
-      Reach = std::max({Reach, -Apart.Lo, Apart.Hi - 1});
+      Radius = std::max({Radius, -Apart.Lo, Apart.Hi - 1});
     }
-  return Reach;
+  return Radius;
 }
 
 } // namespace stencilc::runtime::mpi

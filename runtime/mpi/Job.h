@@ -1,6 +1,6 @@
-// All that kernels need for a chunk of steps, in a form that another rank can
-// be sent. That rank runs none of the region's control, which would follow the
-// first rank's pointers.
+// All that the kernels need for a batch of steps, in a form that can be sent to
+// another rank. That rank runs none of the region's control functions, since
+// they would follow the sender's pointers.
 #ifndef STENCILC_RUNTIME_MPI_JOB_H
 #define STENCILC_RUNTIME_MPI_JOB_H
 
@@ -17,20 +17,22 @@ namespace stencilc::runtime::mpi {
 struct Storage {
   stencilc_array Array{};
   Int ElementSize = 0, TableAxes = 0, RowOffset = 0;
-  Box Reach{};
+  Box Footprint{};
   Box Written{};         ///< The hull of the stores; empty if there are none.
-  Range Levels = {0, 1}; ///< All those of the chunk, if it is indexed by time.
-  Range StepOffsets;     ///< Those of step 0; empty if it is not.
+  Range Levels = {0, 1}; ///< The time levels of the whole batch.
+  Range StepOffsets;     ///< The levels of step 0; empty without a time index.
   Int Items = 1;
-  /// Whether it has rows along the divided axis. If not, and it is written, it
-  /// goes with one row, or each of its items with that of a point in a list.
+  /// Whether it has rows along the decomposed axis. A written storage without
+  /// rows belongs to the rank that owns `Row`. If stage `ListStage` indexes it
+  /// by the place in its list, each item belongs to the owner of that point's
+  /// row.
   Int HasRows = 0, Row = 0, ListStage = -1;
-  Int Within = -1;       ///< The field that it lies in, and travels with.
-  stencilc_array Flat{}; ///< There, where its elements lie without any table.
+  Int Within = -1;       ///< The exchanged field that contains it, or -1.
+  stencilc_array Flat{}; ///< Its layout in that field, without tables of rows.
 
   bool isWritten() const { return !isEmpty(Written); }
   bool isScalar() const { return !isWritten() && span().size() == ElementSize; }
-  /// The levels that some steps touch.
+  /// The time levels that some steps access.
   Range levelsIn(Range Steps) const {
     if (StepOffsets.empty())
       return Levels;
@@ -40,15 +42,18 @@ struct Storage {
   char *addressOf(Int Level, Int Item, const Int *At) const;
   /// Calls `Visit(Entry, At)` for the pointer to each row of a table, with the
   /// coordinates of that row's first element.
-  void forEachRow(const std::function<void(char *&, const Int *)> &Visit) const;
-  /// Its bytes, counted from its base. Not for a table of rows.
+  void
+  forEachRow(const std::function<void(char *&, const Int *)> &Callback) const;
+  /// The range of its bytes, relative to its origin. It must have no table of
+  /// rows.
   Range span() const;
   bool operator==(const Storage &Other) const {
     return std::memcmp(this, &Other, sizeof Other) == 0;
   }
 };
 
-/// A load or a store whose bounds are known. It has no padding either.
+/// A load or a store whose bounds are evaluated. Like `Storage`, it has no
+/// padding.
 struct Access {
   int Stage = 0, Buffer = 0;
   Int Stores = 0, StepOffset = 0;
@@ -58,39 +63,39 @@ struct Access {
 struct Job {
   unsigned long long Id = 0;
   int Axis = 0;
-  Box Rings{};
   std::vector<stencilc_value> Parameters{}, Carried{};
   std::vector<Box> Domains{}; ///< In step 0.
   std::vector<Box> Hulls{};   ///< Over all steps; empty if nothing happens.
   std::vector<std::vector<SparsePoint>> Points{};
-  std::vector<Access> Accesses{};  ///< Those that happen.
-  std::vector<Storage> Storages{}; ///< The buffers', then fields.
-  /// Buffer b in step t has storage Phases[t % period][b].
-  std::vector<std::vector<int>> Phases{};
+  std::vector<Access> Accesses{};  ///< Without those that are switched off.
+  std::vector<Storage> Storages{}; ///< Those of buffers, then of fields.
+  /// Buffer b in step t has storage Rotation[t % period][b].
+  std::vector<std::vector<int>> Rotation{};
 
   int storageOf(int Buffer, Int Step) const {
-    return Phases[Step % Phases.size()][Buffer];
+    return Rotation[Step % Rotation.size()][Buffer];
   }
-  /// The storage that messages carry in its place.
-  int carrierOf(int Number) const {
+  /// The storage that messages carry for this one: its field, or else itself.
+  int containerOf(int Number) const {
     return Storages[Number].Within < 0 ? Number : Storages[Number].Within;
   }
 
   template <typename Archive> void serialize(Archive &A) {
-    A(Id, Axis, Rings, Parameters, Carried, Domains, Hulls, Points, Accesses,
-      Storages, Phases);
+    A(Id, Axis, Parameters, Carried, Domains, Hulls, Points, Accesses, Storages,
+      Rotation);
   }
 };
 
-/// Describes steps 0 to `Steps - 1`. Returns one word for why no other rank
-/// could run them, or null.
+/// Describes steps 0 to `Steps - 1`. Returns null, or the log's word for why no
+/// other rank could run them.
 const char *describeJob(const Instance &Inst, Int Steps, int Axis, Job &Into);
 
-/// Whether the two touch the same elements of their buffers.
+/// Whether the two jobs access the same elements of their buffers.
 bool haveSameShape(const Job &A, const Job &B);
 
-/// The farthest that a point lies from a written element that it touches.
-Int reachOf(const Job &J);
+/// The greatest distance in rows from a point to an element of a written array
+/// that it accesses.
+Int radiusOf(const Job &J);
 
 } // namespace stencilc::runtime::mpi
 

@@ -23,12 +23,13 @@ static void checkArguments(const char *Function, MPI_Comm Ranks, Int Rows,
 }
 
 static bool isSameOnAll(const Cluster &C, Int Value) {
-  return std::ranges::count(fromAll(C.Ranks, Value), Value) == C.Size;
+  return std::ranges::count(allGather(C.Ranks, Value), Value) == C.Size;
 }
 
 /// A halo may come from several ranks, if their slabs are thinner than it. Rows
-/// beyond the walls come from the outer ranks' halos. Every rank goes through
-/// all the messages in one order, so those between two ranks match up.
+/// beyond the ends of the grid come from the outer ranks' halos. Every rank
+/// goes through all the messages in one order, so those between two ranks match
+/// up.
 static void listMessages(stencilc_slab &S, const std::vector<Int> &Firsts) {
   const int Size = S.Ranks.Size, Me = S.Ranks.Rank;
   const Int Total = Firsts.back();
@@ -54,24 +55,24 @@ static void listMessages(stencilc_slab &S, const std::vector<Int> &Firsts) {
 }
 
 void exchangeHalos(const stencilc_slab *Slab, void *Field, Int RowBytes,
-                   Tally &Spent) {
+                   Statistics &Stats) {
   if (!Slab || !Field || RowBytes < 0)
     fail(std::string("stencilc_slab_exchange: ") +
          (!Slab    ? "the slab is null"
           : !Field ? "the field is null"
                    : "the length of a row is negative"));
-  Pending Moving;
+  RequestSet InFlight;
   for (const auto &[Peer, Sends, Rows] : Slab->Messages) {
     char *Start = static_cast<char *>(Field) + Rows.Lo * RowBytes;
     const Int Bytes = Rows.size() * RowBytes;
     if (Sends) {
-      Moving.send(Slab->Ranks.Ranks, Peer, Halo, Start, Bytes);
-      Spent.count(Bytes);
+      InFlight.send(Slab->Ranks.Ranks, Peer, Halo, Start, Bytes);
+      Stats.count(Bytes);
     } else {
-      Moving.receive(Slab->Ranks.Ranks, Peer, Halo, Start, Bytes);
+      InFlight.receive(Slab->Ranks.Ranks, Peer, Halo, Start, Bytes);
     }
   }
-  Moving.wait();
+  InFlight.wait();
 }
 
 } // namespace stencilc::runtime::mpi
@@ -99,7 +100,7 @@ stencilc_slab *stencilc_slab_create(MPI_Comm Ranks, long long Rows, int Halo,
   require(isSameOnAll(S->Ranks, 2LL * Halo + S->Periodic), __func__,
           "the ranks give different halos, or only some are periodic");
   std::vector<Int> Firsts = {0};
-  for (const Int Each : fromAll(S->Ranks.Ranks, Rows)) {
+  for (const Int Each : allGather(S->Ranks.Ranks, Rows)) {
     Firsts.push_back(Firsts.back() + Each);
     S->Thinnest = std::min(S->Thinnest, Each);
   }
@@ -110,7 +111,7 @@ stencilc_slab *stencilc_slab_create(MPI_Comm Ranks, long long Rows, int Halo,
 }
 
 void stencilc_slab_exchange(stencilc_slab *Slab, void *Field, size_t RowBytes) {
-  Tally Uncounted;
+  Statistics Uncounted;
   exchangeHalos(Slab, Field, RowBytes, Uncounted);
 }
 

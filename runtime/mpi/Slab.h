@@ -15,9 +15,9 @@ struct HaloMessage {
   Range Rows;
 };
 
-/// `stencilc_slab_exchange`, counted.
+/// Does the work of `stencilc_slab_exchange`, and counts its messages.
 void exchangeHalos(const stencilc_slab *Slab, void *Field, Int RowBytes,
-                   Tally &Spent);
+                   Statistics &Stats);
 
 } // namespace stencilc::runtime::mpi
 
@@ -29,7 +29,7 @@ struct stencilc_slab {
   bool Periodic = false;
   std::vector<stencilc::runtime::mpi::HaloMessage> Messages{};
 
-  /// The rank below (0) or above (1), or -1 at a wall.
+  /// The rank below (0) or above (1), or -1 where the grid ends.
   int neighbour(int Side) const {
     const int Next = Ranks.Rank + 2 * Side - 1;
     return Periodic            ? (Next + Ranks.Size) % Ranks.Size

@@ -22,7 +22,7 @@ extern "C" [[gnu::weak]] const bool stencilc_program_uses_mpi;
 namespace stencilc::runtime::mpi {
 
 static const Cluster *TheWorld = nullptr;
-static std::atomic<bool> Engaged = false, Working = false;
+static std::atomic<bool> Acquired = false, CommandRunning = false;
 
 static auto &regions() {
   static auto &All = *new std::map<unsigned long long, const stencilc_region *>;
@@ -42,87 +42,87 @@ bool isRegistered(const stencilc_region &Region) {
   return regions().contains(Region.id);
 }
 
-bool engageWorld() { return !Engaged.exchange(true); }
-void releaseWorld() { Engaged = false; }
+bool acquireWorld() { return !Acquired.exchange(true); }
+void releaseWorld() { Acquired = false; }
 
-void giveOrder(Order Next) {
-  Working = true;
+void sendCommand(Command Next) {
+  CommandRunning = true;
   fegetmode(&Next.Arithmetic);
   broadcast(TheWorld->Ranks, 0, &Next, sizeof Next);
 }
 
-void rest() { Working = false; }
+void endCommands() { CommandRunning = false; }
 
 static void load(const Cluster &Ranks, Int Bytes,
-                 std::unique_ptr<Share> &Mine) {
+                 std::unique_ptr<RankWorker> &Worker) {
   std::string Text(Bytes, 0);
   broadcast(Ranks.Ranks, 0, Text.data(), Bytes);
-  auto [Next, Plan, Kept, Sent] = Archive::load<Loading>(std::move(Text));
+  auto [Next, Plan, Kept, Sent] = Archive::load<JobUpdate>(std::move(Text));
   if (!regions().contains(Next.Id))
     fail("rank " + std::to_string(Ranks.Rank) +
          " runs another program than rank 0");
   const stencilc_region &Region = *regions()[Next.Id];
-  if (!Mine)
-    Mine = std::make_unique<Share>(
+  if (!Worker)
+    Worker = std::make_unique<RankWorker>(
         Region, Ranks, std::min(Ranks.Threads, Region.threads.max_threads()));
-  Mirrors Memory;
+  ShadowAllocations Memory;
   for (const int Number : Kept)
-    Memory.push_back(Number < 0 ? nullptr : Mine->Own->Memory[Number]);
-  Mine->Own.reset();
-  Mine->Own = std::make_unique<View>(Region, std::move(Next), Memory);
-  Mine->Plan = std::move(Plan);
+    Memory.push_back(Number < 0 ? nullptr : Worker->Own->Memory[Number]);
+  Worker->Own.reset();
+  Worker->Own = std::make_unique<BoundJob>(Region, std::move(Next), Memory);
+  Worker->Plan = std::move(Plan);
   for (size_t Number = 0; Number < Kept.size(); ++Number)
     if (Sent[Ranks.Rank][Number])
-      Mine->scatter(Ranks.Rank, Number);
+      Worker->scatter(Ranks.Rank, Number);
 }
 
 static void serve(const Cluster &Ranks) {
   // Rank 0 may run for long by itself, and should have the cores meanwhile.
   constexpr double LongestNap = 2e-3;
-  std::unique_ptr<Share> Mine;
+  std::unique_ptr<RankWorker> Worker;
   while (true) {
-    Order Next;
-    Pending Arriving;
+    Command Next;
+    RequestSet Arriving;
     Arriving.broadcast(Ranks.Ranks, 0, &Next, sizeof Next);
     const double Start = secondsNow();
-    Arriving.wait(Patience(LongestNap));
-    if (Mine)
-      Mine->Spent.Idle += Mine->Threads * (secondsNow() - Start);
+    Arriving.wait(BackOff(LongestNap));
+    if (Worker)
+      Worker->Stats.Idle += Worker->Threads * (secondsNow() - Start);
     fesetmode(&Next.Arithmetic);
     switch (Next.What) {
-    case Order::Load:
-      load(Ranks, Next.Count, Mine);
+    case Command::Load:
+      load(Ranks, Next.Count, Worker);
       break;
-    case Order::Compute:
-      Mine->compute(Next.First, Next.Count);
+    case Command::Compute:
+      Worker->compute(Next.First, Next.Count);
       break;
-    case Order::Fold:
-      Mine->fold(Next.First, Next.Reduced.data());
+    case Command::Reduce:
+      Worker->reduce(Next.First, Next.Reduced.data());
       break;
-    case Order::Gather:
-      Mine->gather();
-      fromAll(Ranks.Ranks, std::exchange(raisedHere(), {}));
+    case Command::Gather:
+      Worker->gather();
+      allGather(Ranks.Ranks, std::exchange(raisedHere(), {}));
       break;
-    case Order::Close:
-      fromAll(Ranks.Ranks, Mine->Spent);
-      Mine.reset();
+    case Command::Close:
+      allGather(Ranks.Ranks, Worker->Stats);
+      Worker.reset();
       break;
-    case Order::Quit:
+    case Command::Quit:
       return;
     }
   }
 }
 
 /// It is registered first, so it runs after the program's own exit handlers.
-static void dismiss(int Status, void *) {
+static void stopOtherRanks(int Status, void *) {
   if (!world())
     return;
   // Another thread, or a signal handler, ends the program inside a region.
-  if (Working) {
+  if (CommandRunning) {
     std::fflush(nullptr);
     MPI_Abort(MPI_COMM_WORLD, Status);
   }
-  giveOrder({Order::Quit});
+  sendCommand({Command::Quit});
   TheWorld = nullptr;
   // The launcher kills the job once any rank ends with an error.
   std::fflush(nullptr);
@@ -143,8 +143,8 @@ static void dismiss(int Status, void *) {
   const Cluster &Ranks = *new Cluster(survey(MPI_COMM_WORLD));
   if (Ranks.Rank == 0) {
     TheWorld = &Ranks;
-    on_exit(dismiss, nullptr);
-    at_quick_exit([] { dismiss(1, nullptr); });
+    on_exit(stopOtherRanks, nullptr);
+    at_quick_exit([] { stopOtherRanks(1, nullptr); });
     return;
   }
   try {

@@ -1,6 +1,7 @@
 #include "codegen/module/Mpi.h"
 
 #include "codegen/module/Builder.h"
+#include "ir/Text.h"
 
 #include <algorithm>
 
@@ -42,11 +43,30 @@ static Expr defineSlab(Module &Out, const ir::Region &R) {
   return Slab.defineIn(Out);
 }
 
+static Expr stageMask(unsigned long long Stages) {
+  return Stages ? integer(Stages, scalar(ir::Type::U64)) : nullptr;
+}
+
+static Expr defineExchangeTilings(Module &Out, const plan::Descriptor &D) {
+  const size_t Operations = D.Stages.size() + D.ExchangePlaces.size();
+  const auto Describe = [&](const stencilc_exchange_tiling &Tiling) {
+    const size_t Number = &Tiling - D.ExchangeTilings.data();
+    return record(
+        {{"boundary_stages", stageMask(Tiling.boundary_stages)},
+         {"hyperplane_count", number(Tiling.hyperplane_count)},
+         {"hyperplanes",
+          defineHyperplanes(Out, ir::cat("tiling", Number, "_hyperplanes"),
+                            D.ExchangeHyperplanes[Number], Operations)}});
+  };
+  return defineTable(Out, "struct stencilc_exchange_tiling", "exchange_tilings",
+                     eachOf(D.ExchangeTilings, Describe));
+}
+
 Expr defineMpi(Module &Out, const ir::Region &R, const plan::Descriptor &D) {
   if (!D.Mpi)
     return nullptr;
   Expr Value = record(
-      {{"open", symbol(R.Exchanges.empty() ? "stencilc_open_spread"
+      {{"open", symbol(R.Exchanges.empty() ? "stencilc_open_decomposed"
                                            : "stencilc_open_slabs")},
        {"parameter_count", number(D.Mpi->parameter_count)},
        {"host_access",
@@ -58,7 +78,14 @@ Expr defineMpi(Module &Out, const ir::Region &R, const plan::Descriptor &D) {
                     eachOf(D.ExchangePlaces,
                            [](int Place) { return integer(Place); }))},
        {"exchanges", defineExchanges(Out, R)},
-       {"slab", defineSlab(Out, R)}});
+       {"slab", defineSlab(Out, R)},
+       {"exchange_buffers",
+        defineTable(Out, "unsigned char", "exchange_buffers",
+                    eachOf(D.ExchangeBuffers,
+                           [](int Overlaps) { return integer(Overlaps); }))},
+       {"idle_stages", stageMask(D.Mpi->idle_stages)},
+       {"tiling_count", number(D.Mpi->tiling_count)},
+       {"tilings", defineExchangeTilings(Out, D)}});
   return addressOf(defineConstant(Out, "struct stencilc_mpi", "mpi", Value));
 }
 

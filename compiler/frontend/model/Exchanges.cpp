@@ -1,7 +1,7 @@
 #include "frontend/model/Exchanges.h"
 
 #include "ir/Text.h"
-#include "stencilc/spread.h"
+#include "stencilc/distributed.h"
 
 #include <algorithm>
 

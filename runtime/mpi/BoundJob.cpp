@@ -1,6 +1,6 @@
-#include "mpi/View.h"
+#include "mpi/BoundJob.h"
 
-#include "mpi/Wire.h"
+#include "mpi/Transport.h"
 
 #include <sys/mman.h>
 
@@ -8,7 +8,8 @@ namespace stencilc::runtime::mpi {
 
 constexpr Int Page = 4096, Line = 64;
 
-/// The bytes from `Axis` on, up to the next pointer that is loaded.
+/// The bytes that the axes from `Axis` on span: one table of pointers if `Axis`
+/// indexes a table, and otherwise one row.
 static Range spanFrom(Storage S, int Axis) {
   for (int Other = 0; Other < MaxAxes; ++Other)
     if (Other < Axis || (Axis < S.TableAxes && Other > Axis))
@@ -18,46 +19,47 @@ static Range spanFrom(Storage S, int Axis) {
   return S.span();
 }
 
-static Int roomFrom(const Storage &S, int Axis) {
+static Int bytesFrom(const Storage &S, int Axis) {
   const Int Own = spanFrom(S, Axis).size() + 2 * Line;
   return Axis < S.TableAxes
-             ? Own + extentOf(S.Reach, Axis) * roomFrom(S, Axis + 1)
+             ? Own + extentOf(S.Footprint, Axis) * bytesFrom(S, Axis + 1)
              : Own;
 }
 
-/// Takes room for a table and its rows, or for one row. Returns its base.
-char *Mirror::mirror(const Storage &Of, int Axis, char *&Free) {
+/// Lays out a table and its rows, or one row, from `Free` on. Returns its
+/// origin.
+char *ShadowAllocation::allocate(const Storage &Of, int Axis, char *&Free) {
   const Range Span = spanFrom(Of, Axis);
   char *Origin = Free - floorDiv(Span.Lo, Line) * Line;
   Free = Origin + ceilDiv(Span.Hi, Line) * Line;
   if (Axis == Of.TableAxes)
     return Origin - Of.RowOffset;
-  for (Int Row = Of.Reach.lo[Axis]; Row < Of.Reach.hi[Axis]; ++Row)
+  for (Int Row = Of.Footprint.lo[Axis]; Row < Of.Footprint.hi[Axis]; ++Row)
     *reinterpret_cast<stencilc_row *>(Origin + Row * Of.Array.stride[Axis]) =
-        mirror(Of, Axis + 1, Free);
+        allocate(Of, Axis + 1, Free);
   return Origin;
 }
 
-Mirror::Mirror(const Storage &Original)
-    : Bytes(roomFrom(Original, 0) + 2 * Page) {
+ShadowAllocation::ShadowAllocation(const Storage &Original)
+    : Bytes(bytesFrom(Original, 0) + 2 * Page) {
   void *Mapped = mmap(nullptr, Bytes, PROT_READ | PROT_WRITE,
                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (Mapped == MAP_FAILED)
     fail("cannot reserve " + std::to_string(Bytes) +
          " bytes for another rank's array");
   char *Free = Start = static_cast<char *>(Mapped);
-  Base = mirror(Original, 0, Free);
+  Base = allocate(Original, 0, Free);
   if (!Original.TableAxes)
     Base += (reinterpret_cast<uintptr_t>(Original.Array.origin) -
              reinterpret_cast<uintptr_t>(Base)) %
             Page;
 }
 
-Mirror::~Mirror() { munmap(Start, Bytes); }
+ShadowAllocation::~ShadowAllocation() { munmap(Start, Bytes); }
 
 /// Gives a storage in a field new tables, which point into the field.
-static std::shared_ptr<Mirror> mirrorTable(Storage &S) {
-  auto Tables = std::make_shared<Mirror>(S);
+static std::shared_ptr<ShadowAllocation> shadowTables(Storage &S) {
+  auto Tables = std::make_shared<ShadowAllocation>(S);
   S.Array.origin = Tables->base();
   S.forEachRow([&](char *&Entry, const Int *At) {
     Entry = S.Flat.origin - S.RowOffset;
@@ -67,48 +69,50 @@ static std::shared_ptr<Mirror> mirrorTable(Storage &S) {
   return Tables;
 }
 
-View::View(const stencilc_region &Region, Job Own) : J(std::move(Own)) {
+BoundJob::BoundJob(const stencilc_region &Region, Job Own) : J(std::move(Own)) {
   bind(Region);
 }
 
-View::View(const stencilc_region &Region, Job Foreign, Mirrors Kept)
+BoundJob::BoundJob(const stencilc_region &Region, Job Foreign,
+                   ShadowAllocations Kept)
     : J(std::move(Foreign)), Memory(std::move(Kept)) {
   const std::vector<Storage> Originals = J.Storages;
   Memory.resize(Originals.size());
   for (size_t Number = 0; Number < Originals.size(); ++Number) {
-    const int Carrier = J.carrierOf(Number);
-    if (isEmpty(Originals[Carrier].Reach))
+    const int Container = J.containerOf(Number);
+    if (isEmpty(Originals[Container].Footprint))
       continue;
-    if (!Memory[Carrier])
-      Memory[Carrier] = std::make_shared<Mirror>(Originals[Carrier]);
+    if (!Memory[Container])
+      Memory[Container] =
+          std::make_shared<ShadowAllocation>(Originals[Container]);
     Storage &S = J.Storages[Number];
     if (S.Within < 0) {
       S.Array.origin = Memory[Number]->base();
       continue;
     }
-    S.Flat.origin = Memory[Carrier]->base() +
-                    (S.Flat.origin - Originals[Carrier].Array.origin);
+    S.Flat.origin = Memory[Container]->base() +
+                    (S.Flat.origin - Originals[Container].Array.origin);
     if (S.TableAxes)
-      Memory[Number] = mirrorTable(S);
+      Memory[Number] = shadowTables(S);
     else
       S.Array = S.Flat;
   }
   bind(Region);
 }
 
-void View::bind(const stencilc_region &Region) {
+void BoundJob::bind(const stencilc_region &Region) {
   bindRegion(Inst, Region);
   Inst.Scratch.reserve(Inst.Kernels.ScratchBytes, Region.threads.max_threads());
   Inst.Space.Domains = J.Domains;
   Inst.Points = J.Points;
-  for (const std::vector<int> &Phase : J.Phases)
+  for (const std::vector<int> &Phase : J.Rotation)
     for (const int Number : Phase)
       Inst.Arrays.push_back(J.Storages[Number].Array);
   Inst.Block = {J.Parameters.data(), Inst.Arrays.data(),
                 Inst.Space.Domains.data(), J.Carried.data(), 0};
 }
 
-Box View::domainAt(int Stage, Int Step) const {
+Box BoundJob::domainAt(int Stage, Int Step) const {
   return isEmpty(J.Hulls[Stage]) ? Box{} : Inst.Space.domainAt(Stage, Step);
 }
 

@@ -1,4 +1,4 @@
-#include "mpi/Wire.h"
+#include "mpi/Transport.h"
 
 #include "base/Machine.h"
 
@@ -10,7 +10,7 @@
 
 namespace stencilc::runtime::mpi {
 
-Tally &Tally::operator+=(const Tally &Other) {
+Statistics &Statistics::operator+=(const Statistics &Other) {
   Messages += Other.Messages;
   Bytes += Other.Bytes;
   Computing += Other.Computing;
@@ -19,13 +19,13 @@ Tally &Tally::operator+=(const Tally &Other) {
   return *this;
 }
 
-std::string describe(const Tally &Spent) {
+std::string describe(const Statistics &Stats) {
   std::array<char, 200> Text;
   std::snprintf(
       Text.data(), Text.size(),
       " messages=%lld bytes=%lld compute=%.6f communicate=%.6f idle=%.6f",
-      Spent.Messages, Spent.Bytes, Spent.Computing, Spent.Communicating,
-      Spent.Idle);
+      Stats.Messages, Stats.Bytes, Stats.Computing, Stats.Communicating,
+      Stats.Idle);
   return Text.data();
 }
 
@@ -45,50 +45,51 @@ void fail(const std::string &Cause) {
   _exit(1);
 }
 
-void Patience::pause() {
+void BackOff::pause() {
   // A nap then adds at most a few percent to the wait.
-  constexpr double Awake = 2e-3, Share = 1.0 / 32;
-  const double Now = secondsNow();
+  constexpr double SpinSeconds = 2e-3, NapFraction = 1.0 / 32;
+  const double Current = secondsNow();
   if (Since == 0)
-    Since = Now;
-  if (Now - Since < Awake)
+    Since = Current;
+  if (Current - Since < SpinSeconds)
     return std::this_thread::yield();
   std::this_thread::sleep_for(std::chrono::duration<double>(
-      std::min(LongestNap, Share * (Now - Since))));
+      std::min(LongestNap, NapFraction * (Current - Since))));
 }
 
-/// MPI counts in `int`. Much shorter fragments also show that a long message is
-/// moving, so that neither end naps meanwhile.
+/// Splits a message, since MPI counts bytes in an `int`. The fragments are far
+/// below that limit: each that completes resets the back-off, so neither end
+/// sleeps during a long message.
 template <typename Function> static void inFragments(Int Bytes, Function Post) {
   constexpr Int Longest = 8 << 20;
   for (Int Start = 0; Start == 0 || Start < Bytes; Start += Longest)
     Post(Start, static_cast<int>(std::min(Longest, Bytes - Start)));
 }
 
-void Pending::send(MPI_Comm Ranks, int To, Tag Kind, const void *Data,
-                   Int Bytes) {
-  inFragments(Bytes, [&](Int Start, int Count) {
-    MPI_Isend(static_cast<const char *>(Data) + Start, Count, MPI_BYTE, To,
-              Kind, Ranks, add());
-  });
-}
-
-void Pending::receive(MPI_Comm Ranks, int From, Tag Kind, void *Data,
+void RequestSet::send(MPI_Comm Ranks, int To, Tag MessageTag, const void *Data,
                       Int Bytes) {
   inFragments(Bytes, [&](Int Start, int Count) {
-    MPI_Irecv(static_cast<char *>(Data) + Start, Count, MPI_BYTE, From, Kind,
-              Ranks, add());
+    MPI_Isend(static_cast<const char *>(Data) + Start, Count, MPI_BYTE, To,
+              MessageTag, Ranks, add());
   });
 }
 
-void Pending::broadcast(MPI_Comm Ranks, int From, void *Data, Int Bytes) {
+void RequestSet::receive(MPI_Comm Ranks, int From, Tag MessageTag, void *Data,
+                         Int Bytes) {
+  inFragments(Bytes, [&](Int Start, int Count) {
+    MPI_Irecv(static_cast<char *>(Data) + Start, Count, MPI_BYTE, From,
+              MessageTag, Ranks, add());
+  });
+}
+
+void RequestSet::broadcast(MPI_Comm Ranks, int From, void *Data, Int Bytes) {
   inFragments(Bytes, [&](Int Start, int Count) {
     MPI_Ibcast(static_cast<char *>(Data) + Start, Count, MPI_BYTE, From, Ranks,
                add());
   });
 }
 
-bool Pending::done() {
+bool RequestSet::done() {
   if (Requests.empty())
     return true;
   int Count = 0;
@@ -99,7 +100,7 @@ bool Pending::done() {
   return Requests.empty();
 }
 
-void Pending::wait(Patience Waiting) {
+void RequestSet::wait(BackOff Waiting) {
   for (size_t Left = Requests.size(); !done(); Left = Requests.size())
     Requests.size() < Left ? Waiting.reset() : Waiting.pause();
 }
@@ -117,13 +118,13 @@ int sizeOf(MPI_Comm Ranks) {
 }
 
 void broadcast(MPI_Comm Ranks, int From, void *Data, Int Bytes) {
-  Pending Sending;
+  RequestSet Sending;
   Sending.broadcast(Ranks, From, Data, Bytes);
   Sending.wait();
 }
 
-void maximize(MPI_Comm Ranks, Int *Values, size_t Count) {
-  Pending Reducing;
+void allReduceMax(MPI_Comm Ranks, Int *Values, size_t Count) {
+  RequestSet Reducing;
   MPI_Iallreduce(MPI_IN_PLACE, Values, Count, MPI_LONG_LONG, MPI_MAX, Ranks,
                  Reducing.add());
   Reducing.wait();

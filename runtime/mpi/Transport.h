@@ -1,6 +1,6 @@
-// Messages of any length, and waits that leave the core to others.
-#ifndef STENCILC_RUNTIME_MPI_WIRE_H
-#define STENCILC_RUNTIME_MPI_WIRE_H
+// MPI messages of any length, and waits that do not keep a core busy.
+#ifndef STENCILC_RUNTIME_MPI_TRANSPORT_H
+#define STENCILC_RUNTIME_MPI_TRANSPORT_H
 
 #include "base/Box.h"
 
@@ -11,19 +11,19 @@
 namespace stencilc::runtime::mpi {
 
 /// What a rank has done. Seconds are summed over its threads.
-struct Tally {
+struct Statistics {
   Int Messages = 0, Bytes = 0; ///< Of the halos that it sent.
   double Computing = 0, Communicating = 0, Idle = 0;
 
-  Tally &operator+=(const Tally &Other);
+  Statistics &operator+=(const Statistics &Other);
   void count(Int Sent) {
     ++Messages;
     Bytes += Sent;
   }
 };
 
-/// The pairs of the log, each after a space.
-std::string describe(const Tally &Spent);
+/// The log's key=value pairs, each after a space.
+std::string describe(const Statistics &Stats);
 
 /// Adds the time of its scope to a sum, once for each thread.
 class Stopwatch {
@@ -41,11 +41,11 @@ private:
 /// Prints an error and ends the whole job.
 [[noreturn]] void fail(const std::string &Cause);
 
-/// Called between two looks at a condition. It yields at first, and sleeps once
+/// A wait between two tests of a condition. It yields at first, and sleeps once
 /// the wait has been long.
-class Patience {
+class BackOff {
 public:
-  explicit Patience(double LongestNap = 100e-6) : LongestNap(LongestNap) {}
+  explicit BackOff(double LongestNap = 100e-6) : LongestNap(LongestNap) {}
   void pause();
   void reset() { Since = 0; }
 
@@ -56,17 +56,18 @@ private:
 
 enum Tag { Upwards, Downwards, Bulk, Halo };
 
-/// Operations that are under way.
-class Pending {
+/// Non-blocking operations that have not completed.
+class RequestSet {
 public:
-  void send(MPI_Comm Ranks, int To, Tag Kind, const void *Data, Int Bytes);
-  void receive(MPI_Comm Ranks, int From, Tag Kind, void *Data, Int Bytes);
+  void send(MPI_Comm Ranks, int To, Tag MessageTag, const void *Data,
+            Int Bytes);
+  void receive(MPI_Comm Ranks, int From, Tag MessageTag, void *Data, Int Bytes);
   void broadcast(MPI_Comm Ranks, int From, void *Data, Int Bytes);
   /// The request for one more operation to fill in.
   MPI_Request *add() { return &Requests.emplace_back(); }
 
   bool done();
-  void wait(Patience Waiting = Patience());
+  void wait(BackOff Waiting = BackOff());
 
 private:
   std::vector<MPI_Request> Requests;
@@ -79,12 +80,12 @@ int sizeOf(MPI_Comm Ranks);
 void broadcast(MPI_Comm Ranks, int From, void *Data, Int Bytes);
 
 /// Replaces each value by its greatest on any rank.
-void maximize(MPI_Comm Ranks, Int *Values, size_t Count);
+void allReduceMax(MPI_Comm Ranks, Int *Values, size_t Count);
 
 /// Each rank's value.
-template <typename T> std::vector<T> fromAll(MPI_Comm Ranks, const T &Mine) {
+template <typename T> std::vector<T> allGather(MPI_Comm Ranks, const T &Mine) {
   std::vector<T> All(sizeOf(Ranks));
-  Pending Gathering;
+  RequestSet Gathering;
   MPI_Iallgather(&Mine, sizeof(T), MPI_BYTE, All.data(), sizeof(T), MPI_BYTE,
                  Ranks, Gathering.add());
   Gathering.wait();

@@ -1,8 +1,8 @@
 /* What a generated file tells the MPI library about a region, beyond region.h.
  * Only files that are compiled with --mpi, or that exchange halos, include it.
  */
-#ifndef STENCILC_SPREAD_H
-#define STENCILC_SPREAD_H
+#ifndef STENCILC_DISTRIBUTED_H
+#define STENCILC_DISTRIBUTED_H
 
 #include "region.h"
 
@@ -26,6 +26,17 @@ struct stencilc_exchange {
   long long row_bytes;
 };
 
+/* Tiling hyperplanes for the operations of a step: its stages and its
+ * exchanges, in the order in which they run. Each has one shift for each
+ * operation. */
+struct stencilc_exchange_tiling {
+  /* Bit s is set if the hyperplanes assume that stage s is a boundary update
+   * which accesses no row that an exchange sends or receives. */
+  unsigned long long boundary_stages;
+  int hyperplane_count;
+  const struct stencilc_hyperplane *hyperplanes;
+};
+
 struct stencilc_mpi {
   stencilc_executor_factory *open; /* One of the two below. */
   int parameter_count;
@@ -39,14 +50,24 @@ struct stencilc_mpi {
                     struct stencilc_exchange *);
   /* The slab of all the exchanges, from the parameters alone; or null. */
   void *(*slab)(const struct stencilc_block *);
+
+  /* The hyperplanes assume that the field of exchange e overlaps buffer b only
+   * if exchange_buffers[e * buffer_count + b] is set. */
+  const unsigned char *exchange_buffers;
+  /* They also assume that stage s has no effect, if bit s is set. */
+  unsigned long long idle_stages;
+  /* Each tiling assumes less than the one before it, and may be steeper. */
+  int tiling_count;
+  const struct stencilc_exchange_tiling *tilings;
 };
 
 /* For a region that rank 0 decomposes over all the ranks, and for one that
  * every rank runs on its own slab. */
-stencilc_executor_factory stencilc_open_spread, stencilc_open_slabs;
+stencilc_executor_factory stencilc_open_decomposed, stencilc_open_slabs;
 
 /* Lets the other ranks find a region by its id. Call it from a constructor of
- * this priority; they start serving in one of the next. */
+ * this priority: a constructor of the next priority keeps those ranks waiting
+ * for rank 0's commands, so they run no later one. */
 #define STENCILC_REGISTER_PRIORITY 101
 void stencilc_register(const struct stencilc_region *);
 
