@@ -112,7 +112,7 @@ compileRegion(const plan::Plan &P, const verilog::Mapping *Fpga,
       Text.size()};
   for (Module *Part : {&Cluster, &Own})
     std::ranges::move(*Part, std::back_inserter(Result.Definitions));
-  if (P.Found->Linear)
+  if (P.Analyses->Linear)
     Result.Headers.insert("spectral.h");
   if (P.Asked.Mpi || !P.Region.Exchanges.empty())
     Result.Headers.insert("distributed.h");

@@ -121,10 +121,10 @@ UsageError setReport(StringRef Value, Settings &To) {
 
 UsageError setEmit(StringRef Value, Settings &To) {
   const std::vector<std::string> Names = {"c", "verilog", "dot"};
-  const auto Found = std::ranges::find(Names, Value);
-  if (Found == Names.end())
+  const auto Match = std::ranges::find(Names, Value);
+  if (Match == Names.end())
     return unknown("language", Value, Names);
-  To.Emit = static_cast<Language>(Found - Names.begin());
+  To.Emit = static_cast<Language>(Match - Names.begin());
   return {};
 }
 
@@ -156,7 +156,7 @@ constexpr Entry Table[] = {
      "Fix tile sizes; those left off are predicted"},
     {"steady", "", AsClause, enableInRegion<&plan::Options::Steady>,
      "Run to the steady state, as if the steps never ended"},
-    {"with", "FILE", AsBoth, addTo<&Settings::With>,
+    {"with", "FILE", AsBoth, addTo<&Settings::FurtherSources>,
      "Inline functions from this source too"},
     {"strict", "", AsBoth, enable<&Settings::Strict>,
      "Make a refused loop an error"},

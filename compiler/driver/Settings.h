@@ -18,7 +18,7 @@ struct Settings {
   /// The command line without its outputs, for the heading of generated files.
   std::vector<std::string> Command;
   std::vector<std::string> Sources;
-  std::vector<std::string> With;
+  std::vector<std::string> FurtherSources; ///< From --with.
   std::string Database; ///< The folder of compile_commands.json.
   std::vector<std::string> CompilerFlags;
 

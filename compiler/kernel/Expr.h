@@ -18,7 +18,7 @@ struct Type {
     Vector,   ///< One element for each of the function's lanes.
     Mask,     ///< A vector of integers, each 0 for false or -1 for true.
     Pointer,  ///< To elements. Adding an integer moves it by whole elements.
-    Extended, ///< `long double`, in which the weights of a jump are combined.
+    Extended, ///< `long double`, in which a stencil's weights are combined.
     Named,    ///< A type of the runtime's interface, or `void`.
   };
   Form Kind = Form::Scalar;

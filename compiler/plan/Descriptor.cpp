@@ -43,7 +43,7 @@ static stencilc_stage describeStage(const Plan &P, size_t Number) {
   stencilc_stage D{};
   // The runtime sorts a list along a parallel axis, which would change the
   // order of a reduction.
-  D.parallel_axes = S.Points && Reduces ? 0 : P.Found->Stages[Number].Axes;
+  D.parallel_axes = S.Points && Reduces ? 0 : P.Analyses->Stages[Number].Axes;
   if (Reduces && !S.Points && !S.Order[0].Descending)
     D.outermost_axis = 1U << S.Order[0].Axis;
   for (int Axis = 0; Axis < P.Region.Axes && !S.Points; ++Axis) {
@@ -82,7 +82,7 @@ static stencilc_cost costOfShape(const KernelShape &Shape) {
 /// The orders in which kernels must be able to update a stage's reductions.
 static std::vector<stencilc_reduction_order>
 ordersOf(const Plan &P, const Stage &S, const Descriptor &D) {
-  const passes::Sums &Summation = P.Found->Summation;
+  const passes::Sums &Summation = P.Analyses->Summation;
   bool OrderRounds = false, OrderDecides = false, Rechecks = false;
   for (const ReductionUpdate &Term : S.ReductionUpdates) {
     const passes::Sum::Order Taken = Summation.Each[Term.Reduction].Taken;
@@ -102,7 +102,7 @@ ordersOf(const Plan &P, const Stage &S, const Descriptor &D) {
 }
 
 static void describeVariants(const Plan &P, int Number, Descriptor &D) {
-  const Region &R = P.Found->Divisions.Inverted;
+  const Region &R = P.Analyses->Divisions.Inverted;
   const Stage &S = R.Stages[Number];
   const auto Add = [&](stencilc_reduction_order Order, const KernelShape &Shape,
                        bool KeepsDivisions) {
@@ -110,15 +110,15 @@ static void describeVariants(const Plan &P, int Number, Descriptor &D) {
                           layoutOf(R, S), costOfShape(Shape), 0});
     D.VariantShapes.push_back(Shape);
   };
-  const KernelShape &Shape = P.Found->Shapes[Number];
+  const KernelShape &Shape = P.Analyses->Shapes[Number];
   if (runsInEveryStep(S))
     Add(STENCILC_NO_REDUCTIONS, Shape, false);
   for (const stencilc_reduction_order Order : ordersOf(P, S, D))
     Add(Order, Shape, false);
-  if (!P.Found->Divisions.Rounds || !runsInEveryStep(S))
+  if (!P.Analyses->Divisions.Rounds || !runsInEveryStep(S))
     return;
   const KernelShape Dividing =
-      chooseShape(P.Region, P.Region.Stages[Number], P.Found->Stages[Number],
+      chooseShape(P.Region, P.Region.Stages[Number], P.Analyses->Stages[Number],
                   !P.Asked.FastMath);
   if (Dividing.Operations != Shape.Operations)
     Add(STENCILC_NO_REDUCTIONS, Dividing, true);
@@ -224,7 +224,7 @@ static void describeAccesses(const Stage &S, int Number, Descriptor &D) {
 
 static void describeReductions(const Plan &P, Descriptor &D) {
   const Region &R = P.Region;
-  const passes::Sums &Summation = P.Found->Summation;
+  const passes::Sums &Summation = P.Analyses->Summation;
   for (int Number = 0; Number < std::ssize(R.Reductions); ++Number)
     D.Reductions.push_back(
         {static_cast<stencilc_operator>(R.Reductions[Number].Kind),
@@ -285,13 +285,14 @@ describeHyperplanes(const std::vector<schedule::Hyperplane> &Planes) {
 
 static void describeStrategies(const Plan &P, Descriptor &D) {
   stencilc_tiling &Tiling = D.Region.tiling;
-  D.Hyperplanes = describeHyperplanes(P.Found->Hyperplanes.Legal);
+  D.Hyperplanes = describeHyperplanes(P.Analyses->Hyperplanes.Legal);
   for (int Axis = 0; Axis < P.Region.Axes; ++Axis)
-    if (const auto &Periodic = P.Found->Dependences.Periodic[Axis])
+    if (const auto &Periodic = P.Analyses->Dependences.Periodic[Axis])
       Tiling.least_period[Axis] = Periodic->LeastPoints;
   Tiling.hyperplane_count = D.Hyperplanes.size();
   Tiling.hyperplanes = D.Hyperplanes.data();
-  Tiling.excluded = whyNoTimeTiles(P.Region, P.Found->Hyperplanes).has_value();
+  Tiling.excluded =
+      whyNoTimeTiles(P.Region, P.Analyses->Hyperplanes).has_value();
 
   D.Region.fast_forward.by_fft = !P.whyNot(tiling::Fft);
   D.Region.fast_forward.by_chebyshev = !P.whyNot(tiling::Chebyshev);
@@ -350,8 +351,8 @@ static void describeMpi(const Plan &P, Descriptor &D) {
   Mpi.host_access = static_cast<stencilc_host_access>(R.HostAccesses);
   Mpi.exchange_count = D.ExchangePlaces.size();
   Mpi.exchange_places = D.ExchangePlaces.data();
-  if (P.Found->Exchanges)
-    describeExchangeSchedule(P, *P.Found->Exchanges, D);
+  if (P.Analyses->Exchanges)
+    describeExchangeSchedule(P, *P.Analyses->Exchanges, D);
 }
 
 Descriptor::Descriptor(const Plan &P) {
@@ -370,7 +371,8 @@ Descriptor::Descriptor(const Plan &P) {
   for (int Number = 0; Number < std::ssize(R.Stages); ++Number) {
     Stages.push_back(describeStage(P, Number));
     describeVariants(P, Number, *this);
-    describeAccesses(P.Found->Divisions.Inverted.Stages[Number], Number, *this);
+    describeAccesses(P.Analyses->Divisions.Inverted.Stages[Number], Number,
+                     *this);
     Region.sets_errno |= errorsUnder(expressionsOf(R.Stages[Number])) != 0;
   }
   Region.stage_count = Stages.size();

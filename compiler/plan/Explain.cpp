@@ -62,7 +62,7 @@ private:
         say(Subject->Name, " applies");
     }
     explainSkipping();
-    const passes::Inversion &Divisions = P.Found->Divisions;
+    const passes::Inversion &Divisions = P.Analyses->Divisions;
     if (Divisions.Excluded)
       say("multiplicative inversion does not apply: ",
           Divisions.Excluded->Cause);
@@ -73,14 +73,14 @@ private:
 
   void explainSkipping() {
     const Options &Asked = P.Asked;
-    if (!P.Found->Linear)
+    if (!P.Analyses->Linear)
       return;
     if (Asked.Relaxed || Asked.Steady ||
         (Asked.Forced && Asked.Forced->skipsSteps()))
       say("skipped steps are accurate relative to the largest value, so small "
           "values may become noise");
     else if (const auto Why =
-                 analysis::whyStopCouldMove(P.Region, *P.Found->Linear))
+                 analysis::whyStopCouldMove(P.Region, *P.Analyses->Linear))
       say("by default no steps are skipped: ", Why->Cause,
           "; 'relaxed' would skip them");
     else
@@ -168,7 +168,7 @@ private:
       return;
     const int First = analysis::findSweeps(P.Region)[0];
     const ir::Stage &Sweep = P.Region.Stages[First];
-    const double Operations = P.Found->Shapes[First].Operations;
+    const double Operations = P.Analyses->Shapes[First].Operations;
     const double Bytes = ir::sizeOf(Sweep.Stores[0].Value->ValueType);
     const double Rate = runtime::memoryRate(M, Threads);
     auto Allows = [&](double Ratio) {

@@ -72,28 +72,28 @@ static NotApplicable spellOut(const tiling::NotApplicable &Reason,
   return Why;
 }
 
-static void filterTilings(Plan &P, const Findings &Found) {
+static void filterTilings(Plan &P, const Findings &Analyses) {
   const std::optional<NotApplicable> Untiled =
-      whyNoTimeTiles(P.Region, Found.Hyperplanes);
+      whyNoTimeTiles(P.Region, Analyses.Hyperplanes);
   const std::vector<stencilc_hyperplane> Legal =
-      describeHyperplanes(Found.Hyperplanes.Legal);
+      describeHyperplanes(Analyses.Hyperplanes.Legal);
   std::array<bool, ir::MaxAxes> Periodic{};
   for (int Axis = 0; Axis < P.Region.Axes; ++Axis)
-    Periodic[Axis] = Found.Dependences.Periodic[Axis].has_value();
+    Periodic[Axis] = Analyses.Dependences.Periodic[Axis].has_value();
   const tiling::HyperplaneSet Planes(P.Region.Axes, Legal, Periodic);
   for (const tiling::Strategy *Each : tiling::strategies()) {
     if (!Each->tilesTime())
       continue;
     P.Applicable.push_back({Each, Untiled});
     if (const tiling::WhyNot Reason = Each->Check(Planes); Reason && !Untiled)
-      P.Applicable.back().Excluded = spellOut(*Reason, Found.Hyperplanes);
+      P.Applicable.back().Excluded = spellOut(*Reason, Analyses.Hyperplanes);
   }
 }
 
-void filterStrategies(Plan &P, Findings &Found, const PassDumps &Dumps) {
+void filterStrategies(Plan &P, Findings &Analyses, const PassDumps &Dumps) {
   const Region &R = P.Region;
   P.Applicable = {{&tiling::Sweep, {}}};
-  filterTilings(P, Found);
+  filterTilings(P, Analyses);
 
   const Result<analysis::LinearForm> Linear = formToSkip(R, P.Asked, Dumps);
   const auto *Form = std::get_if<analysis::LinearForm>(&Linear);
@@ -103,7 +103,7 @@ void filterStrategies(Plan &P, Findings &Found, const PassDumps &Dumps) {
     P.Applicable.push_back(
         {Method, Form ? Test(*Form) : std::get<NotApplicable>(Linear)});
     if (!P.Applicable.back().Excluded)
-      Found.Linear = *Form;
+      Analyses.Linear = *Form;
   }
 }
 

@@ -12,7 +12,7 @@ std::optional<ir::NotApplicable>
 whyNoTimeTiles(const ir::Region &R, const schedule::Hyperplanes &Planes);
 
 /// Records in the plan which strategies apply, and why the others do not.
-void filterStrategies(Plan &P, Findings &Found, const ir::PassDumps &Dumps);
+void filterStrategies(Plan &P, Findings &Analyses, const ir::PassDumps &Dumps);
 
 } // namespace stencilc::plan
 

@@ -30,15 +30,15 @@ Result<Plan> makePlan(Region R, const Options &Asked, const PassDumps &Dumps) {
   if (const auto *Why = std::get_if<NotApplicable>(&Analyzed))
     return *Why;
 
-  const auto Found = std::make_shared<Findings>(
+  const auto Analyses = std::make_shared<Findings>(
       Findings{std::get<passes::Results>(std::move(Analyzed))});
   for (size_t Stage = 0; Stage < R.Stages.size(); ++Stage)
-    Found->Shapes.push_back(chooseShape(R,
-                                        Found->Divisions.Inverted.Stages[Stage],
-                                        Found->Stages[Stage], !Asked.FastMath));
+    Analyses->Shapes.push_back(
+        chooseShape(R, Analyses->Divisions.Inverted.Stages[Stage],
+                    Analyses->Stages[Stage], !Asked.FastMath));
 
-  Plan P{R, Asked, analysis::findProperties(R), {}, Found};
-  filterStrategies(P, *Found, Dumps);
+  Plan P{R, Asked, analysis::findProperties(R), {}, Analyses};
+  filterStrategies(P, *Analyses, Dumps);
   return P;
 }
 

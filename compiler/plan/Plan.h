@@ -25,7 +25,7 @@ struct Plan {
   Options Asked;
   analysis::Properties Traits;
   std::vector<Applicability> Applicable; ///< For each strategy but `original`.
-  std::shared_ptr<const Findings> Found;
+  std::shared_ptr<const Findings> Analyses;
 
   const std::optional<ir::NotApplicable> &
   whyNot(const tiling::Strategy &S) const;

@@ -17,28 +17,28 @@ static void printShape(std::ostream &Out, const KernelShape &Shape) {
 }
 
 std::string print(const Plan &P) {
-  const Findings &Found = *P.Found;
+  const Findings &Analyses = *P.Analyses;
   std::ostringstream Out;
   Out << "strategies";
   for (const auto &[Subject, Excluded] : P.Applicable)
     if (!Excluded)
       Out << ' ' << Subject->Name;
   Out << '\n';
-  Out << schedule::print(Found.Hyperplanes.Legal);
-  if (Found.Exchanges)
-    Out << print(P.Region, *Found.Exchanges);
-  for (size_t Stage = 0; Stage < Found.Shapes.size(); ++Stage) {
+  Out << schedule::print(Analyses.Hyperplanes.Legal);
+  if (Analyses.Exchanges)
+    Out << print(P.Region, *Analyses.Exchanges);
+  for (size_t Stage = 0; Stage < Analyses.Shapes.size(); ++Stage) {
     Out << "  stage " << Stage << " parallel";
     for (int Axis = 0; Axis < P.Region.Axes; ++Axis)
-      if (Found.Stages[Stage].along(Axis))
+      if (Analyses.Stages[Stage].along(Axis))
         Out << " x" << Axis;
-    printShape(Out, Found.Shapes[Stage]);
+    printShape(Out, Analyses.Shapes[Stage]);
     Out << '\n';
   }
-  if (Found.Divisions.Count)
-    Out << "  inverted divisions " << Found.Divisions.Count << '\n';
-  if (Found.Linear)
-    Out << "  linear with " << Found.Linear->Taps.size() << " weights\n";
+  if (Analyses.Divisions.Count)
+    Out << "  inverted divisions " << Analyses.Divisions.Count << '\n';
+  if (Analyses.Linear)
+    Out << "  linear with " << Analyses.Linear->Taps.size() << " weights\n";
   return Out.str();
 }
 

@@ -185,7 +185,8 @@ bool keepsCrossing(Solver &Call, const Accepted &Result, int64_t Skipped,
   for (int64_t Step = Skipped;; ++Step) {
     const double Largest = rangeOf(Team, Change).largest();
     if (Step == Predicted.Steps)
-      return !Predicted.Found || Largest + Predicted.Noise < Predicted.Limit;
+      return !Predicted.Converges ||
+             Largest + Predicted.Noise < Predicted.Limit;
     if (Largest - Predicted.Noise <= Predicted.Limit)
       return false;
     Outcome Ranges;

@@ -13,7 +13,7 @@ struct Crossing {
   /// `Limit`.
   int64_t Steps;
   /// False if the search ended first.
-  bool Found;
+  bool Converges;
   /// `Noise` bounds the effect of the loop's own rounding on a change. The
   /// changes just before and after the crossing are `Noise + Margin` or more
   /// from the limit.

@@ -103,7 +103,7 @@ int64_t StopGuard::stepsBeforeExit(Solver &Call) {
   Ahead = findCrossing(
       Call, *Limit,
       std::min(Horizon, Most + (LooksAhead ? DiffusionSteps : SmoothingSteps)));
-  if (Strict && Ahead->Found) {
+  if (Strict && Ahead->Converges) {
     // If the test also demands a minimum number of steps, the loop stops later,
     // on a change that has not been predicted.
     if (!stops(Loop.warm_up + Ahead->Steps / Loop.sweeps, *Limit))

@@ -11,7 +11,7 @@
 // TREE-NEXT:     while i < n - 1
 // TREE-NEXT:       v[i] = u[i] + 0.25 * (u[i - 1] - (double)2 * u[i] + u[i + 1])
 // TREE-NEXT:     next
-// TREE-NEXT:       i = old + 1
+// TREE-NEXT:       i = $old + 1
 // TREE-NEXT:     declare previous = u
 
 // CHECK:      // after evaluate
@@ -41,7 +41,7 @@ void save(const double *u);
 
 // TREE:      do, then while change > 1e-06
 // TREE:        change = fmax(change, fabs(average(u + i * 8) - u[i]))
-// TREE:        if (t = old + 1) % 100 == 0
+// TREE:        if (t = $old + 1) % 100 == 0
 // TREE-NEXT:     save(u)
 // TREE:      function average(at)
 // TREE-NEXT:   return (at[-1] + at[1]) / (double)2

@@ -45,8 +45,8 @@ TEST(Filter, GaussSeidelIsOnlySkewed) {
   EXPECT_NE(
       P.whyNot(*findStrategy("partial-diamond"))->Cause.find("within a step"),
       std::string::npos);
-  EXPECT_EQ(P.Found->Stages[0].Axes, 0);
-  EXPECT_EQ(P.Found->Stages[0].RowLag, 1);
+  EXPECT_EQ(P.Analyses->Stages[0].Axes, 0);
+  EXPECT_EQ(P.Analyses->Stages[0].RowLag, 1);
 }
 
 TEST(Filter, ATorusHasDiamondsButNoSkew) {

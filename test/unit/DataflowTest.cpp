@@ -209,7 +209,7 @@ TEST(Exchanges, AreOperationsWithShiftsOfTheirOwn) {
                         convert(R.Buffers[Odd].Base, Type::I64),
                         convert(R.Buffers[Even].Base, Type::I64));
     R.Exchanges = {{Place, integer(1), Field, integer(8)}};
-    return print(R, planOf(R).Found->Exchanges.value());
+    return print(R, planOf(R).Analyses->Exchanges.value());
   };
   EXPECT_EQ(Exchanged(0, BufferU, BufferV),
             "  exchange 0 before stage 0 assumed of u\n"

@@ -158,7 +158,7 @@ TEST_F(KernelIR, StridesOverOneColour) {
       << Body;
   // The row may have no red point, so the product is only taken early if it
   // raises no flag.
-  EXPECT_NE(Body.find("STENCILC_LIKELY(known) ? t0 : a * b"), Body.npos)
+  EXPECT_NE(Body.find("STENCILC_LIKELY(known) ? t1 : a * b"), Body.npos)
       << Body;
 }
 

@@ -30,7 +30,7 @@ static Expr defineKernel(Module &Out, const plan::Plan &P,
                                             ", with the source's divisions"}
                                      : Kinds[V.reductions];
   const ir::Region &R =
-      V.keeps_divisions ? P.Region : P.Found->Divisions.Inverted;
+      V.keeps_divisions ? P.Region : P.Analyses->Divisions.Inverted;
   const ir::Stage &S = R.Stages[V.first_stage];
   std::vector<Function> Kernels =
       lowerStage({R, S, Shape, Own.Reductions, !P.Asked.relaxesArithmetic()},
@@ -99,9 +99,10 @@ static Expr defineFastForward(Module &Out, const plan::Plan &P,
                               const plan::Descriptor &D) {
   const stencilc_fast_forward &Methods = D.Region.fast_forward;
   return record(
-      {{"skip", P.Found->Linear ? defineSkipper(Out, P.Region, *P.Found->Linear,
-                                                P.Asked.Relaxed)
-                                : nullptr},
+      {{"skip",
+        P.Analyses->Linear
+            ? defineSkipper(Out, P.Region, *P.Analyses->Linear, P.Asked.Relaxed)
+            : nullptr},
        {"by_fft", number(Methods.by_fft)},
        {"by_chebyshev", number(Methods.by_chebyshev)}});
 }
@@ -132,7 +133,7 @@ static Function entryOf(const ir::Region &R, Expr Descriptor) {
 Module lowerRegion(const plan::Plan &P, bool IsOnFpga) {
   const plan::Descriptor D(P);
   const stencilc_region &G = D.Region;
-  const ir::Region &R = P.Found->Divisions.Inverted;
+  const ir::Region &R = P.Analyses->Divisions.Inverted;
   const bool IsUnfused = !R.MayFuse && !P.Asked.relaxesArithmetic();
   Module Out;
   if (IsUnfused)

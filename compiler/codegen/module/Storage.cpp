@@ -70,7 +70,7 @@ Expr defineBounds(Module &Out, const plan::Plan &P) {
             Axis == 0 ? S.Points->Count : ir::integer(1));
   }
   for (int Axis = 0; Axis < R.Axes; ++Axis)
-    if (const auto &Period = P.Found->Dependences.Periodic[Axis])
+    if (const auto &Period = P.Analyses->Dependences.Periodic[Axis])
       Set(Periods, Axis, Period->Lo, Period->Hi);
   return Bounds.defineIn(Out);
 }

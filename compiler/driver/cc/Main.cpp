@@ -101,7 +101,7 @@ Settings checkedOptions(const Command &Line) {
     throw FatalError("run stencilc itself to keep the generated source");
   if (Options.targetsFpga() && !Options.FpgaSim)
     throw FatalError("the options for FPGAs need --fpga-sim here");
-  for (const std::string &Path : Options.With)
+  for (const std::string &Path : Options.FurtherSources)
     refuseToOverwrite(Path, Line);
   for (const Argument &A : Line.Arguments) {
     Settings Ours;

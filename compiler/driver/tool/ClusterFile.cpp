@@ -104,11 +104,11 @@ void addLinks(const json::Array &Links, const std::string &Path,
     const Record Read(Value, cat(Path, ": link ", Seen.size() + 1),
                       {"from", "to", "gb_per_s", "latency_cycles"});
     const auto End = [&](const char *Key) -> size_t {
-      const auto Found =
+      const auto Match =
           std::ranges::find(To.Devices, Read.text(Key), &verilog::Device::Name);
-      if (Found == To.Devices.end())
+      if (Match == To.Devices.end())
         Read.fail("no device is named '" + Read.text(Key) + "'");
-      return Found - To.Devices.begin();
+      return Match - To.Devices.begin();
     };
     const std::pair<size_t, size_t> Ends =
         std::minmax({End("from"), End("to")});

@@ -33,17 +33,17 @@ std::string shipped(const std::string &Name) {
 
 /// Adds the fixed modules that the text uses, and those that they use.
 void collectModules(llvm::StringRef Text,
-                    std::map<std::string, std::string> &Found) {
+                    std::map<std::string, std::string> &Modules) {
   const llvm::Regex Instance("^ +(stencilc_[a-z]+) ", llvm::Regex::Newline);
   for (llvm::SmallVector<llvm::StringRef> Match; Instance.match(Text, &Match);
        Text = Text.substr(Match[0].end() - Text.begin())) {
     const std::string Name = Match[1].str(), Path = shipped(Name + ".sv");
-    if (Found.contains(Name))
+    if (Modules.contains(Name))
       continue;
     const std::optional<std::string> Module = readFile(Path);
     if (!Module)
       throw FatalError("cannot read '" + Path + "'");
-    collectModules(Found[Name] = *Module, Found);
+    collectModules(Modules[Name] = *Module, Modules);
   }
 }
 

@@ -95,7 +95,7 @@ std::vector<frontend::Request> collectInputs(const Settings &Options) {
     for (const Compilation &Entry : Listed)
       if (!isAmong(Wanted, Entry.Path))
         Wanted.push_back(Entry);
-  for (const std::string &Path : Options.Sources + Options.With)
+  for (const std::string &Path : Options.Sources + Options.FurtherSources)
     if (!isAmong(Named, Path) && !isAmong(Listed, Path))
       llvm::append_range(Named, EntriesFor(Path));
 
@@ -126,7 +126,7 @@ std::vector<frontend::Request> collectInputs(const Settings &Options) {
                                                 Options.Dumps});
     std::vector<Compilation> Further = Named;
     llvm::append_range(Further, linkableWith(Main.Path, Listed));
-    for (const std::string &Path : Options.With)
+    for (const std::string &Path : Options.FurtherSources)
       if (!isAmong(Further, Path))
         llvm::append_range(Further, EntriesFor(Path));
     for (const Compilation &Entry : Further)

@@ -162,7 +162,7 @@ private:
     case Form::Assign:
       return {cat(object("store", N), " = ", Child(1).Text), Binding::Loose};
     case Form::Old:
-      return {"old"};
+      return {"$old"};
     case Form::Unary:
       return {ir::spelling(N.Operator) + Child(0).operand()};
     case Form::Binary:

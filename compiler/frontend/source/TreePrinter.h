@@ -1,8 +1,8 @@
 // The tree as C-like text, for --dump-ir-after=lower. Addresses count bytes,
 // but one that is a pointer plus whole elements is printed as a subscript.
-// `old` is the value that the enclosing assignment replaces:
+// `$old` is the value that the enclosing assignment replaces:
 //
-//   v[i] += p->w;   =>   v[i] = old + load<double>(p + 8)
+//   v[i] += p->w;   =>   v[i] = $old + load<double>(p + 8)
 //
 // Conversions of integers to 64 bits are left out.
 #ifndef STENCILC_FRONTEND_SOURCE_TREEPRINTER_H

@@ -109,7 +109,7 @@ void reuseIn(Block &Body, int LaneBytes, std::optional<bool> Has32) {
     const std::vector<Window> Windows = Loop && Loop->Kind == For::Form::Aligned
                                             ? findWindows(*Loop, LaneBytes)
                                             : std::vector<Window>();
-    const auto With = [&](size_t Most) {
+    const auto Sliding = [&](size_t Most) {
       return withWindows(*Loop, Windows, Most, LaneBytes);
     };
     if (Windows.empty()) {
@@ -119,10 +119,10 @@ void reuseIn(Block &Body, int LaneBytes, std::optional<bool> Has32) {
         reuseIn(*Inner, LaneBytes, Tells ? Inner == &Test->Then : Has32);
       Result.push_back(std::move(S));
     } else if (Has32 || Windows.size() <= MostFor16 || Loop->Axis == 0) {
-      append(Result, With(Has32 == true ? MostFor32 : MostFor16));
+      append(Result, Sliding(Has32 == true ? MostFor32 : MostFor16));
     } else {
       Result.emplace_back(
-          If{has32Registers(), With(MostFor32), With(MostFor16), true});
+          If{has32Registers(), Sliding(MostFor32), Sliding(MostFor16), true});
     }
   }
   Body = std::move(Result);
