@@ -151,10 +151,8 @@ TEST_F(KernelIR, StridesOverOneColour) {
   strideLoops(F);
   placeValues(F);
   const std::string Body = bodyOf(F);
-  EXPECT_NE(
-      Body.find(
-          "for (long long x = stencilc_modulo(-n, 2); x < n; x += 2) {\n"),
-      Body.npos)
+  EXPECT_TRUE(Body.starts_with("const long long t0 = stencilc_modulo(-n, 2);"));
+  EXPECT_NE(Body.find("for (long long x = t0; x < n; x += 2) {\n"), Body.npos)
       << Body;
   // The row may have no red point, so the product is only taken early if it
   // raises no flag.
