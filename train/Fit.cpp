@@ -28,9 +28,10 @@ static Regression fitConfiguration(const Profiles &Cases,
   return fitRidge(Groups, Target::Differences);
 }
 
-/// The time of the configuration that step 2 would take. The least of the
-/// measured times would favour a strategy with many noisy ones, so all of them
-/// vote, each through its predicted distance from that configuration.
+/// Estimates the time of the configuration that the predictor's second step
+/// would choose. The least measured time would favour a strategy with many
+/// noisy measurements. So every measurement gives an estimate, corrected by its
+/// predicted ratio to that configuration, and the nearest weigh most.
 static double attainedSeconds(const Profile &P, const std::vector<Timing> &Own,
                               const Regression &Fit) {
   std::vector<double> Predicted;

@@ -9,7 +9,8 @@ namespace stencilc::train {
 
 using ir::cat;
 
-// Waves are written in both common ways: over the oldest level, and in a third.
+// Second-order kernels come in both common forms: the new level overwrites the
+// oldest, or goes to a third array.
 int Kernel::levels() const {
   return TemporalOrder == 2 && !Anisotropic ? 3 : 2;
 }

@@ -103,7 +103,7 @@ void train(Bench &On) {
       MeasurementFile.empty()
           ? fs::path(Target).replace_extension(".measurements.json")
           : fs::path(MeasurementFile.getValue());
-  // Only a model may be replaced by one.
+  // Refuse to overwrite a file that is not a model.
   withFile(Target, [&] {
     if (const std::optional<std::string> Old = readFile(Target))
       parseModel(*Old);

@@ -55,7 +55,7 @@ Profile profile(Bench &On, const Case &C, unsigned Seed) {
       std::vector<Candidate> Others = variantsOf(P, Asked, Start);
       Others.erase(Others.begin());
       std::shuffle(Others.begin(), Others.end(), Random);
-      // The time goes to the strategies that may win.
+      // Time more variants of the strategies that are close to the fastest.
       const double Behind =
           Result.Timings[Start.Setting.Strategy->Name][0].Seconds / Least;
       const size_t Sample = Behind < 1.25 ? 6 : Behind < 1.8 ? 2 : 0;

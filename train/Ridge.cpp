@@ -47,7 +47,8 @@ void addGroup(const Regression &R, const Group &G, Target Wanted,
   }
 }
 
-/// The constant is all but free, and products cost more than single inputs.
+/// Solves the penalised equations. The constant term is hardly penalised, and
+/// products of inputs more than single inputs.
 VectorXd solve(NormalEquations E, double Penalty, size_t Inputs) {
   constexpr double OfProducts = 3, OfConstant = 0.01;
   for (Eigen::Index Term = 0; Term < E.Right.size(); ++Term)

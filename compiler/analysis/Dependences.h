@@ -1,5 +1,5 @@
-// SymbolicMemory-based dependences: the order that the points of a region must
-// keep, given its real storage. Flow, anti and output dependences count alike.
+// Memory-based dependences: the order that the points of a region must keep,
+// given its real storage. Flow, anti and output dependences count alike.
 #ifndef STENCILC_ANALYSIS_DEPENDENCES_H
 #define STENCILC_ANALYSIS_DEPENDENCES_H
 

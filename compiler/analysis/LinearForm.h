@@ -64,9 +64,9 @@ struct LinearForm {
   std::optional<int> Change;
 };
 
-/// The linear form of the stages as they stand, or what prevents it. Other
-/// spellings need `passes::findLinearForm`. For a `Steady` state it does not
-/// matter how the loop decides to stop.
+/// The linear form of the stages without any canonicalisation, or what prevents
+/// it. `passes::findLinearForm` canonicalises first. For a `Steady` state it
+/// does not matter how the loop decides to stop.
 ir::Result<LinearForm>
 extractLinearForm(const ir::Region &R, const std::vector<ir::Expr> &Assumptions,
                   bool Steady);

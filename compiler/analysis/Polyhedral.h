@@ -40,7 +40,8 @@ public:
   isl::map accessRelation(const ir::Access &Element);
 
   /// From an instance to [t, stage, loop counters...], whose lexicographic
-  /// order is the source's. The points of a sparse stage share one date.
+  /// order is the source's. All the points of a sparse stage in one step map to
+  /// the same tuple.
   isl::multi_aff scheduleOf(int Stage);
 
 private:

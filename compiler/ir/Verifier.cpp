@@ -221,7 +221,9 @@ private:
       for (Expr Argument : {E.Slab, E.Field, E.RowBytes})
         checkScalar(rewrite(Argument,
                             [](Expr N) {
-                              // A field may be named by its first row.
+                              // The field may be written as `u[0]`, the first
+                              // pointer of a table of rows. Only that pointer's
+                              // address is checked.
                               return N->Kind == Op::Indirect ? N->Operands[0]
                                                              : N;
                             }),

@@ -83,7 +83,8 @@ Expr foldIndex(ir::Op Operator, Expr Left, Expr Right) {
     return Right;
   if (Operator == ir::Op::Multiply && (A == 1 || B == 1))
     return A == 1 ? Right : Left;
-  // Rows that are jammed share a load only if its coordinates are one node.
+  // Combine the constants of (x + a) + b. Unroll-and-jam shares a load between
+  // rows only if its coordinates are the same node in both.
   if (const auto Inner = asShifted(Left); Adds && B && Inner && Inner->Offset)
     if (int64_t Sum = 0; !__builtin_add_overflow(Inner->Offset, *B, &Sum))
       return add(Inner->Variable, Sum);
@@ -294,7 +295,8 @@ Expr Rewriter::operator()(Expr E) {
   std::vector<Expr> Operands = E->Operands;
   for (Expr &Operand : Operands)
     Operand = (*this)(Operand);
-  // Folding can leave an operand, which has been changed already.
+  // Folding may reduce the node to one of its operands, to which `Change` has
+  // been applied already.
   Expr Folded = withOperands(E, Operands);
   const bool IsNew =
       Folded->Kind == E->Kind && std::ranges::count(Operands, Folded) == 0;

@@ -100,7 +100,8 @@ private:
     return {End("lo"), End("hi")};
   }
 
-  /// A sum in the source's order has no use for a bound on its rounding.
+  /// Whether to leave the update out. A kernel that sums in the source's order
+  /// does not need the extra sum that bounds the error of reordering.
   bool skips(const ir::ReductionUpdate &Update) const {
     return Request.Reductions == Reducing::SourceOrder &&
            R.Reductions[Update.Reduction].IsBound;
@@ -135,9 +136,9 @@ private:
     return Condition ? select(Lower(Condition), Value, Otherwise) : Value;
   }
 
-  /// The source's `fmax` and `fmin` skip a NaN without the flag that a
-  /// comparison would raise, so there a NaN gives way to a number that cannot
-  /// win.
+  /// The source's `fmax` and `fmin` ignore a NaN, whereas the comparison that
+  /// replaces them would raise FE_INVALID. So a NaN is first replaced by a
+  /// value that cannot change the result.
   Expr comparable(const ir::ReductionUpdate &Update, const Accumulator &How) {
     Expr Value = Lower(Update.Value);
     ir::Expr InSource = Update.Update;
@@ -170,7 +171,8 @@ private:
       Work.Assignments.push_back({How.Running, Next});
       return;
     }
-    // A point's values all come from the state before it, so updates compose.
+    // A second update of the same accumulator. A point evaluates all its values
+    // before it assigns any, so substitute the first update into the second.
     Work.Discarded.push_back(Earlier->Value);
     Earlier->Value = substitution({{How.Running, Earlier->Value}})(Next);
   }
@@ -261,7 +263,8 @@ std::vector<Function> lowerStage(const StageRequest &Request,
   Function Fallback =
       StageLowering(Request, Name + "_scalar").loopNest(Shape.Order);
   Function Main = StageLowering(Request, Name).scheduledNest(Fallback.Name);
-  // Only peeling would call it.
+  // A Simd kernel calls its fallback only for peeled edges, so without those it
+  // needs none.
   if (Shape.Kind == Form::Simd && Shape.Inside.Lo.empty())
     return {std::move(Main)};
   return {std::move(Fallback), std::move(Main)};

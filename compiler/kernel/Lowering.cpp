@@ -114,7 +114,8 @@ Expr Lowering::lowerCall(ir::Expr E) {
                  .Flags = mayBeFoldedInOneArm(E) ? Unfolded : 0U});
 }
 
-/// Buffers that trade places have an entry for each step of their cycle.
+/// Buffers that rotate have an entry in the table of arrays for each step of
+/// their cycle.
 Expr Lowering::originOf(int Number) {
   const ir::Buffer &B = R.Buffers[Number];
   if (ir::isScalarInMemory(B) && !Leaves.AlwaysUsesTable)

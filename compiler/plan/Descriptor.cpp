@@ -92,7 +92,9 @@ ordersOf(const Plan &P, const Stage &S, const Descriptor &D) {
     OrderDecides |= D.Reductions[Term.Reduction].order_decides != 0;
   }
   std::vector<stencilc_reduction_order> Orders;
-  // A stage that updates in place cannot run again to settle a tie.
+  // Where the order decides a NaN or the sign of a zero, the runtime may have
+  // to repeat the stage in the source's order. A stage that updates in place
+  // cannot be repeated, so it gets only that order.
   if (!S.ReductionUpdates.empty() && !OrderRounds &&
       !(OrderDecides && updatesInPlace(S)))
     Orders.push_back(STENCILC_ANY_ORDER);
@@ -169,7 +171,8 @@ static void describeBuffers(const Region &R, Descriptor &D) {
     Entry.rotation = storageAt(R, Number, 1) - Number;
     Entry.table_axes = B.TableAxes;
     Entry.row_offset = B.RowOffset;
-    // A table that cannot overlap a grid is given the size of one element.
+    // The front end gives the size of one element to a lookup table that cannot
+    // overlap a grid, without finding its true length.
     if (B.LookupBytes)
       Entry.indexing = constantOf(B.LookupBytes) == sizeOf(B.Element)
                            ? STENCILC_BY_VALUE_UNBOUNDED
@@ -183,8 +186,8 @@ static void describeBuffers(const Region &R, Descriptor &D) {
     noteIndexing(R, 0, Element, D);
 }
 
-/// The part of a condition that the parameters settle: it is false only if the
-/// condition always is.
+/// The invariant terms of a conjunction. If the result is false, the condition
+/// is false at every point of every step.
 static Expr invariantPart(Expr Condition) {
   const bool IsConjunction = Condition && Condition->Kind == Op::Select &&
                              constantOf(Condition->Operands[2]) == 0;

@@ -37,7 +37,8 @@ public:
   }
 
 private:
-  /// A last size stands for the axes that are left off.
+  /// The grid to predict for. If --grid has too few sizes, its last one is used
+  /// for the remaining axes.
   static std::vector<int64_t> gridOf(const Plan &P, const Workload &Asked) {
     static constexpr int64_t Large[] = {1 << 24, 4096, 384};
     std::vector<int64_t> Grid = Asked.Grid;

@@ -121,9 +121,10 @@ static size_t countStreams(const Region &R, const std::vector<Access> &All) {
   return Rows.size();
 }
 
-/// Rows computed together share loads. With too many, registers run out, and
-/// rows a power of two apart evict each other from the first cache. Rows of two
-/// planes gain most, since a plane's own rows share through that cache anyway.
+/// Chooses the rows for unroll-and-jam. Rows computed together share loads.
+/// With too many, registers run out, and rows a power of two apart evict each
+/// other from the first cache. The outermost axis is tried first, since
+/// neighbouring rows of one plane find each other's data in that cache anyway.
 static UnrollAndJam chooseJam(const Region &R, const Stage &S,
                               const analysis::Parallelism &Freedom,
                               const std::vector<Loop> &Order) {

@@ -28,7 +28,8 @@ struct KernelShape {
   analysis::Interior Inside;
   int WidestSize = 8; ///< Bytes in the widest value that varies along a row.
   UnrollAndJam Jam{};
-  /// Its points can set `errno` to either value, so each reports its own.
+  /// Its calls can set `errno` to both EDOM and ERANGE. Each point then reports
+  /// its error to the runtime, which keeps the last in the source's order.
   bool NotesErrors = false;
   /// For each point: arithmetic, in additions' worth; elements loaded and
   /// stored; bytes of distinct arrays.

@@ -1,5 +1,5 @@
-// The applicability filter: which strategies apply to a region, and why the
-// others do not (Algorithm 1 of Nesterenko et al., PMAM 2022).
+// A plan: a region with the results of its analyses, and the strategies that
+// apply to it (Algorithm 1 of Nesterenko et al., PMAM 2022).
 #ifndef STENCILC_PLAN_PLAN_H
 #define STENCILC_PLAN_PLAN_H
 

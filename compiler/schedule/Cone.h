@@ -1,4 +1,5 @@
-// The hyperplane solver: the cone of legal hyperplanes, and its extreme rays.
+// The hyperplane solver: the cone of legal hyperplanes, and the flattest one in
+// it for each normal.
 #ifndef STENCILC_SCHEDULE_CONE_H
 #define STENCILC_SCHEDULE_CONE_H
 

@@ -121,10 +121,10 @@ struct stencilc_block {
  * them, and waits. The team may be smaller, down to the caller alone. */
 typedef void stencilc_team(int threads, void (*work)(void *), void *context);
 
-/* An offer to skip steps, from the runtime to a region's `stencilc_skipper`. */
+/* A request to fast-forward, from the runtime to a `stencilc_skipper`. */
 struct stencilc_skip {
   const struct stencilc_block *block;
-  /* Steps 0 to steps - 1 are on offer. Only a convergence test can end
+  /* Steps 0 to steps - 1 may be skipped. Only a convergence test can end
    * them early, and then `stops` is set. At least one more step follows. */
   long long steps;
   int steady;                    /* Stand for infinitely many steps. */
@@ -140,20 +140,20 @@ struct stencilc_skip {
   /* Whether a step with these reductions meets the convergence test. */
   int (*stops)(const struct stencilc_block *, long long step,
                const stencilc_value *reduced);
-  /* The skipper's to set, and kept until the region is left. */
+  /* The callee may set these. They are kept until the region is left. */
   void *cache;
   void (*release)(void *cache);
-  /* The skipper's answer for the log: what it used, or one word for why not. */
+  /* The callee's answer for the log: what it used, or one word for why not. */
   const char *reason;
   enum stencilc_strategy used;
-  /* Set by the skipper if the last step that it had computed, with `reduced`,
+  /* Set by the callee if the last step that it had computed, with `reduced`,
    * stops the loop. That step is then the last of those that it returns. */
   int stopped;
 };
 
 /* Returns k, from 0 to `steps`, with every array as k steps leave it, where no
  * step before the last meets the convergence test. The runtime computes more,
- * and may then offer the rest. */
+ * and may then make a request for the rest. */
 typedef long long stencilc_skipper(struct stencilc_skip *);
 
 #ifdef __cplusplus

@@ -86,7 +86,7 @@ struct stencilc_cost {
 };
 
 /* One way to compute some stages. For each stage and each treatment of the
- * reductions, the runtime takes the first variant that it can drive. */
+ * reductions, the runtime takes the first variant that it supports. */
 struct stencilc_variant {
   stencilc_kernel *kernel;
   int first_stage, stage_count;
@@ -159,7 +159,7 @@ struct stencilc_access {
   int stage, buffer;
   enum stencilc_access_kind kind;
   /* Unless this is 0, the access has no effect if the run-time value of this
-   * number is 0. Only a region that may run on several ranks tells. */
+   * number is 0. It is set only in a region that may run on several ranks. */
   int condition;
   long long step_offset;
   struct stencilc_index at[STENCILC_MAX_AXES];
@@ -195,8 +195,9 @@ struct stencilc_recheck {
   /* After these stages the convergence test is known, and they may run again in
    * the source's order. The range is empty if no sum is checked. */
   int first_stage, end_stage;
-  /* Only the loop as written has that order. It then runs each step that is in
-   * doubt; and the last step before host code tests a sum. */
+  /* Set if no kernel has the source's order. The loop as written must then run
+   * each step whose sum is too close to its limit (the first flag), and the
+   * last step before host code tests a sum (the second). */
   int doubt_as_written, last_as_written;
 };
 

@@ -74,7 +74,8 @@ bool moves(const stencilc_stage &S);
 /// Whether the strategy applies to the region's code.
 bool appliesTo(const stencilc_region &Region, const Strategy &S);
 
-// An instance is bound in three parts, which may throw `std::bad_alloc`.
+// An instance is bound by the next three functions, in this order. Each may
+// throw `std::bad_alloc`.
 
 /// Selects the kernels, and reads what else depends on the region alone.
 void bindRegion(Instance &Inst, const stencilc_region &Region);

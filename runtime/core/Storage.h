@@ -27,9 +27,9 @@ struct Lattice {
   bool IsTable = false; ///< It holds the pointers to a buffer's rows.
 };
 
-/// A buffer's footprint is only a bound: a mask may keep the loop from its
-/// ends, which then need not exist. So whatever copies it asks this of them
-/// first.
+/// Whether the address can be read without a fault. A buffer's footprint is
+/// only an upper bound: under a mask the loop may never access its ends, which
+/// then need not exist. So code that copies a footprint tests its ends first.
 bool isReadable(uintptr_t Address);
 inline bool isReadable(const char *Byte) {
   return isReadable(reinterpret_cast<uintptr_t>(Byte));

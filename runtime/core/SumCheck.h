@@ -43,9 +43,9 @@ public:
     return true;
   }
 
-  /// Whether to presume that a step's sum is too close to its limit, since one
-  /// shortly before it was. That saves the first try in most of a run of such
-  /// steps.
+  /// Whether to sum this step in the source's order straight away, because a
+  /// recent sum was within its rounding error of the limit. Such steps come in
+  /// runs, and this saves most of them a wasted pass in another order.
   bool presumesDoubt() {
     return std::exchange(Presumed, std::max(Presumed - 1, 0)) > 0;
   }

@@ -13,8 +13,9 @@
 namespace stencilc::runtime {
 
 /// Calls `Work(Number)` on at most `Threads` threads, numbered as they arrive.
-/// Fewer may come, so no work may be left for a thread that has not taken it.
-/// What their arithmetic raises counts as raised by the caller.
+/// Fewer may start, so `Work` must take its tasks from a shared queue, and not
+/// by its number alone. What their arithmetic raises counts as raised by the
+/// caller.
 template <typename Function>
 void onTeam(const stencilc_region &Region, int Threads, Function Work) {
   if (Threads <= 1) {

@@ -1,9 +1,10 @@
 // Where the threads of a team come from.
 //
-// OpenMP's threads take signals, are missed after a fork and outlive dlclose.
-// So the runtime leaves none behind that the program did not have: it uses a
-// pool of its own, with OpenMP's settings. But if the program has started an
-// OpenMP team, whose threads spin between its loops, the runtime borrows that.
+// OpenMP's threads take signals, do not exist in a forked child, and outlive
+// dlclose. So the runtime starts no OpenMP team in a program that has none: it
+// uses a pool of its own, with OpenMP's settings. But if the program has
+// started an OpenMP team, whose threads spin between its loops, the runtime
+// borrows that.
 #ifndef STENCILC_RUNTIME_CORE_THREADS_H
 #define STENCILC_RUNTIME_CORE_THREADS_H
 

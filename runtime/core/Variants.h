@@ -35,8 +35,8 @@ struct KernelSelection {
   Int ScratchBytes = 0; ///< The most that any of them needs.
 };
 
-/// The first variant for each purpose among those that the runtime can drive,
-/// which compute one stage of one step in the program's own arrays.
+/// For each member of `StageKernels`, the first variant that fits it. Only
+/// variants that compute one stage of one step are considered.
 KernelSelection selectKernels(const stencilc_region &Region);
 
 /// A block of memory for each thread, on cache lines of its own. It is not

@@ -19,9 +19,9 @@ struct HostState {
   /// The reductions of the last step that computed them.
   std::array<stencilc_value, STENCILC_MAX_REDUCTIONS> Reduced{};
   SumChecker Sums;
-  /// The steps computed with this choice in batches that only the clock ended;
-  /// 0 unless the last batch was such a one. The next batch continues their
-  /// tiles.
+  /// The steps computed with this choice in consecutive batches that were cut
+  /// short only by the time limit (see invocation/Pace.h); 0 if the last batch
+  /// ended for another reason. The next batch continues their tiles.
   Int Continued = 0;
   Record Log;
   Progress Meter;
@@ -63,8 +63,8 @@ private:
   Box Deciding{};
 };
 
-/// Gives the tuner's trials the first of the steps before the clock cuts them
-/// into batches, which may be too short for a trial.
+/// Runs the tuner's trials on the first steps of a batch. It comes before the
+/// CPU executor, whose batches of half a second may be too short for a trial.
 class TuningExecutor final : public Executor {
 public:
   TuningExecutor(HostState &Host, CpuExecutor &Cpu) : Host(Host), Cpu(Cpu) {}

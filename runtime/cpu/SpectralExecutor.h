@@ -1,6 +1,6 @@
-// Fast-forward: offers steps to the spectral library, which may skip them. It
-// reaches that library through the region's descriptor, so a program that
-// cannot skip steps links none of it.
+// Fast-forward: asks the spectral library to skip steps. It reaches that
+// library through the region's descriptor, so a program that cannot skip steps
+// links none of it.
 #ifndef STENCILC_RUNTIME_CPU_SPECTRALEXECUTOR_H
 #define STENCILC_RUNTIME_CPU_SPECTRALEXECUTOR_H
 
@@ -8,7 +8,7 @@
 
 namespace stencilc::runtime {
 
-/// Whether a run of `Steps` steps would be offered.
+/// Whether the library would be asked to fast-forward a run of `Steps` steps.
 bool maySkip(const HostState &Host, Int Steps);
 
 class SpectralExecutor final : public Executor {
@@ -21,7 +21,7 @@ public:
   bool isStepwise() const override { return false; }
   bool accepts(const Batch &Next) override;
   /// The cost depends on the data. So the library is always asked, and compares
-  /// its own estimate with the rival's cost.
+  /// its own estimate with `Batch::RivalSeconds`.
   double cost(const Batch &) const override { return 0; }
   bool acquire(Batch &Next) override;
   Int run(Range Steps) override;

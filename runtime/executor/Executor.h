@@ -19,15 +19,15 @@ struct Batch {
   const Instance &Inst;
   const Request &Asked;
   const Choice &Chosen; ///< The predictor's, for this process alone.
-  Int Steps = 0;        ///< One past the last step that is on offer.
+  Int Steps = 0;        ///< One past the last step that may be run.
   Int Limit = 0;        ///< The steps that remain of the loop, at most.
   int Traps = 0; ///< The floating-point exceptions that the program traps.
   /// The least `cost` of the executors that come after the one that is asked.
   double RivalSeconds = 0;
   /// Set by an executor that has skipped some of the steps.
   const Strategy *SkippedBy = nullptr;
-  /// Set by one that is not stepwise, if its last step met the convergence
-  /// test.
+  /// Set by an executor that is not stepwise, if the last step that it ran met
+  /// the convergence test.
   bool Stopped = false;
 };
 
@@ -39,12 +39,14 @@ public:
   Executor(const Executor &) = delete;
   virtual ~Executor() = default;
 
-  /// A stepwise executor is paced by the clock, and runs its batch to the end
-  /// through `run` and `reduce`. Any other gets one call of `run` with all the
-  /// steps, and leaves those that it does not take to the next executor.
+  /// A stepwise executor gets batches of about half a second, and computes all
+  /// their steps through repeated calls of `run` and `reduce`. Any other gets
+  /// one call of `run` with all the steps, and leaves those that it does not
+  /// take to the next executor.
   virtual bool isStepwise() const = 0;
 
-  // Each batch goes through these in order, as far as they agree to it.
+  // For each batch, the functions from here to `release` are called in this
+  // order. Only `accepts` and `cost` are called if the executor is passed over.
 
   virtual bool accepts(const Batch &Next) = 0;
   /// The predicted seconds of a step, transfers included. An executor that
@@ -81,9 +83,10 @@ public:
   virtual bool insists() const { return false; }
   /// This process's part of the `Most` threads that it could start.
   virtual int threads(int Most) const { return Most; }
-  /// Called once in each call of the entry, with the steps that this process
-  /// could run: 0 if the step runs as written, and -1 if all the rest do.
-  /// Returns how many it is to run, if that is the executor's to say.
+  /// Lets the processes agree on the length of a batch. It is called once in
+  /// each call of the entry, with the steps that this process could run: 0 if
+  /// this step runs as written, and -1 if all the remaining ones do. Returns
+  /// the agreed number, or nothing if this executor does not decide it.
   virtual std::optional<Int> agree(const stencilc_value * /*Parameters*/,
                                    Int /*Steps*/) {
     return std::nullopt;

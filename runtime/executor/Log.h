@@ -43,7 +43,7 @@ struct Record {
   const char *SkipReason = nullptr; ///< Why steps were not skipped.
   int LimitLine = 0; ///< Of the statement that last ended a run of steps.
   /// The name of a device that ran steps, which the log gives in place of a
-  /// strategy; and its pairs, each after a space.
+  /// strategy; and its key=value pairs, each after a space.
   const char *Device = nullptr;
   std::string DevicePairs{};
   std::string Ranks{}; ///< The MPI library's pairs, each after a space.

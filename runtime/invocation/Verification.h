@@ -20,14 +20,15 @@ class Verification {
 public:
   /// Before at most `Steps` optimised steps.
   void save(const Instance &Inst, Int Steps);
-  /// After `Steps` of them. If it undoes them, for the loop to repeat, it gives
-  /// what the entry is to return.
+  /// After `Steps` optimised steps. If it restores the arrays, so that the loop
+  /// repeats those steps as written, it returns the entry's result.
   std::optional<Int> rewind(const Instance &Inst, Int Steps,
                             const stencilc_value *Reduced);
 
-  /// At the top of a step. Gives the same, if it is one of those to repeat.
+  /// At the top of a step. Returns the entry's result if this is one of the
+  /// steps to repeat as written.
   std::optional<Int> takeStep();
-  /// A scalar in the last of them.
+  /// Compares a scalar in the last repeated step with its optimised value.
   template <typename T>
   void compare(const char *Name, T AsWritten, T Optimized) {
     const double Error =

@@ -45,7 +45,7 @@ Json toJson(const Machine &M);
 Machine readMachine(const Json &From);
 Json toJson(const Configuration &C);
 Configuration readConfiguration(const Json &From);
-/// One that computes every step.
+/// The strategy of that name, which must be the sweep or a tiling.
 const Strategy &readStrategy(const std::string &Name);
 
 void warn(const char *Consequence, const std::filesystem::path &Path,

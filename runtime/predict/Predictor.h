@@ -15,7 +15,8 @@ struct Choice {
   Int Lookahead = 0;
   bool BeatsSkipping = false; ///< As an earlier invocation of this size found.
 
-  /// Makes a configuration the best, for steps that are swept too if it sweeps.
+  /// Makes `C` the chosen configuration. If its strategy is the sweep, it is
+  /// also used for the steps that are not tiled.
   void adopt(const Configuration &C);
 };
 

@@ -12,7 +12,8 @@ struct Request {
   const tiling::Strategy *Forced = nullptr;
   int GroupSize = 0;
   tiling::TileSizes Tile{};
-  /// The steps may yet be skipped, so the machine is not worth examining.
+  /// The steps may yet be skipped, so the prediction uses a default machine and
+  /// saves the milliseconds of asking hwloc.
   bool Rough = false;
 };
 

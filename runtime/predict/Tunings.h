@@ -9,7 +9,7 @@
 
 namespace stencilc::runtime {
 
-/// What a winner holds for, beside the machine.
+/// What must match, besides the machine, for a saved configuration to be used.
 struct TuningKey {
   unsigned long long Kernel = 0;
   int VectorBytes = 0, Threads = 0;

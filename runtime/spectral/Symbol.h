@@ -1,6 +1,6 @@
-// The symbol of a stencil: the eigenvalue lambda of each mode. It is held as mu
-// = 1 - lambda, because rounding lambda itself would lose the low bits on which
-// a high power of it depends.
+// The symbol of a stencil: the eigenvalue lambda of each mode. It is held as
+// mu = 1 - lambda, because rounding lambda itself would lose the low bits on
+// which a high power of it depends.
 #ifndef STENCILC_SPECTRAL_SYMBOL_H
 #define STENCILC_SPECTRAL_SYMBOL_H
 

@@ -15,7 +15,7 @@ namespace stencilc::spectral {
 constexpr int VectorLanes = 4;
 using VectorValue =
     double __attribute__((vector_size(VectorLanes * sizeof(double))));
-/// One that may lie anywhere among doubles.
+/// A vector that needs only the alignment of a double, and may alias doubles.
 using Vector __attribute__((aligned(sizeof(double)), may_alias)) = VectorValue;
 
 inline Vector &vectorAt(double *Cells) {

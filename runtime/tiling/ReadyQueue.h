@@ -13,7 +13,7 @@
 
 namespace stencilc::tiling {
 
-/// One share of a tile.
+/// One thread's share of a tile: some of its consecutive steps.
 struct Task {
   int Tile = -1; ///< Negative for no task.
   int Share = 0;

@@ -5,11 +5,14 @@
 //   const Hyperplane Legal[] = {{1, {1}, {}, nullptr}, {1, {-1}, {}, nullptr}};
 //   const Box Points = {{0, 0, 0}, {N, 1, 1}};
 //   const IterationSpace Space{{1, Legal}, {Points}, Points};
-//   const Configuration Sizes{.Threads = 4, .Tile = {32, 64}, .Wavefront =
-//   {8}}; TilingBuilder Builder(Space, Sizes); Builder.cutDiamonds(0);
+//   const Configuration Sizes{.Threads = 4, .Tile = {32, 64},
+//                             .Wavefront = {8}};
+//   TilingBuilder Builder(Space, Sizes);
+//   Builder.cutDiamonds(0);
 //   runTiles(Space, Builder.finish(), {0, Steps},
 //            [&](int Threads, FunctionRef<void()> Work) { /* on a team */ },
-//            [&](Int Step, int Stage, const Box &B, int Thread) { /* f on B */
+//            [&](Int Step, int Stage, const Box &B, int Thread) {
+//              /* f on B */
 //            });
 //
 // For a periodic axis, give `{1, Legal, {true}}` and set `Space.Periods`; the
@@ -24,7 +27,7 @@
 namespace stencilc::tiling {
 
 /// Calls `Work` on at most `Threads` threads, the caller among them, and waits.
-/// Any number of them may come, so long as one does.
+/// It may use fewer, down to one.
 using ThreadTeam = FunctionRef<void(int Threads, FunctionRef<void()> Work)>;
 
 /// Computes a stage of a step on a box that is not empty. Threads are numbered

@@ -119,8 +119,9 @@ void layOut(const Phrase &Statement, size_t Indent, std::string &Out) {
   Out += '\n';
 }
 
-/// Parts a `*` from a `/`, which would open or close a comment. A backslash or
-/// a trigraph could splice the two across lines, but each line has a margin.
+/// Separates a `*` from a `/`, since together they would open or close a
+/// comment. A backslash or a trigraph could join two lines, but the next line
+/// starts with its margin, so the two characters still do not meet.
 static std::string defused(const std::string &Word) {
   std::string Result;
   for (const unsigned char Byte : Word) {

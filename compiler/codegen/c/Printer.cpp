@@ -86,7 +86,8 @@ public:
     Depth -= S.Condition != nullptr;
   }
 
-  /// What a point uses twice is shown once, or the text could be exponential.
+  /// A subexpression that a point uses twice is printed once, under a name.
+  /// Otherwise the text could grow exponentially.
   void operator()(kernel::Point Work) {
     std::unordered_map<kernel::Expr, int> Uses;
     for (kernel::Expr N : nodesOf(valuesOf(Work)))
@@ -228,7 +229,8 @@ private:
     Variables.leave(Outer);
   }
 
-  /// Its arms are no scopes in C, so their names stay taken.
+  /// Writes an `#if`. Its arms are not scopes in C, so a name that one of them
+  /// declares stays in use afterwards.
   void writeStaticIf(const kernel::If &S) {
     layOut(joined("#if ", Exprs.printCondition(S.Condition)), 0, Out);
     writeStatements(S.Then);

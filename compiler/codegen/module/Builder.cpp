@@ -107,7 +107,8 @@ Expr defineValues(kernel::Module &Out, const ir::Region &R,
   for (size_t Number = 0; Number < Values.size(); ++Number) {
     Expr Slot = slotOf(subscript(Array, kernel::integer(Number)),
                        Values[Number]->ValueType);
-    // C converts the value, so the slot is given no type to agree with.
+    // The member is left untyped: C converts the value to it, so the verifier
+    // must not require their types to match.
     Fill.add(kernel::Assign{member(Slot->Operands[0], Slot->Name),
                             Fill.Lower(Values[Number])});
   }

@@ -36,8 +36,9 @@ kernel::Expr stepParameter();
 
 using Members = std::vector<std::pair<const char *, kernel::Expr>>;
 
-/// A structure's initialiser, with the members in the order of declaration.
-/// Null ones are left out, and so are zero. It is null if all are.
+/// A structure's initialiser, with the members in the order of declaration. A
+/// null member is left out, so C sets it to zero. The result is null if every
+/// member is.
 kernel::Expr record(const Members &All);
 
 /// A number for a `record`: null if it is zero.

@@ -54,8 +54,9 @@ Expr defineGuards(Module &Out, const ir::Region &R, const plan::Descriptor &D) {
                  {"scalar", defineScalars(Out, R)}});
 }
 
-/// For control that the runtime evaluates before it knows where a reduction
-/// stops the loop, and so perhaps for steps that never come.
+/// `E` in a form that is safe to evaluate for a step that never runs. The
+/// runtime evaluates the scalar control ahead, before it knows on which step a
+/// reduction stops the loop.
 static ir::Expr runAhead(const ir::Region &R, ir::Expr E) {
   return analysis::stopCondition(R) ? analysis::withTotalDivisions(E) : E;
 }

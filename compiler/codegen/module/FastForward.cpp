@@ -96,7 +96,8 @@ private:
     return Store.defineIn(Out);
   }
 
-  /// The library counts sweeps, of which a step may have several.
+  /// Defines the callback for time-dependent Dirichlet values. The spectral
+  /// library numbers sweeps, and one step of the loop may have several.
   Expr defineDrive() {
     Expr Sweep = variable("sweep", Long), Cells = cellsParameter();
     Routine Drive(R, "drive", Void, {contextParameter(), Sweep, Cells},

@@ -12,7 +12,8 @@ namespace stencilc::codegen {
 kernel::Expr defineMpi(kernel::Module &Out, const ir::Region &R,
                        const plan::Descriptor &D);
 
-/// Lets the ranks that serve rank 0 find the descriptor, if it has such ranks.
+/// If rank 0 may decompose the region over the other ranks, defines the
+/// constructor that registers its descriptor, so that they can find it by id.
 void defineRegistration(kernel::Module &Out, const plan::Descriptor &D,
                         kernel::Expr Descriptor);
 

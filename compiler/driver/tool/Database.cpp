@@ -80,7 +80,8 @@ std::vector<Compilation> linkableWith(const std::string &Path,
       Targets.insert(Entry.Target);
       IsInLibrary |= !Entry.IsInProgram;
     }
-  // A library may call back into any program.
+  // A file of a library may call back into any program, so every entry may be
+  // linked with it.
   std::vector<Compilation> Linkable;
   for (const Compilation &Entry : Listed)
     if (IsInLibrary || !Entry.IsInProgram || Targets.contains(Entry.Target))

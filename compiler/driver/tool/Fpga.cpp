@@ -62,7 +62,8 @@ std::string designText(const std::vector<Mapping> &All) {
   return Text;
 }
 
-/// A run in which every sweep covers the design's grid, but for its walls.
+/// A run in which every sweep covers the design's grid, except for its boundary
+/// cells.
 struct Forecast {
   Forecast(const Mapping &M, const plan::Workload &Run)
       : Steps(Run.Steps ? Run.Steps : 200) {

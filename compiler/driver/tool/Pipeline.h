@@ -57,7 +57,8 @@ struct Generated {
 /// A comment that says how a generated file was made.
 std::string heading(const TranslationUnit &Analyzed, const Settings &Options);
 
-/// Source that `IsKept` may be compiled after its headers have changed.
+/// `IsKept` says that the user keeps the generated source. It then gets checks
+/// that fail to compile if a macro in the user's headers changes later.
 Generated generate(const TranslationUnit &Analyzed, bool IsKept);
 
 } // namespace stencilc::driver

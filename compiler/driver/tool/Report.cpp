@@ -127,7 +127,8 @@ bool diagnose(const TranslationUnit &Analyzed, const Settings &Options) {
         say(Severity::Note, Refused->Where, Refused->Remedy);
       Passed &= !L.Strict;
     }
-    // Whoever exchanges halos by hand would want to know, unasked.
+    // A loop that passes its own MPI messages gets this remark even without
+    // --explain, since `stencilc_slab_exchange` would let it be tiled.
     if (Options.Explain || (L.Split && L.Split->Id == "own-exchange"))
       explainSplit(L);
     if (Options.Explain)

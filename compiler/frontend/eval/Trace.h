@@ -33,7 +33,8 @@ enum class Threads {
   Divided, ///< One for each iteration of a loop.
 };
 
-/// Something that the region must do in the step's place.
+/// One action of a step, such as a store to an array, that the region must
+/// reproduce.
 struct Effect {
   enum class Form {
     Store,

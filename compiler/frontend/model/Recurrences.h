@@ -6,8 +6,8 @@
 //   next dt = dt * 0.9       =>   no closed form: a carried scalar
 //
 // A value in which that has been done is *resolved*. A *state* is one
-// combination of values of the periodic induction variables, such as `Step %
-// 2`. Within one state, a rotating pointer is invariant.
+// combination of values of the periodic induction variables, such as
+// `Step % 2`. Within one state, a rotating pointer is invariant.
 #ifndef STENCILC_FRONTEND_MODEL_RECURRENCES_H
 #define STENCILC_FRONTEND_MODEL_RECURRENCES_H
 

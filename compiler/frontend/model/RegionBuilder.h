@@ -9,8 +9,8 @@
 
 namespace stencilc::frontend {
 
-/// What translation finds that the stages must provide. If more carried scalars
-/// are found, the region is built again.
+/// The carried scalars and the reads of grids that translation has found to be
+/// needed. If more carried scalars are found, the region is built again.
 struct Worklist {
   ExprSet Carried;
   /// The reads of a grid outside any sweep whose values scalars use.

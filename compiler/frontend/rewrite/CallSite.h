@@ -3,8 +3,7 @@
 //
 //   for (t = 0; t < steps; t++) {    for (t = 0; t < steps; t++) {
 //                                      k = entry(parameters, exit_values);
-//                               =>     if (k > 1) { t = ...; u = ...; v = ...;
-//                               }
+//                               =>     if (k > 1) { t, u, v = ...; }
 //     sweep(u, v);                     if (k == 0) { sweep(u, v); }
 //     swap(u, v);                      swap(u, v);
 //   }                                }

@@ -1,6 +1,6 @@
 // The user's code as a small tree that knows nothing of Clang. Addresses,
-// conversions and temporaries are explicit, and C++ has become C. With `double
-// *v` and `int i`, the statement `v[i] += 1` is:
+// conversions and temporaries are explicit, and C++ has become C. With
+// `double *v` and `int i`, the statement `v[i] += 1` is:
 //
 //   Assign(Binary+(Load(Address v), Binary*(Convert(Load(Address i)), 8)),
 //          Binary+(Old, Convert(1)))

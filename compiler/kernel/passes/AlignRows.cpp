@@ -70,7 +70,8 @@ private:
                                         unary(ir::Op::Negate, lanes())))}};
   }
 
-  /// A row with no aligned vector skips end 1.
+  /// The loop over the overlapping vectors 0, 1 and 2 of the picture in
+  /// AlignRows.h. A row with no aligned vector skips number 1.
   For overEnds(Block Body) const {
     Expr Start = select(
         equal(End, integer(0, Int)), Row.Begin,

@@ -7,9 +7,9 @@
 namespace stencilc::kernel {
 namespace {
 
-/// Builds the address of a row, a dimension at a time. The bytes to the point
-/// itself are kept apart from those to its neighbour, so that all the rows of a
-/// stencil hang on one pointer.
+/// Builds the address of a row, a dimension at a time. The offset of the
+/// point's own row is kept apart from the distance to a neighbouring row, so
+/// that all the rows of a stencil are computed from one pointer.
 class RowAddress {
 public:
   RowAddress(const Buffer &B, Type Pointer)

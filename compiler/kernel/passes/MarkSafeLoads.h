@@ -16,7 +16,8 @@ namespace stencilc::kernel {
 /// Here all but u[x+2] are Safe.
 void markSafeLoads(Function &F);
 
-/// Those elements, for one point with these coordinates.
+/// The elements that `markSafeLoads` marks, for one point with these
+/// coordinates.
 std::unordered_set<Expr> safeElementsOf(const Function &F,
                                         const std::vector<Expr> &Counters,
                                         const Point &Work);

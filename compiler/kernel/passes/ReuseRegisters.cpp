@@ -34,8 +34,9 @@ std::vector<Window> findWindows(const For &Loop, int LaneBytes) {
   return All;
 }
 
-/// Adds a window to a loop, and what opens it to `Before`. The vectors `before`
-/// and `after` lie half way between `at` and its two neighbours.
+/// Adds a window to a loop, and the loads that first fill it to `Before`. The
+/// vectors `before` and `after` lie half way between `at` and its two
+/// neighbours.
 void slide(const Window &W, Block &Before, For &Loop) {
   const Type T = W.Loads[0]->ValueType;
   const auto Register = [&](const char *Role, unsigned Flags) {
@@ -86,7 +87,8 @@ Block withWindows(const For &Loop, std::vector<Window> Windows, size_t Most,
     slide(W, Sliding, Changed);
   }
   Sliding.emplace_back(std::move(Changed));
-  // For one short row, shuffles only pay where every other load would cross.
+  // For a single row of radius 1, shuffles pay only with vectors as long as a
+  // cache line, where every unaligned load crosses one.
   const bool IsShort = Reach == 1 && Windows.size() == 1 &&
                        Loop.Body[0].as<Point>()->Assignments.size() == 1;
   const int64_t Needed = IsShort ? CacheLine : Reach * LaneBytes;
@@ -101,7 +103,8 @@ Block withWindows(const For &Loop, std::vector<Window> Windows, size_t Most,
 
 /// `Has32` is set inside a test of the number of registers.
 void reuseIn(Block &Body, int LaneBytes, std::optional<bool> Has32) {
-  // A window takes three registers for good, and more while it is in use.
+  // A window occupies three registers throughout the loop, and more for its
+  // shuffles.
   constexpr size_t MostFor16 = 2, MostFor32 = 8;
   Block Result;
   for (Stmt &S : Body) {

@@ -93,8 +93,9 @@ void ValuePlacer::branch(Block &Out, const std::vector<Expr> &Selections) {
   Out.emplace_back(std::move(Choice));
 }
 
-/// Takes real arithmetic out of a loop although a condition stands over it.
-/// Operands of moderate size raise no flag; with others it stays where it is.
+/// Hoists invariant real arithmetic out of a loop, although the source
+/// evaluates it only under a condition. That is safe for operands of moderate
+/// size, which raise no flag; for others it is still evaluated in the loop.
 ///
 ///   c[i] ? u[i] * (a / b) : 0   =>   known = moderate(a) && moderate(b);
 ///                                    value = known ? a / b : 0;

@@ -43,8 +43,9 @@ public:
   bool isOverlong() const;
 
 private:
-  /// A value that was computed ahead of the condition that it stands under, if
-  /// `IsKnown` showed that this raises no flag.
+  /// A value that was computed before the condition that guards it in the
+  /// source. It is valid if `IsKnown`, the test that computing it raises no
+  /// flag, holds.
   struct Speculated {
     Expr IsKnown = nullptr, Value = nullptr;
   };

@@ -6,8 +6,8 @@
 
 namespace stencilc::kernel {
 
-/// The lanes of a sum start from nothing, and those of a maximum or a minimum
-/// from the result so far.
+/// The lanes of a sum start from zero, and those of a maximum or a minimum from
+/// the result so far.
 static Let startLanes(const Accumulator &Reduction, Expr SoFar) {
   const Type T = Reduction.Running->ValueType;
   const std::string &Name = Reduction.Running->Name;
