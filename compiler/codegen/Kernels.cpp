@@ -26,9 +26,8 @@ std::vector<std::string> passNames() {
 }
 
 ir::RejectReason overlongKernels(const ir::Region &R) {
-  return {"analysis-limit", R.Where,
-          "its kernels would be more than a megabyte of C",
-          "move the rare cases of a sweep into sweeps of their own"};
+  return ir::tooLarge(R.Where,
+                      "its kernels would be more than a megabyte of C");
 }
 
 /// The scalar functions are left out of dumps: few passes change them.
@@ -54,10 +53,9 @@ static std::optional<ir::RejectReason> runPasses(Module &Definitions,
       if (F->IsOverlong)
         return overlongKernels(R);
       if (const auto Broken = verify(*F, &Step == &Steps.back()))
-        return ir::RejectReason{
-            "internal-error", R.Where,
-            ir::cat("after ", Step.Name, ", in ", F->Name->Name, ": ", *Broken),
-            "this is a fault in stencilc; please report it"};
+        return ir::internalError(R.Where,
+                                 ir::cat("after ", Step.Name, ", in ",
+                                         F->Name->Name, ": ", *Broken));
     }
     Dumps.after(Step.Name, [&] { return printKernelsOf(Definitions); });
   }

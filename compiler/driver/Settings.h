@@ -29,7 +29,7 @@ struct Settings {
   std::string Handover;
   /// From stencil-cc: the words that run the user's compiler.
   std::vector<std::string> Compiler;
-  plan::Workload Predicted; ///< The run that --explain speaks of.
+  plan::AssumedRun Predicted; ///< The run that --explain speaks of.
   bool Explain = false;
   bool Report = false;
   bool Suggest = false;

@@ -21,6 +21,19 @@ struct RejectReason {
   std::string Remedy; ///< The change that would make it work.
 };
 
+/// The refusal of a loop that would take too long to compile.
+inline RejectReason tooLarge(const Location &Where, const std::string &Cause) {
+  return {"analysis-limit", Where, Cause,
+          "move the rare cases of a sweep into sweeps of their own"};
+}
+
+/// The refusal when a verifier finds that a pass has broken a contract.
+inline RejectReason internalError(const Location &Where,
+                                  const std::string &Cause) {
+  return {"internal-error", Where, Cause,
+          "this is a fault in stencilc; please report it"};
+}
+
 /// Why a method does not apply to a region that is otherwise fine.
 struct NotApplicable {
   std::string Cause;

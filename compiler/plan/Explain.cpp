@@ -20,7 +20,7 @@ std::string rounded(double Value) { return cat(std::setprecision(3), Value); }
 
 class Explainer {
 public:
-  Explainer(const Plan &P, const Workload &Asked)
+  Explainer(const Plan &P, const AssumedRun &Asked)
       : P(P), D(P), M(runtime::thisMachine()), Grid(gridOf(P, Asked)),
         Space(spaceOnGrid(P, D, Grid)), Steps(Asked.Steps ? Asked.Steps : 200),
         Threads(Asked.Threads ? Asked.Threads : M.Cores) {}
@@ -39,7 +39,7 @@ public:
 private:
   /// The grid to predict for. If --grid has too few sizes, its last one is used
   /// for the remaining axes.
-  static std::vector<int64_t> gridOf(const Plan &P, const Workload &Asked) {
+  static std::vector<int64_t> gridOf(const Plan &P, const AssumedRun &Asked) {
     static constexpr int64_t Large[] = {1 << 24, 4096, 384};
     std::vector<int64_t> Grid = Asked.Grid;
     Grid.resize(P.Region.Axes,
@@ -203,7 +203,7 @@ private:
 
 } // namespace
 
-std::vector<Remark> explain(const Plan &P, const Workload &Assumed) {
+std::vector<Remark> explain(const Plan &P, const AssumedRun &Assumed) {
   return Explainer(P, Assumed).run();
 }
 

@@ -8,7 +8,7 @@ namespace stencilc::plan {
 
 /// The run to make predictions for. What is left at 0 or empty is assumed: a
 /// grid far larger than the cache, and all of this machine's cores.
-struct Workload {
+struct AssumedRun {
   std::vector<int64_t> Grid; ///< From the outermost axis.
   int64_t Steps = 0;
   int Threads = 0;
@@ -21,7 +21,7 @@ struct Remark {
 
 /// The properties, whether each strategy applies, the predicted choice with its
 /// arithmetic intensity, and the statements that limit a tile's depth.
-std::vector<Remark> explain(const Plan &P, const Workload &Assumed);
+std::vector<Remark> explain(const Plan &P, const AssumedRun &Assumed);
 
 } // namespace stencilc::plan
 

@@ -121,8 +121,9 @@ struct stencilc_block {
  * them, and waits. The team may be smaller, down to the caller alone. */
 typedef void stencilc_team(int threads, void (*work)(void *), void *context);
 
-/* A request to fast-forward, from the runtime to a `stencilc_skipper`. */
-struct stencilc_skip {
+/* A request to fast-forward, from the runtime to a `stencilc_fast_forwarder`.
+ */
+struct stencilc_fast_forward_request {
   const struct stencilc_block *block;
   /* Steps 0 to steps - 1 may be skipped. Only a convergence test can end
    * them early, and then `stops` is set. At least one more step follows. */
@@ -135,8 +136,9 @@ struct stencilc_skip {
   /* Computes steps first to first + count - 1 on `block`, which may name other
    * arrays of the same shape. If `reduced` is not null, it gets the last step's
    * reductions. */
-  void (*compute)(const struct stencilc_skip *, const struct stencilc_block *,
-                  long long first, long long count, stencilc_value *reduced);
+  void (*compute)(const struct stencilc_fast_forward_request *,
+                  const struct stencilc_block *, long long first,
+                  long long count, stencilc_value *reduced);
   /* Whether a step with these reductions meets the convergence test. */
   int (*stops)(const struct stencilc_block *, long long step,
                const stencilc_value *reduced);
@@ -154,7 +156,8 @@ struct stencilc_skip {
 /* Returns k, from 0 to `steps`, with every array as k steps leave it, where no
  * step before the last meets the convergence test. The runtime computes more,
  * and may then make a request for the rest. */
-typedef long long stencilc_skipper(struct stencilc_skip *);
+typedef long long
+stencilc_fast_forwarder(struct stencilc_fast_forward_request *);
 
 #ifdef __cplusplus
 }

@@ -295,7 +295,7 @@ struct stencilc_tiling {
 };
 
 struct stencilc_fast_forward {
-  stencilc_skipper *skip; /* Null if steps cannot be skipped. */
+  stencilc_fast_forwarder *skip; /* Null if steps cannot be skipped. */
   int by_fft, by_chebyshev;
 };
 

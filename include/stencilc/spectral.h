@@ -179,9 +179,11 @@ typedef void stencilc_describer(const struct stencilc_block *,
 void stencilc_skip_loop(struct stencilc_attempt *,
                         const struct stencilc_loop *);
 
-/* Answers a request to fast-forward, as a `stencilc_skipper` must. It keeps the
- * plan, and the outcome of earlier requests, in the request's cache. */
-long long stencilc_skip_steps(struct stencilc_skip *, stencilc_describer *);
+/* Answers a request to fast-forward, as a `stencilc_fast_forwarder` must. It
+ * keeps the plan, and the outcome of earlier requests, in the request's cache.
+ */
+long long stencilc_skip_steps(struct stencilc_fast_forward_request *,
+                              stencilc_describer *);
 
 #ifdef __cplusplus
 }

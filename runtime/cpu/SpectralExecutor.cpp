@@ -14,8 +14,8 @@ bool maySkip(const HostState &Host, Int Steps) {
 }
 
 SpectralExecutor::~SpectralExecutor() {
-  if (Offer.release)
-    Offer.release(Offer.cache);
+  if (ToLibrary.release)
+    ToLibrary.release(ToLibrary.cache);
 }
 
 /// Whether steps are only skipped if that is faster.
@@ -57,28 +57,28 @@ bool SpectralExecutor::acquire(Batch &Next) {
   const stencilc_region &Region = *Host.Inst.Region;
   const double OwnSeconds = Host.Chosen.StepSeconds;
   Current = &Next;
-  Offer.Owner = this;
-  Offer.block = &Host.Inst.Block;
-  Offer.steady = Region.request.steady;
-  Offer.forced =
+  ToLibrary.Owner = this;
+  ToLibrary.block = &Host.Inst.Block;
+  ToLibrary.steady = Region.request.steady;
+  ToLibrary.forced =
       Host.Asked.Forced ? Host.Asked.Forced->Method : STENCILC_ORIGINAL;
-  Offer.step_seconds =
+  ToLibrary.step_seconds =
       (Next.RivalSeconds > 0 ? Next.RivalSeconds : OwnSeconds) /
       (1 + DoubtfulSeconds / (OwnSeconds * Next.Steps));
-  Offer.threads = Host.Asked.Threads;
-  Offer.team = Region.threads.team;
-  Offer.compute = computeForLibrary;
-  Offer.stops = Region.convergence.stops;
-  Offer.used = STENCILC_ORIGINAL;
-  Offer.reason = nullptr;
-  Offer.stopped = 0;
+  ToLibrary.threads = Host.Asked.Threads;
+  ToLibrary.team = Region.threads.team;
+  ToLibrary.compute = computeForLibrary;
+  ToLibrary.stops = Region.convergence.stops;
+  ToLibrary.used = STENCILC_ORIGINAL;
+  ToLibrary.reason = nullptr;
+  ToLibrary.stopped = 0;
   return true;
 }
 
-void SpectralExecutor::computeForLibrary(const stencilc_skip *From,
-                                         const stencilc_block *Block, Int First,
-                                         Int Count, stencilc_value *Reduced) {
-  const SpectralExecutor &Self = *static_cast<const OwnOffer *>(From)->Owner;
+void SpectralExecutor::computeForLibrary(
+    const stencilc_fast_forward_request *From, const stencilc_block *Block,
+    Int First, Int Count, stencilc_value *Reduced) {
+  const SpectralExecutor &Self = *static_cast<const OwnRequest *>(From)->Owner;
   HostState &Host = Self.Host;
   const RuntimeArithmetic Hidden;
   const int Reductions = Host.Inst.Region->reduction_count;
@@ -99,40 +99,40 @@ void SpectralExecutor::computeForLibrary(const stencilc_skip *From,
 void SpectralExecutor::recordOutcome(Int Skipped, const StepCounts &Before) {
   const stencilc_region &Region = *Host.Inst.Region;
   Record &Log = Host.Log;
-  if (Offer.used != STENCILC_ORIGINAL) {
+  if (ToLibrary.used != STENCILC_ORIGINAL) {
     const Strategy &Used =
-        Offer.used == STENCILC_FFT ? tiling::Fft : tiling::Chebyshev;
+        ToLibrary.used == STENCILC_FFT ? tiling::Fft : tiling::Chebyshev;
     Log.Steps = Before;
     Log.Steps[Used] += Skipped;
     Log.Longest.Threads = Host.Asked.Threads;
     Current->SkippedBy = Skipped > 0 ? &Used : nullptr;
   }
-  Log.SkipReason = Offer.reason;
+  Log.SkipReason = ToLibrary.reason;
   // Nothing else would show that the steady state was asked for and not
   // reached.
   static std::atomic_flag Warned;
-  if (Region.request.steady && Offer.reason && !Warned.test_and_set())
+  if (Region.request.steady && ToLibrary.reason && !Warned.test_and_set())
     std::fprintf(stderr,
                  "%s:%d: warning: 'steady' gives way to the loop's own steps "
                  "[%s]\n",
-                 Region.file, Region.line, Offer.reason);
+                 Region.file, Region.line, ToLibrary.reason);
 }
 
 /// Offers all the steps but the last, which the next executor computes.
 Int SpectralExecutor::run(Range Steps) {
   const stencilc_region &Region = *Host.Inst.Region;
   const StepCounts Before = Host.Log.Steps;
-  Offer.steps = Steps.Hi - 1;
+  ToLibrary.steps = Steps.Hi - 1;
   Int Skipped = 0;
   Host.Meter.startSkipping();
   callAsProgram(Current->Traps, Steps.Hi,
-                [&] { Skipped = Region.fast_forward.skip(&Offer); });
+                [&] { Skipped = Region.fast_forward.skip(&ToLibrary); });
   Host.Meter.skipped(Skipped);
   recordOutcome(Skipped, Before);
-  Current->Stopped = Offer.stopped;
+  Current->Stopped = ToLibrary.stopped;
   // Where a convergence loop stops depends on its data, and so does the answer.
-  if (isUnforced() && !Region.convergence.stops && Offer.reason &&
-      Offer.reason == SteppingWins)
+  if (isUnforced() && !Region.convergence.stops && ToLibrary.reason &&
+      ToLibrary.reason == SteppingWins)
     noteBeatsSkipping(Host.Inst, Steps.Hi, Host.Asked);
   if (Skipped < Steps.Hi / 2)
     refineChoice(Steps.Hi);

@@ -30,16 +30,16 @@ private:
   bool isUnforced() const;
   void refineChoice(Int Steps);
   void recordOutcome(Int Skipped, const StepCounts &Before);
-  static void computeForLibrary(const stencilc_skip *From,
+  static void computeForLibrary(const stencilc_fast_forward_request *From,
                                 const stencilc_block *Block, Int First,
                                 Int Count, stencilc_value *Reduced);
 
   HostState &Host;
   CpuExecutor &Cpu;
   Batch *Current = nullptr;
-  struct OwnOffer : stencilc_skip {
+  struct OwnRequest : stencilc_fast_forward_request {
     SpectralExecutor *Owner;
-  } Offer{};
+  } ToLibrary{};
 };
 
 } // namespace stencilc::runtime

@@ -30,15 +30,16 @@ static FailureRecord &recordOf(stencilc_describer *Region) {
                                 : Records[Added++ % Records.size()] = {Region};
 }
 
-static double steppingTime(const stencilc_skip &Request) {
+static double steppingTime(const stencilc_fast_forward_request &Request) {
   return Request.steps * Request.step_seconds;
 }
 
-static bool asksForFastForward(const stencilc_skip &Request) {
+static bool asksForFastForward(const stencilc_fast_forward_request &Request) {
   return Request.steady || forcesFastForward(Request);
 }
 
-BackOff::BackOff(stencilc_describer *Region, const stencilc_skip &First)
+BackOff::BackOff(stencilc_describer *Region,
+                 const stencilc_fast_forward_request &First)
     : Region(Region) {
   // A run may have other data than the last, so a few failures prove nothing.
   constexpr int RepeatedFailures = 3;
@@ -50,8 +51,8 @@ BackOff::BackOff(stencilc_describer *Region, const stencilc_skip &First)
   }
 }
 
-void BackOff::declined(const stencilc_skip &Request, const char *Why,
-                       double Wasted) {
+void BackOff::declined(const stencilc_fast_forward_request &Request,
+                       const char *Why, double Wasted) {
   const double Stepping = steppingTime(Request);
   // If the user asked for fast-forwarding, every short request is attempted.
   if (Wasted > 0 && !(asksForFastForward(Request) && Stepping < SliceSeconds))

@@ -10,7 +10,7 @@ namespace stencilc::spectral {
 /// The share of the stepping time that attempts may waste.
 constexpr double WastedShare = 0.02;
 
-inline bool forcesFastForward(const stencilc_skip &Request) {
+inline bool forcesFastForward(const stencilc_fast_forward_request &Request) {
   return Request.forced == STENCILC_FFT || Request.forced == STENCILC_CHEBYSHEV;
 }
 
@@ -22,7 +22,8 @@ class BackOff {
 public:
   /// If several attempts in a row have failed for `Region` on this thread, the
   /// new run inherits the wait that the last run left.
-  BackOff(stencilc_describer *Region, const stencilc_skip &First);
+  BackOff(stencilc_describer *Region,
+          const stencilc_fast_forward_request &First);
 
   bool allowsAttempt() const { return Stepped >= NextAttempt; }
   /// Why the latest attempt failed; null if it did not.
@@ -32,7 +33,8 @@ public:
 
   /// Records a declined request. `Wasted` is the time of the attempt, or 0 if
   /// there was none.
-  void declined(const stencilc_skip &Request, const char *Why, double Wasted);
+  void declined(const stencilc_fast_forward_request &Request, const char *Why,
+                double Wasted);
   void succeeded();
 
 private:

@@ -31,7 +31,7 @@ struct RequestHistory {
 /// The state of one request. It passes through the region's generated
 /// `stencilc_describer` to `stencilc_skip_loop`.
 struct stencilc_attempt { // NOLINT(readability-identifier-naming)
-  stencilc_skip &Request;
+  stencilc_fast_forward_request &Request;
   stencilc::spectral::RequestHistory &History;
   stencilc::spectral::DefaultFloatEnvironment &Environment;
   int64_t Done = 0;
@@ -49,7 +49,7 @@ constexpr DeclinedByPolicy CellsNeedRelaxed = {"needs-relaxed"};
 /// Returns the cached plan, or makes a new one if the problem has changed.
 static stencilc_plan &planFor(stencilc_attempt &Attempt,
                               stencilc_problem Given) {
-  const stencilc_skip &Request = Attempt.Request;
+  const stencilc_fast_forward_request &Request = Attempt.Request;
   Given.method =
       forcesFastForward(Request) ? Request.forced : STENCILC_ORIGINAL;
   Given.threads = Request.threads;
@@ -106,7 +106,7 @@ private:
   void advanceToSteadyState();
 
   stencilc_attempt &Attempt;
-  stencilc_skip &Request;
+  stencilc_fast_forward_request &Request;
   RequestHistory &History;
   const stencilc_loop &Loop;
   stencilc_state State;
@@ -348,7 +348,7 @@ void FastForwarder::run() {
 
 /// The history in the request's cache, made on first use; null if out of
 /// memory.
-static RequestHistory *historyOf(stencilc_skip &Request,
+static RequestHistory *historyOf(stencilc_fast_forward_request &Request,
                                  stencilc_describer *Region) {
   if (!Request.cache) {
     Request.cache = new (std::nothrow) RequestHistory{{Region, Request}};
@@ -380,7 +380,7 @@ void stencilc_skip_loop(stencilc_attempt *Attempt, const stencilc_loop *Loop) {
   }
 }
 
-long long stencilc_skip_steps(stencilc_skip *Request,
+long long stencilc_skip_steps(stencilc_fast_forward_request *Request,
                               stencilc_describer *Describe) {
   DefaultFloatEnvironment Environment;
   RequestHistory *History = historyOf(*Request, Describe);

@@ -29,8 +29,9 @@ static int64_t lastWhere(int64_t Lo, int64_t Hi, Function Holds) {
   return Lo;
 }
 
-StopGuard::StopGuard(const stencilc_skip &Request, const stencilc_loop &Loop,
-                     bool Strict, StopsCleared &Cleared)
+StopGuard::StopGuard(const stencilc_fast_forward_request &Request,
+                     const stencilc_loop &Loop, bool Strict,
+                     StopsCleared &Cleared)
     : Request(Request), Loop(Loop), Strict(Strict), Cleared(Cleared) {
   if (Loop.steps_left > 0)
     Horizon = static_cast<double>(Loop.steps_left - Loop.warm_up) * Loop.sweeps;

@@ -33,8 +33,8 @@ class StopGuard {
 public:
   /// Declines at once if the loop could not be fast-forwarded with any data.
   /// `Strict` is false if rounding may change the step on which the loop stops.
-  StopGuard(const stencilc_skip &Request, const stencilc_loop &Loop,
-            bool Strict, StopsCleared &Cleared);
+  StopGuard(const stencilc_fast_forward_request &Request,
+            const stencilc_loop &Loop, bool Strict, StopsCleared &Cleared);
 
   /// How many of the requested steps pass before the region's convergence test
   /// holds.
@@ -53,7 +53,7 @@ private:
   int64_t lastUncapped(int64_t End) const;
   std::optional<double> limitAt(int64_t Step) const;
 
-  const stencilc_skip &Request;
+  const stencilc_fast_forward_request &Request;
   const stencilc_loop &Loop;
   bool Strict;
   StopsCleared &Cleared;

@@ -64,11 +64,11 @@ TEST_F(KernelIR, KeepsUsersNamesWhereCAllows) {
   for (const char *Name :
        {"grid->rows", "new", "NX", "a", "lanes", "2d", "\xc3\xa9"})
     Body.emplace_back(Let{variable(Name, Long), N});
-  EXPECT_EQ(bodyOf(functionOf(Body)), "const long long grid_rows = n;\n"
-                                      "const long long new_v = n;\n"
-                                      "const long long NX_v = n;\n"
+  EXPECT_EQ(bodyOf(functionOf(Body)), "const long long grid_rows_ = n;\n"
+                                      "const long long new_ = n;\n"
+                                      "const long long NX_ = n;\n"
                                       "const long long a_2 = n;\n"
-                                      "const long long lanes_v = n;\n"
+                                      "const long long lanes_ = n;\n"
                                       "const long long value_2d = n;\n"
                                       "const long long value = n;\n");
 }

@@ -31,7 +31,9 @@ static bool isReserved(const std::string &Word) {
   return LooksLikeMacro || Words.find(' ' + Word + ' ') != Words.npos;
 }
 
-/// `f->rows` becomes `f_rows`. A long name keeps its end, which tells most.
+/// A name that is not the user's own identifier could be a macro, as `st_mtime`
+/// is. So `st.mtime` becomes `st_mtime_`, and a keyword gets that ending too. A
+/// long name keeps its end, which tells most.
 static std::string identifierFrom(const std::string &Name) {
   constexpr size_t Longest = 32;
   std::string Word;
@@ -45,7 +47,7 @@ static std::string identifierFrom(const std::string &Name) {
     Word.pop_back();
   if (Word.empty() || std::isdigit(Word[0]) || Word.starts_with("stencilc"))
     return "value" + (Word.empty() ? "" : "_" + Word);
-  return isReserved(Word) ? Word + "_v" : Word;
+  return isReserved(Word) || Word != Name ? Word + '_' : Word;
 }
 
 const std::string &Names::declare(kernel::Expr Variable) {
@@ -54,7 +56,8 @@ const std::string &Names::declare(kernel::Expr Variable) {
   std::string Name = IsTemporary ? ir::cat(Stem, Temporaries++) : Stem;
   while (!Taken.insert(Name).second)
     Name = IsTemporary ? ir::cat(Stem, Temporaries++)
-                       : ir::cat(Stem, "_", 1 + ++LastSuffix[Stem]);
+                       : ir::cat(Stem, Stem.ends_with('_') ? "" : "_",
+                                 1 + ++LastSuffix[Stem]);
   Declared.push_back(Name);
   return ByVariable[Variable] = Name;
 }

@@ -10,17 +10,18 @@ namespace {
 
 using namespace kernel;
 
-class SkipperBuilder {
+class FastForwardBuilder {
 public:
-  SkipperBuilder(Module &Out, const ir::Region &R,
-                 const analysis::LinearForm &Form, bool Relaxed)
+  FastForwardBuilder(Module &Out, const ir::Region &R,
+                     const analysis::LinearForm &Form, bool Relaxed)
       : Out(Out), R(R), Form(Form), Storage(Form.Storage), Relaxed(Relaxed) {
     for (const analysis::Tap &Each : Form.Taps)
       Weights.push_back(Each.Weight);
   }
 
   Expr define() {
-    Expr Request = parameterOf("struct stencilc_skip *", "request");
+    Expr Request =
+        parameterOf("struct stencilc_fast_forward_request *", "request");
     Routine Skip(R, "skip", Long, {Request}, "");
     Skip.add(Return{
         intrinsic("stencilc_skip_steps", {Request, defineDescriber()}, Long)});
@@ -184,17 +185,18 @@ private:
                      {"table_axes", number(B.TableAxes)},
                      {"row_offset", number(B.RowOffset)}});
     };
-    const std::vector<Expr> Walls = eachOf(Storage.DirichletBuffers, FieldOf);
+    const std::vector<Expr> Dirichlet =
+        eachOf(Storage.DirichletBuffers, FieldOf);
     constexpr std::string_view Type = "struct stencilc_state";
     Expr Value = record(
         {{"size", sizeOf(Type)},
          {"current", FieldOf(Storage.Current)},
          {"previous", Storage.Previous ? FieldOf(*Storage.Previous) : nullptr},
-         {"wall_count", number(Walls.size())},
-         {"walls", Walls.empty()
+         {"wall_count", number(Dirichlet.size())},
+         {"walls", Dirichlet.empty()
                        ? nullptr
                        : declareLocal(In, "struct stencilc_field", "dirichlet",
-                                      list(Walls), Walls.size())},
+                                      list(Dirichlet), Dirichlet.size())},
          {"context", convert(In.Leaves.Block, namedType("void *"))}});
     return declareLocal(In, Type, "state", Value);
   }
@@ -250,9 +252,9 @@ private:
 
 } // namespace
 
-Expr defineSkipper(Module &Out, const ir::Region &R,
-                   const analysis::LinearForm &Form, bool Relaxed) {
-  return SkipperBuilder(Out, R, Form, Relaxed).define();
+Expr defineFastForwarder(Module &Out, const ir::Region &R,
+                         const analysis::LinearForm &Form, bool Relaxed) {
+  return FastForwardBuilder(Out, R, Form, Relaxed).define();
 }
 
 } // namespace stencilc::codegen

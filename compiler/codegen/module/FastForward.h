@@ -7,11 +7,12 @@
 
 namespace stencilc::codegen {
 
-/// Defines the region's `stencilc_skipper` and returns its name. It needs
-/// <stencilc/spectral.h>. If `Relaxed`, the result need only be accurate
+/// Defines the region's `stencilc_fast_forwarder` and returns its name. It
+/// needs <stencilc/spectral.h>. If `Relaxed`, the result need only be accurate
 /// relative to the largest value.
-kernel::Expr defineSkipper(kernel::Module &Out, const ir::Region &R,
-                           const analysis::LinearForm &Form, bool Relaxed);
+kernel::Expr defineFastForwarder(kernel::Module &Out, const ir::Region &R,
+                                 const analysis::LinearForm &Form,
+                                 bool Relaxed);
 
 } // namespace stencilc::codegen
 

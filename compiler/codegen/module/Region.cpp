@@ -99,10 +99,10 @@ static Expr defineFastForward(Module &Out, const plan::Plan &P,
                               const plan::Descriptor &D) {
   const stencilc_fast_forward &Methods = D.Region.fast_forward;
   return record(
-      {{"skip",
-        P.Analyses->Linear
-            ? defineSkipper(Out, P.Region, *P.Analyses->Linear, P.Asked.Relaxed)
-            : nullptr},
+      {{"skip", P.Analyses->Linear
+                    ? defineFastForwarder(Out, P.Region, *P.Analyses->Linear,
+                                          P.Asked.Relaxed)
+                    : nullptr},
        {"by_fft", number(Methods.by_fft)},
        {"by_chebyshev", number(Methods.by_chebyshev)}});
 }

@@ -38,12 +38,6 @@ public:
     return {*this, "}"};
   }
 
-  /// `head = {`, and later `};`.
-  template <typename... Parts> Block initializer(const Parts &...Head) {
-    line(Head..., " = {");
-    return {*this, "};"};
-  }
-
   const std::string &text() const { return Text; }
 
 private:

@@ -65,7 +65,7 @@ std::string designText(const std::vector<Mapping> &All) {
 /// A run in which every sweep covers the design's grid, except for its boundary
 /// cells.
 struct Forecast {
-  Forecast(const Mapping &M, const plan::Workload &Run)
+  Forecast(const Mapping &M, const plan::AssumedRun &Run)
       : Steps(Run.Steps ? Run.Steps : 200) {
     const fpga::Design &D = M.design();
     std::vector<fpga::Box> Domains;
@@ -169,7 +169,7 @@ void handOverDesign(const TranslationUnit &Analyzed,
   writeFile(Folder + "/" + handover::Models, Models);
 }
 
-void explainDesign(const Mapping &M, const plan::Workload &Run) {
+void explainDesign(const Mapping &M, const plan::AssumedRun &Run) {
   const fpga::Design &D = M.design();
   const Forecast F(M, Run);
   const auto Say = [&](const auto &...Parts) {
@@ -207,7 +207,7 @@ void explainDesign(const Mapping &M, const plan::Workload &Run) {
 }
 
 void reportDesign(llvm::json::OStream &Out, const Mapping &M,
-                  const plan::Workload &Run) {
+                  const plan::AssumedRun &Run) {
   const fpga::Design &D = M.design();
   const Forecast F(M, Run);
   const auto Device = [&](size_t Place) {

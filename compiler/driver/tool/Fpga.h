@@ -25,11 +25,11 @@ void writeDesign(const TranslationUnit &Analyzed, const Settings &Options);
 void handOverDesign(const TranslationUnit &Analyzed, const std::string &Folder);
 
 /// Remarks on the resources, the partition and the schedule.
-void explainDesign(const verilog::Mapping &M, const plan::Workload &Run);
+void explainDesign(const verilog::Mapping &M, const plan::AssumedRun &Run);
 
 /// The same, as a JSON object.
 void reportDesign(llvm::json::OStream &Out, const verilog::Mapping &M,
-                  const plan::Workload &Run);
+                  const plan::AssumedRun &Run);
 
 } // namespace stencilc::driver
 

@@ -31,11 +31,6 @@ namespace {
 constexpr size_t LongestKernels = 1 << 20;
 constexpr size_t MostOperations = 16000;
 
-ir::RejectReason tooLarge(const ir::Region &R, const std::string &Cause) {
-  return {"analysis-limit", R.Where, Cause,
-          "move the rare cases of a sweep into sweeps of their own"};
-}
-
 /// Bounds the time that planning and writing the kernels will take.
 std::optional<ir::RejectReason>
 checkSize(const std::vector<ir::Region> &Regions) {
@@ -51,12 +46,13 @@ checkSize(const std::vector<ir::Region> &Regions) {
                     std::ranges::count(Nodes, ir::Op::Select, &ir::Node::Kind);
     }
     if (BranchWork > MostBranchWork)
-      return tooLarge(R,
-                      "its sweeps have too many conditions for their length");
+      return ir::tooLarge(
+          R.Where, "its sweeps have too many conditions for their length");
     Total += Operations;
     if (Operations > MostOperations || Total > 2 * MostOperations)
-      return tooLarge(R, "its sweeps have more than " +
-                             std::to_string(MostOperations) + " operations");
+      return ir::tooLarge(R.Where, "its sweeps have more than " +
+                                       std::to_string(MostOperations) +
+                                       " operations");
   }
   return std::nullopt;
 }
@@ -69,8 +65,7 @@ planRegions(const std::vector<ir::Region> &Regions, const ir::PassDumps &Dumps,
   for (const ir::Region &R : Regions) {
     Dumps.after("model", [&] { return ir::print(R); });
     if (const auto Broken = ir::verify(R))
-      return ir::RejectReason{"internal-error", R.Where, Broken->Cause,
-                              "this is a fault in stencilc; please report it"};
+      return ir::internalError(R.Where, Broken->Cause);
     ir::Result<plan::Plan> Planned = plan::makePlan(R, Result.Asked, Dumps);
     if (const auto *Limit = std::get_if<ir::NotApplicable>(&Planned))
       return ir::RejectReason{"analysis-limit", R.Where, Limit->Cause,

@@ -48,7 +48,7 @@ void explainSplit(const Loop &L) {
   }
 }
 
-void explain(const Loop &L, const plan::Workload &Run) {
+void explain(const Loop &L, const plan::AssumedRun &Run) {
   for (const verilog::Mapping &M : L.Mappings)
     explainDesign(M, Run);
   if (!L.Mappings.empty())
@@ -87,7 +87,7 @@ void writePlans(json::OStream &Out, const Loop &L) {
 }
 
 void writeLoop(json::OStream &Out, const Loop &L, const char *IfPlanned,
-               const plan::Workload &Run) {
+               const plan::AssumedRun &Run) {
   Out.object([&] {
     writeLocation(Out, L.Where);
     Out.attribute("status", L.Refused         ? "refused"

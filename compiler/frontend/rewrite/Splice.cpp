@@ -106,7 +106,7 @@ public:
     }
     Output.erase(Output.find_last_not_of(" \t") + 1);
     if (!Output.ends_with('\n'))
-      Output += '\n';
+      Output += Text.substr(Done).starts_with("\r\n") ? "\r\n" : "\n";
     Output += breakLongLines(Next.Text);
     PendingLine = Next.Line;
   }

@@ -7,6 +7,8 @@
 
 namespace stencilc::kernel {
 
+static constexpr size_t LongestInline = 64;
+
 ValuePlacer::Scope::~Scope() {
   for (auto &Log = Placer.History; Log.size() > Outer; Log.pop_back())
     if (const auto [E, IsEarly] = Log.back(); IsEarly)
@@ -54,15 +56,26 @@ static bool isTrivial(Expr E) {
          (E->Kind == Op::Splat && E->Operands[0]->Kind == Op::Variable);
 }
 
-/// A value that is used once stays inside its user. A product always does, so
-/// that the C compiler fuses it with a sum exactly where it would in the
-/// source.
+/// Whether an operand must be a variable even if it is used only once. g++
+/// looks through a cast to a narrow type, and then refuses to spread the value
+/// over narrow lanes. Clang limits how deep a chain of products may nest.
+static bool needsVariable(Expr User, Expr Operand) {
+  if (User->Kind == Op::Splat)
+    return ir::sizeOf(User->ValueType.Element) < 4;
+  return User->is(ir::Op::Multiply) && Operand->Size > LongestInline;
+}
+
+/// A value that is used once stays inside its user. A product under a sum
+/// always does, so that the C compiler fuses the two exactly where it would in
+/// the source.
 void ValuePlacer::placeNode(Block &Out, Expr E, int Uses) {
-  constexpr size_t LongestInline = 64;
   Node Copy = *E;
   Copy.Label.clear();
-  for (Expr &Operand : Copy.Operands)
+  for (Expr &Operand : Copy.Operands) {
     Operand = Placed.at(Operand);
+    if (needsVariable(E, Operand))
+      Operand = hold(Out, Operand);
+  }
   Expr Value = intern(std::move(Copy));
   if (const auto Known = Early.find(E); Known != Early.end())
     Value = select(intrinsic("STENCILC_LIKELY", {Known->second.IsKnown}, Int),
