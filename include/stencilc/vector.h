@@ -288,14 +288,18 @@ typedef long long stencilc_aligned8 __attribute__((__vector_size__(32)));
     STENCILC_VECTOR(stencilc_loaded_vector, __typeof__(*(from)),               \
                     sizeof(mask) / sizeof((mask)[0]));                         \
     stencilc_loaded_vector stencilc_loaded = {0};                              \
-    STENCILC_EACH_LANE(mask)                                                   \
-    if ((mask)[stencilc_lane]) stencilc_loaded[stencilc_lane] =                \
-        (from)[stencilc_lane];                                                 \
+    STENCILC_EACH_LANE(mask) {                                                 \
+      if ((mask)[stencilc_lane])                                               \
+        stencilc_loaded[stencilc_lane] = (from)[stencilc_lane];                \
+    }                                                                          \
     stencilc_loaded;                                                           \
   })
 #define STENCILC_STORE_LANES(to, value, mask)                                  \
-  STENCILC_EACH_LANE(mask)                                                     \
-  if ((mask)[stencilc_lane])(to)[stencilc_lane] = (value)[stencilc_lane]
+  STENCILC_EACH_LANE(mask) {                                                   \
+    if ((mask)[stencilc_lane])                                                 \
+      (to)[stencilc_lane] = (value)[stencilc_lane];                            \
+  }                                                                            \
+  (void)0
 
 #define STENCILC_ANY(mask)                                                     \
   __extension__({                                                              \

@@ -110,7 +110,9 @@ TEST(LinearForm, GhostsAfterTheSweepNeedAWarmUp) {
   const LinearForm Form = formOf(line(
       true, {sweep(V, mean(U)), stage(integer(0), integer(1), V, cell(V, 1)),
              stage(end(-1), end(0), V, cell(V, -2))}));
-  EXPECT_EQ(Form.Storage.Boundaries[0], (std::array{BoundaryCondition::Neumann, BoundaryCondition::Mirror}));
+  EXPECT_EQ(
+      Form.Storage.Boundaries[0],
+      (std::array{BoundaryCondition::Neumann, BoundaryCondition::Mirror}));
   EXPECT_EQ(Form.Storage.Ghosts[0], (std::array{true, true}));
   EXPECT_EQ(Form.Storage.WarmUp, 2);
 }
@@ -128,20 +130,22 @@ TEST(LinearForm, AnEdgeUpdateAndAMirroredIndexAreOneCondition) {
     return binary(Op::Multiply, real(0.5), binary(Op::Add, Left, Right));
   };
   const auto Mirrored = [](int64_t Offset) {
-    return load({U, {indexUnder(BoundaryCondition::Mirror, Offset, integer(0),
-                                end(0))}},
-                Type::F64);
+    return load(
+        {U,
+         {indexUnder(BoundaryCondition::Mirror, Offset, integer(0), end(0))}},
+        Type::F64);
   };
   const Stage Indexed =
       stage(integer(0), end(0), V, Sum(Mirrored(-1), Mirrored(1)));
-  const Region ByEdges = line(
-      true, {stage(integer(0), integer(1), V, Sum(cell(U, 1), cell(U, 1))),
-             sweep(V, mean(U)),
-             stage(end(-1), end(0), V, Sum(cell(U, -1), cell(U, -1)))});
+  const Region ByEdges =
+      line(true, {stage(integer(0), integer(1), V, Sum(cell(U, 1), cell(U, 1))),
+                  sweep(V, mean(U)),
+                  stage(end(-1), end(0), V, Sum(cell(U, -1), cell(U, -1)))});
   for (const Region &R : {line(true, {Indexed}), ByEdges}) {
     const LinearForm Form = formOf(R);
-    EXPECT_EQ(Form.Storage.Boundaries[0],
-              (std::array{BoundaryCondition::Mirror, BoundaryCondition::Mirror}));
+    EXPECT_EQ(
+        Form.Storage.Boundaries[0],
+        (std::array{BoundaryCondition::Mirror, BoundaryCondition::Mirror}));
     EXPECT_EQ(Form.Storage.Ghosts[0], (std::array{false, false}));
     ASSERT_EQ(Form.Stages.size(), 1);
     EXPECT_EQ(Form.Stages[0].Stores[0].Value, Indexed.Stores[0].Value);
@@ -151,7 +155,8 @@ TEST(LinearForm, AnEdgeUpdateAndAMirroredIndexAreOneCondition) {
 TEST(LinearForm, StopsOnlyOnASmallChange) {
   for (const Op Test : {Op::Less, Op::Greater}) {
     Region R = line(true, {sweep(V, mean(U))});
-    R.Reductions = {{"change", Type::F64, Reduction::Operator::Maximum, real(0)}};
+    R.Reductions = {
+        {"change", Type::F64, Reduction::Operator::Maximum, real(0)}};
     R.Stages[0].ReductionUpdates = {
         {0, call("fabs", {binary(Op::Subtract, mean(U), cell(U))}, Type::F64)}};
     R.SyncPoints.emplace_back().When =

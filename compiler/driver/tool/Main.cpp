@@ -88,17 +88,22 @@ void handOver(const TranslationUnit &Analyzed, const Settings &Options) {
 
 void writeSource(const TranslationUnit &Analyzed, const Settings &Options) {
   const Generated Result = generate(Analyzed, /*IsKept=*/true);
-  const std::string Heading =
-      Result.Kernels.empty() ? "" : heading(Analyzed, Options);
+  const auto Headed = [&](std::string Text) {
+    // A byte-order mark must stay first.
+    const size_t Start = Text.starts_with("\xEF\xBB\xBF") ? 3 : 0;
+    return Result.Kernels.empty()
+               ? Text
+               : Text.insert(Start, heading(Analyzed, Options));
+  };
   if (Options.Kernels.empty()) {
-    writeFile(Options.Output, Heading + Result.Whole);
+    writeFile(Options.Output, Headed(Result.Whole));
     return;
   }
   // ISO C forbids an empty unit.
   writeFile(Options.Kernels, Result.Kernels.empty()
                                  ? "#include <stencilc/kernel.h>\n"
-                                 : Heading + Result.Kernels);
-  writeFile(Options.Output, Heading + Result.Text);
+                                 : Headed(Result.Kernels));
+  writeFile(Options.Output, Headed(Result.Text));
 }
 
 void writePlot(const std::vector<TranslationUnit> &Units,
