@@ -2,6 +2,13 @@
 
 namespace stencilc::kernel {
 
+Block::Block() = default;
+Block::Block(const Block &) = default;
+Block::Block(Block &&) noexcept = default;
+Block &Block::operator=(const Block &) = default;
+Block &Block::operator=(Block &&) noexcept = default;
+Block::~Block() = default;
+
 std::vector<Block *> blocksOf(Stmt &S) {
   if (auto *Loop = S.as<For>())
     return {&Loop->Body};

@@ -9,7 +9,18 @@
 namespace stencilc::kernel {
 
 struct Stmt;
-using Block = std::vector<Stmt>;
+
+/// Statements in order. Its special members are defined out of line, since
+/// statements hold blocks before `Stmt` is a complete type.
+struct Block : std::vector<Stmt> {
+  using std::vector<Stmt>::vector;
+  Block();
+  Block(const Block &);
+  Block(Block &&) noexcept;
+  Block &operator=(const Block &);
+  Block &operator=(Block &&) noexcept;
+  ~Block();
+};
 
 /// Binds a variable for the rest of its block. It is a constant unless the
 /// variable is Mutable, and only then may it lack a value.

@@ -88,7 +88,7 @@ public:
 
   /// A subexpression that a point uses twice is printed once, under a name.
   /// Otherwise the text could grow exponentially.
-  void operator()(kernel::Point Work) {
+  void operator()(const kernel::Point &Work) {
     std::unordered_map<kernel::Expr, int> Uses;
     for (kernel::Expr N : nodesOf(valuesOf(Work)))
       for (kernel::Expr Operand : N->Operands)

@@ -63,8 +63,7 @@ private:
 
   /// The loop nest of one store to time-dependent Dirichlet cells. It stores to
   /// `cells`, in place of the user's array.
-  Expr defineBoundaryStore(const analysis::BoundaryStore &Which,
-                           size_t Number) {
+  Expr defineBoundaryStore(const ir::BoundaryStore &Which, size_t Number) {
     constexpr int CellsBuffer = -1;
     const ir::Stage &S = Form.Stages[Which.Stage];
     const ir::Store &Assignment = S.Stores[Which.Store];
@@ -108,8 +107,7 @@ private:
     Expr Step = HasOne ? Sweep : binary(ir::Op::Divide, Sweep, PerStep);
     size_t Stores = 0;
     for (int Number = 0; Number < Storage.Sweeps; ++Number)
-      for (const analysis::BoundaryStore &Each :
-           Storage.TimeDependent[Number]) {
+      for (const ir::BoundaryStore &Each : Storage.TimeDependent[Number]) {
         const Stmt Call =
             Evaluate{callOf(defineBoundaryStore(Each, Stores++),
                             {Drive.Leaves.Block, add(Step, -Each.Lag), Cells})};

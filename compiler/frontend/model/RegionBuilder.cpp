@@ -3,6 +3,7 @@
 #include "frontend/eval/Names.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace stencilc::frontend {
 
