@@ -7,6 +7,9 @@
 namespace stencilc::kernel {
 
 Stmt runFallback(const Function &F, const std::vector<Interval> &Part) {
+  // On a tiny grid, copying the arguments would cost as much as the points.
+  if (Part == F.Loops->Box)
+    return Evaluate{callOf(F.Loops->Fallback, F.Parameters)};
   std::vector<Expr> Arguments = {F.Loops->Fallback};
   Arguments.insert(Arguments.end(), F.Parameters.begin(), F.Parameters.end());
   for (const auto &[Lo, Hi] : Part)

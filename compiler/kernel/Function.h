@@ -28,6 +28,8 @@ struct Buffer {
 /// [Lo, Hi)
 struct Interval {
   Expr Lo = nullptr, Hi = nullptr;
+
+  bool operator==(const Interval &) const = default;
 };
 
 /// The running value of a reduction.
