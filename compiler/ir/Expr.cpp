@@ -271,10 +271,6 @@ Expr operation(Op Kind, std::vector<Expr> Operands, Type T) {
       {.Kind = Kind, .ValueType = T, .Operands = std::move(Operands)});
 }
 
-Expr storage(int Buffer) {
-  return leaf(Op::Storage, Type::Pointer, Buffer, WithStep);
-}
-
 Expr indirect(Expr Address) {
   return intern({.Kind = Op::Indirect,
                  .ValueType = Type::Pointer,

@@ -63,8 +63,6 @@ enum class Op {
   Select,
   /// A pure function that the C compiler knows as `__builtin_` + Callee.
   Call,
-  // Addresses, which only code generation makes.
-  Storage,  ///< Pointer: the base that buffer `Number` has in this step.
   Indirect, ///< Pointer: the pointer that is stored at the operand.
   /// C's comma: operand 1, once operand 0 has been evaluated for its `errno`.
   After,
@@ -129,7 +127,6 @@ Expr select(Expr Condition, Expr IfTrue, Expr IfFalse);
 Expr call(std::string Callee, std::vector<Expr> Arguments, Type T);
 /// For After and the front end's own operators. Nothing is folded.
 Expr operation(Op Kind, std::vector<Expr> Operands, Type T);
-Expr storage(int Buffer);
 Expr indirect(Expr Address);
 /// C's `&&` and `||`, as selections.
 Expr both(Expr Left, Expr Right);

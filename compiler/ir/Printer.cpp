@@ -117,8 +117,6 @@ private:
       return (*this)(E->Element);
     case Op::Lookup:
       return cat(R.Buffers[E->Number].Name, "[byte ", Of[0], "]");
-    case Op::Storage:
-      return cat("&", R.Buffers[E->Number].Name);
     case Op::Indirect:
       return cat("*", Of[0]);
     case Op::Convert:
