@@ -45,6 +45,10 @@ struct Request {
   /// empty, the user vouches for the build.
   std::function<std::string(const std::string &Path)> MarkOf{};
   ir::PassDumps Dumps{};
+  /// The linkage names of functions of `Main` that a marked loop of another
+  /// source calls; see `ParsedFile::Callees`. Each one that has chains gives an
+  /// entry of `ParsedFile::Loops`, though it has no pragma.
+  std::set<std::string> Callees{};
 };
 
 /// `name` or `name(argument, ...)`. An argument is its tokens' text without the
@@ -113,6 +117,10 @@ struct ParsedFile {
   bool IsCxx = false;
   std::vector<MarkedLoop> Loops;     ///< In the order of the source.
   std::vector<MarkedLoop> Suggested; ///< Unmarked loops that have regions.
+  /// The functions of further sources whose bodies may hold chains: a source's
+  /// `Source::Path`, and their linkage names. That source should be parsed as
+  /// `Request::Main` with them as `Request::Callees`, which may name yet more.
+  std::map<std::string, std::set<std::string>> Callees;
   /// The macros that the user's files or flags leave defined, except those with
   /// reserved names. They must be undefined before kernels are appended.
   std::vector<std::string> Macros;
