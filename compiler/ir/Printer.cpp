@@ -262,7 +262,7 @@ private:
   }
 
   void print(const Stage &S) {
-    line("  stage", domainOf(S));
+    line("  stage", domainOf(S), labelled({{" if ", S.Enabled}}));
     for (const Store &Assignment : S.Stores)
       line("    ", Text(Assignment.Element),
            labelled(

@@ -24,7 +24,7 @@ struct Parameter {
 /// An array, by the name that it has at the top of a step. Element (x0, x1, x2)
 /// lies at Base + sum(x * Stride) bytes. Buffers are taken to be disjoint where
 /// one is written, and different coordinates of a written buffer to be
-/// different elements. The runtime checks both, and that no stage is empty.
+/// different elements. The runtime checks both.
 struct Buffer {
   std::string Name; ///< For people: "u", "c[2]".
   Type Element = Type::F64;
@@ -105,6 +105,11 @@ struct Stage {
   std::optional<PointList> Points{};
   std::vector<Store> Stores{};
   std::vector<ReductionUpdate> ReductionUpdates{};
+  /// Invariant. If set, the stage is optional: it is absent from a run in which
+  /// this is zero or its domain is empty. Nothing of it is then evaluated, and
+  /// its arrays need not exist. Only sweeps and tiles on the CPU take such a
+  /// run. The runtime checks that every other stage has points.
+  Expr Enabled = nullptr;
 };
 
 /// A scalar that is set to Initial in each step, and then updated by stages.

@@ -158,6 +158,8 @@ private:
 
   void checkStage(const Stage &S) {
     checkDomain(S);
+    if (S.Enabled)
+      check(S.Enabled, 0, {}, "an optional stage");
     for (Expr E : expressionsOf(S))
       check(E, S.Points ? PerPoint : PerPoint & ~WithItem, {}, "a stage");
     for (const Store &Assignment : S.Stores) {

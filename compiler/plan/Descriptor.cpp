@@ -41,6 +41,7 @@ static stencilc_stage describeStage(const Plan &P, size_t Number) {
   const Stage &S = P.Region.Stages[Number];
   const bool Reduces = !S.ReductionUpdates.empty();
   stencilc_stage D{};
+  D.optional = S.Enabled != nullptr;
   // The runtime sorts a list along a parallel axis, which would change the
   // order of a reduction.
   D.parallel_axes = S.Points && Reduces ? 0 : P.Analyses->Stages[Number].Axes;

@@ -40,6 +40,8 @@ struct stencilc_stage {
   long long lo_per_step[STENCILC_MAX_AXES], hi_per_step[STENCILC_MAX_AXES];
   /* Gives the coordinates of a sparse stage's point; null in a dense stage. */
   void (*locate)(const struct stencilc_block *, long long item, long long *x);
+  /* If its domain is empty, the other stages run without it. */
+  int optional;
 };
 
 /* What one call of a kernel computes. */

@@ -66,6 +66,13 @@ bool hostRunsAfter(const Instance &Inst, Int Step,
          (Stops && Stops(&Inst.Block, Step, Reduced));
 }
 
+bool hasAbsentStage(const Instance &Inst) {
+  for (int Stage = 0; Stage < Inst.Region->stage_count; ++Stage)
+    if (Inst.stages()[Stage].optional && isEmpty(Inst.Space.Domains[Stage]))
+      return true;
+  return false;
+}
+
 bool growsWithTime(const Instance &Inst) {
   return !Inst.Space.Motion.empty() ||
          std::ranges::any_of(Inst.buffers(), &stencilc_buffer::by_step);
@@ -178,6 +185,9 @@ static Box initialFootprint(const Instance &Inst,
     Footprint.hi[Axis] = !(Buffer.axes >> Axis & 1);
   if (Buffer.indexing != STENCILC_BY_POINT)
     Footprint.hi[0] = Inst.valueOf(Buffer.table_bytes);
+  // A single element need not exist unless a stage that stores to it runs.
+  if (Buffer.written && !Buffer.axes)
+    Footprint.hi[0] = 0;
   return Footprint;
 }
 
@@ -194,6 +204,10 @@ void bindFootprints(Instance &Inst, Int Steps) {
   Inst.Footprints.resize(Region.buffer_count);
   for (int Buffer = 0; Buffer < Region.buffer_count; ++Buffer)
     Inst.Footprints[Buffer] = initialFootprint(Inst, Region.buffers[Buffer]);
+  for (const stencilc_access &A : Inst.accesses())
+    if (const stencilc_buffer &B = Region.buffers[A.buffer];
+        B.written && !B.axes && !isEmpty(Hulls[A.stage]))
+      Inst.Footprints[A.buffer].hi[0] = 1;
   for (const stencilc_access &A : Inst.accesses())
     for (int Axis = 0; Axis < Region.axes; ++Axis) {
       const Range Points = rangeOf(Hulls[A.stage], Axis);

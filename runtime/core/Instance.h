@@ -101,6 +101,9 @@ double pointsIn(const Instance &Inst, int Stage, Int Step);
 bool hostRunsAfter(const Instance &Inst, Int Step,
                    const stencilc_value *Reduced);
 
+/// Whether an optional stage has no points in this run.
+bool hasAbsentStage(const Instance &Inst);
+
 /// Whether the footprints grow with the number of steps.
 bool growsWithTime(const Instance &Inst);
 

@@ -10,7 +10,7 @@ bool maySkip(const HostState &Host, Int Steps) {
   const stencilc_region &Region = *Host.Inst.Region;
   const Strategy *Forced = Host.Asked.Forced;
   return Region.fast_forward.skip && (Steps > 1 || Region.request.steady) &&
-         (!Forced || Forced->skipsSteps());
+         (!Forced || Forced->skipsSteps()) && !hasAbsentStage(Host.Inst);
 }
 
 SpectralExecutor::~SpectralExecutor() {

@@ -58,7 +58,7 @@ bool hasEmptyStage(const stencilc_region &Region,
                    std::span<const Box> Domains) {
   for (int Stage = 0; Stage < Region.stage_count; ++Stage)
     if (const stencilc_stage &S = Region.stages[Stage];
-        isEmpty(Domains[Stage]) && !moves(S) && !S.locate)
+        isEmpty(Domains[Stage]) && !S.optional && !moves(S) && !S.locate)
       return true;
   return false;
 }

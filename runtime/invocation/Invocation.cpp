@@ -128,6 +128,8 @@ void Invocation::holdSignals(Int Steps) {
 /// Whether the executor at this place in the chain takes the batch.
 bool Invocation::offer(Executor *const *Place, Batch &Next) {
   Executor &Candidate = **Place;
+  if (&Candidate != &Chain.Cpu && hasAbsentStage(Host.Inst))
+    return false;
   const std::span Later(Place + 1, Chain.end());
   Next.RivalSeconds = INFINITY;
   for (const Executor *Rival : Later)

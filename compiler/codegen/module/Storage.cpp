@@ -1,8 +1,11 @@
 #include "codegen/module/Storage.h"
 
+#include "analysis/RunAhead.h"
 #include "codegen/module/Builder.h"
 #include "ir/Text.h"
 #include "plan/Findings.h"
+
+#include <algorithm>
 
 namespace stencilc::codegen {
 
@@ -42,10 +45,19 @@ Expr defineStages(Module &Out, const ir::Region &R, const plan::Descriptor &D) {
                    {"outermost_axis", setOfAxes(S.outermost_axis)},
                    {"lo_per_step", numbers<const long long>(S.lo_per_step)},
                    {"hi_per_step", numbers<const long long>(S.hi_per_step)},
-                   {"locate", defineLocate(Out, R, &S - D.Stages.data())}});
+                   {"locate", defineLocate(Out, R, &S - D.Stages.data())},
+                   {"optional", number(S.optional)}});
   };
   return defineTable(Out, "struct stencilc_stage", "stages",
                      eachOf(D.Stages, Describe));
+}
+
+/// `E` in a form that is safe to evaluate even if it belongs to a stage that is
+/// absent, whose guards are not checked.
+static ir::Expr despiteAbsentStages(const ir::Region &R, ir::Expr E) {
+  return std::ranges::any_of(R.Stages, &ir::Stage::Enabled)
+             ? analysis::withTotalDivisions(E)
+             : E;
 }
 
 Expr defineBounds(Module &Out, const plan::Plan &P) {
@@ -54,20 +66,27 @@ Expr defineBounds(Module &Out, const plan::Plan &P) {
   Expr Periods = parameterOf("struct stencilc_box *", "periods");
   Routine Bounds(R, "bounds", Void, {blockParameter(), Domains, Periods},
                  "The points of each stage in step 0, along each axis.");
-  const auto Set = [&](Expr Box, int Axis, ir::Expr Lo, ir::Expr Hi) {
-    Bounds.add(Evaluate{
-        intrinsic("stencilc_set_range",
-                  {Box, integer(Axis), Bounds.Lower(Lo), Bounds.Lower(Hi)})});
+  const auto Set = [&](Expr Box, int Axis, ir::Expr Lo, ir::Expr Hi,
+                       ir::Expr Enabled = nullptr) {
+    const auto Lower = [&](ir::Expr End) {
+      End = despiteAbsentStages(R, End);
+      return Bounds.Lower(Enabled ? ir::select(Enabled, End, ir::integer(0))
+                                  : End);
+    };
+    Bounds.add(Evaluate{intrinsic("stencilc_set_range",
+                                  {Box, integer(Axis), Lower(Lo), Lower(Hi)})});
   };
   for (size_t Number = 0; Number < R.Stages.size(); ++Number) {
     const ir::Stage &S = R.Stages[Number];
     Expr Box = addressOf(subscript(Domains, integer(Number)));
     for (int Axis = 0; Axis < ir::MaxAxes; ++Axis)
       if (Axis < R.Axes && !S.Points)
-        Set(Box, Axis, S.Domain[Axis].Lo.Start, S.Domain[Axis].Hi.Start);
+        Set(Box, Axis, S.Domain[Axis].Lo.Start, S.Domain[Axis].Hi.Start,
+            S.Enabled);
       else
         Set(Box, Axis, ir::integer(0),
-            Axis == 0 ? S.Points->Count : ir::integer(1));
+            Axis == 0 ? S.Points->Count : ir::integer(1),
+            Axis == 0 ? S.Enabled : nullptr);
   }
   for (int Axis = 0; Axis < R.Axes; ++Axis)
     if (const auto &Period = P.Analyses->Dependences.Periodic[Axis])
@@ -154,6 +173,9 @@ Expr defineAccesses(Module &Out, const ir::Region &R,
          {"step_offset", number(A.step_offset)},
          {"at", list(eachOf(std::span(A.at, R.Axes), describeIndex))}});
   };
+  std::vector<ir::Expr> Values = D.AccessValues;
+  for (ir::Expr &Value : Values)
+    Value = despiteAbsentStages(R, Value);
   return record(
       {{"count", number(D.Accesses.size())},
        {"table", defineTable(Out, "struct stencilc_access", "accesses",
@@ -161,7 +183,7 @@ Expr defineAccesses(Module &Out, const ir::Region &R,
        {"value_count", number(D.AccessValues.size())},
        {"evaluate",
         defineValues(
-            Out, R, "access_values", {}, D.AccessValues,
+            Out, R, "access_values", {}, Values,
             "The bounds and conditions that the accesses refer to.")}});
 }
 

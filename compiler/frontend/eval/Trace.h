@@ -55,6 +55,11 @@ struct Effect {
   Expr Update = nullptr;
   Threads By = Threads::NoTeam;
   ir::Location Where;
+  /// The invariant tests that switch its whole stage on (model/Switches.h).
+  /// They have been taken out of `When`.
+  PathCondition Switches;
+  /// Of a Failure that stands for code which is not modelled: why it is not.
+  std::optional<ir::RejectReason> Unmodelled;
 };
 
 /// A scalar into which a sweep accumulates a sum, a maximum or a minimum.
@@ -142,6 +147,8 @@ struct Trace {
   /// The scalars and Lookups that every step accesses, so that their memory
   /// must exist; and those that it accesses unless a sweep is empty.
   ExprSet Certain, CertainInSweeps;
+  /// The tests outside any sweep whose two arms have become one set of stores.
+  ExprSet MergedTests;
   bool MayFuse = true; ///< Products and sums may be contracted.
 
   bool changes(Expr Scalar) const {
@@ -165,6 +172,7 @@ struct Assumptions {
   std::map<Expr, ir::RejectReason, ir::ById> SideExitTests;
   ExprMap Constant;                     ///< The values of some scalars.
   std::map<Expr, bool, ir::ById> Tests; ///< The outcomes of some tests.
+  ExprSet Unmerged; ///< The tests whose arms are to stay stages of their own.
   /// Sizes that are assumed to equal others. A guard checks each.
   ExprMap Equal;
   UnrollLimits Unroll;

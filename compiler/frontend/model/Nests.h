@@ -40,6 +40,8 @@ struct Nest {
   std::optional<int> Reduction;
   std::vector<NestLoop> Loops;
   std::vector<NestCongruence> Congruences;
+  /// If set, the nest's stage is optional, and this says whether it runs.
+  Expr Enabled = nullptr;
   bool IsBulk = false;
   bool IsReordered = false; ///< The source visits its points block by block.
 };
