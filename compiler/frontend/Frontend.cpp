@@ -1,6 +1,7 @@
 #include "frontend/Frontend.h"
 
 #include "frontend/ast/Parse.h"
+#include "frontend/chains/Chains.h"
 #include "frontend/model/Search.h"
 #include "frontend/rewrite/CallSite.h"
 #include "frontend/rewrite/Linkage.h"
@@ -56,6 +57,7 @@ public:
     const std::vector<FoundLoop> Loops = Main->loops();
     for (const FoundLoop &Each : Loops)
       addSources(Each.Clauses);
+    ChainSearch Chains = chainSearch(Loops);
     std::vector<Span> Taken;
     for (const FoundLoop &Each : Loops) {
       if (Each.By != FoundLoop::Mark::Stencil &&
@@ -64,9 +66,9 @@ public:
         continue;
       if (Each.By == FoundLoop::Mark::None && !Input.Suggest)
         continue;
-      MarkedLoop Loop = model(Each);
-      const bool IsTimeLoop =
-          !Loop.Split && std::ranges::any_of(Loop.Regions, advancesInTime);
+      std::optional<SourceLoop> Divisible;
+      MarkedLoop Loop = model(Each, Divisible);
+      const bool IsTimeLoop = std::ranges::any_of(Loop.Regions, advancesInTime);
       if (Each.By == FoundLoop::Mark::None && IsTimeLoop)
         File.Suggested.push_back(std::move(Loop));
       else if (Each.By == FoundLoop::Mark::Stencil ||
@@ -74,8 +76,17 @@ public:
         File.Loops.push_back(std::move(Loop));
       else
         continue;
+      if (Divisible && Each.By != FoundLoop::Mark::None)
+        Chains.divide(*Divisible);
       Taken.push_back(Each.Text);
     }
+    for (const std::string &Name : Input.Callees)
+      if (const auto Lower = Main->definitionOf("", Name);
+          Lower && !Input.Main.Meaning.NotApplicable) {
+        Function &Callee = Shared.Trees.Functions.emplace_back();
+        Lower(Callee);
+        Chains.searchCallee(Callee);
+      }
     finish();
     return std::move(File);
   }
@@ -102,8 +113,7 @@ private:
   static bool isOverSpace(const MarkedLoop &Loop) {
     return Loop.Refused
                ? Loop.Refused->Id == "no-sweep"
-               : !Loop.Split &&
-                     std::ranges::all_of(Loop.Regions, [](const ir::Region &R) {
+               : std::ranges::all_of(Loop.Regions, [](const ir::Region &R) {
                        return !advancesInTime(R) &&
                               std::ranges::any_of(R.Buffers,
                                                   &ir::Buffer::StepStride);
@@ -201,7 +211,36 @@ private:
       requireMark(Input.MarkOf(Each->Path), Loop);
   }
 
-  MarkedLoop model(const FoundLoop &Candidate) {
+  std::optional<ir::RejectReason>
+  place(const Node &Code, const CallSiteModel &CallSite, const SourceLoop &Text,
+        const SymbolTable &Symbols, MarkedLoop &Into) {
+    confirmDefinitions(Code, Into);
+    return addCallSite(CallSite, Text.Locals, Symbols, File, Into);
+  }
+
+  ChainSearch chainSearch(const std::vector<FoundLoop> &Loops) {
+    std::vector<Span> Marked;
+    File.CalleeClauses = Input.CalleeClauses;
+    for (const FoundLoop &Each : Loops) {
+      if (Each.By != FoundLoop::Mark::None)
+        Marked.push_back(Each.Text);
+      for (const Clause &C : Each.Clauses)
+        if (C.Name == "exact" || C.Name == "no-fast-forward")
+          File.CalleeClauses.insert(C.Name);
+    }
+    const auto Refer = [this](const Function &Callee) {
+      if (Homes.contains(&Callee))
+        File.Callees[Homes.at(&Callee)->Path].insert(
+            Shared.Symbols.at(&Callee).Name);
+      return Homes.contains(&Callee);
+    };
+    return {Input, File, Marked, std::bind_front(&Session::place, this), Refer};
+  }
+
+  /// Models the loop as one region. If it is refused but may have chains, its
+  /// tree is left in `Divisible`.
+  MarkedLoop model(const FoundLoop &Candidate,
+                   std::optional<SourceLoop> &Divisible) {
     MarkedLoop Loop{Candidate.Where, Candidate.Clauses, File.Loops.size() + 1};
     if (const auto &NotApplicable = Input.Main.Meaning.NotApplicable) {
       Loop.Refused = refusal("compiler-flag", Candidate.Where, *NotApplicable);
@@ -211,24 +250,33 @@ private:
     Loop.Refused = Lowered.Refused;
     if (Loop.Refused)
       return Loop;
-    Input.Dumps.after(LowerPass, [&] { return printTree(*Lowered.Loop); });
+    const Node &Code = *Lowered.Loop;
+    Input.Dumps.after(LowerPass, [&] { return printTree(Code); });
     SymbolTable Symbols;
     const auto CheckCallSite = [&](const CallSiteModel &CallSite) {
       MarkedLoop Trial;
       return addCallSite(CallSite, Lowered.Locals, Symbols, File, Trial);
     };
-    const LoopModel Modelled =
-        modelLoop(*Lowered.Loop, Symbols, CheckCallSite, Input.Dumps);
+    int64_t Budget = WholeLoopBudget;
+    const ModelOrRejection Modelled =
+        modelTimeLoop(Code, {Symbols, CheckCallSite, Input.Dumps, Budget});
     // A function is lowered when evaluation first reaches a call of it.
-    for (const Function *Callee : functionsCalledBy(*Lowered.Loop))
+    for (const Function *Callee : functionsCalledBy(Code))
       if (Callee->Body)
         Input.Dumps.after(LowerPass, [&] { return printTree(*Callee); });
-    (Modelled.CallSites.empty() ? Loop.Refused : Loop.Split) = Modelled.Why;
-    if (!Modelled.CallSites.empty())
-      confirmDefinitions(*Lowered.Loop, Loop);
-    for (const CallSiteModel &CallSite : Modelled.CallSites)
-      if (auto Why = addCallSite(CallSite, Lowered.Locals, Symbols, File, Loop))
-        return {Loop.Where, Loop.Clauses, Loop.Number, {}, std::move(Why)};
+    if (const auto *CallSite = std::get_if<CallSiteModel>(&Modelled)) {
+      MarkedLoop Whole = Loop;
+      Loop.Refused = place(Code, *CallSite, Lowered, Symbols, Whole);
+      if (!Loop.Refused && Input.Reviewer &&
+          Candidate.By == FoundLoop::Mark::Stencil)
+        Loop.Refused = Input.Reviewer(Whole).Refused;
+      if (!Loop.Refused)
+        return Whole;
+    } else {
+      Loop.Refused = std::get<Rejection>(Modelled).Why;
+    }
+    if (mayDivide(Code, Loop))
+      Divisible = Lowered;
     return Loop;
   }
 

@@ -4,6 +4,7 @@
 //   ast/      lowers Clang's AST to a small tree (source/Tree.h)
 //   eval/     executes one step of it symbolically, which gives a trace
 //   model/    finds the buffers, stages and guards of a region in the trace
+//   chains/   divides a loop that cannot be one region
 //   rewrite/  writes the call site, through which the loop calls the region
 #ifndef STENCILC_FRONTEND_FRONTEND_H
 #define STENCILC_FRONTEND_FRONTEND_H
@@ -29,6 +30,15 @@ struct Source {
   Dialect Meaning{};
 };
 
+struct MarkedLoop;
+
+/// What the back end makes of a call site's regions.
+struct Review {
+  std::optional<ir::RejectReason> Refused{};
+  /// Why the stages of a step cannot be tiled together, if they cannot.
+  std::optional<std::string> Untiled{};
+};
+
 struct Request {
   Source Main;
   /// Other sources, whose functions may be inlined. They are parsed only when a
@@ -46,9 +56,14 @@ struct Request {
   std::function<std::string(const std::string &Path)> MarkOf{};
   ir::PassDumps Dumps{};
   /// The linkage names of functions of `Main` that a marked loop of another
-  /// source calls; see `ParsedFile::Callees`. Each one that has chains gives an
-  /// entry of `ParsedFile::Loops`, though it has no pragma.
+  /// source calls; see `ParsedFile::Callees`. Each gives an entry of
+  /// `ParsedFile::Loops`, though it has no pragma.
   std::set<std::string> Callees{};
+  /// The `ParsedFile::CalleeClauses` of the sources that name `Callees`.
+  std::set<std::string> CalleeClauses{};
+  /// Is asked about each call site before it is kept, so that one which the
+  /// back end refuses can be divided.
+  std::function<Review(const MarkedLoop &)> Reviewer{};
 };
 
 /// `name` or `name(argument, ...)`. An argument is its tokens' text without the
@@ -77,19 +92,33 @@ struct Wrapper {
   std::vector<std::string> Before{}, After{};
 };
 
+/// A marked loop, or a chain of one: see chains/Chains.h.
 struct MarkedLoop {
   ir::Location Where; ///< Of the loop's keyword.
   std::vector<Clause> Clauses{};
   /// Its place among the file's marked loops, from 1. Generated names hold it.
   size_t Number = 0;
   /// Usually one. There are several when the loop has versions for values known
-  /// only at run time, or when its sweeps are optimised one by one. The call
-  /// sites name them all, so each needs an entry. Empty if the loop is refused.
+  /// only at run time. The call site names them all, so each needs an entry.
+  /// Empty if the loop is refused, or divided into chains.
   std::vector<ir::Region> Regions{};
   std::optional<ir::RejectReason> Refused{};
-  /// Set if the sweeps are optimised one by one: why the loop could not be
-  /// optimised as a whole.
+  /// Set if it is divided into chains: why it could not be one region.
   std::optional<ir::RejectReason> Split{};
+  enum class Form {
+    Loop,
+    Callee, ///< One of `Request::Callees`. Only its chains have regions.
+    Chain,
+  } Kind = Form::Loop;
+  /// Its chains, as indices in `ParsedFile::Loops`. Loops that call the same
+  /// function share that function's.
+  std::vector<size_t> Chains{};
+  bool HasChainsElsewhere = false; ///< It has added to `ParsedFile::Callees`.
+  /// Why each loop nest that is in none of its chains stays as written.
+  std::vector<ir::RejectReason> Unmodelled{};
+  /// Of a chain: where it ends, and why, unless its block ends there.
+  unsigned LastLine = 0;
+  std::optional<ir::RejectReason> Barrier{};
   /// Text to append to further sources, by path, so that the call sites can
   /// reach their static variables. Without it the loop runs as written.
   std::map<std::string, std::set<std::string>> Exports{};
@@ -121,6 +150,9 @@ struct ParsedFile {
   /// `Source::Path`, and their linkage names. That source should be parsed as
   /// `Request::Main` with them as `Request::Callees`, which may name yet more.
   std::map<std::string, std::set<std::string>> Callees;
+  /// The clauses that bind the chains in every callee, such as "exact": those
+  /// which forbid something, of any marked loop.
+  std::set<std::string> CalleeClauses;
   /// The macros that the user's files or flags leave defined, except those with
   /// reserved names. They must be undefined before kernels are appended.
   std::vector<std::string> Macros;

@@ -18,6 +18,7 @@
 #include "ir/Text.h"
 #include "ir/Verifier.h"
 #include "passes/Passes.h"
+#include "plan/Findings.h"
 #include "plan/Printer.h"
 #include "tiling/Strategy.h"
 
@@ -151,6 +152,8 @@ Loop analyzeLoop(const frontend::MarkedLoop &Marked, Settings Options,
                        ? Marked.Refused
                        : planRegions(Marked.Regions, Options.Dumps, Result);
   // Only stencil-cc can add to another source.
+  if (Marked.Split && Marked.Chains.empty() && Options.Handover.empty())
+    Result.Refused = Marked.Split;
   if (!Result.Refused && !Marked.Exports.empty() && !Options.Output.empty() &&
       Options.Emit == Language::C)
     Result.Refused = {
@@ -166,10 +169,66 @@ Loop analyzeLoop(const frontend::MarkedLoop &Marked, Settings Options,
     Result.Plans.clear();
     Result.Mappings.clear();
     Result.Kernels.clear();
-  } else if (const UsageError Wrong = unmetRequest(Result)) {
-    Diagnostics.push_back({Marked.Where, *Wrong});
   }
   return Result;
+}
+
+/// Runs the back end on each call site that the front end proposes, and keeps
+/// the results for those that it then takes.
+class BackEnd {
+public:
+  BackEnd(Settings Options, std::optional<verilog::Request> Fpga)
+      : Options(std::move(Options)), Fpga(std::move(Fpga)) {}
+
+  frontend::Review review(const frontend::MarkedLoop &Marked) {
+    Reviewed.erase(Marked.Regions[0].Symbol);
+    Analyzed &New = Reviewed[Marked.Regions[0].Symbol];
+    New.Result = analyzeLoop(Marked, Options, Fpga, New.Diagnostics);
+    frontend::Review Verdict{New.Result.Refused};
+    for (const plan::Plan &P : New.Result.Plans)
+      if (const auto Why =
+              P.Analyses->Hyperplanes.whyNot(schedule::axisNormal(0, 1)))
+        Verdict.Untiled = Why->Cause;
+    return Verdict;
+  }
+
+  void take(const frontend::MarkedLoop &Marked, TranslationUnit &Into) {
+    Analyzed Taken;
+    if (!Marked.Regions.empty() && Reviewed.contains(Marked.Regions[0].Symbol))
+      Taken = std::move(Reviewed.extract(Marked.Regions[0].Symbol).mapped());
+    else
+      Taken.Result = analyzeLoop(Marked, Options, Fpga, Taken.Diagnostics);
+    Into.Loops.push_back(std::move(Taken.Result));
+    // A chain has its loop's clauses.
+    if (Marked.Kind == frontend::MarkedLoop::Form::Loop)
+      std::ranges::move(Taken.Diagnostics,
+                        std::back_inserter(Into.Diagnostics));
+  }
+
+private:
+  struct Analyzed {
+    Loop Result;
+    std::vector<Diagnostic> Diagnostics;
+  };
+  Settings Options;
+  std::optional<verilog::Request> Fpga;
+  std::map<std::string, Analyzed> Reviewed; ///< By the first entry's symbol.
+};
+
+/// A divided loop meets a request if one of its chains does.
+void checkRequests(TranslationUnit &Unit) {
+  for (size_t Number = 0; Number < Unit.Loops.size(); ++Number) {
+    const frontend::MarkedLoop &Marked = Unit.Parsed.Loops[Number];
+    if (Marked.Kind != frontend::MarkedLoop::Form::Loop)
+      continue;
+    UsageError Wrong;
+    for (const size_t Part : Marked.Split ? Marked.Chains : std::vector{Number})
+      if (!Unit.Loops[Part].Plans.empty() &&
+          !(Wrong = unmetRequest(Unit.Loops[Part])))
+        break;
+    if (Wrong)
+      Unit.Diagnostics.push_back({Marked.Where, *Wrong});
+  }
 }
 
 } // namespace
@@ -186,6 +245,21 @@ std::vector<plan::Plan> TranslationUnit::plans() const {
   for (const Loop &L : Loops)
     All.insert(All.end(), L.Plans.begin(), L.Plans.end());
   return All;
+}
+
+Loop TranslationUnit::withChains(size_t Number) const {
+  Loop Whole = Loops[Number];
+  if (!Whole.Split)
+    return Whole;
+  for (const size_t Chain : Parsed.Loops[Number].Chains) {
+    std::ranges::copy(Loops[Chain].Plans, std::back_inserter(Whole.Plans));
+    std::ranges::copy(Loops[Chain].Mappings,
+                      std::back_inserter(Whole.Mappings));
+  }
+  std::ranges::stable_sort(Whole.Plans, std::greater(), [](const plan::Plan &P) {
+    return P.Region.Stages.size();
+  });
+  return Whole;
 }
 
 std::vector<verilog::Mapping> TranslationUnit::mappings() const {
@@ -209,12 +283,15 @@ TranslationUnit analyze(const frontend::Request &Input,
   std::optional<verilog::Request> Fpga;
   if (Options.targetsFpga())
     Fpga = fpgaRequest(Options);
-  TranslationUnit Result{frontend::parse(Input)};
   Settings Flagged = Options;
   Flagged.Region.FastMath = Input.Main.Meaning.FastMath;
+  BackEnd Back(Flagged, Fpga);
+  frontend::Request Reviewed = Input;
+  Reviewed.Reviewer = std::bind_front(&BackEnd::review, &Back);
+  TranslationUnit Result{frontend::parse(Reviewed)};
   for (const frontend::MarkedLoop &Marked : Result.Parsed.Loops)
-    Result.Loops.push_back(
-        analyzeLoop(Marked, Flagged, Fpga, Result.Diagnostics));
+    Back.take(Marked, Result);
+  checkRequests(Result);
   int Designs = 0;
   for (Loop &L : Result.Loops)
     for (verilog::Mapping &M : L.Mappings)

@@ -16,7 +16,7 @@ struct Loop {
   /// One for each of its regions; none if it stays as written.
   std::vector<plan::Plan> Plans{};
   std::optional<ir::RejectReason> Refused{};
-  /// Why its sweeps are taken one by one, if they are.
+  /// Why it is divided into chains, if it is. Each of those is a Loop too.
   std::optional<ir::RejectReason> Split{};
   /// One for each plan, if the target is a cluster of FPGAs.
   std::vector<verilog::Mapping> Mappings{};
@@ -39,6 +39,9 @@ struct TranslationUnit {
   std::vector<Diagnostic> Diagnostics{};
 
   std::vector<plan::Plan> plans() const;
+  /// A marked loop, with the plans of its chains if it is divided. The chain
+  /// with most stages comes first.
+  Loop withChains(size_t Number) const;
   std::vector<verilog::Mapping> mappings() const;
 };
 

@@ -3,8 +3,10 @@
 #include "driver/Handover.h"
 #include "driver/tool/Fpga.h"
 #include "driver/tool/Messages.h"
+#include "ir/Text.h"
 #include "tiling/Strategy.h"
 
+#include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/JSON.h>
 
@@ -42,10 +44,28 @@ bool diagnoseParseFailure(const frontend::ParsedFile &File,
 void explainSplit(const Loop &L) {
   if (L.Split && !L.Refused) {
     say(Severity::Remark, L.Split->Where,
-        "the sweeps are optimised one by one: " + L.Split->Cause + " [" +
+        "the loop is divided into chains: " + L.Split->Cause + " [" +
             L.Split->Id + "]");
     say(Severity::Note, L.Split->Where, L.Split->Remedy);
   }
+}
+
+/// Names a chain and what ends it, or the nests that a loop's chains leave out.
+void explainChains(const frontend::MarkedLoop &Marked) {
+  for (const ir::RejectReason &Why : Marked.Unmodelled)
+    say(Severity::Remark, Why.Where,
+        "a loop nest is in no chain: " + Why.Cause + " [" + Why.Id + "]");
+  if (Marked.Kind != frontend::MarkedLoop::Form::Chain)
+    return;
+  const ir::Region &R = Marked.Regions[0];
+  say(Severity::Remark, Marked.Where,
+      ir::cat(ir::constantOf(R.Steps) == 1 ? "a chain" : "an inner time loop",
+              " of ", R.Stages.size(),
+              R.Stages.size() == 1 ? " stage" : " stages", ", to line ",
+              Marked.LastLine));
+  if (const auto &Why = Marked.Barrier)
+    say(Severity::Note, Why->Where,
+        "the barrier that ends it: " + Why->Cause + " [" + Why->Id + "]");
 }
 
 void explain(const Loop &L, const plan::AssumedRun &Run) {
@@ -91,7 +111,7 @@ void writeLoop(json::OStream &Out, const Loop &L, const char *IfPlanned,
   Out.object([&] {
     writeLocation(Out, L.Where);
     Out.attribute("status", L.Refused         ? "refused"
-                            : L.Plans.empty() ? "original"
+                            : L.Plans.empty() && !L.Split ? "original"
                                               : IfPlanned);
     if (!L.Plans.empty())
       writePlans(Out, L);
@@ -118,7 +138,8 @@ bool diagnose(const TranslationUnit &Analyzed, const Settings &Options) {
   if (Analyzed.Parsed.Failed)
     return diagnoseParseFailure(Analyzed.Parsed, Options);
   bool Passed = Analyzed.Diagnostics.empty();
-  for (const Loop &L : Analyzed.Loops) {
+  for (const auto &[L, Marked] :
+       llvm::zip(Analyzed.Loops, Analyzed.Parsed.Loops)) {
     if (const auto &Refused = L.Refused) {
       say(L.Strict ? Severity::Error : Severity::Warning, Refused->Where,
           "stencil left as written: " + Refused->Cause + " [" + Refused->Id +
@@ -131,8 +152,10 @@ bool diagnose(const TranslationUnit &Analyzed, const Settings &Options) {
     // --explain, since `stencilc_slab_exchange` would let it be tiled.
     if (Options.Explain || (L.Split && L.Split->Id == "own-exchange"))
       explainSplit(L);
-    if (Options.Explain)
+    if (Options.Explain && !L.Refused) {
+      explainChains(Marked);
       explain(L, Options.Predicted);
+    }
   }
   for (const Diagnostic &M : Analyzed.Diagnostics)
     say(Severity::Error, M.Where, M.Text);
@@ -154,8 +177,10 @@ std::string reportAsJson(const std::vector<TranslationUnit> &Units,
   Out.object([&] {
     Out.attributeArray("regions", [&] {
       for (const TranslationUnit &U : Units)
-        for (const Loop &L : U.Loops)
-          writeLoop(Out, L, "optimized", Options.Predicted);
+        for (size_t Number = 0; Number < U.Loops.size(); ++Number)
+          if (U.Parsed.Loops[Number].Kind == frontend::MarkedLoop::Form::Loop)
+            writeLoop(Out, U.withChains(Number), "optimized",
+                      Options.Predicted);
     });
     if (Options.Suggest)
       Out.attributeArray("suggestions", [&] {

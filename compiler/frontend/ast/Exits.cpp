@@ -119,6 +119,16 @@ struct ExitCounter {
 
 } // namespace
 
+const Stmt *entryInto(const Stmt &S, bool InSwitch) {
+  if (isa<LabelStmt>(S) || (isa<SwitchCase>(S) && !InSwitch))
+    return &S;
+  for (const Stmt *Child : S.children())
+    if (const Stmt *Label =
+            Child ? entryInto(*Child, InSwitch || isa<SwitchStmt>(S)) : nullptr)
+      return Label;
+  return nullptr;
+}
+
 bool callsMayExit(const Stmt &Loop, ASTContext &Context) {
   std::set<const Decl *> Visited;
   return ExitCounter{Context}.callsMayExit(&Loop, Visited);

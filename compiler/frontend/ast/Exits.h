@@ -12,6 +12,9 @@ namespace stencilc::frontend {
 /// something other than induction variables such as the step or the time.
 int dataExitsOf(const clang::Stmt &Loop, clang::ASTContext &Context);
 
+/// A label in the statement that a jump from outside it could reach.
+const clang::Stmt *entryInto(const clang::Stmt &S, bool InSwitch);
+
 /// Whether a function that the loop calls may exit, throw or `longjmp`. One
 /// whose body cannot be seen is assumed to if it has a floating-point argument.
 bool callsMayExit(const clang::Stmt &Loop, clang::ASTContext &Context);

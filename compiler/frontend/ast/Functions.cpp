@@ -13,17 +13,6 @@ using namespace clang;
 
 namespace stencilc::frontend {
 
-/// A label in the loop that a jump from outside it could reach.
-static const Stmt *entryInto(const Stmt &S, bool InSwitch) {
-  if (isa<LabelStmt>(S) || (isa<SwitchCase>(S) && !InSwitch))
-    return &S;
-  for (const Stmt *Child : S.children())
-    if (const Stmt *Label =
-            Child ? entryInto(*Child, InSwitch || isa<SwitchStmt>(S)) : nullptr)
-      return Label;
-  return nullptr;
-}
-
 /// The statements from `Inner` out to `Outer`; empty if it is not in there.
 static std::vector<const Stmt *> enclosing(const Stmt *Inner,
                                            const Stmt *Outer) {
@@ -51,7 +40,9 @@ std::optional<ir::RejectReason> Lowering::surroundingsOf(const Stmt &Loop) {
     return ir::RejectReason{"unsupported-code", Where,
                             "the time loop is a range-based 'for'",
                             "count the steps with an index"};
-  if (const Stmt *Label = entryInto(Loop, false))
+  // A function's body gets only chains, which hold no labels.
+  if (const Stmt *Label = entryInto(Loop, false);
+      Label && &Loop != Current.Function->getBody())
     return refusal("control-flow", locate(Preprocessed, Label->getBeginLoc()),
                    "a jump can enter the loop at this label");
   if (Preprocessed.Extended.Refused)
@@ -125,9 +116,24 @@ SourceLoop Lowering::loop(const Stmt &Loop, const FunctionDecl &Within) {
   return Lowered;
 }
 
+/// Whether the function's text stands for several functions.
+static bool isInTemplate(const FunctionDecl &F) {
+  for (const DeclContext *Scope = &F; Scope; Scope = Scope->getParent())
+    if (const auto *Outer = dyn_cast<FunctionDecl>(Scope);
+        Outer && Outer->isTemplateInstantiation())
+      return true;
+  return false;
+}
+
 void Lowering::define(const FunctionDecl &Definition, Function &Into) {
   Current = {.Function = &Definition};
   Where = locate(Preprocessed, Definition.getLocation());
+  Into.Where = Where;
+  if (IsMain && !isInTemplate(Definition) && !Definition.isImplicit() &&
+      offsetOf(Preprocessed, Definition.getLocation()))
+    Into.LowerWithSites = [this, &Definition] {
+      return loop(*Definition.getBody(), Definition);
+    };
   Ranges.push_back(Definition.getSourceRange());
   if (Context.GetGVALinkageForFunction(&Definition) == GVA_StrongExternal)
     Shared.Symbols[&Into] = {linkName(Definition), IsMain};

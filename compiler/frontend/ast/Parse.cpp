@@ -185,7 +185,7 @@ public:
     ASTContext &Context = Compiler.getASTContext();
     forEachDefinition(
         *Context.getTranslationUnitDecl(), [&](const FunctionDecl &F) {
-          if (!F.isDependentContext() && F.getNameAsString() == Name &&
+          if (!F.isDependentContext() && (Name.empty() || F.getNameAsString() == Name) &&
               !F.isWeak() && !F.isVariadic() &&
               Context.GetGVALinkageForFunction(&F) == GVA_StrongExternal &&
               Lower->linkName(F) == LinkName)

@@ -61,7 +61,7 @@ public:
   virtual std::vector<FoundLoop> loops() = 0;
   /// Returns a callback that lowers this file's strong definition of the
   /// function with those names in the source and for the linker; empty if there
-  /// is none.
+  /// is none. `Name` may be empty.
   virtual std::function<void(Function &)>
   definitionOf(const std::string &Name, const std::string &LinkName) = 0;
   /// The file and the user's headers that it includes.

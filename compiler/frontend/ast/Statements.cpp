@@ -6,6 +6,8 @@
 #include "clang/AST/StmtCXX.h"
 #include "llvm/Support/SaveAndRestore.h"
 
+#include <utility>
+
 using namespace clang;
 
 namespace stencilc::frontend {
@@ -96,14 +98,38 @@ static SourceLocation beginOf(const Stmt &S) {
   return Hinted ? beginOf(*Hinted->getSubStmt()) : S.getBeginLoc();
 }
 
+/// A loop's directive counts even if it is off, since the generated source may
+/// be compiled with it on.
+static bool hasDirective(const Stmt &S, const Directives &Preprocessed) {
+  return llvm::any_of(
+      pragmasBefore(Preprocessed, beginOf(S)), [&](const Pragma *P) {
+        return P->Name == "omp" ? Preprocessed.OpenMP ||
+                                      Preprocessed.OpenMPSimd ||
+                                      !isa<CompoundStmt>(S)
+                                : P->Name == "acc" && Preprocessed.OpenACC;
+      });
+}
+
+/// Marks a statement that stands in the head of another, as in `for (i = 0;`.
+static Node *inHead(Node *Statement) {
+  Statement->IsStatement = false;
+  return Statement;
+}
+
 Node *Lowering::statement(const Stmt *S) {
   if (!S)
     return sequence({});
   llvm::SaveAndRestore Location(Where, locate(Preprocessed, beginOf(*S)));
   Node *Lowered = directed(*S, pragmasBefore(Preprocessed, beginOf(*S)));
-  if (WithSites && !isa<DeclStmt>(S))
-    Lowered->Site =
-        siteOf(Preprocessed, {beginOf(*S), S->getEndLoc()}, needsSemicolon(S));
+  if (!WithSites)
+    return Lowered;
+  (isa<DeclStmt>(S) ? Lowered->DeclarationSite : Lowered->Site) =
+      siteOf(Preprocessed, {beginOf(*S), S->getEndLoc()}, needsSemicolon(S));
+  Lowered->IsStatement = true;
+  Lowered->IsCompound = isa<CompoundStmt>(S);
+  Lowered->IsDeclaration = isa<DeclStmt>(S);
+  Lowered->HasLabel = entryInto(*S, false);
+  Lowered->HasDirective = hasDirective(*S, Preprocessed);
   if (const auto *Block = dyn_cast<CompoundStmt>(S);
       Lowered->Site && Block && !Block->body_empty() &&
       !isa<DeclStmt>(Block->body_front()) && beginOf(*S).isFileID() &&
@@ -156,8 +182,8 @@ Node *Lowering::bareStatement(const Stmt &S) {
     if (If->isConsteval())
       return statement(If->isNegatedConsteval() ? If->getThen()
                                                 : If->getElse());
-    Parts = {statement(If->getInit()),
-             statement(If->getConditionVariableDeclStmt())};
+    Parts = {inHead(statement(If->getInit())),
+             inHead(statement(If->getConditionVariableDeclStmt()))};
     Node *Test = sited(lower(If->getCond()), *If->getCond());
     Node *Then = statement(If->getThen());
     Parts.push_back(
@@ -175,10 +201,11 @@ Node *Lowering::bareStatement(const Stmt &S) {
   if (const auto *Do = dyn_cast<DoStmt>(&S))
     return loopStatement(S, nullptr, Do->getCond(), Do->getBody(), nullptr);
   if (const auto *Each = dyn_cast<CXXForRangeStmt>(&S)) {
-    llvm::SaveAndRestore NoSites(WithSites, false);
+    const bool HadSites = std::exchange(WithSites, false);
     Parts = {statement(Each->getInit()), statement(Each->getRangeStmt()),
              statement(Each->getBeginStmt()), statement(Each->getEndStmt())};
     Node *Element = statement(Each->getLoopVarStmt());
+    WithSites = HadSites;
     Node *Body = Structure(Form::Block, {Element, statement(Each->getBody())});
     Parts.push_back(
         make(Form::Loop, ir::Type::I32,
@@ -201,6 +228,11 @@ Node *Lowering::bareStatement(const Stmt &S) {
   if (isa<BreakStmt, ContinueStmt>(S))
     return make(isa<BreakStmt>(S) ? Form::Break : Form::Continue,
                 ir::Type::I32);
+  if (const auto *Try = dyn_cast<CXXTryStmt>(&S); Try && WithSites) {
+    Node *Whole = opaque("unsupported-code", "'try' is not modelled");
+    Whole->InnerBlocks = {statement(Try->getTryBlock())};
+    return Whole;
+  }
   if (isa<GotoStmt, IndirectGotoStmt>(S))
     return opaque("control-flow", "'goto' jumps elsewhere");
   return opaque("unsupported-code", "this kind of statement is not modelled");
@@ -209,7 +241,7 @@ Node *Lowering::bareStatement(const Stmt &S) {
 Node *Lowering::loopStatement(const Stmt &Whole, const Stmt *Init,
                               const Expr *Test, const Stmt *Body,
                               const Expr *Increment) {
-  Node *First = statement(Init);
+  Node *First = inHead(statement(Init));
   Node *Condition =
       Test ? sited(lower(Test), *Test) : constant(1, ir::Type::I32);
   Node *Next = sequence({});
@@ -278,8 +310,14 @@ Node *Lowering::switchStatement(const SwitchStmt &S) {
                      convert(lower(Case->getLHS()), S.getCond()->getType()));
     Chain = make(Form::If, ir::Type::I32, {Test, From(First), Chain});
   }
-  return make(Form::Breakable, ir::Type::I32,
-              {declare(Chosen, {lower(S.getCond())}), Chain});
+  Node *Whole = make(Form::Breakable, ir::Type::I32,
+                     {declare(Chosen, {lower(S.getCond())}), Chain});
+  for (size_t At = 0; WithSites && At < Labels.size(); ++At)
+    Whole->InnerBlocks.push_back(sequence(
+        {Statements.begin() + Labels[At].second,
+         At + 1 < Labels.size() ? Statements.begin() + Labels[At + 1].second
+                                : Statements.end()}));
+  return Whole;
 }
 
 Node *Lowering::returnStatement(const ReturnStmt &S) {

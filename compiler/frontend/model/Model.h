@@ -49,16 +49,13 @@ struct Version {
 
 /// One call site.
 struct CallSiteModel {
-  TextSite Whole; ///< The loop, or the single statement.
+  TextSite Whole; ///< The loop, or a chain's statements.
   TextSite Body;  ///< The entry is called at its top.
   std::vector<Version> Versions;
-};
-
-struct LoopModel {
-  std::vector<CallSiteModel> CallSites; ///< Empty if it is refused.
-  /// Why the loop could not be modelled as a whole. Any call sites are then
-  /// those of single sweeps.
-  std::optional<ir::RejectReason> Why;
+  /// Some outcome of a run-time choice could not be modelled.
+  bool LacksVersion = false;
+  /// `Whole` declares names that later code uses, so no braces may enclose it.
+  bool SharesScope = false;
 };
 
 } // namespace stencilc::frontend

@@ -1,9 +1,9 @@
-// The search for a model of a marked loop. From the outside in, it tries:
+// The search for a model of a time loop, or of a chain's statements (see
+// chains/Chains.h). From the outside in, it tries:
 //
-//   1. the loop as a whole, and failing that each of its sweeps on its own;
-//   2. three sets of limits on which short loops are unrolled;
-//   3. attempts (Attempt.h), each under the assumptions that the last advised;
-//   4. if one advises it, a version for each value of a scalar or a test.
+//   1. three sets of limits on which short loops are unrolled;
+//   2. attempts (Attempt.h), each under the assumptions that the last advised;
+//   3. if one advises it, a version for each value of a scalar or a test.
 #ifndef STENCILC_FRONTEND_MODEL_SEARCH_H
 #define STENCILC_FRONTEND_MODEL_SEARCH_H
 
@@ -19,9 +19,24 @@ constexpr const char *EvaluatePass = "evaluate";
 using CallSiteCheck =
     std::function<std::optional<ir::RejectReason>(const CallSiteModel &)>;
 
-LoopModel modelLoop(const Node &Loop, SymbolTable &Symbols,
-                    const CallSiteCheck &CheckCallSite,
-                    const ir::PassDumps &Dumps);
+/// The operations allowed for a marked loop as a whole; see eval/Budget.h.
+constexpr int64_t WholeLoopBudget = 12'000'000;
+
+struct SearchContext {
+  SymbolTable &Symbols;
+  CallSiteCheck CheckCallSite;
+  const ir::PassDumps &Dumps;
+  int64_t &Budget; ///< The search subtracts what it uses.
+};
+
+using ModelOrRejection = std::variant<CallSiteModel, Rejection>;
+
+/// `Statement` is a loop with its initialisation.
+ModelOrRejection modelTimeLoop(const Node &Statement,
+                               const SearchContext &Context);
+/// Models `Code`, whose text is `Text`, as a region of one step.
+ModelOrRejection modelStatements(const Node &Code, const TextSite &Text,
+                                 const SearchContext &Context);
 
 } // namespace stencilc::frontend
 

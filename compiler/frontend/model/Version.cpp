@@ -179,7 +179,7 @@ private:
   /// a guard checks that each is an ordinary one.
   void guardStreams() {
     for (const IoCall &Call : Step.IoCalls)
-      if (Call.Stream && Built.Reexecutes)
+      if (Call.Stream)
         Builder.guard(ir::call(Call.StreamIsFile ? "stencilc_file_is_plain"
                                                  : "stencilc_stream_is_plain",
                                {ir::convert(Evolution.resolve(Call.Stream),

@@ -132,7 +132,8 @@ private:
   }
 
   Wrapper roundWhole() const {
-    Lines Text = {cat("{ /* stencilc: the call site of loop ", Into.Number,
+    Lines Text = {cat(CallSite.SharesScope ? "" : "{ ",
+                      "/* stencilc: the call site of loop ", Into.Number,
                       ", and what it keeps between steps. */")};
     size_t Parameters = 1, ExitValues = 1;
     for (size_t Number = 0; Number < CallSite.Versions.size(); ++Number) {
@@ -148,8 +149,19 @@ private:
     Text.push_back(
         cat("  long long ", Steps, " = 0, ", Ran, " = 0, ", Verify, " = 0",
             Names.UsesKnownPage ? ", " + Names.KnownPage + " = 0;" : ";"));
-    return wrapper(CallSite.Whole, CallSite.Whole.FirstToken, Text,
-                   {"} /* stencilc: the end of that call site. */"});
+    return wrapper(CallSite.Whole, CallSite.Whole.FirstToken, Text, ending());
+  }
+
+  /// Without a scope of its own, the call site ends its invocations itself.
+  Lines ending() const {
+    if (!CallSite.SharesScope)
+      return {"} /* stencilc: the end of that call site. */"};
+    Lines Text = {"/* stencilc: the end of that call site. */"};
+    for (size_t Number = 0; Number < CallSite.Versions.size(); ++Number)
+      append(Text, {cat("stencilc_leave(", invocation(Number), ");"),
+                    cat("__builtin_memset(", invocation(Number), ", 0, sizeof ",
+                        invocation(Number), ");")});
+    return Text;
   }
 
   /// Puts `Top` at the start of the body, in new braces only if it needs them.

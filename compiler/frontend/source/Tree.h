@@ -68,6 +68,7 @@ struct Layout {
 };
 
 struct Node;
+struct SourceLoop;
 
 struct Variable {
   std::string Name;
@@ -109,6 +110,10 @@ struct Function {
   std::function<void(Function &)> Define;
   /// Set if there is a definition, but the build may use another.
   std::string WhyUndefined;
+  ir::Location Where; ///< Of the definition.
+  /// Lowers the body again, as text that can take call sites. Empty if it is
+  /// not the main file's to change.
+  std::function<SourceLoop()> LowerWithSites;
 };
 
 /// What an OpenMP construct means for the statement inside it.
@@ -183,6 +188,19 @@ struct Node {
   /// Its children are whole statements or full expressions of the source, so a
   /// call site can replace each of them separately.
   bool Structural = false;
+  // What the search for chains needs to know of text that has sites.
+  bool IsStatement = false; ///< A block could stand in its place.
+  bool IsCompound = false;  ///< Its children are the statements of a block.
+  bool IsDeclaration = false;
+  bool HasLabel = false;     ///< A jump from outside it may land in it.
+  bool HasDirective = false; ///< It is under a pragma of OpenMP or OpenACC.
+  /// A declaration has no `Site`, since it cannot be replaced as a whole.
+  std::optional<TextSite> DeclarationSite;
+  /// Statements that `Children` do not show as the text has them: those of a
+  /// `try`, or a Sequence for each run between the labels of a `switch`.
+  std::vector<const Node *> InnerBlocks;
+  /// Of a statement: functions that it may call, though no Call node says so.
+  std::vector<Function *> MayCall;
   /// Of an IoCall: the index of the child that points to a C++ stream or a
   /// FILE.
   std::optional<size_t> Stream;
@@ -226,7 +244,7 @@ struct Declaration {
   bool IsMacro = false;
 };
 
-/// A marked loop as a tree, or else why it has none.
+/// A marked loop or a function's body as a tree, or else why it has none.
 struct SourceLoop {
   const Node *Loop = nullptr;
   std::vector<Declaration> Locals; ///< The names that may hide others there.
