@@ -114,10 +114,10 @@ private:
     return Loop.Refused
                ? Loop.Refused->Id == "no-sweep"
                : std::ranges::all_of(Loop.Regions, [](const ir::Region &R) {
-                       return !advancesInTime(R) &&
-                              std::ranges::any_of(R.Buffers,
-                                                  &ir::Buffer::StepStride);
-                     });
+                   return !advancesInTime(R) &&
+                          std::ranges::any_of(R.Buffers,
+                                              &ir::Buffer::StepStride);
+                 });
   }
 
   void addSources(const std::vector<Clause> &Clauses) {

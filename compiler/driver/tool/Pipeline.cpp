@@ -256,9 +256,9 @@ Loop TranslationUnit::withChains(size_t Number) const {
     std::ranges::copy(Loops[Chain].Mappings,
                       std::back_inserter(Whole.Mappings));
   }
-  std::ranges::stable_sort(Whole.Plans, std::greater(), [](const plan::Plan &P) {
-    return P.Region.Stages.size();
-  });
+  std::ranges::stable_sort(
+      Whole.Plans, std::greater(),
+      [](const plan::Plan &P) { return P.Region.Stages.size(); });
   return Whole;
 }
 

@@ -110,9 +110,9 @@ void writeLoop(json::OStream &Out, const Loop &L, const char *IfPlanned,
                const plan::AssumedRun &Run) {
   Out.object([&] {
     writeLocation(Out, L.Where);
-    Out.attribute("status", L.Refused         ? "refused"
+    Out.attribute("status", L.Refused                     ? "refused"
                             : L.Plans.empty() && !L.Split ? "original"
-                                              : IfPlanned);
+                                                          : IfPlanned);
     if (!L.Plans.empty())
       writePlans(Out, L);
     if (!L.Mappings.empty())

@@ -185,8 +185,9 @@ public:
     ASTContext &Context = Compiler.getASTContext();
     forEachDefinition(
         *Context.getTranslationUnitDecl(), [&](const FunctionDecl &F) {
-          if (!F.isDependentContext() && (Name.empty() || F.getNameAsString() == Name) &&
-              !F.isWeak() && !F.isVariadic() &&
+          if (!F.isDependentContext() &&
+              (Name.empty() || F.getNameAsString() == Name) && !F.isWeak() &&
+              !F.isVariadic() &&
               Context.GetGVALinkageForFunction(&F) == GVA_StrongExternal &&
               Lower->linkName(F) == LinkName)
             Define = [this, &F](Function &Into) { Lower->define(F, Into); };

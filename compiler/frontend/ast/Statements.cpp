@@ -103,10 +103,10 @@ static SourceLocation beginOf(const Stmt &S) {
 static bool hasDirective(const Stmt &S, const Directives &Preprocessed) {
   return llvm::any_of(
       pragmasBefore(Preprocessed, beginOf(S)), [&](const Pragma *P) {
-        return P->Name == "omp" ? Preprocessed.OpenMP ||
-                                      Preprocessed.OpenMPSimd ||
-                                      !isa<CompoundStmt>(S)
-                                : P->Name == "acc" && Preprocessed.OpenACC;
+        return P->Name == "omp"
+                   ? Preprocessed.OpenMP || Preprocessed.OpenMPSimd ||
+                         !isa<CompoundStmt>(S)
+                   : P->Name == "acc" && Preprocessed.OpenACC;
       });
 }
 

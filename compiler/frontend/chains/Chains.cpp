@@ -139,7 +139,7 @@ void ChainSearch::searchList(std::span<const Node *const> Statements,
     Place Beneath = At;
     Beneath.IsFallback = true;
     for (const TriagedStatement &Each : Held)
-      if (Held.size() > 1 || Each.Code->Structural)
+      if (Held.size() > 1)
         searchParts(*Each.Code, Beneath);
       else
         descend(*Each.Code, Beneath);

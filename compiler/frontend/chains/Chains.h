@@ -31,7 +31,8 @@ public:
               CallSitePlacer Placer, Referral Refer);
 
   /// Appends the chains of the file's last loop, which has been refused. If it
-  /// has any, here or perhaps in other sources, the refusal becomes its `Split`.
+  /// has any, here or perhaps in other sources, the refusal becomes its
+  /// `Split`.
   void divide(const SourceLoop &Lowered);
   /// Appends an entry for a function that another source's loop calls, and its
   /// chains, if it has any.

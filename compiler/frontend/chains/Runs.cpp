@@ -94,8 +94,12 @@ ChainOrReason RunFinder::model(Run Statements, const Place &At) {
     return Rejected->Why;
   CallSiteModel &Model = std::get<CallSiteModel>(Result);
   const bool IsOneNest = Statements.size() == 1 && Statements[0].Nests == 1;
+  // The arms of an `if` or a `switch` can have the same chains by themselves.
+  const bool IsOneChoice =
+      Statements.size() == 1 && (Statements[0].Code->Structural ||
+                                 !Statements[0].Code->InnerBlocks.empty());
   if ((Statements.size() > 1 && Model.Versions.size() > MaxVersionsOfRun) ||
-      (At.IsFallback && !IsOneNest && mayNeverRun(Model)))
+      ((IsOneChoice || (At.IsFallback && !IsOneNest)) && mayNeverRun(Model)))
     return refusal("limit", Statements.back().Code->Where,
                    "a longer chain would depend on too many run-time choices");
   Model.SharesScope = std::ranges::any_of(

@@ -27,8 +27,8 @@ static const Sweep *findIteration(const Trace &Step, SymbolTable &Symbols) {
 TriagedStatement triage(const Node &Statement, SymbolTable &Symbols,
                         int64_t &Budget) {
   if (Statement.HasLabel)
-    return {&Statement, refusal("control-flow", Statement.Where,
-                                "a jump can arrive here")};
+    return {&Statement,
+            refusal("control-flow", Statement.Where, "a jump can arrive here")};
   const std::variant<Trace, Rejection> Evaluated = [&] {
     const BudgetScope Scope(Budget, Statement.Where);
     return evaluateStep(Statement, {}, Symbols);
@@ -44,7 +44,6 @@ TriagedStatement triage(const Node &Statement, SymbolTable &Symbols,
     NestsByDepth[Each.Loops.size()].insert(Each.Loops.empty() ? -1
                                                               : Each.Loops[0]);
   TriagedStatement Result{&Statement};
-  Result.HasSideExit = !Step.SideExits.empty();
   if (!NestsByDepth.empty()) {
     Result.Rank = NestsByDepth.rbegin()->first;
     Result.Nests = NestsByDepth.rbegin()->second.size();

@@ -16,8 +16,6 @@ struct TriagedStatement {
   std::optional<size_t> Rank{};
   /// How many of its loop nests have that depth.
   size_t Nests = 0;
-  /// In some cases it reaches code that is not modelled.
-  bool HasSideExit = false;
 };
 
 TriagedStatement triage(const Node &Statement, SymbolTable &Symbols,

@@ -20,9 +20,9 @@ static bool isUnlikeBoundary(const ir::Region &, const ir::Stage &S) {
   const std::vector<ir::Access> Loads = ir::loadsOf(S);
   return std::ranges::any_of(Loads,
                              [&](const ir::Access &Load) {
-                               return std::ranges::count(
-                                          Loads, Load.Buffer,
-                                          &ir::Access::Buffer) > 1;
+                               return std::ranges::count(Loads, Load.Buffer,
+                                                         &ir::Access::Buffer) >
+                                      1;
                              }) ||
          ir::nodesOf(ir::expressionsOf(S)).size() > MostBoundaryOperations;
 }
