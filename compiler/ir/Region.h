@@ -49,11 +49,13 @@ struct Buffer {
 struct Bound {
   Expr Start = nullptr; ///< Invariant.
   int64_t PerStep = 0;
+  bool operator==(const Bound &) const = default;
 };
 
 /// [Lo, Hi). An edge is a range whose Hi.Start is Lo.Start + 1.
 struct Range {
   Bound Lo, Hi;
+  bool operator==(const Range &) const = default;
 };
 
 /// Keeps the points where sum(PerAxis * x) + PerStep * Step + Constant is a
@@ -63,12 +65,17 @@ struct Congruence {
   int64_t PerStep = 0;
   Expr Constant = nullptr; ///< Invariant.
   int64_t Modulus = 2;
+  bool operator==(const Congruence &) const = default;
+
+  /// Whether it keeps or drops all the points of a step together.
+  bool picksSteps() const { return PerAxis == decltype(PerAxis){}; }
 };
 
 /// One loop of a stage's nest in the source.
 struct Loop {
   int Axis = 0;
   bool Descending = false;
+  bool operator==(const Loop &) const = default;
 };
 
 struct Store {

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <ranges>
 
 namespace stencilc::kernel {
@@ -32,6 +33,9 @@ public:
   /// The loops in `Order`, between the reading and the writing of the
   /// reductions' results.
   Function loopNest(const std::vector<ir::Loop> &Order) {
+    for (const ir::Congruence &C : S.Congruences)
+      if (C.picksSteps())
+        F.Body.emplace_back(If{unary(ir::Op::Not, holds(C, 0)), {Return{}}});
     for (const auto &[Number, Each] : Accumulators)
       F.Body.emplace_back(
           Let{Each.Running, convert(Each.Result, Each.Running->ValueType)});
@@ -232,6 +236,7 @@ private:
       Body.push_back(noteErrno());
     // A test that can become the loop's stride goes outermost.
     std::vector<ir::Congruence> Tests = S.Congruences;
+    std::erase_if(Tests, std::mem_fn(&ir::Congruence::picksSteps));
     std::ranges::stable_partition(Tests, [&](const ir::Congruence &C) {
       return std::abs(C.PerAxis[Innermost]) != 1;
     });

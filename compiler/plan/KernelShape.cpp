@@ -164,11 +164,12 @@ KernelShape chooseShape(const Region &R, const Stage &S,
   const auto &[Lo, Hi] = S.Domain[Inner];
   Shape.NotesErrors =
       KeepsErrno && errorsUnder(expressionsOf(S)) == (DomainError | RangeError);
-  const bool HasRows = !Shape.NotesErrors && !S.Points &&
-                       S.Congruences.empty() &&
-                       Shape.Order.back().Axis == Inner &&
-                       (Lo.PerStep != Hi.PerStep ||
-                        constantDifference(Hi.Start, Lo.Start).value_or(2) > 1);
+  const bool HasRows =
+      !Shape.NotesErrors && !S.Points &&
+      std::ranges::all_of(S.Congruences, &Congruence::picksSteps) &&
+      Shape.Order.back().Axis == Inner &&
+      (Lo.PerStep != Hi.PerStep ||
+       constantDifference(Hi.Start, Lo.Start).value_or(2) > 1);
   if (HasRows && Freedom.along(Inner))
     Shape.Inside = analysis::findInterior(R, S);
   const Stage &Inside = Shape.Inside.Simplified;

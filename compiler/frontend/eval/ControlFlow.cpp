@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <span>
 #include <utility>
 
 namespace stencilc::frontend {
@@ -139,6 +140,14 @@ Expr Evaluator::branch(const Node &N) {
   return join(std::move(Arms), Mark, Entry.When);
 }
 
+/// Whether two addresses move apart from point to point in one array, as along
+/// a row and a column. They are then not in two of its time levels.
+static bool driftApart(Expr A, Expr B, SymbolTable &Symbols) {
+  Expander Expand(Symbols);
+  return A != B && Symbols.rooted(A).Root == Symbols.rooted(B).Root &&
+         depends(Symbols, Expand.modular(A) - Expand.modular(B)) & OnCounters;
+}
+
 /// If both arms make the same stores but for their addresses or values, as in
 /// `if (t % 2) sweep(a, b); else sweep(b, a);`, merges them into unconditional
 /// stores. The arms' effects start at `First` and at `Second`.
@@ -164,6 +173,10 @@ void Evaluator::mergeArms(Expr Test, size_t First, size_t Second,
     if (isAlive(Scalar) && Renumber(Value) != Value)
       return;
   const bool ByStep = Nesting.Loops.empty();
+  const bool SameStores =
+      std::ranges::equal(std::span(Effects).subspan(First, Count),
+                         std::span(Effects).subspan(Second), {},
+                         &Effect::Address, &Effect::Address);
   std::map<std::pair<Expr, Expr>, Expr> Done;
   const std::function<Expr(Expr, Expr)> Merge = [&](Expr A, Expr B) {
     if (Expr Known = A == B ? A : Done[{A, B}])
@@ -177,6 +190,11 @@ void Evaluator::mergeArms(Expr Test, size_t First, size_t Second,
         !std::ranges::equal(A->Operands, B->Operands, {}, &ir::Node::ValueType,
                             &ir::Node::ValueType))
       return Done[{A, B}] = ir::select(Test, A, Renumber(B));
+    // Two arms that differ only in the neighbours they read take differences
+    // along different axes.
+    if (Reads && SameStores && A->Operands != B->Operands &&
+        Symbols.baseOf(A->Operands[0]) == Symbols.baseOf(B->Operands[0]))
+      Possible = false;
     std::vector<Expr> Operands = A->Operands;
     for (size_t Index = 0; Index < Operands.size(); ++Index)
       Operands[Index] = Merge(Operands[Index], B->Operands[Index]);
@@ -196,7 +214,8 @@ void Evaluator::mergeArms(Expr Test, size_t First, size_t Second,
         B.Kind != A.Kind || A.When != B.When ||
         A.Value->ValueType != B.Value->ValueType ||
         !std::ranges::equal(A.Loops, B.Loops, SameLoop) ||
-        (A.Address != B.Address && (!ByStep || A.Loops.empty())))
+        (A.Address != B.Address && (!ByStep || A.Loops.empty() ||
+                                    driftApart(A.Address, B.Address, Symbols))))
       return;
     // Loops that the first arm shares must be shared in the second too.
     for (size_t Depth = 0; Index > 0 && Depth < A.Loops.size(); ++Depth)

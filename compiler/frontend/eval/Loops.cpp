@@ -21,14 +21,17 @@ static size_t mostEffects(int Trips) {
 constexpr size_t MaxUnrolledScalars = 512;
 
 /// The most trips of a loop with effects that is unrolled inside these sweeps.
-static int mostTrips(const UnrollLimits &Limits, const std::vector<int> &Open) {
-  return Open.empty() ? Limits.Outer : Limits.Inner;
+static int mostTrips(const Node &Loop, const Assumptions &Assumed,
+                     const std::vector<int> &Open) {
+  if (Assumed.Components.contains(&Loop))
+    return MaxComponents;
+  return Open.empty() ? Assumed.Unroll.Outer : Assumed.Unroll.Inner;
 }
 
 void Evaluator::loop(const Node &N) {
   ++Nesting.Breakables;
   const auto Trips =
-      countTrips(N, std::max(mostTrips(Assumed.Unroll, Nesting.Loops),
+      countTrips(N, std::max(mostTrips(N, Assumed, Nesting.Loops),
                              Assumed.Unroll.Storeless));
   const Checkpoint Before = save();
   if (!Trips || !unroll(N, *Trips)) {
@@ -99,9 +102,9 @@ bool Evaluator::unroll(const Node &N, int Trips) {
     if (&N == Nesting.Divided)
       forgetThreadsValues(N, Earlier);
     const size_t Effects = Result.Effects.size() - Before;
-    if (Effects > 0 && Trips > mostTrips(Assumed.Unroll, Nesting.Loops))
+    if (Effects > 0 && Trips > mostTrips(N, Assumed, Nesting.Loops))
       return false;
-    if (Effects > mostEffects(Trips))
+    if (Effects > mostEffects(Trips) && !Assumed.Components.contains(&N))
       refuse("limit", where(N),
              ir::cat("this loop has more than ", mostEffects(Trips),
                      " stores once unrolled"));
@@ -122,6 +125,7 @@ int Evaluator::openSweep(const Node &N) {
   New.Counter = Symbols.counter(Nesting.Loops.size());
   New.Lo = New.Hi = New.Stride = ir::integer(1);
   New.Where = where(N);
+  New.Source = &N;
   return Nesting.Loops.emplace_back(Result.Sweeps.size() - 1);
 }
 

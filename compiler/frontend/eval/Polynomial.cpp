@@ -119,6 +119,8 @@ Polynomial quotient(Polynomial Dividend, const Polynomial &Divisor) {
         Part.add(Rest, Scale / LeadScale);
       else if (Term.empty())
         Part = std::llround(static_cast<double>(Scale) / LeadScale - 1e-9);
+      else if (Rest.empty())
+        Part = std::llround(std::floor(static_cast<double>(Scale) / LeadScale));
       Result = Result + Part;
       Dividend = Dividend - Part * Divisor;
     }

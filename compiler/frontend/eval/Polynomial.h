@@ -44,7 +44,8 @@ Polynomial operator+(Polynomial A, const Polynomial &B);
 Polynomial operator-(Polynomial A, const Polynomial &B);
 Polynomial operator*(const Polynomial &A, const Polynomial &B);
 
-/// The quotient by long division, with constants rounded to the nearest.
+/// The quotient by long division. A quotient of constants is rounded to the
+/// nearest, and one of like terms, such as 4 n by 9 n, is rounded down.
 Polynomial quotient(Polynomial Dividend, const Polynomial &Divisor);
 std::optional<Polynomial> exactQuotient(const Polynomial &Dividend,
                                         const Polynomial &Divisor);

@@ -23,6 +23,7 @@ struct Sweep {
   /// The bounds are right only if none of these is negative.
   std::vector<Expr> Checks;
   ir::Location Where;
+  const Node *Source = nullptr;
 };
 
 /// Which threads of the innermost OpenMP team run a statement.
@@ -156,6 +157,9 @@ struct Trace {
   }
 };
 
+/// The most fields or lattice speeds in one array.
+constexpr int MaxComponents = 32;
+
 /// The most iterations of a constant loop that are unrolled.
 struct UnrollLimits {
   int Outer = 4;      ///< Outside any sweep: colours and fields.
@@ -176,6 +180,8 @@ struct Assumptions {
   /// Sizes that are assumed to equal others. A guard checks each.
   ExprMap Equal;
   UnrollLimits Unroll;
+  /// The loops over components, which are unrolled whatever those limits are.
+  std::set<const Node *> Components;
 
   Assumptions withSideExit(Expr Test, const ir::RejectReason &Why) const {
     Assumptions Revised = *this;

@@ -1,6 +1,7 @@
 #include "frontend/model/Attempt.h"
 
 #include "frontend/eval/Names.h"
+#include "frontend/model/Components.h"
 #include "frontend/model/Exchanges.h"
 #include "frontend/model/Version.h"
 #include "frontend/model/Versioning.h"
@@ -25,6 +26,8 @@ public:
   }
 
   Outcome run() {
+    if (auto Revised = unrollComponents(Step, Current.Assumed, Symbols))
+      return Advice(std::move(*Revised));
     Recurrences Evolution(Step, Current.Code.Kind == Node::Form::Loop,
                           Current.Assumed, Symbols, AdviceOnRefusal);
     if (auto Revised = Evolution.reclassifyScalars())

@@ -3,7 +3,10 @@
 // distribution. That is checked to keep every dependence.
 #include "frontend/model/StageWriter.h"
 
+#include "frontend/model/Alternation.h"
+#include "frontend/model/Components.h"
 #include "frontend/model/Exchanges.h"
+#include "frontend/model/FlatComponents.h"
 #include "ir/Text.h"
 
 #include <algorithm>
@@ -204,6 +207,8 @@ static std::vector<IterationMap> placeNests(std::vector<Nest> &Nests,
     Nest &Each = Nests[Number];
     if (Each.Loops.size() < Axes)
       Survey();
+    if (splitIntoComponents(Nests, Number, Context))
+      return placeNests(Nests, Context);
     prepare(Each, Context);
     const IterationMap &Map = Maps[Number] = mapIterations(Each, Context);
     if (Each.Loops.size() < Axes || Map.Item)
@@ -228,6 +233,7 @@ void buildStages(const Worklist &Work, RegionContext &Context) {
     refuse("no-sweep", Context.Builder.Region.Where,
            "the loop holds no sweep over an array");
   const std::vector<IterationMap> Maps = placeNests(Nests, Context);
+  takeTurns(Nests, Maps, Context);
   std::deque<StageWriter> Writers;
   for (size_t Number = 0; Number < Nests.size(); ++Number) {
     const Nest &Each = Nests[Number];
@@ -246,6 +252,7 @@ void buildStages(const Worklist &Work, RegionContext &Context) {
     directBulk(*Later);
     Context.Builder.Region.Stages.push_back(Later->Stage);
   }
+  fuseComponents(Context.Builder.Region);
 }
 
 } // namespace stencilc::frontend

@@ -1,6 +1,7 @@
 #include "frontend/model/Versioning.h"
 
 #include "frontend/eval/Expander.h"
+#include "frontend/model/Alternation.h"
 
 #include <algorithm>
 #include <utility>
@@ -74,6 +75,8 @@ std::optional<Advice> settleBranches(Trace &Step, Recurrences &Evolution,
         continue;
       if (MaySpecialise && isInvariantCondition(Test, Evolution, Symbols))
         return Specialisation{Test, {}, Why};
+      if (Each.Address && takesTurns(Evolution.resolve(Test), Symbols))
+        continue;
       if ((Each.Loops.size() == Depth ||
            Each.Kind == Effect::Form::ReductionUpdate) &&
           isRare(Test, Step, Evolution, Symbols) &&
