@@ -248,8 +248,12 @@ private:
     }
     const SourceLoop Lowered = Candidate.Lower();
     Loop.Refused = Lowered.Refused;
-    if (Loop.Refused)
+    if (Loop.Refused) {
+      if (Lowered.Loop && Lowered.Loop->HasLabel &&
+          mayDivide(*Lowered.Loop, Loop))
+        Divisible = Lowered;
       return Loop;
+    }
     const Node &Code = *Lowered.Loop;
     Input.Dumps.after(LowerPass, [&] { return printTree(Code); });
     SymbolTable Symbols;

@@ -138,15 +138,7 @@ static bool swapsBytes(ASTContext &Context, const FunctionDecl &Swap,
           !holdsUserClass(Context, T));
 }
 
-Node *Lowering::invoke(const FunctionDecl &F, Nodes Arguments) {
-  if (const auto Why = F.isWeak() ? std::nullopt : unmodelledAttribute(F))
-    return opaque("extension", *Why);
-  if (F.isMultiVersion() && !F.isTargetClonesMultiVersion())
-    return opaque("opaque-call", "the processor decides which version of '" +
-                                     F.getNameAsString() + "' runs");
-  for (const ParmVarDecl *Parameter : F.parameters())
-    if (Node *Why = unlessCopiesMembers(Parameter->getType()))
-      return Why;
+Function *Lowering::function(const FunctionDecl &F) {
   Function *&Known = Functions[F.getCanonicalDecl()];
   if (!Known) {
     Known = &Shared.Trees.Functions.emplace_back();
@@ -161,10 +153,22 @@ Node *Lowering::invoke(const FunctionDecl &F, Nodes Arguments) {
           Shared.Define(linkName(F), Into);
     };
   }
+  return Known;
+}
+
+Node *Lowering::invoke(const FunctionDecl &F, Nodes Arguments) {
+  if (const auto Why = F.isWeak() ? std::nullopt : unmodelledAttribute(F))
+    return opaque("extension", *Why);
+  if (F.isMultiVersion() && !F.isTargetClonesMultiVersion())
+    return opaque("opaque-call", "the processor decides which version of '" +
+                                     F.getNameAsString() + "' runs");
+  for (const ParmVarDecl *Parameter : F.parameters())
+    if (Node *Why = unlessCopiesMembers(Parameter->getType()))
+      return Why;
   const QualType Returned = F.getReturnType();
   Node *Call = make(Form::Call, scalarType(Returned).value_or(Pointer),
                     std::move(Arguments));
-  Call->Callee = Known;
+  Call->Callee = function(F);
   Call->CallsSystemHeader =
       Context.getSourceManager().isInSystemHeader(F.getLocation());
   return Call;

@@ -40,11 +40,6 @@ std::optional<ir::RejectReason> Lowering::surroundingsOf(const Stmt &Loop) {
     return ir::RejectReason{"unsupported-code", Where,
                             "the time loop is a range-based 'for'",
                             "count the steps with an index"};
-  // A function's body gets only chains, which hold no labels.
-  if (const Stmt *Label = entryInto(Loop, false);
-      Label && &Loop != Current.Function->getBody())
-    return refusal("control-flow", locate(Preprocessed, Label->getBeginLoc()),
-                   "a jump can enter the loop at this label");
   if (Preprocessed.Extended.Refused)
     return Preprocessed.Extended.Refused;
   if (const auto Why = Current.Function->isWeak()
@@ -111,6 +106,12 @@ SourceLoop Lowering::loop(const Stmt &Loop, const FunctionDecl &Within) {
                dataExitsOf(*S, Context);
       });
   Lowered.Loop = statement(&Loop);
+  // A function's body gets only chains, which hold no labels.
+  if (const Stmt *Label = entryInto(Loop, false);
+      Label && &Loop != Within.getBody())
+    Lowered.Refused =
+        refusal("control-flow", locate(Preprocessed, Label->getBeginLoc()),
+                "a jump can enter the loop at this label");
   if (Current.TooLong)
     Lowered.Refused = refusal("limit", Where, Current.TooLong->Cause);
   return Lowered;

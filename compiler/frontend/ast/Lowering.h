@@ -7,6 +7,7 @@
 #ifndef STENCILC_FRONTEND_AST_LOWERING_H
 #define STENCILC_FRONTEND_AST_LOWERING_H
 
+#include "frontend/ast/Callees.h"
 #include "frontend/ast/Uses.h"
 
 #include "clang/AST/ASTContext.h"
@@ -87,6 +88,7 @@ private:
   Node *switchStatement(const clang::SwitchStmt &S);
   Node *returnStatement(const clang::ReturnStmt &S);
   Node *declaration(const clang::Decl &D);
+  void noteCallees(const clang::Stmt &S, Node &Lowered);
   Node *sited(Node *Lowered, const clang::Expr &E);
 
   // Functions.cpp
@@ -167,6 +169,7 @@ private:
   Node *standardCall(const clang::CallExpr &E, const clang::FunctionDecl &F,
                      Node *Result);
   Node *ioCall(const clang::CallExpr &E, const std::string &Name);
+  Function *function(const clang::FunctionDecl &F);
   Node *invoke(const clang::FunctionDecl &F, Nodes Arguments);
 
   clang::ASTContext &Context;
@@ -176,6 +179,7 @@ private:
   bool IsMain;
   clang::ASTNameGenerator Mangler;
   UseScanner Usage;
+  CalleeFinder Callees{Context};
   std::map<const clang::Decl *, Variable *> Statics;
   std::map<const clang::Decl *, Function *> Functions;
   std::map<void *, Layout *> Layouts;

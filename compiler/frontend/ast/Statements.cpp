@@ -116,11 +116,26 @@ static Node *inHead(Node *Statement) {
   return Statement;
 }
 
+/// Code that is not modelled has no tree, so its calls are looked up instead.
+/// So are those that the library makes, as for a `std::function`.
+void Lowering::noteCallees(const Stmt &S, Node &Lowered) {
+  bool IsOpaque = false;
+  forEachNode(Lowered, [&](const Node &Part) {
+    IsOpaque |= Part.Kind == Form::Opaque || Part.CallsSystemHeader;
+  });
+  if (IsOpaque)
+    for (const FunctionDecl *Each : Callees.possibleCallees(S))
+      Lowered.MayCall.push_back(function(*Each));
+}
+
 Node *Lowering::statement(const Stmt *S) {
   if (!S)
     return sequence({});
   llvm::SaveAndRestore Location(Where, locate(Preprocessed, beginOf(*S)));
   Node *Lowered = directed(*S, pragmasBefore(Preprocessed, beginOf(*S)));
+  if (isa<Expr, DeclStmt, ReturnStmt>(S) ||
+      (Lowered->Kind == Form::Opaque && Lowered->InnerBlocks.empty()))
+    noteCallees(*S, *Lowered);
   if (!WithSites)
     return Lowered;
   (isa<DeclStmt>(S) ? Lowered->DeclarationSite : Lowered->Site) =
@@ -142,6 +157,7 @@ Node *Lowering::statement(const Stmt *S) {
 /// Gives a full expression its text site, so that a call site can replace it.
 Node *Lowering::sited(Node *Lowered, const Expr &E) {
   const QualType T = E.getType().getCanonicalType().getUnqualifiedType();
+  noteCallees(E, *Lowered);
   if (!WithSites || !T->isBuiltinType() || isa<InitListExpr>(E))
     return Lowered;
   Node *Whole = sequence({Lowered});

@@ -199,7 +199,7 @@ struct Node {
   /// Statements that `Children` do not show as the text has them: those of a
   /// `try`, or a Sequence for each run between the labels of a `switch`.
   std::vector<const Node *> InnerBlocks;
-  /// Of a statement: functions that it may call, though no Call node says so.
+  /// Functions that it may call, though no Call node says so.
   std::vector<Function *> MayCall;
   /// Of an IoCall: the index of the child that points to a C++ stream or a
   /// FILE.

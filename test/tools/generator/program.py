@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 
-from generator import aliases, control, functions, hazards, host, stages, storage
+from generator import aliases, chains, control, functions, hazards, host, stages, storage
 from generator.choices import Choices
 from generator.control import Convergence
 from generator.dialect import Dialect, dialect_of
@@ -149,7 +149,10 @@ def step_text(c: Choices, w: World, raises: bool) -> str:
     if "clock" in w.scope.variables:
         clock = aliases.scalar(c / "tick", w, "$clock", "double", 0.05)
         extras[c.pick("tick", 2, 0, 1)].append(f"{clock} += 0.125;")
-    return "\n".join(filter(None, [*extras[0], *sweeps, *extras[1], *ends, *extras[2]]))
+    statements = list(filter(None, [*extras[0], *sweeps, *extras[1], *ends, *extras[2]]))
+    if not w.linear and c.chance("chains", 0.15):
+        statements = chains.divide(c / "chains", w, statements)
+    return "\n".join(statements)
 
 
 def choose_cases(c: Choices, w: World) -> list[Case]:
