@@ -136,8 +136,11 @@ std::optional<Index> SplitBox::offsetOf(const Index &At, int Axis,
     if (At.Kind == Form::Wrapped)
       X = binary(*Below ? Op::Add : Op::Subtract, Beyond,
                  binary(Op::Subtract, At.Hi, At.Lo));
-    else if (At.Kind == Form::Mirrored)
-      X = binary(Op::Add, End, binary(Op::Subtract, End, Beyond));
+    else if (At.isReflected())
+      X = plus(binary(Op::Add, End, binary(Op::Subtract, End, Beyond)),
+               At.Kind == Form::Mirrored ? 0
+               : *Below                  ? -1
+                                         : 1);
     else
       X = End;
   }

@@ -5,8 +5,8 @@
 namespace stencilc::ir {
 
 const char *nameOf(Index::Form Kind) {
-  static constexpr const char *Names[] = {"plain", "clamped", "wrapped",
-                                          "fixed", "mirrored"};
+  static constexpr const char *Names[] = {"plain", "clamped",  "wrapped",
+                                          "fixed", "mirrored", "symmetric"};
   return Names[static_cast<int>(Kind)];
 }
 
@@ -41,9 +41,12 @@ Expr coordinateOf(const Index &At, int Axis) {
     Expr Period = binary(Op::Subtract, At.Hi, At.Lo);
     Below = binary(Op::Add, X, Period);
     Above = binary(Op::Subtract, X, Period);
-  } else if (At.Kind == Index::Form::Mirrored) {
-    Below = binary(Op::Add, Below, binary(Op::Subtract, Below, X));
-    Above = binary(Op::Add, Above, binary(Op::Subtract, Above, X));
+  } else if (At.isReflected()) {
+    const bool Repeats = At.Kind == Index::Form::Symmetric;
+    Below =
+        binary(Op::Add, plus(Below, -Repeats), binary(Op::Subtract, Below, X));
+    Above =
+        binary(Op::Add, plus(Above, Repeats), binary(Op::Subtract, Above, X));
   }
   return select(binary(Op::Less, X, At.Lo), Below,
                 select(binary(Op::Less, X, At.Hi), X, Above));
@@ -56,14 +59,17 @@ int64_t coordinateAt(Index::Form Kind, int64_t X, int64_t Lo, int64_t Hi) {
     return X;
   if (Kind == Index::Form::Wrapped)
     return X < Lo ? X + (Hi - Lo) : X - (Hi - Lo);
+  if (Kind == Index::Form::Symmetric)
+    return 2 * (X < Lo ? Lo : Hi) - 1 - X;
   const int64_t End = X < Lo ? Lo : Hi - 1;
   return Kind == Index::Form::Mirrored ? 2 * End - X : End;
 }
 
 int64_t coordinateAt(BoundaryCondition Condition, int64_t X, int64_t Extent) {
-  if (Condition == BoundaryCondition::Neumann && (X < 0 || X >= Extent))
-    return X < 0 ? -1 - X : 2 * Extent - 1 - X;
-  return coordinateAt(formUnder(Condition), X, 0, Extent);
+  return coordinateAt(Condition == BoundaryCondition::Neumann
+                          ? Index::Form::Symmetric
+                          : formUnder(Condition),
+                      X, 0, Extent);
 }
 
 } // namespace stencilc::ir

@@ -50,6 +50,9 @@ struct Index {
     /// x + Offset, reflected once about Lo or Hi - 1 into [Lo, Hi), so that
     /// Lo - 1 becomes Lo + 1, and Hi becomes Hi - 2.
     Mirrored,
+    /// Likewise about a point half a cell further out, so that Lo - 1 becomes
+    /// Lo, and Lo - 2 becomes Lo + 1.
+    Symmetric,
   };
   Form Kind = Form::Plain;
   int64_t Offset = 0;
@@ -60,6 +63,9 @@ struct Index {
   /// Whether it is x + Offset within [Lo, Hi), and something else outside.
   bool isRedirected() const {
     return Kind != Form::Plain && Kind != Form::Fixed;
+  }
+  bool isReflected() const {
+    return Kind == Form::Mirrored || Kind == Form::Symmetric;
   }
 };
 

@@ -84,9 +84,10 @@ private:
     std::string Lo = (*this)(At.Lo);
     if (At.Kind == Index::Form::Fixed)
       return Lo;
-    return cat(At.Kind == Index::Form::Clamped   ? "clamp("
-               : At.Kind == Index::Form::Wrapped ? "wrap("
-                                                 : "mirror(",
+    return cat(At.Kind == Index::Form::Clamped     ? "clamp("
+               : At.Kind == Index::Form::Wrapped   ? "wrap("
+               : At.Kind == Index::Form::Symmetric ? "symmetric("
+                                                   : "mirror(",
                X, ", ", Lo, ", ", (*this)(At.Hi), ")");
   }
 

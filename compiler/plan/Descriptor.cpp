@@ -29,6 +29,8 @@ static stencilc_boundary describe(Index::Form Kind) {
     return STENCILC_PERIODIC;
   case Index::Form::Mirrored:
     return STENCILC_MIRRORED;
+  case Index::Form::Symmetric:
+    return STENCILC_SYMMETRIC;
   case Index::Form::Fixed:
     return STENCILC_FIXED;
   case Index::Form::Plain:

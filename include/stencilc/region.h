@@ -141,11 +141,12 @@ struct stencilc_buffer {
 
 /* How an index treats y = x + offset where that lies outside [lo, hi). */
 enum stencilc_boundary {
-  STENCILC_PLAIN,    /* y itself; there are no bounds. */
-  STENCILC_CLAMPED,  /* lo - 1 becomes lo, and hi becomes hi - 1. */
-  STENCILC_PERIODIC, /* lo - 1 becomes hi - 1, and hi becomes lo. */
-  STENCILC_MIRRORED, /* lo - 1 becomes lo + 1, and hi becomes hi - 2. */
-  STENCILC_FIXED     /* lo, wherever y lies. */
+  STENCILC_PLAIN,     /* y itself; there are no bounds. */
+  STENCILC_CLAMPED,   /* lo - 1 becomes lo, and hi becomes hi - 1. */
+  STENCILC_PERIODIC,  /* lo - 1 becomes hi - 1, and hi becomes lo. */
+  STENCILC_MIRRORED,  /* lo - 1 becomes lo + 1, and hi becomes hi - 2. */
+  STENCILC_SYMMETRIC, /* lo - 1 becomes lo, and lo - 2 becomes lo + 1. */
+  STENCILC_FIXED      /* lo, wherever y lies. */
 };
 
 /* The element that the point x accesses, along one axis. */

@@ -26,6 +26,10 @@ std::array<AffinePart, 3> partsOf(const Index &At, Range Points) {
     return {{{Below, -1, 2 * Lo - Offset},
              Within,
              {Above, -1, 2 * (Hi - 1) - Offset}}};
+  case STENCILC_SYMMETRIC:
+    return {{{Below, -1, 2 * Lo - 1 - Offset},
+             Within,
+             {Above, -1, 2 * Hi - 1 - Offset}}};
   case STENCILC_FIXED:
     return {{{}, {Points, 0, Lo}, {}}};
   case STENCILC_PLAIN:

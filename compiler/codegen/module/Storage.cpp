@@ -156,7 +156,7 @@ static Expr describeIndex(const stencilc_index &At) {
       {{"rule", At.rule == STENCILC_PLAIN
                     ? nullptr
                     : enumerator(At.rule, {"PLAIN", "CLAMPED", "PERIODIC",
-                                           "MIRRORED", "FIXED"})},
+                                           "MIRRORED", "SYMMETRIC", "FIXED"})},
        {"offset", integer(At.offset)},
        {"lo", describeBound(At.lo)},
        {"hi", describeBound(At.hi)}});

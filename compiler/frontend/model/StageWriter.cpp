@@ -172,6 +172,21 @@ ir::Index StageWriter::fixedIndex(const DelinearisedAccess &Located, int Axis,
   return {IndexForm::Fixed, 0, Context.Builder.index(At), nullptr};
 }
 
+/// Moves one end of the elements that a read reaches outwards, in the direction
+/// `Sign`, to that of the footprint. `Unconditional` is where it would be if
+/// every point made the read.
+Polynomial StageWriter::widened(const Polynomial &End,
+                                const Polynomial &Unconditional,
+                                const Polynomial &Footprint, int Sign) {
+  if (isNear(Footprint, End))
+    return Sign < 0 ? lesser(End, Footprint) : greater(End, Footprint);
+  if (!isNear(Footprint, Unconditional) ||
+      (Sign * (Footprint - End)).constant().value_or(0) < 0)
+    return End;
+  Context.Builder.require(Sign * (Footprint - End), {}, "empty");
+  return Footprint;
+}
+
 ir::Index StageWriter::indexOf(const DelinearisedAccess &Located,
                                const Subscript &Address, int Axis,
                                const Box &Where, Interval &Range) {
@@ -211,14 +226,20 @@ ir::Index StageWriter::indexOf(const DelinearisedAccess &Located,
   if (Index.Kind != IndexForm::Wrapped) {
     // Where a condition keeps the read from happening, it is clamped to the
     // footprint, in which any element is safe to load.
-    const auto &Known = Shape.Footprint[Axis];
-    if (Known && !AtFirst && isNear(Known->First, Kept.First))
-      Kept.First = lesser(Kept.First, Known->First);
-    if (Known && !AtLast && isNear(Known->Last, Kept.Last))
-      Kept.Last = greater(Kept.Last, Known->Last);
+    if (const auto &Known = Shape.Footprint[Axis]) {
+      if (!AtFirst)
+        Kept.First = widened(Kept.First, Whole.First, Known->First, -1);
+      if (!AtLast)
+        Kept.Last = widened(Kept.Last, Whole.Last, Known->Last, 1);
+    }
     const bool Inside = (Whole.First - Kept.First).constant() >= 0 &&
                         (Kept.Last - Whole.Last).constant() >= 0;
-    Index.Kind = Inside ? IndexForm::Plain : IndexForm::Clamped;
+    if (Inside || !Index.isReflected())
+      Index.Kind = Inside ? IndexForm::Plain : IndexForm::Clamped;
+    else
+      for (const Polynomial &Beyond :
+           {Kept.First - Whole.First, Whole.Last - Kept.Last})
+        Context.Builder.require(Kept.Last - Kept.First - Beyond, {}, "empty");
     Range = Inside ? Whole : Kept;
   }
   if (Index.Kind == IndexForm::Plain)

@@ -135,6 +135,53 @@ std::optional<Polynomial> movedTo(const AddressChain &Middle,
   return std::nullopt;
 }
 
+/// Where the rule moves a counter that is a few layers outside its range.
+Polynomial movedBy(const BoundaryRule &Rule, const Polynomial &At) {
+  const bool Below = (At - Rule.Inside.First).constant().value_or(0) < 0;
+  if (!Below && (At - Rule.Inside.Last).constant().value_or(0) <= 0)
+    return At;
+  const Polynomial &End = Below ? Rule.Inside.First : Rule.Inside.Last;
+  const int Inwards = Below ? 1 : -1;
+  switch (Rule.Kind) {
+  case ir::Index::Form::Wrapped:
+    return At + Inwards * Rule.Period;
+  case ir::Index::Form::Mirrored:
+    return 2 * End - At;
+  case ir::Index::Form::Symmetric:
+    return 2 * End - At - Inwards;
+  default:
+    return End;
+  }
+}
+
+/// A layer of one counter in which the address is not the interior's.
+struct MovedLayer {
+  Polynomial At, To;
+  bool AtFirst = false;
+};
+
+/// The first rule that explains the layers, which run from the outside in.
+BoundaryRule ruleFor(const std::vector<MovedLayer> &Layers,
+                     const Interval &Range) {
+  using enum ir::Index::Form;
+  BoundaryRule Rule{.Inside = Range, .Period = 0};
+  for (const MovedLayer &Each : Layers) {
+    (Each.AtFirst ? Rule.AtFirst : Rule.AtLast) = true;
+    (Each.AtFirst ? Rule.Inside.First : Rule.Inside.Last) =
+        Each.At + (Each.AtFirst ? 1 : -1);
+  }
+  for (const ir::Index::Form Kind : {Clamped, Mirrored, Symmetric}) {
+    Rule.Kind = Kind;
+    if (std::ranges::all_of(Layers, [&](const MovedLayer &Each) {
+          return movedBy(Rule, Each.At) == Each.To;
+        }))
+      return Rule;
+  }
+  Rule.Kind = Wrapped;
+  Rule.Period = (Layers[0].To - Layers[0].At) * (Layers[0].AtFirst ? 1 : -1);
+  return Rule;
+}
+
 /// Guesses each counter's rule from its own layers, and then checks the guesses
 /// in every sub-box.
 std::optional<std::map<Expr, BoundaryRule, ir::ById>>
@@ -146,43 +193,29 @@ boundariesOf(const SplitAddress &Split, const Box &Points,
   for (const auto &[Counter, Unused] : Split.SubBoxes[0]) {
     const Interval &Range = Points.at(Counter);
     const size_t Count = splitIndexSet(Range, Split.Layers).size();
+    std::vector<MovedLayer> Layers;
     for (size_t Index = 1; Index < Count; ++Index) {
-      const bool AtFirst = Index <= static_cast<size_t>(Split.Layers);
       const Polynomial &At = Split.SubBoxes[Index * Radix].at(Counter).First;
       const auto To = movedTo(
           Middle,
           withCounters(Split.Chains[Index * Radix], {{Counter, {At, At}}}),
           Counter);
-      if (!To || *To == At)
-        continue;
-      BoundaryRule &Guess =
-          Boundaries.insert({Counter, {.Inside = Range, .Period = 0}})
-              .first->second;
-      (AtFirst ? Guess.AtFirst : Guess.AtLast) = true;
-      (AtFirst ? Guess.Inside.First : Guess.Inside.Last) =
-          At + (AtFirst ? 1 : -1);
-      if (*To != At + (AtFirst ? 1 : -1) &&
-          typical(Symbols, (*To - At) * (AtFirst ? 1 : -1)) >
-              Split.Layers * 2) {
-        Guess.Kind = ir::Index::Form::Wrapped;
-        Guess.Period = (*To - At) * (AtFirst ? 1 : -1);
-      }
+      if (To && *To != At)
+        Layers.push_back({At, *To, Index <= static_cast<size_t>(Split.Layers)});
     }
     Radix *= Count;
+    if (Layers.empty())
+      continue;
+    const BoundaryRule &Rule = Boundaries[Counter] = ruleFor(Layers, Range);
+    if (Rule.Kind == ir::Index::Form::Wrapped &&
+        typical(Symbols, Rule.Period) <= Split.Layers * 2)
+      return std::nullopt;
   }
   for (size_t Index = 1; Index < Split.SubBoxes.size(); ++Index) {
     Box Moved = Split.SubBoxes[Index];
-    for (const auto &[Counter, Guess] : Boundaries) {
-      Polynomial At = Moved[Counter].First;
-      if (At != Moved[Counter].Last)
-        continue;
-      const bool Wraps = Guess.Kind == ir::Index::Form::Wrapped;
-      if ((At - Guess.Inside.First).constant().value_or(0) < 0)
-        At = Wraps ? At + Guess.Period : Guess.Inside.First;
-      else if ((At - Guess.Inside.Last).constant().value_or(0) > 0)
-        At = Wraps ? At - Guess.Period : Guess.Inside.Last;
-      Moved[Counter] = {At, At};
-    }
+    for (const auto &[Counter, Rule] : Boundaries)
+      if (Interval &Layer = Moved[Counter]; Layer.First == Layer.Last)
+        Layer.First = Layer.Last = movedBy(Rule, Layer.First);
     if (withCounters(Middle, Moved) !=
         withCounters(Split.Chains[Index], Split.SubBoxes[Index]))
       return std::nullopt;

@@ -1,6 +1,6 @@
 // An address as a root and polynomials in the counters. Where the subscript is
-// clamped or wrapped at the ends of its loop, that is split off as a boundary
-// rule:
+// clamped, mirrored or wrapped at the ends of its loop, that is split off as a
+// boundary rule:
 //
 //   u[(i + 1) % n]          =>   u + 8 i + 8, wrapped at the last i
 //   u[i > 0 ? i - 1 : 0]    =>   u + 8 i - 8, clamped at the first i
@@ -20,8 +20,8 @@ struct AddressChain {
   bool operator==(const AddressChain &) const = default;
 };
 
-/// A counter that lies outside `Inside` is clamped to its nearest end, or
-/// wrapped by one period.
+/// A counter that lies outside `Inside` is clamped to its nearest end,
+/// reflected there, or wrapped by one period.
 struct BoundaryRule {
   ir::Index::Form Kind = ir::Index::Form::Clamped;
   Interval Inside;
@@ -36,8 +36,8 @@ struct Subscript {
   std::map<Expr, BoundaryRule, ir::ById> Boundaries;
 };
 
-/// Refuses an address whose root cannot be found. If it is neither clamped nor
-/// wrapped, whatever is not linear stays in the polynomials as an atom.
+/// Refuses an address whose root cannot be found. If it follows no boundary
+/// rule, whatever is not linear stays in the polynomials as an atom.
 Subscript subscriptOf(Expr Address, const Box &Points, Recurrences &Evolution,
                       std::vector<Polynomial> &Checks, SymbolTable &Symbols,
                       const ir::Location &Where);
@@ -46,9 +46,8 @@ Subscript subscriptOf(Expr Address, const Box &Points, Recurrences &Evolution,
 /// Step.
 bool isLinear(const Subscript &Address, SymbolTable &Symbols);
 
-/// If a read's address is linear but for a few layers at the faces, as with a
-/// mirrored boundary, returns a selection among reads with linear addresses.
-/// Otherwise null.
+/// If a read's address is linear but for a few layers at the faces, returns a
+/// selection among reads with linear addresses. Otherwise null.
 Expr readByLayers(Expr Read, const Box &Points, RegionBuilder &Builder,
                   SymbolTable &Symbols);
 
