@@ -24,11 +24,12 @@ void Evaluator::takeSideExit(const ir::RejectReason &Why, bool LeavesLoop) {
 Expr Evaluator::runOrExit(const Node &N) {
   if (!Nesting.Loops.empty() || Current.When.empty() || !Current.Live)
     return run(N);
-  for (Expr Test : Current.When)
-    if (Assumed.SideExitTests.contains(Test)) {
-      takeSideExit(Assumed.SideExitTests.at(Test), false);
-      return zero(N.Type);
-    }
+  for (const auto &[Taken, Why] : Assumed.SideExitTests)
+    for (Expr Test : Current.When)
+      if (Test == Taken || std::ranges::count(conjunctsOf(Test), Taken)) {
+        takeSideExit(Why, false);
+        return zero(N.Type);
+      }
   const Checkpoint Before = save();
   const std::variant<Expr, Rejection> Evaluated =
       catchRejection([&] { return run(N); });
@@ -131,11 +132,22 @@ Expr Evaluator::branch(const Node &N) {
     Current = Entry;
     Current.When.push_back(Arm == 1 ? Test : negation(Test));
     Starts.push_back(Result.Effects.size());
-    Expr Value = runOrExit(*N.Children[Arm]);
+    const Node &Code = *N.Children[Arm];
+    Expr Value = Nesting.Loops.empty() ? runOrExit(Code) : runOrExclude(Code);
     Current.Value = Value;
     Arms.push_back(std::move(Current));
   }
-  if (SideExits == Result.SideExits.size() && Mark == Pending.size())
+  // Some point must take an arm, so both cannot be assumed not to run.
+  if (!Nesting.Loops.empty() && !Arms[0].Live && !Arms[1].Live &&
+      Mark == Pending.size()) {
+    if (SideExits < Result.SideExits.size())
+      refuse(Result.SideExits[SideExits].Why);
+    for (size_t Index = Starts[0]; Index < Result.Effects.size(); ++Index)
+      if (const auto &Why = Result.Effects[Index].Unmodelled)
+        refuse(*Why);
+  }
+  if (SideExits == Result.SideExits.size() && Mark == Pending.size() &&
+      !Assumed.Unmerged.contains(Test))
     mergeArms(Test, Starts[0], Starts[1], Arms[1]);
   return join(std::move(Arms), Mark, Entry.When);
 }
@@ -229,6 +241,8 @@ void Evaluator::mergeArms(Expr Test, size_t First, size_t Second,
   }
   if (!Possible)
     return;
+  if (ByStep)
+    Result.MergedTests.insert(Test);
   Effects.resize(First);
   Effects.insert(Effects.end(), Merged.begin(), Merged.end());
 }

@@ -134,6 +134,9 @@ private:
   Expr join(std::vector<ControlPath> Paths, size_t Mark,
             const PathCondition &Entry);
 
+  // Unmodelled.cpp
+  Expr runOrExclude(const Node &N);
+
   // Memory.cpp
   Expr load(Expr Address, Type T, const Node &N);
   Expr loadLocalArray(Expr Address, Expr Root, Type T, const Node &N);

@@ -119,6 +119,8 @@ std::string printAssumptions(const Assumptions &Assumed,
     Assume(Test, " is a side exit");
   for (const auto &[Scalar, Value] : Assumed.Constant)
     Assume(Scalar, " == " + printValue(Value, Symbols));
+  for (Expr Test : Assumed.Unmerged)
+    Assume(Test, " is an option");
   for (const auto &[Size, Other] : Assumed.Equal)
     Assume(Size, " == " + printValue(Other, Symbols));
   for (const auto &[Test, Holds] : Assumed.Tests)

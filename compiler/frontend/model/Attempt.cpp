@@ -3,6 +3,7 @@
 #include "frontend/eval/Names.h"
 #include "frontend/model/Components.h"
 #include "frontend/model/Exchanges.h"
+#include "frontend/model/Switches.h"
 #include "frontend/model/Version.h"
 #include "frontend/model/Versioning.h"
 
@@ -56,10 +57,19 @@ private:
 
   std::optional<Advice> chooseVersions(Recurrences &Evolution) {
     // Tests such as `rank == 0` must not give the ranks different kernels.
-    const bool MaySpecialise = Current.MaySpecialise && !hasExchanges(Step);
+    const bool HasExchanges = hasExchanges(Step);
+    const bool MaySpecialise =
+        Current.MaySpecialise && !HasExchanges &&
+        hasFewOptions(Step, Evolution, Current.Assumed, Symbols);
     if (auto Next = settleBranches(Step, Evolution, Current.Assumed,
                                    MaySpecialise, Symbols))
       return Next;
+    if (!MaySpecialise && !HasExchanges) {
+      if (auto Revised =
+              separateOptions(Step, Evolution, Current.Assumed, Symbols))
+        return std::move(*Revised);
+      findSwitches(Step, Evolution, Symbols);
+    }
     if (Expr Test = MaySpecialise
                         ? invariantConditionIn(Step, Evolution, Symbols)
                         : nullptr)
@@ -99,18 +109,26 @@ private:
       if (States != Evolution.stateCount())
         continue;
       if (Rejected)
-        return diagnose(*Rejected, Evolution);
+        return diagnose(*Rejected, Work, Evolution);
       if (Carried == Work.Carried.size())
         return Built;
     }
   }
 
   /// Looks for a likely cause of a refusal that another attempt could avoid.
-  Outcome diagnose(const Rejection &Rejected, Recurrences &Evolution) {
+  Outcome diagnose(const Rejection &Rejected, const Worklist &Work,
+                   Recurrences &Evolution) {
     if (auto Radii = specialiseRadius(Step, Evolution, Symbols, Rejected.Why))
       return Advice(std::move(*Radii));
     if (auto Revised = exitAtRareEffects(Step, Evolution, Current.Assumed,
                                          Symbols, Rejected.Why))
+      return Advice(std::move(*Revised));
+    if (Expr Test = hasExchanges(Step)
+                        ? nullptr
+                        : conditionOnArrays(Step, Evolution, Symbols))
+      return Advice(Specialisation{Test, {}, Rejected.Why});
+    if (auto Revised =
+            assumeOff(Work.Switches, Step, Current.Assumed, Rejected.Why))
       return Advice(std::move(*Revised));
     return Rejected;
   }

@@ -2,6 +2,8 @@
 
 #include "frontend/eval/Names.h"
 
+#include "llvm/Support/SaveAndRestore.h"
+
 #include <algorithm>
 #include <utility>
 
@@ -14,6 +16,15 @@ RegionBuilder::RegionBuilder(const Trace &Step, Recurrences &Evolution,
     : Step(Step), Evolution(Evolution), Symbols(Symbols), Work(Work),
       UniformValues(
           [this](Expr E, Rewriter &Self) { return translate(E, Self); }) {}
+
+Expr RegionBuilder::uniform(Expr E) {
+  // The result is remembered for other stages, so its guards have no premise.
+  const llvm::SaveAndRestore<Expr> Unconditional(Premise, nullptr);
+  const PathCondition Switches = Work.Switches;
+  Expr Translated = UniformValues(E);
+  Work.Switches = Switches;
+  return Translated;
+}
 
 static Expr asPointer(Expr Address) {
   const bool WasPointer = Address->Kind == Op::Convert &&
@@ -198,6 +209,8 @@ Expr RegionBuilder::translate(Expr E, Rewriter &Self) {
   case Form::Member:
     return parameter(E);
   case Form::InvariantLoad:
+    LoadsOnEntry |=
+        !isReal(E->ValueType) && !Evolution.isCertain(E) && !isSafe(S->Root);
     if (isReal(E->ValueType) || Evolution.isCertain(E) || !isSafe(S->Root))
       return scalarInMemory(E, S->Root, S->ValueType);
     if (std::ranges::count(Parameters, E) == 0)
@@ -215,8 +228,54 @@ Expr RegionBuilder::translate(Expr E, Rewriter &Self) {
   }
 }
 
+Expr RegionBuilder::assume(Expr Enabled, const PathCondition &Switches) {
+  Work.Switches = Switches;
+  Premise = nullptr;
+  PathCondition Tests;
+  for (Expr Test : Enabled ? conjunctsOf(Enabled) : PathCondition()) {
+    Expr &Known = PremiseTests[Test];
+    Known = Known ? Known : fromParameters(Test);
+    Known = Known ? Known : uniform(Test);
+    if (std::ranges::count(Tests, Known) == 0)
+      Tests.push_back(Known);
+  }
+  return Premise = allOf(Tests);
+}
+
+/// The invariant integers that the expressions divide by.
+static std::vector<Expr> divisorsIn(const std::vector<Expr> &Roots) {
+  std::vector<Expr> Divisors;
+  for (Expr Part : ir::nodesOf(Roots)) {
+    if ((Part->Kind != Op::Divide && Part->Kind != Op::Remainder) ||
+        !isInteger(Part->ValueType))
+      continue;
+    if (Expr By = Part->Operands[1]; !ir::constantOf(By) && !By->Variation &&
+                                     std::ranges::count(Divisors, By) == 0)
+      Divisors.push_back(By);
+  }
+  return Divisors;
+}
+
+static Expr isNotZero(Expr Value) {
+  return ir::binary(Op::NotEqual, Value, zero(Value->ValueType));
+}
+
+/// The test that `Holds` follows from the premise. It adds the guards of the
+/// divisors, which have that premise too.
+Expr RegionBuilder::underPremise(Expr Holds) {
+  if (!Premise)
+    return Holds;
+  const auto Implied = [&](Expr Test) {
+    return ir::either(negation(Premise), Test);
+  };
+  for (Expr By : divisorsIn({Holds}))
+    if (Conditional.insert(Implied(isNotZero(By))).second)
+      Region.Guards.push_back({Implied(isNotZero(By)), "divisor"});
+  return *Conditional.insert(Implied(Holds)).first;
+}
+
 void RegionBuilder::guard(Expr Holds, const char *Reason) {
-  Expr Test = uniform(Holds);
+  Expr Test = underPremise(uniform(Holds));
   if (ir::constantOf(Test).value_or(0) == 0 &&
       std::ranges::count(Region.Guards, Test, &ir::Guard::Holds) == 0)
     Region.Guards.push_back({Test, Reason});
@@ -271,14 +330,17 @@ void RegionBuilder::require(const Polynomial &Check, const Box &Over,
       (Constant >= 0 && (Check - Constant) == Polynomial::of(ir::step())))
     return;
   Expr Sum = index(Check - Constant);
+  Expr Test =
+      underPremise(ir::binary(Op::GreaterEqual, Sum, ir::integer(-Constant)));
   const auto [Entry, IsNew] =
-      Bounded.insert({Sum, {Region.Guards.size(), Constant}});
+      Bounded.insert({{Premise, Sum}, {Region.Guards.size(), Constant}});
   auto &[Number, Least] = Entry->second;
   if (IsNew)
     Region.Guards.emplace_back();
+  if (Constant <= Least)
+    Region.Guards[Number].Holds = Test;
+  Region.Guards[Number].Reason = Reason;
   Least = std::min(Least, Constant);
-  Region.Guards[Number] = {
-      ir::binary(Op::GreaterEqual, Sum, ir::integer(-Least)), Reason};
 }
 
 bool RegionBuilder::isGuarded(Expr Scalar) const {
@@ -371,7 +433,8 @@ void RegionBuilder::guardDivisors() {
   std::vector<Expr> OnEntry;
   OnEntry.reserve(Region.Guards.size());
   for (const ir::Guard &Each : Region.Guards)
-    OnEntry.push_back(Each.Holds);
+    if (!Conditional.contains(Each.Holds))
+      OnEntry.push_back(Each.Holds);
   for (const ir::Buffer &B : Region.Buffers) {
     OnEntry.insert(OnEntry.end(),
                    {B.Base, B.StepStride, B.ItemStride, B.LookupBytes});
@@ -382,21 +445,15 @@ void RegionBuilder::guardDivisors() {
   for (const ir::HostRead &Each : Region.HostReads)
     OnEntry.push_back(Each.Address);
   auto Next = Region.Guards.begin();
-  ExprSet Divisors;
-  for (Expr Part : ir::nodesOf(OnEntry)) {
-    if ((Part->Kind != Op::Divide && Part->Kind != Op::Remainder) ||
-        !isInteger(Part->ValueType))
-      continue;
-    Expr By = Part->Operands[1];
-    if (ir::constantOf(By) || By->Variation || !Divisors.insert(By).second)
-      continue;
-    Next = 1 + Region.Guards.insert(
-                   Next, {ir::binary(Op::NotEqual, By, zero(By->ValueType)),
-                          "divisor"});
-  }
+  for (Expr By : divisorsIn(OnEntry))
+    Next = 1 + Region.Guards.insert(Next, {isNotZero(By), "divisor"});
 }
 
 void RegionBuilder::finish() {
+  assume(nullptr);
+  for (const ir::Stage &Each : Region.Stages)
+    if (Each.Enabled && LoadsOnEntry)
+      Region.Guards.insert(Region.Guards.begin(), {Each.Enabled, "empty"});
   for (const Polynomial &Check : std::vector(Evolution.Checks))
     require(Check, {}, "rotation");
   for (const ir::Guard &Each : std::vector(Evolution.Guards))

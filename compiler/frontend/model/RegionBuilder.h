@@ -15,6 +15,8 @@ struct Worklist {
   ExprSet Carried;
   /// The reads of a grid outside any sweep whose values scalars use.
   ExprSet Samples;
+  /// The switches of the effect that is being translated, for a refusal.
+  PathCondition Switches;
 };
 
 class RegionBuilder {
@@ -23,7 +25,7 @@ public:
                 Worklist &Work);
 
   /// Translates a value that is the same at every point.
-  Expr uniform(Expr E) { return UniformValues(E); }
+  Expr uniform(Expr E);
   Expr index(const Polynomial &P) { return uniform(P.expr()); }
   Expr pointer(const Polynomial &Address);
   /// Like `uniform`, but using only parameters and no loads; null if that is
@@ -40,6 +42,10 @@ public:
   std::optional<int> reductionOf(int ReductionId) const;
   std::optional<int> reductionOf(Expr Sample) const;
 
+  /// The guards that are added from now on serve a stage with these switches,
+  /// and need hold only if the resolved test `Enabled` does. Returns its
+  /// translation. Null stands for a test that always holds.
+  Expr assume(Expr Enabled, const PathCondition &Switches = {});
   void guard(Expr Holds, const char *Reason);
   /// Guards that `Check` is not negative anywhere in the box.
   void require(const Polynomial &Check, const Box &Over = {},
@@ -62,6 +68,7 @@ private:
   Expr scalarInMemory(Expr Symbol, Expr Address, Type T);
   Expr reduction(Expr Folded);
   Expr sample(Expr Read);
+  Expr underPremise(Expr Holds);
   void listAddressTaken();
   void guardDivisors();
 
@@ -71,14 +78,20 @@ private:
   Worklist &Work;
   Rewriter UniformValues;
   bool MayLoad = true;
+  Expr Premise = nullptr; ///< As `assume` returned it.
+  ExprMap PremiseTests;   ///< The translation of each part of a premise.
+  /// The guards that have a premise. Their divisors have guards already.
+  ExprSet Conditional;
+  /// The entry loads an integer or a pointer that an absent stage might lack.
+  bool LoadsOnEntry = false;
   ExprSet Loaded; ///< The scalars that are buffers of their own.
   std::map<Expr, int, ir::ById> Carried, Sampled;
   /// For each of the trace's reductions: the number of the region's, and the
   /// value that is its result.
   std::map<int, std::pair<int, Expr>> ReductionNumbers;
-  /// For each sum that has a lower bound: the guard's number, and the least
-  /// constant c for which `sum + c >= 0` is required.
-  std::map<Expr, std::pair<size_t, int64_t>, ir::ById> Bounded;
+  /// For each premise and each sum that has a lower bound: the guard's number,
+  /// and the least constant c for which `sum + c >= 0` is required.
+  std::map<std::pair<Expr, Expr>, std::pair<size_t, int64_t>> Bounded;
 };
 
 } // namespace stencilc::frontend

@@ -16,6 +16,9 @@ struct RegionContext {
   /// The domain of the largest sweep. A stage whose accesses do not fix its
   /// position along an axis is put at the start of this domain.
   std::array<Interval, ir::MaxAxes> MainDomain{};
+  /// For each buffer's shape and each `Nest::Enabled`, a shape whose footprint
+  /// has only what such nests access. Those elements exist if the test holds.
+  std::map<std::pair<const BufferShape *, Expr>, BufferShape> Existing{};
 };
 
 } // namespace stencilc::frontend

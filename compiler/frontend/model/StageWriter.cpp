@@ -15,6 +15,7 @@ StageWriter::StageWriter(const Nest &First, const IterationMap &Map,
   Stage.Where = First.Loops.empty() || First.Loops[0].Source < 0
                     ? First.Action.Where
                     : Context.Step.Sweeps[First.Loops[0].Source].Where;
+  Stage.Enabled = Context.Builder.assume(First.Enabled, First.Action.Switches);
   writeDomain();
 }
 
@@ -221,15 +222,18 @@ ir::Index StageWriter::indexOf(const DelinearisedAccess &Located,
       Range = Kept;
     }
   }
-  if (std::ssize(Points) == Context.Builder.Region.Axes)
+  if (std::ssize(Points) == Context.Builder.Region.Axes) {
     Shape.extendFootprint(Axis, Range);
+    Context.Existing[{&Shape, First.Enabled}].extendFootprint(Axis, Range);
+  }
   if (Index.Kind != IndexForm::Wrapped) {
     // Where a condition keeps the read from happening, it is clamped to the
     // footprint, in which any element is safe to load.
-    if (const auto &Known = Shape.Footprint[Axis]) {
-      if (!AtFirst)
+    for (Expr Enabled : {Expr(), First.Enabled}) {
+      const auto &Known = Context.Existing[{&Shape, Enabled}].Footprint[Axis];
+      if (Known && !AtFirst)
         Kept.First = widened(Kept.First, Whole.First, Known->First, -1);
-      if (!AtLast)
+      if (Known && !AtLast)
         Kept.Last = widened(Kept.Last, Whole.Last, Known->Last, 1);
     }
     const bool Inside = (Whole.First - Kept.First).constant() >= 0 &&
@@ -425,7 +429,7 @@ void StageWriter::addStoreToFootprint() {
 bool StageWriter::add(const Nest &Next, const IterationMap &Own) {
   if (Next.Loops != First.Loops || Next.Congruences != First.Congruences ||
       Own.Counter != Map.Counter || Own.Item != Map.Item ||
-      Own.Rows != Map.Rows)
+      Own.Rows != Map.Rows || Next.Enabled != First.Enabled)
     return false;
   for (int Axis = 0; Axis < ir::MaxAxes; ++Axis)
     if (Map.Counter[Axis] || Map.Item

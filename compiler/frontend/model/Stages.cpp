@@ -7,6 +7,7 @@
 #include "frontend/model/Components.h"
 #include "frontend/model/Exchanges.h"
 #include "frontend/model/FlatComponents.h"
+#include "frontend/model/Switches.h"
 #include "ir/Text.h"
 
 #include <algorithm>
@@ -18,6 +19,9 @@ namespace stencilc::frontend {
 constexpr size_t MaxStages = 64;
 
 static std::vector<Nest> nestsOf(const Worklist &Work, RegionContext &Context) {
+  const auto EnabledBy = [&](const PathCondition &Switches) {
+    return Context.Evolution.resolve(allOf(Switches));
+  };
   std::vector<Nest> Nests;
   const std::vector<Effect> &Effects = Context.Step.Effects;
   for (size_t Number = 0; Number <= Effects.size(); ++Number) {
@@ -29,6 +33,8 @@ static std::vector<Nest> nestsOf(const Worklist &Work, RegionContext &Context) {
       Sample.Action.Kind = Effect::Form::ReductionUpdate;
       Sample.Action.Value = Read;
       Sample.Action.Where = Info.Where;
+      Sample.Enabled = EnabledBy(switchesOfRead(
+          Read, Context.Step, Context.Evolution, Context.Symbols));
       Sample.Order = 2 * Number;
       Sample.Reduction = Context.Builder.reductionOf(Read);
     }
@@ -40,16 +46,41 @@ static std::vector<Nest> nestsOf(const Worklist &Work, RegionContext &Context) {
          !Context.Builder.reductionOf(Each.ReductionId)))
       continue;
     Context.Builder.Where = Each.Where;
+    Context.Builder.assume(EnabledBy(Each.Switches), Each.Switches);
     Nest Built = nestOf(Each, Context.Step, Context.Evolution, Context.Builder,
                         Context.Symbols);
     Built.Order = 2 * Number + 1;
     Built.Reduction = Context.Builder.reductionOf(Each.ReductionId);
-    if (Each.Kind == Effect::Form::Failure)
-      excludeFailure(Built, Context.Builder, Context.Symbols);
-    else
-      Nests.push_back(std::move(Built));
+    Built.Enabled = Built.Enabled ? Built.Enabled : EnabledBy(Each.Switches);
+    Nests.push_back(std::move(Built));
   }
   return Nests;
+}
+
+/// Replaces the nests that are failures by guards.
+static void excludeFailures(std::vector<Nest> &Nests,
+                            const std::vector<Polynomial> &SharedExtents,
+                            RegionContext &Context) {
+  const auto IsFailure = [](const Nest &Each) {
+    return Each.Action.Kind == Effect::Form::Failure;
+  };
+  for (Nest &Each : Nests) {
+    if (!IsFailure(Each))
+      continue;
+    allowEmpty(Each, SharedExtents, Context.Symbols);
+    Context.Builder.assume(Each.Enabled, Each.Action.Switches);
+    Context.Builder.Where = Each.Action.Where;
+    const auto Excluded = catchRejection([&] {
+      excludeFailure(Each, Context.Builder, Context.Symbols);
+      return std::monostate();
+    });
+    if (const auto *Rejected = std::get_if<Rejection>(&Excluded))
+      refuse(Rejected->endsAttempt()
+                 ? Rejected->Why
+                 : Each.Action.Unmodelled.value_or(Rejected->Why),
+             Rejected->Kind);
+  }
+  std::erase_if(Nests, IsFailure);
 }
 
 /// Whether `P` is positive for some large sizes.
@@ -63,6 +94,9 @@ static bool mayBePositive(const Polynomial &P) {
 static void separate(const StageAccess &A, const StageAccess &B,
                      const StageWriter &StageA, const StageWriter &StageB,
                      RegionContext &Context) {
+  PathCondition BothRun = {StageA.First.Enabled, StageB.First.Enabled};
+  std::erase(BothRun, nullptr);
+  Context.Builder.assume(allOf(BothRun), StageB.First.Action.Switches);
   Expr Apart = ir::integer(0, Type::I32);
   for (int Axis = 0; Axis < ir::MaxAxes && !StageA.Map.Item && !StageB.Map.Item;
        ++Axis)
@@ -169,8 +203,10 @@ static void directBulk(StageWriter &Copy) {
 /// Finds each nest's iteration map. The sweeps with the most loops and reads
 /// come first, and fix the buffers' origins. Smaller nests are then positioned
 /// relative to them.
-static std::vector<IterationMap> placeNests(std::vector<Nest> &Nests,
-                                            RegionContext &Context) {
+static std::vector<IterationMap>
+placeNests(std::vector<Nest> &Nests,
+           const std::vector<Polynomial> &SharedExtents,
+           RegionContext &Context) {
   std::vector<size_t> Order(Nests.size());
   std::iota(Order.begin(), Order.end(), 0);
   std::vector<std::tuple<size_t, bool, size_t>> Weight;
@@ -187,6 +223,7 @@ static std::vector<IterationMap> placeNests(std::vector<Nest> &Nests,
   std::ranges::stable_sort(Order, std::greater(),
                            [&](size_t Number) { return Weight[Number]; });
   const Nest &Largest = Nests[Order[0]];
+  Context.Builder.assume(nullptr, Largest.Action.Switches);
   if (Largest.Loops.empty())
     refuse("no-sweep", Context.Builder.Region.Where,
            "the loop holds no sweep over an array");
@@ -207,10 +244,14 @@ static std::vector<IterationMap> placeNests(std::vector<Nest> &Nests,
     Nest &Each = Nests[Number];
     if (Each.Loops.size() < Axes)
       Survey();
+    Context.Builder.assume(nullptr, Each.Action.Switches);
     if (splitIntoComponents(Nests, Number, Context))
-      return placeNests(Nests, Context);
+      return placeNests(Nests, SharedExtents, Context);
+    Context.Builder.assume(Each.Enabled, Each.Action.Switches);
     prepare(Each, Context);
     const IterationMap &Map = Maps[Number] = mapIterations(Each, Context);
+    if (!Map.Item)
+      allowEmpty(Each, SharedExtents, Context.Symbols);
     if (Each.Loops.size() < Axes || Map.Item)
       continue;
     Sweeps.push_back(Number);
@@ -229,10 +270,13 @@ static std::vector<IterationMap> placeNests(std::vector<Nest> &Nests,
 
 void buildStages(const Worklist &Work, RegionContext &Context) {
   std::vector<Nest> Nests = nestsOf(Work, Context);
+  const std::vector<Polynomial> Shared = sharedExtents(Nests);
+  excludeFailures(Nests, Shared, Context);
   if (Nests.empty())
     refuse("no-sweep", Context.Builder.Region.Where,
            "the loop holds no sweep over an array");
-  const std::vector<IterationMap> Maps = placeNests(Nests, Context);
+  const std::vector<IterationMap> Maps = placeNests(Nests, Shared, Context);
+  Context.Builder.assume(nullptr);
   takeTurns(Nests, Maps, Context);
   std::deque<StageWriter> Writers;
   for (size_t Number = 0; Number < Nests.size(); ++Number) {
@@ -253,6 +297,7 @@ void buildStages(const Worklist &Work, RegionContext &Context) {
     Context.Builder.Region.Stages.push_back(Later->Stage);
   }
   fuseComponents(Context.Builder.Region);
+  Context.Builder.assume(nullptr);
 }
 
 } // namespace stencilc::frontend

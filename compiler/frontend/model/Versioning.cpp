@@ -114,6 +114,27 @@ Expr invariantConditionIn(const Trace &Step, Recurrences &Evolution,
   return nullptr;
 }
 
+Expr conditionOnArrays(const Trace &Step, Recurrences &Evolution,
+                       SymbolTable &Symbols) {
+  std::vector<Expr> Addresses;
+  for (const Effect &Each : Step.Effects)
+    Addresses.push_back(Each.Address);
+  for (Expr Part : ir::nodesOf(expressionsOf(Step)))
+    if (Part->Kind == Op::Lookup)
+      Addresses.push_back(Part->Operands[0]);
+  for (Expr Part : ir::nodesOf(Addresses))
+    if (Step.Next.contains(Part))
+      Addresses.push_back(Step.Next.at(Part));
+  for (Expr Part : ir::nodesOf(Addresses))
+    if (Part->Kind == Op::Select &&
+        (Symbols.rooted(Part->Operands[1]).Root ||
+         Symbols.rooted(Part->Operands[2]).Root ||
+         Symbols.depends(Evolution.resolve(Part)) & Varying) &&
+        isInvariantCondition(Part->Operands[0], Evolution, Symbols))
+      return bareTest(Part->Operands[0]);
+  return nullptr;
+}
+
 std::optional<Specialisation> specialiseRadius(const Trace &Step,
                                                Recurrences &Evolution,
                                                SymbolTable &Symbols,

@@ -37,6 +37,11 @@ std::optional<Assumptions> exitAtRareEffects(const Trace &Step,
 Expr invariantConditionIn(const Trace &Step, Recurrences &Evolution,
                           SymbolTable &Symbols);
 
+/// For a step that was refused. An invariant condition that selects an array,
+/// or how arrays trade places; or null.
+Expr conditionOnArrays(const Trace &Step, Recurrences &Evolution,
+                       SymbolTable &Symbols);
+
 /// For a step that was refused. An inner loop whose length depends on one size,
 /// and whose sum each point uses, may run over the taps of a stencil whose
 /// radius is known only at run time. If so, advises a version for each small
