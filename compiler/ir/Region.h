@@ -117,6 +117,9 @@ struct Stage {
   /// its arrays need not exist. Only sweeps and tiles on the CPU take such a
   /// run. The runtime checks that every other stage has points.
   Expr Enabled = nullptr;
+  /// How many of the step's effects come before it in the source. The call site
+  /// uses this to say how far a step has got.
+  int Place = 0;
 };
 
 /// A scalar that is set to Initial in each step, and then updated by stages.
@@ -194,6 +197,27 @@ struct HostRead {
   SyncPoint IfWritten; ///< It does not use Reduced.
 };
 
+/// Memory that host code reads or writes in a step that it re-executes. The
+/// runtime logs what the stages store to a range that is read, and checks that
+/// they do not access one that is written. Its expressions are of invariants,
+/// Step and Carried.
+struct HostRange {
+  Expr Items = nullptr;   ///< I64: how many such ranges the step has.
+  Expr Address = nullptr; ///< Pointer, which may also use Item.
+  Expr Bytes = nullptr;   ///< I64.
+  bool Written = false;
+};
+
+/// A number that host code takes from a FILE. The runtime reads it ahead, and
+/// puts it in a carried scalar at the top of the step.
+struct HostInput {
+  /// Pointer, of invariants and Step; null in a step that reads nothing.
+  Expr Stream = nullptr;
+  /// -1 for a stream that host code writes to, which must be another file.
+  int Carried = -1;
+  std::string Format{}; ///< For `fscanf`; empty for the number's own bytes.
+};
+
 /// A call of `stencilc_slab_exchange`. Its arguments are I64s of invariants,
 /// Step and Carried. Only `schedule::scheduleExchanges` takes it into account.
 struct Exchange {
@@ -243,6 +267,12 @@ struct Region {
   /// uses it: by a pragma, or by a statement's end under -ffp-contract=on.
   bool MayFuse = true;
   std::vector<HostRead> HostReads{};
+  /// Set if host code needs more of the steps that it re-executes than the last
+  /// one's exit values: see `stencilc_replay`. It holds at least in the steps
+  /// whose reductions that code uses, and is of invariants and Step.
+  Expr HostUsesReductions = nullptr;
+  std::vector<HostRange> HostRanges{};
+  std::vector<HostInput> HostInputs{};
 };
 
 /// Whether the buffer is one scalar that is always in the same place.

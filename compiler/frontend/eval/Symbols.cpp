@@ -54,6 +54,11 @@ Expr SymbolTable::periodic(int Number) {
   return intern({Form::Periodic, Type::I64, nullptr, nullptr, Number});
 }
 
+Expr SymbolTable::input(const Node &Call, int64_t Serial) {
+  return intern(
+      {Form::Input, Call.Type, nullptr, nullptr, Serial, nullptr, {}, &Call});
+}
+
 Expr SymbolTable::unknown(Type T, const ir::RejectReason &Why,
                           const Node *Origin, Expr Target, int64_t Serial) {
   return intern(
@@ -96,6 +101,7 @@ unsigned SymbolTable::depends(Expr E) {
         {Form::InvariantLoad, OnInvariantLoad},
         {Form::Previous, OnPrevious},
         {Form::Carried, OnCarried},
+        {Form::Input, OnCarried},
         {Form::Periodic, OnPeriodic},
         {Form::Unknown, OnUnknown}};
     Bits = S->Kind == Form::Counter  ? OnCounter0 << S->Offset

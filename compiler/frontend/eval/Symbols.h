@@ -62,6 +62,9 @@ struct Symbol {
     Carried,
     /// The value of the periodic induction variable numbered Offset.
     Periodic,
+    /// The number that the call Origin, the step's Offset-th, reads from a
+    /// file.
+    Input,
     /// A value that is not modelled. Using it is refused, for the reason Why.
     /// Origin, Root and Offset tell it from other unknown values.
     Unknown,
@@ -101,6 +104,7 @@ public:
   Expr previous(Expr Scalar, int Depth);
   Expr carried(Expr Scalar);
   Expr periodic(int Number);
+  Expr input(const Node &Call, int64_t Serial);
   /// The value that `Origin` gives to `Target`. `Serial` tells apart several
   /// evaluations of one node.
   Expr unknown(Type T, const ir::RejectReason &Why, const Node *Origin,

@@ -109,6 +109,24 @@ struct IoCall {
   Expr Stream = nullptr; ///< The address of what it writes to.
   bool StreamIsFile = false;
   Expr Value = nullptr;
+  const Node *Source = nullptr;
+  int Loop = -1; ///< The index in `Trace::Sweeps` of the loop round it, if any.
+};
+
+/// A store outside any sweep to an array that no sweep accesses, such as a
+/// history of residuals. The user's loop makes it (see model/Replay.h).
+struct HostStore {
+  PathCondition When;
+  Expr Address = nullptr, Value = nullptr;
+  int StatementId = -1;
+  ir::Location Where;
+};
+
+/// A call that some steps make, and that became a side exit only because it
+/// needs more than the last step's values.
+struct ReplayableCall {
+  PathCondition When; ///< Without the tests of a loop's counter.
+  bool ReadsArrays = false, ReadsInput = false;
 };
 
 /// A statement's read of a scalar that a pointer may reach, or of an array
@@ -137,6 +155,8 @@ struct Trace {
   std::vector<SweepReduction> Reductions;
   std::vector<SideExit> SideExits;
   std::vector<IoCall> IoCalls;
+  std::vector<HostStore> HostStores;
+  std::vector<ReplayableCall> ReplayableCalls;
   std::vector<StepStatement> Statements;
   /// The scalars declared outside the step that it accesses.
   ExprSet Scalars;
@@ -180,6 +200,10 @@ struct Assumptions {
   /// Sizes that are assumed to equal others. A guard checks each.
   ExprMap Equal;
   UnrollLimits Unroll;
+  /// Host code may use values from every step (see model/Replay.h): in calls
+  /// under no tests but `ReplayedTests`, and in stores to `HostArrays`.
+  bool MayReplay = true;
+  ExprSet ReplayedTests, HostArrays;
   /// The loops over components, which are unrolled whatever those limits are.
   std::set<const Node *> Components;
 

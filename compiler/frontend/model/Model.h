@@ -15,6 +15,15 @@ struct WriteBack {
   Expr Value = nullptr;
 };
 
+/// A store or a call that the call site makes for a replaced statement. Its
+/// values are as in a WriteBack.
+struct HostAction {
+  Expr Condition = nullptr; ///< Null if it always happens.
+  /// Its text before, between and after the values.
+  std::vector<std::string> Text;
+  std::vector<Expr> Values;
+};
+
 /// A statement whose work the entry has done, and what runs in its place.
 struct Replacement {
   TextSite Site;
@@ -26,6 +35,10 @@ struct Replacement {
   /// A value that is not zero if no other replaced statement follows it in this
   /// step. Null where nothing needs to know.
   Expr EndsSweeps = nullptr;
+  std::vector<HostAction> Actions{};
+  /// If later host code reads what the stages store: the `ir::Stage::Place`
+  /// before which they must have done so.
+  std::optional<size_t> Reveals{};
 };
 
 /// The loop for one set of values of its run-time choices. Most loops have one.

@@ -205,6 +205,17 @@ struct Node {
   /// FILE.
   std::optional<size_t> Stream;
   bool StreamIsFile = false;
+  /// Of an IoCall: what it moves besides the values of its children.
+  enum class Transfer {
+    None,
+    FromMemory, ///< Writes out 1 * 2 bytes from address 0.
+    ToVector,   ///< Appends to the vector whose storage is [0, 1).
+    FromFile,   ///< Yields a number from its stream, by `Format` if it has one.
+  } Moves = Transfer::None;
+  std::string Format;
+  /// Of an IoCall that a call site can make itself: its text before, between
+  /// and after the values of its children. Otherwise empty.
+  std::vector<std::string> Respelling;
   Construct Directive = Construct::Parallel;
   /// Of an Assign: the value is evaluated before the address, as in C++17.
   /// Otherwise the operands of an operator or a call come in any order.
