@@ -47,11 +47,11 @@ typedef char *__attribute__((__may_alias__)) stencilc_row;
  * written.
  *
  * `invocation` is an array of STENCILC_INVOCATION_WORDS `long long`, zero when
- * the loop is entered and passed to `stencilc_leave` when it is left. Once its
- * first word is not zero every call returns 0, so the call site may leave the
- * call out. `parameters` and `exit_values` are arrays of values. Null
- * `parameters` say that none of the loop's regions suits the program's run-time
- * choices.
+ * the loop is entered and passed to `stencilc_leave` when it is left. While its
+ * first word is not zero, the call site takes one from it at the top of each
+ * step, and calls the entry only if none is left. `parameters` and
+ * `exit_values` are arrays of values. Null `parameters` say that none of the
+ * loop's regions suits the program's run-time choices.
  *
  * Under STENCILC_VERIFY it may return -k: the step must run as written, it is
  * the last of k that are being repeated, and the exit values are those of the

@@ -50,12 +50,10 @@ bool interleave(Lattice A, const Lattice &B) {
   return hasDistinctElements(A);
 }
 
-} // namespace
-
-const char *checkStorage(Instance &Inst, Int Steps) {
+const char *checkLattices(Instance &Inst, Int Steps, Rows Kept) {
   std::vector<Lattice> All;
   for (int Buffer = 0; Buffer < Inst.Region->buffer_count; ++Buffer)
-    if (!addBuffer(Inst, Buffer, Steps, All))
+    if (!addBuffer(Inst, Buffer, Steps, All, Kept))
       return "index-range";
   std::vector<stencilc_scalar> HostReads;
   for (int Number = 0; Number < Inst.Region->guards.scalar_count; ++Number)
@@ -81,6 +79,19 @@ const char *checkStorage(Instance &Inst, Int Steps) {
         return "overlap";
   }
   return nullptr;
+}
+
+} // namespace
+
+const char *checkStorage(Instance &Inst, Int Steps) {
+  const auto KnownReads = Inst.Block.written_reads;
+  const char *Failure = checkLattices(Inst, Steps, Rows::Joined);
+  if ((!Failure && Inst.Block.written_reads == KnownReads) ||
+      std::ranges::none_of(Inst.buffers(), &stencilc_buffer::table_axes))
+    return Failure;
+  // What was found may lie in a gap between two rows.
+  Inst.Block.written_reads = KnownReads;
+  return checkLattices(Inst, Steps, Rows::Apart);
 }
 
 } // namespace stencilc::runtime

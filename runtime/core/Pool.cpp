@@ -50,6 +50,7 @@ public:
   void offer(void (*NewWork)(void *), void *NewContext) {
     Work = NewWork;
     Context = NewContext;
+    Rests.store(false, std::memory_order_relaxed);
     enter(Offered);
   }
 
@@ -59,6 +60,8 @@ public:
         !State.compare_exchange_strong(Expected, Idle))
       await([](Phase Now) { return Now == Idle; });
   }
+
+  void rest() { Rests.store(true, std::memory_order_relaxed); }
 
   pthread_t handle() { return Thread.native_handle(); }
 
@@ -88,7 +91,8 @@ private:
 
   template <typename Predicate> void await(Predicate Holds) {
     constexpr int Spins = 4000;
-    for (double Start = 0; SpinSeconds > 0; std::this_thread::yield()) {
+    for (double Start = 0; SpinSeconds > 0 && !Rests;
+         std::this_thread::yield()) {
       for (int Try = 0; Try < Spins; ++Try)
         if (Holds(State))
           return;
@@ -105,6 +109,7 @@ private:
 
   std::atomic<Phase> State = Idle;
   std::atomic<int> Sleepers = 0;
+  std::atomic<bool> Rests = false;
   void (*Work)(void *) = nullptr;
   void *Context = nullptr;
   const double SpinSeconds = spinSeconds();
@@ -128,6 +133,11 @@ void Pool::bind(std::vector<cpu_set_t> NewPlaces) {
   Places = std::move(NewPlaces);
   for (size_t Number = 0; Number < Workers.size(); ++Number)
     place(Number);
+}
+
+void Pool::rest() {
+  for (const std::unique_ptr<Worker> &Each : Workers)
+    Each->rest();
 }
 
 void Pool::run(int Threads, void (*Work)(void *), void *Context) {

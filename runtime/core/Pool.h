@@ -20,6 +20,9 @@ public:
   /// when the caller's share is done, is left out.
   void run(int Threads, void (*Work)(void *), void *Context);
 
+  /// Makes the threads wait for their next work asleep.
+  void rest();
+
   /// Worker k runs on the processors of place k + 1, counted round the list.
   void bind(std::vector<cpu_set_t> NewPlaces);
 

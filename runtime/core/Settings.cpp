@@ -41,8 +41,8 @@ static auto readSetting(const char *Name, Parser Parse, const char *Expected) {
   return Value;
 }
 
-static bool readSwitch(const char *Name) {
-  return readSetting(Name, parseCount, "0 or 1") > 0;
+static bool readSwitch(const char *Name, bool Default = false) {
+  return readSetting(Name, parseCount, "0 or 1").value_or(Default) > 0;
 }
 
 static const char *readPath(const char *Name) {
@@ -80,6 +80,7 @@ static Settings readSettings() {
           .Verify = readSwitch("STENCILC_VERIFY"),
           .Progress = readSwitch("STENCILC_PROGRESS"),
           .Tune = readSwitch("STENCILC_TUNE"),
+          .Probe = readSwitch("STENCILC_PROBE", true),
           .ModelFile = readPath("STENCILC_MODEL"),
           .TuningFile = readPath("STENCILC_TUNING")};
 }

@@ -18,6 +18,7 @@ struct Settings {
   bool Verify = false;      ///< STENCILC_VERIFY
   bool Progress = false;    ///< STENCILC_PROGRESS
   bool Tune = false;        ///< STENCILC_TUNE
+  bool Probe = true;        ///< STENCILC_PROBE
   const char *ModelFile = nullptr;  ///< STENCILC_MODEL
   const char *TuningFile = nullptr; ///< STENCILC_TUNING
 };

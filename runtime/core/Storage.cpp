@@ -1,5 +1,7 @@
 #include "core/Storage.h"
 
+#include "core/RowTables.h"
+
 #include <cerrno>
 #include <cstdint>
 #include <sys/syscall.h>
@@ -26,42 +28,26 @@ bool isReadable(uintptr_t Address) {
          errno != EFAULT;
 }
 
-/// Whether the entries of a table from `First` to `Last` are there to be read.
-static bool hasEntries(uintptr_t First, uintptr_t Last) {
-  constexpr uintptr_t LeastPage = 4096;
-  for (uintptr_t At = First; At < Last; At = (At | (LeastPage - 1)) + 1)
-    if (!isReadable(At))
-      return false;
-  return isReadable(Last);
+bool PageProbe::hasPage(uintptr_t Address) {
+  if (Address / LeastPage == LastPage && !__asan_region_is_poisoned)
+    return true;
+  if (!isReadable(Address))
+    return false;
+  LastPage = Address / LeastPage;
+  return true;
 }
 
-static bool addRows(Lattice L, int Axis, const stencilc_buffer &Buffer,
-                    std::vector<Lattice> &All) {
-  if (Axis < Buffer.table_axes) {
-    const Dimension Table = L.Dimensions[Axis];
-    L.Dimensions[Axis] = {};
-    const WideInt Start = L.Base;
-    const auto EntryAt = [&](Int Row) -> uintptr_t {
-      return static_cast<uintptr_t>(Start) + Row * Table.Stride;
-    };
-    const uintptr_t First = EntryAt(Table.Lo), Last = EntryAt(Table.Hi - 1);
-    if (!hasEntries(std::min(First, Last), std::max(First, Last)))
+bool PageProbe::hasEntries(uintptr_t First, Int Stride, Int Count) {
+  uintptr_t Last = First + (Count - 1) * Stride;
+  if (Last < First)
+    std::swap(First, Last);
+  for (uintptr_t At = First; At < Last; At = (At | (LeastPage - 1)) + 1)
+    if (!hasPage(At))
       return false;
-    addRows({.Base = Start,
-             .ElementSize = sizeof(stencilc_row),
-             .Dimensions = {Table},
-             .IsTable = true},
-            0, {}, All);
-    for (Int Row = Table.Lo; Row < Table.Hi; ++Row) {
-      // NOLINTNEXTLINE(performance-no-int-to-ptr): addresses are compared here.
-      const auto *Slot = reinterpret_cast<const stencilc_row *>(EntryAt(Row));
-      L.Base = reinterpret_cast<uintptr_t>(*Slot);
-      if (!addRows(L, Axis + 1, Buffer, All))
-        return false;
-    }
-    return true;
-  }
-  L.Base += Buffer.row_offset;
+  return hasPage(Last);
+}
+
+static void addLattice(Lattice L, std::vector<Lattice> &All) {
   L.Begin = L.Base;
   L.End = L.Base + L.ElementSize;
   for (const Dimension &D : L.Dimensions) {
@@ -71,12 +57,62 @@ static bool addRows(Lattice L, int Axis, const stencilc_buffer &Buffer,
     L.End += std::max(First, Last);
   }
   All.push_back(L);
+}
+
+namespace {
+
+/// Follows a buffer's tables down to its rows.
+struct RowWalker {
+  const stencilc_buffer &Buffer;
+  Rows Kept;
+  std::vector<Lattice> &All;
+  PageProbe Pages{};
+
+  bool add(Lattice L, int Axis = 0);
+};
+
+} // namespace
+
+bool RowWalker::add(Lattice L, int Axis) {
+  // Any two rows are a progression, however much lies between them.
+  constexpr Int LeastJoined = 4;
+  if (Axis >= Buffer.table_axes) {
+    L.Base += Buffer.row_offset;
+    addLattice(L, All);
+    return true;
+  }
+  const Dimension Table = L.Dimensions[Axis];
+  const auto Start = static_cast<uintptr_t>(L.Base);
+  const auto EntryAt = [&](Int Row) { return Start + Row * Table.Stride; };
+  if (!Pages.hasEntries(EntryAt(Table.Lo), Table.Stride, Table.Hi - Table.Lo))
+    return false;
+  addLattice({.Base = L.Base,
+              .ElementSize = sizeof(stencilc_row),
+              .Dimensions = {Table},
+              .IsTable = true},
+             All);
+  const bool Joins = Kept == Rows::Joined && Axis + 1 == Buffer.table_axes;
+  for (Int Row = Table.Lo; Row < Table.Hi;) {
+    Progression Run =
+        progressionAt(EntryAt(Row), Table.Stride, Joins ? Table.Hi - Row : 1);
+    if (Run.Count < LeastJoined)
+      Run = {Run.First, 0, 1};
+    const auto Step = static_cast<intptr_t>(Run.Step);
+    L.Dimensions[Axis] = {Step, Row, Row + Run.Count};
+    L.Base = Run.First - static_cast<WideInt>(Step) * Row;
+    if (Run.Count == 1)
+      L.Dimensions[Axis] = {};
+    if (!add(L, Axis + 1))
+      return false;
+    Row += Run.Count;
+  }
   return true;
 }
 
 bool addBuffer(const Instance &Inst, int Number, Int Steps,
-               std::vector<Lattice> &All) {
+               std::vector<Lattice> &All, Rows Kept) {
   const stencilc_buffer &Buffer = Inst.Region->buffers[Number];
+  RowWalker Walker{Buffer, Kept, All};
   const stencilc_array &Array = Inst.Arrays[Number];
   const Box &Footprint = Inst.Footprints[Number];
   if (isEmpty(Footprint))
@@ -93,27 +129,27 @@ bool addBuffer(const Instance &Inst, int Number, Int Steps,
       Items = std::max<Int>(Items, std::ssize(Inst.Points[Stage]));
   L.Dimensions[MaxAxes] = {Array.item_stride, 0, Items};
   if (!Buffer.by_step)
-    return addRows(L, 0, Buffer, All);
+    return Walker.add(L);
   const Dimension Levels = {Array.step_stride, Buffer.step_lo,
                             Steps + Buffer.step_hi};
   if (!Buffer.table_axes) {
     L.Dimensions[MaxAxes + 1] = Levels;
-    return addRows(L, 0, Buffer, All);
+    return Walker.add(L);
   }
   for (Int Level = Levels.Lo; Level < Levels.Hi; ++Level) {
     Lattice One = L;
     One.Base += static_cast<WideInt>(Level) * Levels.Stride;
-    if (!addRows(One, 0, Buffer, All))
+    if (!Walker.add(One))
       return false;
   }
   return true;
 }
 
 void addScalar(const stencilc_scalar &Scalar, std::vector<Lattice> &All) {
-  addRows({.Base = reinterpret_cast<uintptr_t>(Scalar.address),
-           .ElementSize = static_cast<int>(Scalar.bytes),
-           .Written = Scalar.written != 0},
-          0, {}, All);
+  addLattice({.Base = reinterpret_cast<uintptr_t>(Scalar.address),
+              .ElementSize = static_cast<int>(Scalar.bytes),
+              .Written = Scalar.written != 0},
+             All);
 }
 
 } // namespace stencilc::runtime

@@ -15,8 +15,8 @@ struct Dimension {
   Int Stride = 0, Lo = 0, Hi = 1;
 };
 
-/// The elements at Base + sum(Stride * index): a whole buffer, or one row of a
-/// table.
+/// The elements at Base + sum(Stride * index): a whole buffer, or some rows of
+/// a table.
 struct Lattice {
   WideInt Base = 0;
   int ElementSize = 0;
@@ -35,11 +35,29 @@ inline bool isReadable(const char *Byte) {
   return isReadable(reinterpret_cast<uintptr_t>(Byte));
 }
 
+constexpr uintptr_t LeastPage = 4096;
+
+/// Tests tables with a system call for each page, and not twice in a row.
+class PageProbe {
+public:
+  /// Whether `Count` entries, `Stride` bytes apart, are there to be read.
+  bool hasEntries(uintptr_t First, Int Stride, Int Count);
+
+private:
+  bool hasPage(uintptr_t Address);
+
+  uintptr_t LastPage = -1;
+};
+
+/// Whether rows of a table that lie at equal distances form one lattice. It has
+/// the same elements, but its range of addresses takes in the gaps.
+enum class Rows { Apart, Joined };
+
 /// Appends what `Steps` steps access of a buffer's storage in step 0, and of
 /// its tables of rows. Fails if a table is too short, as it may be when a mask
 /// keeps the loop from the rows at its ends.
 bool addBuffer(const Instance &Inst, int Number, Int Steps,
-               std::vector<Lattice> &All);
+               std::vector<Lattice> &All, Rows Kept = Rows::Apart);
 
 /// Appends the bytes of a scalar whose address is taken.
 void addScalar(const stencilc_scalar &Scalar, std::vector<Lattice> &All);

@@ -5,6 +5,7 @@
 #include "core/Pool.h"
 #include "core/Signals.h"
 
+#include <algorithm>
 #include <atomic>
 #include <cstdlib>
 #include <dirent.h>
@@ -59,7 +60,8 @@ struct Team {
       false; ///< The caller has an OpenMP team, which serves instead.
   uint64_t Caller = 0;
   int Foreign = 0, Size = 0; ///< When that was found, and OpenMP's team size.
-  double Checked = 0;
+  double Checked = 0,
+         Interval = 0; ///< The last look, and the time to the next.
   Team *Next = nullptr;
 
   void update(const stencilc_openmp &OpenMP);
@@ -67,17 +69,22 @@ struct Team {
 };
 
 void Team::update(const stencilc_openmp &OpenMP) {
-  constexpr double SecondsBetweenChecks = 20e-3;
+  // Two teams that spin slow each other. A program that starts one is likely to
+  // do so early, and a look costs about two microseconds.
+  constexpr double LeastInterval = 20e-6, MostInterval = 2e-3;
   const double Now = secondsNow();
   const bool IsNew = Caller != callerId() || Size != OpenMP.team_size();
-  if (!IsNew && Now - Checked < SecondsBetweenChecks)
+  if (!IsNew && Now - Checked < Interval)
     return;
   Checked = Now;
+  Interval = std::clamp(2 * Interval, LeastInterval, MostInterval);
   const int Before = std::exchange(Foreign, foreignThreads());
   Caller = callerId();
   Size = OpenMP.team_size();
   if (IsNew || Foreign != Before)
     survey(OpenMP);
+  if (Borrows)
+    Own.rest();
 }
 
 /// OpenMP does not tell whether it has threads, or where it would bind them.
@@ -114,6 +121,7 @@ void Team::survey(const stencilc_openmp &OpenMP) {
 
 std::mutex IdleMutex;
 Team *IdleTeams = nullptr;
+thread_local bool HasLeased = false; ///< Since `restThreads`.
 
 /// A team for as long as it lives: the caller's last one, if that is idle.
 class Lease {
@@ -129,6 +137,7 @@ public:
     }
     if (!Taken)
       Taken = std::make_unique<Team>();
+    HasLeased = true;
     Taken->update(OpenMP);
   }
   Lease(const Lease &) = delete;
@@ -184,6 +193,17 @@ void runOnOpenMP(const stencilc_openmp &OpenMP, int Threads, Job &Shared) {
 }
 
 } // namespace
+
+void restThreads() {
+  if (!std::exchange(HasLeased, false) || isForkedChild())
+    return;
+  const std::lock_guard Lock(IdleMutex);
+  for (Team *Each = IdleTeams; Each; Each = Each->Next)
+    if (Each->Caller == callerId()) {
+      Each->Own.rest();
+      Each->Interval = 0;
+    }
+}
 
 bool holdSignalsOnTeam(const stencilc_openmp &OpenMP, bool Holds) try {
   if (isForkedChild() ||

@@ -16,6 +16,10 @@ namespace stencilc::runtime {
 /// which would otherwise get those that the caller holds. False if it has none.
 bool holdSignalsOnTeam(const stencilc_openmp &OpenMP, bool Holds);
 
+/// Before the user's own loop takes over, which may start an OpenMP team. The
+/// runtime's threads stop spinning, and its next batch looks for such a team.
+void restThreads();
+
 } // namespace stencilc::runtime
 
 #endif

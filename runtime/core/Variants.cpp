@@ -26,6 +26,7 @@ static const stencilc_variant *&slotFor(const stencilc_variant &Variant,
 
 KernelSelection selectKernels(const stencilc_region &Region) {
   KernelSelection Selected;
+  Selected.Stages.resize(Region.stage_count);
   for (const stencilc_variant &Variant :
        std::span(Region.variants, Region.variant_count)) {
     if (!canDrive(Variant))
@@ -39,8 +40,7 @@ KernelSelection selectKernels(const stencilc_region &Region) {
     Selected.ScratchBytes =
         std::max(Selected.ScratchBytes, Variant.scratch_bytes);
   }
-  for (StageKernels &Stage :
-       std::span(Selected.Stages).first(Region.stage_count))
+  for (StageKernels &Stage : Selected.Stages)
     if (!Stage.Dividing)
       Stage.Dividing = Stage.Update;
   return Selected;

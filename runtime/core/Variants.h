@@ -5,8 +5,8 @@
 
 #include "base/Box.h"
 
-#include <array>
 #include <memory>
+#include <vector>
 
 namespace stencilc::runtime {
 
@@ -29,14 +29,15 @@ struct StageKernels {
 };
 
 struct KernelSelection {
-  std::array<StageKernels, STENCILC_MAX_STAGES> Stages{};
+  std::vector<StageKernels> Stages;
   /// Whether some stage has a choice between dividing and multiplying.
   bool MayDivide = false;
   Int ScratchBytes = 0; ///< The most that any of them needs.
 };
 
 /// For each member of `StageKernels`, the first variant that fits it. Only
-/// variants that compute one stage of one step are considered.
+/// variants that compute one stage of one step are considered. Throws
+/// `std::bad_alloc`.
 KernelSelection selectKernels(const stencilc_region &Region);
 
 /// A block of memory for each thread, on cache lines of its own. It is not

@@ -11,17 +11,18 @@ namespace stencilc::runtime {
 
 /// What an invocation shares with the executors that run in this process.
 struct HostState {
-  explicit HostState(const stencilc_region &Region) : Meter(Region) {}
+  HostState(const stencilc_region &Region, Instance &Inst)
+      : Inst(Inst), Meter(Region) {}
 
-  Instance Inst;
+  Instance &Inst; ///< It outlives the invocation, to serve the next one.
   Request Asked;
   Choice Chosen;
   /// The reductions of the last step that computed them.
   std::array<stencilc_value, STENCILC_MAX_REDUCTIONS> Reduced{};
   SumChecker Sums;
   /// The steps computed with this choice in consecutive batches that were cut
-  /// short only by the time limit (see invocation/Pace.h); 0 if the last batch
-  /// ended for another reason. The next batch continues their tiles.
+  /// short only by the time limit (see invocation/Pace.h) or to be timed; 0 if
+  /// the last batch ended for another reason. The next continues their tiles.
   Int Continued = 0;
   Record Log;
   Progress Meter;

@@ -47,21 +47,22 @@ bool isOneBlock(const Instance &Inst, int Stage, const SweepShape &Shape) {
          !Inst.Region->sets_errno && !isEmpty(Inst.Space.Domains[Stage]);
 }
 
-/// On a tiny grid a step is no more than its calls, so they are prepared once.
+/// On a tiny grid a step is no more than its calls, so it does nothing else.
 void sweepWhole(const Instance &Inst, const stencilc_block &Block, Int First,
                 Int Count) {
-  const std::span<const stencilc_stage> Stages = Inst.stages();
-  std::array<stencilc_work, STENCILC_MAX_STAGES> Work;
-  std::array<stencilc_kernel *, STENCILC_MAX_STAGES> Kernels;
-  for (size_t Stage = 0; Stage < Stages.size(); ++Stage) {
-    Work[Stage] = {First, Inst.Space.Domains[Stage], 0, nullptr,
-                   Inst.Scratch.of(0)};
-    Kernels[Stage] = Inst.update(Stage)->kernel;
+  const int Stages = Inst.Region->stage_count;
+  stencilc_work Work = {First, Inst.Space.Domains[0], 0, nullptr,
+                        Inst.Scratch.of(0)};
+  if (Stages == 1) {
+    stencilc_kernel *const Kernel = Inst.update(0)->kernel;
+    for (; Work.step < First + Count; ++Work.step)
+      Kernel(&Block, &Work);
+    return;
   }
-  for (Int Step = First; Step < First + Count; ++Step)
-    for (size_t Stage = 0; Stage < Stages.size(); ++Stage) {
-      Work[Stage].step = Step;
-      Kernels[Stage](&Block, &Work[Stage]);
+  for (; Work.step < First + Count; ++Work.step)
+    for (int Stage = 0; Stage < Stages; ++Stage) {
+      Work.box = Inst.Space.Domains[Stage];
+      Inst.update(Stage)->kernel(&Block, &Work);
     }
 }
 

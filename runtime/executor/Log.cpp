@@ -49,6 +49,10 @@ void LogLine::add(const char *Format, ...) {
 }
 
 void printRecord(const stencilc_region &Region, const Record &Log) {
+  // Such an invocation says nothing about the strategy that the region has.
+  if (Log.Probes && Log.Updates == 0 && !Log.Reason)
+    return LogLine("probe ", Region)
+        .add(" probes=%lld seconds=%.6f", Log.Probes, secondsNow() - Log.Start);
   LogLine Line("", Region);
   const Strategy &Used = mainStrategy(Log);
   const double Seconds = secondsNow() - Log.Start;
@@ -60,7 +64,7 @@ void printRecord(const stencilc_region &Region, const Record &Log) {
     if (Log.Steps[tiling::AsWritten])
       Line.add(" as-written=%lld", Log.Steps[tiling::AsWritten]);
   } else if (&Used != &tiling::AsWritten) {
-    Int Steps = 0;
+    Int Steps = Log.Probes;
     for (const Strategy *Each : tiling::strategies())
       Steps += Log.Steps[*Each];
     if (!Skipped)
@@ -92,6 +96,8 @@ void printRecord(const stencilc_region &Region, const Record &Log) {
     Line.add(" reason=%s", Log.Reason);
   if (Log.SkipReason && !Skipped)
     Line.add(" not-skipped=%s", Log.SkipReason);
+  if (Log.Probes)
+    Line.add(" probes=%lld", Log.Probes);
 }
 
 } // namespace stencilc::runtime

@@ -29,9 +29,9 @@ private:
 
 /// What happened between entering a loop and leaving it.
 struct Record {
-  /// By strategy. Steps as written count only while the call site still calls
-  /// the entry.
+  /// By strategy. Steps as written count only until the entry declines all.
   StepCounts Steps{};
+  Int Probes = 0; ///< Further steps, which ran as written to be timed.
   double Updates = 0;
   double Start = 0;
   Configuration Longest{}; ///< Of the longest run of computed steps.

@@ -1,11 +1,11 @@
-// The functions that call sites reach. A region that is too small to gain
-// turns back here, before anything is allocated or the machine is examined.
-#include "base/Machine.h"
+// The functions that call sites reach. Steps that are to run as written turn
+// back here, before anything is bound or the machine is examined.
 #include "core/Effects.h"
 #include "core/Signals.h"
-#include "invocation/Invocation.h"
+#include "core/Threads.h"
+#include "invocation/RegionState.h"
 
-#include <new>
+#include <cmath>
 
 using namespace stencilc;
 using namespace stencilc::runtime;
@@ -14,44 +14,72 @@ namespace {
 
 /// What the call site keeps for one invocation.
 struct [[gnu::may_alias]] CallSite {
-  Int Declined; ///< Every step from here on runs as written.
-  Invocation *State;
+  /// The steps that run as written before the next call, the current one
+  /// included. The call site counts them down.
+  Int Countdown;
+  Int Granted;  ///< What it started from; 0 if no call is to follow.
+  Int Failures; ///< The steps since a batch last ran.
+  RegionState *State;
 };
 static_assert(sizeof(CallSite) <= STENCILC_INVOCATION_WORDS * sizeof(Int));
 
-/// Null if there is no memory for it.
-Invocation *stateOf(CallSite &Site, const stencilc_region &Region) {
-  if (!Site.State)
-    Site.State = new (std::nothrow) Invocation(Region);
-  return Site.State;
+Invocation &invocationOf(RegionState &State) {
+  if (!State.Current)
+    State.Current.emplace(*State.Region, State.Inst, State.Checks);
+  return *State.Current;
+}
+
+/// Whether anything but speed decides how the region's steps are to run.
+bool isDirected(const stencilc_region &Region) {
+  return Region.request.steady || forcedStrategy(Region) || settings().Verify ||
+         settings().Tune || hasRemoteExecutor(Region);
+}
+
+void runAsWritten(CallSite &Site, Int Steps) {
+  Site.Countdown = Site.Granted = Steps;
+}
+
+/// After a check has failed. The longer checks have failed, and the shorter a
+/// step is, the more steps go by before they are made again.
+void backOff(CallSite &Site, double StepSeconds) {
+  constexpr Int Tolerated = 3, ShareOfStreak = 8;
+  constexpr double HidesACheck = 20e-6;
+  if (Site.Failures >= Tolerated && !isDirected(*Site.State->Region))
+    runAsWritten(Site, 1 + std::max<Int>(Site.Failures / ShareOfStreak,
+                                         HidesACheck / StepSeconds));
+  Site.Failures += std::max(1LL, Site.Granted);
+}
+
+void noteReason(RegionState &State, const char *Reason) {
+  if (settings().Log || settings().Verify || State.Current)
+    invocationOf(State).decline(Reason);
 }
 
 /// `Final` is for a reason that later steps will have too.
-Int decline(CallSite &Site, const stencilc_region &Region,
-            const stencilc_value *Parameters, const char *Reason, bool Final) {
-  Site.Declined = Final;
-  if ((settings().Log || settings().Verify || Site.State) &&
-      stateOf(Site, Region))
-    Site.State->decline(Reason);
-  if (Parameters && hasRemoteExecutor(Region) && stateOf(Site, Region))
-    Site.State->agree(Parameters, Final ? -1 : 0);
+Int decline(CallSite &Site, const stencilc_value *Parameters,
+            const char *Reason, bool Final, double StepSeconds = INFINITY) {
+  RegionState &State = *Site.State;
+  if (Final)
+    Site.Countdown = Unbounded;
+  else
+    backOff(Site, StepSeconds);
+  noteReason(State, Reason);
+  if (Parameters && hasRemoteExecutor(*State.Region))
+    invocationOf(State).agree(Parameters, Final ? -1 : 0);
   return 0;
 }
 
-/// An upper bound on the point updates in `Steps` steps.
-double mostUpdates(const stencilc_region &Region, std::span<const Box> Domains,
-                   Int Steps) {
-  double Points = 0;
-  for (int Stage = 0; Stage < Region.stage_count; ++Stage) {
-    const stencilc_stage &S = Region.stages[Stage];
-    Box Widest = Domains[Stage];
-    for (int Axis = 0; Axis < MaxAxes; ++Axis)
-      if (const Int Growth = S.hi_per_step[Axis] - S.lo_per_step[Axis];
-          Growth > 0)
-        Widest.hi[Axis] += Growth * std::min<Int>(Steps - 1, INT32_MAX);
-    Points += pointsIn(Widest);
-  }
-  return Points * static_cast<double>(Steps);
+/// Accounts for the steps since the last call of the entry.
+void endTurn(CallSite &Site) {
+  RegionState &State = *Site.State;
+  const Int AsWritten =
+      Site.Granted ? Site.Granted - std::max(0LL, Site.Countdown - 1) : 0;
+  Site.Granted = 0;
+  if (State.Current && State.Timer.isProbing())
+    State.Current->noteProbes(AsWritten);
+  else if (State.Current && AsWritten > 1)
+    State.Current->decline(nullptr, AsWritten - 1);
+  State.Timer.endTurn(AsWritten);
 }
 
 bool hasEmptyStage(const stencilc_region &Region,
@@ -66,46 +94,79 @@ bool hasEmptyStage(const stencilc_region &Region,
 /// Whether the runtime is to take even a loop that is too small to gain. The
 /// last steps of a long invocation are such a case, since its set-up is already
 /// paid.
-bool takesSmallLoop(CallSite &Site, const stencilc_region &Region) {
-  return (Site.State && Site.State->hasRun()) || Region.request.steady ||
-         forcedStrategy(Region) ||
-         (hasRemoteExecutor(Region) && stateOf(Site, Region) &&
-          Site.State->insists());
+bool takesSmallLoop(RegionState &State) {
+  const stencilc_region &Region = *State.Region;
+  return State.Timer.hasBegun() || (State.Current && State.Current->hasRun()) ||
+         Region.request.steady || forcedStrategy(Region) ||
+         (hasRemoteExecutor(Region) && invocationOf(State).insists());
+}
+
+/// Gives the next steps to the runtime or to the loop as written.
+Int takeTurn(CallSite &Site, EntryState Entry, double StepSeconds,
+             stencilc_value *ExitValues) {
+  RegionState &State = *Site.State;
+  const stencilc_region &Region = *State.Region;
+  if (settings().Log)
+    invocationOf(State);
+  if (settings().Probe && !isDirected(Region)) {
+    const bool MayEndSooner =
+        Region.convergence.stops || Entry.Limit == Unbounded;
+    Entry.Share = State.Timer.beginTurn(
+        StepSeconds, MayEndSooner ? 1 : Entry.Limit, Entry.Limit);
+  }
+  if (Entry.Share.Runs == Contender::AsWritten) {
+    runAsWritten(Site, Entry.Share.Steps);
+    restThreads();
+    if (!Entry.Share.IsSample)
+      noteReason(State, "slower");
+    return 0;
+  }
+  Invocation &Own = invocationOf(State);
+  const Int Steps = Own.advance(Entry, ExitValues);
+  if (Steps == 0) {
+    backOff(Site, StepSeconds);
+  } else {
+    Site.Failures = 0;
+    State.Timer.noteBatch(Steps, Own.lastBatch());
+  }
+  return Steps;
 }
 
 Int advance(CallSite &Site, const stencilc_region &Region,
             const stencilc_value *Parameters, stencilc_value *ExitValues) {
-  constexpr double MostSmallUpdates = 20000;
   const RuntimeArithmetic Hidden;
-  if (const auto Answer =
-          Site.State ? Site.State->verification().takeStep() : std::nullopt)
+  if (!Site.State && !(Site.State = takeState(Region)))
+    return 0;
+  RegionState &State = *Site.State;
+  endTurn(Site);
+  if (const auto Answer = State.Current
+                              ? State.Current->verification().takeStep()
+                              : std::nullopt)
     return *Answer;
   if (!Parameters)
-    return decline(Site, Region, Parameters, "no-kernel", true);
+    return decline(Site, Parameters, "no-kernel", true);
   if (settings().Strategy == &tiling::AsWritten)
-    return decline(Site, Region, Parameters, "asked", true);
+    return decline(Site, Parameters, "asked", true);
 
   const stencilc_block Block = {Parameters, nullptr, nullptr, nullptr, 0};
   if (const char *Failed =
           Region.guards.check ? Region.guards.check(&Block, 0) : nullptr)
-    return decline(Site, Region, Parameters, Failed, false);
+    return decline(Site, Parameters, Failed, false);
   const Int Limit = Region.control.steps
                         ? std::min(Region.control.steps(&Block), Unbounded)
                         : Unbounded;
 
-  std::array<Box, STENCILC_MAX_STAGES> Bounds;
-  const std::span<const Box> Domains(Bounds.data(), Region.stage_count);
   Box Periods{};
-  Region.bounds(&Block, Bounds.data(), &Periods);
-  if (mostUpdates(Region, Domains, Limit) <= MostSmallUpdates &&
-      !takesSmallLoop(Site, Region))
-    return decline(Site, Region, Parameters, "small", Limit > 1);
-  if (Limit < 1 || hasEmptyStage(Region, Domains))
-    return decline(Site, Region, Parameters, "empty-sweep", false);
-  if (!stateOf(Site, Region))
-    return 0;
-  return Site.State->advance(
-      {Parameters, Limit, Domains, Periods, Hidden.traps()}, ExitValues);
+  Region.bounds(&Block, State.Bounds.data(), &Periods);
+  const double StepSeconds = secondsAsWritten(Region, State.Bounds, Limit);
+  if (State.Overheads.outweigh(StepSeconds * static_cast<double>(Limit)) &&
+      !takesSmallLoop(State))
+    return decline(Site, Parameters, "small", Limit > 1);
+  if (Limit < 1 || hasEmptyStage(Region, State.Bounds))
+    return decline(Site, Parameters, "empty-sweep", false, StepSeconds);
+  return takeTurn(Site,
+                  {Parameters, Limit, State.Bounds, Periods, Hidden.traps()},
+                  StepSeconds, ExitValues);
 }
 
 } // namespace
@@ -115,7 +176,7 @@ long long stencilc_advance_v3(const stencilc_region *region, void *invocation,
                               const void *parameters, void *exit_values) {
   // NOLINTEND(readability-identifier-naming)
   CallSite &Site = *static_cast<CallSite *>(invocation);
-  if (Site.Declined)
+  if (Site.Countdown)
     return 0;
   if (!region->control.host_reexecutes)
     stencilc_resume(invocation);
@@ -128,7 +189,7 @@ long long stencilc_advance_v3(const stencilc_region *region, void *invocation,
 }
 
 static Verification &verificationOf(void *Words) {
-  return static_cast<CallSite *>(Words)->State->verification();
+  return static_cast<CallSite *>(Words)->State->Current->verification();
 }
 
 // NOLINTBEGIN(readability-identifier-naming): the names are the C header's.
@@ -158,8 +219,11 @@ void stencilc_swept(void *invocation) {
 
 // NOLINTNEXTLINE(readability-identifier-naming): the name is the C header's.
 void stencilc_resume(void *invocation) {
-  if (Invocation *State = static_cast<CallSite *>(invocation)->State)
-    State->resume();
+  if (RegionState *State = static_cast<CallSite *>(invocation)->State;
+      State && State->Current) {
+    State->Current->resume();
+    State->Timer.noteResumed();
+  }
   batchSignals().release();
   deliverEffects();
 }
@@ -173,12 +237,15 @@ void stencilc_hold(void *invocation) {
 // NOLINTNEXTLINE(readability-identifier-naming): the name is the C header's.
 void stencilc_leave(void *invocation) {
   stencilc_resume(invocation);
-  const Invocation *State = static_cast<CallSite *>(invocation)->State;
-  if (!State)
+  CallSite &Site = *static_cast<CallSite *>(invocation);
+  if (!Site.State)
     return;
   {
     const RuntimeArithmetic Hidden;
-    delete State;
+    endTurn(Site);
+    Site.State->Timer.endInvocation();
+    Site.State->Current.reset();
+    giveBack(Site.State);
   }
   deliverEffects();
 }

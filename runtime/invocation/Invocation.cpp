@@ -4,6 +4,7 @@
 #include "core/Threads.h"
 
 #include <cmath>
+#include <utility>
 
 namespace stencilc::runtime {
 
@@ -15,9 +16,11 @@ const Strategy *forcedStrategy(const stencilc_region &Region) {
   return Name ? tiling::findStrategy(Name) : nullptr;
 }
 
-Invocation::Invocation(const stencilc_region &Region)
-    : Region(Region), Host(Region), Chain(Region, Host) {
-  Host.Log.Start = secondsNow();
+Invocation::Invocation(const stencilc_region &Region, Instance &Inst,
+                       StorageCache &Checks)
+    : Region(Region), Checks(Checks), Host(Region, Inst), Chain(Region, Host) {
+  Inst.Block.written_reads = 0;
+  Host.Log.Start = settings().Log ? secondsNow() : 0;
   Request &Asked = Host.Asked;
   Asked = {.Threads = isForkedChild() ? 1 : Region.threads.max_threads(),
            .Forced = forcedStrategy(Region),
@@ -27,6 +30,7 @@ Invocation::Invocation(const stencilc_region &Region)
                                                : Region.request.tile[Place];
   for (const Executor *Each : Chain)
     Asked.Threads = Each->threads(Asked.Threads);
+  MostThreads = Asked.Threads;
 }
 
 Invocation::~Invocation() {
@@ -42,12 +46,24 @@ Invocation::~Invocation() {
     printRecord(Region, Host.Log);
 }
 
-Int Invocation::decline(const char *Reason) {
-  ++Host.Log.Steps[tiling::AsWritten];
-  Host.Meter.ran(1);
+Int Invocation::decline(const char *Reason, Int Steps) {
+  Host.Log.Steps[tiling::AsWritten] += Steps;
+  Host.Meter.ran(Steps);
+  FollowsSample = false;
   if (!Host.Log.Reason)
     Host.Log.Reason = Reason;
   return 0;
+}
+
+void Invocation::noteProbes(Int Steps) {
+  Host.Log.Probes += Steps;
+  Host.Meter.ran(Steps);
+}
+
+BatchTraits Invocation::lastBatch() const {
+  const Configuration &Best = Host.Chosen.Best;
+  return {Host.Chosen.StepSeconds, !Best.sweeps(), Best.Threads > 1,
+          HasSkipped};
 }
 
 std::optional<Int> Invocation::agree(const stencilc_value *Parameters,
@@ -67,6 +83,16 @@ bool Invocation::anyHoldsResults() const {
   return std::ranges::any_of(Chain, &Executor::holdsResults);
 }
 
+void Invocation::beginTurn(const Turn &Next) {
+  Share = Next;
+  const bool IsAlone = Share.Runs == Contender::OneThread;
+  const int Threads = IsAlone ? 1 : MostThreads;
+  if (std::exchange(Host.Asked.Threads, Threads) != Threads)
+    Host.Continued = 0;
+  FollowsSample |= IsAlone;
+  HasSkipped = false;
+}
+
 /// Binds the instance, finds the steps that can run, and chooses how. It takes
 /// all the memory that cannot be done without.
 Horizon Invocation::plan(const EntryState &Entry) try {
@@ -79,7 +105,7 @@ Horizon Invocation::plan(const EntryState &Entry) try {
   const Box HullBefore = Inst.Space.Hull;
   bindDomains(Inst, Entry.Domains);
   const Horizon Ahead =
-      findHorizon(Inst, Entry.Limit,
+      findHorizon(Inst, Checks, Entry.Limit,
                   Region.fast_forward.skip && !Host.Continued, Host.Sums);
   if (Ahead.Line)
     Host.Log.LimitLine = Ahead.Line;
@@ -90,7 +116,7 @@ Horizon Invocation::plan(const EntryState &Entry) try {
       std::ranges::equal(HullBefore.hi, Inst.Space.Hull.hi);
   if (Ahead.Steps > 0 && !KeepsChoice) {
     Host.Continued = 0;
-    Chain.Cpu.choose(Ahead.Steps, maySkip(Host, Ahead.Steps));
+    Chain.Cpu.choose(Ahead.Steps, !FollowsSample && maySkip(Host, Ahead.Steps));
   }
   return Ahead;
 } catch (const std::bad_alloc &) {
@@ -187,14 +213,16 @@ Int Invocation::runStepwise(Executor &On, Range Steps) {
 /// Other processes may have `Agreed` on how many to compute.
 Int Invocation::runBatch(Batch Next, std::optional<Int> Agreed) {
   const Int Available = Next.Steps;
+  const bool OnlyStepwise = std::exchange(FollowsSample, false);
   Int Done = 0;
   for (Executor *const *Place = Chain.begin();; ++Place) {
     Executor &On = **Place;
     Next.Steps = Available;
     if (!On.isStepwise()) {
-      if (!offer(Place, Next))
+      if (OnlyStepwise || !offer(Place, Next))
         continue;
       Done += On.run({Done, Available});
+      HasSkipped = Next.SkippedBy;
       On.release(Done, Host.Reduced.data());
       if (Done == Available || Next.Stopped)
         return Done;
@@ -204,19 +232,24 @@ Int Invocation::runBatch(Batch Next, std::optional<Int> Agreed) {
     Next.Steps = std::min(
         Available,
         Done + (Agreed ? *Agreed : pacedSteps(Available - Done, Next.Traps)));
+    const Int InTurn =
+        Done ? Available : stepsOfTurn(Share, Available, lastBatch());
+    const bool IsCutByTurn = InTurn < Next.Steps;
+    Next.Steps = std::min(Next.Steps, InTurn);
+    FollowsSample = IsCutByTurn && Share.IsSample;
     // If skipping left many steps, it is better to skip again than to go on.
     if (Next.SkippedBy && Next.Steps < Available && !Region.convergence.stops)
       Next.Steps = Done + 1;
     if (!offer(Place, Next))
       continue;
-    const bool IsCutByClock = Next.Steps < Available && !Next.SkippedBy;
-    Pacer.begin(Next.Steps - Done, IsCutByClock);
+    const bool IsCutShort = Next.Steps < Available && !Next.SkippedBy;
+    Pacer.begin(Next.Steps - Done, IsCutShort && !IsCutByTurn);
     Done = runStepwise(On, {Done, Next.Steps});
     On.release(Done, Host.Reduced.data());
     if (Next.SkippedBy || Done < Next.Steps)
       Pacer.cancel();
     Host.Continued =
-        IsCutByClock && Done == Next.Steps ? Host.Continued + Done : 0;
+        IsCutShort && Done == Next.Steps ? Host.Continued + Done : 0;
     return Done;
   }
 }
@@ -224,6 +257,7 @@ Int Invocation::runBatch(Batch Next, std::optional<Int> Agreed) {
 Int Invocation::advance(const EntryState &Entry, stencilc_value *ExitValues) {
   Instance &Inst = Host.Inst;
   Host.Meter.expect(Entry.Limit);
+  beginTurn(Entry.Share);
   // A handler must not look at the arrays while some results are elsewhere.
   if (Host.Continued && anyHoldsResults())
     batchSignals().hold();

@@ -4,6 +4,7 @@
 #ifndef STENCILC_RUNTIME_INVOCATION_INVOCATION_H
 #define STENCILC_RUNTIME_INVOCATION_INVOCATION_H
 
+#include "invocation/Contest.h"
 #include "invocation/Executors.h"
 #include "invocation/Pace.h"
 #include "invocation/RunAhead.h"
@@ -18,12 +19,15 @@ struct EntryState {
   /// As the region's `bounds` gave them.
   std::span<const Box> Domains;
   Box Periods;
-  int Traps; ///< The floating-point exceptions that the program traps.
+  int Traps;    ///< The floating-point exceptions that the program traps.
+  Turn Share{}; ///< The steps that the batch may take, and how.
 };
 
 class Invocation {
 public:
-  explicit Invocation(const stencilc_region &Region);
+  /// The instance and the checks may be those of an earlier invocation.
+  Invocation(const stencilc_region &Region, Instance &Inst,
+             StorageCache &Checks);
   Invocation(const Invocation &) = delete;
   ~Invocation();
 
@@ -33,8 +37,12 @@ public:
   /// When the program's scalars agree with the arrays, before any handler runs.
   void resume();
 
-  /// Notes a step that runs as written, and returns 0.
-  Int decline(const char *Reason);
+  /// Notes steps that run as written, and returns 0.
+  Int decline(const char *Reason, Int Steps = 1);
+  /// The same for steps that do so only to be timed.
+  void noteProbes(Int Steps);
+
+  BatchTraits lastBatch() const;
 
   /// `Executor::agree` and `Executor::insists`, over all the executors.
   std::optional<Int> agree(const stencilc_value *Parameters, Int Steps);
@@ -45,6 +53,7 @@ public:
   Verification &verification() { return Verifier; }
 
 private:
+  void beginTurn(const Turn &Next);
   Horizon plan(const EntryState &Entry);
   Int pacedSteps(Int Steps, int Traps) const;
   void holdSignals(Int Steps);
@@ -56,10 +65,17 @@ private:
   void runAll(Executor &On, Range Steps);
 
   const stencilc_region &Region;
+  StorageCache &Checks;
   HostState Host;
   Executors Chain;
   Verification Verifier;
   Pace Pacer;
+  Turn Share;
+  int MostThreads = 1;
+  /// The last batch was cut short to be timed, after the executors that are not
+  /// stepwise had declined it. They are not asked again so soon.
+  bool FollowsSample = false;
+  bool HasSkipped = false; ///< In the last batch.
   bool TeamHoldsSignals = false;
 };
 

@@ -1,7 +1,5 @@
 #include "invocation/RunAhead.h"
 
-#include "core/Guards.h"
-
 #include <cerrno>
 
 namespace stencilc::runtime {
@@ -68,16 +66,17 @@ static void runControl(Instance &Inst, Int Limit, bool MaySkip,
 
 /// Halves the steps until their arrays do not overlap, if fewer steps may help.
 /// Returns the reason if none can run.
-static const char *fitStorage(Instance &Inst, Int &Steps) {
+static const char *fitStorage(Instance &Inst, StorageCache &Checks,
+                              Int &Steps) {
   for (;; Steps /= 2) {
-    bindFootprints(Inst, Steps);
-    const char *Failed = checkStorage(Inst, Steps);
+    const char *Failed = Checks.bindAndCheck(Inst, Steps);
     if (!Failed || !growsWithTime(Inst) || Steps == 1)
       return Failed;
   }
 }
 
-Horizon findHorizon(Instance &Inst, Int Limit, bool MaySkip, SumChecker &Sums) {
+Horizon findHorizon(Instance &Inst, StorageCache &Checks, Int Limit,
+                    bool MaySkip, SumChecker &Sums) {
   const stencilc_region &Region = *Inst.Region;
   const stencilc_recheck &Recheck = Region.convergence.recheck;
   Limit = stepsWithinGuards(Inst, Limit);
@@ -102,7 +101,7 @@ Horizon findHorizon(Instance &Inst, Int Limit, bool MaySkip, SumChecker &Sums) {
     if (Ahead.Steps == 0 || (Recheck.doubt_as_written && Sums.presumesDoubt()))
       return {0, "sum-order", Ahead.Line};
     const auto KnownReads = Inst.Block.written_reads;
-    if (const char *Failed = fitStorage(Inst, Ahead.Steps))
+    if (const char *Failed = fitStorage(Inst, Checks, Ahead.Steps))
       return {0, Failed, Ahead.Line};
     if (Inst.Block.written_reads == KnownReads)
       return Ahead;

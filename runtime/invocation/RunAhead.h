@@ -4,6 +4,7 @@
 #define STENCILC_RUNTIME_INVOCATION_RUNAHEAD_H
 
 #include "core/Instance.h"
+#include "core/StorageCache.h"
 #include "core/SumCheck.h"
 
 namespace stencilc::runtime {
@@ -22,7 +23,8 @@ struct Horizon {
 /// The steps, at most `Limit`, for which the guards hold and no synchronisation
 /// point comes. It records their carried scalars and binds their footprints.
 /// `MaySkip` makes it worth looking much further. Throws `std::bad_alloc`.
-Horizon findHorizon(Instance &Inst, Int Limit, bool MaySkip, SumChecker &Sums);
+Horizon findHorizon(Instance &Inst, StorageCache &Checks, Int Limit,
+                    bool MaySkip, SumChecker &Sums);
 
 /// Runs the control of the steps that did run once more, so that what it raises
 /// in them, and in no later one, counts as the loop's own.

@@ -293,7 +293,10 @@ private:
 
   /// The test under which a version's entry is called.
   std::string applies(size_t Number) {
-    Lines Tests = {cat("!", invocation(Number), "[0]")};
+    // Most steps of a loop that is brief enough to notice make no call.
+    const std::string Countdown = invocation(Number) + "[0]";
+    Lines Tests = {
+        cat("__builtin_expect(!", Countdown, " || !--", Countdown, ", 0)")};
     // The loop itself may test the conditions in another order, so no memory
     // behind a pointer is known to exist.
     Names.Uncertain = nullptr;
