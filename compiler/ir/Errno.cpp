@@ -41,6 +41,8 @@ unsigned errorsOf(Expr N) {
   };
   if (N->Kind != Op::Call || isSquare(N))
     return 0;
+  if (N->Function == MathFunction::ComplexFunction)
+    return RangeError;
   if (IsOneOf({"sqrt"}))
     return isNeverNegative(N->Operands[0]) ? 0U : DomainError;
   if (IsOneOf(

@@ -137,6 +137,10 @@ MathFunction mathFunctionNamed(const std::string &Name) {
       {"fmaxf", Maximum},   {"fmin", Minimum}, {"fminf", Minimum},
       {"pow", Power},       {"powf", Power},   {"sqrt", SquareRoot},
       {"sqrtf", SquareRoot}};
+  if (Name.starts_with("stencilc_real_") || Name.starts_with("stencilc_imag_"))
+    return Name.find("_cmul") != Name.npos   ? ComplexProduct
+           : Name.find("_cdiv") != Name.npos ? ComplexQuotient
+                                             : ComplexFunction;
   const auto Entry = Functions.find(Name);
   return Entry == Functions.end() ? Other : Entry->second;
 }

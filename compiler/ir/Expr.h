@@ -74,7 +74,19 @@ enum class Op {
 };
 
 /// The functions that passes know the meaning of, whatever their type.
-enum class MathFunction { Other, Abs, Maximum, Minimum, Power, SquareRoot };
+enum class MathFunction {
+  Other,
+  Abs,
+  Maximum,
+  Minimum,
+  Power,
+  SquareRoot,
+  // The real or the imaginary part of a complex result. The operands are the
+  // parts of the arguments. <stencilc/complex_parts.h> defines the functions.
+  ComplexProduct,
+  ComplexQuotient,
+  ComplexFunction,
+};
 
 /// What an expression's value changes with, as a set of bits.
 enum Varies : unsigned {
@@ -138,6 +150,9 @@ inline Expr plus(Expr E, int64_t Amount) {
 bool isComparison(Op Kind);
 /// Whether `E` can only be 0 or 1, by its form.
 inline bool isTruthValue(Expr E) { return E->Truth; }
+inline bool isPartOfComplex(Expr E) {
+  return E->Function >= MathFunction::ComplexProduct;
+}
 /// The C token of a unary or binary operator, or the name of After or of one
 /// of the front end's operators.
 const char *spelling(Op Kind);

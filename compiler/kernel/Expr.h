@@ -70,7 +70,9 @@ enum class Op {
   /// The element of buffer `Number` at one coordinate for each of its
   /// dimensions. `flattenStorage` replaces it by a Load.
   Element,
-  /// `pointer[index]`. A vector holds consecutive elements from there.
+  /// `pointer[index]`. A vector holds the elements at consecutive indices. If
+  /// `Number` is not 0, an index counts that many elements, as in a member of
+  /// an array of structs.
   Load,
   Lookup,     ///< The element that lies a number of bytes after a pointer.
   RowPointer, ///< The entry of a table of rows that the operand points to.

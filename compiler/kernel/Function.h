@@ -21,8 +21,9 @@ struct Buffer {
   Expr Origin = nullptr;
   std::vector<Dimension> Dimensions{};
   int64_t RowOffset = 0; ///< Bytes to add to the pointer in the last table.
-  /// The last dimension is the grid's last axis, and has no gaps.
-  bool HasContiguousRows = false;
+  /// If not 0, the last dimension is the grid's last axis, and its stride is
+  /// this many elements.
+  int64_t Spacing = 0;
 };
 
 /// [Lo, Hi)

@@ -2,6 +2,7 @@
 
 #include "analysis/LinearForm.h"
 #include "ir/Errno.h"
+#include "ir/Spacing.h"
 #include "ir/Text.h"
 
 #include <algorithm>
@@ -105,13 +106,28 @@ static bool mayBeFoldedInOneArm(ir::Expr Call) {
                                       ir::Op::Select, &ir::Node::Kind) > 0;
 }
 
+/// Part of a complex product by the usual formula. Like the C compiler's own
+/// code, it makes the call only to recover an infinity from a NaN. Constants
+/// are left to the compiler, which may round their product more exactly.
+static Expr withFastProduct(Expr Call) {
+  const std::vector<Expr> &Of = Call->Operands;
+  if (std::ranges::count(Of, Op::Real, &Node::Kind) == std::ssize(Of))
+    return Call;
+  Expr Part = Call->Name.starts_with("stencilc_real")
+                  ? subtract(multiply(Of[0], Of[2]), multiply(Of[1], Of[3]))
+                  : add(multiply(Of[0], Of[3]), multiply(Of[1], Of[2]));
+  return select(binary(ir::Op::NotEqual, Part, Part), Call, Part);
+}
+
 Expr Lowering::lowerCall(ir::Expr E) {
   const bool IsOurs = E->Callee.starts_with("stencilc_");
-  return intern({.Kind = Op::Call,
-                 .ValueType = scalar(E->ValueType),
-                 .Operands = (*this)(E->Operands),
-                 .Name = (IsOurs ? "" : "__builtin_") + E->Callee,
-                 .Flags = mayBeFoldedInOneArm(E) ? Unfolded : 0U});
+  Expr Call = intern({.Kind = Op::Call,
+                      .ValueType = scalar(E->ValueType),
+                      .Operands = (*this)(E->Operands),
+                      .Name = (IsOurs ? "" : "__builtin_") + E->Callee,
+                      .Flags = mayBeFoldedInOneArm(E) ? Unfolded : 0U});
+  return E->Function == ir::MathFunction::ComplexProduct ? withFastProduct(Call)
+                                                         : Call;
 }
 
 /// Buffers that rotate have an entry in the table of arrays for each step of
@@ -161,9 +177,7 @@ Buffer Lowering::describe(int Number) {
     if (B.Stride[Axis])
       Result.Dimensions.push_back(
           {strideOf(Number, B.Stride[Axis], Axis), Axis < B.TableAxes});
-  Result.HasContiguousRows =
-      B.TableAxes < R.Axes &&
-      ir::constantOf(B.Stride[R.Axes - 1]) == ir::sizeOf(B.Element);
+  Result.Spacing = ir::spacingOf(R, B);
   return Result;
 }
 

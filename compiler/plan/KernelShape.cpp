@@ -2,6 +2,7 @@
 
 #include "ir/Affine.h"
 #include "ir/Errno.h"
+#include "ir/Spacing.h"
 
 #include <algorithm>
 #include <set>
@@ -30,19 +31,29 @@ static std::vector<Loop> chooseOrder(const Region &R, const Stage &S,
   return Order;
 }
 
-/// Vector types suit contiguous cells of 4 and 8 bytes. For narrower ones the
-/// C compiler does better, since it can undo C's promotions to `int`.
-static bool suitsVectors(const Region &R, const Stage &S) {
+/// Vector types suit cells of 4 and 8 bytes. For narrower ones the C compiler
+/// does better, since it can undo C's promotions to `int`. Members of structs
+/// must be gathered, which pays only if there is arithmetic to do on them. The
+/// two parts of a complex result come from one call only in scalar code.
+static bool suitsVectors(const Region &R, const Stage &S, int Operations) {
   const int Inner = R.Axes - 1;
+  int Gathered = 0;
   for (const Access &Element : accessesOf(S))
     if (const Buffer &B = R.Buffers[Element.Buffer];
-        B.Stride[Inner] && Element.At[Inner].Kind != Index::Form::Fixed &&
-        (constantOf(B.Stride[Inner]) != sizeOf(B.Element) ||
-         B.TableAxes == R.Axes))
-      return false;
+        B.Stride[Inner] && Element.At[Inner].Kind != Index::Form::Fixed) {
+      if (!spacingOf(R, B))
+        return false;
+      Gathered += spacingOf(R, B) > 1;
+    }
+  if (Gathered > Operations ||
+      std::ranges::any_of(nodesOf(expressionsOf(S)), [](Expr N) {
+        return isPartOfComplex(N) &&
+               N->Function != MathFunction::ComplexProduct;
+      }))
+    return false;
   return std::ranges::all_of(S.Stores, [&](const Store &Assignment) {
     const Buffer &B = R.Buffers[Assignment.Element.Buffer];
-    return B.Stride[Inner] && sizeOf(B.Element) >= 4;
+    return B.Stride[Inner] && (sizeOf(B.Element) >= 4 || Gathered > 0);
   });
 }
 
@@ -51,6 +62,8 @@ static int costOf(Expr N) {
     return 10;
   if (isAfter(N))
     return 0;
+  if (N->Function == MathFunction::ComplexProduct)
+    return 4;
   if (N->Kind == Op::Call)
     return N->Callee.starts_with("fabs") || N->Callee.starts_with("fm") ? 2
            : N->Callee.starts_with("sqrt")                              ? 16
@@ -181,7 +194,7 @@ KernelShape chooseShape(const Region &R, const Stage &S,
     return A.At[Inner].Kind == Index::Form::Plain ||
            A.At[Inner].Kind == Index::Form::Fixed;
   });
-  if (Freedom.WholeRows && Plain && suitsVectors(R, Inside)) {
+  if (Freedom.WholeRows && Plain && suitsVectors(R, Inside, Shape.Operations)) {
     Shape.Kind = Form::Vectors;
     Shape.Jam = chooseJam(R, Inside, Freedom, Shape.Order);
   } else if (Freedom.along(Inner)) {

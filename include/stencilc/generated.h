@@ -62,6 +62,7 @@
     stencilc_unfolded;                                                         \
   })
 
+#include "complex_parts.h"
 #include "threads.h"
 #include "vector.h"
 

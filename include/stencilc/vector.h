@@ -301,12 +301,64 @@ typedef long long stencilc_aligned8 __attribute__((__vector_size__(32)));
   }                                                                            \
   (void)0
 
+/* Whether any lane is set, in a mask that fills a register. */
+#if STENCILC_VECTOR_BYTES == 64 && defined(__AVX512F__)
+#define STENCILC_ANY(mask) (STENCILC_BITS4((stencilc_bits4)(mask)) != 0)
+#elif STENCILC_VECTOR_BYTES == 32 && defined(__AVX2__)
+#define STENCILC_ANY(mask)                                                     \
+  (!__builtin_ia32_ptestz256((stencilc_bits8)(mask), (stencilc_bits8)(mask)))
+#else
 #define STENCILC_ANY(mask)                                                     \
   __extension__({                                                              \
     long long stencilc_any = 0;                                                \
     STENCILC_EACH_LANE(mask) stencilc_any |= (mask)[stencilc_lane];            \
     stencilc_any != 0;                                                         \
   })
+#endif
+
+/* The vector of from[0], from[spacing] and so on, where a register has lanes of
+ * `size` bytes. It reads nothing before the first or after the last. */
+#define STENCILC_SPACED(by, lane)                                              \
+  stencilc_from[((by) + (lane)) * stencilc_apart]
+#define STENCILC_GATHER_LANES(size, vector, from, spacing)                     \
+  __extension__({                                                              \
+    enum { stencilc_apart = (spacing) };                                       \
+    __typeof__(*(from)) *const stencilc_from = (from);                         \
+    const vector stencilc_each = {STENCILC_INDICES##size(STENCILC_SPACED, 0)}; \
+    stencilc_each;                                                             \
+  })
+
+/* The same for elements of `size` bytes, in steps: the first, and then each
+ * part from 1 to spacing - 1. A step loads one register and picks its elements,
+ * unless that would take as many loads as there are lanes. */
+#define STENCILC_GATHER_FIRST(size, vector, from, spacing)                     \
+  __extension__({                                                              \
+    vector stencilc_first;                                                     \
+    if ((spacing) < lanes)                                                     \
+      stencilc_first = *(const vector *)(from);                                \
+    else                                                                       \
+      stencilc_first = STENCILC_GATHER_LANES(size, vector, from, spacing);     \
+    stencilc_first;                                                            \
+  })
+#define STENCILC_GATHER_PART(size, vector, from, spacing, part, picked)        \
+  __extension__({                                                              \
+    enum {                                                                     \
+      stencilc_apart = (spacing),                                              \
+      stencilc_kept = (part) == 1 ? (spacing) : 1,                             \
+      stencilc_start = (part) + 1 < (spacing) ? (part) * lanes                 \
+                                              : (lanes - 1) * ((spacing) - 1)  \
+    };                                                                         \
+    vector stencilc_more = (picked);                                           \
+    if ((spacing) < lanes)                                                     \
+      stencilc_more = STENCILC_SHUFFLE(                                        \
+          size, stencilc_more, *(const vector *)((from) + stencilc_start),     \
+          STENCILC_PICK, 0);                                                   \
+    stencilc_more;                                                             \
+  })
+#define STENCILC_PICK(by, lane)                                                \
+  (((by) + (lane)) * stencilc_apart < (int)stencilc_start                      \
+       ? ((by) + (lane)) * stencilc_kept % lanes                               \
+       : lanes + (((by) + (lane)) * stencilc_apart - stencilc_start) % lanes)
 
 /* Sets errno to EDOM if a lane is below zero. A NaN raises nothing. */
 #ifdef __NO_MATH_ERRNO__

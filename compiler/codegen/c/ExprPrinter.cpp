@@ -167,8 +167,11 @@ ExprPrinter::Printed ExprPrinter::printMemory(Expr E) const {
     return printNode(Of[0], false)
         .infix("+", Binds::Sum, printNode(Of[1], true))
         .prefixed(Through);
+  Expr Index = E->Kind == Op::Load && E->Number
+                   ? multiply(kernel::integer(E->Number), Of[1])
+                   : Of[1];
   Printed Entry = {joined(printNode(Of[0], false).atLeast(Binds::Postfix), "[",
-                          print(Of[1]), "]")};
+                          print(Index), "]")};
   if (E->Kind == Op::Load && E->ValueType.hasLanes())
     return std::move(Entry).prefixed(Through + "&");
   return Entry;

@@ -303,7 +303,10 @@ Node *Lowering::libraryCall(const CallExpr &E, const FunctionDecl &F) {
     QualType Element = E.getArg(0)->IgnoreParenCasts()->getType();
     if (Element->isPointerType())
       Element = Element->getPointeeType();
-    const auto Type = scalarType(Context.getBaseElementType(Element));
+    const auto Type =
+        Element.isVolatileQualified()
+            ? std::nullopt
+            : uniformElementOf(*layoutOf(Context.getBaseElementType(Element)));
     const bool Clears = Name == "memset";
     if (!Type || (Clears && (!E.getArg(1)->EvaluateAsInt(Folded, Context) ||
                              Folded.Val.getInt() != 0)))
@@ -371,8 +374,9 @@ Node *Lowering::standardCall(const CallExpr &E, const FunctionDecl &F,
       llvm::cast<ClassTemplateSpecializationDecl>(Class->getAsRecordDecl())
           ->getTemplateArgs()[0]
           .getAsType();
-  const auto Element = scalarType(ElementType);
-  if (!Element || ElementType->isBooleanType())
+  const auto Element = uniformElementOf(*layoutOf(ElementType));
+  if (!Element || ElementType->isBooleanType() ||
+      !copiesAsBytes(Context, ElementType))
     return nullptr;
   const Variable *To = temporary(Context.VoidPtrTy);
   const Variable *From = temporary(Context.VoidPtrTy);
@@ -388,7 +392,7 @@ Node *Lowering::standardCall(const CallExpr &E, const FunctionDecl &F,
   if (!Assigns) {
     // The end is computed from the first element, so that both have the same
     // root.
-    Node *Size = constant(ir::sizeOf(*Element));
+    Node *Size = sizeOf(ElementType);
     Node *Count =
         binary(ir::Op::Divide, convert(Bytes(To), Context.LongLongTy), Size);
     Node *End =
@@ -423,6 +427,8 @@ Node *Lowering::call(const CallExpr &E, Node *Result) {
     return opaque("unsupported-code", "naming this function has side effects");
   const SourceManager &SM = Context.getSourceManager();
   Node *Modelled = isInCLibrary(*F, SM) ? libraryCall(E, *F) : nullptr;
+  if (!Modelled && isInCLibrary(*F, SM))
+    Modelled = complexCall(E, *F, Result);
   if (!Modelled && isInStd(*F) && SM.isInSystemHeader(F->getLocation()))
     Modelled = standardCall(E, *F, Result);
   if (Modelled)
@@ -433,7 +439,7 @@ Node *Lowering::call(const CallExpr &E, Node *Result) {
   if (const auto *Member = dyn_cast<CXXMemberCallExpr>(&E))
     Arguments.push_back(lower(Member->getImplicitObjectArgument()));
   for (const Expr *Argument : E.arguments())
-    Arguments.push_back(lower(Argument));
+    Arguments.push_back(argument(Argument));
   if (Method && Method->isTrivial() && Arguments.size() == 2 &&
       Method->getOverloadedOperator() == OO_Equal) {
     Node *Copy = make(Form::Copy, Pointer, Arguments);

@@ -10,7 +10,6 @@ using namespace clang;
 
 namespace stencilc::frontend {
 
-constexpr int MaxExpressionDepth = 1000;
 constexpr int MaxExpressions = 200'000;
 
 const Expr *unwrapped(const Expr *E) {
@@ -93,7 +92,7 @@ Node *Lowering::effects(const Expr *E) {
     return assignment(*E, lower(Binary->getLHS()));
   if (Unary && Unary->isIncrementDecrementOp())
     return assignment(*E, lower(Unary->getSubExpr()));
-  return lower(E);
+  return argument(E);
 }
 
 Node *Lowering::field(Node *Object, const FieldDecl &Field) {
@@ -145,6 +144,8 @@ Node *Lowering::place(const Expr &E) {
   const auto *Binary = dyn_cast<BinaryOperator>(&E);
   if (Unary && Unary->getOpcode() == UO_Deref)
     return lower(Unary->getSubExpr());
+  if (Unary && (Unary->getOpcode() == UO_Real || Unary->getOpcode() == UO_Imag))
+    return placeOfPart(*Unary);
   if ((Unary && Unary->isIncrementDecrementOp()) ||
       (Binary && Binary->isAssignmentOp())) {
     const Variable *Target = temporary(Context.VoidPtrTy);
@@ -187,6 +188,8 @@ Node *Lowering::literal(const APValue &Value, ir::Type Type) {
 }
 
 Node *Lowering::scalar(const Expr &E, ir::Type Type) {
+  if (Node *Part = fromComplex(E))
+    return Part;
   if (const auto *Cast = dyn_cast<CastExpr>(&E))
     return cast(*Cast, Type);
   if (const auto *Unary = dyn_cast<UnaryOperator>(&E))
@@ -423,6 +426,8 @@ Node *Lowering::assignment(const Expr &E, Node *Target) {
       (Unary ? Unary->getSubExpr() : Binary->getLHS())->getType();
   if (T->isRecordType())
     return objects(Form::Copy, Target, lower(Binary->getRHS()), T);
+  if (Binary && isComplex(T))
+    return complexAssignment(*Binary, Target);
   const auto Type = scalarType(T);
   if (!Type || T.isVolatileQualified())
     return unmodelledType(T);

@@ -138,7 +138,7 @@ void Lowering::define(const FunctionDecl &Definition, Function &Into) {
   Ranges.push_back(Definition.getSourceRange());
   if (Context.GetGVALinkageForFunction(&Definition) == GVA_StrongExternal)
     Shared.Symbols[&Into] = {linkName(Definition), IsMain};
-  if (Definition.getReturnType()->isRecordType())
+  if (isAggregate(Definition.getReturnType()))
     Into.Parameters.push_back(Current.Result = temporary(Context.VoidPtrTy));
   if (const auto *Method = dyn_cast<CXXMethodDecl>(&Definition);
       Method && Method->isImplicitObjectMemberFunction()) {
@@ -157,7 +157,7 @@ void Lowering::define(const FunctionDecl &Definition, Function &Into) {
   for (const ParmVarDecl *Parameter : Definition.parameters()) {
     bindExtents(Parameter->getType(), Parts);
     Variable *Var = variable(*Parameter);
-    if (!Parameter->getType()->isRecordType()) {
+    if (!isAggregate(Parameter->getType())) {
       Into.Parameters.push_back(Var);
       continue;
     }

@@ -97,7 +97,7 @@ Node *Lowering::construct(Node *Target, const CXXConstructExpr &E) {
   if (E.requiresZeroInitialization())
     Parts.push_back(clear(Target, *layoutOf(E.getType())));
   for (const Expr *Argument : E.arguments())
-    Arguments.push_back(lower(Argument));
+    Arguments.push_back(argument(Argument));
   if (!Constructor.isTrivial())
     Parts.push_back(invoke(Constructor, Arguments));
   return sequence(Parts);
@@ -117,6 +117,8 @@ Node *Lowering::initialise(Node *Target, QualType T, const Expr *Value) {
                 {Target, lower(Value)});
   if (isa<ImplicitValueInitExpr>(Value))
     return clear(Target, *layoutOf(T));
+  if (isComplex(T) && !(isa<CallExpr>(Value) && Value->isPRValue()))
+    return initialiseComplex(Target, T, Value);
   if (const auto *List = dyn_cast<InitListExpr>(Value))
     return initialiseList(Target, *List);
   // Both C++ libraries keep a pointer and a count.

@@ -18,6 +18,16 @@ namespace stencilc::frontend {
 
 constexpr ir::Type Pointer = ir::Type::Pointer;
 
+constexpr int MaxExpressionDepth = 1000;
+
+/// Whether it is `float _Complex` or `double _Complex`.
+bool isComplex(clang::QualType T);
+/// Whether a value of the type is passed and returned by its address.
+inline bool isAggregate(clang::QualType T) {
+  return T->isRecordType() || isComplex(T);
+}
+/// The one type of number that fills an object, if there is one.
+std::optional<ir::Type> uniformElementOf(const Layout &Object);
 /// Skips the wrappers that have no effect of their own.
 const clang::Expr *unwrapped(const clang::Expr *E);
 /// Whether every copy of such an object, and every assignment, copies its
@@ -162,6 +172,37 @@ private:
   Node *objects(Form Kind, Node *First, Node *Second, clang::QualType T);
   Node *materialise(const clang::Expr &E);
   Node *unlessCopiesMembers(clang::QualType T);
+
+  // Complex.cpp
+  /// The parts of a value. A real one has no `Im`.
+  struct Complex {
+    Node *Re = nullptr, *Im = nullptr;
+  };
+  Node *kept(Node *Value, clang::QualType T, Nodes &Before);
+  Node *negated(Node *Value);
+  Node *unordered(Nodes First, Nodes Second);
+  Complex converted(Complex Value, clang::QualType To);
+  Complex complexAt(Node *Address, clang::QualType T, Nodes &Before);
+  Node *storeComplex(Node *Target, clang::QualType T, Complex Value,
+                     Nodes Before);
+  Complex partsOf(const clang::Expr *E, Nodes &Before);
+  Complex partsOfCall(const std::string &Name, clang::QualType T,
+                      const std::vector<Complex> &Arguments, Nodes &Before);
+  std::pair<Complex, Complex> complexOperands(const clang::Expr *Left,
+                                              const clang::Expr *Right,
+                                              Nodes &Before);
+  Complex complexArithmetic(clang::BinaryOperatorKind Kind, clang::QualType T,
+                            Complex A, Complex B, Nodes &Before);
+  Complex complexCast(const clang::CastExpr &E, Nodes &Before);
+  std::optional<Complex> complexOperator(const clang::Expr &E, Nodes &Before);
+  Node *complexAssignment(const clang::BinaryOperator &E, Node *Target);
+  Node *initialiseComplex(Node *Target, clang::QualType T,
+                          const clang::Expr *Value);
+  Node *fromComplex(const clang::Expr &E);
+  Node *placeOfPart(const clang::UnaryOperator &E);
+  Node *complexCall(const clang::CallExpr &E, const clang::FunctionDecl &F,
+                    Node *Result);
+  Node *argument(const clang::Expr *E);
 
   // Calls.cpp
   Node *call(const clang::CallExpr &E, Node *Result);

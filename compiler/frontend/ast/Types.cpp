@@ -50,6 +50,11 @@ const Layout *Lowering::layoutOf(QualType T) {
     New.Kind = Layout::Form::Array;
     New.Inner = layoutOf(Array->getElementType());
   }
+  if (isComplex(T)) {
+    const Layout *Part = layoutOf(T->castAs<ComplexType>()->getElementType());
+    New.Kind = Layout::Form::Record;
+    New.Fields = {{"re", 0, Part, false}, {"im", Part->Size, Part, false}};
+  }
   const RecordDecl *Record = T->getAsRecordDecl();
   if (!Record || !New.Size || Record->isUnion())
     return &New;
@@ -78,6 +83,23 @@ const Layout *Lowering::layoutOf(QualType T) {
              Field->getAccess() != AS_protected &&
              !Field->getType()->isReferenceType() && !Field->isImplicit()});
   return &New;
+}
+
+std::optional<ir::Type> uniformElementOf(const Layout &Object) {
+  if (Object.Kind == Layout::Form::Scalar)
+    return Object.Scalar;
+  if (Object.Kind == Layout::Form::Array)
+    return uniformElementOf(*Object.Inner);
+  std::optional<ir::Type> Element;
+  int64_t Filled = 0;
+  for (const Layout::Field &Field : Object.Fields) {
+    const auto Own = uniformElementOf(*Field.TypeLayout);
+    if (!Own || (Element && Own != Element))
+      return std::nullopt;
+    Element = Own;
+    Filled += Field.TypeLayout->Size;
+  }
+  return Filled == Object.Size ? Element : std::nullopt;
 }
 
 /// Adds the definitions that a type depends on to `Ranges`.

@@ -6,6 +6,7 @@
 #include "frontend/model/Alternation.h"
 #include "frontend/model/Components.h"
 #include "frontend/model/Exchanges.h"
+#include "frontend/model/ExclusiveStores.h"
 #include "frontend/model/FlatComponents.h"
 #include "frontend/model/Switches.h"
 #include "ir/Text.h"
@@ -294,6 +295,7 @@ void buildStages(const Worklist &Work, RegionContext &Context) {
     for (auto Earlier = Writers.begin(); Earlier <= Later; ++Earlier)
       checkOrder(*Earlier, *Later, Context);
     directBulk(*Later);
+    mergeExclusiveStores(Later->Stage);
     Context.Builder.Region.Stages.push_back(Later->Stage);
   }
   fuseComponents(Context.Builder.Region);

@@ -100,6 +100,9 @@ private:
       return Leaf(E);
     if (++Written > Longest)
       refuse("limit", Where, "a scalar has too long a formula to write out");
+    if (isPartOfComplex(E))
+      refuse("unsupported-type", Where,
+             "a sweep leaves the result of complex arithmetic in a scalar");
     std::vector<std::string> Operands;
     if (E->Kind == Op::Select) {
       Operands.push_back(write(E->Operands[0], Declarations));

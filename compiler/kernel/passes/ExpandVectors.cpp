@@ -7,6 +7,8 @@
 namespace stencilc::kernel {
 namespace {
 
+constexpr int WidestRegister = 64; ///< In bytes.
+
 /// Expands the expressions of one statement, and appends the statements that
 /// must come before it.
 class VectorExpander {
@@ -20,6 +22,8 @@ public:
   Stmt expandAssignment(const Assign &S) {
     if (S.Accumulates)
       return Evaluate{intrinsic("STENCILC_ADD_WIDENED", {S.Target, S.Value})};
+    if (isSpaced(S.Target))
+      return scatter(S);
     if (!S.Condition)
       return S;
     return Evaluate{intrinsic(
@@ -35,8 +39,53 @@ private:
                : "_LANES";
   }
 
+  static bool isSpaced(Expr N) { return N->Kind == Op::Load && N->Number; }
+
+  /// The element of a vector in memory that is in the lane.
+  static Expr elementOf(Expr Load, Expr Lane) {
+    Node Element = *load(Load->Operands[0], add(Load->Operands[1], Lane),
+                         Load->Flags & Mutable);
+    Element.Number = Load->Number;
+    return intern(std::move(Element));
+  }
+
   static Expr firstLaneOf(Expr Load) {
-    return addressOf(load(Load->Operands[0], Load->Operands[1]));
+    return addressOf(elementOf(Load, integer(0)));
+  }
+
+  static Expr inLane(Expr Vector, Expr Lane) {
+    return subscript(Vector, Lane, scalar(Vector->ValueType.Element));
+  }
+
+  Stmt scatter(const Assign &S) {
+    Expr Lane = variable("lane", Long);
+    const Assign One{
+        elementOf(S.Target, Lane), inLane(hold(Out, S.Value), Lane),
+        S.Condition ? inLane(hold(Out, S.Condition), Lane) : nullptr};
+    return For{.Counter = Lane,
+               .Begin = integer(0),
+               .End = lanes(),
+               .Step = integer(1),
+               .Body = {One},
+               .Unroll = S.Condition ? 0 : WidestRegister / LaneBytes};
+  }
+
+  Expr gather(Expr Load) {
+    const Type T = Load->ValueType;
+    const std::vector<Expr> Row = {integer(LaneBytes, Int), typeName(T),
+                                   firstLaneOf(Load),
+                                   integer(Load->Number, Int)};
+    if (ir::sizeOf(T.Element) != LaneBytes ||
+        Load->Number * LaneBytes >= WidestRegister)
+      return intrinsic("STENCILC_GATHER_LANES", Row, T);
+    Expr Picked = intrinsic("STENCILC_GATHER_FIRST", Row, T);
+    for (int64_t Part = 1; Part < Load->Number; ++Part) {
+      std::vector<Expr> Arguments = Row;
+      Arguments.insert(Arguments.end(),
+                       {integer(Part, Int), hold(Out, Picked)});
+      Picked = intrinsic("STENCILC_GATHER_PART", Arguments, T);
+    }
+    return Picked;
   }
 
   Expr expandNode(Expr N) {
@@ -46,6 +95,8 @@ private:
       return N;
     if (runsLaneByLane(N, LaneBytes))
       return laneByLane(N);
+    if (isSpaced(N))
+      return N->has(Predicated) ? laneByLane(N) : gather(N);
     if (N->Kind == Op::Load && N->has(Predicated))
       return convert(intrinsic("STENCILC_LOAD" + suffixFor(N),
                                {firstLaneOf(N), Of.back()}, Opaque),
@@ -102,9 +153,6 @@ private:
 
   Expr laneByLane(Expr N) {
     Expr Lane = variable("lane", Long);
-    const auto InLane = [&](Expr Vector) {
-      return subscript(Vector, Lane, scalar(Vector->ValueType.Element));
-    };
     Node Scalar = *N;
     Scalar.ValueType = scalar(N->ValueType.Element);
     Scalar.Flags &= ~Predicated;
@@ -112,19 +160,22 @@ private:
       if (Operand->Kind == Op::Splat)
         Operand = Operand->Operands[0];
       else if (Operand->ValueType.hasLanes())
-        Operand = InLane(hold(Out, Operand));
+        Operand = inLane(hold(Out, Operand), Lane);
     Expr IsActive = N->has(Predicated) ? Scalar.Operands.back() : nullptr;
     Scalar.Operands.resize(Scalar.Operands.size() - N->has(Predicated));
 
     Expr Result = variable("", N->ValueType, Mutable);
-    append(
-        Out,
-        {Let{Result, list({integer(0, Int)})},
-         For{Lane,
-             integer(0),
-             lanes(),
-             integer(1),
-             {Assign{InLane(Result), intern(std::move(Scalar)), IsActive}}}});
+    Expr Value = isSpaced(N) ? elementOf(N, Lane) : intern(std::move(Scalar));
+    Block Lanes = {For{Lane,
+                       integer(0),
+                       lanes(),
+                       integer(1),
+                       {Assign{inLane(Result, Lane), Value, IsActive}}}};
+    if (IsActive)
+      Lanes = {If{intrinsic("STENCILC_ANY", {N->Operands.back()}, Int),
+                  std::move(Lanes)}};
+    Out.emplace_back(Let{Result, list({integer(0, Int)})});
+    append(Out, std::move(Lanes));
     return Result;
   }
 
@@ -136,15 +187,16 @@ Block expandBlock(Block Body, int LaneBytes) {
   Block Out;
   VectorExpander Expander(Out, LaneBytes);
   for (Stmt &S : Body) {
+    const Assign *Store = S.as<Assign>();
     for (Expr *E : expressionsOf(S))
-      *E = Expander.expand(*E);
+      if (!Store || E != &Store->Target)
+        *E = Expander.expand(*E);
     for (Block *Inner : blocksOf(S))
       *Inner = expandBlock(std::move(*Inner), LaneBytes);
     if (Choose *Choice = S.as<Choose>())
       for (Choose::Arm &Arm : Choice->Arms)
         for (Expr &Value : Arm.Values)
           Value = VectorExpander(Arm.Body, LaneBytes).expand(Value);
-    const Assign *Store = S.as<Assign>();
     Stmt Expanded = Store && Store->Value->ValueType.hasLanes()
                         ? Expander.expandAssignment(*Store)
                         : std::move(S);

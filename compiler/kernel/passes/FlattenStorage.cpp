@@ -75,12 +75,13 @@ void flattenStorage(Function &F) {
       return N;
     const Buffer &B = F.Buffers.at(N->Number);
     RowAddress Row(B, pointerTo(N->ValueType.Element));
-    for (size_t Number = 0; Number + B.HasContiguousRows < N->Operands.size();
+    for (size_t Number = 0; Number + (B.Spacing != 0) < N->Operands.size();
          ++Number)
       Row.move(B.Dimensions[Number], N->Operands[Number]);
-    return load(Row.finish(),
-                B.HasContiguousRows ? N->Operands.back() : integer(0),
-                N->Flags);
+    Node Flat = *load(Row.finish(), B.Spacing ? N->Operands.back() : integer(0),
+                      N->Flags);
+    Flat.Number = B.Spacing > 1 ? B.Spacing : 0;
+    return intern(std::move(Flat));
   });
   rewrite(F.Body, Flatten);
 }

@@ -18,7 +18,8 @@ std::vector<Window> findWindows(const For &Loop, int LaneBytes) {
   std::vector<Window> All;
   for (Expr N : nodesOf(valuesOf(*Loop.Body[0].as<Point>()))) {
     if (N->Kind != Op::Load || !N->ValueType.hasLanes() || !N->has(Safe) ||
-        N->has(Mutable) || ir::sizeOf(N->ValueType.Element) != LaneBytes)
+        N->has(Mutable) || N->Number ||
+        ir::sizeOf(N->ValueType.Element) != LaneBytes)
       continue;
     const int64_t Offset = asShifted(N->Operands[1])->Offset;
     if (std::abs(Offset) > Farthest)
