@@ -6,6 +6,7 @@ namespace stencilc::runtime {
 
 /// Noise only ever adds time, so the least of a few samples counts.
 constexpr int SamplesInPhase = 3;
+constexpr double NoticeableSeconds = 1e-3;
 
 static Int stepsLasting(double Seconds, double Estimate) {
   return static_cast<Int>(std::ceil(Seconds / Estimate));
@@ -60,8 +61,31 @@ void Contest::enter(Phase Next, int Samples) {
 
 void Contest::startRound() {
   Best.fill(INFINITY);
-  Spent = 0;
+  Spent = WatchedTime = 0;
+  WatchedSteps = 0;
+  HasStalled = false;
   enter(Phase::Timing, SamplesInPhase);
+}
+
+void Contest::restartForStalls() {
+  const double Mean = WatchedTime / static_cast<double>(WatchedSteps);
+  const double Lost = WatchedTime - best(Contender::AsWritten) * WatchedSteps;
+  startRound();
+  best(Contender::Predicted) = Mean;
+  Spent = Lost;
+  HasStalled = true;
+  enter(Phase::Probing, SamplesInPhase);
+}
+
+void Contest::ranWatched(Int Steps, double Seconds) {
+  constexpr double Tolerated = 1.05;
+  Done += Steps;
+  WatchedSteps += Steps;
+  WatchedTime += Seconds / Estimate;
+  if ((WatchedTime - Tolerated * best(Contender::AsWritten) * WatchedSteps) *
+          Estimate >
+      NoticeableSeconds)
+    restartForStalls();
 }
 
 void Contest::settle(Contender Who, Int Until) {
@@ -72,7 +96,7 @@ void Contest::settle(Contender Who, Int Until) {
 
 /// After the runtime's first samples in a round.
 void Contest::decideOnProbes(Int Ahead) {
-  constexpr double FarSlower = 3, NoticeableSeconds = 1e-3;
+  constexpr double FarSlower = 3;
   constexpr double LongStep = 200e-6;
   const double Measured = best(Contender::Predicted) * Estimate;
   const Int Total = Done + Ahead, Enough = stepsForAProbe(Batches.Tiled);
@@ -104,7 +128,7 @@ void Contest::endPhase(Int Ahead) {
       : best(Contender::OneThread) <= AsWritten ? Contender::OneThread
                                                 : Contender::AsWritten;
   if (Fastest != Contender::Predicted && Now != Phase::TimingOneThread)
-    return enter(Now == Phase::Probing && Batches.Threaded
+    return enter(Now == Phase::Probing && Batches.Threaded && !HasStalled
                      ? Phase::Retiming
                      : Phase::TimingOneThread,
                  SamplesInPhase);
@@ -120,7 +144,10 @@ Turn Contest::settledTurn(Int Ahead) {
   if (const Int Beyond = Done + Ahead - NextRound;
       Beyond > 0 && Beyond < stepsForAProbe(Batches.Tiled) && Ahead > 1)
     NextRound += Beyond;
-  return {Winner, NextRound - Done};
+  return {.Runs = Winner,
+          .Steps = NextRound - Done,
+          .IsWatched = Winner == Contender::Predicted && Batches.Threaded &&
+                       std::isfinite(best(Contender::AsWritten))};
 }
 
 Turn Contest::next(double NewEstimate, Int Ahead) {

@@ -7,6 +7,10 @@
 // or a busy machine, and then batches on one thread. The winner takes the steps
 // until the next round. Rounds become rarer geometrically.
 //
+// A few samples do not show how often a team waits for a thread that has lost
+// its processor. So all batches on threads are timed, and the next round comes
+// at once if together they have taken longer than the loop as written would.
+//
 // Only counts of steps decide which steps are probes, as long as the runtime
 // wins and is not far slower than predicted. So such runs round alike.
 #ifndef STENCILC_RUNTIME_INVOCATION_CONTEST_H
@@ -27,6 +31,7 @@ struct Turn {
   /// The steps are to be timed. A sample of the runtime's may be longer than
   /// asked, if cutting its batch would cost too much.
   bool IsSample = false;
+  bool IsWatched = false; ///< The batch is to be timed, though no sample.
 };
 
 /// What is known about a batch besides its time.
@@ -52,6 +57,7 @@ public:
 
   /// Each turn ends with one of these, unless none of its steps ran.
   void ran(Int Steps) { Done += Steps; }
+  void ranWatched(Int Steps, double Seconds);
   void ranBatch(Int Steps, double Seconds, const BatchTraits &Traits);
   void ranProbe(Int Steps, double Seconds) { addSample(Steps, Seconds); }
 
@@ -66,6 +72,7 @@ private:
   void addSample(Int Steps, double Seconds);
   void enter(Phase Next, int Samples);
   void startRound();
+  void restartForStalls();
   void endPhase(Int Ahead);
   void decideOnProbes(Int Ahead);
   void settle(Contender Who, Int Until);
@@ -81,6 +88,10 @@ private:
   // Of this round. Times are in units of the estimate, as domains may change.
   std::array<double, 3> Best{}; ///< The least time of a step, by contender.
   double Spent = 0;
+  bool HasStalled = false; ///< The mean time of the batches stands for them.
+  // Of the batches that were watched since the round.
+  double WatchedTime = 0;
+  Int WatchedSteps = 0;
 };
 
 } // namespace stencilc::runtime

@@ -34,7 +34,7 @@ Turn Referee::beginTurn(double Estimate, Int Ahead, Int Limit) try {
     Current = &contestFor(Estimate, Limit);
   const Turn Next = Running.emplace(Current->next(Estimate, Ahead));
   BatchSteps = 0;
-  if (!Next.IsSample)
+  if (!Next.IsSample && !Next.IsWatched)
     return Next;
   ProbeLength = Contest::probeLength(Estimate);
   Seconds.reset();
@@ -50,7 +50,8 @@ void Referee::noteBatch(Int Steps, const BatchTraits &Traits) {
   BatchSteps = Steps;
   Batch = Traits;
   // A probe is likely to miss host code that comes this seldom.
-  StopsOnResume = Running && Running->IsSample && Steps > ProbeLength;
+  StopsOnResume = Running && (Running->IsWatched ||
+                              (Running->IsSample && Steps > ProbeLength));
 }
 
 void Referee::stopClock() {
@@ -67,13 +68,15 @@ void Referee::endTurn(Int StepsAsWritten) {
     return;
   const bool IsAsWritten = Running->Runs == Contender::AsWritten;
   const Int Steps = IsAsWritten ? StepsAsWritten : BatchSteps;
-  if (!Running->IsSample) {
+  if (Steps == 0 || (!Running->IsSample && !Running->IsWatched)) {
     Current->ran(Steps);
-  } else if (Steps > 0) {
+  } else {
     if (!Seconds)
       stopClock();
     if (IsAsWritten)
       Current->ranProbe(Steps, *Seconds);
+    else if (Running->IsWatched)
+      Current->ranWatched(Steps, *Seconds);
     else
       Current->ranBatch(Steps, *Seconds, Batch);
   }
