@@ -299,6 +299,8 @@ Node *Lowering::libraryCall(const CallExpr &E, const FunctionDecl &F) {
       Call->Children.push_back(lower(Argument));
     return Call;
   }
+  if (Node *Allocation = allocationCall(E, Name))
+    return Allocation;
   if (isOneOf(Name, "memcpy memmove memset") && E.getNumArgs() == 3) {
     QualType Element = E.getArg(0)->IgnoreParenCasts()->getType();
     if (Element->isPointerType())
@@ -357,6 +359,10 @@ Node *Lowering::standardCall(const CallExpr &E, const FunctionDecl &F,
   }
   if (isOneOf(Name, "operator<< flush") && isStream(E.getType()))
     return ioCall(E, Name);
+  if (Node *Move = Arguments.size() == 2
+                       ? moveAssignVector(E, *Arguments[0], *Arguments[1])
+                       : nullptr)
+    return Move;
   const bool Assigns = Name == "operator=" && Arguments.size() == 2 &&
                        Arguments[1]->isLValue() &&
                        isStandard(Arguments[1]->getType(), "vector");

@@ -63,6 +63,8 @@ Node *Lowering::lower(const Expr *E) {
     Lowered->Type = scalarType(E->getType()).value_or(ir::Type::I32);
     return Lowered;
   }
+  if (isa<CXXNewExpr, CXXDeleteExpr>(E))
+    return newOrDelete(*E);
   if (isa<CXXThrowExpr>(E))
     return make(Form::Exit, ir::Type::I32);
   if (E->isGLValue())

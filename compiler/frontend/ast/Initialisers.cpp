@@ -17,7 +17,7 @@ Node *Lowering::objects(Form Kind, Node *First, Node *Second, QualType T) {
 }
 
 Node *Lowering::materialise(const Expr &E) {
-  if (E.getType().isDestructedType())
+  if (!onlyFreesVectors(Context, E.getType()))
     return opaque("scratch-array", "a temporary is built and destroyed");
   const Variable *Object = temporary(E.getType());
   return sequence({declare(Object),
@@ -89,6 +89,8 @@ Node *Lowering::construct(Node *Target, const CXXConstructExpr &E) {
   const CXXConstructorDecl &Constructor = *E.getConstructor();
   if (Node *Why = E.isElidable() ? unlessCopiesMembers(E.getType()) : nullptr)
     return Why;
+  if (Node *Vector = constructVector(Target, E))
+    return Vector;
   if (Constructor.isTrivial() && E.getNumArgs() == 1)
     return objects(Form::Copy, Target, lower(E.getArg(0)), E.getType());
   if (E.getType()->isArrayType() && !Constructor.isTrivial())

@@ -33,6 +33,8 @@ const clang::Expr *unwrapped(const clang::Expr *E);
 /// Whether every copy of such an object, and every assignment, copies its
 /// bytes.
 bool copiesAsBytes(clang::ASTContext &Context, clang::QualType T);
+/// Whether destroying such an object does no more than free vectors of numbers.
+bool onlyFreesVectors(clang::ASTContext &Context, clang::QualType T);
 
 class Lowering {
 public:
@@ -69,7 +71,8 @@ private:
     std::map<const clang::ValueDecl *, const Variable *> Privates{};
     /// What the innermost `omp parallel` of this function shares.
     Names TeamShares{};
-    int Expressions = 0; ///< How many have been lowered.
+    bool InParallel = false; ///< In such a construct.
+    int Expressions = 0;     ///< How many have been lowered.
     /// The Opaque node of the last expression beyond the limit.
     Node *TooLong = nullptr;
     /// This and the members below are set only in the function that holds the
@@ -79,6 +82,10 @@ private:
     bool InStoppingLoop = false; ///< For the next Loop node.
     /// The variables that an OpenMP construct round that loop privatises.
     std::set<const clang::Decl *> PrivateRound{};
+    /// The innermost `omp parallel` round that loop, if it is in this function.
+    const clang::Stmt *Team = nullptr;
+    /// The variables that it, or a construct inside it, privatises.
+    std::set<const clang::Decl *> PrivateInTeam{};
   };
 
   // Statements.cpp
@@ -203,6 +210,18 @@ private:
   Node *complexCall(const clang::CallExpr &E, const clang::FunctionDecl &F,
                     Node *Result);
   Node *argument(const clang::Expr *E);
+
+  // Allocations.cpp
+  Node *allocateBlock(Node *Bytes, clang::QualType Cleared);
+  Node *allocationCall(const clang::CallExpr &E, llvm::StringRef Name);
+  Node *newOrDelete(const clang::Expr &E);
+  Node *moveVector(Node *To, Node *From, clang::QualType T);
+  Node *allocateVector(Node *Target, Node *Bytes, clang::QualType T);
+  Node *vectorBytes(Node *Vector);
+  Node *fill(Node *First, Node *Count, Node *Value);
+  Node *constructVector(Node *Target, const clang::CXXConstructExpr &E);
+  Node *moveAssignVector(const clang::CallExpr &E, const clang::Expr &To,
+                         const clang::Expr &From);
 
   // Calls.cpp
   Node *call(const clang::CallExpr &E, Node *Result);

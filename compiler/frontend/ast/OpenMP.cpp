@@ -154,6 +154,7 @@ Node *Lowering::openMP(Construct Kind, Nodes Parts) {
   Node *Lowered = make(Form::OpenMP, ir::Type::I32,
                        {make(Form::Block, ir::Type::I32, std::move(Parts))});
   Lowered->Directive = Kind;
+  Lowered->IsInParallel = Current.InParallel;
   return Lowered;
 }
 
@@ -254,6 +255,8 @@ Node *Lowering::constructOf(const Directive &D, const Stmt &S,
                             ArrayRef<const Pragma *> Inner) {
   llvm::SaveAndRestore Privates(Current.Privates);
   llvm::SaveAndRestore Shares(Current.TeamShares);
+  llvm::SaveAndRestore InParallel(Current.InParallel,
+                                  Current.InParallel || D.has("parallel"));
   const bool IsTask = D.has("task taskloop");
   // Vector lanes belong to one thread, so their results are those of the loop.
   const bool OnlyLanes =
@@ -338,13 +341,14 @@ Node *Lowering::directed(const Stmt &S, ArrayRef<const Pragma *> Pragmas) {
     return Fatal("openmp-clause",
                  "this use of OpenMP's '" + D.Unmodelled + "' is not modelled");
   const bool StandsAlone = D.has("barrier flush taskwait taskyield");
-  // The time loop itself may be left to one thread.
+  // The time loop itself may be left to one thread, or be run by every thread.
   if (&S == Current.Loop)
-    return StandsAlone || (D.Words.size() == 1 && D.Sharing.empty() &&
-                           D.has("single master masked critical"))
+    return StandsAlone || D.Words == std::vector<StringRef>{"parallel"} ||
+                   (D.Words.size() == 1 && D.Sharing.empty() &&
+                    D.has("single master masked critical"))
                ? directed(S, Pragmas.drop_front())
                : Fatal("openmp-team",
-                       "an OpenMP team runs the time loop itself");
+                       "an OpenMP team divides the time loop's steps");
   if (StandsAlone)
     return sequence(
         {openMP(Construct::Barrier, {}), directed(S, Pragmas.drop_front())});
@@ -367,6 +371,10 @@ Lowering::openMPRound(ArrayRef<const Stmt *> Enclosing) {
     for (const Pragma *P : pragmasBefore(Preprocessed, S->getBeginLoc())) {
       if (P->Name != "omp")
         continue;
+      // A construct outside the team decides nothing about its threads.
+      const bool IsOutsideTeam = Current.Team;
+      if (!Current.Team && Directive(*P).has("parallel"))
+        Current.Team = S;
       std::set<const Decl *> Known;
       Names Free;
       findFreeNames(S, Known, Free);
@@ -393,6 +401,8 @@ Lowering::openMPRound(ArrayRef<const Stmt *> Enclosing) {
                          "each thread has its own '" + Name->getNameAsString() +
                              "', which a called function would not see");
         Current.PrivateRound.insert(Name);
+        if (!IsOutsideTeam)
+          Current.PrivateInTeam.insert(Name);
       }
     }
   return std::nullopt;

@@ -140,6 +140,13 @@ Node *Lowering::statement(const Stmt *S) {
     return Lowered;
   (isa<DeclStmt>(S) ? Lowered->DeclarationSite : Lowered->Site) =
       siteOf(Preprocessed, {beginOf(*S), S->getEndLoc()}, needsSemicolon(S));
+  // Each thread needs a call site of its own, inside the `omp parallel`.
+  if (S == Current.Team && Lowered->Site) {
+    Lowered->Site->Text.Begin = Lowered->Site->FirstToken;
+    Lowered->Site->Line =
+        Context.getSourceManager().getPresumedLineNumber(beginOf(*S));
+    Lowered->Site->IsInBlock = false;
+  }
   Lowered->IsStatement = true;
   Lowered->IsCompound = isa<CompoundStmt>(S);
   Lowered->IsDeclaration = isa<DeclStmt>(S);
@@ -360,13 +367,15 @@ Node *Lowering::declaration(const Decl &D) {
                ? opaque("unsupported-code", "a static variable is initialised")
                : sequence(Parts);
   const QualType T = Declared->getType();
-  if (T.isDestructedType() || Declared->hasAttr<CleanupAttr>())
+  if (!onlyFreesVectors(Context, T) || Declared->hasAttr<CleanupAttr>())
     return opaque("scratch-array", "'" + Declared->getNameAsString() +
                                        "' is built and destroyed in each step");
   if (const auto Why = unmodelledAttribute(D))
     return opaque("extension", *Why);
   bindExtents(T, Parts);
-  const Variable *Var = variable(*Declared);
+  Variable *Var = variable(*Declared);
+  if (T->isVariableArrayType())
+    Var->Bytes = sizeOf(T);
   const Expr *Value = Declared->getInit();
   if (Value && (scalarType(T) || T->isReferenceType())) {
     const bool IsFolded =

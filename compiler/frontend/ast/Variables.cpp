@@ -185,6 +185,10 @@ Variable *Lowering::variable(const VarDecl &D) {
     Var.Spelling = Var.Name;
     Var.Scope = Scope->second;
     Var.Reads = Current.Locals.Reads[&D];
+    Var.IsThreadsOwn = D.hasLocalStorage() &&
+                       (!Current.Team || Current.PrivateInTeam.contains(&D) ||
+                        spanOf(Current.Team->getSourceRange(), Preprocessed)
+                            .holds(Var.Scope.Begin));
   }
   if (!Var.Spelling.empty() && Current.Loop &&
       !spanOf(Current.Loop->getSourceRange(), Preprocessed)

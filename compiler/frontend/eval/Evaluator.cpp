@@ -3,6 +3,7 @@
 #include "frontend/eval/Evaluator.h"
 
 #include "frontend/eval/Budget.h"
+#include "frontend/eval/Spares.h"
 #include "ir/Errno.h"
 #include "ir/Text.h"
 
@@ -20,6 +21,9 @@ std::variant<Trace, Rejection> evaluateStep(const Node &Code,
 }
 
 Trace Evaluator::step(const Node &Code) {
+  Result.IsShared = Assumed.IsShared;
+  if (Assumed.IsShared)
+    Nesting.Running = Threads::Every;
   if (Code.Kind == Form::Loop) {
     run(*Code.Children[1]);
     arrive(Form::Continue, 0, {});
@@ -35,6 +39,7 @@ Trace Evaluator::step(const Node &Code) {
   for (const auto &[Scalar, Value] : Current.Scalars)
     if (!isLocal(Scalar) && Value != Scalar)
       Result.Next[Scalar] = Value;
+  settleSpares(Result, Symbols);
   return std::move(Result);
 }
 
@@ -127,6 +132,8 @@ Expr Evaluator::compute(const Node &N) {
     if (N.Var->IsThreadLocal && Nesting.Running != Threads::NoTeam)
       refuse("openmp-clause", where(N),
              "each thread of the team has its own '" + N.Var->Name + "'");
+    if (Expr Block = spareFor(*N.Var, Result, Symbols))
+      return Block;
     return Symbols.address(*N.Var);
   case Form::Member:
     return memberArray(run(*Children[0]), N.TypeLayout);
@@ -172,6 +179,11 @@ Expr Evaluator::compute(const Node &N) {
   case Form::Declare: {
     Expr Value = Children.empty() ? nullptr : run(*Children[0]);
     declare(*N.Var);
+    if (mayAllocate() && needsSpare(*N.Var))
+      addSpare(Result,
+               N.Var->Bytes ? run(*N.Var->Bytes)
+                            : ir::integer(N.Var->TypeLayout->Size),
+               N, Symbols);
     if (Value)
       store(Symbols.address(*N.Var), Value, N.Type, N);
     return nullptr;
@@ -197,6 +209,9 @@ Expr Evaluator::compute(const Node &N) {
   case Form::MoveBytes:
   case Form::ClearBytes:
     return moveBytes(N);
+  case Form::Allocate:
+  case Form::Free:
+    return allocateOrFree(N);
   case Form::If:
     return branch(N);
   case Form::Loop:
@@ -207,6 +222,26 @@ Expr Evaluator::compute(const Node &N) {
   case Form::Return:
     jump(N);
   }
+  return nullptr;
+}
+
+/// Whether an allocation here would happen just once in every step.
+bool Evaluator::mayAllocate() const {
+  return Assumed.HasSpares && Nesting.Loops.empty() && Current.When.empty() &&
+         Nesting.Running == Threads::NoTeam;
+}
+
+Expr Evaluator::allocateOrFree(const Node &N) {
+  Expr Argument = run(*N.Children[0]);
+  if (!Current.Live || (N.Kind == Form::Free && ir::constantOf(Argument) == 0))
+    return nullptr;
+  if (!mayAllocate())
+    refuse("scratch-array", where(N),
+           N.Kind == Form::Free ? "an array is freed here"
+                                : "an array is allocated here");
+  if (N.Kind == Form::Allocate)
+    return addSpare(Result, Argument, N, Symbols);
+  freeBlock(Result, Argument, N, Symbols);
   return nullptr;
 }
 

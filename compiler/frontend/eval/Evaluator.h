@@ -96,6 +96,8 @@ private:
   Expr compute(const Node &N);
   Expr statement(const Node &N);
   Expr sequence(const Node &N);
+  bool mayAllocate() const;
+  Expr allocateOrFree(const Node &N);
   void leaveScope(size_t Declared);
   Checkpoint save() const;
   void restore(const Checkpoint &To);
@@ -112,6 +114,7 @@ private:
   // Teams.cpp
   void openMP(const Node &N);
   bool isThreadsOwn(Expr Scalar) const;
+  bool isTeams(Expr Scalar) const;
   void forgetThreadsValues(const Node &N, const ExprMap &Before);
   void workshare(const Node &N);
   void criticalSection(const Node &N);

@@ -20,6 +20,9 @@ static ir::RejectReason runByEveryThread(const ir::Location &Where) {
 }
 
 void Evaluator::openMP(const Node &N) {
+  // The call site would have to know which variables that team shares.
+  if (Assumed.IsShared && N.IsInParallel && Nesting.Calls.empty())
+    refuse("openmp-team", N.Where, "this is only part of a parallel region");
   if (Nesting.Running == Threads::NoTeam && N.Directive != Construct::Parallel)
     refuse(refusal("openmp-team", N.Where,
                    "this is shared by an OpenMP team that runs the "
@@ -44,8 +47,16 @@ void Evaluator::openMP(const Node &N) {
 
 bool Evaluator::isThreadsOwn(Expr Scalar) const {
   const int Declaration = declarationOf(Scalar);
+  if (const Variable *Var = Symbols.variableOf(Scalar);
+      Assumed.IsShared && Declaration < 0)
+    return Var && Var->IsThreadsOwn;
   return std::cmp_greater_equal(Declaration, Nesting.BeforeTeam) &&
          std::cmp_less(Declaration, Nesting.BeforeWork);
+}
+
+bool Evaluator::isTeams(Expr Scalar) const {
+  return std::cmp_less(declarationOf(Scalar), Nesting.BeforeTeam) &&
+         !isThreadsOwn(Scalar);
 }
 
 /// Whether `Value` is `Before` with further points accumulated into it.
@@ -99,13 +110,11 @@ void Evaluator::workshare(const Node &N) {
   for (const auto &[Own, Part] : Before) {
     if (!isThreadsOwn(Own) || !(Symbols.depends(Part) & OnReduction) ||
         std::ranges::any_of(Before, [&](const auto &Other) {
-          return std::cmp_less(declarationOf(Other.first),
-                               Nesting.BeforeTeam) &&
-                 contains(Other.second, Part);
+          return isTeams(Other.first) && contains(Other.second, Part);
         }))
       continue;
     for (const auto &[Scalar, Value] : Current.Scalars)
-      if (std::cmp_less(declarationOf(Scalar), Nesting.BeforeTeam) &&
+      if (isTeams(Scalar) &&
           std::ranges::any_of(ir::nodesOf({Part}), [&](Expr Each) {
             return reductionIdOf(Each) && contains(Value, Each);
           }))
@@ -125,8 +134,7 @@ void Evaluator::criticalSection(const Node &N) {
     refuse(runByEveryThread(N.Where));
   ExprMap Totals;
   for (const auto &[Scalar, Value] : Current.Scalars)
-    if (std::cmp_less(declarationOf(Scalar), Nesting.BeforeTeam) &&
-        Value != valueOf(Scalar, Before.Current.Scalars))
+    if (isTeams(Scalar) && Value != valueOf(Scalar, Before.Current.Scalars))
       Totals[Scalar] = Symbols.unknown(Symbols.symbol(Scalar)->ValueType,
                                        runByEveryThread(N.Where), &N, Scalar);
   restore(Before);
@@ -135,9 +143,8 @@ void Evaluator::criticalSection(const Node &N) {
   run(*N.Children[0]);
   const ExprMap Updates = Current.Scalars;
   for (const auto &[Scalar, Update] : Updates) {
-    if (!std::cmp_less(declarationOf(Scalar), Nesting.BeforeTeam) ||
-        (!Totals.contains(Scalar) &&
-         Update == valueOf(Scalar, Before.Current.Scalars)))
+    if (!isTeams(Scalar) || (!Totals.contains(Scalar) &&
+                             Update == valueOf(Scalar, Before.Current.Scalars)))
       continue;
     Expr Whole = Totals.contains(Scalar)
                      ? gathered(Update, Totals[Scalar],

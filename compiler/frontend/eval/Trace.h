@@ -149,6 +149,17 @@ struct StepStatement {
   Expr Value = nullptr;
 };
 
+/// A block that stands for one that the step allocates: see Spares.h.
+struct Spare {
+  const Variable *Var = nullptr; ///< The call site's.
+  Expr Bytes = nullptr;
+  bool IsVector = false;
+  const Variable *Array = nullptr; ///< The local array that it holds, if any.
+  /// The pointer to a block from `malloc` that it trades places with, if any.
+  Expr TradesWith = nullptr;
+  ir::Location Where;
+};
+
 struct Trace {
   std::vector<Sweep> Sweeps;
   std::vector<Effect> Effects;
@@ -170,7 +181,11 @@ struct Trace {
   ExprSet Certain, CertainInSweeps;
   /// The tests outside any sweep whose two arms have become one set of stores.
   ExprSet MergedTests;
-  bool MayFuse = true; ///< Products and sums may be contracted.
+  std::vector<Spare> Spares;
+  /// The blocks that the step has freed, and where.
+  std::map<Expr, ir::Location, ir::ById> Freed;
+  bool IsShared = false; ///< Every thread of an OpenMP team runs the step.
+  bool MayFuse = true;   ///< Products and sums may be contracted.
 
   bool changes(Expr Scalar) const {
     return Next.contains(Scalar) || ChangedBeforeEffects.contains(Scalar);
@@ -200,6 +215,8 @@ struct Assumptions {
   /// Sizes that are assumed to equal others. A guard checks each.
   ExprMap Equal;
   UnrollLimits Unroll;
+  bool IsShared = false;  ///< See `Trace::IsShared`.
+  bool HasSpares = false; ///< The step may allocate.
   /// Host code may use values from every step (see model/Replay.h): in calls
   /// under no tests but `ReplayedTests`, and in stores to `HostArrays`.
   bool MayReplay = true;

@@ -22,6 +22,8 @@ static bool mayTouchArray(const Node &N, std::set<const Node *> &Passed) {
   case Node::Form::Opaque:
   case Node::Form::Fatal:
   case Node::Form::Exit:
+  case Node::Form::Allocate:
+  case Node::Form::Free:
   case Node::Form::MoveBytes:
   case Node::Form::ClearBytes:
     return true;

@@ -35,6 +35,9 @@ struct Replacement {
   /// A value that is not zero if no other replaced statement follows it in this
   /// step. Null where nothing needs to know.
   Expr EndsSweeps = nullptr;
+  /// In a team, only its first thread sets any scalar. Otherwise each thread
+  /// sets its own, and the first sets those that they share.
+  bool ByOneThread = false;
   std::vector<HostAction> Actions{};
   /// If later host code reads what the stages store: the `ir::Stage::Place`
   /// before which they must have done so.
@@ -58,6 +61,10 @@ struct Version {
   /// The entry is called in place of the first replaced statement, so that a
   /// timer round the sweeps measures it.
   bool CallsLate = false;
+  bool IsShared = false; ///< Among the threads of a team: see SharedSteps.h.
+  /// With any, the entry runs whole steps, and `AtTop` brings the scalars to
+  /// the top of the step after them: see WholeSteps.h.
+  std::vector<Spare> Spares;
 };
 
 /// One call site.

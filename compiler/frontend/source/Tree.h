@@ -86,10 +86,13 @@ struct Variable {
   bool Escapes = false;      ///< Code that `Reads` does not list may read it.
   bool MayBeAliased = false; ///< It may change, and a pointer may reach it.
   bool IsThreadLocal = false;
+  /// If an OpenMP team runs the marked loop, each thread has its own.
+  bool IsThreadsOwn = false;
   bool IsTemporary = false; ///< The source gives it no name.
   /// For a scalar that never changes, its value. For an aggregate, code that
   /// initialises those of its parts that never change.
   const Node *Constant = nullptr;
+  const Node *Bytes = nullptr; ///< Of a variable-length array.
   /// A read of the variable in the main file. An assignment can reach it only
   /// from within the text `Sees`.
   struct Read {
@@ -149,15 +152,19 @@ struct Node {
     Swap,       ///< Exchanges the objects at addresses 0 and 1.
     MoveBytes,  ///< memmove(0, 1, 2), on elements of Type.
     ClearBytes, ///< memset(0, 0, 1), on elements of Type.
-    Exit,       ///< Ends the program.
-    Opaque,     ///< Code that is not modelled. Reaching it is refused.
-    Fatal,      ///< The same, and no part of the loop may be optimised.
-    OpenMP,     ///< Runs 0 as Directive says.
-    Block,      ///< A Sequence that is a scope.
-    Declare,    ///< Declares Var, with the value 0 if there is one.
-    If,         ///< 0 ? 1 : 2, as a statement or an expression.
-    Loop,       ///< Test 0, body 1, increment 2.
-    Breakable,  ///< A Sequence that a Break leaves: a `switch`.
+    /// The address of three pointers, as in a vector, to a new block of 0
+    /// bytes.
+    Allocate,
+    Free,      ///< Frees the block at address 0.
+    Exit,      ///< Ends the program.
+    Opaque,    ///< Code that is not modelled. Reaching it is refused.
+    Fatal,     ///< The same, and no part of the loop may be optimised.
+    OpenMP,    ///< Runs 0 as Directive says.
+    Block,     ///< A Sequence that is a scope.
+    Declare,   ///< Declares Var, with the value 0 if there is one.
+    If,        ///< 0 ? 1 : 2, as a statement or an expression.
+    Loop,      ///< Test 0, body 1, increment 2.
+    Breakable, ///< A Sequence that a Break leaves: a `switch`.
     Break,
     Continue,
     Return,
@@ -217,6 +224,11 @@ struct Node {
   /// and after the values of its children. Otherwise empty.
   std::vector<std::string> Respelling;
   Construct Directive = Construct::Parallel;
+  /// Of an OpenMP construct: an `omp parallel` in the lowered text holds it.
+  bool IsInParallel = false;
+  bool AllocatesVector = false; ///< Of an Allocate: a vector gets the block.
+  /// Of a Free: only a block that the same step has allocated is modelled.
+  bool FreesOnlyTemporary = false;
   /// Of an Assign: the value is evaluated before the address, as in C++17.
   /// Otherwise the operands of an operator or a call come in any order.
   bool ValueFirst = false;

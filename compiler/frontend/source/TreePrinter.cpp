@@ -191,6 +191,10 @@ private:
       return applied(cat("memmove<", Type, ">"), N);
     case Form::ClearBytes:
       return applied(cat("memclear<", Type, ">"), N);
+    case Form::Allocate:
+      return applied("allocate", N);
+    case Form::Free:
+      return applied("free", N);
     case Form::Exit:
       return {"exit"};
     case Form::Opaque:
