@@ -50,6 +50,16 @@ bool interleave(Lattice A, const Lattice &B) {
   return hasDistinctElements(A);
 }
 
+/// The same elements, counted from 0. The rows of two fields may have origins
+/// that are a few points apart.
+Lattice fromFirstElement(Lattice L) {
+  for (Dimension &D : L.Dimensions) {
+    L.Base += static_cast<WideInt>(D.Stride) * D.Lo;
+    D = {D.Stride, 0, D.Hi - D.Lo};
+  }
+  return L;
+}
+
 const char *checkLattices(Instance &Inst, Int Steps, Rows Kept) {
   std::vector<Lattice> All;
   for (int Buffer = 0; Buffer < Inst.Region->buffer_count; ++Buffer)
@@ -75,7 +85,8 @@ const char *checkLattices(Instance &Inst, Int Steps, Rows Kept) {
     if (A->Written && !hasDistinctElements(*A))
       return "index-leaves-row";
     for (auto B = A + 1; B != All.end() && B->Begin < A->End; ++B)
-      if ((A->Written || B->Written) && !interleave(*A, *B))
+      if ((A->Written || B->Written) && !interleave(*A, *B) &&
+          !interleave(fromFirstElement(*A), fromFirstElement(*B)))
         return "overlap";
   }
   return nullptr;
