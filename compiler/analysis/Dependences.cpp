@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <set>
+#include <span>
 
 namespace stencilc::analysis {
 
@@ -13,14 +14,28 @@ using namespace ir;
 namespace {
 
 /// A load or a store of a buffer that the region writes.
-// NOLINTNEXTLINE(bugprone-exception-escape): isl objects are copied, not moved.
 struct StageAccess {
   int Stage = 0;
   Access Element;
   bool Writes = false;
-  int Array = 0;        ///< The first buffer of its rotation.
-  isl::map Relation{};  ///< From the stage's instances to elements.
-  isl::map Accessors{}; ///< The reverse.
+  int Array = 0;     ///< The first buffer of its rotation.
+  int Relation = -1; ///< Its number among the distinct ones, once it is known.
+};
+
+/// Numbers isl maps so that equal texts have equal numbers.
+class MapNumbering {
+public:
+  int numberOf(const isl::map &Map) {
+    const auto [Entry, IsNew] = Numbers.try_emplace(cat(Map), Maps.size());
+    if (IsNew)
+      Maps.push_back(Map);
+    return Entry->second;
+  }
+  const isl::map &operator[](int Number) const { return Maps[Number]; }
+
+private:
+  std::map<std::string, int> Numbers;
+  std::vector<isl::map> Maps;
 };
 
 /// All instances, for the parameters that give each dense stage with fixed
@@ -37,24 +52,21 @@ isl::set whereStagesHaveRows(const Region &R, PolyhedralModel &Grid) {
   return Instances;
 }
 
-std::vector<StageAccess> listAccesses(const Region &R, PolyhedralModel &Grid,
-                                      const DependenceOptions &Options) {
+/// In the order of the stages.
+std::vector<StageAccess> listAccesses(const Region &R) {
+  std::vector<bool> Written(R.Buffers.size());
+  for (size_t Buffer = 0; Buffer < Written.size(); ++Buffer)
+    Written[Buffer] = isWritten(R, Buffer);
   std::vector<StageAccess> All;
   for (int Stage = 0; Stage < std::ssize(R.Stages); ++Stage) {
-    isl::set Domain = Grid.domainOf(R.Stages[Stage]);
-    if (Options.AssumesRows)
-      Domain = Domain.intersect(whereStagesHaveRows(R, Grid));
     const auto Add = [&](const Access &Element, bool Writes) {
-      const isl::map Relation =
-          Grid.accessRelation(Element).intersect_domain(Domain);
-      All.push_back({Stage, Element, Writes,
-                     rotationOf(R, Element.Buffer).First, Relation,
-                     Relation.reverse()});
+      All.push_back(
+          {Stage, Element, Writes, rotationOf(R, Element.Buffer).First});
     };
     for (const Store &Assignment : R.Stages[Stage].Stores)
       Add(Assignment.Element, true);
     for (const Access &Element : loadsOf(R.Stages[Stage]))
-      if (isWritten(R, Element.Buffer))
+      if (Written[Element.Buffer])
         Add(Element, false);
   }
   return All;
@@ -80,8 +92,8 @@ findPeriod(const std::vector<StageAccess> &Accesses, int Axis) {
 class DependenceFinder {
 public:
   DependenceFinder(const Region &R, PolyhedralModel &Grid, Dependences &Deps,
-                   DistanceSets &Exact)
-      : R(R), Grid(Grid), Deps(Deps), Exact(Exact),
+                   DistanceSets &Exact, const DependenceOptions &Options)
+      : R(R), Grid(Grid), Deps(Deps), Exact(Exact), Options(Options),
         Identity(
             isl::multi_aff::identity_on_domain(Grid.instanceSpace()).as_map()),
         InPeriods(Grid.instanceSpace().universe_set()) {
@@ -90,26 +102,81 @@ public:
         addPeriod(Axis, *Deps.Periodic[Axis]);
   }
 
-  void relate(const StageAccess &Source, const StageAccess &Target) {
+  void relate(StageAccess &Source, StageAccess &Target) {
     if (Source.Array != Target.Array || !(Source.Writes || Target.Writes))
       return;
-    isl::map Conflicts = Source.Relation.apply_range(Target.Accessors);
     const bool SameStage = Source.Stage == Target.Stage;
-    // Within one list an item is always at the same point.
-    if (SameStage && R.Buffers[Source.Element.Buffer].ItemStride)
-      Conflicts = Conflicts.intersect(samePoint());
-    // A kernel's loops run over the stored coordinates, so the bounds of a
-    // dependence that they carry are not taken the short way round.
-    if (SameStage && Source.Element.Buffer == Target.Element.Buffer) {
-      const isl::map Carried = Conflicts.intersect(orderInNest(Source.Stage));
-      add(Source, Target, Carried.deltas(), shortestDistances(Carried));
-    }
-    const isl::set Distances = shortestDistances(
-        Conflicts.intersect(orderOfSweeps(Source.Stage, Target.Stage)));
-    add(Source, Target, Distances, Distances);
+    if (SameStage && Source.Element.Buffer == Target.Element.Buffer)
+      add(Source, Target, orderInNest(Source.Stage), true);
+    if (!Options.OnlyCarried)
+      add(Source, Target, orderOfSweeps(Source.Stage, Target.Stage), false);
   }
 
 private:
+  /// Two access relations, and the order of their instances.
+  struct Question {
+    int Source, Target, Order;
+    bool IsCarried;
+    bool AtSamePoint; ///< Within one list an item is always at the same point.
+    auto operator<=>(const Question &) const = default;
+  };
+  // NOLINTNEXTLINE(bugprone-exception-escape): isl objects are not moved.
+  struct Answer {
+    Dependence Bounds;
+    isl::set ForHyperplanes;
+  };
+
+  /// From the stage's instances to elements.
+  int relationOf(StageAccess &A) {
+    if (A.Relation >= 0)
+      return A.Relation;
+    isl::set &Domain = Domains[A.Stage];
+    if (Domain.is_null()) {
+      Domain = Grid.domainOf(R.Stages[A.Stage]);
+      if (Options.AssumesRows)
+        Domain = Domain.intersect(whereStagesHaveRows(R, Grid));
+    }
+    return A.Relation = Maps.numberOf(
+               Grid.accessRelation(A.Element).intersect_domain(Domain));
+  }
+
+  /// The stages of a long step repeat a few patterns, on different arrays. So
+  /// isl answers each question once.
+  void add(StageAccess &Source, StageAccess &Target, int Order,
+           bool IsCarried) {
+    const Question Asked = {relationOf(Source), relationOf(Target), Order,
+                            IsCarried,
+                            Source.Stage == Target.Stage &&
+                                R.Buffers[Source.Element.Buffer].ItemStride};
+    auto Known = Answers.find(Asked);
+    if (Known == Answers.end())
+      Known = Answers.emplace(Asked, answer(Asked)).first;
+    if (!Known->second)
+      return;
+    Dependence &D = Deps.All.emplace_back(Known->second->Bounds);
+    D.From = Source.Stage;
+    D.To = Target.Stage;
+    D.Anti = !Source.Writes;
+    Exact.Each.push_back(Known->second->ForHyperplanes);
+  }
+
+  std::optional<Answer> answer(const Question &Asked) const {
+    isl::map Pairs =
+        Maps[Asked.Source].apply_range(Maps[Asked.Target].reverse());
+    if (Asked.AtSamePoint)
+      Pairs = Pairs.intersect(samePoint());
+    Pairs = Pairs.intersect(Maps[Asked.Order]);
+    const isl::set Shortest = shortestDistances(Pairs).project_out_all_params();
+    // A kernel's loops run over the stored coordinates, so the bounds of a
+    // dependence that they carry are not taken the short way round.
+    const isl::set Distances = Asked.IsCarried && !ShortWays.empty()
+                                   ? Pairs.deltas().project_out_all_params()
+                                   : Shortest;
+    if (Distances.is_empty())
+      return std::nullopt;
+    return Answer{boundDistances(0, 0, Distances), Shortest};
+  }
+
   /// Records how a distance along the axis is taken the short way round.
   void addPeriod(int Axis, const PeriodicDimension &Periodic) {
     Expr X = counter(Axis);
@@ -152,52 +219,48 @@ private:
   isl::map samePoint() const { return agreeing(1, R.Axes); }
 
   /// The pairs in which the target belongs to a later sweep than the source.
-  const isl::map &orderOfSweeps(int From, int To) {
+  int orderOfSweeps(int From, int To) {
     // The order depends only on whether the source's stage comes first.
-    isl::map &Order = SweepOrders[From < To];
+    int &Order = SweepOrders[From < To];
     const auto SweepOf = [&](int Stage) {
       return isl_map_project_out(Grid.scheduleOf(Stage).as_map().release(),
                                  isl_dim_out, 2, R.Axes);
     };
-    if (Order.is_null())
-      Order = isl::manage(isl_map_lex_lt_map(SweepOf(From), SweepOf(To)))
-                  .coalesce();
+    if (Order < 0)
+      Order = Maps.numberOf(
+          isl::manage(isl_map_lex_lt_map(SweepOf(From), SweepOf(To)))
+              .coalesce());
     return Order;
   }
 
   /// The pairs of one sweep in which the target may come later. A list may
   /// have its points in any order.
-  const isl::map &orderInNest(int Stage) {
-    isl::map &Order = NestOrders[Stage];
-    if (!Order.is_null())
-      return Order;
+  int orderInNest(int Stage) {
+    if (const auto Known = NestOrders.find(Stage); Known != NestOrders.end())
+      return Known->second;
     const isl::map Date = Grid.scheduleOf(Stage).as_map();
-    return Order = R.Stages[Stage].Points
-                       ? agreeing(0, 1).subtract(Identity)
-                       : agreeing(0, 1).intersect(isl::manage(
-                             isl_map_lex_lt_map(Date.copy(), Date.copy())));
-  }
-
-  void add(const StageAccess &Source, const StageAccess &Target,
-           const isl::set &ForBounds, const isl::set &ForHyperplanes) {
-    const isl::set Distances = ForBounds.project_out_all_params();
-    if (Distances.is_empty())
-      return;
-    Deps.All.push_back(boundDistances(Source.Stage, Target.Stage, Distances));
-    Deps.All.back().Anti = !Source.Writes;
-    Exact.Each.push_back(ForHyperplanes.project_out_all_params());
+    return NestOrders[Stage] = Maps.numberOf(
+               R.Stages[Stage].Points
+                   ? agreeing(0, 1).subtract(Identity)
+                   : agreeing(0, 1).intersect(isl::manage(
+                         isl_map_lex_lt_map(Date.copy(), Date.copy()))));
   }
 
   const Region &R;
   PolyhedralModel &Grid;
   Dependences &Deps;
   DistanceSets &Exact;
+  const DependenceOptions &Options;
   isl::map Identity;
   /// The instances within the periods. The runtime checks that all are.
   isl::set InPeriods;
   std::vector<isl::map> ShortWays;
-  std::array<isl::map, 2> SweepOrders;
-  std::map<int, isl::map> NestOrders;
+  std::map<int, isl::set> Domains; ///< By stage.
+  MapNumbering Maps;
+  /// These are numbers of maps.
+  std::array<int, 2> SweepOrders = {-1, -1};
+  std::map<int, int> NestOrders;
+  std::map<Question, std::optional<Answer>> Answers;
 };
 
 } // namespace
@@ -223,18 +286,47 @@ Result<Dependences> findDependences(const Region &R,
   Dependences Deps{.All = {}, .Exact = Exact};
   try {
     PolyhedralModel Grid(R, Exact->Context.get());
-    const std::vector<StageAccess> Accesses = listAccesses(R, Grid, Options);
+    std::vector<StageAccess> Accesses = listAccesses(R);
     for (int Axis = 0; Axis < R.Axes && Options.UnrollsPeriods; ++Axis)
       Deps.Periodic[Axis] = findPeriod(Accesses, Axis);
-    DependenceFinder Finder(R, Grid, Deps, *Exact);
-    for (const StageAccess &Source : Accesses)
-      for (const StageAccess &Target : Accesses)
+    DependenceFinder Finder(R, Grid, Deps, *Exact, Options);
+    for (StageAccess &Source : Accesses)
+      for (StageAccess &Target :
+           Options.OnlyCarried
+               ? std::span(std::ranges::equal_range(Accesses, Source.Stage, {},
+                                                    &StageAccess::Stage))
+               : std::span(Accesses))
         Finder.relate(Source, Target);
   } catch (const isl::exception &Error) {
     return NotApplicable{
         cat("isl could not find the dependences: ", Error.what())};
   }
   return Deps;
+}
+
+/// Why the dependences between stages are not worth finding, if they are not.
+static std::optional<NotApplicable> whyOnlyCarried(const Region &R) {
+  // Their number grows with the square of this.
+  constexpr size_t MostStages = 48;
+  if (constantOf(R.Steps) == 1)
+    return NotApplicable{"the steps must run one at a time"};
+  if (R.Stages.size() > MostStages)
+    return NotApplicable{cat("a step has more than ", MostStages, " stages")};
+  return std::nullopt;
+}
+
+Result<Dependences> findUsefulDependences(const Region &R) {
+  std::optional<NotApplicable> Why = whyOnlyCarried(R);
+  if (!Why) {
+    Result<Dependences> All = findDependences(R);
+    if (std::holds_alternative<Dependences>(All))
+      return All;
+    Why = std::get<NotApplicable>(All);
+  }
+  Result<Dependences> Carried = findDependences(R, {.OnlyCarried = true});
+  if (auto *Deps = std::get_if<Dependences>(&Carried))
+    Deps->WhyOnlyCarried = Why;
+  return Carried;
 }
 
 std::string print(const DistanceRange &Range) {

@@ -43,6 +43,8 @@ struct Dependences {
   std::vector<Dependence> All;
   std::array<std::optional<PeriodicDimension>, ir::MaxAxes> Periodic{};
   std::shared_ptr<const DistanceSets> Exact;
+  /// If set, `All` has only those that are carried, for this reason.
+  std::optional<ir::NotApplicable> WhyOnlyCarried{};
 };
 
 struct DependenceOptions {
@@ -52,6 +54,8 @@ struct DependenceOptions {
   /// Leaves out the parameters for which a dense stage with fixed bounds has no
   /// rows. The runtime runs such a loop as written.
   bool AssumesRows = false;
+  /// Finds only those that are carried, in time linear in the stages.
+  bool OnlyCarried = false;
 };
 
 /// Relates every two accesses of which one is a store:
@@ -62,6 +66,11 @@ struct DependenceOptions {
 /// Fails if isl passes its budget of operations.
 ir::Result<Dependences> findDependences(const ir::Region &R,
                                         const DependenceOptions &Options = {});
+
+/// All the dependences if hyperplanes are worth deriving from them, and
+/// otherwise only those that are carried. The runtime can then still find tiles
+/// for itself: see runtime/chain/Schedule.h.
+ir::Result<Dependences> findUsefulDependences(const ir::Region &R);
 
 /// Such as "1", "-2..0", or "0.." if it has no upper bound.
 std::string print(const DistanceRange &Range);

@@ -67,7 +67,8 @@ const RegionPass RegionPasses[] = {
     {.Name = "dependences",
      .Run =
          [](auto &S) {
-           return takeResult(analysis::findDependences(S.R), S.Out.Dependences);
+           return takeResult(analysis::findUsefulDependences(S.R),
+                             S.Out.Dependences);
          },
      .Print = [](auto &S) { return print(S.R, S.Out.Dependences.All); }},
     {.Name = "flow-dependences",
@@ -166,6 +167,11 @@ std::string printCanonical(const CanonicalRegion &Canonical) {
 /// varying weights is kept only until a better one turns up.
 ir::Result<analysis::LinearForm>
 searchLinearForm(const ir::Region &R, bool Steady, const ir::PassDumps &Dumps) {
+  // The canonical passes and the symbolic grid take more than linear time.
+  constexpr size_t MostStages = 64;
+  if (R.Stages.size() > MostStages)
+    return ir::NotApplicable{
+        ir::cat("a step has more than ", MostStages, " stages")};
   std::optional<ir::Result<analysis::LinearForm>> AsWritten;
   CanonicalRegion Current{R};
   for (const CanonicalPass &Pass : CanonicalPasses) {

@@ -299,6 +299,7 @@ static void describeStrategies(const Plan &P, Descriptor &D) {
   Tiling.hyperplanes = D.Hyperplanes.data();
   Tiling.excluded =
       whyNoTimeTiles(P.Region, P.Analyses->Hyperplanes).has_value();
+  Tiling.chains = allowsChains(P.Region, P.Analyses->Hyperplanes);
 
   D.Region.fast_forward.by_fft = !P.whyNot(tiling::Fft);
   D.Region.fast_forward.by_chebyshev = !P.whyNot(tiling::Chebyshev);

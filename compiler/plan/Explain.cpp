@@ -123,7 +123,7 @@ private:
           C.Strategy->HasThreadGroups ? cat(" group=", C.GroupSize) : "",
           " threads=", C.Threads, C.Divides ? " divides=1" : "", ": ",
           rounded(Seconds * Steps), " s");
-      if (!C.sweeps() && (!Tiled || C.Strategy == Asked.Forced))
+      if (!C.sweeps() && !C.Chained && (!Tiled || C.Strategy == Asked.Forced))
         Tiled = &C;
     }
     if (Tiled)

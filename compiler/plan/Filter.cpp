@@ -2,6 +2,7 @@
 
 #include "analysis/Reductions.h"
 #include "analysis/RunAhead.h"
+#include "ir/Affine.h"
 #include "ir/Text.h"
 #include "plan/Descriptor.h"
 
@@ -38,6 +39,32 @@ whyNoTimeTiles(const Region &R, const schedule::Hyperplanes &Planes) {
     return NotApplicable{
         "only the whole of a step can tell whether the loop stops"};
   return std::nullopt;
+}
+
+static bool hasMovingDomain(const Stage &S) {
+  return !S.Points && std::ranges::any_of(S.Domain, [](const Range &Along) {
+    return Along.Lo.PerStep || Along.Hi.PerStep;
+  });
+}
+
+/// Whether the stage is more than an edge or a list of points.
+static bool isSweep(const Region &R, const Stage &S) {
+  return !S.Points &&
+         std::none_of(S.Domain.begin(), S.Domain.begin() + R.Axes,
+                      [](const Range &Along) {
+                        return constantDifference(Along.Hi.Start,
+                                                  Along.Lo.Start) == 1;
+                      });
+}
+
+bool allowsChains(const Region &R, const schedule::Hyperplanes &Planes) {
+  if (R.Stages.size() < 2 || !R.Exchanges.empty() ||
+      std::ranges::any_of(R.Stages, hasMovingDomain))
+    return false;
+  const auto Sweeps = std::ranges::count_if(
+      R.Stages, [&](const Stage &S) { return isSweep(R, S); });
+  return Sweeps > 1 || (Sweeps == 1 && !whyNoTimeTiles(R, Planes) &&
+                        !analysis::stopCondition(R));
 }
 
 static Result<analysis::LinearForm>
@@ -84,6 +111,10 @@ static void filterTilings(Plan &P, const Findings &Analyses) {
   for (const tiling::Strategy *Each : tiling::strategies()) {
     if (!Each->tilesTime())
       continue;
+    if (Each == &tiling::Rect && allowsChains(P.Region, Analyses.Hyperplanes)) {
+      P.Applicable.push_back({Each, {}});
+      continue;
+    }
     P.Applicable.push_back({Each, Untiled});
     if (const tiling::WhyNot Reason = Each->Check(Planes); Reason && !Untiled)
       P.Applicable.back().Excluded = spellOut(*Reason, Analyses.Hyperplanes);

@@ -11,6 +11,10 @@ namespace stencilc::plan {
 std::optional<ir::NotApplicable>
 whyNoTimeTiles(const ir::Region &R, const schedule::Hyperplanes &Planes);
 
+/// Whether the runtime may tile the stages as a loop chain, which needs no
+/// hyperplanes: see runtime/chain/Schedule.h.
+bool allowsChains(const ir::Region &R, const schedule::Hyperplanes &Planes);
+
 /// Records in the plan which strategies apply, and why the others do not.
 void filterStrategies(Plan &P, Findings &Analyses, const ir::PassDumps &Dumps);
 

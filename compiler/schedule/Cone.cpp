@@ -138,13 +138,18 @@ private:
   void applyFarkas() {
     const isl::map Projection = projectionOnto(Within, R.Axes, Unknowns.ctx());
     std::vector<isl::set> Distinct;
+    std::map<const isl_set *, size_t> Seen;
     for (const isl::set &Distances : Deps.Exact->Each) {
+      if (const auto Known = Seen.find(Distances.get()); Known != Seen.end()) {
+        ConeOf.push_back(Known->second);
+        continue;
+      }
       const isl::set Projected = Distances.apply(Projection);
       const auto Same = std::ranges::find_if(Distinct, [&](const isl::set &S) {
         return isl_set_plain_is_equal(S.get(), Projected.get()) ==
                isl_bool_true;
       });
-      ConeOf.push_back(Same - Distinct.begin());
+      ConeOf.push_back(Seen[Distances.get()] = Same - Distinct.begin());
       if (Same == Distinct.end()) {
         Distinct.push_back(Projected);
         Cones.push_back(nonNegativeFunctions(Projected));
@@ -221,6 +226,14 @@ Hyperplanes solveHyperplanes(const ir::Region &R,
                              const analysis::Dependences &Deps,
                              const Subspace &Within) {
   Hyperplanes Solved;
+  const auto RuleOutAll = [&](const ir::NotApplicable &Why) {
+    Hyperplanes None;
+    for (const Coefficients &Normal : unitNormals(Within.Axes))
+      None.Missing.push_back({Normal, Why});
+    return None;
+  };
+  if (Deps.WhyOnlyCarried)
+    return RuleOutAll(*Deps.WhyOnlyCarried);
   try {
     const HyperplaneCone Cone(R, Deps, Within);
     for (const Coefficients &Normal : unitNormals(Within.Axes)) {
@@ -232,10 +245,8 @@ Hyperplanes solveHyperplanes(const ir::Region &R,
             {Normal, std::get<ir::NotApplicable>(Flattest)});
     }
   } catch (const isl::exception &Error) {
-    Solved = {};
-    for (const Coefficients &Normal : unitNormals(Within.Axes))
-      Solved.Missing.push_back(
-          {Normal, {ir::cat("isl could not derive a tiling: ", Error.what())}});
+    return RuleOutAll(
+        {ir::cat("isl could not derive a tiling: ", Error.what())});
   }
   return Solved;
 }

@@ -51,6 +51,8 @@ static ir::Result<Subspace> embedStar(const ir::Region &R,
                                       const analysis::Dependences &Deps) {
   if (R.Axes < 2)
     return NotApplicable{"every stencil in one dimension is convex"};
+  if (Deps.WhyOnlyCarried)
+    return *Deps.WhyOnlyCarried;
   if (Deps.Periodic[0] || Deps.Periodic[1])
     return NotApplicable{"an axis wraps round"};
   Subspace Quotients{{0, 1}};

@@ -295,6 +295,9 @@ struct stencilc_tiling {
   int least_period[STENCILC_MAX_AXES];
   /* The loop's control rules out tiles in time, whatever the hyperplanes. */
   int excluded;
+  /* Whether `rect` may instead find its tiles at run time, from the table of
+   * accesses. No domain then moves. */
+  int chains;
 };
 
 struct stencilc_fast_forward {

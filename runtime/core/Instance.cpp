@@ -49,13 +49,19 @@ bool appliesTo(const stencilc_region &Region, const Strategy &S) {
   if (S.skipsSteps())
     return S.Method == STENCILC_FFT ? Region.fast_forward.by_fft
                                     : Region.fast_forward.by_chebyshev;
-  return !S.tilesTime() || allowsTiling(Region, hyperplanesOf(Region), S);
+  return !S.tilesTime() || allowsChains(Region, S) ||
+         allowsTiling(Region, hyperplanesOf(Region), S);
 }
 
 bool canRun(const Instance &Inst, const Strategy &S) {
   return &S == &tiling::Sweep ||
          (allowsTiling(*Inst.Region, Inst.Space.Hyperplanes, S) &&
           hyperplanesHold(Inst));
+}
+
+bool canRun(const Instance &Inst, const Configuration &C) {
+  return C.Chained ? allowsChains(*Inst.Region, *C.Strategy)
+                   : canRun(Inst, *C.Strategy);
 }
 
 bool hostRunsAfter(const Instance &Inst, Int Step,

@@ -71,6 +71,11 @@ inline int successorOf(const stencilc_region &Region, int Buffer) {
 /// Whether the stage's domain changes from step to step.
 bool moves(const stencilc_stage &S);
 
+/// Whether the strategy's configurations may be `Chained`.
+inline bool allowsChains(const stencilc_region &Region, const Strategy &S) {
+  return &S == &tiling::Rect && Region.tiling.chains;
+}
+
 /// Whether the strategy applies to the region's code.
 bool appliesTo(const stencilc_region &Region, const Strategy &S);
 
@@ -111,8 +116,11 @@ bool growsWithTime(const Instance &Inst);
 /// periodic axis can put in doubt.
 bool hyperplanesHold(const Instance &Inst);
 
-/// Whether the sweep or a tiling applies to the code and to these bounds.
+/// Whether the sweep, or a tiling along hyperplanes, applies to the code and to
+/// these bounds.
 bool canRun(const Instance &Inst, const Strategy &S);
+/// The same for a configuration, which may be `Chained`.
+bool canRun(const Instance &Inst, const Configuration &C);
 
 /// Runs a variant on its stage's points in `Work.box`.
 void runKernel(const Instance &Inst, const stencilc_block &Block,

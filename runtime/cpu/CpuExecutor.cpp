@@ -1,5 +1,6 @@
 #include "cpu/CpuExecutor.h"
 
+#include "cpu/Chain.h"
 #include "cpu/Lookahead.h"
 #include "cpu/Sweep.h"
 #include "cpu/Tiles.h"
@@ -29,7 +30,10 @@ void CpuExecutor::compute(const stencilc_block &Block, Range Steps,
   Record &Log = Host.Log;
   const Int Count = Steps.size();
   Int Tiled = 0;
-  if (!Best.sweeps() && (Count > 1 || Host.Asked.Forced == Best.Strategy))
+  if (Best.Chained)
+    Tiled = computeChained(Host.Inst, Block, Best, shapeOf(Host.Chosen.Sweep),
+                           Steps);
+  else if (!Best.sweeps() && (Count > 1 || Host.Asked.Forced == Best.Strategy))
     Tiled = computeTiled(Host.Inst, Block, Best, Steps, Log.Times, Elapsed);
   sweep(Host.Inst, Block, shapeOf(Host.Chosen.Sweep), Steps.Lo + Tiled,
         Count - Tiled);
@@ -76,7 +80,10 @@ bool CpuExecutor::reduceOn(const stencilc_block &Block, Int Step,
   callAsProgram(0, Step,
                 [&] { Region.control.reset(&Block, Step, Running.data()); });
   Deciding = {};
+  ChainedStep Chained(Inst, Block, Host.Chosen.Best, Step);
   const auto ReduceStage = [&](int Stage, bool InSourceOrder) {
+    if (!InSourceOrder && Chained.takes(Stage, Running.data()))
+      return;
     const StageKernels &Kernels = Inst.Kernels.Stages[Stage];
     reduceStage(Inst, Block, Shape, Step, Stage,
                 Inst.Space.domainAt(Stage, Step),
@@ -90,8 +97,10 @@ bool CpuExecutor::reduceOn(const stencilc_block &Block, Int Step,
   std::copy_n(Running.begin(), Region.reduction_count, Reduced);
 
   Record &Log = Host.Log;
-  ++Log.Steps[tiling::Sweep];
-  if (Log.LongestSteps == 0) {
+  ++Log.Steps[Chained ? *Host.Chosen.Best.Strategy : tiling::Sweep];
+  if (Log.LongestSteps == 0 && Chained) {
+    Log.Longest = Host.Chosen.Best;
+  } else if (Log.LongestSteps == 0) {
     Log.Longest.Threads = Shape.Threads;
     Log.Longest.Tile = {1, Shape.Block[0], Shape.Block[1], Shape.Block[2]};
   }

@@ -6,10 +6,7 @@
 
 namespace stencilc::runtime {
 
-// Round figures for a server of today. Only their ratios matter.
-static constexpr double LastCacheRate = 50e9; // Bytes a second, for one core.
-static constexpr double BarrierSeconds = 1e-6;
-static constexpr double TeamSeconds = 4e-6, GraphSeconds = 50e-6;
+static constexpr double BarrierSeconds = 1e-6, GraphSeconds = 50e-6;
 static constexpr double TileSeconds = 1e-6; // In the ready queue.
 
 double memoryRate(const Machine &M, int Threads) {
@@ -19,8 +16,7 @@ double memoryRate(const Machine &M, int Threads) {
                                      CoresToSaturate * Caches});
 }
 
-/// Bytes a second, from the nearest level that holds the whole grid.
-static double supplyRate(const Problem &P, int Threads) {
+double supplyRate(const Problem &P, int Threads) {
   const double Bytes = P.Work.Points * P.Work.Bytes;
   const int Cores = std::min(Threads, P.Target.Cores);
   if (Bytes <= P.Target.SecondCache * Cores)

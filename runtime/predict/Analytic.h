@@ -9,6 +9,12 @@ namespace stencilc::runtime {
 
 /// What starting and ending a row of points costs.
 constexpr double RowSeconds = 12e-9;
+// Round figures for a server of today. Only their ratios matter.
+constexpr double LastCacheRate = 50e9; ///< Bytes a second, for one core.
+constexpr double TeamSeconds = 4e-6;
+
+/// Bytes a second, from the nearest level that holds the whole grid.
+double supplyRate(const Problem &P, int Threads);
 
 /// The updates of a point for each time that a tile loads it.
 double reuseOf(const Problem &P, const Configuration &C);

@@ -201,9 +201,12 @@ const Strategy &readStrategy(const std::string &Name) {
 Json toJson(const Configuration &C) {
   TileSizes Tile = C.Tile;
   std::ranges::replace_if(Tile, [](Int Size) { return Size >= Unbounded; }, 0);
-  return {{"strategy", C.Strategy->Name}, {"threads", C.Threads},
-          {"group", C.GroupSize},         {"tile", Tile},
-          {"front", C.Wavefront},         {"divides", C.Divides}};
+  Json Saved = {{"strategy", C.Strategy->Name}, {"threads", C.Threads},
+                {"group", C.GroupSize},         {"tile", Tile},
+                {"front", C.Wavefront},         {"divides", C.Divides}};
+  if (C.Chained)
+    Saved["chained"] = true;
+  return Saved;
 }
 
 Configuration readConfiguration(const Json &From) {
@@ -218,6 +221,7 @@ Configuration readConfiguration(const Json &From) {
   for (int Axis = 0; Axis < MaxAxes; ++Axis)
     C.Wavefront[Axis] = readCount(From.at("front").at(Axis), 0, Widest);
   C.Divides = From.at("divides");
+  C.Chained = From.value("chained", false);
   return C;
 }
 

@@ -1,6 +1,8 @@
 #include "predict/Predictor.h"
 
 #include "predict/Analytic.h"
+#include "predict/Chains.h"
+
 #include <bit>
 #include <cmath>
 
@@ -64,6 +66,21 @@ public:
     for (Candidate &C : All)
       C.StepSeconds *= Scale;
     return All;
+  }
+
+  /// Tiles across the stages, if they beat every strategy. No regression is
+  /// fitted for them, so they take the sweep's, and need a margin over the
+  /// tilings that have their own.
+  std::optional<Candidate> chained() const {
+    const double Correction = Seconds[0] / Starts[0].StepSeconds;
+    double Rival = Seconds[0];
+    for (const double Tiled : std::span(Seconds).subspan(1))
+      Rival = std::min(Rival, Tiled < Seconds[0] ? 0.8 * Tiled : Tiled);
+    std::optional<Candidate> Best =
+        chainedCandidate(P, Asked, Rival / Correction);
+    if (Best)
+      Best->StepSeconds *= Correction;
+    return Best;
   }
 
 private:
@@ -144,6 +161,13 @@ std::vector<Candidate> rank(const Instance &Inst, Int Steps,
     All.insert(All.end(), Own.begin(),
                Own.begin() + std::min(Each, Own.size()));
   }
+  if (const std::optional<Candidate> Chained = Predicted.chained()) {
+    if (Each == 1)
+      std::erase_if(All, [&](const Candidate &C) {
+        return C.Setting.Strategy == Chained->Setting.Strategy;
+      });
+    All.insert(All.begin(), *Chained);
+  }
   std::ranges::stable_sort(All, {}, &Candidate::StepSeconds);
   return All;
 }
@@ -158,7 +182,10 @@ Choice predict(const Instance &Inst, Int Steps, const Request &Asked,
     Chosen.StepSeconds = First.StepSeconds;
   };
   Take(0);
-  if (const size_t Place = Predicted.chooseStrategy()) {
+  if (const std::optional<Candidate> Chained = Predicted.chained()) {
+    Chosen.adopt(Chained->Setting);
+    Chosen.StepSeconds = Chained->StepSeconds;
+  } else if (const size_t Place = Predicted.chooseStrategy()) {
     Take(Place);
     Chosen.Lookahead = lookaheadOf(Inst);
   }
@@ -184,7 +211,7 @@ public:
   }
 
 private:
-  static constexpr size_t Capacity = 16;
+  static constexpr size_t Capacity = 64;
   std::array<Key, Capacity> Keys{};
   std::array<Choice, Capacity> Choices;
   size_t Oldest = 0;
@@ -197,7 +224,7 @@ thread_local ChoiceCache RecentChoices;
 Choice predict(const Instance &Inst, Int Steps, const Request &Asked) {
   const ChoiceCache::Key Key(Inst.Region, fingerprintOf(Inst, Steps, Asked));
   if (const Choice *Known = RecentChoices.find(Key);
-      Known && canRun(Inst, *Known->Best.Strategy))
+      Known && canRun(Inst, Known->Best))
     return *Known;
   return RecentChoices.add(Key, predictAfresh(Inst, Steps, Asked));
 }

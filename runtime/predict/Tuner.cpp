@@ -87,7 +87,7 @@ std::optional<Configuration> tunedChoice(const Instance &Inst,
   if (Match == All.Winners.end())
     return std::nullopt;
   const Configuration &C = Match->second;
-  if (!canRun(Inst, *C.Strategy) || C.Threads > Asked.Threads ||
+  if (!canRun(Inst, C) || C.Threads > Asked.Threads ||
       (C.Divides && !Inst.Kernels.MayDivide))
     return std::nullopt;
   return C;
@@ -108,7 +108,7 @@ std::optional<Trial> nextTrial(const Instance &Inst, const Request &Asked,
   if (S.Turn == S.Turns || Count < S.Steps)
     return std::nullopt;
   const Configuration &C = S.Candidates[S.Turn % S.Candidates.size()].Setting;
-  if (!canRun(Inst, *C.Strategy))
+  if (!canRun(Inst, C))
     return std::nullopt;
   return Trial{C, S.Turn ? S.Steps : 1, S.Turn};
 } catch (const std::bad_alloc &) {

@@ -25,6 +25,10 @@ struct Configuration {
   std::array<Int, MaxAxes> Wavefront{};
   /// Keeps the source's divisions by invariants, in place of their inverses.
   bool Divides = false;
+  /// For `rect`: the tiles are found at run time, and need no hyperplanes (see
+  /// chain/Schedule.h). They follow each other along the one axis that has a
+  /// `Wavefront`, which is then the most by which a sweep may trail another.
+  bool Chained = false;
 
   bool sweeps() const { return Strategy == &Sweep; }
   bool operator==(const Configuration &) const = default;

@@ -71,8 +71,8 @@ struct Strategy {
   }
 };
 
-/// With `Sweep`, those that are not tilings, which other code may name.
-extern const Strategy AsWritten, Fft, Chebyshev;
+/// With `Sweep`, those that other code may name.
+extern const Strategy AsWritten, Rect, Fft, Chebyshev;
 
 constexpr size_t MostStrategies = 16;
 

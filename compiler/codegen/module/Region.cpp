@@ -92,7 +92,8 @@ static Expr defineTiling(Module &Out, const plan::Descriptor &D) {
                           {Tiling.hyperplanes, size_t(Tiling.hyperplane_count)},
                           D.Stages.size())},
        {"least_period", numbers<const int>(Tiling.least_period)},
-       {"excluded", number(Tiling.excluded)}});
+       {"excluded", number(Tiling.excluded)},
+       {"chains", number(Tiling.chains)}});
 }
 
 static Expr defineFastForward(Module &Out, const plan::Plan &P,

@@ -18,7 +18,6 @@
 #include "ir/Text.h"
 #include "ir/Verifier.h"
 #include "passes/Passes.h"
-#include "plan/Findings.h"
 #include "plan/Printer.h"
 #include "tiling/Strategy.h"
 
@@ -184,12 +183,7 @@ public:
     Reviewed.erase(Marked.Regions[0].Symbol);
     Analyzed &New = Reviewed[Marked.Regions[0].Symbol];
     New.Result = analyzeLoop(Marked, Options, Fpga, New.Diagnostics);
-    frontend::Review Verdict{New.Result.Refused};
-    for (const plan::Plan &P : New.Result.Plans)
-      if (const auto Why =
-              P.Analyses->Hyperplanes.whyNot(schedule::axisNormal(0, 1)))
-        Verdict.Untiled = Why->Cause;
-    return Verdict;
+    return {New.Result.Refused};
   }
 
   void take(const frontend::MarkedLoop &Marked, TranslationUnit &Into) {
