@@ -95,6 +95,7 @@ private:
   /// none.
   Outcome buildUntilStable(Recurrences &Evolution) {
     Worklist Work;
+    std::optional<std::pair<Rejection, Worklist>> WithCuts;
     for (;;) {
       const int States = Evolution.stateCount();
       const size_t Carried = Work.Carried.size();
@@ -108,6 +109,13 @@ private:
         return Built;
       if (States != Evolution.stateCount())
         continue;
+      if (Rejected && Work.HasCutLoops && !WithCuts) {
+        WithCuts.emplace(*Rejected, Work);
+        Work.KeepsLoopsWhole = true;
+        continue;
+      }
+      if (Rejected && WithCuts)
+        return diagnose(WithCuts->first, WithCuts->second, Evolution);
       if (Rejected)
         return diagnose(*Rejected, Work, Evolution);
       if (Carried == Work.Carried.size())

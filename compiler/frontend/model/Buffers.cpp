@@ -15,6 +15,10 @@ constexpr int MaxRunTimeRadius = 8;
 void BufferShape::extendFootprint(int Axis, const Interval &Range) {
   Interval &Known =
       Footprint[Axis] ? *Footprint[Axis] : Footprint[Axis].emplace(Range);
+  if (Range.First == Known.Last + 1 && !isNear(Known.Last, Range.Last))
+    Known.Last = Range.Last;
+  if (Range.Last == Known.First - 1 && !isNear(Known.First, Range.First))
+    Known.First = Range.First;
   if (isNear(Known.First, Range.First))
     Known.First = lesser(Known.First, Range.First);
   if (isNear(Known.Last, Range.Last))
@@ -62,6 +66,15 @@ std::optional<DelinearisedAccess> Buffers::split(const BufferShape &Shape,
   for (int Rank = Order.size() - 1; Points && Rank > 0; --Rank) {
     const int Axis = Order[Rank], Outer = Order[Rank - 1];
     const auto Row = exactQuotient(Stride[Outer], Stride[Axis]);
+    // A flat index may run along one row that is not the first.
+    if (const std::vector<Polynomial> Ends = atCorners(At[Axis], *Points);
+        Row && Ends.size() == 2 && isNear(Ends[1] - Ends[0], *Row)) {
+      const Polynomial Rows = quotient(Ends[0], *Row);
+      if (isNear(Ends[0], Rows * *Row)) {
+        At[Axis] = At[Axis] - Rows * *Row;
+        At[Outer] = At[Outer] + Rows;
+      }
+    }
     double Least = 0;
     if (Axis != TimeAxis && Shape.Footprint[Axis])
       Least = std::min<double>(
@@ -271,7 +284,7 @@ void Buffers::addRotation(BufferShape &Shape,
 
 DelinearisedAccess Buffers::create(const Subscript &Address, Type Element,
                                    const Coordinates &At, const Box &Points,
-                                   Expr Item, bool IsWritten) {
+                                   Expr Item, bool IsWritten, bool IsLayer) {
   const AddressChain &First = Address.ByState[0];
   const std::string Name = nameOf(Symbols, First.Root);
   const auto Fail = [&] {
@@ -303,7 +316,8 @@ DelinearisedAccess Buffers::create(const Subscript &Address, Type Element,
   if (Tables > ir::MaxAxes || !isLinear(Address, Symbols) ||
       std::count(New.Stride.begin(), New.Stride.begin() + Tables, 0))
     Fail();
-  checkAgainstSameRoot(Address, New, Points);
+  if (!IsLayer)
+    checkAgainstSameRoot(Address, New, Points);
 
   std::vector<AddressChain> Origin = Address.ByState;
   for (AddressChain &Each : Origin) {

@@ -59,10 +59,11 @@ public:
                                               Expr Item) const;
   /// Adds a buffer, and the others in its rotation, in which the address has
   /// about the coordinates `At`. It lacks each axis whose counter the address
-  /// does not use.
+  /// does not use. A layer's buffer may share its array with the opposite
+  /// layer's, at any offset and in either direction.
   DelinearisedAccess create(const Subscript &Address, Type Element,
                             const Coordinates &At, const Box &Points, Expr Item,
-                            bool IsWritten);
+                            bool IsWritten, bool IsLayer = false);
   /// The written buffers that have the same root as the address.
   std::vector<const RotatingBuffer *>
   writtenWithRootOf(const Subscript &Address) const;

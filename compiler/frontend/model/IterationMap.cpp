@@ -1,6 +1,8 @@
 #include "frontend/model/IterationMap.h"
 
 #include "frontend/eval/Names.h"
+#include "frontend/model/FlatLoops.h"
+#include "frontend/model/Pieces.h"
 
 #include <algorithm>
 #include <cmath>
@@ -194,7 +196,7 @@ static void splitFlatLoop(Nest &Changed, RegionContext &Context) {
                          Context.Arrays.rowLength(Shape, Axis));
       }
       if (!Lengths.empty())
-        splitIntoRows(Changed, Lengths, Context.Builder, Context.Symbols);
+        splitIntoRows(Changed, Lengths, Context);
       return;
     }
   }
@@ -280,7 +282,7 @@ static std::optional<IterationMap> sparseMap(Nest &Placed,
     *Part = substitute(*Part, Counter, Value);
   for (Expr &Test : Placed.Action.When)
     Test = substitute(Test, Counter, Value);
-  if (std::ssize(Placed.Congruences) != (Loop.Stride > 1) ||
+  if (std::ssize(Placed.Congruences) != (Loop.Stride != 1) ||
       depends(Context.Symbols, Loop.Hi - Loop.Lo) & Varying)
     refuse("loop-form", Placed.Action.Where, "this list of points varies");
   Placed.Congruences.clear();
@@ -295,6 +297,68 @@ static std::optional<IterationMap> sparseMap(Nest &Placed,
   return Map;
 }
 
+/// The direction in which each counter moves an address, and its offsets along
+/// them, where those are more than a stencil's.
+static std::pair<std::vector<bool>, std::vector<Polynomial>>
+alignmentOf(const Reference &Access, const Nest &Source,
+            RegionContext &Context) {
+  std::vector<Polynomial> Levels =
+      shapeOf(Access, boxOf(Source.Loops), Context).ByState[0].Levels;
+  const auto Size = [&](const Polynomial &P) {
+    return typical(Context.Symbols, P);
+  };
+  std::vector<bool> Falls(Source.Loops.size());
+  std::vector<Polynomial> Shifts;
+  for (Polynomial &Level : Levels) {
+    std::vector<Polynomial> Strides;
+    for (size_t Depth = 0; Depth < Source.Loops.size(); ++Depth)
+      if (Expr Counter = Source.Loops[Depth].Counter;
+          Level.coefficient(Counter) != 0) {
+        Falls[Depth] =
+            Size(Strides.emplace_back(Level.coefficient(Counter))) < 0;
+        Level = Level.with(Counter, 0);
+      }
+    Level = Level.with(ir::step(), 0);
+    std::ranges::sort(Strides, std::greater(), [&](const Polynomial &Stride) {
+      return std::abs(Size(Stride));
+    });
+    for (const Polynomial &Stride : Strides) {
+      const Polynomial Shift = quotient(Level, Stride);
+      Level = Level - Shift * Stride;
+      if (!isNear(Shift, 0))
+        Shifts.push_back(Shift.constant() ? Shift
+                                          : Shift - Shift.constantTerm());
+    }
+  }
+  return {Falls, Shifts};
+}
+
+bool isShifted(const Nest &Source, RegionContext &Context) {
+  if (!Source.Action.Address || Source.Loops.empty())
+    return false;
+  const std::vector<Reference> References =
+      referencesOf(Source, Context.Symbols);
+  const auto Stored = alignmentOf(References[0], Source, Context);
+  std::set<Expr> Seen = {arrayAt(Source.Action.Address, Context.Symbols)};
+  return std::ranges::any_of(References, [&](const Reference &Access) {
+    return Seen.insert(arrayAt(Access.Address, Context.Symbols)).second &&
+           Context.Evolution.isWritten(Access.Address) &&
+           alignmentOf(Access, Source, Context) != Stored;
+  });
+}
+
+/// The access to the buffer that was made first, which is a whole grid.
+static std::optional<DelinearisedAccess>
+inFirstGrid(const std::vector<Reference> &References, const Box &Points,
+            RegionContext &Context) {
+  std::optional<DelinearisedAccess> Best;
+  for (const Reference &Access : References)
+    if (const auto Located = likeliest(Access, Points, true, Context);
+        Located && (!Best || Located->Buffer->Number < Best->Buffer->Number))
+      Best = Located;
+  return Best;
+}
+
 IterationMap mapIterations(Nest &Placed, RegionContext &Context) {
   if (auto Sparse = sparseMap(Placed, Context))
     return *Sparse;
@@ -307,6 +371,12 @@ IterationMap mapIterations(Nest &Placed, RegionContext &Context) {
     Map.Counter = *countersOf(Located.At, Points, Context.Symbols);
     return Map;
   };
+  if (IsFull && isShifted(Placed, Context))
+    if (const auto Located = inFirstGrid(References, Points, Context)) {
+      IterationMap Map = At(*Located);
+      Map.Grid = Located->Buffer->Shape;
+      return Map;
+    }
   // A sweep over all the axes is positioned by the element that it stores to. A
   // nest with fewer loops, or with no store, is positioned by its access to the
   // written buffer that has the most axes.

@@ -24,6 +24,8 @@ struct IterationMap {
   /// The counter that runs along each axis, if any does.
   std::array<Expr, ir::MaxAxes> Counter{};
   Expr Item = nullptr; ///< The counter, for a list of points.
+  /// If the nest is shifted (see `isShifted`), the grid that places it.
+  const BufferShape *Grid = nullptr;
   bool operator==(const IterationMap &) const = default;
 };
 
@@ -38,9 +40,14 @@ struct Reference {
 std::vector<Reference> referencesOf(const Nest &Source,
                                     const SymbolTable &Symbols);
 
-/// Splits a flat loop into rows, and turns each read with a mirrored subscript
-/// into a selection among linear reads.
+/// Splits a flat loop into rows, and turns each read whose subscript
+/// is not linear at the edges into a selection among linear reads.
 void prepare(Nest &Changed, RegionContext &Context);
+
+/// Whether the nest runs through some array in another direction, or from
+/// another place, than through the one that it stores to. The thin array of an
+/// absorbing layer is such. It then gets the coordinates of the grid.
+bool isShifted(const Nest &Source, RegionContext &Context);
 
 /// Finds the nest's map, and creates the buffer that it stores to if that is
 /// new. The loop over a list of points is changed to count from 0.

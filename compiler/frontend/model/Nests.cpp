@@ -3,6 +3,7 @@
 #include "frontend/model/Subscripts.h"
 
 #include <algorithm>
+#include <ranges>
 
 namespace stencilc::frontend {
 
@@ -40,14 +41,18 @@ bool narrow(Box &Points, Expr Test, RegionBuilder &Builder,
     else if (Comparison->Kind == Op::NotEqual && Root == Kept.Last)
       Kept.Last = Root - 1;
     else if (Comparison->Kind == Op::Equal &&
-             (Root == Kept.First || Root == Kept.Last))
+             (isNear(Root, Kept.First) || isNear(Root, Kept.Last)))
       Kept = {Root, Root};
     else
       return false;
-    if ((Kept.Last - Kept.First).constant().value_or(0) < 0)
-      return false;
+    const std::array Margins = {Range.Last - Kept.Last,
+                                Kept.First - Range.First};
+    for (const Polynomial &Room :
+         {Kept.Last - Kept.First, Margins[0], Margins[1]})
+      if (Room.constant().value_or(0) < 0)
+        return false;
     if (Comparison->Kind == Op::Equal)
-      Expand.Checks.push_back(Range.Last - Range.First);
+      Expand.Checks.insert(Expand.Checks.end(), Margins.begin(), Margins.end());
     for (const Polynomial &Check : Expand.Checks)
       Builder.require(Check, Points);
     Range = Kept;
@@ -119,60 +124,25 @@ static bool addColour(Nest &Into, Expr Test, RegionBuilder &Builder,
 /// by less than one stride, as in red-black ordering.
 static void addStride(Nest &Into, NestLoop &Loop, RegionBuilder &Builder,
                       SymbolTable &Symbols) {
+  const int64_t Stride = Loop.Stride.constantTerm();
   Polynomial &Start = Loop.Descending ? Loop.Hi : Loop.Lo;
-  const auto Congruence =
-      asCongruence(Polynomial::of(Loop.Counter) - Start + Loop.Descending,
-                   Loop.Stride, Symbols);
+  const auto Congruence = asCongruence(
+      Polynomial::of(Loop.Counter) - Start + Loop.Descending, Stride, Symbols);
   const Polynomial Varied = Start;
   int64_t Spread = 0;
   for (Expr Atom : Varied.atoms())
     if (const auto Part = residueOf(Atom);
         Part && Symbols.depends(Atom) & Varying) {
-      const int64_t Scale =
-          Start.coefficient(Atom).constant().value_or(Loop.Stride);
+      const int64_t Scale = Start.coefficient(Atom).constant().value_or(Stride);
       Start = Start.with(
           Atom, (Scale < 0) != Loop.Descending ? Part->Modulus - 1 : 0);
       Spread += std::abs(Scale) * (Part->Modulus - 1);
       Builder.require(Polynomial::of(Atom), boxOf(Into.Loops));
     }
-  if (!Congruence || Spread >= Loop.Stride)
+  if (!Congruence || Spread >= Stride)
     refuse("loop-form", Builder.Where,
            "where this strided loop starts is not modelled");
   Into.Congruences.push_back(*Congruence);
-}
-
-/// Whether `Value` is min(A, B), written as a selection.
-static bool isLesser(const Polynomial &Value, const Polynomial &A,
-                     const Polynomial &B, SymbolTable &Symbols) {
-  if (Value.atoms().size() != 1)
-    return false;
-  Expr Atom = *Value.atoms().begin();
-  Expr Choice = Atom->Kind == Op::Convert ? Atom->Operands[0] : Atom;
-  if (Choice->Kind != Op::Select)
-    return false;
-  Expander Expand(Symbols);
-  const auto Test = Expand.relation(Choice->Operands[0]);
-  const Polynomial X = Value.with(Atom, Expand.modular(Choice->Operands[1]));
-  const Polynomial Y = Value.with(Atom, Expand.modular(Choice->Operands[2]));
-  return Test && Test->Kind == Op::GreaterEqual &&
-         (Test->Value == Y - X || Test->Value == Y - X - 1) &&
-         ((X == A && Y == B) || (X == B && Y == A));
-}
-
-/// Replaces a loop over blocks and the loop within a block by one loop.
-static bool mergeBlocks(Nest &Into, size_t Outer, const Polynomial &Size,
-                        SymbolTable &Symbols) {
-  const NestLoop Blocks = Into.Loops[Outer];
-  const Polynomial Start = Polynomial::of(Blocks.Counter);
-  for (NestLoop &Inner : Into.Loops)
-    if (!Blocks.Descending && Inner.Lo == Start &&
-        isLesser(Inner.Hi, Start + Size, Blocks.Hi, Symbols)) {
-      Inner.Lo = Blocks.Lo;
-      Inner.Hi = Blocks.Hi;
-      Into.Loops.erase(Into.Loops.begin() + Outer);
-      return Into.IsReordered = true;
-    }
-  return false;
 }
 
 /// Replaces each length that depends on the state, such as the size of
@@ -204,30 +174,31 @@ static Expr sameInEveryState(Expr E, Recurrences &Evolution,
   })(E);
 }
 
-static void rewriteAll(Effect &Action,
-                       const std::function<Expr(Expr)> &Change) {
+void rewriteEffect(Effect &Action, const std::function<Expr(Expr)> &Change) {
   for (Expr *Part : {&Action.Address, &Action.Value, &Action.Update})
     *Part = *Part ? Change(*Part) : nullptr;
   std::ranges::transform(Action.When, Action.When.begin(), Change);
 }
 
-/// The row length `n` of a flat loop that uses `k / n` or `k % n`.
-static Expr rowLengthIn(const Nest &Flat, SymbolTable &Symbols) {
-  Expr Counter = Flat.Loops.back().Counter;
-  std::vector<Expr> Roots = Flat.Action.When;
-  Roots.insert(Roots.end(), {Flat.Action.Address, Flat.Action.Value});
-  const std::vector<Expr> Parts = ir::nodesOf(Roots);
-  for (Expr Part : Parts)
-    if (Part->Kind == Op::Divide && isInteger(Part->ValueType) &&
-        !(Symbols.depends(Part->Operands[1]) & Varying) &&
-        Expander(Symbols).modular(Part->Operands[0]) ==
-            Polynomial::of(Counter) &&
-        std::ranges::binary_search(
-            Parts,
-            ir::binary(Op::Remainder, Part->Operands[0], Part->Operands[1]),
-            ir::ById()))
-      return Part->Operands[1];
-  return nullptr;
+std::vector<Expr> expressionsOf(const Effect &Action) {
+  std::vector<Expr> All = Action.When;
+  All.insert(All.end(), {Action.Address, Action.Value, Action.Update});
+  std::erase(All, nullptr);
+  return All;
+}
+
+static bool isSample(const Effect &Action, const Trace &Step) {
+  return Action.ReductionId >= 0 &&
+         Step.Reductions[Action.ReductionId].IsSample;
+}
+
+bool selectsPoints(const Effect &Action, const Trace &Step) {
+  return !isSample(Action, Step) && Action.Kind != Effect::Form::Failure;
+}
+
+[[noreturn]] static void refuseRange(const NestLoop &Loop, const Trace &Step) {
+  refuse("loop-form", Step.Sweeps[Loop.Source].Where,
+         "a bound of this loop varies from row to row, or unevenly in time");
 }
 
 Nest nestOf(const Effect &Source, const Trace &Step, Recurrences &Evolution,
@@ -237,105 +208,62 @@ Nest nestOf(const Effect &Source, const Trace &Step, Recurrences &Evolution,
   };
   Nest Built;
   Built.Action = Source;
-  rewriteAll(Built.Action, Resolve);
+  rewriteEffect(Built.Action, Resolve);
   Expander Expand(Symbols);
-  std::vector<Polynomial> Strides;
   for (const int Number : Source.Loops) {
     const Sweep &Range = Step.Sweeps[Number];
     Built.Loops.push_back({Range.Counter, Expand.exact(Resolve(Range.Lo)),
                            Expand.exact(Resolve(Range.Hi)), Range.Descending,
-                           Number});
-    Strides.push_back(Expand.exact(Resolve(Range.Stride)));
+                           Number, Expand.exact(Resolve(Range.Stride))});
     Built.IsBulk = Range.IsBulk;
     for (Expr Check : Range.Checks)
       Expand.Checks.push_back(Expand.exact(Resolve(Check)));
   }
+  for (const NestLoop &Loop : Built.Loops)
+    for (const Polynomial &Part : {Loop.Lo, Loop.Hi, Loop.Stride}) {
+      Symbols.requireKnown(Part.expr());
+      if (depends(Symbols, Part) & Varying & ~(OnCounters | OnStep))
+        refuseRange(Loop, Step);
+    }
   const Box Written = boxOf(Built.Loops);
   // An empty loop has no last point to take a value from.
-  const bool IsSample =
-      Source.ReductionId >= 0 && Step.Reductions[Source.ReductionId].IsSample;
-  if (IsSample)
+  if (isSample(Source, Step))
     for (const NestLoop &Loop : Built.Loops)
       Builder.require(Loop.Hi - Loop.Lo - 1, Written, "empty");
-  for (int Depth = Built.Loops.size() - 1; Depth >= 0; --Depth) {
-    Builder.Where = Step.Sweeps[Built.Loops[Depth].Source].Where;
-    if (Strides[Depth] == 1 ||
-        mergeBlocks(Built, Depth, Strides[Depth], Symbols))
-      continue;
-    if (!Strides[Depth].constant())
-      refuse("loop-form", Builder.Where,
-             "the stride of this loop is not a constant");
-    Built.Loops[Depth].Stride = *Strides[Depth].constant();
-    addStride(Built, Built.Loops[Depth], Builder, Symbols);
-  }
-  for (const NestLoop &Loop : Built.Loops)
-    for (const Polynomial &End : {Loop.Lo, Loop.Hi}) {
-      Symbols.requireKnown(End.expr());
-      if (!End.coefficient(ir::step()).constant() ||
-          depends(Symbols, End.with(ir::step(), 0)) & Varying)
-        refuse(
-            "loop-form", Step.Sweeps[Loop.Source].Where,
-            "a bound of this loop varies from row to row, or unevenly in time");
-    }
   for (const Polynomial &Check : Expand.Checks)
     Builder.require(Check, Written);
-  Builder.Where = Source.Where;
-  if (Built.Loops.size() == 1 && Built.Loops[0].Lo == 0 &&
-      Built.Congruences.empty())
-    if (Expr Length = rowLengthIn(Built, Symbols))
-      splitIntoRows(Built, {Expander(Symbols).modular(Length)}, Builder,
-                    Symbols);
-
-  Box Points = boxOf(Built.Loops);
-  PathCondition Left;
-  for (Expr Whole : Built.Action.When)
-    for (Expr Test : conjunctsOf(Whole))
-      if (IsSample || Source.Kind == Effect::Form::Failure ||
-          (!narrow(Points, Test, Builder, Symbols) &&
-           !addColour(Built, Test, Builder, Symbols)))
-        Left.push_back(Test);
-  Built.Action.When = Left;
-  for (NestLoop &Loop : Built.Loops) {
-    Loop.Lo = Points[Loop.Counter].First;
-    Loop.Hi = Points[Loop.Counter].Last + 1;
-  }
   return Built;
 }
 
-void splitIntoRows(Nest &Flat, const std::vector<Polynomial> &Lengths,
-                   RegionBuilder &Builder, SymbolTable &Symbols) {
-  const NestLoop Whole = Flat.Loops.back();
-  Flat.Loops.pop_back();
-  Polynomial RowElements = 1;
-  for (const Polynomial &Length : Lengths) {
-    Builder.require(Length - 1, {}, "empty");
-    RowElements = RowElements * Length;
+void makeBox(Nest &Changed, const Trace &Step, RegionBuilder &Builder,
+             SymbolTable &Symbols) {
+  for (NestLoop &Loop : std::views::reverse(Changed.Loops)) {
+    Builder.Where = Step.Sweeps[Loop.Source].Where;
+    if (!Loop.Stride.constant())
+      refuse("loop-form", Builder.Where, "the stride of this loop varies");
+    if (Loop.Stride != 1)
+      addStride(Changed, Loop, Builder, Symbols);
   }
-  const Polynomial Count = divided(Whole.Hi - Whole.Lo, RowElements);
-  Builder.require(Count * RowElements - (Whole.Hi - Whole.Lo), {},
-                  "partial-row");
-  const int Depth = Symbols.symbol(Whole.Counter)->Offset;
-  Polynomial Position;
-  for (size_t Index = 0; Index <= Lengths.size(); ++Index) {
-    Expr Counter = Symbols.counter((Depth + Index) % MaxLoopDepth);
-    const Polynomial &Extent = Index == 0 ? Count : Lengths[Index - 1];
-    Flat.Loops.push_back({Counter, 0, Extent, Whole.Descending, Whole.Source});
-    Position = Position * Extent + Polynomial::of(Counter);
+  for (const NestLoop &Loop : Changed.Loops)
+    for (const Polynomial &End : {Loop.Lo, Loop.Hi})
+      if (!End.coefficient(ir::step()).constant() ||
+          depends(Symbols, End.with(ir::step(), 0)) & Varying)
+        refuseRange(Loop, Step);
+  Builder.Where = Changed.Action.Where;
+
+  Box Points = boxOf(Changed.Loops);
+  PathCondition Left;
+  for (Expr Whole : Changed.Action.When)
+    for (Expr Test : conjunctsOf(Whole))
+      if (!selectsPoints(Changed.Action, Step) ||
+          (!narrow(Points, Test, Builder, Symbols) &&
+           !addColour(Changed, Test, Builder, Symbols)))
+        Left.push_back(Test);
+  Changed.Action.When = Left;
+  for (NestLoop &Loop : Changed.Loops) {
+    Loop.Lo = Points[Loop.Counter].First;
+    Loop.Hi = Points[Loop.Counter].Last + 1;
   }
-  Rewriter Split([&](Expr E, Rewriter &) -> Expr {
-    if (E == Whole.Counter)
-      return (Whole.Lo + Position).expr();
-    if ((E->Kind != Op::Divide && E->Kind != Op::Remainder) ||
-        isReal(E->ValueType) || Lengths.size() != 1 || Whole.Lo != 0)
-      return nullptr;
-    Expander Expand(Symbols);
-    if (Expand.modular(E->Operands[0]) != Polynomial::of(Whole.Counter) ||
-        Expand.modular(E->Operands[1]) != RowElements)
-      return nullptr;
-    return exactly(Flat.Loops.end()[E->Kind == Op::Divide ? -2 : -1].Counter,
-                   E->ValueType);
-  });
-  rewriteAll(Flat.Action, std::ref(Split));
 }
 
 void excludeFailure(const Nest &Failure, RegionBuilder &Builder,

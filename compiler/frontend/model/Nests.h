@@ -19,8 +19,13 @@ struct NestLoop {
   Expr Counter = nullptr;
   Polynomial Lo, Hi;
   bool Descending = false;
-  int Source = -1; ///< Its index in `Trace::Sweeps`.
-  int64_t Stride = 1;
+  int Source = -1;       ///< Its index in `Trace::Sweeps`.
+  Polynomial Stride = 1; ///< A constant, once the nest is a box.
+  /// The source's counter in terms of the nest's, if that has been changed.
+  Expr Meaning = nullptr;
+  /// Tells apart the copies of a loop that are made for pieces (Pieces.h).
+  int Piece = 0;
+  bool IsCut = false; ///< It runs over a part of the source's range.
   bool operator==(const NestLoop &) const = default;
 };
 
@@ -42,6 +47,8 @@ struct Nest {
   std::vector<NestCongruence> Congruences;
   /// If set, the nest's stage is optional, and this says whether it runs.
   Expr Enabled = nullptr;
+  /// For each time that its loops were split, the piece that it is in.
+  std::map<int, int> Pieces;
   bool IsBulk = false;
   bool IsReordered = false; ///< The source visits its points block by block.
 };
@@ -55,13 +62,20 @@ bool isNear(const Polynomial &A, const Polynomial &B);
 bool narrow(Box &Points, Expr Test, RegionBuilder &Builder,
             SymbolTable &Symbols);
 
+std::vector<Expr> expressionsOf(const Effect &Action);
+void rewriteEffect(Effect &Action, const std::function<Expr(Expr)> &Change);
+/// Whether an effect's tests may become bounds and congruences. Those of a
+/// failure and of a sample are needed as they are.
+bool selectsPoints(const Effect &Action, const Trace &Step);
+
+/// The effect with its loops as the source has them. It is no box yet.
 Nest nestOf(const Effect &Source, const Trace &Step, Recurrences &Evolution,
             RegionBuilder &Builder, SymbolTable &Symbols);
 
-/// Splits the last loop, which runs over whole rows of these lengths, outermost
-/// first, into a loop for each axis.
-void splitIntoRows(Nest &Flat, const std::vector<Polynomial> &Lengths,
-                   RegionBuilder &Builder, SymbolTable &Symbols);
+/// Turns strides and tests into congruences and bounds. Refuses a loop whose
+/// range varies otherwise than evenly with time.
+void makeBox(Nest &Changed, const Trace &Step, RegionBuilder &Builder,
+             SymbolTable &Symbols);
 
 /// Guards that an assertion or an exit in a sweep fires at no point.
 void excludeFailure(const Nest &Failure, RegionBuilder &Builder,

@@ -17,6 +17,9 @@ struct Worklist {
   ExprSet Samples;
   /// The switches of the effect that is being translated, for a refusal.
   PathCondition Switches;
+  /// Some loop has been cut or bounded at a test (see Pieces.h). If that is
+  /// refused, the region is built again with the tests left in the kernels.
+  bool HasCutLoops = false, KeepsLoopsWhole = false;
 };
 
 class RegionBuilder {

@@ -13,6 +13,10 @@ struct RegionContext {
   Recurrences &Evolution;
   RegionBuilder &Builder;
   Buffers &Arrays;
+  Worklist &Work;
+  /// What the next attempt should do, if this one is refused.
+  std::optional<Advice> &AdviceOnRefusal;
+  int PieceCount = 0; ///< The pieces that loops have been split into so far.
   /// The domain of the largest sweep. A stage whose accesses do not fix its
   /// position along an axis is put at the start of this domain.
   std::array<Interval, ir::MaxAxes> MainDomain{};

@@ -260,8 +260,12 @@ StageAccess StageWriter::access(const Subscript &Address, Type Element,
                                 bool IsWritten, const Box &Where) {
   auto Located = choose(Address, Element, Where);
   if (!Located) {
+    // A grid that the point lies in is no layer.
+    const bool IsLayer = std::ranges::none_of(
+        Context.Arrays.writtenWithRootOf(Address),
+        [&](const RotatingBuffer *Each) { return Each->Shape == Map.Grid; });
     Context.Arrays.create(Address, Element, Map.Position, Where, Map.Item,
-                          IsWritten);
+                          IsWritten, Map.Grid && IsLayer);
     Located = choose(Address, Element, Where);
   }
   if (!Located)
@@ -336,7 +340,7 @@ Expr StageWriter::read(Expr Read, const Box &Where) {
   StageAccess Load = access(Address, Read->ValueType, IsWritten, Where);
   Load.Order = 2 * Info.EffectsBefore;
   Load.IsHoisted =
-      !First.Loops.empty() && Info.Loop != First.Loops.back().Source;
+      !First.Action.Loops.empty() && Info.Loop != First.Action.Loops.back();
   if (IsWritten)
     Accesses.push_back(Load);
   return forward(Load, ir::load(Load.Element, Read->ValueType));
@@ -429,7 +433,8 @@ void StageWriter::addStoreToFootprint() {
 bool StageWriter::add(const Nest &Next, const IterationMap &Own) {
   if (Next.Loops != First.Loops || Next.Congruences != First.Congruences ||
       Own.Counter != Map.Counter || Own.Item != Map.Item ||
-      Own.Rows != Map.Rows || Next.Enabled != First.Enabled)
+      Own.Rows != Map.Rows || Next.Enabled != First.Enabled ||
+      Next.Pieces != First.Pieces)
     return false;
   for (int Axis = 0; Axis < ir::MaxAxes; ++Axis)
     if (Map.Counter[Axis] || Map.Item

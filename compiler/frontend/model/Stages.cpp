@@ -8,6 +8,7 @@
 #include "frontend/model/Exchanges.h"
 #include "frontend/model/ExclusiveStores.h"
 #include "frontend/model/FlatComponents.h"
+#include "frontend/model/Normalise.h"
 #include "frontend/model/Switches.h"
 #include "ir/Text.h"
 
@@ -123,14 +124,18 @@ static bool staysInOrder(const StageAccess &A, const StageAccess &B,
                          const StageWriter &StageA, const StageWriter &StageB) {
   const std::vector<NestLoop> &Ours = StageA.First.Loops,
                               &Theirs = StageB.First.Loops;
+  if (StageA.First.IsReordered || StageB.First.IsReordered)
+    return false;
   for (size_t Depth = 0; Depth < std::min(Ours.size(), Theirs.size()) &&
-                         Ours[Depth].Source == Theirs[Depth].Source;
+                         Ours[Depth].Source == Theirs[Depth].Source &&
+                         Ours[Depth].Piece == Theirs[Depth].Piece;
        ++Depth) {
     Expr Counter = Ours[Depth].Counter;
     const int Axis = std::ranges::find(StageA.Map.Counter, Counter) -
                      StageA.Map.Counter.begin();
     if (Axis == ir::MaxAxes || StageB.Map.Counter[Axis] != Counter ||
-        A.Shape->Stride[Axis] == 0 || StageA.First.IsReordered ||
+        A.Shape->Stride[Axis] == 0 || Theirs[Depth].Counter != Counter ||
+        Theirs[Depth].Meaning != Ours[Depth].Meaning ||
         A.Element.At[Axis].Kind != ir::Index::Form::Plain ||
         B.Element.At[Axis].Kind != ir::Index::Form::Plain)
       return false;
@@ -151,9 +156,31 @@ static bool sharesLoop(const StageWriter &A, const StageWriter &B) {
          A.First.Action.Loops[0] == B.First.Action.Loops[0];
 }
 
+/// Whether the nests share no iteration, since a loop has been split.
+static bool areInOtherPieces(const Nest &A, const Nest &B) {
+  return std::ranges::any_of(A.Pieces, [&](const auto &Split) {
+    const auto Other = B.Pieces.find(Split.first);
+    return Other != B.Pieces.end() && Other->second != Split.second;
+  });
+}
+
+/// Rising blocks keep the order of two points that differ along one axis only.
+static bool keepsOrderInBlocks(const StageAccess &A, const StageAccess &B,
+                               const Nest &Blocked) {
+  int Differing = 0;
+  for (int Axis = 0; Axis < ir::MaxAxes; ++Axis) {
+    const ir::Index &X = A.Element.At[Axis], &Y = B.Element.At[Axis];
+    Differing += X == Y ? 0 : X.Kind == Y.Kind ? 1 : 2;
+  }
+  return Differing == 0 ||
+         (Differing == 1 && !Blocked.IsBulk &&
+          std::ranges::none_of(Blocked.Loops, &NestLoop::Descending));
+}
+
 static void checkOrder(const StageWriter &Earlier, const StageWriter &Later,
                        RegionContext &Context) {
   const bool Same = &Earlier == &Later, Shares = sharesLoop(Earlier, Later);
+  const bool InOtherPiece = areInOtherPieces(Earlier.First, Later.First);
   for (const StageAccess &A : Earlier.Accesses)
     for (const StageAccess &B : Later.Accesses) {
       if (A.Element.Buffer != B.Element.Buffer ||
@@ -162,10 +189,10 @@ static void checkOrder(const StageWriter &Earlier, const StageWriter &Later,
         continue;
       // The source reads the element before a store that the stages put first.
       const bool Stale = A.IsStore && !B.IsStore && B.Order < A.Order &&
-                         (!Same || B.IsHoisted);
-      const bool Swapped =
-          Same ? Earlier.First.IsReordered && A.Element != B.Element
-               : Shares && !staysInOrder(A, B, Earlier, Later);
+                         (B.IsHoisted || (!Same && !InOtherPiece));
+      const bool Swapped = Same ? Earlier.First.IsReordered &&
+                                      !keepsOrderInBlocks(A, B, Earlier.First)
+                                : Shares && !staysInOrder(A, B, Earlier, Later);
       if (Stale || Swapped)
         separate(A, B, Earlier, Later, Context);
     }
@@ -210,13 +237,14 @@ placeNests(std::vector<Nest> &Nests,
            RegionContext &Context) {
   std::vector<size_t> Order(Nests.size());
   std::iota(Order.begin(), Order.end(), 0);
-  std::vector<std::tuple<size_t, bool, size_t>> Weight;
+  std::vector<std::tuple<size_t, bool, bool, size_t>> Weight;
   Weight.reserve(Nests.size());
   for (const Nest &Each : Nests) {
+    enterNest(Each, Context);
     const std::vector<Reference> References =
         referencesOf(Each, Context.Symbols);
     Weight.emplace_back(
-        Each.Loops.size(), Each.Action.Address,
+        Each.Loops.size(), Each.Action.Address, !isShifted(Each, Context),
         std::ranges::count_if(References, [&](const Reference &Access) {
           return Context.Evolution.isWritten(Access.Address);
         }));
@@ -271,6 +299,7 @@ placeNests(std::vector<Nest> &Nests,
 
 void buildStages(const Worklist &Work, RegionContext &Context) {
   std::vector<Nest> Nests = nestsOf(Work, Context);
+  normaliseNests(Nests, Context);
   const std::vector<Polynomial> Shared = sharedExtents(Nests);
   excludeFailures(Nests, Shared, Context);
   if (Nests.empty())
