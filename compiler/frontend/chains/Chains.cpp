@@ -115,7 +115,7 @@ void ChainSearch::searchList(std::span<const Node *const> Statements,
   // Trying all up to the next barrier from every start would be quadratic.
   auto TriedUpTo = List.begin();
   for (auto Next = List.begin(); Next != List.end();) {
-    if (Next->Barrier || !Next->Rank || !extentOf(*Next->Code)) {
+    if (Next->Barrier || !Next->MayGain || !extentOf(*Next->Code)) {
       searchInside(*Next++, At);
       continue;
     }
@@ -173,7 +173,7 @@ void ChainSearch::searchParts(const Node &Statement, const Place &At) {
 void ChainSearch::searchInside(const TriagedStatement &Statement,
                                const Place &At) {
   const Node &Code = *Statement.Code;
-  if (Nesting.depthOf(Code) == 0)
+  if (Nesting.depthOf(Code) == 0 || (Statement.IsKnown && !Statement.MayGain))
     return;
   const bool IsLoop = isLoopStatement(Code) && !Code.HasDirective;
   if (IsLoop && Code.Site && std::ranges::any_of(Marked, [&](Span Loop) {

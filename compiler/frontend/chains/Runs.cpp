@@ -12,6 +12,25 @@ namespace {
 /// is cut short before their conditions multiply.
 constexpr size_t MaxVersionsOfRun = 4;
 
+constexpr size_t MostFailedVersions = 1;
+/// The operations that one try at a run may take: a constant, and a multiple of
+/// what evaluating it once takes.
+constexpr int64_t BaseAllowance = 1'000'000, AllowancePerOperation = 25;
+
+/// A part of the budget, so that one hard statement cannot use up the whole.
+/// What is left of it goes back.
+struct Allowance {
+  Allowance(int64_t &Whole, int64_t Most)
+      : Whole(Whole), Left(std::min(Whole, Most)) {
+    Whole -= Left;
+  }
+  Allowance(const Allowance &) = delete;
+  ~Allowance() { Whole += Left; }
+
+  int64_t &Whole;
+  int64_t Left;
+};
+
 using Run = std::span<const TriagedStatement>;
 
 /// The statements of a run as one node, which is no scope of its own.
@@ -32,11 +51,11 @@ TextSite textOf(Run Statements) {
   return Text;
 }
 
-/// The lengths at which a run may end: after a statement that works on arrays.
+/// The lengths at which a run may end: after a statement that may gain.
 std::vector<size_t> possibleLengths(Run Statements) {
   std::vector<size_t> Lengths;
   for (size_t Number = 0; Number < Statements.size(); ++Number)
-    if (Statements[Number].Rank && extentOf(*Statements[Number].Code))
+    if (Statements[Number].MayGain && extentOf(*Statements[Number].Code))
       Lengths.push_back(Number + 1);
   return Lengths;
 }
@@ -45,7 +64,7 @@ std::vector<size_t> possibleLengths(Run Statements) {
 /// make no region alone, so their failure says nothing of longer runs.
 size_t lengthToFirstSweep(Run Statements, std::span<const size_t> Lengths) {
   const auto Rank = [&](size_t Length) {
-    return std::min<size_t>(*Statements[Length - 1].Rank, 2);
+    return std::min<size_t>(Statements[Length - 1].Rank, 2);
   };
   return *std::ranges::max_element(Lengths, {}, Rank);
 }
@@ -88,8 +107,13 @@ ChainOrReason RunFinder::model(Run Statements, const Place &At) {
     MarkedLoop Trial;
     return Placer(Code, CallSite, *At.Text, *At.Symbols, Trial);
   };
+  int64_t Cost = 0;
+  for (const TriagedStatement &Each : Statements)
+    Cost += Each.Cost;
+  Allowance Part(Budget, BaseAllowance + AllowancePerOperation * Cost);
   ModelOrRejection Result = modelStatements(
-      Code, textOf(Statements), {*At.Symbols, Check, Input.Dumps, Budget});
+      Code, textOf(Statements),
+      {*At.Symbols, Check, Input.Dumps, Part.Left, MostFailedVersions});
   if (const auto *Rejected = std::get_if<Rejection>(&Result))
     return Rejected->Why;
   CallSiteModel &Model = std::get<CallSiteModel>(Result);
@@ -177,8 +201,10 @@ ChainOrReason RunFinder::timeLoop(const Node &Statement, const Place &At) {
     MarkedLoop Trial;
     return Placer(Statement, CallSite, *At.Text, *At.Symbols, Trial);
   };
+  Allowance Part(Budget, WholeLoopBudget / 4);
   ModelOrRejection Result =
-      modelTimeLoop(Statement, {*At.Symbols, Check, Input.Dumps, Budget});
+      modelTimeLoop(Statement, {*At.Symbols, Check, Input.Dumps, Part.Left,
+                                MostFailedVersions});
   if (const auto *Rejected = std::get_if<Rejection>(&Result))
     return Rejected->Why;
   Chain Modelled{std::get<CallSiteModel>(std::move(Result))};

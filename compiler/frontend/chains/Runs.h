@@ -43,8 +43,8 @@ public:
   RunFinder(const Request &Input, const ParsedFile &File, CallSitePlacer Placer)
       : Input(Input), File(File), Placer(std::move(Placer)) {}
 
-  /// The chain that starts with the first of `Statements`, which works on
-  /// arrays. They hold no barrier. `TriesAll` says that all may well fit.
+  /// The chain that starts with the first of `Statements`, which may
+  /// gain. They hold no barrier. `TriesAll` says that all may well fit.
   ChainOrReason longestRun(std::span<const TriagedStatement> Statements,
                            const Place &At, bool TriesAll);
   /// `Statement` is a loop with its initialisation.

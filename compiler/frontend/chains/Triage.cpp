@@ -3,6 +3,7 @@
 #include "frontend/eval/Budget.h"
 #include "frontend/eval/Trace.h"
 
+#include <algorithm>
 #include <map>
 
 namespace stencilc::frontend {
@@ -24,11 +25,45 @@ static const Sweep *findIteration(const Trace &Step, SymbolTable &Symbols) {
   return nullptr;
 }
 
+/// Finds a loop round sweeps that reads their bounds anew in each trip.
+static const Sweep *findLoopOverPatches(const Trace &Step,
+                                        SymbolTable &Symbols) {
+  const auto IsRead = [&](Expr Part) {
+    return Part->Kind == Op::Lookup && Symbols.depends(Part) & OnCounter0;
+  };
+  for (const Effect &Each : Step.Effects)
+    if (Each.Loops.size() > 2 &&
+        std::ranges::any_of(ir::nodesOf({Step.Sweeps[Each.Loops.back()].Hi}),
+                            IsRead))
+      return &Step.Sweeps[Each.Loops[0]];
+  return nullptr;
+}
+
+/// Whether a value is no more than one array element, perhaps negated.
+static bool isCopy(Expr Value) {
+  return Value->Kind == Op::Lookup || Value->Operands.empty() ||
+         (Value->Operands.size() == 1 && Value->Kind != Op::Call &&
+          isCopy(Value->Operands[0]));
+}
+
+static bool isShort(const Sweep &Loop) {
+  constexpr int64_t MostShortTrips = 64;
+  const auto Lo = ir::constantOf(Loop.Lo), Hi = ir::constantOf(Loop.Hi);
+  return Lo && Hi && *Hi - *Lo <= MostShortTrips;
+}
+
+static bool mayGain(const Effect &Action, const Trace &Step) {
+  return !Action.Loops.empty() && Action.Value &&
+         (Action.Loops.size() > 1 || !isShort(Step.Sweeps[Action.Loops[0]])) &&
+         (Action.Address ? Action.When.empty() || !isCopy(Action.Value) : Action.ReductionId < 0 || !Step.Reductions[Action.ReductionId].IsSample);
+}
+
 TriagedStatement triage(const Node &Statement, SymbolTable &Symbols,
                         int64_t &Budget) {
   if (Statement.HasLabel)
     return {&Statement,
             refusal("control-flow", Statement.Where, "a jump can arrive here")};
+  const int64_t Before = Budget;
   const std::variant<Trace, Rejection> Evaluated = [&] {
     const BudgetScope Scope(Budget, Statement.Where);
     return evaluateStep(Statement, {}, Symbols);
@@ -36,14 +71,20 @@ TriagedStatement triage(const Node &Statement, SymbolTable &Symbols,
   if (const auto *Rejected = std::get_if<Rejection>(&Evaluated))
     return {&Statement, Rejected->Why};
   const Trace &Step = std::get<Trace>(Evaluated);
-  if (const Sweep *Iteration = findIteration(Step, Symbols))
-    return {&Statement, refusal("loop-form", Iteration->Where,
-                                "this loop repeats its sweeps")};
   std::map<size_t, std::set<int>> NestsByDepth;
   for (const Effect &Each : Step.Effects)
     NestsByDepth[Each.Loops.size()].insert(Each.Loops.empty() ? -1
                                                               : Each.Loops[0]);
   TriagedStatement Result{&Statement};
+  Result.MayGain = std::ranges::any_of(Step.Effects, [&](const Effect &Each) { return mayGain(Each, Step); });
+  Result.IsKnown = Step.SideExits.empty();
+  if (const Sweep *Iteration = findIteration(Step, Symbols))
+    Result.Barrier =
+        refusal("loop-form", Iteration->Where, "this loop repeats its sweeps");
+  else if (const Sweep *Patches = findLoopOverPatches(Step, Symbols))
+    Result.Barrier = refusal("loop-form", Patches->Where,
+                             "each trip of this loop has a grid of its own");
+  Result.Cost = Before - Budget;
   if (!NestsByDepth.empty()) {
     Result.Rank = NestsByDepth.rbegin()->first;
     Result.Nests = NestsByDepth.rbegin()->second.size();

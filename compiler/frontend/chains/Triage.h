@@ -11,11 +11,15 @@ struct TriagedStatement {
   const Node *Code = nullptr;
   /// Set if no chain can hold the statement.
   std::optional<ir::RejectReason> Barrier{};
-  /// The depth of its deepest loop nest that stores or reduces, 0 if it stores
-  /// only single elements, and none if it touches no array at all.
-  std::optional<size_t> Rank{};
+  /// The depth of its deepest loop nest that stores or reduces.
+  size_t Rank = 0;
   /// How many of its loop nests have that depth.
   size_t Nests = 0;
+  /// False if its only loops are short, or are copies under conditions as halo
+  /// updates are. Such a statement may lie inside a chain, but ends none.
+  bool MayGain = false;
+  bool IsKnown = false; ///< All of its code was evaluated.
+  int64_t Cost = 0; ///< What evaluating it took from the budget.
 };
 
 TriagedStatement triage(const Node &Statement, SymbolTable &Symbols,

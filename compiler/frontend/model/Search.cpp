@@ -3,6 +3,7 @@
 #include "frontend/eval/Budget.h"
 #include "frontend/eval/TracePrinter.h"
 #include "frontend/model/Attempt.h"
+#include "frontend/model/Recurrences.h"
 #include "ir/Text.h"
 
 #include <algorithm>
@@ -44,7 +45,8 @@ class Search {
 public:
   explicit Search(const SearchContext &Context)
       : Symbols(Context.Symbols), CheckCallSite(Context.CheckCallSite),
-        Dumps(Context.Dumps), Budget(Context.Budget) {}
+        Dumps(Context.Dumps), Budget(Context.Budget),
+        MostFailedVersions(Context.MostFailedVersions) {}
 
   /// If all fail, the reason is the one under the usual limits.
   ModelOrRejection tryUnrollings(const Node &Code, const TextSite &Whole,
@@ -54,6 +56,8 @@ public:
       CallSiteModel Candidate{Whole, Body, {}};
       Assumptions Assumed;
       Assumed.Unroll = Limits;
+      if (Code.Kind != Node::Form::Loop && !givesNewTrace(Code, Assumed))
+        continue;
       std::optional<Rejection> Rejected =
           addVersions(Code, Assumed, {}, Candidate);
       if (!Rejected)
@@ -63,6 +67,7 @@ public:
         return Candidate;
       if (Rejected->isFatal())
         return *Rejected;
+      FailedVersions = 0;
       if (!First)
         First = Rejected;
     }
@@ -70,6 +75,15 @@ public:
   }
 
 private:
+  /// Whether other limits on unrolling could help. Under a version for a radius
+  /// they may, even if the first trace is the same.
+  bool givesNewTrace(const Node &Code, const Assumptions &Assumed) {
+    const BudgetScope Scope(Budget, Code.Where);
+    const auto Evaluated = evaluateStep(Code, Assumed, Symbols);
+    const auto *Step = std::get_if<Trace>(&Evaluated);
+    return !Step || Traces.insert(expressionsOf(*Step)).second || HasRadius;
+  }
+
   /// Adds the versions that apply where `Conditions` hold, or says why there is
   /// none.
   std::optional<Rejection> addVersions(const Node &Code, Assumptions Assumed,
@@ -128,6 +142,7 @@ private:
         Assumed.Tests.contains(Split.What))
       return Rejection{Split.Why};
     const bool IsTest = Split.Values.empty();
+    HasRadius |= !IsTest;
     const size_t Earlier = Into.Versions.size();
     std::optional<Rejection> First;
     for (Expr Value : IsTest ? PathCondition{Split.What, negation(Split.What)}
@@ -152,6 +167,8 @@ private:
         break;
       if (!First)
         First = Rejected;
+      if (Rejected && IsTest && ++FailedVersions > MostFailedVersions)
+        break;
     }
     if (Into.Versions.size() > Earlier)
       return std::nullopt;
@@ -162,7 +179,11 @@ private:
   const CallSiteCheck &CheckCallSite;
   const ir::PassDumps &Dumps;
   int64_t &Budget;
+  size_t MostFailedVersions;
   int Attempts = 0;
+  size_t FailedVersions = 0;
+  bool HasRadius = false;
+  std::set<std::vector<Expr>> Traces;
 };
 
 } // namespace

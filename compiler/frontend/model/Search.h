@@ -27,6 +27,8 @@ struct SearchContext {
   CallSiteCheck CheckCallSite;
   const ir::PassDumps &Dumps;
   int64_t &Budget; ///< The search subtracts what it uses.
+  /// After so many versions have failed, no test's other outcome is tried.
+  size_t MostFailedVersions = SIZE_MAX;
 };
 
 using ModelOrRejection = std::variant<CallSiteModel, Rejection>;
