@@ -181,7 +181,8 @@ void ChainSearch::searchInside(const TriagedStatement &Statement,
       }))
     return;
   if (IsLoop && Nesting.depthOf(Code) > 1 && !Code.HasLabel &&
-      !holdsMarkedLoop(Code) && addInnerLoop(Code, At))
+      !Statement.IsOverPatches && !holdsMarkedLoop(Code) &&
+      addInnerLoop(Code, At))
     return;
   const size_t Chains = Found.Chains.size(), Known = Unmodelled.size();
   descend(Code, At);

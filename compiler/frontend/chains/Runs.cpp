@@ -1,6 +1,5 @@
 #include "frontend/chains/Runs.h"
 
-#include "frontend/chains/Survey.h"
 #include "frontend/model/Search.h"
 
 #include <algorithm>
@@ -133,7 +132,7 @@ ChainOrReason RunFinder::model(Run Statements, const Place &At) {
 
 /// Writes the call site, and has the back end look at the regions.
 ChainOrReason RunFinder::review(const Node &Code, Chain Modelled,
-                                const Place &At, bool MustTile) {
+                                const Place &At) {
   if (!coversGrid(Modelled.Model, At.Guess))
     return Modelled;
   for (Version &Each : Modelled.Model.Versions) {
@@ -150,9 +149,6 @@ ChainOrReason RunFinder::review(const Node &Code, Chain Modelled,
   const Review Reviewed = Input.Reviewer ? Input.Reviewer(Loop) : Review();
   if (Reviewed.Refused)
     return *Reviewed.Refused;
-  if (MustTile && Reviewed.Untiled)
-    return refusal("loop-order", Code.Where,
-                   "a longer chain could not be tiled: " + *Reviewed.Untiled);
   return Modelled;
 }
 
@@ -171,12 +167,9 @@ ChainOrReason RunFinder::longestRun(Run Statements, const Place &At,
     auto *Modelled = std::get_if<Chain>(&Result);
     if (!Modelled)
       return Result;
-    // Only a single loop statement cannot be divided further.
     const Run Held = Statements.first(Modelled->Statements);
-    const bool MustTile = Held.size() > 1 || (Held[0].Nests > 1 &&
-                                              !isLoopStatement(*Held[0].Code));
     Modelled->Loop.LastLine = textOf(Held).EndLine;
-    return review(sequenceOf(Held), std::move(*Modelled), At, MustTile);
+    return review(sequenceOf(Held), std::move(*Modelled), At);
   };
   ChainOrReason Longest = longestOf(Between(Least, SIZE_MAX), TriesAll, Model);
   if (!std::holds_alternative<Chain>(Longest) && Least > All[0])
@@ -211,7 +204,7 @@ ChainOrReason RunFinder::timeLoop(const Node &Statement, const Place &At) {
   if (!overwritesAnArray(Modelled.Model))
     return refusal("loop-form", Statement.Where, "this is no time loop");
   Modelled.Loop.LastLine = Statement.Site->EndLine;
-  return review(Statement, std::move(Modelled), At, false);
+  return review(Statement, std::move(Modelled), At);
 }
 
 } // namespace stencilc::frontend

@@ -55,8 +55,7 @@ public:
 
 private:
   ChainOrReason model(std::span<const TriagedStatement> Run, const Place &At);
-  ChainOrReason review(const Node &Code, Chain Modelled, const Place &At,
-                       bool MustTile);
+  ChainOrReason review(const Node &Code, Chain Modelled, const Place &At);
 
   const Request &Input;
   const ParsedFile &File;

@@ -55,7 +55,9 @@ static bool isShort(const Sweep &Loop) {
 static bool mayGain(const Effect &Action, const Trace &Step) {
   return !Action.Loops.empty() && Action.Value &&
          (Action.Loops.size() > 1 || !isShort(Step.Sweeps[Action.Loops[0]])) &&
-         (Action.Address ? Action.When.empty() || !isCopy(Action.Value) : Action.ReductionId < 0 || !Step.Reductions[Action.ReductionId].IsSample);
+         (Action.Address ? Action.When.empty() || !isCopy(Action.Value)
+                         : Action.ReductionId < 0 ||
+                               !Step.Reductions[Action.ReductionId].IsSample);
 }
 
 TriagedStatement triage(const Node &Statement, SymbolTable &Symbols,
@@ -76,12 +78,15 @@ TriagedStatement triage(const Node &Statement, SymbolTable &Symbols,
     NestsByDepth[Each.Loops.size()].insert(Each.Loops.empty() ? -1
                                                               : Each.Loops[0]);
   TriagedStatement Result{&Statement};
-  Result.MayGain = std::ranges::any_of(Step.Effects, [&](const Effect &Each) { return mayGain(Each, Step); });
+  Result.MayGain = std::ranges::any_of(
+      Step.Effects, [&](const Effect &Each) { return mayGain(Each, Step); });
   Result.IsKnown = Step.SideExits.empty();
   if (const Sweep *Iteration = findIteration(Step, Symbols))
     Result.Barrier =
         refusal("loop-form", Iteration->Where, "this loop repeats its sweeps");
-  else if (const Sweep *Patches = findLoopOverPatches(Step, Symbols))
+  const Sweep *Patches = findLoopOverPatches(Step, Symbols);
+  Result.IsOverPatches = Patches;
+  if (Patches)
     Result.Barrier = refusal("loop-form", Patches->Where,
                              "each trip of this loop has a grid of its own");
   Result.Cost = Before - Budget;
