@@ -11,18 +11,17 @@ using llvm::StringRef;
 struct Accepted {
   unsigned Uses;
   const char *Patterns;
-  const char *Macros = "";
 };
 
-constexpr unsigned Modelled = ForParse | ForKernels | ForMark;
+constexpr unsigned Modelled = ForParse | ForKernels;
 
 /// The first row that matches decides.
 constexpr Accepted AcceptedFlags[] = {
     // Macros and headers. The parse reads the text of a precompiled header.
-    {ForMark, "-include-pch"},
+    {0, "-include-pch"},
     {ForParse | NamesHeaderFolder, "-I* -iquote* -isystem* -idirafter* "
                                    "--include-directory --include-directory=*"},
-    {ForParse | ForMark,
+    {ForParse,
      "-D* -U* --define-macro* --undefine-macro* -include* --include "
      "--include=* -imacros* --imacros* -iprefix* -iwithprefix* -cxx-isystem* "
      "-trigraphs -ftrigraphs -fdigraphs -fdollars-in-identifiers"},
@@ -32,11 +31,11 @@ constexpr Accepted AcceptedFlags[] = {
      "-target --target=* --sysroot* -isysroot* --gcc-* -gcc-toolchain -m64 "
      "-m32 -mx32 -m16 -mabi=lp64 -mabi=sysv -mabi=elfv2 -mabi=lp64d "
      "-mlittle-endian"},
-    {ForKernels | ForMark | ForQuery, "-B* -cc=* -cxx=*"},
+    {ForKernels | ForQuery, "-B* -cc=* -cxx=*"},
     {ForKernels | ForQuery, "-specs* --specs*"},
-    {ForParse | ForMark | ForQuery,
+    {ForParse | ForQuery,
      "-std=* --std --std=* -ansi -stdlib=* -nostdinc* -nostdlibinc"},
-    {ForParse | ForMark,
+    {ForParse,
      "-fgnu89-inline -fgnu-keywords -fasm -fms-extensions -fbuiltin* "
      "-ffreestanding -fhosted -fchar8_t -fcoroutines -fconcepts* "
      "-fsized-deallocation -faligned-new* -faligned-allocation "
@@ -44,12 +43,11 @@ constexpr Accepted AcceptedFlags[] = {
      "-fexperimental-library -fgnuc-version=*"},
     {ForParse, "-ftemplate-* -fconstexpr-* -fbracket-depth=* "
                "-flax-vector-conversions* -fdelayed-template-parsing"},
-    {ForQuery, "-fopenmp -fopenmp-simd -fopenmp-version=* -fopenacc",
-     "omp acc _OPEN"},
-    {ForKernels | ForQuery, "-fopenmp=*", "omp _OPEN"},
+    {ForQuery, "-fopenmp -fopenmp-simd -fopenmp-version=* -fopenacc"},
+    {ForKernels | ForQuery, "-fopenmp=*"},
 
     // Types. The runtime's structures keep their own layout in the kernels.
-    {ForParse | ForMark | ForInlining, "-fshort-enums -fpack-struct*"},
+    {ForParse | ForInlining, "-fshort-enums -fpack-struct*"},
     {Modelled | ForInlining, "-fsigned-char -funsigned-char -fshort-wchar "
                              "-fwrapv -fstrict-overflow -fstrict-aliasing"},
 
@@ -65,7 +63,7 @@ constexpr Accepted AcceptedFlags[] = {
                  "-ffp-eval-method=source -fcx-* -fcomplex-arithmetic=* "
                  "-mhard-float -fdenormal-fp-math=ieee"},
     // These choose how the C library's functions and reciprocals are computed.
-    {ForKernels | ForMark, "-fveclib=* -mveclibabi=* -mrecip* -mdaz-ftz"},
+    {ForKernels, "-fveclib=* -mveclibabi=* -mrecip* -mdaz-ftz"},
 
     // Instruction sets.
     {Modelled,
@@ -79,17 +77,11 @@ constexpr Accepted AcceptedFlags[] = {
 
     // Flags that change the generated code, and that a source can see only
     // through predefined macros.
-    {ForParse | ForKernels, "-O*", "__OPTIMIZE_SIZE__"},
-    {ForParse | ForKernels, "-finline", "inline"},
-    {ForParse | ForKernels, "-fpic -fPIC -fpie -fPIE", "__pi __PI"},
-    {ForParse | ForKernels, "-pthread", "_REENTRANT"},
-    {ForParse | ForKernels, "-fstack-protector*", "__SSP"},
-    {ForParse | ForKernels, "-fcf-protection* -mbranch-protection=*",
-     "__CET__ __ARM_FEATURE"},
-    {ForParse | ForKernels, "-fsanitize=*", "__SANITIZE _sanitizer"},
-    {ForParse | ForKernels, "-fexceptions -fcxx-exceptions -frtti",
-     "EXCEPTIONS exceptions RTTI rtti"},
-    {ForKernels, "-fhardened", "_FORTIFY _GLIBCXX_ASSERT __SSP __pi __PI"},
+    {ForParse | ForKernels,
+     "-O* -finline -fpic -fPIC -fpie -fPIE -pthread -fstack-protector* "
+     "-fcf-protection* -mbranch-protection=* -fsanitize=* -fexceptions "
+     "-fcxx-exceptions -frtti"},
+    {ForKernels, "-fhardened"},
 
     // The rest are harmless. These concern only the user's text, or write
     // files that are named after the output.
@@ -239,16 +231,16 @@ Flag classify(const Words &Text) {
   const std::string Quoted = "'" + llvm::join(Text, " ") + "'";
   for (const Unsupported &Row : UnsupportedFlags)
     if (matches(Name, Row.Patterns))
-      return {Text, ForMark, {}, Quoted + " " + Row.Effect};
+      return {Text, 0, Quoted + " " + Row.Effect};
   for (const Accepted &Row : AcceptedFlags)
     if (matches(Name, Row.Patterns) || matches(Opposite, Row.Patterns))
-      return {Text, Row.Uses, Row.Macros};
+      return {Text, Row.Uses};
   for (const Unsupported &Row : UnsupportedFlags)
     if (matches(Opposite, Row.Patterns))
       return {Text, ForKernels};
   if (Name == "-mllvm" && matches(Text[1], TuningOfLlvm))
     return {Text, ForKernels};
-  return {Text, ForMark, {}, "the effect of " + Quoted + " is not known"};
+  return {Text, 0, "the effect of " + Quoted + " is not known"};
 }
 
 Flags flagsOf(const Command &Line) {
@@ -292,6 +284,21 @@ std::optional<std::string> firstUnsupportedFlag(const Flags &All) {
         }))
       return At->NotApplicable;
   return std::nullopt;
+}
+
+std::string whyNoKernels(const Command &Line) {
+  if (Line.Until == Goal::Assembly)
+    return "-S has no room for the kernels, which are a unit of their own";
+  for (const char *Flag : {"-m32", "-mx32", "-m16", "-static", "-static-pie",
+                           "-nostdlib", "-nodefaultlibs"})
+    if (Line.has(Flag))
+      return std::string("the runtime cannot be linked with ") + Flag;
+  for (const char *Flag : {"--coverage", "-ftest-coverage", "-fprofile-arcs"})
+    if (Line.has(Flag))
+      return std::string(Flag) + " asks which of the source's lines run";
+  if (Line.has("-emit-llvm"))
+    return "the kernels cannot follow -emit-llvm";
+  return "";
 }
 
 } // namespace stencilc::driver

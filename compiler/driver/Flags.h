@@ -14,19 +14,14 @@ enum FlagUse : unsigned {
   ForKernels = 2, ///< The kernels are compiled with it.
   /// It changes the compiler's target, headers or language version.
   ForQuery = 4,
-  /// It can change a source's meaning, so it is part of the mark (see Mark.h).
-  ForMark = 8,
   /// It changes types or arithmetic, so inlined code must share it.
-  ForInlining = 16,
-  NamesHeaderFolder = 32, ///< It names a folder of headers.
+  ForInlining = 8,
+  NamesHeaderFolder = 16, ///< It names a folder of headers.
 };
 
 struct Flag {
   Words Text; ///< Without any `-Wp,` or `-Xclang` in front.
   unsigned Uses = 0;
-  /// If not empty, the flag changes only predefined macros. The name of each
-  /// contains one of these words, which spaces separate.
-  std::string_view Macros{};
   /// Why loops must stay as written; empty if the flag is accepted.
   std::string NotApplicable{};
 
@@ -49,6 +44,9 @@ std::string lastOf(const Flags &All, std::string_view Patterns);
 /// The reason why loops must stay as written, from the first unsupported flag
 /// that no later flag overrides.
 std::optional<std::string> firstUnsupportedFlag(const Flags &All);
+
+/// Why the command can have no kernels at all; empty if it can.
+std::string whyNoKernels(const Command &Line);
 
 } // namespace stencilc::driver
 

@@ -1,5 +1,6 @@
 // The files that `stencilc --handover=FOLDER` writes for stencil-cc. If the
-// source is to be compiled unchanged, it writes none and succeeds.
+// source is to be compiled unchanged, it writes none and succeeds. With
+// `--link` it writes them in a numbered folder for each source that changes.
 #ifndef STENCILC_DRIVER_HANDOVER_H
 #define STENCILC_DRIVER_HANDOVER_H
 
@@ -18,12 +19,15 @@ namespace stencilc::driver::handover {
 /// The user's source, with calls of the runtime in its marked loops.
 constexpr const char *Text = "text";
 constexpr const char *Kernels = "kernels.c";
-/// The paths of the other files from which functions were inlined, each ended
-/// by a zero byte.
-constexpr const char *Inlined = "inlined";
-/// Pairs of another source's path and the text to append to it, so that the
-/// loops can reach its static variables. Each string is ended by a zero byte.
-constexpr const char *Exports = "exports";
+/// The paths of the files that were read besides the source and its headers,
+/// each ended by a zero byte.
+constexpr const char *Inputs = "inputs";
+/// Exists if a loop calls a function that the source does not define.
+constexpr const char *AwaitsLink = "awaits-link";
+/// For --link, from stencil-cc: the records of the program's sources.
+constexpr const char *Program = "program";
+/// For --link: the record by which to compile the source again.
+constexpr const char *Restored = "restored";
 /// Exists if a loop must not be left as written.
 constexpr const char *Strict = "strict";
 /// For --fpga-sim: the SystemVerilog, the names of its top modules, each ended

@@ -2,11 +2,16 @@
 
 #include "driver/Files.h"
 
+#include <llvm/Support/Errno.h>
 #include <llvm/Support/Program.h>
+#include <llvm/Support/Threading.h>
 
 #include <csignal>
 #include <cstring>
+#include <iostream>
+#include <map>
 #include <sys/wait.h>
+#include <unistd.h>
 
 namespace stencilc::driver {
 namespace {
@@ -59,7 +64,7 @@ int execute(const Words &Whole,
   if (!Child)
     throw FatalError("cannot run '" + Line[0] + "': " + Why);
   int Status = 0;
-  const bool Waited = waitpid(Child, &Status, 0) > 0;
+  const bool Waited = llvm::sys::RetryAfterSignal(-1, waitpid, pid_t{Child}, &Status, 0) > 0;
   Child = 0;
   if (Received)
     throw Interruption{Received};
@@ -68,13 +73,31 @@ int execute(const Words &Whole,
   return WIFEXITED(Status) ? WEXITSTATUS(Status) : Crashed;
 }
 
+[[noreturn]] void runAsWorker(const std::function<int(size_t)> &Task,
+                              size_t Number) {
+  int Status = Crashed;
+  try {
+    Status = Task(Number);
+  } catch (const Interruption &) {
+    Status = Crashed;
+  } catch (const std::exception &Error) {
+    std::cerr << "stencilc: error: " << Error.what() << '\n';
+  }
+  // The destructors that are still due belong to the parent.
+  _exit(Status);
+}
+
 } // namespace
 
 void relayInterruptions() {
   std::signal(SIGCHLD, SIG_DFL);
   for (int Signal : {SIGINT, SIGTERM, SIGHUP, SIGPIPE})
-    if (std::signal(Signal, relay) == SIG_IGN)
-      std::signal(Signal, SIG_IGN);
+    if (std::signal(Signal, SIG_IGN) != SIG_IGN) {
+      // Without SA_RESTART, a signal ends a wait for any of several children.
+      struct sigaction Action = {};
+      Action.sa_handler = relay;
+      sigaction(Signal, &Action, nullptr);
+    }
 }
 
 Scratch::~Scratch() {
@@ -106,6 +129,38 @@ Captured capture(const Words &Line, Scratch &Files) {
   const std::string Log = Files.makeFolder() / "output";
   const int Status = execute(Line, {"", Log, Log}, Files);
   return {Status, readFile(Log).value_or("")};
+}
+
+std::vector<int> runInParallel(size_t Count,
+                               const std::function<int(size_t)> &Task) {
+  const size_t Cores = llvm::hardware_concurrency().compute_thread_count();
+  std::vector<int> Results(Count, Crashed);
+  std::map<pid_t, size_t> Running;
+  for (size_t Next = 0; !Running.empty() || (Next < Count && !Received);) {
+    if (Next < Count && Running.size() < Cores && !Received) {
+      const pid_t Worker = fork();
+      if (Worker == 0)
+        runAsWorker(Task, Next);
+      if (Worker > 0) {
+        Running[Worker] = Next++;
+        continue;
+      }
+      if (Running.empty())
+        throw FatalError(std::string("cannot fork: ") + strerror(errno));
+    }
+    for (const auto &[Worker, Number] : Running)
+      if (Received)
+        kill(Worker, Received);
+    int Status = 0;
+    const auto Ended = Running.find(wait(&Status));
+    if (Ended == Running.end())
+      continue;
+    Results[Ended->second] = WIFEXITED(Status) ? WEXITSTATUS(Status) : Crashed;
+    Running.erase(Ended);
+  }
+  if (Received)
+    throw Interruption{Received};
+  return Results;
 }
 
 } // namespace stencilc::driver

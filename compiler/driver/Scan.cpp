@@ -104,9 +104,9 @@ public:
   ScannedSource run() {
     for (; !Pending.empty(); Pending.pop_front()) {
       const SearchPath File = Pending.front();
-      Result.Files.push_back(File.Path);
-      const StringRef Text = Result.Texts.emplace_back(
-          withoutContinuations(readFile(File.Path).value_or("")));
+      Result.Files.push_back(
+          {File.Path, readFile(File.Path).value_or(""), File.IsSystem});
+      const std::string Text = withoutContinuations(Result.Files.back().Text);
       Result.MayHavePragma |= !File.IsSystem && hasPragma(Text);
       const StringRef Folder = llvm::sys::path::parent_path(File.Path);
       addIncludes(Text, {Folder.empty() ? "." : Folder.str(), File.IsSystem});
@@ -152,15 +152,15 @@ ScannedSource scan(const std::string &Path, const Flags &Given) {
              F.name() != "-include-pch")
       Files.addHeader(valueOf(F.Text, "-include"), {"."});
   ScannedSource Result = Files.run();
-  Result.MustComeFirst =
-      llvm::any_of(llvm::split(Result.Texts[0], '\n'),
+  Result.UsesCompiledInput =
+      llvm::any_of(llvm::split(Result.Files[0].Text, '\n'),
                    [](StringRef Line) {
                      return Line.starts_with("module;") ||
                             Line.starts_with("module ") ||
                             Line.starts_with("export module ");
                    }) ||
-      llvm::any_of(Result.Files, [&](const std::string &File) {
-        return llvm::sys::fs::exists(File + ".gch") &&
+      llvm::any_of(Result.Files, [&](const ScannedFile &File) {
+        return llvm::sys::fs::exists(File.Path + ".gch") &&
                lastOf(Given, "-include*").empty();
       });
   Result.HasComputedInclude |= !lastOf(Given, "-include-pch").empty() &&

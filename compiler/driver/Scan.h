@@ -10,15 +10,20 @@
 
 namespace stencilc::driver {
 
+struct ScannedFile {
+  std::string Path;
+  std::string Text;
+  bool IsSystem = false;
+};
+
 struct ScannedSource {
   /// The source, and the headers beside it or in the folders that the flags and
   /// the environment name. Empty if the source is not a regular file.
-  Words Files;
-  Words Texts;
+  std::vector<ScannedFile> Files;
   bool MayHavePragma = false;
-  /// Whether nothing may be included before its first line, because it is a C++
-  /// module unit or starts with a header that GCC has precompiled.
-  bool MustComeFirst = false;
+  /// Whether its meaning lies in compiled files too: it is a C++ module unit, or
+  /// starts with a header that GCC has precompiled.
+  bool UsesCompiledInput = false;
   /// A macro names some header, so `Files` may lack it.
   bool HasComputedInclude = false;
 };

@@ -195,6 +195,7 @@ constexpr Entry Table[] = {
     {"help", "", AsOption, enable<&Settings::Help>, "Print this list"},
     {"version", "", AsOption, enable<&Settings::Version>, "Print the version"},
     {"handover", "FOLDER", AsOption, setPath<&Settings::Handover>, ""},
+    {"link", "", AsOption, enable<&Settings::Link>, ""},
     {"compiler", "WORD", AsOption, addTo<&Settings::Compiler>, ""},
 };
 

@@ -27,6 +27,7 @@ struct Settings {
   std::string Plot;
   /// A folder for the files that stencil-cc asks for; see Handover.h.
   std::string Handover;
+  bool Link = false; ///< From stencil-cc: optimise the program that it links.
   /// From stencil-cc: the words that run the user's compiler.
   std::vector<std::string> Compiler;
   plan::AssumedRun Predicted; ///< The run that --explain speaks of.

@@ -49,14 +49,18 @@ public:
   }
 
   ParsedFile run() {
-    Main = parseUnit(Input.Main, true, Input.ColorDiagnostics, Shared);
+    Main = parseUnit(Input.Main, true, Input, Shared);
     Main->describe(File);
     if (File.Failed)
       return std::move(File);
     File.Identity += ir::join(Input.Main.Flags);
+    if (const std::string &Scratch = Input.Main.RestoredIn; !Scratch.empty())
+      for (size_t At = 0; (At = File.Identity.find(Scratch)) != std::string::npos;)
+        File.Identity.erase(At, Scratch.size());
     const std::vector<FoundLoop> Loops = Main->loops();
     for (const FoundLoop &Each : Loops)
-      addSources(Each.Clauses);
+      if (!Input.Definers)
+ addSources(Each.Clauses);
     ChainSearch Chains = chainSearch(Loops);
     std::vector<Span> Taken;
     for (const FoundLoop &Each : Loops) {
@@ -87,6 +91,7 @@ public:
         Lower(Callee);
         Chains.searchCallee(Callee);
       }
+    File.NeedsOtherSources &= !File.Loops.empty();
     finish();
     return std::move(File);
   }
@@ -150,24 +155,53 @@ private:
     return std::nullopt;
   }
 
+  /// The other sources that may define a function. A project may have many
+  /// files, and only these are parsed.
+  std::vector<Further *> candidatesFor(const std::string &Name,
+                                       const std::string &LinkName) {
+    std::vector<Further *> Candidates;
+    if (!Input.Definers) {
+      for (Further &Each : Others)
+        if (const auto Text = llvm::MemoryBuffer::getFile(fullPath(Each.From));
+            Text && (*Text)->getBuffer().contains(
+                        Name.substr(0, Name.find_first_of("([ "))))
+          Candidates.push_back(&Each);
+      return Candidates;
+    }
+    for (const Source &From : Input.Definers(Name, LinkName)) {
+      const auto Known = std::ranges::find(
+          Others, From.Key, [](const Further &Each) { return Each.From.Key; });
+      if (From.Key != Input.Main.Key)
+        Candidates.push_back(Known != Others.end()
+                                 ? &*Known
+                                 : &Others.emplace_back(Further{From, nullptr, false}));
+    }
+    return Candidates;
+  }
+
   /// Lowers the function's body from the one source that defines it, if there
   /// is exactly one.
   void define(const std::string &LinkName, Function &Into) {
     if (const auto Lower = Main->definitionOf(Into.Name, LinkName))
       return Lower(Into);
+    // The runtime's own functions are modelled by name.
+    File.NeedsOtherSources |= !LinkName.starts_with("stencilc_");
     Further *Home = nullptr;
+    const Source *Unread = nullptr;
     std::optional<std::string> NotApplicable;
-    for (Further &Each : Others) {
-      // A project may have many files, so only those that have the name are
-      // parsed.
-      const auto Text = llvm::MemoryBuffer::getFile(fullPath(Each.From));
-      if (!Text ||
-          !(*Text)->getBuffer().contains(
-              Into.Name.substr(0, Into.Name.find_first_of("([ "))) ||
-          (Home && isSameCompilation(Home->From, Each.From)))
+    for (Further *Candidate : candidatesFor(Into.Name, LinkName)) {
+      Further &Each = *Candidate;
+      if (Home && isSameCompilation(Home->From, Each.From))
         continue;
-      if (!Each.Parsed)
-        Each.Parsed = parseUnit(Each.From, false, false, Shared);
+      if (!Each.Parsed && Each.From.Unreadable.empty()) {
+        Each.Parsed = parseUnit(Each.From, false, Input, Shared);
+        if (Input.Definers && !Each.Parsed->hasParsed())
+          Each.From.Unreadable = "Clang cannot parse that file";
+      }
+      if (!Each.From.Unreadable.empty()) {
+        Unread = &Each.From;
+        continue;
+      }
       if (!Each.Parsed->definitionOf(Into.Name, LinkName))
         continue;
       if (Home) {
@@ -179,6 +213,9 @@ private:
       Home = &Each;
       NotApplicable = obstacleIn(Each.From);
     }
+    if (!Home && Unread)
+      Into.WhyUndefined = ir::cat("'", Into.Name, "' is not inlined from '",
+                                  Unread->Path, "': ", Unread->Unreadable);
     if (!Home)
       return;
     if (Input.Replaced.contains(LinkName))
@@ -197,18 +234,13 @@ private:
   /// inlines is the one that the program was linked with.
   void confirmDefinitions(const Node &Root, MarkedLoop &Loop) {
     const std::vector<const Function *> Called = functionsCalledBy(Root);
-    std::set<const Source *> Sources;
     for (const auto &[Callee, Defined] : Shared.Symbols) {
       if (std::ranges::count(Called, Callee) == 0)
         continue;
       requireUnwrapped(Defined.Name, Loop);
-      if (Input.MarkOf || Defined.IsInMain)
+      if (Input.IsShared || Defined.IsInMain)
         requireInSameModule(Defined.Name, Loop);
-      if (Input.MarkOf && Homes.contains(Callee))
-        Sources.insert(Homes.at(Callee));
     }
-    for (const Source *Each : Sources)
-      requireMark(Input.MarkOf(Each->Path), Loop);
   }
 
   std::optional<ir::RejectReason>
@@ -230,7 +262,7 @@ private:
     }
     const auto Refer = [this](const Function &Callee) {
       if (Homes.contains(&Callee))
-        File.Callees[Homes.at(&Callee)->Path].insert(
+        File.Callees[Homes.at(&Callee)->key()].insert(
             Shared.Symbols.at(&Callee).Name);
       return Homes.contains(&Callee);
     };
@@ -306,10 +338,13 @@ private:
         if (const std::string Full = fs::path(Each.From.Directory) / Path;
             std::ranges::count(File.InlinedFiles, Full) == 0)
           File.InlinedFiles.push_back(Full);
-      if (Each.From.Flags == Input.Main.Flags)
-        for (const MacroInput &Macro : Each.Parsed->macroInputs())
-          if (!Macro.IsInText &&
-              std::ranges::count(Inputs, Macro.Name, &MacroInput::Name) == 0)
+      std::vector<MacroInput> Own = Each.Parsed->macroInputs();
+      std::erase_if(Own, [](const MacroInput &Macro) { return Macro.IsInText; });
+      if (Input.Definers)
+        File.FurtherChecks[Each.From.Key] = macroChecks(Own, Each.Parsed->isCxx());
+      else if (Each.From.Flags == Input.Main.Flags)
+        for (const MacroInput &Macro : Own)
+          if (std::ranges::count(Inputs, Macro.Name, &MacroInput::Name) == 0)
             Inputs.push_back(Macro);
     }
     File.MacroChecks = macroChecks(Inputs, File.IsCxx);

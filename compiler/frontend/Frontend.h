@@ -16,6 +16,7 @@
 
 #include <functional>
 #include <map>
+#include <memory>
 #include <set>
 #include <string>
 #include <vector>
@@ -28,7 +29,19 @@ struct Source {
   std::vector<std::string> Flags{};
   std::string Directory{}; ///< Of relative paths; empty for the current one.
   Dialect Meaning{};
+  /// Tells it from the program's other sources, where `Path` may not.
+  std::string Key{};
+  std::string Unreadable{}; ///< Why it must not be parsed, if it must not.
+  /// A scratch folder that its paths start with, and that the output must not
+  /// depend on.
+  std::string RestoredIn{};
+
+  const std::string &key() const { return Key.empty() ? Path : Key; }
 };
+
+/// Keeps what Clang has parsed, so that several requests parse a source once.
+struct ParseCache;
+std::shared_ptr<ParseCache> makeParseCache();
 
 struct MarkedLoop;
 
@@ -50,10 +63,13 @@ struct Request {
   bool Suggest = false;
   /// The symbols that the linker is told to replace. They are not inlined.
   std::set<std::string> Replaced{};
-  /// Gives the name of a marker symbol, which the program has only if the build
-  /// compiled that further source just as it is read here. If this function is
-  /// empty, the user vouches for the build.
-  std::function<std::string(const std::string &Path)> MarkOf{};
+  /// If set, it takes the place of `Further` and of the clauses. It gives the
+  /// sources of the linked program that may define a function, by its names in
+  /// the source and for the linker.
+  std::function<std::vector<Source>(const std::string &, const std::string &)>
+      Definers{};
+  bool IsShared = false; ///< That program is a shared library.
+  std::shared_ptr<ParseCache> Parsed{};
   ir::PassDumps Dumps{};
   /// The linkage names of functions of `Main` that a marked loop of another
   /// source calls; see `ParsedFile::Callees`. Each gives an entry of
@@ -75,13 +91,13 @@ struct Clause {
   ir::Location Where{};
 };
 
-/// Replaces `Length` bytes of the main file.
+/// Replaces `Length` bytes of the main file. An offset beyond its end appends.
 struct Edit {
   size_t Offset = 0;
   size_t Length = 0;
   std::string Text{};
 
-  bool operator==(const Edit &) const = default;
+  auto operator<=>(const Edit &) const = default;
 };
 
 /// Lines to put before and after the bytes [Begin, End) of the main file.
@@ -119,7 +135,7 @@ struct MarkedLoop {
   /// Of a chain: where it ends, and why, unless its block ends there.
   unsigned LastLine = 0;
   std::optional<ir::RejectReason> Barrier{};
-  /// Text to append to further sources, by path, so that the call sites can
+  /// Text to append to further sources, by key, so that the call sites can
   /// reach their static variables. Without it the loop runs as written.
   std::map<std::string, std::set<std::string>> Exports{};
   /// C expressions that each call site tests first. Unless all hold, the loop
@@ -144,10 +160,12 @@ struct ParsedFile {
   /// and the flags. Comments and white space have no part in it.
   std::string Identity;
   bool IsCxx = false;
+  /// A marked loop reaches a function that the main file does not define.
+  bool NeedsOtherSources = false;
   std::vector<MarkedLoop> Loops;     ///< In the order of the source.
   std::vector<MarkedLoop> Suggested; ///< Unmarked loops that have regions.
   /// The functions of further sources whose bodies may hold chains: a source's
-  /// `Source::Path`, and their linkage names. That source should be parsed as
+  /// `Source::key`, and their linkage names. That source should be parsed as
   /// `Request::Main` with them as `Request::Callees`, which may name yet more.
   std::map<std::string, std::set<std::string>> Callees;
   /// The clauses that bind the chains in every callee, such as "exact": those
@@ -169,6 +187,9 @@ struct ParsedFile {
   /// The same for the macros that the user's files define. It must follow their
   /// text.
   std::string DefinitionChecks;
+  /// With `Request::Definers`: the `MacroChecks` of each source that was inlined
+  /// from, by its key. Its own compiler and flags must pass them.
+  std::map<std::string, std::string> FurtherChecks;
 };
 
 /// The passes of `parse` that `Request::Dumps` can name, in order.

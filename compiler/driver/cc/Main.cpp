@@ -3,8 +3,11 @@
 // source without a pragma costs only one more small process.
 
 #include "driver/Files.h"
-#include "driver/Mark.h"
+#include "driver/Scan.h"
 #include "driver/Settings.h"
+#include "driver/cc/DependencyFile.h"
+#include "driver/cc/Link.h"
+#include "driver/cc/ObjectFile.h"
 #include "driver/cc/Transform.h"
 
 #include <algorithm>
@@ -20,7 +23,6 @@ namespace fs = std::filesystem;
 constexpr bool IsCxxDriver = STENCILC_IS_CXX_DRIVER;
 constexpr const char *OurName = IsCxxDriver ? "stencil-c++" : "stencil-cc";
 constexpr const char *Variable = IsCxxDriver ? "STENCILC_CXX" : "STENCILC_CC";
-constexpr const char *IgnoreOurPragmas = "-Wno-unknown-pragmas";
 /// An environment variable that counts nested wrappers, to detect a compiler
 /// setting that leads back to this program.
 constexpr const char *Nested = "STENCILC_WRAPPING";
@@ -60,28 +62,6 @@ void moveOwnFlags(Words &Compiler, Words &Line) {
     throw FatalError(std::string(Variable) + " names no program");
   Compiler = Programs;
   Line = Pending + Line;
-}
-
-/// Removes each `--sibling=FILE` from the line, and returns the files. A build
-/// system uses it to list the sources that share their flags. Functions are
-/// inlined only between those.
-Words takeSiblings(Words &Line) {
-  constexpr std::string_view Prefix = "--sibling=";
-  Words Siblings;
-  std::erase_if(Line, [&](const std::string &Word) {
-    if (Word.starts_with(Prefix))
-      Siblings.push_back(Word.substr(Prefix.size()));
-    return Word.starts_with(Prefix);
-  });
-  return Siblings;
-}
-
-bool compilesOneOf(const Command &Line, const Words &Sources) {
-  for (const Argument &A : Line.Arguments)
-    for (const std::string &Path : Sources)
-      if (A.Kind == ArgumentKind::Source && isSameFile(A.Text[0], Path))
-        return true;
-  return false;
 }
 
 void refuseToOverwrite(const std::string &Input, const Command &Line) {
@@ -134,11 +114,9 @@ bool isMalformed(const Command &Line) {
 
 bool linksRuntime(const Command &Line) {
   for (const char *Flag :
-       {"-r", "-m32", "-mx32", "-m16", "-nostdlib", "-nodefaultlibs"})
+       {"-m32", "-mx32", "-m16", "-nostdlib", "-nodefaultlibs"})
     if (Line.has(Flag))
       return false;
-  if (Line.Until != Goal::Link)
-    return false;
   // A command that only precompiles headers links nothing.
   for (const Argument &A : Line.Arguments) {
     const std::string Extension = fs::path(A.Text[0]).extension();
@@ -152,113 +130,100 @@ bool linksRuntime(const Command &Line) {
   return false;
 }
 
-/// Runs a command that makes one output for each input. Each source is compiled
-/// separately, since its object must define only its own mark.
-int compileEach(const Words &Compiler, const Command &Line, const Words &Extra,
-                const std::map<const Argument *, Words> &Marks,
-                Scratch &Files) {
-  const auto IsInput = [](const Argument &A) {
-    return (A.Kind == ArgumentKind::Source ||
-            A.Kind == ArgumentKind::OtherInput) &&
-           !A.Text[0].starts_with("-l");
-  };
-  int Status = 0;
-  for (const Argument &Input : Line.Arguments) {
-    if (!IsInput(Input) ||
-        (Input.Kind == ArgumentKind::Source && !Marks.contains(&Input)))
-      continue;
-    Words Alone = Compiler;
-    for (const Argument &A : Line.Arguments)
-      if (&A == &Input || !IsInput(A))
-        Alone = Alone + A.Text;
-    if (Input.Kind == ArgumentKind::Source)
-      Alone = Alone + markFlags(Marks.at(&Input));
-    Status = std::max(Status, run(Alone + Extra, Files));
-  }
-  return Status;
+bool isInput(const Argument &A) {
+  return (A.Kind == ArgumentKind::Source ||
+          A.Kind == ArgumentKind::OtherInput) &&
+         !A.Text[0].starts_with("-l");
 }
 
-/// Compiles each source that has a pragma, then runs what remains of `Line`.
+/// The command for one of its inputs alone.
+Words withOnly(const Argument &Input, const Command &Line) {
+  Words Alone;
+  for (const Argument &A : Line.Arguments)
+    if (&A == &Input || !isInput(A))
+      Alone = Alone + A.Text;
+  return Alone;
+}
+
+void attachRecord(CompileRecord Compiled, const std::string &Path) {
+  std::error_code Ignored;
+  if (Compiled.Files.empty() || !fs::is_regular_file(Path, Ignored))
+    return;
+  std::string Object = readFile(Path).value_or("");
+  Compiled.Symbols = symbolsOf(Object);
+  if (const auto Whole = withPayload(
+          std::move(Object), encode(withoutMappedPrefixes(std::move(Compiled)))))
+    writeFile(fs::canonical(Path), *Whole);
+}
+
+/// Compiles a source into an object that has its record, or into assembly.
+int compileSource(const Words &Compiler, const Command &Line,
+                  const Argument &Source, const std::string &Object,
+                  const Settings &Options, Scratch &Files) {
+  const ScannedSource Scanned = scan(Source.Text[0], flagsOf(Line));
+  CompileRecord Compiled = recordOf(Compiler, Line, Source, Scanned, Files);
+  Outcome Result = Outcome::AsWritten;
+  Words Plain = Compiler + withOnly(Source, Line);
+  if (Line.Until == Goal::Link)
+    Plain = Compiler + Line.with(ArgumentKind::Flag) +
+            Words{"-c", "-x", Source.Language, Source.Text[0], "-o", Object};
+  if (Options.Suggest || Scanned.MayHavePragma) {
+    Result = transformAndCompile(
+        {Compiler, askCompiler(Compiler, Line, Source.Language, Files), Line,
+         Source, Object, Options.Strict},
+        Compiled.AwaitsLink, Files);
+    Plain.emplace_back(IgnoreOurPragmas);
+  }
+  if (Result == Outcome::Failed)
+    return 1;
+  if (Result == Outcome::AsWritten) {
+    int Status = run(Plain, Files);
+    if (!Status && Line.Until == Goal::Link)
+      Status = writeDependencyFile(Compiler, Line, Source, {}, Files);
+    if (Status)
+      return Status;
+  }
+  if (Line.Until != Goal::Assembly)
+    attachRecord(std::move(Compiled), Object);
+  return 0;
+}
+
+/// Runs a command that makes one output for each input, or with -r joins them.
+int compileEach(const Words &Compiler, const Command &Line,
+                const Settings &Options, Scratch &Files) {
+  int Status = 0;
+  Words Joined = Compiler;
+  for (const Argument &A : Line.Arguments)
+    if (A.Kind == ArgumentKind::Source) {
+      const std::string Object = objectFor(Line, A, Files);
+      Status = std::max(
+          Status, compileSource(Compiler, Line, A, Object, Options, Files));
+      Joined = Joined + Words{"-Xlinker", Object};
+    } else if (isInput(A) && Line.Until != Goal::Link) {
+      Status = std::max(Status, run(Compiler + withOnly(A, Line), Files));
+    } else {
+      Joined = Joined + A.Text;
+    }
+  return Status || Line.Until != Goal::Link ? Status : run(Joined, Files);
+}
+
 int build(const Words &Compiler, const Command &Line, const Settings &Options,
           Scratch &Files) {
-  Words Extra;
-  Exports NeededExports;
-  std::map<const Argument *, std::string> Objects;
-  // The marks of the sources that are still to be compiled.
-  std::map<const Argument *, Words> Marks;
-  std::set<const Argument *> WithPragma;
-  for (const Argument &A : Line.Arguments) {
-    if (A.Kind != ArgumentKind::Source)
-      continue;
-    const ScannedSource Scanned = scan(A.Text[0], flagsOf(Line));
-    Marks[&A] = Scanned.Files.empty() || Scanned.MustComeFirst
-                    ? Words{}
-                    : Words{markOf(Compiler, Line, A, Scanned, Files)};
-    if (Options.Suggest || Scanned.MayHavePragma)
-      WithPragma.insert(&A);
-  }
-  for (const bool Exporting : {false, true})
-    for (const Argument &A : Line.Arguments) {
-      if (A.Kind != ArgumentKind::Source || Objects.contains(&A) ||
-          !(Exporting ? NeededExports.contains(A.Text[0])
-                      : WithPragma.contains(&A)))
-        continue;
-      const Job Work{Compiler,
-                     askCompiler(Compiler, Line, A.Language, Files),
-                     Line,
-                     A,
-                     objectFor(Line, A, Files),
-                     Marks[&A],
-                     Options.Strict};
-      switch (Exporting
-                  ? compileWithExports(Work, NeededExports[A.Text[0]], Files)
-                  : transformAndCompile(Work, NeededExports, Files)) {
-      case Outcome::Failed:
-        return 1;
-      case Outcome::AsWritten:
-        Extra.emplace_back(IgnoreOurPragmas);
-        break;
-      case Outcome::Compiled:
-        Objects[&A] = Work.Object;
-        Marks.erase(&A);
-        if (Exporting)
-          NeededExports.erase(A.Text[0]);
-        if (Work.Info.isClang())
-          Extra.emplace_back("-Qunused-arguments");
-      }
-    }
-  for (const auto &[Path, Functions] : NeededExports)
-    std::cerr << Path << (Options.Strict ? ": error" : ": warning")
-              << ": stencil left as written: a loop in another file uses this "
-                 "file's static variables [hidden-variable]\n"
-              << Path
-              << ": note: remove 'static', or compile both in one command with "
-                 "no pragma in this one\n";
-  if (Options.Strict && !NeededExports.empty())
-    return 1;
-
-  if (Line.Until != Goal::Link && Line.inputCount())
-    return compileEach(Compiler, Line, Extra, Marks, Files);
-
-  Words Rest;
-  for (const Argument &A : Line.Arguments)
-    Rest =
-        Rest + (Objects.contains(&A) ? Words{"-Xlinker", Objects[&A]} : A.Text);
-  // These sources all go into one program, so each may define all their marks.
-  std::set<std::string> Linked;
-  for (const auto &[Source, SourceMarks] : Marks)
-    Linked.insert(SourceMarks.begin(), SourceMarks.end());
-  if (std::ranges::none_of(Marks,
-                           [](auto &Each) { return Each.second.empty(); }))
-    Extra = Extra + markFlags({Linked.begin(), Linked.end()});
-  if (linksRuntime(Line))
-    Extra = Extra + runtimeLibraries(openMPLibrary(Compiler, Line, Files),
-                                     Options.Region.Mpi, Line.has("-shared"));
-  return run(Compiler + Rest + Extra, Files);
+  if (Line.Until == Goal::Link && !Line.has("-r"))
+    return linkProgram(
+        Compiler, Line, Options,
+        linksRuntime(Line)
+            ? runtimeLibraries(openMPLibrary(Compiler, Line, Files),
+                               Options.Region.Mpi, Line.has("-shared"))
+            : Words{},
+        Files);
+  return Line.inputCount() ? compileEach(Compiler, Line, Options, Files)
+                           : run(Compiler + Line.all(), Files);
 }
 
 /// Runs a command that makes no code, such as -E.
-int inspect(const Words &Compiler, const Command &Line, Scratch &Files) {
+int inspect(const Words &Compiler, const Command &Line,
+ const Settings &Options, Scratch &Files) {
   const auto Source = std::ranges::find_if(Line.Arguments, [&](auto &A) {
     return A.Kind == ArgumentKind::Source &&
            scan(A.Text[0], flagsOf(Line)).MayHavePragma;
@@ -268,9 +233,9 @@ int inspect(const Words &Compiler, const Command &Line, Scratch &Files) {
   const int Status =
       run(Compiler + Line.all() + Words{IgnoreOurPragmas}, Files);
   const Words OtherForms = {"-M", "-MM", "-P", "-dM", "-###"};
-  if (!Status && Line.has("-E") &&
+  if (!Status && Options.FpgaSim && Line.has("-E") &&
       std::ranges::none_of(OtherForms, [&](auto &F) { return Line.has(F); }))
-    appendInlinedFiles({Compiler,
+    appendFurtherInputs({Compiler,
                         askCompiler(Compiler, Line, Source->Language, Files),
                         Line, *Source, Line.Output},
                        Files);
@@ -280,10 +245,6 @@ int inspect(const Words &Compiler, const Command &Line, Scratch &Files) {
 int wrap(Words Typed) {
   Words Compiler = takeCompiler(Typed);
   moveOwnFlags(Compiler, Typed);
-  const Words Siblings = takeSiblings(Typed);
-  if (compilesOneOf(parseCommand(Typed, IsCxxDriver), Siblings))
-    for (const std::string &Path : Siblings)
-      Typed.push_back("-Xstencilc=--with=" + Path);
   Command Line = parseCommand(Typed, IsCxxDriver);
   const Settings Options = checkedOptions(Line);
   if (Options.Region.Mpi)
@@ -292,7 +253,7 @@ int wrap(Words Typed) {
   if (Options.Help || Options.Version)
     return run(Words{stencilcProgram()} + Line.StencilcOptions, Files);
   if (Line.Until == Goal::Inspect || isMalformed(Line))
-    return inspect(Compiler, Line, Files);
+    return inspect(Compiler, Line, Options, Files);
   return build(Compiler, Line, Options, Files);
 }
 

@@ -76,14 +76,6 @@ Words runtimeLibraries(const Words &OpenMP, bool WithMpi, bool IsShared) {
   return Flags;
 }
 
-Words markFlags(const Words &Marks) {
-  if (Marks.empty())
-    return {};
-  // With -idirafter, mark.h is a system header, which -MMD leaves out.
-  return {"-DSTENCILC_MARKS=" + llvm::join(Marks, "=1,") + "=1", "-idirafter",
-          includeFolder(), "-include", "stencilc/mark.h"};
-}
-
 fs::path includeFolder() { return installed(STENCILC_INCLUDE_FOLDER); }
 
 fs::path stencilcProgram() { return installed("stencilc"); }

@@ -18,9 +18,6 @@ Words runtimeLibraries(const Words &OpenMP, bool WithMpi, bool IsShared);
 /// stencilc was built without MPI.
 Words mpiHeaderFlags();
 
-/// The flags that make a translation unit define the marks; see Mark.h.
-Words markFlags(const Words &Marks);
-
 std::filesystem::path includeFolder();
 std::filesystem::path stencilcProgram();
 

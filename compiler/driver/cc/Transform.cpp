@@ -22,40 +22,17 @@ namespace fs = std::filesystem;
 
 Outcome leaveAsWritten(const Job &Work, const std::string &Cause,
                        const std::string &Details = "") {
-  std::cerr << Work.Source.Text[0] << (Work.Strict ? ": error" : ": warning")
-            << ": stencils left as written: " << Cause << '\n'
-            << (Work.Strict ? Details : firstErrorAsNote(Details));
-  return Work.Strict ? Outcome::Failed : Outcome::AsWritten;
-}
-
-/// Why the command can have no kernels at all; empty if it can.
-std::string whyNoKernels(const Command &Line) {
-  if (Line.Until == Goal::Assembly)
-    return "-S has no room for the kernels, which are a unit of their own";
-  for (const char *Flag : {"-m32", "-mx32", "-m16", "-static", "-static-pie",
-                           "-nostdlib", "-nodefaultlibs"})
-    if (Line.has(Flag))
-      return std::string("the runtime cannot be linked with ") + Flag;
-  for (const char *Flag : {"--coverage", "-ftest-coverage", "-fprofile-arcs"})
-    if (Line.has(Flag))
-      return std::string(Flag) + " asks which of the source's lines run";
-  if (Line.has("-emit-llvm"))
-    return "the kernels cannot follow -emit-llvm";
-  return "";
+  return cc::leaveAsWritten(Work.Source.Text[0], Work.Strict, Cause, Details);
 }
 
 Words stencilcCommand(const Job &Work, const fs::path &Folder) {
   Words Line = Words{stencilcProgram(), "--handover=" + Folder.string(),
                      Work.Source.Text[0]} +
                Work.Line.StencilcOptions;
-  for (const Argument &Other : Work.Line.Arguments)
-    if (&Other != &Work.Source && Other.Language == Work.Source.Language)
-      Line.push_back("--with=" + Other.Text[0]);
   for (const std::string &Word : Work.Compiler)
     Line.push_back("--compiler=" + Word);
   return Line + Words{"--", "-x", Work.Source.Language} +
-         Work.Line.with(ArgumentKind::Flag) +
-         Work.Line.with(ArgumentKind::LinkerFlag);
+         Work.Line.with(ArgumentKind::Flag);
 }
 
 /// Flags for a translation unit whose object is merged with another by `ld -r`.
@@ -101,7 +78,6 @@ Captured compileText(const Job &Work, const fs::path &Text, Scratch &Files) {
       (Source.parent_path() / "").string();
   return capture(
       Line + Work.Line.with(ArgumentKind::Flag) + mergedObjectFlags(Work) +
-          markFlags(Work.Marks) +
           Words{Remap, "-x", Work.Source.Language, Copy, "-o", Work.Object},
       Files);
 }
@@ -121,22 +97,14 @@ Captured compileKernels(const Job &Work, const fs::path &Kernels,
   return capture(Line + Words{Remap, "-x", "c", Kernels, "-o", Object}, Files);
 }
 
-/// Adds `Kernels` to the object, by the linker itself: a wrapper such as mpicc
-/// would add its libraries.
+/// Adds `Kernels` to the object.
 Captured merge(const Job &Work, const fs::path &Kernels, Scratch &Files) {
   if (!fs::is_regular_file(Work.Object))
     return {};
-  Captured Linker =
-      capture(Work.Compiler + wordsFor(flagsOf(Work.Line), ForQuery) +
-                  Words{"-print-prog-name=ld"},
-              Files);
-  if (Linker.Status)
-    return Linker;
   const fs::path Text = Files.makeFolder() / "text.o";
   fs::copy_file(Work.Object, Text);
-  return capture({llvm::StringRef(Linker.Output).trim().str(), "-r", Text,
-                  Kernels, "-o", Work.Object},
-                 Files);
+  return mergeObjects(Work.Compiler, Work.Line, {Text, Kernels}, Work.Object,
+                      Files);
 }
 
 /// The strings in a file, each of which is ended by a zero byte.
@@ -147,10 +115,6 @@ Words readList(const fs::path &File) {
     if (!Each.empty())
       List.push_back(Each.str());
   return List;
-}
-
-Words inlinedFiles(const fs::path &Folder) {
-  return readList(Folder / handover::Inlined);
 }
 
 Outcome compile(const Job &Work, const fs::path &Folder, Scratch &Files) {
@@ -171,12 +135,14 @@ Outcome compile(const Job &Work, const fs::path &Folder, Scratch &Files) {
                           Text.Output);
 
   const fs::path Kernels = Folder / "kernels.o";
-  Captured Step =
-      compileKernels(Work, Folder / handover::Kernels, Kernels, Files);
+  const bool HasKernels = fs::exists(Folder / handover::Kernels);
+  Captured Step;
+  if (HasKernels)
+    Step = compileKernels(Work, Folder / handover::Kernels, Kernels, Files);
   if (const Words Tops = readList(Folder / handover::Tops);
       !Step.Status && !Tops.empty())
     addSimulator(Work, Folder, Tops, Kernels, Files);
-  if (!Step.Status)
+  if (HasKernels && !Step.Status)
     Step = merge(Work, Kernels, Files);
   if (Step.Status)
     return leaveAsWritten(Work, "the compiler rejects the kernels",
@@ -184,7 +150,7 @@ Outcome compile(const Job &Work, const fs::path &Folder, Scratch &Files) {
 
   std::cerr << Text.Output;
   if (writeDependencyFile(Work.Compiler, Work.Line, Work.Source,
-                          inlinedFiles(Folder), Files))
+                          readList(Folder / handover::Inputs), Files))
     return Outcome::Failed;
   Discard.release();
   return Outcome::Compiled;
@@ -192,8 +158,39 @@ Outcome compile(const Job &Work, const fs::path &Folder, Scratch &Files) {
 
 } // namespace
 
-Outcome transformAndCompile(const Job &Work, Exports &NeededExports,
-                            Scratch &Files) {
+Outcome leaveAsWritten(const std::string &Source, bool Strict,
+                       const std::string &Cause, const std::string &Details) {
+  std::cerr << Source + (Strict ? ": error" : ": warning") +
+                   ": stencils left as written: " + Cause + '\n' +
+                   (Strict ? Details : firstErrorAsNote(Details));
+  return Strict ? Outcome::Failed : Outcome::AsWritten;
+}
+
+Captured mergeObjects(const Words &Compiler, const Command &Line,
+                      const Words &Objects, const std::string &Output,
+                      Scratch &Files) {
+  // The linker is run itself: a wrapper such as mpicc would add its libraries.
+  Captured Linker = capture(Compiler + wordsFor(flagsOf(Line), ForQuery) +
+                                Words{"-print-prog-name=ld"},
+                            Files);
+  if (Linker.Status)
+    return Linker;
+  return capture(Words{llvm::StringRef(Linker.Output).trim().str(), "-r"} +
+                     Objects + Words{"-o", Output},
+                 Files);
+}
+
+Outcome compileHandedOver(const Job &Work, const fs::path &Folder,
+                          Scratch &Files) {
+  for (const std::string &Path : readList(Folder / handover::Inputs))
+    if (isSameFile(Path, Work.Line.Output))
+      throw FatalError("the output '" + Path + "' is also an input");
+  Job WithClauses = Work;
+  WithClauses.Strict |= fs::exists(Folder / handover::Strict);
+  return compile(WithClauses, Folder, Files);
+}
+
+Outcome transformAndCompile(const Job &Work, bool &AwaitsLink, Scratch &Files) {
   if (const std::string Cause = whyNoKernels(Work.Line); !Cause.empty())
     return leaveAsWritten(Work, Cause);
 
@@ -203,54 +200,21 @@ Outcome transformAndCompile(const Job &Work, Exports &NeededExports,
     return leaveAsWritten(Work, "stencilc crashed; please report this");
   if (Status)
     return Outcome::Failed;
-  if (!fs::exists(Folder / handover::Text))
-    return Outcome::AsWritten;
-
-  for (const std::string &Path : inlinedFiles(Folder))
-    if (isSameFile(Path, Work.Line.Output))
-      throw FatalError("the output '" + Path + "' is also an input");
-
-  Job WithClauses = Work;
-  WithClauses.Strict |= fs::exists(Folder / handover::Strict);
-  const Words Pairs = readList(Folder / handover::Exports);
-  for (size_t At = 0; At + 1 < Pairs.size(); At += 2)
-    NeededExports[Pairs[At]].insert(Pairs[At + 1]);
-  return compile(WithClauses, Folder, Files);
+  AwaitsLink = fs::exists(Folder / handover::AwaitsLink);
+  return fs::exists(Folder / handover::Text)
+             ? compileHandedOver(Work, Folder, Files)
+             : Outcome::AsWritten;
 }
 
-Outcome compileWithExports(const Job &Work,
-                           const std::set<std::string> &Functions,
-                           Scratch &Files) {
-  if (sourceFolderHidesHeader(Work, Files))
-    return Outcome::AsWritten;
-  const std::string Source = readFile(Work.Source.Text[0]).value_or("");
-  llvm::StringRef Code = Source;
-  Code.consume_front("\xEF\xBB\xBF");
-  std::string Text;
-  llvm::raw_string_ostream Out(Text);
-  Out << "#line 1 \"";
-  Out.write_escaped(Work.Source.Text[0]);
-  Out << "\"\n" << Code << "\n\n" << llvm::join(Functions, "");
-  const fs::path Copy = Files.makeFolder() / handover::Text;
-  writeFile(Copy, Text);
-  const Captured Result = compileText(Work, Copy, Files);
-  if (Result.Status)
-    return Outcome::AsWritten;
-  std::cerr << Result.Output;
-  return writeDependencyFile(Work.Compiler, Work.Line, Work.Source, {}, Files)
-             ? Outcome::Failed
-             : Outcome::Compiled;
-}
-
-void appendInlinedFiles(const Job &Work, Scratch &Files) {
+void appendFurtherInputs(const Job &Work, Scratch &Files) {
   const fs::path Folder = Files.makeFolder();
   capture(stencilcCommand(Work, Folder), Files);
   std::string Text;
   llvm::raw_string_ostream Lines(Text);
-  for (const std::string &Path : inlinedFiles(Folder)) {
+  for (const std::string &Path : readList(Folder / handover::Inputs)) {
     Lines << "# 1 \"";
     Lines.write_escaped(Path);
-    Lines << "\"\n/* inlined: "
+    Lines << "\"\n/* read: "
           << llvm::xxh3_64bits(readFile(Path).value_or("")) << " */\n";
   }
   if (Work.Object.empty() || Work.Object == "-")

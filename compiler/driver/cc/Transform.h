@@ -4,10 +4,9 @@
 
 #include "driver/cc/Toolchain.h"
 
-#include <map>
-#include <set>
-
 namespace stencilc::driver::cc {
+
+constexpr const char *IgnoreOurPragmas = "-Wno-unknown-pragmas";
 
 enum class Outcome {
   Compiled,
@@ -21,27 +20,30 @@ struct Job {
   const Command &Line;
   const Argument &Source;
   std::string Object; ///< To hold the user's code and the kernels.
-  Words Marks{};      ///< The marks that the object defines.
   bool Strict = false;
 };
 
-/// For each source's path, the functions to append to it that return the
-/// addresses of its static variables. If they are missing from the program, a
-/// loop in another file that needs them runs as written.
-using Exports = std::map<std::string, std::set<std::string>>;
+/// Sets `AwaitsLink` if a loop is to be looked at again when linking.
+Outcome transformAndCompile(const Job &Work, bool &AwaitsLink, Scratch &Files);
 
-/// Adds to `NeededExports` what the source's loops need of other sources.
-Outcome transformAndCompile(const Job &Work, Exports &NeededExports,
-                            Scratch &Files);
+/// Compiles the text and the kernels that stencilc has left in the folder.
+Outcome compileHandedOver(const Job &Work, const std::filesystem::path &Folder,
+                          Scratch &Files);
 
-/// Compiles a source with `Functions` at its end.
-Outcome compileWithExports(const Job &Work,
-                           const std::set<std::string> &Functions,
-                           Scratch &Files);
+/// Says why a source's loops stay as written. `Details` is a compiler's output.
+Outcome leaveAsWritten(const std::string &Source, bool Strict,
+                       const std::string &Cause,
+                       const std::string &Details = "");
+
+/// Runs `ld -r`.
+Captured mergeObjects(const Words &Compiler, const Command &Line,
+                      const Words &Objects, const std::string &Output,
+                      Scratch &Files);
 
 /// Ends the output of -E, which is `Work.Object`, with the name and a hash of
-/// each inlined file. A cache such as ccache then sees that they matter.
-void appendInlinedFiles(const Job &Work, Scratch &Files);
+/// each further file that stencilc reads. A cache such as ccache then sees that
+/// they matter.
+void appendFurtherInputs(const Job &Work, Scratch &Files);
 
 } // namespace stencilc::driver::cc
 

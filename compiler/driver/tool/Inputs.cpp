@@ -2,7 +2,6 @@
 
 #include "driver/Compiler.h"
 #include "driver/Files.h"
-#include "driver/Mark.h"
 #include "driver/tool/Database.h"
 #include "driver/tool/Messages.h"
 
@@ -15,23 +14,6 @@ namespace {
 
 namespace fs = std::filesystem;
 using frontend::Source;
-
-/// The symbols that `--wrap` and `--defsym` give another definition.
-std::set<std::string> replacedSymbols(const Command &Line) {
-  const std::string All = llvm::join(Line.with(ArgumentKind::LinkerFlag), ",");
-  std::set<std::string> Symbols;
-  bool IsNamedNext = false;
-  for (llvm::StringRef Word : llvm::split(All, ',')) {
-    if (Word == "-Wl" || Word == "-Xlinker")
-      continue;
-    const auto [Name, Value] = Word.split('=');
-    const bool Replaces = matches(Name, "--wrap -wrap --defsym -defsym");
-    if (IsNamedNext || Replaces)
-      Symbols.insert((IsNamedNext ? Name : Value.split('=').first).str());
-    IsNamedNext = Replaces && Value.empty();
-  }
-  return Symbols;
-}
 
 /// The last `-x`; empty if there is none.
 std::string forcedLanguage(const Command &Line) {
@@ -68,6 +50,22 @@ void requireReadable(const std::string &Path) {
 
 } // namespace
 
+std::set<std::string> replacedSymbols(const Command &Line) {
+  const std::string All = llvm::join(Line.with(ArgumentKind::LinkerFlag), ",");
+  std::set<std::string> Symbols;
+  bool IsNamedNext = false;
+  for (llvm::StringRef Word : llvm::split(All, ',')) {
+    if (Word == "-Wl" || Word == "-Xlinker")
+      continue;
+    const auto [Name, Value] = Word.split('=');
+    const bool Replaces = matches(Name, "--wrap -wrap --defsym -defsym");
+    if (IsNamedNext || Replaces)
+      Symbols.insert((IsNamedNext ? Name : Value.split('=').first).str());
+    IsNamedNext = Replaces && Value.empty();
+  }
+  return Symbols;
+}
+
 std::vector<frontend::Request> collectInputs(const Settings &Options) {
   std::vector<Compilation> Listed;
   if (!Options.Database.empty())
@@ -95,38 +93,33 @@ std::vector<frontend::Request> collectInputs(const Settings &Options) {
     for (const Compilation &Entry : Listed)
       if (!isAmong(Wanted, Entry.Path))
         Wanted.push_back(Entry);
-  for (const std::string &Path : Options.Sources + Options.FurtherSources)
+  // stencil-cc takes other files' functions from the objects that it links.
+  const bool IsForWrapper = !Options.Handover.empty();
+  const Words Offered = IsForWrapper ? Words{} : Options.FurtherSources;
+  for (const std::string &Path : Options.Sources + Offered)
     if (!isAmong(Named, Path) && !isAmong(Listed, Path))
       llvm::append_range(Named, EntriesFor(Path));
 
   const Command Given = parseCommand(Options.CompilerFlags, false);
   CompilerInfo Info;
-  std::function<std::string(const std::string &)> MarkOf;
   if (!Options.Compiler.empty()) {
-    const std::string Language = forcedLanguage(Given);
     Scratch Files;
-    Info = askCompiler(Options.Compiler, Given, Language, Files);
-    MarkOf = [Compiler = Options.Compiler, Given,
-              Language](const std::string &Path) {
-      Scratch Files;
-      return markOf(Compiler, Given, {ArgumentKind::Source, {Path}, Language},
-                    scan(Path, flagsOf(Given)), Files);
-    };
+    Info = askCompiler(Options.Compiler, Given, forcedLanguage(Given), Files);
   }
 
   std::vector<frontend::Request> Requests;
   for (const Compilation &Main : Wanted) {
-    frontend::Request &Next =
-        Requests.emplace_back(frontend::Request{sourceOf(Main, Given, Info),
-                                                {},
-                                                messagesHaveColor(),
-                                                Options.Suggest,
-                                                replacedSymbols(Given),
-                                                MarkOf,
-                                                Options.Dumps});
+    frontend::Request &Next = Requests.emplace_back();
+    Next.Main = sourceOf(Main, Given, Info);
+    Next.ColorDiagnostics = messagesHaveColor();
+    Next.Suggest = Options.Suggest;
+    Next.Replaced = replacedSymbols(Given);
+    Next.Dumps = Options.Dumps;
+    if (IsForWrapper)
+      Next.Definers = [](auto &, auto &) { return std::vector<Source>(); };
     std::vector<Compilation> Further = Named;
     llvm::append_range(Further, linkableWith(Main.Path, Listed));
-    for (const std::string &Path : Options.FurtherSources)
+    for (const std::string &Path : Offered)
       if (!isAmong(Further, Path))
         llvm::append_range(Further, EntriesFor(Path));
     for (const Compilation &Entry : Further)

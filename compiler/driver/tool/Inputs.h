@@ -2,6 +2,7 @@
 #ifndef STENCILC_DRIVER_TOOL_INPUTS_H
 #define STENCILC_DRIVER_TOOL_INPUTS_H
 
+#include "driver/Command.h"
 #include "driver/Settings.h"
 #include "frontend/Frontend.h"
 
@@ -11,6 +12,9 @@ namespace stencilc::driver {
 /// compilation database. The others that may be linked with it are there to
 /// inline from.
 std::vector<frontend::Request> collectInputs(const Settings &Options);
+
+/// The symbols that `--wrap` and `--defsym` give another definition.
+std::set<std::string> replacedSymbols(const Command &Line);
 
 } // namespace stencilc::driver
 

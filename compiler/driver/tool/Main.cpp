@@ -1,11 +1,12 @@
 // stencilc: source to source.
 
-#include "codegen/svg/Plot.h"
 #include "driver/Files.h"
 #include "driver/Handover.h"
 #include "driver/tool/Fpga.h"
 #include "driver/tool/Inputs.h"
 #include "driver/tool/Messages.h"
+#include "driver/tool/Outputs.h"
+#include "driver/tool/Program.h"
 #include "driver/tool/Report.h"
 #include "ir/Text.h"
 
@@ -61,29 +62,16 @@ void checkPassNames(const ir::PassDumps &Dumps) {
                        ir::join(passNames()));
 }
 
-void handOver(const TranslationUnit &Analyzed, const Settings &Options) {
-  const std::string &Folder = Options.Handover;
-  if (Analyzed.plans().empty())
-    return;
-  const Generated Result = generate(Analyzed, /*IsKept=*/false);
-  std::string Inlined;
-  for (const std::string &Path : Analyzed.Parsed.InlinedFiles)
-    Inlined += Path + '\0';
-  if (Options.FpgaSim) {
-    Inlined += clusterPath(Options) + '\0';
-    handOverDesign(Analyzed, Folder);
-  }
-  std::string Exports;
-  for (const frontend::MarkedLoop &Marked : Analyzed.Parsed.Loops)
-    for (const auto &[Path, Texts] : Marked.Exports)
-      for (const std::string &Text : Texts)
-        Exports.append(Path + '\0').append(Text + '\0');
-  writeFile(Folder + "/" + handover::Exports, Exports);
-  writeFile(Folder + "/" + handover::Text, Result.Text);
-  writeFile(Folder + "/" + handover::Kernels, Result.Kernels);
-  writeFile(Folder + "/" + handover::Inlined, Inlined);
-  if (std::ranges::any_of(Analyzed.Loops, &Loop::Strict))
-    writeFile(Folder + "/" + handover::Strict, "");
+/// For stencil-cc -c. If a loop needs other files, the object gets what can be
+/// done without them, and the diagnostics wait until it is linked.
+void deferToLink(const TranslationUnit &Analyzed, const Settings &Options) {
+  writeFile(Options.Handover + "/" + handover::AwaitsLink, "");
+  if (Options.Explain)
+    say(Severity::Remark, {Analyzed.Parsed.Path},
+        "a loop calls into another file, so it is optimised when stencil-cc "
+        "links the program");
+  if (Analyzed.Diagnostics.empty() && !Analyzed.plans().empty())
+    handOver(Analyzed, Options, Options.Handover);
 }
 
 void writeSource(const TranslationUnit &Analyzed, const Settings &Options) {
@@ -106,20 +94,12 @@ void writeSource(const TranslationUnit &Analyzed, const Settings &Options) {
   writeFile(Options.Output, Headed(Result.Text));
 }
 
-void writePlot(const std::vector<TranslationUnit> &Units,
-               const std::string &Path) {
-  std::vector<plan::Plan> Plans;
-  for (const TranslationUnit &U : Units)
-    std::ranges::move(U.plans(), std::back_inserter(Plans));
-  if (Plans.empty())
-    throw FatalError("nothing to plot: no loop was optimised");
-  writeFile(Path, codegen::plotTiles(Plans));
-}
-
 bool compile(Settings Options) {
+  checkPassNames(Options.Dumps);
+  if (Options.Link)
+    return optimizeProgram(Options);
   if (Options.Sources.empty() && Options.Database.empty())
     throw FatalError("no source file; try --help");
-  checkPassNames(Options.Dumps);
   const std::vector<frontend::Request> Inputs = collectInputs(Options);
   const bool WritesSource = Options.Handover.empty() && !onlyReports(Options);
   if (WritesSource && Inputs.size() != 1)
@@ -145,15 +125,19 @@ bool compile(Settings Options) {
     if (Options.targetsFpga())
       Read.push_back(clusterPath(Options));
     checkOutputs(Options, Read);
+    if (!Options.Handover.empty() && U.Parsed.NeedsOtherSources) {
+      deferToLink(U, Options);
+      return true;
+    }
     Passed &= diagnose(U, Options);
   }
   if (Options.Report)
     writeFile("-", reportAsJson(Units, Options));
   if (!Passed)
     return false;
-  if (!Options.Handover.empty())
-    handOver(Units[0], Options);
-  else if (!Options.Suggest &&
+  if (!Options.Handover.empty() && !Units[0].plans().empty())
+    handOver(Units[0], Options, Options.Handover);
+  if (Options.Handover.empty() && !Options.Suggest &&
            std::ranges::all_of(
                Units, [](const TranslationUnit &U) { return U.Loops.empty(); }))
     say(Severity::Warning, {"stencilc"},

@@ -100,9 +100,9 @@ std::string tokensOf(const SourceManager &SM, const LangOptions &Language) {
   return Tokens;
 }
 
-class ClangUnit : public TranslationUnit {
-public:
-  ClangUnit(const Source &From, bool IsMain, bool Color, Linker &Shared)
+/// What Clang makes of a source.
+struct ClangAst {
+  ClangAst(const Source &From, bool Color)
       : Path(From.Path), Errors(Diagnostics), Parser(Preprocessed) {
     Preprocessed.OpenMP = From.Meaning.OpenMP;
     Preprocessed.OpenMPSimd = From.Meaning.OpenMPSimd;
@@ -144,30 +144,59 @@ public:
     if (!Begun)
       return;
     llvm::consumeError(Parser.Execute());
-    if (Compiler.getDiagnostics().hasErrorOccurred())
-      return;
-    Lower.emplace(Compiler.getASTContext(), Preprocessed, Shared, Path, IsMain);
-    if (IsMain)
-      findLoops();
+    IsValid = !Compiler.getDiagnostics().hasErrorOccurred();
   }
 
-  ~ClangUnit() override {
-    Lower.reset();
+  ~ClangAst() {
     if (Begun)
       Parser.EndSourceFile();
   }
 
+  std::string Path;
+  std::string Diagnostics;
+  llvm::raw_string_ostream Errors;
+  Directives Preprocessed;
+  CompilerInstance Compiler;
+  Action Parser;
+  bool Begun = false, IsValid = false;
+};
+
+std::shared_ptr<ClangAst> parseSource(const Source &From, bool Color) {
+  auto Parsed = std::make_shared<ClangAst>(From, Color);
+  if (Parsed->IsValid || From.Meaning.Predefined.empty())
+    return Parsed;
+  // Text that is meant for GCC alone may be beyond Clang. The macro checks then
+  // tell whether Clang's own reading is the same for the loops.
+  Source AsClang = From;
+  AsClang.Meaning.Predefined.clear();
+  return std::make_shared<ClangAst>(AsClang, Color);
+}
+
+class ClangUnit : public TranslationUnit {
+public:
+  ClangUnit(std::shared_ptr<ClangAst> Parsed, const Source &From, bool IsMain,
+            Linker &Shared)
+      : Ast(std::move(Parsed)), Preprocessed(Ast->Preprocessed),
+        Compiler(Ast->Compiler) {
+    if (!Ast->IsValid)
+      return;
+    Lower.emplace(Compiler.getASTContext(), Preprocessed, Shared,
+                  IsMain ? From.Path : From.key(), IsMain);
+    if (IsMain)
+      findLoops();
+  }
+
   void describe(ParsedFile &Into) override {
-    Into.Path = Path;
+    Into.Path = Ast->Path;
     Into.BadPragma = Preprocessed.BadPragma;
     Into.Failed = !Lower || Preprocessed.BadPragma;
-    Into.Diagnostics = Diagnostics;
+    Into.Diagnostics = Ast->Diagnostics;
     if (Into.Failed)
       return;
     const SourceManager &SM = Compiler.getSourceManager();
     Into.Text = SM.getBufferData(SM.getMainFileID()).str();
-    Into.Identity = Path + " " + tokensOf(SM, Compiler.getLangOpts());
-    Into.IsCxx = Compiler.getLangOpts().CPlusPlus;
+    Into.Identity = Ast->Path + " " + tokensOf(SM, Compiler.getLangOpts());
+    Into.IsCxx = isCxx();
     Into.Macros = userMacros(Preprocessed);
     Into.Edits = hidePragmas(Preprocessed);
   }
@@ -175,7 +204,8 @@ public:
   std::vector<FoundLoop> loops() override { return Loops; }
   std::vector<std::string> files() override { return Preprocessed.Files; }
 
-  bool hasParsed() const { return Lower.has_value(); }
+  bool hasParsed() const override { return Lower.has_value(); }
+  bool isCxx() const override { return Compiler.getLangOpts().CPlusPlus; }
 
   std::function<void(Function &)>
   definitionOf(const std::string &Name, const std::string &LinkName) override {
@@ -260,13 +290,9 @@ private:
                   InMarked);
   }
 
-  std::string Path;
-  std::string Diagnostics;
-  llvm::raw_string_ostream Errors;
-  Directives Preprocessed;
-  CompilerInstance Compiler;
-  Action Parser;
-  bool Begun = false;
+  std::shared_ptr<ClangAst> Ast;
+  Directives &Preprocessed;
+  CompilerInstance &Compiler;
   std::optional<Lowering> Lower; ///< Set if the file parsed.
   std::vector<FoundLoop> Loops;
   std::set<const Pragma *> Claimed;
@@ -274,16 +300,22 @@ private:
 
 } // namespace
 
+struct ParseCache {
+  std::map<std::string, std::shared_ptr<ClangAst>> ByKey;
+};
+
+std::shared_ptr<ParseCache> makeParseCache() {
+  return std::make_shared<ParseCache>();
+}
+
 std::unique_ptr<TranslationUnit> parseUnit(const Source &From, bool IsMain,
-                                           bool Color, Linker &Shared) {
-  auto Parsed = std::make_unique<ClangUnit>(From, IsMain, Color, Shared);
-  if (Parsed->hasParsed() || From.Meaning.Predefined.empty())
-    return Parsed;
-  // Text that is meant for GCC alone may be beyond Clang. The macro checks then
-  // tell whether Clang's own reading is the same for the loops.
-  Source AsClang = From;
-  AsClang.Meaning.Predefined.clear();
-  return std::make_unique<ClangUnit>(AsClang, IsMain, Color, Shared);
+                                           const Request &Input, Linker &Shared) {
+  std::shared_ptr<ClangAst> Own;
+  std::shared_ptr<ClangAst> &Ast =
+      Input.Parsed ? Input.Parsed->ByKey[From.key()] : Own;
+  if (!Ast)
+    Ast = parseSource(From, Input.ColorDiagnostics);
+  return std::make_unique<ClangUnit>(Ast, From, IsMain, Shared);
 }
 
 } // namespace stencilc::frontend

@@ -55,6 +55,8 @@ struct MacroInput {
 class TranslationUnit {
 public:
   virtual ~TranslationUnit() = default;
+  virtual bool hasParsed() const = 0;
+  virtual bool isCxx() const = 0;
   /// Fills all but the loops and the inlined files.
   virtual void describe(ParsedFile &Into) = 0;
   /// In the order of the source, outer loops first.
@@ -70,7 +72,7 @@ public:
 };
 
 std::unique_ptr<TranslationUnit> parseUnit(const Source &From, bool IsMain,
-                                           bool Color, Linker &Shared);
+                                           const Request &Input, Linker &Shared);
 
 } // namespace stencilc::frontend
 

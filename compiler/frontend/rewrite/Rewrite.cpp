@@ -98,6 +98,11 @@ std::string rewrite(const ParsedFile &File, const std::vector<bool> &Accepted) {
     Declarations.insert(Loop.Declarations.begin(), Loop.Declarations.end());
     Definitions.insert(Loop.Definitions.begin(), Loop.Definitions.end());
   }
+  std::erase_if(Edits, [&](const Edit &Each) {
+    if (Each.Offset > File.Text.size())
+      Definitions.insert(Each.Text);
+    return Each.Offset > File.Text.size();
+  });
   const size_t ByteOrderMark = File.Text.starts_with("\xEF\xBB\xBF") ? 3 : 0;
   std::string Text = File.Text.substr(0, ByteOrderMark);
   if (!Declarations.empty())
@@ -105,6 +110,9 @@ std::string rewrite(const ParsedFile &File, const std::vector<bool> &Accepted) {
   Text += cat("#line 1 ", quoted(File.Path), "\n",
               splice(File.Text, ByteOrderMark, Edits, Wrappers));
   if (!Text.ends_with('\n'))
+    Text += '\n';
+  // The user's last line may end in a backslash.
+  if (!Definitions.empty())
     Text += '\n';
   return Text + breakLongLines(ir::join(Definitions, ""));
 }

@@ -1,0 +1,239 @@
+#include "driver/tool/Program.h"
+
+#include "driver/Files.h"
+#include "driver/Handover.h"
+#include "driver/tool/Inputs.h"
+#include "driver/tool/LinkedSources.h"
+#include "driver/tool/Messages.h"
+#include "driver/tool/Outputs.h"
+#include "driver/tool/Report.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+#include <deque>
+
+namespace stencilc::driver {
+namespace {
+
+class WholeProgram {
+public:
+  explicit WholeProgram(const Settings &Link)
+      : Link(Link), Sources(Link.Handover), Units(Sources.size()) {
+    const Command Line = parseCommand(Link.CompilerFlags, false);
+    Common.ColorDiagnostics = messagesHaveColor();
+    Common.Replaced = replacedSymbols(Line);
+    Common.Definers = std::bind_front(&LinkedSources::definers, &Sources);
+    Common.IsShared = Line.has("-shared");
+    Common.Parsed = frontend::makeParseCache();
+    for (size_t Number = 0; Number < Units.size(); ++Number) {
+      Units[Number].Options = optionsOf(Sources.record(Number));
+      if (Sources.record(Number).AwaitsLink)
+        Pending.push_back(Number);
+    }
+  }
+
+  bool run() {
+    for (; !Pending.empty(); Pending.pop_front())
+      if (Sources.source(Pending.front()).Unreadable.empty())
+        analyzeWithCallees(Pending.front());
+    bool Passed = true;
+    for (size_t Number = 0; Number < Units.size(); ++Number) {
+      collectExports(Number);
+      refuseIfNoChains(Number);
+      Passed &= diagnoseUnit(Number);
+    }
+    if (Passed)
+      handOverChanged();
+    report(Passed);
+    return Passed;
+  }
+
+private:
+  struct Unit {
+    Settings Options;
+    std::set<std::string> Callees, CalleeClauses;
+    std::set<frontend::Edit> Exports;
+    std::optional<TranslationUnit> Analyzed;
+  };
+
+  /// A source keeps the options that it was compiled with. The link command
+  /// can add only those that ask for reports.
+  Settings optionsOf(const CompileRecord &Compiled) const {
+    Settings Options;
+    if (const UsageError Wrong = applyArguments(Compiled.Options, Options))
+      throw FatalError(*Wrong);
+    Options.Handover = Link.Handover;
+    Options.Strict |= Link.Strict;
+    Options.Explain |= Link.Explain;
+    Options.Report |= Link.Report;
+    Options.Dumps.Wanted.insert(Link.Dumps.Wanted.begin(),
+                                Link.Dumps.Wanted.end());
+    if (Link.Explain)
+      Options.Predicted = Link.Predicted;
+    return Options;
+  }
+
+  void analyzeUnit(size_t Number) {
+    Unit &U = Units[Number];
+    frontend::Request Input = Common;
+    Input.Main = Sources.source(Number);
+    Input.Suggest = U.Options.Suggest && Sources.record(Number).AwaitsLink;
+    Input.Dumps = U.Options.Dumps;
+    Input.Callees = U.Callees;
+    Input.CalleeClauses = U.CalleeClauses;
+    const auto IsConfirmed = [&](const auto &Entry) {
+      return Sources.confirm(LinkedSources::numberOf(Entry.first),
+                             Entry.second);
+    };
+    do {
+      const Surroundings Inside(Sources.record(Number));
+      U.Analyzed = analyze(Input, U.Options);
+    } while (!llvm::all_of(U.Analyzed->Parsed.FurtherChecks, IsConfirmed));
+  }
+
+  /// Analyses the source, and queues those in which it finds new callees.
+  void analyzeWithCallees(size_t Number) {
+    analyzeUnit(Number);
+    const Unit &Caller = Units[Number];
+    std::set<std::string> Clauses = Caller.Analyzed->Parsed.CalleeClauses;
+    if (Caller.Options.Region.Exact)
+      Clauses.insert("exact");
+    if (Caller.Options.Region.NoFastForward)
+      Clauses.insert("no-fast-forward");
+    for (const auto &[Key, Names] : Caller.Analyzed->Parsed.Callees) {
+      const size_t Home = LinkedSources::numberOf(Key);
+      Unit &U = Units[Home];
+      const size_t Before = U.Callees.size() + U.CalleeClauses.size();
+      U.Callees.insert(Names.begin(), Names.end());
+      U.CalleeClauses.insert(Clauses.begin(), Clauses.end());
+      U.Options.Explain |= Caller.Options.Explain;
+      if (U.Callees.size() + U.CalleeClauses.size() > Before &&
+          !llvm::is_contained(llvm::drop_begin(Pending), Home))
+        Pending.push_back(Home);
+    }
+  }
+
+  void collectExports(size_t Number) {
+    const std::optional<TranslationUnit> &Analyzed = Units[Number].Analyzed;
+    if (!Analyzed)
+      return;
+    for (const auto &[L, Marked] :
+         llvm::zip(Analyzed->Loops, Analyzed->Parsed.Loops))
+      for (const auto &[Key, Texts] : Marked.Exports)
+        if (!L.Plans.empty())
+          for (const std::string &Text : Texts)
+            Units[LinkedSources::numberOf(Key)].Exports.insert({SIZE_MAX, 0, Text});
+  }
+
+  /// Whether there is a chain in the sources that this one's callees lead to.
+  bool leadsToChain(size_t Number, std::set<size_t> &Seen) const {
+    return llvm::any_of(Units[Number].Analyzed->Parsed.Callees, [&](auto &To) {
+      const size_t Home = LinkedSources::numberOf(To.first);
+      if (!Seen.insert(Home).second || !Units[Home].Analyzed)
+        return false;
+      return llvm::any_of(Units[Home].Analyzed->Parsed.Loops,
+                          [](const frontend::MarkedLoop &Marked) {
+                            return Marked.Kind ==
+                                       frontend::MarkedLoop::Form::Callee &&
+                                   !Marked.Chains.empty();
+                          }) ||
+             leadsToChain(Home, Seen);
+    });
+  }
+
+  void refuseIfNoChains(size_t Number) {
+    std::optional<TranslationUnit> &Analyzed = Units[Number].Analyzed;
+    if (std::set<size_t> Seen; !Analyzed || leadsToChain(Number, Seen))
+      return;
+    for (auto &&[L, Marked] : llvm::zip(Analyzed->Loops, Analyzed->Parsed.Loops))
+      if (L.Split && Marked.Chains.empty())
+        L.Refused = L.Split;
+  }
+
+  bool diagnoseUnit(size_t Number) {
+    Unit &U = Units[Number];
+    const CompileRecord &Compiled = Sources.record(Number);
+    // What else there is to say of it was said when it was compiled.
+    if (!Compiled.AwaitsLink && !U.Options.Explain)
+      return true;
+    if (U.Analyzed)
+      return diagnose(*U.Analyzed, U.Options);
+    if (Compiled.AwaitsLink)
+      say(U.Options.Strict ? Severity::Error : Severity::Warning,
+          {Compiled.Source},
+          "stencils left as written: " + Sources.source(Number).Unreadable);
+    return !Compiled.AwaitsLink || !U.Options.Strict;
+  }
+
+  /// Whether the source's object lacks something that has been found now.
+  bool changes(size_t Number) const {
+    const Unit &U = Units[Number];
+    return !U.Exports.empty() ||
+           (U.Analyzed && !U.Analyzed->plans().empty() &&
+            (Sources.record(Number).IsSource || !U.Callees.empty() ||
+             !U.Analyzed->Parsed.InlinedFiles.empty()));
+  }
+
+  void handOverChanged() {
+    std::set<uint64_t> Objects;
+    for (size_t Number = 0; Number < Units.size(); ++Number)
+      if (changes(Number))
+        Objects.insert(Sources.record(Number).Object);
+    for (size_t Number = 0; Number < Units.size(); ++Number)
+      if (Objects.contains(Sources.record(Number).Object))
+        handOverUnit(Number);
+  }
+
+  void handOverUnit(size_t Number) {
+    if (const std::string &Why = Sources.source(Number).Unreadable;
+        !Why.empty()) {
+      say(Severity::Warning, {Sources.record(Number).Source},
+          "stencils left as written in the object that holds it: " + Why);
+      return;
+    }
+    Unit &U = Units[Number];
+    if (!U.Analyzed)
+      analyzeUnit(Number);
+    const std::string Folder = Link.Handover + "/" + std::to_string(Number);
+    std::filesystem::create_directory(Folder);
+    writeFile(Folder + "/" + handover::Restored,
+              encode(Sources.record(Number)));
+    if (U.Analyzed->Parsed.Failed)
+      return;
+    llvm::append_range(U.Analyzed->Parsed.Edits, U.Exports);
+    const Surroundings Inside(Sources.record(Number));
+    handOver(*U.Analyzed, U.Options, Folder);
+  }
+
+  void report(bool Passed) {
+    std::vector<TranslationUnit> Reported;
+    Settings Options = Link;
+    for (size_t Number = 0; Number < Units.size(); ++Number) {
+      Unit &U = Units[Number];
+      if (!U.Analyzed || (!Sources.record(Number).AwaitsLink && U.Callees.empty()))
+        continue;
+      Reported.push_back(std::move(*U.Analyzed));
+      Options.Report |= U.Options.Report;
+      if (Options.Plot.empty())
+        Options.Plot = U.Options.Plot;
+    }
+    if (Options.Report)
+      writeFile("-", reportAsJson(Reported, Options));
+    if (Passed && !Options.Plot.empty())
+      writePlot(Reported, Options.Plot);
+  }
+
+  const Settings &Link;
+  LinkedSources Sources;
+  frontend::Request Common; ///< What the requests for all sources share.
+  std::vector<Unit> Units;  ///< One for each of `Sources`.
+  std::deque<size_t> Pending;
+};
+
+} // namespace
+
+bool optimizeProgram(const Settings &Options) {
+  return WholeProgram(Options).run();
+}
+
+} // namespace stencilc::driver
