@@ -64,7 +64,8 @@ int execute(const Words &Whole,
   if (!Child)
     throw FatalError("cannot run '" + Line[0] + "': " + Why);
   int Status = 0;
-  const bool Waited = llvm::sys::RetryAfterSignal(-1, waitpid, pid_t{Child}, &Status, 0) > 0;
+  const bool Waited =
+      llvm::sys::RetryAfterSignal(-1, waitpid, pid_t{Child}, &Status, 0) > 0;
   Child = 0;
   if (Received)
     throw Interruption{Received};

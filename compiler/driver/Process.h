@@ -49,8 +49,8 @@ struct Captured {
 
 Captured capture(const Words &Line, Scratch &Files);
 
-/// Runs `Task(0)` to `Task(Count - 1)`, each in a process of its own and as many
-/// at once as there are cores. Returns their results, which must be exit
+/// Runs `Task(0)` to `Task(Count - 1)`, each in a process of its own and as
+/// many at once as there are cores. Returns their results, which must be exit
 /// statuses; `Crashed` for one that throws.
 std::vector<int> runInParallel(size_t Count,
                                const std::function<int(size_t)> &Task);

@@ -13,9 +13,8 @@ namespace fs = std::filesystem;
 using llvm::StringRef;
 
 constexpr const char *CompilersVariables[] = {
-    "CPATH",    "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH",
-    "OMPI_CC",  "OMPI_CXX",       "MPICH_CC",
-    "MPICH_CXX", "SOURCE_DATE_EPOCH"};
+    "CPATH",    "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "OMPI_CC",
+    "OMPI_CXX", "MPICH_CC",       "MPICH_CXX",          "SOURCE_DATE_EPOCH"};
 constexpr StringRef PrefixMap = "-ffile-prefix-map=";
 
 Words currentEnvironment() {
@@ -36,7 +35,8 @@ void setEnvironment(const Words &Settings) {
 }
 
 /// The files that the record's command reads now.
-std::vector<RecordedFile> filesOf(const CompileRecord &Compiled, ScannedSource Scanned, Scratch &Files) {
+std::vector<RecordedFile> filesOf(const CompileRecord &Compiled,
+                                  ScannedSource Scanned, Scratch &Files) {
   // Beyond this, the headers are those of a library, which seldom change.
   constexpr size_t MostText = 1 << 20;
   const Command Line = Compiled.command();
@@ -49,7 +49,8 @@ std::vector<RecordedFile> filesOf(const CompileRecord &Compiled, ScannedSource S
   size_t Total = 0;
   for (ScannedFile &File : Scanned.Files) {
     Total += File.IsSystem ? 0 : File.Text.size();
-    const bool IsKept = Recorded.empty() || (!File.IsSystem && Total < MostText);
+    const bool IsKept =
+        Recorded.empty() || (!File.IsSystem && Total < MostText);
     Recorded.push_back({File.Path, llvm::xxh3_64bits(File.Text),
                         IsKept ? std::move(File.Text) : ""});
   }
@@ -61,8 +62,10 @@ bool readsRecordedText(const CompileRecord &Compiled) {
     return false;
   const Surroundings Inside(Compiled);
   Scratch Files;
-  return std::ranges::equal(filesOf(Compiled, scan(Compiled.Source, flagsOf(Compiled.command())), Files), Compiled.Files, {},
-                            &RecordedFile::Hash, &RecordedFile::Hash);
+  return std::ranges::equal(
+      filesOf(Compiled, scan(Compiled.Source, flagsOf(Compiled.command())),
+              Files),
+      Compiled.Files, {}, &RecordedFile::Hash, &RecordedFile::Hash);
 }
 
 /// Where the path starts in a word that names a file or a folder: after `-I`,
@@ -166,15 +169,15 @@ Command CompileRecord::command() const {
 }
 
 CompileRecord recordOf(const Words &Compiler, const Command &Line,
-                const Argument &Source, const ScannedSource &Scanned,
- Scratch &Files) {
+                       const Argument &Source, const ScannedSource &Scanned,
+                       Scratch &Files) {
   CompileRecord Compiled{.Compiler = Compiler,
-                  .Directory = fs::current_path(),
-                  .Environment = currentEnvironment(),
-                  .Source = Source.Text[0],
-                  .Language = Source.Language,
-                  .Flags = Line.with(ArgumentKind::Flag),
-                  .Options = Line.StencilcOptions};
+                         .Directory = fs::current_path(),
+                         .Environment = currentEnvironment(),
+                         .Source = Source.Text[0],
+                         .Language = Source.Language,
+                         .Flags = Line.with(ArgumentKind::Flag),
+                         .Options = Line.StencilcOptions};
   if (const auto Program = llvm::sys::findProgramByName(Compiler[0]))
     Compiled.Compiler[0] = fs::absolute(*Program);
   Compiled.Files = filesOf(Compiled, Scanned, Files);
@@ -199,8 +202,8 @@ CompileRecord withoutMappedPrefixes(CompileRecord Compiled) {
     Hide(Compiled.Source);
     for (RecordedFile &File : Compiled.Files)
       Hide(File.Path);
-    for (Argument A : parseCommand(std::exchange(Compiled.Flags, {}), false)
-                          .Arguments) {
+    for (Argument A :
+         parseCommand(std::exchange(Compiled.Flags, {}), false).Arguments) {
       // A macro's value is part of the program.
       if (!matches(A.Text[0], "-D* --define-macro* -Wp,*"))
         Hide(A.Text.back());
@@ -210,7 +213,8 @@ CompileRecord withoutMappedPrefixes(CompileRecord Compiled) {
   return Compiled;
 }
 
-std::optional<CompileRecord> restore(const CompileRecord &Compiled, const fs::path &Folder) {
+std::optional<CompileRecord> restore(const CompileRecord &Compiled,
+                                     const fs::path &Folder) {
   if (Compiled.IsSource || readsRecordedText(Compiled))
     return Compiled;
   const CompileRecord Moved = movedUnder(Folder, Compiled);

@@ -49,8 +49,8 @@ struct CompileRecord {
 
 /// Records the compilation of one source of the command, but for its symbols.
 CompileRecord recordOf(const Words &Compiler, const Command &Line,
-                const Argument &Source, const ScannedSource &Scanned,
- Scratch &Files);
+                       const Argument &Source, const ScannedSource &Scanned,
+                       Scratch &Files);
 
 /// The record with the build's folder hidden, if -ffile-prefix-map asks for it.
 CompileRecord withoutMappedPrefixes(CompileRecord Compiled);
@@ -59,7 +59,7 @@ CompileRecord withoutMappedPrefixes(CompileRecord Compiled);
 /// since been changed, moved or deleted, it reads copies under `Folder`.
 /// Returns nothing if the text is lost.
 std::optional<CompileRecord> restore(const CompileRecord &Compiled,
-                              const std::filesystem::path &Folder);
+                                     const std::filesystem::path &Folder);
 
 std::string encode(const CompileRecord &Compiled);
 /// The records whose encodings are joined in `Bytes`. None if any is damaged,

@@ -21,8 +21,8 @@ struct ScannedSource {
   /// the environment name. Empty if the source is not a regular file.
   std::vector<ScannedFile> Files;
   bool MayHavePragma = false;
-  /// Whether its meaning lies in compiled files too: it is a C++ module unit, or
-  /// starts with a header that GCC has precompiled.
+  /// Whether its meaning lies in compiled files too: it is a C++ module unit,
+  /// or starts with a header that GCC has precompiled.
   bool UsesCompiledInput = false;
   /// A macro names some header, so `Files` may lack it.
   bool HasComputedInclude = false;

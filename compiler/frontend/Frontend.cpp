@@ -55,12 +55,13 @@ public:
       return std::move(File);
     File.Identity += ir::join(Input.Main.Flags);
     if (const std::string &Scratch = Input.Main.RestoredIn; !Scratch.empty())
-      for (size_t At = 0; (At = File.Identity.find(Scratch)) != std::string::npos;)
+      for (size_t At = 0;
+           (At = File.Identity.find(Scratch)) != std::string::npos;)
         File.Identity.erase(At, Scratch.size());
     const std::vector<FoundLoop> Loops = Main->loops();
     for (const FoundLoop &Each : Loops)
       if (!Input.Definers)
- addSources(Each.Clauses);
+        addSources(Each.Clauses);
     ChainSearch Chains = chainSearch(Loops);
     std::vector<Span> Taken;
     for (const FoundLoop &Each : Loops) {
@@ -172,9 +173,10 @@ private:
       const auto Known = std::ranges::find(
           Others, From.Key, [](const Further &Each) { return Each.From.Key; });
       if (From.Key != Input.Main.Key)
-        Candidates.push_back(Known != Others.end()
-                                 ? &*Known
-                                 : &Others.emplace_back(Further{From, nullptr, false}));
+        Candidates.push_back(
+            Known != Others.end()
+                ? &*Known
+                : &Others.emplace_back(Further{From, nullptr, false}));
     }
     return Candidates;
   }
@@ -339,9 +341,11 @@ private:
             std::ranges::count(File.InlinedFiles, Full) == 0)
           File.InlinedFiles.push_back(Full);
       std::vector<MacroInput> Own = Each.Parsed->macroInputs();
-      std::erase_if(Own, [](const MacroInput &Macro) { return Macro.IsInText; });
+      std::erase_if(Own,
+                    [](const MacroInput &Macro) { return Macro.IsInText; });
       if (Input.Definers)
-        File.FurtherChecks[Each.From.Key] = macroChecks(Own, Each.Parsed->isCxx());
+        File.FurtherChecks[Each.From.Key] =
+            macroChecks(Own, Each.Parsed->isCxx());
       else if (Each.From.Flags == Input.Main.Flags)
         for (const MacroInput &Macro : Own)
           if (std::ranges::count(Inputs, Macro.Name, &MacroInput::Name) == 0)

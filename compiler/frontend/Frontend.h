@@ -187,8 +187,8 @@ struct ParsedFile {
   /// The same for the macros that the user's files define. It must follow their
   /// text.
   std::string DefinitionChecks;
-  /// With `Request::Definers`: the `MacroChecks` of each source that was inlined
-  /// from, by its key. Its own compiler and flags must pass them.
+  /// With `Request::Definers`: the `MacroChecks` of each source that was
+  /// inlined from, by its key. Its own compiler and flags must pass them.
   std::map<std::string, std::string> FurtherChecks;
 };
 

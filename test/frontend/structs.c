@@ -2,8 +2,7 @@
 // RUN: %same-as-plain --exact --strategy=partial-diamond --expect=tiled %s %S/Inputs/solver.c | FileCheck %s
 // CHECK-COUNT-2: steps=25
 
-// The other file must be compiled by the same command.
-// RUN: stencil-cc %probe -Xstencilc --with=%S/Inputs/solver.c -c %s -o %t.o 2>&1 | FileCheck %s --check-prefix=APART
+// Only stencil-cc can add to the other file.
 // RUN: stencilc --with=%S/Inputs/solver.c %s -o %t.c -- %probe 2>&1 | FileCheck %s --check-prefix=APART
 // APART: warning: stencil left as written: {{.*}} [hidden-variable]
 #include "probe.h"

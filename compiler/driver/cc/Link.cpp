@@ -53,8 +53,9 @@ public:
     if (!Marked.empty())
       Extra.emplace_back(IgnoreOurPragmas);
     if (Marked.empty() && llvm::none_of(Inputs.Objects, [](auto &Object) {
-          return llvm::any_of(Object.Records,
-                              [](const CompileRecord &R) { return R.AwaitsLink; });
+          return llvm::any_of(Object.Records, [](const CompileRecord &R) {
+            return R.AwaitsLink;
+          });
         }))
       return linkAsGiven();
     // If the trial fails, so will this, with the linker's own messages.
@@ -100,7 +101,8 @@ private:
     for (const Argument &A : Line.Arguments) {
       if (A.Kind != ArgumentKind::Source)
         continue;
-      CompileRecord Each = recordOf(Compiler, Line, A, scan(A.Text[0], flagsOf(Line)), Files);
+      CompileRecord Each =
+          recordOf(Compiler, Line, A, scan(A.Text[0], flagsOf(Line)), Files);
       Each.IsSource = true;
       Each.AwaitsLink = Marked.contains(&A);
       Each.Object = Inputs.Objects.size() + Units.size();
@@ -147,11 +149,11 @@ private:
       Units[Number].Folder = Folder / std::to_string(Number);
     }
     writeFile(Folder / handover::Program, Program);
-    const int Status =
-        run(Words{stencilcProgram(), "--link", "--handover=" + Folder.string()} +
-                Line.StencilcOptions + Words{"--"} +
-                Line.with(ArgumentKind::LinkerFlag) + unrecordedDefinitions(),
-            Files);
+    const int Status = run(
+        Words{stencilcProgram(), "--link", "--handover=" + Folder.string()} +
+            Line.StencilcOptions + Words{"--"} +
+            Line.with(ArgumentKind::LinkerFlag) + unrecordedDefinitions(),
+        Files);
     if (Status == Crashed)
       return giveUp("stencilc crashed; please report this");
     return Status == 0 && compileChanged();
@@ -160,11 +162,13 @@ private:
   Outcome compile(const Unit &U) const {
     Scratch Own(U.Folder);
     const CompileRecord Restored =
-        decodeRecords(readFile(U.Folder / handover::Restored).value_or("")).at(0);
+        decodeRecords(readFile(U.Folder / handover::Restored).value_or(""))
+            .at(0);
     const Surroundings Inside(Restored);
     // Its warnings were given when it was first compiled.
     Command Again = Restored.command();
-    Again.Arguments.insert(Again.Arguments.begin(), {ArgumentKind::Flag, {"-w"}});
+    Again.Arguments.insert(Again.Arguments.begin(),
+                           {ArgumentKind::Flag, {"-w"}});
     const Command &Used = U.Source ? Line : Again;
     const Job Work{Restored.Compiler,
                    askCompiler(Restored.Compiler, Used, Restored.Language, Own),
@@ -184,9 +188,10 @@ private:
     for (const Unit &U : Units)
       if (fs::exists(U.Folder / handover::Restored))
         Changed.push_back(&U);
-    const std::vector<int> Results = runInParallel(Changed.size(), [&](size_t N) {
-      return static_cast<int>(compile(*Changed[N]));
-    });
+    const std::vector<int> Results =
+        runInParallel(Changed.size(), [&](size_t N) {
+          return static_cast<int>(compile(*Changed[N]));
+        });
     std::map<size_t, Words> Parts;
     for (const auto &[U, Result] : llvm::zip(Changed, Results)) {
       if (Result == static_cast<int>(Outcome::AsWritten))

@@ -140,11 +140,13 @@ bool LinkInputs::hasLinkerWord(std::string_view Patterns) const {
 /// The copy keeps the archive's name, by which --exclude-libs knows it.
 std::string LinkInputs::copyOfArchive(size_t File, const Words &Compiler,
                                       Scratch &Files) const {
-  const std::string Copy = Files.makeFolder() / fs::path(Paths[File]).filename();
+  const std::string Copy =
+      Files.makeFolder() / fs::path(Paths[File]).filename();
   const fs::path Folder = Files.makeFolder();
   const Captured Archiver =
       capture(Compiler + Words{"-print-prog-name=ar"}, Files);
-  Words Line = {Archiver.Status ? "ar" : StringRef(Archiver.Output).trim().str(),
+  Words Line = {Archiver.Status ? "ar"
+                                : StringRef(Archiver.Output).trim().str(),
                 "-qcs", Copy};
   for (size_t Number = 0; Number < Objects.size(); ++Number) {
     const LinkedObject &Member = Objects[Number];

@@ -18,7 +18,7 @@ struct LinkedObject {
   size_t File = 0; ///< Which of the command's files holds it.
   bool IsMember = false;
   std::vector<CompileRecord> Records{};
-  bool IsLoaded = true; ///< The linker takes it into the program.
+  bool IsLoaded = true;      ///< The linker takes it into the program.
   std::string Replacement{}; ///< The path of an object to link in its place.
 };
 

@@ -151,8 +151,9 @@ void attachRecord(CompileRecord Compiled, const std::string &Path) {
     return;
   std::string Object = readFile(Path).value_or("");
   Compiled.Symbols = symbolsOf(Object);
-  if (const auto Whole = withPayload(
-          std::move(Object), encode(withoutMappedPrefixes(std::move(Compiled)))))
+  if (const auto Whole =
+          withPayload(std::move(Object),
+                      encode(withoutMappedPrefixes(std::move(Compiled)))))
     writeFile(fs::canonical(Path), *Whole);
 }
 
@@ -222,8 +223,8 @@ int build(const Words &Compiler, const Command &Line, const Settings &Options,
 }
 
 /// Runs a command that makes no code, such as -E.
-int inspect(const Words &Compiler, const Command &Line,
- const Settings &Options, Scratch &Files) {
+int inspect(const Words &Compiler, const Command &Line, const Settings &Options,
+            Scratch &Files) {
   const auto Source = std::ranges::find_if(Line.Arguments, [&](auto &A) {
     return A.Kind == ArgumentKind::Source &&
            scan(A.Text[0], flagsOf(Line)).MayHavePragma;
@@ -236,9 +237,9 @@ int inspect(const Words &Compiler, const Command &Line,
   if (!Status && Options.FpgaSim && Line.has("-E") &&
       std::ranges::none_of(OtherForms, [&](auto &F) { return Line.has(F); }))
     appendFurtherInputs({Compiler,
-                        askCompiler(Compiler, Line, Source->Language, Files),
-                        Line, *Source, Line.Output},
-                       Files);
+                         askCompiler(Compiler, Line, Source->Language, Files),
+                         Line, *Source, Line.Output},
+                        Files);
   return Status;
 }
 

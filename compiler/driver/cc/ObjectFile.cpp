@@ -111,8 +111,9 @@ ObjectSymbols symbolsOf(std::string_view Object) {
       Symbols.ListBytes += S.sh_size;
   for (Words *List : {&Symbols.Strong, &Symbols.Weak, &Symbols.Undefined})
     std::ranges::sort(*List);
-  Symbols.AreKnown = !File.Sections.empty() &&
-                     !std::ranges::binary_search(Symbols.Weak, "__gnu_lto_slim");
+  Symbols.AreKnown =
+      !File.Sections.empty() &&
+      !std::ranges::binary_search(Symbols.Weak, "__gnu_lto_slim");
   return Symbols;
 }
 

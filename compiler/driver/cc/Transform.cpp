@@ -214,8 +214,8 @@ void appendFurtherInputs(const Job &Work, Scratch &Files) {
   for (const std::string &Path : readList(Folder / handover::Inputs)) {
     Lines << "# 1 \"";
     Lines.write_escaped(Path);
-    Lines << "\"\n/* read: "
-          << llvm::xxh3_64bits(readFile(Path).value_or("")) << " */\n";
+    Lines << "\"\n/* read: " << llvm::xxh3_64bits(readFile(Path).value_or(""))
+          << " */\n";
   }
   if (Work.Object.empty() || Work.Object == "-")
     std::cout << Text;

@@ -1,5 +1,6 @@
 // The sources of a program that stencil-cc links, as their records give them.
-// A source is restored, and its compiler is asked about, only when it is needed.
+// A source is restored, and its compiler is asked about, only when it is
+// needed.
 #ifndef STENCILC_DRIVER_TOOL_LINKEDSOURCES_H
 #define STENCILC_DRIVER_TOOL_LINKEDSOURCES_H
 

@@ -122,7 +122,8 @@ private:
       for (const auto &[Key, Texts] : Marked.Exports)
         if (!L.Plans.empty())
           for (const std::string &Text : Texts)
-            Units[LinkedSources::numberOf(Key)].Exports.insert({SIZE_MAX, 0, Text});
+            Units[LinkedSources::numberOf(Key)].Exports.insert(
+                {SIZE_MAX, 0, Text});
   }
 
   /// Whether there is a chain in the sources that this one's callees lead to.
@@ -145,7 +146,8 @@ private:
     std::optional<TranslationUnit> &Analyzed = Units[Number].Analyzed;
     if (std::set<size_t> Seen; !Analyzed || leadsToChain(Number, Seen))
       return;
-    for (auto &&[L, Marked] : llvm::zip(Analyzed->Loops, Analyzed->Parsed.Loops))
+    for (auto &&[L, Marked] :
+         llvm::zip(Analyzed->Loops, Analyzed->Parsed.Loops))
       if (L.Split && Marked.Chains.empty())
         L.Refused = L.Split;
   }
@@ -210,7 +212,8 @@ private:
     Settings Options = Link;
     for (size_t Number = 0; Number < Units.size(); ++Number) {
       Unit &U = Units[Number];
-      if (!U.Analyzed || (!Sources.record(Number).AwaitsLink && U.Callees.empty()))
+      if (!U.Analyzed ||
+          (!Sources.record(Number).AwaitsLink && U.Callees.empty()))
         continue;
       Reported.push_back(std::move(*U.Analyzed));
       Options.Report |= U.Options.Report;

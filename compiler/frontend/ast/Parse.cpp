@@ -309,7 +309,8 @@ std::shared_ptr<ParseCache> makeParseCache() {
 }
 
 std::unique_ptr<TranslationUnit> parseUnit(const Source &From, bool IsMain,
-                                           const Request &Input, Linker &Shared) {
+                                           const Request &Input,
+                                           Linker &Shared) {
   std::shared_ptr<ClangAst> Own;
   std::shared_ptr<ClangAst> &Ast =
       Input.Parsed ? Input.Parsed->ByKey[From.key()] : Own;

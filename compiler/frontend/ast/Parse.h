@@ -72,7 +72,8 @@ public:
 };
 
 std::unique_ptr<TranslationUnit> parseUnit(const Source &From, bool IsMain,
-                                           const Request &Input, Linker &Shared);
+                                           const Request &Input,
+                                           Linker &Shared);
 
 } // namespace stencilc::frontend
 
