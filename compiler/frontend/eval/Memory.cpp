@@ -2,6 +2,8 @@
 // root names a scalar, whose value is followed. Any other is an array element.
 #include "frontend/eval/Evaluator.h"
 
+#include "frontend/eval/Upwind.h"
+
 #include <algorithm>
 
 namespace stencilc::frontend {
@@ -164,6 +166,9 @@ Expr Evaluator::load(Expr Address, Type T, const Node &N) {
        Symbols.depends(Operands[0]) & OnRead))
     return ir::select(Operands[0], load(Operands[1], T, N),
                       load(Operands[2], T, N));
+  if (const auto Split = splitAddress(Address, Symbols))
+    return ir::select(Split->Test, load(Split->IfTrue, T, N),
+                      load(Split->IfFalse, T, N));
   const auto [Root, Offset] = Symbols.rooted(Address);
   const Variable *Var = Root && !Symbols.symbol(Root, Symbol::Form::Scalar)
                             ? Symbols.variableOf(Root)
