@@ -146,13 +146,13 @@ static stencilc_bound describeBound(Expr Value, Descriptor &D) {
 
 /// Notes the time levels and the lists by which an access indexes its buffer,
 /// and those that share its storage.
-static void noteIndexing(const Region &R, size_t StageNumber,
-                         const Access &Element, Descriptor &D) {
+static void noteIndexing(const Region &R, int List, const Access &Element,
+                         Descriptor &D) {
   const Buffer &B = R.Buffers[Element.Buffer];
   for (int Turn = 0; Turn < D.Region.period; ++Turn) {
     stencilc_buffer &Entry = D.Buffers[storageAt(R, Element.Buffer, Turn)];
     if (B.ItemStride)
-      Entry.list_stages |= 1ULL << StageNumber;
+      Entry.list_stages |= 1ULL << List;
     if (!B.StepStride)
       continue;
     if (!std::exchange(Entry.by_step, 1))
@@ -182,9 +182,12 @@ static void describeBuffers(const Region &R, Descriptor &D) {
                            : STENCILC_BY_VALUE;
     Entry.table_bytes = describeBound(B.LookupBytes, D);
   }
-  for (size_t Number = 0; Number < R.Stages.size(); ++Number)
-    for (const Access &Element : accessesOf(R.Stages[Number]))
-      noteIndexing(R, Number, Element, D);
+  int Lists = 0;
+  for (const Stage &S : R.Stages) {
+    for (const Access &Element : accessesOf(S))
+      noteIndexing(R, S.Points ? Lists : 0, Element, D);
+    Lists += S.Points.has_value();
+  }
   for (const Access &Element : controlLoadsOf(R))
     noteIndexing(R, 0, Element, D);
 }

@@ -17,13 +17,27 @@ Plan::whyNot(const tiling::Strategy &S) const {
   return Entry == Applicable.end() ? None : Entry->Excluded;
 }
 
-Result<Plan> makePlan(Region R, const Options &Asked, const PassDumps &Dumps) {
-  if (R.Stages.size() > STENCILC_MAX_STAGES)
+/// Why the descriptor's tables cannot hold the region, if they cannot.
+static std::optional<NotApplicable> whyNoDescriptor(const Region &R) {
+  // These sets are the bits of one word.
+  constexpr int MostInSet = 64;
+  if (std::ranges::count_if(R.Stages, [](const Stage &S) {
+        return S.Points.has_value();
+      }) > MostInSet)
     return NotApplicable{
-        cat("a step has more than ", STENCILC_MAX_STAGES, " sweeps")};
+        cat("a step has more than ", MostInSet, " loops over lists of points")};
+  if (!R.Exchanges.empty() && R.Stages.size() > MostInSet)
+    return NotApplicable{cat("a step that exchanges halos has more than ",
+                             MostInSet, " stages")};
   if (R.Reductions.size() > STENCILC_MAX_REDUCTIONS)
     return NotApplicable{
         cat("a step has more than ", STENCILC_MAX_REDUCTIONS, " reductions")};
+  return std::nullopt;
+}
+
+Result<Plan> makePlan(Region R, const Options &Asked, const PassDumps &Dumps) {
+  if (std::optional<NotApplicable> Why = whyNoDescriptor(R))
+    return *Why;
   Result<passes::Results> Analyzed = passes::runRegionPasses(
       R, {Asked.Exact, Asked.relaxesArithmetic(), Asked.Steady, Asked.Mpi},
       Dumps);

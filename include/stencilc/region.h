@@ -9,8 +9,7 @@
 extern "C" {
 #endif
 
-#define STENCILC_MAX_STAGES 64
-#define STENCILC_MAX_REDUCTIONS 16
+#define STENCILC_MAX_REDUCTIONS 64
 
 /* A set of axes is the bitwise or of these: axis a is bit a. */
 enum stencilc_axis {
@@ -133,7 +132,8 @@ struct stencilc_buffer {
   /* Whether it has a time index, and that index's least and greatest offset. */
   int by_step;
   long long step_lo, step_hi;
-  /* Bit s is set if sparse stage s indexes it by the place in its list. */
+  /* Bit n is set if the n-th sparse stage indexes it by the place in its list.
+   */
   unsigned long long list_stages;
   enum stencilc_indexing indexing;
   struct stencilc_bound table_bytes;

@@ -199,7 +199,8 @@ static Box initialFootprint(const Instance &Inst,
 
 void bindFootprints(Instance &Inst, Int Steps) {
   const stencilc_region &Region = *Inst.Region;
-  std::array<Box, STENCILC_MAX_STAGES> Hulls;
+  std::vector<Box> &Hulls = Inst.Hulls;
+  Hulls.resize(Region.stage_count);
   Inst.Space.Hull = {};
   for (int Stage = 0; Stage < Region.stage_count; ++Stage) {
     Hulls[Stage] = sweptHull(Inst, Stage, Steps);

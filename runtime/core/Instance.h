@@ -33,6 +33,7 @@ struct Instance {
   std::vector<stencilc_array> Arrays;
   /// The run-time values that the access table refers to.
   std::vector<stencilc_value> AccessValues;
+  std::vector<Box> Hulls; ///< Of each stage's points in all the steps.
   /// For each buffer, the hull of the elements that are accessed, of it or of a
   /// buffer that it is swapped with.
   std::vector<Box> Footprints;

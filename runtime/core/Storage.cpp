@@ -124,8 +124,9 @@ bool addBuffer(const Instance &Inst, int Number, Int Steps,
     L.Dimensions[Axis] = {Array.stride[Axis], Footprint.lo[Axis],
                           Footprint.hi[Axis]};
   Int Items = 1;
-  for (int Stage = 0; Stage < Inst.Region->stage_count; ++Stage)
-    if (Buffer.list_stages >> Stage & 1)
+  for (int Stage = 0, List = 0;
+       Buffer.list_stages && Stage < Inst.Region->stage_count; ++Stage)
+    if (Inst.stages()[Stage].locate && Buffer.list_stages >> List++ & 1)
       Items = std::max<Int>(Items, std::ssize(Inst.Points[Stage]));
   L.Dimensions[MaxAxes] = {Array.item_stride, 0, Items};
   if (!Buffer.by_step)

@@ -81,8 +81,8 @@ static Storage describeStorage(const Instance &Inst, int Buffer, Int Steps) {
     S.StepOffsets = {B.step_lo, B.step_hi + 1};
     S.Levels = {B.step_lo, Steps + B.step_hi};
   }
-  for (int Stage = 0; Stage < Inst.Region->stage_count; ++Stage)
-    if (B.list_stages >> Stage & 1) {
+  for (int Stage = 0, List = 0; Stage < Inst.Region->stage_count; ++Stage)
+    if (Inst.stages()[Stage].locate && B.list_stages >> List++ & 1) {
       S.Items = std::max<Int>(S.ListStage < 0 ? 0 : S.Items,
                               std::ssize(Inst.Points[Stage]));
       S.ListStage = Stage;

@@ -65,6 +65,20 @@ def stages(count: int) -> str:
     return solver(2, step, arrays=arrays[1:-1])
 
 
+def long_step(count: int) -> str:
+    """Sweeps through 100 arrays, each after the updates of its source's four edges."""
+    arrays = ["u", *(f"w{k}" for k in range(98)), "v"]
+    step = ""
+    for k in range(count // 5):
+        source, to = arrays[k % 100], arrays[(k + 1) % 100]
+        for edge, inside in ("0", "1"), ("n - 1", "n - 2"):
+            step += nest(1, 1, f"{source}[{edge}][i] = {source}[{inside}][i];")
+            step += nest(1, 1, f"{source}[i][{edge}] = {source}[i][{inside}];")
+        value = f"{weighted(cross(2, 1), source)} + {k + 1}e-4 * {arrays[k * 7 % 100]}[i][j]"
+        step += nest(2, 1, f"{to}[i][j] = {value};")
+    return solver(2, step, arrays=arrays[1:-1])
+
+
 def terms(count: int) -> str:
     """Products of neighbours, in sums of ten."""
     taps = [cell("u", at) for at in cross(2, 1)]
@@ -100,6 +114,7 @@ KINDS: dict[str, Callable[[int], str]] = {
     "box": box,
     "cube": cube,
     "stages": stages,
+    "long-step": long_step,
     "terms": terms,
     "depth": depth,
     "calls": calls,

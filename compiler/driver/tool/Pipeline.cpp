@@ -26,16 +26,26 @@
 namespace stencilc::driver {
 namespace {
 
+/// A limit on something that a region's stages add up to. Each stage raises it,
+/// so that only stages of an absurd size reach it.
+struct Allowance {
+  size_t Base, PerStage;
+
+  size_t of(const ir::Region &R) const {
+    return Base + PerStage * (std::max<size_t>(R.Stages.size(), 1) - 1);
+  }
+};
+
 // Real stencils take some 30 kB, which compile in a second. A loop's regions
 // may together take twice these limits.
-constexpr size_t LongestKernels = 1 << 20;
-constexpr size_t MostOperations = 16000;
+constexpr Allowance LongestKernels = {1 << 20, 32 << 10};
+constexpr Allowance MostOperations = {16000, 250};
 
 /// Bounds the time that planning and writing the kernels will take.
 std::optional<ir::RejectReason>
 checkSize(const std::vector<ir::Region> &Regions) {
   // Writing a conditional takes time in proportion to its whole sweep.
-  constexpr size_t MostBranchWork = 6000000;
+  constexpr Allowance MostBranchWork = {6000000, 20000};
   size_t Total = 0, BranchWork = 0;
   for (const ir::Region &R : Regions) {
     size_t Operations = 0;
@@ -45,13 +55,13 @@ checkSize(const std::vector<ir::Region> &Regions) {
       BranchWork += Nodes.size() *
                     std::ranges::count(Nodes, ir::Op::Select, &ir::Node::Kind);
     }
-    if (BranchWork > MostBranchWork)
+    if (BranchWork > MostBranchWork.of(R))
       return ir::tooLarge(
           R.Where, "its sweeps have too many conditions for their length");
     Total += Operations;
-    if (Operations > MostOperations || Total > 2 * MostOperations)
+    if (Operations > MostOperations.of(R) || Total > 2 * MostOperations.of(R))
       return ir::tooLarge(R.Where, "its sweeps have more than " +
-                                       std::to_string(MostOperations) +
+                                       std::to_string(MostOperations.of(R)) +
                                        " operations");
   }
   return std::nullopt;
@@ -105,7 +115,8 @@ std::optional<ir::RejectReason> compileRegions(const ir::PassDumps &Dumps,
     const size_t Own =
         L.Kernels.emplace_back(std::get<0>(std::move(Compiled))).Bytes;
     Bytes += Own;
-    if (Own > LongestKernels || Bytes > 2 * LongestKernels)
+    if (Own > LongestKernels.of(P.Region) ||
+        Bytes > 2 * LongestKernels.of(P.Region))
       return codegen::overlongKernels(P.Region);
   }
   return std::nullopt;
