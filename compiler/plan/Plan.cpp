@@ -1,6 +1,7 @@
 #include "plan/Plan.h"
 
 #include "ir/Text.h"
+#include "plan/Economy.h"
 #include "plan/Filter.h"
 #include "stencilc/region.h"
 
@@ -50,6 +51,7 @@ Result<Plan> makePlan(Region R, const Options &Asked, const PassDumps &Dumps) {
     Analyses->Shapes.push_back(
         chooseShape(R, Analyses->Divisions.Inverted.Stages[Stage],
                     Analyses->Stages[Stage], !Asked.FastMath));
+  economize(R, Analyses->Stages, Analyses->Shapes);
 
   Plan P{R, Asked, analysis::findProperties(R), {}, Analyses};
   filterStrategies(P, *Analyses, Dumps);

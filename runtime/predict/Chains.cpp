@@ -170,12 +170,18 @@ private:
         1.0, Cost.Bytes / std::max(Cost.SweptBytes, 1.0) * (1 + Reloaded) +
                  spilled(C, sharedCache()));
     const double FromLastCache =
-        (1 - FromMemory) * spilled(C, P.Target.SecondCache * 0.7);
+        (1 - FromMemory) * spilled(C, P.Target.SecondCache * 0.7) / 2;
     const double Moving =
         W.SweptBytes * (FromMemory / supplyRate(P, C.Threads) +
                         FromLastCache / (LastCacheRate * Cores));
     const double Waiting = C.Threads > 1 ? TeamSeconds / heightOf(C) : 0;
-    return std::hypot(Computing, Moving) + Waiting;
+    // The processor's prefetchers take some hundred points to find a row, and
+    // start again in each of its pieces.
+    constexpr double UnprefetchedPoints = 256;
+    const double Restarts = Across == Inner ? Columns - 1 : 0;
+    return std::hypot(Computing, Moving) *
+               (1 + Restarts * UnprefetchedPoints / P.Space.extent(Inner)) +
+           Waiting;
   }
 
   /// The share of the reuse that a cache misses. Much of it is between links

@@ -5,6 +5,7 @@
 
 #include "frontend/source/Refusals.h"
 
+#include <algorithm>
 #include <cstdint>
 
 namespace stencilc::frontend {
@@ -14,7 +15,7 @@ namespace stencilc::frontend {
 class BudgetScope {
 public:
   BudgetScope(int64_t &Left, const ir::Location &Loop)
-      : Left(Left), Loop(Loop) {
+      : Left(Left), AtStart(Left), Loop(Loop) {
     Current = this;
   }
   BudgetScope(const BudgetScope &) = delete;
@@ -24,16 +25,29 @@ public:
   static void charge(int64_t Operations = 1) {
     if (!Current)
       return;
-    Current->Left -= Operations;
+    Current->Used += Operations;
+    Current->Left = Current->AtStart - Current->Used / Current->Discount;
     if (Current->Left < 0)
       refuse(
           refusal("limit", Current->Loop, "the loop is too large to analyse"),
           Rejection::Form::OutOfBudget);
   }
 
+  /// A long step may take time in proportion to its effects on memory. So this
+  /// scope's operations, past and future, count for that much less.
+  static void allowFor(size_t Effects) {
+    constexpr int64_t UsualEffects = 32, MostDiscount = 64;
+    if (Current)
+      Current->Discount = std::clamp<int64_t>(Effects / UsualEffects,
+                                              Current->Discount, MostDiscount);
+  }
+
 private:
   static inline const BudgetScope *Current = nullptr;
   int64_t &Left;
+  const int64_t AtStart;
+  // Scopes are declared `const`.
+  mutable int64_t Used = 0, Discount = 1;
   const ir::Location &Loop;
 };
 

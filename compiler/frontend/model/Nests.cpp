@@ -1,5 +1,6 @@
 #include "frontend/model/Nests.h"
 
+#include "frontend/eval/Budget.h"
 #include "frontend/model/Subscripts.h"
 
 #include <algorithm>
@@ -203,6 +204,7 @@ bool selectsPoints(const Effect &Action, const Trace &Step) {
 
 Nest nestOf(const Effect &Source, const Trace &Step, Recurrences &Evolution,
             RegionBuilder &Builder, SymbolTable &Symbols) {
+  BudgetScope::allowFor(Step.Effects.size());
   const auto Resolve = [&](Expr E) {
     return sameInEveryState(Evolution.resolve(E), Evolution, Builder, Symbols);
   };
