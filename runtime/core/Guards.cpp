@@ -22,6 +22,38 @@ bool hasDistinctElements(Lattice L) {
   return true;
 }
 
+/// The same elements, with strides that are not negative and ranges from 0.
+Lattice fromLowest(Lattice L) {
+  L.Base = L.Begin;
+  for (Dimension &D : L.Dimensions)
+    D = {std::abs(D.Stride), 0, D.Hi - D.Lo};
+  std::ranges::stable_sort(L.Dimensions, std::greater(), &Dimension::Stride);
+  return L;
+}
+
+/// Whether the two are boxes of one array that do not meet, as are the layers
+/// at the two ends of its rows. `B` must not start in an earlier column.
+bool areBoxesApart(const Lattice &A, const Lattice &B) {
+  Lattice Hull = fromLowest(A);
+  const Lattice Other = fromLowest(B);
+  WideInt Rest = Other.Base - Hull.Base;
+  bool IsApart = false;
+  for (size_t Number = 0; Number < Hull.Dimensions.size(); ++Number) {
+    Dimension &D = Hull.Dimensions[Number];
+    if (D.Stride != Other.Dimensions[Number].Stride)
+      return false;
+    if (D.Stride == 0)
+      continue;
+    const auto Lo = static_cast<Int>(Rest / D.Stride - (Rest % D.Stride < 0));
+    const Int Hi = Lo + Other.Dimensions[Number].Hi;
+    Rest -= static_cast<WideInt>(Lo) * D.Stride;
+    IsApart |= Lo >= D.Hi || Hi <= 0;
+    D = {D.Stride, std::min<Int>(0, Lo), std::max(D.Hi, Hi)};
+  }
+  return IsApart && Rest == 0 && A.ElementSize == B.ElementSize &&
+         hasDistinctElements(Hull);
+}
+
 /// Two fields of an array of structs share a range of addresses but no element.
 /// They do if they form one lattice, with their distance as a further stride.
 bool interleave(Lattice A, const Lattice &B) {
@@ -86,7 +118,8 @@ const char *checkLattices(Instance &Inst, Int Steps, Rows Kept) {
       return "index-leaves-row";
     for (auto B = A + 1; B != All.end() && B->Begin < A->End; ++B)
       if ((A->Written || B->Written) && !interleave(*A, *B) &&
-          !interleave(fromFirstElement(*A), fromFirstElement(*B)))
+          !interleave(fromFirstElement(*A), fromFirstElement(*B)) &&
+          !areBoxesApart(*A, *B) && !areBoxesApart(*B, *A))
         return "overlap";
   }
   return nullptr;

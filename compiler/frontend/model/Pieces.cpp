@@ -143,7 +143,7 @@ static std::optional<Threshold> thresholdOf(Expr Test, Expr Counter,
 }
 
 /// The arrays that `E` reads at every point.
-static void addSureArrays(Expr E, ExprSet &Into, ExprSet &Seen,
+static void addSureArrays(Expr E, std::set<Expr> &Into, ExprSet &Seen,
                           SymbolTable &Symbols) {
   if (!(Symbols.depends(E) & OnRead) || !Seen.insert(E).second)
     return;
@@ -162,7 +162,8 @@ static void addSureArrays(Expr E, ExprSet &Into, ExprSet &Seen,
 static std::vector<Polynomial> neededCuts(const std::vector<Nest> &Sharing,
                                           const NestLoop &Loop,
                                           SymbolTable &Symbols) {
-  ExprSet Sure, Stored, Seen;
+  std::set<Expr> Sure, Stored;
+  ExprSet Seen;
   std::vector<Expr> Values;
   for (const Nest &Each : Sharing) {
     Values.push_back(Each.Action.Value);
@@ -184,11 +185,9 @@ static std::vector<Polynomial> neededCuts(const std::vector<Nest> &Sharing,
     std::array<ExprSet, 2> Read;
     for (const int Arm : {0, 1})
       for (Expr Part : ir::nodesOf({Choice->Operands[Arm + 1]}))
-        if (Expr Array = Part->Kind == Op::Lookup
-                             ? arrayAt(Part->Operands[0], Symbols)
-                             : nullptr;
-            Array && !Sure.contains(Array))
-          Read[Arm].insert(Array);
+        if (Part->Kind == Op::Lookup && !Symbols.isPointer(Part) &&
+            !Sure.contains(arrayAt(Part->Operands[0], Symbols)))
+          Read[Arm].insert(Part->Operands[0]);
     std::vector<Expr> Differing;
     std::ranges::set_symmetric_difference(
         Read[0], Read[1], std::back_inserter(Differing), ir::ById());
@@ -199,8 +198,8 @@ static std::vector<Polynomial> neededCuts(const std::vector<Nest> &Sharing,
       if (Edge && !std::ranges::count(Cuts, Edge->At) &&
           (Edge->At - Loop.Lo).constant().value_or(1) > 0 &&
           (Loop.Hi - Edge->At).constant().value_or(1) > 0 &&
-          std::ranges::any_of(Differing, [&](Expr Array) {
-            return Stored.contains(Array) ||
+          std::ranges::any_of(Differing, [&](Expr Address) {
+            return Stored.contains(arrayAt(Address, Symbols)) ||
                    (!isNear(Edge->At, Loop.Lo) && !isNear(Edge->At, Loop.Hi));
           }))
         Cuts.push_back(Edge->At);

@@ -20,6 +20,9 @@ struct RegionContext {
   /// The domain of the largest sweep. A stage whose accesses do not fix its
   /// position along an axis is put at the start of this domain.
   std::array<Interval, ir::MaxAxes> MainDomain{};
+  /// Once the nests are placed, its footprint holds the points of all, and the
+  /// elements that the sweeps access.
+  BufferShape Hull{};
   /// For each buffer's shape and each `Nest::Enabled`, a shape whose footprint
   /// has only what such nests access. Those elements exist if the test holds.
   std::map<std::pair<const BufferShape *, Expr>, BufferShape> Existing{};

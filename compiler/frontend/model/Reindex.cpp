@@ -132,7 +132,12 @@ private:
     Checks.push_back(Dividend);
     if (!Fits)
       Checks.insert(Checks.end(), {Rest, Divisor - 1});
-    if (!least(Rest) || !least(Whole) ||
+    if (!least(Rest) ||
+        std::ranges::any_of(
+            Points,
+            [&](const auto &Entry) {
+              return depends(Symbols, Whole.coefficient(Entry.first)) & Varying;
+            }) ||
         !std::ranges::all_of(Checks, [&](const Polynomial &Check) {
           return isLikelyNotNegative(Check);
         }))

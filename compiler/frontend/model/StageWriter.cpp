@@ -19,8 +19,7 @@ StageWriter::StageWriter(const Nest &First, const IterationMap &Map,
   writeDomain();
 }
 
-Interval StageWriter::rangeOf(const Polynomial &Coordinate,
-                              const Box &Where) const {
+Interval StageWriter::rangeOf(const Polynomial &Coordinate, const Box &Where) {
   Interval Range{Coordinate, Coordinate};
   for (const auto &[Counter, Ends] : Where) {
     const bool Flipped = Coordinate.coefficient(Counter) == -1;
@@ -112,7 +111,7 @@ std::optional<DelinearisedAccess>
 StageWriter::choose(const Subscript &Address, Type Element, const Box &Where) {
   std::optional<DelinearisedAccess> Best;
   double Least = 0;
-  for (const DelinearisedAccess &Each :
+  for (DelinearisedAccess Each :
        Context.Arrays.delinearise(Address, Element, Where, Map.Item)) {
     const BufferShape &Shape = *Each.Buffer->Shape;
     const bool IsGrid = std::ranges::count(Shape.Stride, 0) ==
@@ -123,6 +122,15 @@ StageWriter::choose(const Subscript &Address, Type Element, const Box &Where) {
     for (int Axis = 0; Axis < ir::MaxAxes; ++Axis) {
       if (Shape.Stride[Axis] == 0)
         continue;
+      // Under a test such as `i == 0`, the element u[1] is also u[i + 1].
+      if (Expr Counter = Map.Counter[Axis];
+          Counter && Where.at(Counter).First == Where.at(Counter).Last) {
+        const Polynomial &Only = Where.at(Counter).First;
+        const Polynomial Offset =
+            (Each.At[Axis] - Map.Position[Axis]).with(Counter, Only);
+        if (isNear(Offset, 0))
+          Each.At[Axis] = Map.Position[Axis] + Offset;
+      }
       if (Shape.IsWritten && Map.Counter[Axis] &&
           reachesTooFar(Each.At[Axis] - Map.Position[Axis],
                         rangeOf(Map.Position[Axis], Where)))
@@ -154,8 +162,13 @@ ir::Index StageWriter::fixedIndex(const DelinearisedAccess &Located, int Axis,
   const Polynomial At = mapAt(Located, Context).Point[Axis];
   const Polynomial &Here = Map.Point[Axis];
   Range = {At, At};
-  if (const auto &Footprint = Located.Buffer->Shape->Footprint[Axis];
-      Footprint && !Map.Counter[Axis]) {
+  std::optional<Interval> Footprint = Located.Buffer->Shape->Footprint[Axis];
+  // Tiles need one period for all the arrays, and every stage to lie within it.
+  if (const auto &Hull = Context.Hull.Footprint[Axis];
+      Hull && Footprint && isNear(Hull->First, Footprint->First) &&
+      isNear(Hull->Last, Footprint->Last))
+    Footprint = Hull;
+  if (Footprint && !Map.Counter[Axis]) {
     const Polynomial Period = Footprint->Last - Footprint->First + 1;
     for (const int Sign : {1, -1}) {
       const Polynomial Unwrapped = At - Sign * Period;

@@ -34,7 +34,7 @@ public:
   Expr translate(Expr E) { return value(E, Points); }
   /// Extends the buffer's footprint by what the first nest stores to.
   void addStoreToFootprint();
-  Interval rangeOf(const Polynomial &Coordinate, const Box &Where) const;
+  static Interval rangeOf(const Polynomial &Coordinate, const Box &Where);
 
   ir::Stage Stage;
   Nest First;

@@ -297,6 +297,25 @@ placeNests(std::vector<Nest> &Nests,
   return Maps;
 }
 
+static void findHull(const std::vector<Nest> &Nests,
+                     const std::vector<IterationMap> &Maps,
+                     RegionContext &Context) {
+  for (int Axis = 0; Axis < Context.Builder.Region.Axes; ++Axis) {
+    std::vector<Interval> Ranges = {Context.MainDomain[Axis]};
+    for (size_t Number = 0; Number < Nests.size(); ++Number)
+      if (!Maps[Number].Item)
+        Ranges.push_back(StageWriter::rangeOf(Maps[Number].Point[Axis],
+                                              boxOf(Nests[Number].Loops)));
+    for (const auto &[Key, Shape] : Context.Existing)
+      if (Shape.Footprint[Axis] && Key.first->IsWritten)
+        Ranges.push_back(*Shape.Footprint[Axis]);
+    // The pieces of a loop join up only once their neighbours are in.
+    for (int Round = 0; Round < 2; ++Round)
+      for (const Interval &Range : Ranges)
+        Context.Hull.extendFootprint(Axis, Range);
+  }
+}
+
 void buildStages(const Worklist &Work, RegionContext &Context) {
   std::vector<Nest> Nests = nestsOf(Work, Context);
   normaliseNests(Nests, Context);
@@ -307,6 +326,7 @@ void buildStages(const Worklist &Work, RegionContext &Context) {
            "the loop holds no sweep over an array");
   const std::vector<IterationMap> Maps = placeNests(Nests, Shared, Context);
   Context.Builder.assume(nullptr);
+  findHull(Nests, Maps, Context);
   takeTurns(Nests, Maps, Context);
   std::deque<StageWriter> Writers;
   for (size_t Number = 0; Number < Nests.size(); ++Number) {
