@@ -17,6 +17,10 @@ struct stencilc_openmp {
   int (*pause_resource_all)(int kind);
 };
 
+/* The size of the user's team while it lends its threads to the caller, or 0.
+ */
+int stencilc_lent_threads(void);
+
 /* The body of a `stencilc_team`. */
 void stencilc_run_on_threads(const struct stencilc_openmp *, int threads,
                              void (*work)(void *), void *context);

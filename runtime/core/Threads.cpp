@@ -2,6 +2,7 @@
 
 #include "base/Machine.h"
 #include "core/Effects.h"
+#include "core/Meeting.h"
 #include "core/Pool.h"
 #include "core/Signals.h"
 
@@ -227,6 +228,8 @@ void stencilc_run_on_threads(const stencilc_openmp *OpenMP, int Threads,
     return Work(Context);
   Job Shared{Work, Context};
   fegetmode(&Shared.Modes);
+  if (Meeting *Led = Meeting::led())
+    return Led->run(Threads, Job::run, &Shared);
   // A nested team has threads of its own, in its part of the places.
   if (OpenMP->get_level() > 0)
     return runOnOpenMP(*OpenMP, Threads, Shared);

@@ -17,7 +17,20 @@ constexpr int64_t MaxWork = 2'000'000;
 std::variant<Trace, Rejection> evaluateStep(const Node &Code,
                                             const Assumptions &Assumed,
                                             SymbolTable &Symbols) {
-  return catchRejection([&] { return Evaluator(Assumed, Symbols).step(Code); });
+  const auto Evaluate = [&](const Assumptions &Under) {
+    return catchRejection([&] { return Evaluator(Under, Symbols).step(Code); });
+  };
+  std::variant<Trace, Rejection> Evaluated = Evaluate(Assumed);
+  // A team and spare blocks each cost something, so only a step that fails
+  // without them gets them.
+  const auto *Rejected = std::get_if<Rejection>(&Evaluated);
+  if (!Rejected)
+    return Evaluated;
+  Assumptions Wider = Assumed;
+  Wider.IsShared = Rejected->isFatal() && Rejected->Why.Id == "openmp-team";
+  Wider.HasSpares =
+      Code.Kind == Node::Form::Loop && Rejected->Why.Id == "scratch-array";
+  return Wider.IsShared || Wider.HasSpares ? Evaluate(Wider) : Evaluated;
 }
 
 Trace Evaluator::step(const Node &Code) {

@@ -128,6 +128,9 @@ private:
                    Recurrences &Evolution) {
     if (auto Radii = specialiseRadius(Step, Evolution, Symbols, Rejected.Why))
       return Advice(std::move(*Radii));
+    if (auto Revised = exitAtRareRotations(Step, Evolution, Current.Assumed,
+                                           Symbols, Current.Code.Where))
+      return Advice(std::move(*Revised));
     if (auto Revised = exitAtRareEffects(Step, Evolution, Current.Assumed,
                                          Symbols, Rejected.Why))
       return Advice(std::move(*Revised));

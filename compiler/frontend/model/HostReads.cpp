@@ -106,7 +106,8 @@ Expr addHostReads(const std::vector<bool> &IsReplaced, bool CallsLate,
   std::set<std::tuple<Expr, Expr, Moment>> Done;
   for (auto Replaced = IsReplaced.begin(); Replaced != IsReplaced.end();
        ++Replaced) {
-    const Moment At = std::count(Replaced, IsReplaced.end(), true)
+    const Moment At = std::count(Replaced, IsReplaced.end(), true) ||
+                              !Context.Step.Spares.empty()
                           ? Moment::BeforeStages
                           : Moment::AfterStages;
     const bool PrecedesCall =

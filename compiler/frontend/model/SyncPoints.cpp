@@ -78,6 +78,8 @@ private:
   /// assumed to hold, which only makes the entry return more often.
   void addSyncPoint(const SideExit &Source, Moment At) {
     Builder.Where = Source.Why.Where;
+    if (!Step.Spares.empty())
+      At = Moment::BeforeStages;
     std::vector<Expr> Tests;
     bool IsWhole = true;
     for (Expr Whole : Source.When)

@@ -4,7 +4,9 @@
 #include "frontend/model/Exchanges.h"
 #include "frontend/model/HostAccess.h"
 #include "frontend/model/HostReads.h"
+#include "frontend/model/SharedSteps.h"
 #include "frontend/model/SyncPoints.h"
+#include "frontend/model/WholeSteps.h"
 
 #include <algorithm>
 #include <utility>
@@ -56,9 +58,18 @@ public:
     }
     guardStreams();
     ExitsAfterStages = addSyncPoints(Code, IsReplaced, Context);
-    addReplacements();
-    if (Repeats && !Built.Reexecutes)
-      addTopOfStep();
+    if (!Step.Spares.empty()) {
+      addWholeSteps();
+    } else {
+      addReplacements();
+      if (Repeats && !Built.Reexecutes)
+        addTopOfStep();
+    }
+    if (Step.IsShared)
+      shareAmongTeam(
+          Code, Assumed, Step,
+          [&](Expr Scalar) { return isSeen(Scalar, Whole); },
+          [&](Expr Value) { return isFromGrid(Value); }, Symbols, Built);
     translateExchanges(Context);
     guardHostTables(IsReplaced, Built.Reexecutes, Context);
     Builder.Region.HostAccesses =
@@ -112,6 +123,8 @@ private:
                        Evolution.resolve(Read.Accessed->Operands[0]));
           });
       IsReplaced.push_back(Replaced);
+      if (!Step.Spares.empty())
+        continue;
       if (Replaced && Each.Jumps)
         refuse("control-flow", Each.Source->Where,
                "this statement both works on a grid and jumps out of itself");
@@ -133,7 +146,7 @@ private:
         Assumed.Constant.empty() && Assumed.Tests.empty();
     return std::ranges::any_of(Var->Reads, [&](const Variable::Read &Read) {
       for (size_t Number = 0; Number < Step.Statements.size(); ++Number) {
-        const Span Text = IsReplaced[Number]
+        const Span Text = IsReplaced[Number] && Step.Spares.empty()
                               ? Step.Statements[Number].Source->Site->Text
                               : Span();
         if (Text.holds(Read.Offset) &&
@@ -209,7 +222,7 @@ private:
     for (const IoCall &Call : Step.IoCalls) {
       std::vector<Expr> Inputs = Call.Arguments;
       Inputs.insert(Inputs.end(), Call.When.begin(), Call.When.end());
-      if (!IsReplaced[Call.StatementId] && !Fed &&
+      if (Step.Spares.empty() && !IsReplaced[Call.StatementId] && !Fed &&
           !(Call.ReadsText && WritesBytes) &&
           (!Call.Stream || isInvariant(Call.Stream)) &&
           std::ranges::none_of(Inputs, [&](Expr E) { return isFromGrid(E); }))
@@ -327,6 +340,17 @@ private:
         New.Value = result(Each.Value, Each, false);
     }
     Builder.Where = Builder.Region.Where;
+  }
+
+  void addWholeSteps() {
+    checkSpareSizes(Context);
+    Built.Spares = Step.Spares;
+    const auto IsLive = [&](Expr Scalar) {
+      return Used.contains(Scalar) || isSeen(Scalar, Whole);
+    };
+    for (const auto &[Scalar, Value] : valuesAfterStep(IsLive, Context))
+      Built.AtTop.push_back(
+          {Scalar, exitValue(Value, Symbols.isPointer(Scalar))});
   }
 
   void addTopOfStep() {

@@ -103,6 +103,30 @@ std::optional<Assumptions> exitAtRareEffects(const Trace &Step,
   return std::nullopt;
 }
 
+std::optional<Assumptions> exitAtRareRotations(const Trace &Step,
+                                               Recurrences &Evolution,
+                                               const Assumptions &Assumed,
+                                               SymbolTable &Symbols,
+                                               const ir::Location &Where) {
+  const std::vector<Expr> Used = ir::nodesOf(expressionsOf(Step));
+  for (const auto &[Scalar, Next] : Step.Next) {
+    if (Next->Kind != Op::Select || isReal(Scalar->ValueType) ||
+        !std::ranges::binary_search(Used, Scalar, ir::ById()))
+      continue;
+    Expr Test = bareTest(Next->Operands[0]);
+    if (Symbols.depends(Test) != OnScalar ||
+        Symbols.depends(Evolution.resolve(Test)) & OnCarried)
+      continue;
+    for (Expr Seldom : {Test, negation(Test)})
+      if (isRare(Seldom, Step, Evolution, Symbols) &&
+          !Assumed.SideExitTests.contains(Seldom))
+        return Assumed.withSideExit(
+            Seldom, refusal("control-flow", Where,
+                            "the arrays trade places otherwise in some steps"));
+  }
+  return std::nullopt;
+}
+
 Expr invariantConditionIn(const Trace &Step, Recurrences &Evolution,
                           SymbolTable &Symbols) {
   for (Expr Part : ir::nodesOf(expressionsOf(Step)))

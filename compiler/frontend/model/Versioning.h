@@ -37,6 +37,15 @@ std::optional<Assumptions> exitAtRareEffects(const Trace &Step,
 Expr invariantConditionIn(const Trace &Step, Recurrences &Evolution,
                           SymbolTable &Symbols);
 
+/// For a step that was refused. If a few steps move a pointer or an index
+/// otherwise than the rest, as when the last one leaves out a swap, makes a
+/// side exit of that.
+std::optional<Assumptions> exitAtRareRotations(const Trace &Step,
+                                               Recurrences &Evolution,
+                                               const Assumptions &Assumed,
+                                               SymbolTable &Symbols,
+                                               const ir::Location &Where);
+
 /// For a step that was refused. An invariant condition that selects an array,
 /// or how arrays trade places; or null.
 Expr conditionOnArrays(const Trace &Step, Recurrences &Evolution,

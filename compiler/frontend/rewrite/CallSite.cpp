@@ -10,8 +10,10 @@
 
 #include "frontend/eval/Names.h"
 #include "frontend/rewrite/Lines.h"
+#include "frontend/rewrite/SpareBlocks.h"
 #include "frontend/rewrite/Spelling.h"
 #include "frontend/rewrite/Splice.h"
+#include "frontend/rewrite/TeamMeeting.h"
 #include "ir/Printer.h"
 #include "ir/Text.h"
 #include "stencilc/kernel.h"
@@ -76,9 +78,16 @@ public:
         In(local("in")), Exits(local("out")), Ran(local("ran")),
         Verify(local("verify")), Steps(local("steps")) {
     Names.KnownPage = local("page");
+    if (std::ranges::any_of(CallSite.Versions, &Version::IsShared))
+      Team = TeamMeeting{local("seat")};
   }
 
   void write() {
+    if (Team && !std::ranges::all_of(CallSite.Versions, &Version::IsShared))
+      refuse("openmp-team", CallSite.Versions[0].Region.Where,
+             "an OpenMP team shares this only in some of its modes");
+    if (Team)
+      Into.Declarations.insert(TeamMeeting::prototypes());
     for (const Version &Each : CallSite.Versions) {
       const std::string Entry = entrySymbol(Each.Region, File, Into);
       Into.Regions.emplace_back(Each.Region).Symbol = Entry;
@@ -144,6 +153,9 @@ private:
           "  long long ", invocation(Number), "[", STENCILC_INVOCATION_WORDS,
           "] __attribute__((__cleanup__(stencilc_leave))) = {0};"));
     }
+    append(Text, indented(declareSpares(CallSite, Into)));
+    if (Team)
+      Text.push_back("  " + Team->declaration());
     Text.push_back(cat("  union stencilc_passed ", In, "[", Parameters,
                        "] = {{0}}, ", Exits, "[", ExitValues, "] = {{0}};"));
     Text.push_back(
@@ -181,9 +193,20 @@ private:
                    {"} /* stencilc: the end of the step. */"});
   }
 
+  /// The call of a version's entry, or else the one that tells the log that no
+  /// entry suits this run.
+  std::string callOf(size_t Number, bool Suits) const {
+    const ir::Region &R = Into.Regions[FirstRegion + Number];
+    const std::string From = Suits ? In : "0", To = Suits ? Exits : "0";
+    return Team ? cat("stencilc_share(", Team->Seat, ", ", R.Symbol, ", ",
+                      invocation(Number), ", ", From, ", ", R.Parameters.size(),
+                      ", ", To, ", ", R.ExitValues.size(), ");")
+                : cat(R.Symbol, "(", invocation(Number), ", ", From, ", ", To,
+                      ");");
+  }
+
   Lines call(size_t Number) const {
-    return {cat(Steps, " = ", Into.Regions[FirstRegion + Number].Symbol, "(",
-                invocation(Number), ", ", In, ", ", Exits, ");"),
+    return {cat(Steps, " = ", callOf(Number, true)),
             cat(Ran, " = ", Steps, " > 0 ? ", Number + 1, " : 0;"),
             cat(Verify, " = ", Steps, " < 0 ? ", Number + 1, " : 0;")};
   }
@@ -209,13 +232,19 @@ private:
 
   /// `End` is ";" for statements, and empty for operands of a comma.
   Lines assignments(const Version &Chosen, const std::vector<WriteBack> &Writes,
-                    const char *End = ";") {
+                    const char *End = ";", bool ByOneThread = false) {
     Names.Uncertain = &Chosen.Uncertain;
-    Lines Text;
-    for (const auto &[Scalar, Value] : Writes)
-      Text.push_back(
-          Names.assignment(Scalar, valueOf(Chosen, Value), Value->ValueType) +
-          End);
+    Lines Text, ByLeader;
+    for (const auto &[Scalar, Value] : Writes) {
+      const Variable *Var = Symbols.variableOf(Scalar);
+      const bool IsOwn = Var && Var->IsThreadsOwn && !ByOneThread;
+      (Team && !IsOwn ? ByLeader : Text)
+          .push_back(Names.assignment(Scalar, valueOf(Chosen, Value),
+                                      Value->ValueType) +
+                     End);
+    }
+    if (Team)
+      append(Text, onlyIf(Team->leads(), ByLeader));
     return Text;
   }
 
@@ -244,6 +273,12 @@ private:
   /// What brings the scalars to the top of the last step that the entry ran.
   Lines catchUp(size_t Number) {
     const Version &Chosen = CallSite.Versions[Number];
+    if (!Chosen.Spares.empty()) {
+      Lines Text = {"/* Move the scalars on, past the steps that it ran. */"};
+      append(Text, assignments(Chosen, Chosen.AtTop));
+      append(Text, {resume(Number) + ";", Ran + " = 0;"});
+      return onlyIf(Steps + " > 0", Text);
+    }
     Lines Comparisons, Text;
     for (const auto &[Scalar, Value] : Chosen.AtTop)
       // Any other may not have been set yet, as far as a compiler can tell.
@@ -305,6 +340,7 @@ private:
     };
     for (Expr Test : CallSite.Versions[Number].Conditions)
       Tests.push_back(spell(Test, Typed, Names.Where) + " != 0");
+    append(Tests, reserveSpares(CallSite.Versions[Number], Names));
     Tests.insert(Tests.begin(), Names.Imports.begin(), Names.Imports.end());
     Tests.insert(Tests.begin(), Into.Preconditions.begin(),
                  Into.Preconditions.end());
@@ -331,15 +367,27 @@ private:
   Branch runAsWritten() const {
     Lines Body = {Ran + " = 0;"}, Untried;
     if (CallSite.Versions[0].Conditions.empty() && Names.Imports.empty() &&
-        Into.Preconditions.empty())
+        Into.Preconditions.empty() && CallSite.Versions[0].Spares.empty() &&
+        !Team)
       return {"", Body};
     for (size_t Number = 0; Number < CallSite.Versions.size(); ++Number)
       Untried.push_back(cat("!", invocation(Number), "[0]"));
     Body.emplace_back("/* Tell the log that no entry suits this run. */");
-    append(Body, onlyIf(ir::join(Untried, " && "),
-                        {cat(Into.Regions[FirstRegion].Symbol, "(",
-                             invocation(0), ", 0, 0);")}));
+    const Lines Call = {callOf(0, false)};
+    append(Body, Team ? Call : onlyIf(ir::join(Untried, " && "), Call));
     return {"", Body};
+  }
+
+  /// An entry that runs whole steps is called again at once.
+  Lines untilNoSteps(const Lines &Calls) const {
+    if (std::ranges::any_of(CallSite.Versions, [](const Version &Each) {
+          return Each.Spares.empty();
+        }))
+      return Calls;
+    Lines Text = {"do {", "  " + Steps + " = 0;"};
+    append(Text, indented(Calls));
+    Text.push_back("} while (" + Steps + " > 0);");
+    return Text;
   }
 
   Lines topOfStep() {
@@ -355,9 +403,13 @@ private:
           {cat(Ran, " == ", Number + 1, " && ", Steps, " > 1"), Body});
     }
     std::set<std::string> Sizes;
+    std::vector<Branch> Entries;
     for (size_t Number = 0; Number < CallSite.Versions.size(); ++Number)
-      Branches.push_back(enter(Number, Sizes));
-    Branches.push_back(runAsWritten());
+      Entries.push_back(enter(Number, Sizes));
+    Entries.push_back(runAsWritten());
+    if (Team)
+      Entries = {Team->whenDue(ifChain(Entries)), {"", {Ran + " = 0;"}}};
+    Branches.insert(Branches.end(), Entries.begin(), Entries.end());
     Sizes.erase("");
     Lines Text;
     if (!Sizes.empty())
@@ -370,7 +422,9 @@ private:
     append(Text, {Verify + " = 0;",
                   "/* The entry runs the sweeps of some steps, and returns "
                   "their count, or 0. */"});
-    append(Text, ifChain(Branches));
+    if (Team)
+      append(Text, onlyIf(Ran, TeamMeeting::synchronised({})));
+    append(Text, untilNoSteps(ifChain(Branches)));
     return Text;
   }
 
@@ -414,10 +468,11 @@ private:
   Lines standIn(size_t Number, const Replacement &Each, const char *End) {
     Names.Offset = Each.Site.Text.Begin;
     Names.Where = Each.Where;
-    Lines Text = assignments(CallSite.Versions[Number], Each.Writes, End);
+    Lines Text = assignments(CallSite.Versions[Number], Each.Writes, End,
+                             Each.ByOneThread);
     if (Each.IsLast)
       Text.push_back(resume(Number) + End);
-    return Text;
+    return Team ? TeamMeeting::synchronised(Text) : Text;
   }
 
   Wrapper replaceStatement(const ByVersion &All) {
@@ -489,6 +544,7 @@ private:
   const ParsedFile &File;
   MarkedLoop &Into;
   Speller Names;
+  std::optional<TeamMeeting> Team;
   size_t FirstRegion;
   /// The names of the call site's variables.
   std::string In, Exits, Ran, Verify, Steps;

@@ -1,0 +1,110 @@
+#include "frontend/model/SharedSteps.h"
+
+#include "frontend/eval/Names.h"
+
+#include <algorithm>
+
+namespace stencilc::frontend {
+
+static bool mayReturn(const Node &Code) {
+  bool Returns = false;
+  forEachNode(Code, [&](const Node &Each) {
+    Returns |= Each.Kind == Node::Form::Return;
+  });
+  return Returns;
+}
+
+/// Whether the code meets an `omp for` whichever way its branches go. OpenMP
+/// then demands that all the team's threads run it, so they can wait for each
+/// other at its start.
+static bool alwaysDividesLoop(const Node &Code, int Calls = 0) {
+  constexpr int MostCalls = 8;
+  switch (Code.Kind) {
+  case Node::Form::OpenMP:
+    return Code.Directive == Construct::Loop;
+  case Node::Form::If:
+    return alwaysDividesLoop(*Code.Children[1], Calls) &&
+           alwaysDividesLoop(*Code.Children[2], Calls);
+  case Node::Form::Call:
+    return Calls < MostCalls && Code.Callee && Code.Callee->Body &&
+           alwaysDividesLoop(*Code.Callee->Body, Calls + 1);
+  case Node::Form::Block:
+  case Node::Form::Sequence:
+    for (const Node *Child : Code.Children) {
+      if (alwaysDividesLoop(*Child, Calls))
+        return true;
+      if (mayReturn(*Child))
+        break;
+    }
+    return false;
+  default:
+    return false;
+  }
+}
+
+static void checkTeamMeets(const Node &Code, const Assumptions &Assumed,
+                           const Trace &Step) {
+  const bool IsOnlyVersion = Assumed.Tests.empty() && Assumed.Constant.empty();
+  if (alwaysDividesLoop(Code.Kind == Node::Form::Loop ? *Code.Children[1]
+                                                      : Code) ||
+      (IsOnlyVersion &&
+       std::ranges::any_of(Step.Effects, [](const Effect &Each) {
+         return Each.By == Threads::Divided && Each.When.empty();
+       })))
+    return;
+  refuse("openmp-team", Code.Where,
+         "an OpenMP team runs this, and no 'omp for' divides every step");
+}
+
+/// Whether the statement is itself an `omp for` or an `omp single`.
+static bool isWorksharing(const Node &Statement) {
+  return Statement.HasDirective && !Statement.IsCompound &&
+         std::ranges::any_of(Statement.Children, [](const Node *Child) {
+           return Child->Kind == Node::Form::OpenMP &&
+                  (Child->Directive == Construct::Loop ||
+                   Child->Directive == Construct::Single);
+         });
+}
+
+void shareAmongTeam(const Node &Code, const Assumptions &Assumed,
+                    const Trace &Step, const std::function<bool(Expr)> &IsSeen,
+                    const std::function<bool(Expr)> &IsFromGrid,
+                    SymbolTable &Symbols, Version &Built) {
+  checkTeamMeets(Code, Assumed, Step);
+  Built.IsShared = true;
+  Built.CallsLate = false;
+  const auto IsOwn = [&](Expr Scalar) {
+    const Variable *Var = Symbols.variableOf(Scalar);
+    return Var && Var->IsThreadsOwn;
+  };
+  const auto Refuse = [&](Expr Scalar, const ir::Location &Where) {
+    refuse("openmp-team", Where,
+           "'" + nameOf(Symbols, Scalar) +
+               "' may differ from thread to thread");
+  };
+  for (const auto &[Scalar, Next] : Step.Next)
+    if (IsOwn(Scalar) && !Built.Reexecutes &&
+        Symbols.depends(Next) & OnUnknown && IsSeen(Scalar))
+      Refuse(Scalar, Code.Where);
+  // A thread's own result of a reduction may be only its part of the whole.
+  for (const WriteBack &Write : Built.AtTop)
+    if (IsOwn(Write.Scalar) && IsFromGrid(Write.Scalar))
+      Refuse(Write.Scalar, Code.Where);
+  for (Replacement &Each : Built.Replacements) {
+    const StepStatement &Statement =
+        *std::ranges::find_if(Step.Statements, [&](const StepStatement &Other) {
+          return Other.Source->Site &&
+                 Other.Source->Site->Text == Each.Site.Text;
+        });
+    if (!Each.Site.TypeName.empty())
+      refuse("openmp-team", Each.Where,
+             "the team's sweeps are part of an expression");
+    Each.ByOneThread = isWorksharing(*Statement.Source);
+    for (const auto &[Scalar, Value] : Each.Writes)
+      if (!Each.ByOneThread && IsOwn(Scalar) &&
+          IsFromGrid(Statement.Writes.at(Scalar)))
+        Refuse(Scalar, Each.Where);
+  }
+}
+
+} // namespace stencilc::frontend
