@@ -58,11 +58,12 @@ public:
     for (int Step = 0; Step < Result.Asked.Steps; ++Step)
       for (int Stage = 0; Stage < Inst.Region->stage_count; ++Stage) {
         // The stages of a checked sum may have to run again.
-        if (Result.Asked.Reduces && Recheck.end_stage > 0 &&
+        if (Result.Asked.Reduces == Reducing::AsSweeps &&
+            Recheck.end_stage > 0 &&
             (Stage == Recheck.first_stage || Stage == Recheck.end_stage))
           endGroup();
         if (!isEmpty(Inst.Space.Domains[Stage]) &&
-            (Inst.update(Stage) || reduces(Stage)))
+            (Inst.update(Stage) || Result.Asked.Reduces != Reducing::No))
           add({Step, Stage});
       }
     endGroup();
@@ -70,8 +71,9 @@ public:
   }
 
 private:
-  bool reduces(int Stage) const {
-    return Result.Asked.Reduces && Inst.Kernels.Stages[Stage].reducing();
+  bool reducesAsSweep(int Stage) const {
+    return Result.Asked.Reduces == Reducing::AsSweeps &&
+           Inst.Kernels.Stages[Stage].reducing();
   }
   bool isParallel(int Stage, int Axis) const {
     return Inst.stages()[Stage].parallel_axes >> Axis & 1;
@@ -90,7 +92,7 @@ private:
   /// Whether a NaN or a zero can make the stage run again in the source's
   /// order. No later link may then have overwritten what it reads.
   bool mayRunAgain(int Stage) const {
-    return reduces(Stage) && Inst.Kernels.Stages[Stage].SourceOrder &&
+    return reducesAsSweep(Stage) && Inst.Kernels.Stages[Stage].SourceOrder &&
            std::ranges::any_of(
                std::span(Inst.Region->reductions, Inst.Region->reduction_count),
                &stencilc_reduction::order_decides);
@@ -98,7 +100,7 @@ private:
 
   void add(Link L) {
     const bool InOrder =
-        reduces(L.Stage) && !Inst.Kernels.Stages[L.Stage].AnyOrder;
+        reducesAsSweep(L.Stage) && !Inst.Kernels.Stages[L.Stage].AnyOrder;
     place(L);
     if (InOrder || fallsBehind(L)) {
       endGroup();
@@ -239,10 +241,10 @@ private:
     }
     Cost.LiveBytes = std::max(Cost.LiveBytes, Live);
     Cost.Skew += Skew;
-    if (Current.Links.size() == 1)
-      Current.Parts.clear();
-    else
-      Cost.SerialUpdates += Serial;
+    // A group of one link is swept, along whichever axis is parallel.
+    Cost.SerialUpdates += Current.Links.size() > 1 ? Serial : 0;
+    for (const std::vector<Part> &Parts : Current.Parts)
+      Result.MostParts = std::max(Result.MostParts, Parts.size());
     if (!Current.Links.empty())
       Result.Groups.push_back(std::move(Current));
     Current = {};

@@ -6,7 +6,7 @@
 namespace stencilc::runtime::chain {
 
 Shape shapeOf(const Instance &Inst, const Configuration &C, Int Steps,
-              bool Reduces) {
+              Reducing Reduces) {
   Shape S{.Steps = Steps, .Reduces = Reduces};
   for (int Axis = 0; Axis < Inst.Region->axes; ++Axis) {
     if (C.Tile[1 + Axis] < Inst.Space.extent(Axis))

@@ -16,10 +16,19 @@
 
 namespace stencilc::runtime::chain {
 
+/// What the steps do about their reductions.
+enum class Reducing {
+  No, ///< The stages that only reduce are left out.
+  /// A group ends wherever a stage needs, or may come to need, the source's
+  /// order.
+  AsSweeps,
+  InAnyOrder
+};
+
 /// What is to be scheduled.
 struct Shape {
   Int Steps = 1;
-  bool Reduces = false; ///< Whether the steps compute their reductions.
+  Reducing Reduces = Reducing::No;
   /// The axis that is shared among threads, and along which tiles follow each
   /// other.
   int Lead = 0;
@@ -36,7 +45,7 @@ struct Shape {
 
 /// The shape of some steps in a configuration that is `Chained`.
 Shape shapeOf(const Instance &Inst, const Configuration &C, Int Steps,
-              bool Reduces);
+              Reducing Reduces);
 
 /// One loop of the chain.
 struct Link {
@@ -57,8 +66,7 @@ struct Part {
 /// Consecutive links that are tiled together.
 struct Group {
   std::vector<Link> Links;
-  /// For each task, its parts in the order of the source. There are none in a
-  /// group of one link, which is swept.
+  /// For each task, its parts in the order of the source.
   std::vector<std::vector<Part>> Parts;
 };
 
@@ -81,6 +89,7 @@ struct Schedule {
   Tasks Order;
   std::vector<Group> Groups;
   Figures Cost;
+  size_t MostParts = 0; ///< In any task.
 };
 
 /// The schedule for an instance whose domains do not move. It holds from any

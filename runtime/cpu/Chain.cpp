@@ -1,6 +1,5 @@
 #include "cpu/Chain.h"
 
-#include "chain/Walker.h"
 #include "core/Team.h"
 
 #include <cmath>
@@ -8,183 +7,187 @@
 namespace stencilc::runtime {
 namespace {
 
-/// One run of a group's tasks. Only the constructor allocates.
-class GroupRun {
+/// The running values of the reductions, for each task and link of a group.
+class GroupReductions {
 public:
-  /// `Reduced` is null if the step leaves out its reductions.
-  GroupRun(const Instance &Inst, const stencilc_block &Block,
-           const chain::Schedule &Plan, const chain::Group &G, Int FirstStep,
-           stencilc_value *Reduced)
-      : Inst(Inst), Block(Block), Order(Plan.Order), G(G), FirstStep(FirstStep),
-        Reduced(Reduced), Count(Inst.Region->reduction_count) {
-    size_t MostParts = 0;
-    for (const std::vector<chain::Part> &Parts : G.Parts)
-      MostParts = std::max(MostParts, Parts.size());
-    Walkers.reserve(Order.Bands);
-    for (int Thread = 0; Thread < Order.Bands; ++Thread)
-      Walkers.emplace_back(Plan.Asked, MostParts);
-    if (Reduced)
-      startReductions();
+  /// `Reduced` has the values before the group.
+  GroupReductions(const Instance &Inst, const chain::Group &G,
+                  const stencilc_value *Reduced)
+      : Reductions(Inst.Region->reductions, Inst.Region->reduction_count),
+        Tasks(G.Parts.size()) {
+    constexpr size_t CacheLine = 64 / sizeof(stencilc_value);
+    std::vector<stencilc_value> OfTask;
+    for (const chain::Link &Each : G.Links) {
+      const bool Reduces = Inst.Kernels.Stages[Each.Stage].AnyOrder;
+      Slots.push_back(Reduces ? static_cast<int>(OfTask.size()) : -1);
+      for (size_t Number = 0; Reduces && Number < Reductions.size(); ++Number)
+        OfTask.push_back(Reductions[Number].operation == STENCILC_SUM
+                             ? identityOf(Reductions[Number])
+                             : Reduced[Number]);
+    }
+    OfTask.resize(OfTask.size() + CacheLine);
+    ValuesPerTask = OfTask.size();
+    for (int Task = 0; Task < Tasks; ++Task)
+      Values.insert(Values.end(), OfTask.begin(), OfTask.end());
   }
 
-  /// Tasks are taken in order, and wait only for earlier ones. So any number of
-  /// threads will do.
-  void run() {
-    std::atomic<int> Taken = 0, Done = 0;
-    onTeam(*Inst.Region, Order.Bands, [&](int Thread) {
-      for (int Task = Taken++; Task < Order.count(); Task = Taken++) {
-        if (!G.Parts[Task].empty()) {
-          waitUntil([&] { return isPhaseOpen(Task, Done); });
-          runTask(Task, Thread);
-          ++Done;
-        }
-      }
-    });
-    for (size_t Link = 0; Link < Slots.size(); ++Link)
-      if (Slots[Link] >= 0)
-        finishReductions(Link);
+  /// Null for a link without reductions.
+  stencilc_value *of(int Task, int Link) {
+    return Slots[Link] < 0 ? nullptr
+                           : &Values[Task * ValuesPerTask + Slots[Link]];
+  }
+
+  /// Combines a link's results with `Reduced`, in the order of the tasks. It
+  /// refuses if the link `HasSourceOrder`, and only that can tell the result.
+  bool combine(int Link, bool HasSourceOrder, stencilc_value *Reduced) {
+    std::array<stencilc_value, STENCILC_MAX_REDUCTIONS> Total;
+    for (size_t Number = 0; Number < Reductions.size(); ++Number) {
+      Total[Number] = Reduced[Number];
+      for (int Task = 0; Task < Tasks; ++Task)
+        combineInto(Reductions[Number], of(Task, Link)[Number], Total[Number]);
+      if (HasSourceOrder && Reductions[Number].order_decides &&
+          !(std::fabs(Total[Number].f) > 0))
+        return false;
+    }
+    std::copy_n(Total.begin(), Reductions.size(), Reduced);
+    return true;
   }
 
 private:
-  /// Whether `Done` counts all the tasks with work in the earlier phases.
-  bool isPhaseOpen(int Task, int Done) const {
-    return Done >= std::count_if(G.Parts.begin(),
-                                 G.Parts.begin() + Order.phaseOf(Task),
-                                 [](const auto &Own) { return !Own.empty(); });
-  }
-
-  const StageKernels &kernelsOf(int Link) const {
-    return Inst.Kernels.Stages[G.Links[Link].Stage];
-  }
-
-  stencilc_value *partialOf(int Task, int Link) {
-    return Slots.empty() || Slots[Link] < 0
-               ? nullptr
-               : &Partial[Task * ValuesPerTask + Slots[Link]];
-  }
-
-  void runTask(int Task, int Thread) {
-    Walkers[Thread].run(G.Parts[Task], [&](int Link, const Box &Points) {
-      const auto [Step, Stage] = G.Links[Link];
-      stencilc_value *Own = partialOf(Task, Link);
-      runKernel(Inst, Block,
-                Own ? *kernelsOf(Link).AnyOrder : *Inst.update(Stage),
-                {FirstStep + Step, Points, 0, Own, Inst.Scratch.of(Thread)});
-    });
-  }
-
-  void startReductions() {
-    constexpr size_t CacheLine = 64 / sizeof(stencilc_value);
-    for (size_t Link = 0; Link < G.Links.size(); ++Link) {
-      const bool Reduces = kernelsOf(Link).AnyOrder;
-      Slots.push_back(Reduces ? static_cast<int>(ValuesPerTask) : -1);
-      ValuesPerTask += Reduces ? Count : 0;
-    }
-    const size_t Used = ValuesPerTask;
-    ValuesPerTask += CacheLine;
-    Partial.resize(Order.count() * ValuesPerTask);
-    for (int Task = 0; Task < Order.count(); ++Task)
-      for (size_t Place = 0; Place < Used; ++Place) {
-        const stencilc_reduction &Own = Inst.Region->reductions[Place % Count];
-        Partial[Task * ValuesPerTask + Place] = Own.operation == STENCILC_SUM
-                                                    ? identityOf(Own)
-                                                    : Reduced[Place % Count];
-      }
-  }
-
-  /// Combines the tasks' results in order. If only the source's order can tell
-  /// the result the link runs again, as the last of its group may.
-  void finishReductions(int Link) {
-    const StageKernels &Kernels = kernelsOf(Link);
-    std::array<stencilc_value, STENCILC_MAX_REDUCTIONS> Total;
-    bool InDoubt = false;
-    for (int Number = 0; Number < Count; ++Number) {
-      const stencilc_reduction &Own = Inst.Region->reductions[Number];
-      Total[Number] = Reduced[Number];
-      for (int Task = 0; Task < Order.count(); ++Task)
-        combineInto(Own, partialOf(Task, Link)[Number], Total[Number]);
-      InDoubt |= Own.order_decides && !(std::fabs(Total[Number].f) > 0);
-    }
-    if (InDoubt && Kernels.SourceOrder)
-      runKernel(Inst, Block, *Kernels.SourceOrder,
-                {FirstStep, Inst.Space.Domains[G.Links[Link].Stage], 0, Reduced,
-                 Inst.Scratch.of(0)});
-    else
-      std::copy_n(Total.begin(), Count, Reduced);
-  }
-
-  const Instance &Inst;
-  const stencilc_block &Block;
-  const chain::Tasks &Order;
-  const chain::Group &G;
-  const Int FirstStep;
-  stencilc_value *const Reduced;
-  const int Count;                    ///< Of the reductions.
-  std::vector<chain::Walker> Walkers; ///< By thread.
-  /// For each link, where its running values start among a task's; or -1.
-  std::vector<int> Slots;
+  std::span<const stencilc_reduction> Reductions;
+  int Tasks;
+  std::vector<int> Slots; ///< Where a link's values start among a task's.
   size_t ValuesPerTask = 0;
-  std::vector<stencilc_value> Partial;
+  std::vector<stencilc_value> Values;
 };
 
-/// False, with nothing computed, if the group is to be swept or memory ran out.
-bool runGroup(const Instance &Inst, const stencilc_block &Block,
-              const chain::Schedule &Plan, const chain::Group &G, Int FirstStep,
-              stencilc_value *Reduced) try {
-  if (G.Parts.empty())
-    return false;
+/// Calls `Run(Runner, Group, FirstStep)` for each group of each band of steps,
+/// and returns the steps that ran before memory ran out.
+template <typename Function>
+Int forEachGroup(const Instance &Inst, const Configuration &C, Range Steps,
+                 chain::Reducing Reduces, const Function &Run) {
+  constexpr Int Tallest = 256;
+  std::optional<GroupRunner> Runner;
+  for (Int First = Steps.Lo, Height; First < Steps.Hi; First += Height) {
+    Height = std::min({C.Tile[0], Tallest, Steps.Hi - First});
+    try {
+      if (!Runner || Runner->schedule().Asked.Steps != Height)
+        Runner.emplace(Inst, chain::shapeOf(Inst, C, Height, Reduces));
+    } catch (const std::bad_alloc &) {
+      return First - Steps.Lo;
+    }
+    for (const chain::Group &G : Runner->schedule().Groups)
+      Run(*Runner, G, First);
+  }
+  return Steps.size();
+}
+
+} // namespace
+
+GroupRunner::GroupRunner(const Instance &Inst, const chain::Shape &Asked)
+    : Region(*Inst.Region), Plan(scheduleFor(Inst, Asked)) {
+  Walkers.reserve(Asked.Bands);
+  for (int Thread = 0; Thread < Asked.Bands; ++Thread)
+    Walkers.emplace_back(Asked, Plan->MostParts);
+}
+
+// Tasks are taken in order, and wait only for earlier ones. So any number of
+// threads will do.
+void GroupRunner::run(const chain::Group &G, Kernel Compute) {
+  const chain::Tasks &Order = Plan->Order;
+  std::atomic<int> Taken = 0, Done = 0;
+  onTeam(Region, Order.Bands, [&](int Thread) {
+    for (int Task = Taken++; Task < Order.count(); Task = Taken++) {
+      if (G.Parts[Task].empty())
+        continue;
+      const auto Earlier =
+          std::count_if(G.Parts.begin(), G.Parts.begin() + Order.phaseOf(Task),
+                        [](const auto &Parts) { return !Parts.empty(); });
+      waitUntil([&] { return Done >= Earlier; });
+      Walkers[Thread].run(G.Parts[Task], [&](int Link, const Box &Points) {
+        Compute(Task, Link, Points, Thread);
+      });
+      ++Done;
+    }
+  });
+}
+
+Int computeChained(const Instance &Inst, const stencilc_block &Block,
+                   const Configuration &C, const SweepShape &Swept,
+                   Range Steps) {
+  const auto Run = [&](GroupRunner &Runner, const chain::Group &G, Int First) {
+    if (const auto [Step, Stage] = G.Links[0]; G.Links.size() == 1)
+      return sweepStage(Inst, Block, Swept, First + Step, Stage,
+                        Inst.Space.Domains[Stage]);
+    Runner.run(G, [&](int, int Link, const Box &Points, int Thread) {
+      const auto [Step, Stage] = G.Links[Link];
+      runKernel(Inst, Block, *Inst.update(Stage),
+                {First + Step, Points, 0, nullptr, Inst.Scratch.of(Thread)});
+    });
+  };
+  return forEachGroup(Inst, C, Steps, chain::Reducing::No, Run);
+}
+
+Int runChained(const Instance &Inst, const Configuration &C, Range Steps,
+               bool Reduce, tiling::BoxKernel Compute) {
+  const auto Run = [&](GroupRunner &Runner, const chain::Group &G, Int First) {
+    Runner.run(G, [&](int, int Link, const Box &Points, int Thread) {
+      Compute(First + G.Links[Link].Step, G.Links[Link].Stage, Points, Thread);
+    });
+  };
+  return forEachGroup(
+      Inst, C, Steps,
+      Reduce ? chain::Reducing::InAnyOrder : chain::Reducing::No, Run);
+}
+
+ChainedStep::ChainedStep(const Instance &Inst, const stencilc_block &Block,
+                         const Configuration &C, Int Step)
+    : Inst(Inst), Block(Block), Step(Step) {
+  try {
+    if (C.Chained)
+      Runner.emplace(Inst,
+                     chain::shapeOf(Inst, C, 1, chain::Reducing::AsSweeps));
+  } catch (const std::bad_alloc &) {
+    Runner.reset();
+  }
+}
+
+bool ChainedStep::run(const chain::Group &G, stencilc_value *Reduced) try {
+  GroupReductions Partial(Inst, G, Reduced);
   const ProgramArithmetic Counted;
-  GroupRun(Inst, Block, Plan, G, FirstStep, Reduced).run();
+  Runner->run(G, [&](int Task, int Link, const Box &Points, int Thread) {
+    const int Stage = G.Links[Link].Stage;
+    stencilc_value *Own = Partial.of(Task, Link);
+    if (const stencilc_variant *Variant =
+            Own ? Inst.Kernels.Stages[Stage].AnyOrder : Inst.update(Stage))
+      runKernel(Inst, Block, *Variant,
+                {Step, Points, 0, Own, Inst.Scratch.of(Thread)});
+  });
+  for (size_t Link = 0; Link < G.Links.size(); ++Link) {
+    const int Stage = G.Links[Link].Stage;
+    // A link that may have to run again is the last of its group.
+    if (const stencilc_variant *InOrder =
+            Inst.Kernels.Stages[Stage].SourceOrder;
+        Partial.of(0, Link) && !Partial.combine(Link, InOrder, Reduced))
+      runKernel(
+          Inst, Block, *InOrder,
+          {Step, Inst.Space.Domains[Stage], 0, Reduced, Inst.Scratch.of(0)});
+  }
   return true;
 } catch (const std::bad_alloc &) {
   return false;
 }
 
-std::shared_ptr<const chain::Schedule> scheduleOrNull(const Instance &Inst,
-                                                      const Configuration &C,
-                                                      Int Steps,
-                                                      bool Reduces) try {
-  return scheduleFor(Inst, chain::shapeOf(Inst, C, Steps, Reduces));
-} catch (const std::bad_alloc &) {
-  return nullptr;
-}
-
-} // namespace
-
-Int computeChained(const Instance &Inst, const stencilc_block &Block,
-                   const Configuration &C, const SweepShape &Swept,
-                   Range Steps) {
-  constexpr Int Tallest = 256;
-  std::shared_ptr<const chain::Schedule> Plan;
-  for (Int First = Steps.Lo; First < Steps.Hi; First += Plan->Asked.Steps) {
-    const Int Height = std::min({C.Tile[0], Tallest, Steps.Hi - First});
-    if (!Plan || Plan->Asked.Steps != Height)
-      Plan = scheduleOrNull(Inst, C, Height, false);
-    if (!Plan)
-      return First - Steps.Lo;
-    for (const chain::Group &G : Plan->Groups)
-      if (!runGroup(Inst, Block, *Plan, G, First, nullptr))
-        for (const auto [Step, Stage] : G.Links)
-          sweepStage(Inst, Block, Swept, First + Step, Stage,
-                     Inst.Space.Domains[Stage]);
-  }
-  return Steps.size();
-}
-
-ChainedStep::ChainedStep(const Instance &Inst, const stencilc_block &Block,
-                         const Configuration &C, Int Step)
-    : Inst(Inst), Block(Block), Step(Step),
-      Plan(C.Chained ? scheduleOrNull(Inst, C, 1, true) : nullptr) {}
-
 bool ChainedStep::takes(int Stage, stencilc_value *Reduced) {
-  if (!Plan)
+  if (!Runner)
     return false;
-  const std::vector<chain::Group> &Groups = Plan->Groups;
+  const std::vector<chain::Group> &Groups = Runner->schedule().Groups;
   while (NextGroup < Groups.size() && Groups[NextGroup].Links[0].Stage < Stage)
     ++NextGroup;
-  if (NextGroup < Groups.size() && Groups[NextGroup].Links[0].Stage == Stage &&
-      runGroup(Inst, Block, *Plan, Groups[NextGroup], Step, Reduced))
-    NextStage = Groups[NextGroup].Links.back().Stage + 1;
+  if (NextGroup < Groups.size())
+    if (const chain::Group &G = Groups[NextGroup];
+        G.Links[0].Stage == Stage && G.Links.size() > 1 && run(G, Reduced))
+      NextStage = G.Links.back().Stage + 1;
   return Stage < NextStage;
 }
 

@@ -73,7 +73,9 @@ public:
 private:
   std::shared_ptr<const chain::Schedule> scheduleOf(const Configuration &C,
                                                     Int Height) const {
-    const bool Reduces = Steps == 1 && P.Inst.Region->reduction_count > 0;
+    const auto Reduces = Steps == 1 && P.Inst.Region->reduction_count > 0
+                             ? chain::Reducing::AsSweeps
+                             : chain::Reducing::No;
     return scheduleFor(P.Inst, chain::shapeOf(P.Inst, C, Height, Reduces));
   }
 

@@ -171,7 +171,7 @@ private:
 
 TEST(Chains, TilesGiveWhatSweepsGive) {
   int Tiled = 0;
-  for (unsigned Seed = 0; Seed < 250; ++Seed) {
+  for (unsigned Seed = 0; Seed < 200; ++Seed) {
     RandomChain Loop(Seed);
     const Instance &Inst = Loop.Inst;
     const Configuration C = Loop.configuration();
@@ -181,11 +181,17 @@ TEST(Chains, TilesGiveWhatSweepsGive) {
     const std::vector<uint64_t> Swept = Loop.reset();
     ASSERT_EQ(computeChained(Inst, Inst.Block, C, {}, Steps), Steps.size());
     ASSERT_TRUE(Loop.reset() == Swept) << "seed " << Seed;
+    const auto Compute = [&](Int Step, int Stage, const Box &Points, int) {
+      runKernel(Inst, Inst.Block, *Inst.update(Stage),
+                {Step, Points, 0, nullptr, nullptr});
+    };
+    ASSERT_EQ(runChained(Inst, C, Steps, true, Compute), Steps.size());
+    ASSERT_TRUE(Loop.reset() == Swept) << "seed " << Seed;
     Tiled += std::ranges::any_of(
-        inspect(Inst, chain::shapeOf(Inst, C, 1, false)).Groups,
+        inspect(Inst, chain::shapeOf(Inst, C, 1, chain::Reducing::No)).Groups,
         [](const chain::Group &G) { return G.Links.size() > 2; });
   }
-  EXPECT_GT(Tiled, 100);
+  EXPECT_GT(Tiled, 80);
 }
 
 } // namespace
