@@ -33,8 +33,9 @@ const char *spelling(Op Kind) {
   static constexpr const char *Tokens[] = {
       "-", "!", "~", "+", "-",  "*", "/",  "%",  "<<", ">>",
       "&", "|", "^", "<", "<=", ">", ">=", "==", "!="};
-  static constexpr const char *Names[] = {"after", "exactly", "assuming",
-                                          "reduction_result"};
+  static constexpr const char *Names[] = {
+      "after",   "local",    "iterate",         "final",
+      "exactly", "assuming", "reduction_result"};
   if (Kind >= Op::After)
     return Names[static_cast<int>(Kind) - static_cast<int>(Op::After)];
   return Tokens[static_cast<int>(Kind) - static_cast<int>(Op::Negate)];
@@ -190,6 +191,10 @@ Expr reduced(int Number, Type T) {
   return leaf(Op::Reduced, T, Number, WithReduced);
 }
 
+Expr local(int Number, Type T) {
+  return leaf(Op::Local, T, Number, WithAnyAxis | WithStep);
+}
+
 Expr load(const Access &Element, Type T) {
   return intern({.Kind = Op::Load,
                  .ValueType = T,
@@ -304,6 +309,8 @@ Expr withOperands(Expr E, std::vector<Expr> Operands) {
   case Op::Call:
     return call(E->Callee, std::move(Operands), E->ValueType);
   case Op::After:
+  case Op::Iterate:
+  case Op::Final:
   case Op::Exactly:
   case Op::Assuming:
   case Op::ReductionResult:

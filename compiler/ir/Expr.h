@@ -66,6 +66,10 @@ enum class Op {
   Indirect, ///< Pointer: the pointer that is stored at the operand.
   /// C's comma: operand 1, once operand 0 has been evaluated for its `errno`.
   After,
+  // A loop within a point. See Iteration.h.
+  Local, ///< A leaf: a state of the Iterate round it, at the top of a round.
+  Iterate,
+  Final,
   // The front end's own operators, which no region may hold. See
   // frontend/eval/Symbols.h.
   Exactly,
@@ -130,6 +134,7 @@ Expr step();
 Expr item();
 Expr carried(int Number, Type T);
 Expr reduced(int Number, Type T);
+Expr local(int Number, Type T);
 Expr load(const Access &Element, Type T);
 Expr lookup(int Buffer, Expr ByteOffset, Type T);
 Expr convert(Expr Value, Type T);
@@ -137,7 +142,7 @@ Expr unary(Op Kind, Expr Value);
 Expr binary(Op Kind, Expr Left, Expr Right);
 Expr select(Expr Condition, Expr IfTrue, Expr IfFalse);
 Expr call(std::string Callee, std::vector<Expr> Arguments, Type T);
-/// For After and the front end's own operators. Nothing is folded.
+/// For After and the operators that follow it. Nothing is folded.
 Expr operation(Op Kind, std::vector<Expr> Operands, Type T);
 Expr indirect(Expr Address);
 /// C's `&&` and `||`, as selections.
@@ -154,7 +159,7 @@ inline bool isPartOfComplex(Expr E) {
   return E->Function >= MathFunction::ComplexProduct;
 }
 /// The C token of a unary or binary operator, or the name of After or of one
-/// of the front end's operators.
+/// that follows it.
 const char *spelling(Op Kind);
 /// The value of an Integer node.
 std::optional<int64_t> constantOf(Expr E);

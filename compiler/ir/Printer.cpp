@@ -124,7 +124,11 @@ private:
       return cat("(", spelling(E->ValueType), ")", Of[0]);
     case Op::Select:
       return cat("(", Of[0], " ? ", Of[1], " : ", Of[2], ")");
+    case Op::Local:
+      return cat("local", E->Number);
     case Op::After:
+    case Op::Iterate:
+    case Op::Final:
     case Op::Exactly:
     case Op::Assuming:
     case Op::ReductionResult:

@@ -69,6 +69,7 @@ private:
     case Op::ReductionResult:
       return false;
     case Op::After:
+    case Op::Final:
     case Op::Call:
     case Op::ShiftLeft:
     case Op::ShiftRight:

@@ -36,6 +36,8 @@ bool mayTrap(Expr N) {
   case Op::Load:
     return !N->has(Safe);
   case Op::Lookup:
+  case Op::Local: // It has no value outside its loop.
+  case Op::Iterate:
     return true;
   case Op::Call: // Even one that cannot set errno is too slow to run in vain.
     return !isQuietCall(N);
@@ -64,7 +66,8 @@ surelyEvaluated(const std::vector<Expr> &Roots,
     if ((Skip && Skip(E)) || !Into.insert(E).second)
       return;
     if (E->Kind != Op::Select) {
-      for (Expr Operand : E->Operands)
+      for (Expr Operand : E->Kind == Op::Iterate ? loopPartsOf(E).Initial
+                                                 : std::span(E->Operands))
         Collect(Operand, Into);
       return;
     }

@@ -7,6 +7,7 @@
 
 #include "ir/Expr.h"
 
+#include <span>
 #include <string_view>
 #include <unordered_map>
 
@@ -86,6 +87,11 @@ enum class Op {
   Call,      ///< A function of the C library, or one that a guard calls.
   Intrinsic, ///< A function or macro of <stencilc/generated.h>.
   Comma,     ///< The second operand, after the first has had its effects.
+
+  // A loop within a point, as in ir/Iteration.h. `placeValues` replaces them.
+  Local,
+  Iterate,
+  Final,
 
   // Vectors.
   Splat, ///< The operand in every lane.
@@ -195,6 +201,17 @@ struct Shifted {
   int64_t Offset = 0;
 };
 std::optional<Shifted> asShifted(Expr E);
+
+/// The operands of an Iterate: for each state its Local, its first value, and
+/// its value after a round.
+struct LoopParts {
+  std::span<const Expr> Locals, Initial, Next;
+};
+inline LoopParts loopPartsOf(Expr Loop) {
+  const std::span All(Loop->Operands);
+  const size_t States = All.size() / 3;
+  return {All.first(States), All.subspan(States, States), All.last(States)};
+}
 
 /// `E` with other operands of the same types, folded again.
 Expr withOperands(Expr E, std::vector<Expr> Operands);

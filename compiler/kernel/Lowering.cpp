@@ -78,6 +78,12 @@ Expr Lowering::lowerNode(ir::Expr E) {
     return intern({Op::Lookup, T, {originOf(E->Number), Of[0]}});
   case ir::Op::Indirect:
     return intern({Op::RowPointer, BytePointer, Of});
+  case ir::Op::Local:
+    return intern({.Kind = Op::Local, .ValueType = T, .Number = E->Number});
+  case ir::Op::Iterate:
+    return intern({Op::Iterate, Opaque, Of});
+  case ir::Op::Final:
+    return intern({Op::Final, T, Of});
   case ir::Op::Convert:
     return convert(Of[0], T);
   case ir::Op::Select:

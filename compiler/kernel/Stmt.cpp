@@ -12,6 +12,8 @@ Block::~Block() = default;
 std::vector<Block *> blocksOf(Stmt &S) {
   if (auto *Loop = S.as<For>())
     return {&Loop->Body};
+  if (auto *Loop = S.as<Repeat>())
+    return {&Loop->Body};
   if (auto *Test = S.as<If>())
     return {&Test->Then, &Test->Else};
   if (auto *Choice = S.as<Choose>())
@@ -30,6 +32,7 @@ struct ExpressionLister {
   }
   List operator()(Point &S) const { return expressionsOf(S); }
   List operator()(For &S) const { return {&S.Begin, &S.End, &S.Step}; }
+  List operator()(Repeat &S) const { return {&S.Condition}; }
   List operator()(If &S) const { return {&S.Condition}; }
   List operator()(Choose &S) const { return {&S.Condition}; }
   List operator()(Evaluate &S) const { return {&S.Value}; }

@@ -73,6 +73,12 @@ struct For {
   bool SkipsPoints = false;
 };
 
+/// Runs its body once, and again while the condition holds.
+struct Repeat {
+  Block Body{};
+  Expr Condition = nullptr;
+};
+
 struct If {
   Expr Condition = nullptr;
   Block Then{}, Else{};
@@ -106,8 +112,8 @@ struct Comment {
   std::string Text;
 };
 
-struct Stmt : std::variant<Let, Assign, Point, For, If, Choose, Evaluate,
-                           Return, Comment> {
+struct Stmt : std::variant<Let, Assign, Point, For, Repeat, If, Choose,
+                           Evaluate, Return, Comment> {
   using variant::variant;
 
   template <typename T> T *as() { return std::get_if<T>(this); }

@@ -75,6 +75,11 @@ public:
     unbindTo(Outer);
   }
 
+  void operator()(const Repeat &S) {
+    checkBlock(S.Body);
+    check({S.Condition});
+  }
+
   void operator()(const If &S) {
     check({S.Condition});
     require(!S.Condition->ValueType.hasLanes(), "an 'if' tests a vector");
@@ -148,6 +153,8 @@ private:
              (IsFinal || !F.Buffers.contains(N->Number) ||
               F.Buffers.at(N->Number).Dimensions.size() != Of.size()))
       require(false, "an element has no address");
+    else if (IsFinal && (N->Kind == Op::Local || N->Kind == Op::Final))
+      require(false, "a loop within a point was not placed");
     else if (IsFinal && !N->Label.empty())
       require(false, "'" + N->Label + "' was not given its variable");
     else if (N->ValueType.hasLanes() && !F.LaneBytes)

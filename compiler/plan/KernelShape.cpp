@@ -34,7 +34,8 @@ static std::vector<Loop> chooseOrder(const Region &R, const Stage &S,
 /// Vector types suit cells of 4 and 8 bytes. For narrower ones the C compiler
 /// does better, since it can undo C's promotions to `int`. Members of structs
 /// must be gathered, which pays only if there is arithmetic to do on them. The
-/// two parts of a complex result come from one call only in scalar code.
+/// two parts of a complex result come from one call only in scalar code, and
+/// a loop within a point has no vector form.
 static bool suitsVectors(const Region &R, const Stage &S, int Operations) {
   const int Inner = R.Axes - 1;
   int Gathered = 0;
@@ -47,8 +48,9 @@ static bool suitsVectors(const Region &R, const Stage &S, int Operations) {
     }
   if (Gathered > Operations ||
       std::ranges::any_of(nodesOf(expressionsOf(S)), [](Expr N) {
-        return isPartOfComplex(N) &&
-               N->Function != MathFunction::ComplexProduct;
+        return N->Kind == Op::Iterate ||
+               (isPartOfComplex(N) &&
+                N->Function != MathFunction::ComplexProduct);
       }))
     return false;
   return std::ranges::all_of(S.Stores, [&](const Store &Assignment) {
@@ -60,8 +62,10 @@ static bool suitsVectors(const Region &R, const Stage &S, int Operations) {
 static int costOf(Expr N) {
   if (N->Kind == Op::Divide || N->Kind == Op::Remainder)
     return 10;
-  if (isAfter(N))
+  if (isAfter(N) || N->Kind == Op::Final)
     return 0;
+  if (N->Kind == Op::Iterate)
+    return 200;
   if (N->Function == MathFunction::ComplexProduct)
     return 4;
   if (N->Kind == Op::Call)

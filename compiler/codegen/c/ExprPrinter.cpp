@@ -263,6 +263,11 @@ ExprPrinter::Printed ExprPrinter::printNode(Expr E, bool IsConverted) const {
   case Op::Call:
   case Op::Intrinsic:
     return printCall(E);
+  case Op::Local:
+    return {ir::cat("local", E->Number)};
+  case Op::Iterate:
+  case Op::Final:
+    return call(E->Kind == Op::Final ? "final" : "iterate", {}, Of);
   case Op::Comma:
     return call("",
                 {printNode(Of[0], false).prefixed("(void)").Text,

@@ -144,6 +144,12 @@ public:
     line("}");
   }
 
+  void operator()(const kernel::Repeat &S) {
+    line("do {");
+    writeBlock(S.Body);
+    line(joined("} while (", Exprs.printCondition(S.Condition), ");"));
+  }
+
   void operator()(const kernel::If &S) {
     if (S.IsStatic)
       return writeStaticIf(S);

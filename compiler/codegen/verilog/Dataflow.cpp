@@ -202,6 +202,8 @@ private:
     if (E->Kind == Op::Lookup)
       reject(cat("the table '", R.Buffers[E->Number].Name, "'"),
              "keep the weights in an array that covers the grid");
+    if (E->Kind == Op::Final)
+      reject("a loop within a point", "give it a short, constant length");
     if (!isReal(E->ValueType))
       return lowerInteger(E);
     switch (E->Kind) {

@@ -174,6 +174,14 @@ private:
                 const ExprMap &Before, Sweep &Into);
   Expr lastValue(const Node &N, Expr Scalar, Expr Value, Expr Last, int Loop);
 
+  // PointLoops.cpp
+  void innerLoop(const Node &N);
+  bool staysSweep(const Checkpoint &Before, size_t Loop);
+  bool pointLoop(const Node &N);
+  bool runRounds(const Node &N);
+  bool runRound(const Node &N, Expr Returned);
+  Expr afterCalls(size_t First, size_t Shared, Expr Value);
+
   // Reductions.cpp
   Expr matchReduction(const Node &N, Expr Scalar, Expr Initial);
 

@@ -36,7 +36,7 @@ void Evaluator::loop(const Node &N) {
   const Checkpoint Before = save();
   if (!Trips || !unroll(N, *Trips)) {
     restore(Before);
-    sweep(N);
+    Nesting.Loops.empty() ? sweep(N) : innerLoop(N);
   }
   --Nesting.Breakables;
 }

@@ -74,6 +74,26 @@ Expr SymbolTable::read(Expr Address, const ReadInfo &Info) {
   return Known;
 }
 
+const Variable &SymbolTable::newVariable(const std::string &Name) {
+  static const Layout Unknown;
+  Variable &New = NewVariables.emplace_back();
+  New.Name = Name;
+  New.TypeLayout = &Unknown;
+  New.IsTemporary = true;
+  return New;
+}
+
+Expr SymbolTable::workArray(const std::string &Name) {
+  Expr Root = address(newVariable(Name));
+  WorkArrays.emplace(Root, WorkArrays.size() + 1);
+  return Root;
+}
+
+int SymbolTable::workArrayOf(Expr Root) const {
+  const auto Entry = WorkArrays.find(Root);
+  return Entry == WorkArrays.end() ? 0 : Entry->second;
+}
+
 const Symbol *SymbolTable::symbol(Expr E, std::optional<Form> Kind) const {
   if (E->Kind != Op::Parameter || (Kind && All[E->Number].Kind != Kind))
     return nullptr;
@@ -89,9 +109,10 @@ bool SymbolTable::isPointer(Expr E) const {
 unsigned SymbolTable::depends(Expr E) {
   if (const auto Known = Dependence.find(E); Known != Dependence.end())
     return Known->second;
-  unsigned Bits = (E->Kind == Op::Step ? OnStep : 0U) |
-                  (E->Kind == Op::Lookup ? OnRead : 0U) |
-                  (reductionIdOf(E) ? OnReduction : 0U);
+  unsigned Bits =
+      (E->Kind == Op::Step ? OnStep : 0U) |
+      (E->Kind == Op::Lookup || E->Kind == Op::Local ? OnRead : 0U) |
+      (reductionIdOf(E) ? OnReduction : 0U);
   for (Expr Operand : E->Operands)
     Bits |= depends(Operand);
   if (const Symbol *S = symbol(E)) {
@@ -175,7 +196,7 @@ std::optional<int> reductionIdOf(Expr E) {
 }
 
 bool isCallLike(Expr E) {
-  return E->Kind == Op::Call || E->Kind == Op::After ||
+  return E->Kind == Op::Call || E->Kind == Op::After || E->Kind == Op::Final ||
          E->Kind == Op::Exactly || E->Kind == Op::Assuming ||
          E->Kind == Op::ReductionResult;
 }
@@ -279,6 +300,18 @@ Expr substitute(Expr E, Expr Old, Expr New) {
 
 bool contains(Expr E, Expr Part) {
   return std::ranges::binary_search(ir::nodesOf({E}), Part, ir::ById());
+}
+
+ExprSet partsOutsideReads(Expr E) {
+  ExprSet Parts;
+  for (std::vector Pending = {E}; !Pending.empty();) {
+    Expr Part = Pending.back();
+    Pending.pop_back();
+    if (Parts.insert(Part).second && Part->Kind != Op::Lookup)
+      Pending.insert(Pending.end(), Part->Operands.begin(),
+                     Part->Operands.end());
+  }
+  return Parts;
 }
 
 } // namespace stencilc::frontend

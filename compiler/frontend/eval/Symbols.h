@@ -110,6 +110,14 @@ public:
   Expr unknown(Type T, const ir::RejectReason &Why, const Node *Origin,
                Expr Target = nullptr, int64_t Serial = 0);
   Expr read(Expr Address, const ReadInfo &Info);
+  /// A new state of a loop within a point. It counts as a read.
+  Expr local(Type T) { return ir::local(LocalCount++, T); }
+  /// A new variable that the source does not have.
+  const Variable &newVariable(const std::string &Name);
+  /// The address of a new array whose storage the runtime provides.
+  Expr workArray(const std::string &Name);
+  /// The number of such an array, from 1; or 0 for any other root.
+  int workArrayOf(Expr Root) const;
 
   /// Null if `E` is no symbol, or not of that kind.
   const Symbol *symbol(Expr E, std::optional<Symbol::Form> Kind = {}) const;
@@ -139,6 +147,9 @@ private:
   std::deque<ReadInfo> ReadInfos;
   std::map<std::tuple<Expr, size_t, int, Type>, Expr> Reads;
   std::unordered_map<Expr, unsigned> Dependence;
+  int LocalCount = 0;
+  std::deque<Variable> NewVariables;
+  std::unordered_map<Expr, int> WorkArrays;
 };
 
 inline Type asArithmetic(Type T) { return T == Type::Pointer ? Type::I64 : T; }
@@ -191,6 +202,8 @@ private:
 
 Expr substitute(Expr E, Expr Old, Expr New);
 bool contains(Expr E, Expr Part);
+/// The nodes of `E`, without those that only the address of a read has.
+ExprSet partsOutsideReads(Expr E);
 
 } // namespace stencilc::frontend
 

@@ -66,8 +66,12 @@ static PrintedValue printOperation(Expr E, const PrintedValues &Printed,
     return printSelect(Operands[0], Operands[1], Operands[2]);
   case Op::Call:
     return {cat(E->Callee, "(", ir::join(Texts), ")")};
+  case Op::Local:
+    return {cat("local", E->Number)};
   case Op::After:
-    return {cat("after(", ir::join(Texts), ")")};
+  case Op::Iterate:
+  case Op::Final:
+    return {cat(ir::spelling(E->Kind), "(", ir::join(Texts), ")")};
   case Op::Assuming:
     return {cat("assuming(", Texts[0], " >= 0, ", Texts[1], ")")};
   case Op::ReductionResult:

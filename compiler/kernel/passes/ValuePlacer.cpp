@@ -69,6 +69,9 @@ static bool needsVariable(Expr User, Expr Operand) {
 /// always does, so that the C compiler fuses the two exactly where it would in
 /// the source.
 void ValuePlacer::placeNode(Block &Out, Expr E, int Uses) {
+  if (E->Kind == Op::Final)
+    return remember(
+        E, Placed.at(E->Operands[1])->Operands[E->Operands[0]->Number]);
   Node Copy = *E;
   Copy.Label.clear();
   for (Expr &Operand : Copy.Operands) {
@@ -104,6 +107,30 @@ void ValuePlacer::branch(Block &Out, const std::vector<Expr> &Selections) {
     remember(Selection, Choice.Results.emplace_back(
                             variable(Selection->Label, Selection->ValueType)));
   Out.emplace_back(std::move(Choice));
+}
+
+/// A placed loop stands for the list of the final values of its states.
+void ValuePlacer::repeat(Block &Out, Expr Loop) {
+  const auto [Locals, Initial, Next] = loopPartsOf(Loop);
+  std::vector<Expr> States;
+  for (Expr First : Initial)
+    Out.emplace_back(
+        Let{States.emplace_back(variable("state", First->ValueType, Mutable)),
+            Placed.at(First)});
+  Repeat Rounds{{}, equal(States[0], integer(1, Int))};
+  if (!isOverlong()) {
+    const Scope Inner(*this);
+    for (size_t Number = 0; Number < States.size(); ++Number)
+      remember(Locals[Number], hold(Rounds.Body, States[Number]));
+    const std::vector<Expr> Values =
+        place(Rounds.Body, {Next.begin(), Next.end()});
+    for (size_t Number = 0; Number < States.size(); ++Number)
+      Rounds.Body.emplace_back(Assign{States[Number], Values[Number]});
+  }
+  Out.emplace_back(std::move(Rounds));
+  for (Expr &State : States)
+    State = hold(Out, State);
+  remember(Loop, list(States));
 }
 
 /// Hoists invariant real arithmetic out of a loop, although the source
@@ -198,8 +225,12 @@ void ValuePlacer::placeNodes(Block &Out, const std::vector<Expr> &Sure,
             .push_back(E);
       }
     }
-    for (const std::vector<Expr> &Selections : Branches)
-      branch(Out, Selections);
+    for (const std::vector<Expr> &Group : Branches)
+      if (Group[0]->Kind == Op::Select)
+        branch(Out, Group);
+      else
+        for (Expr Loop : Group)
+          repeat(Out, Loop);
     std::erase_if(Left,
                   [&](Expr E) { return !Waiting.contains(E) || isPlaced(E); });
   }
@@ -221,7 +252,8 @@ void ValuePlacer::hoist(Block &Out, const std::vector<Expr> &Sure,
   Roots.insert(Roots.end(), Possible.begin(), Possible.end());
   Set Varying;
   for (Expr E : pendingUnder(Roots))
-    if (E->has(Mutable) || (E->Kind == Op::Variable && !Bound.contains(E)) ||
+    if (E->has(Mutable) || E->Kind == Op::Local ||
+        (E->Kind == Op::Variable && !Bound.contains(E)) ||
         std::ranges::any_of(E->Operands,
                             [&](Expr Of) { return Varying.contains(Of); }))
       Varying.insert(E);

@@ -58,6 +58,7 @@ private:
                   const std::vector<Expr> &Possible, const Set *Excluded);
   void placeNode(Block &Out, Expr E, int Uses);
   void branch(Block &Out, const std::vector<Expr> &Selections);
+  void repeat(Block &Out, Expr Loop);
   void speculate(Block &Out, Expr E);
 
   std::unordered_map<Expr, Expr> Placed;
