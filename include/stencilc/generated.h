@@ -106,6 +106,26 @@ stencilc_run_box3(stencilc_kernel *kernel, const struct stencilc_block *block,
 #define stencilc_run_box1(kernel, block, work, lo0, hi0)                       \
   stencilc_run_box2(kernel, block, work, lo0, hi0, 0, 1)
 
+/* Runs a stage on its whole domain, within a `stencilc_time_loop`. */
+static inline __attribute__((__always_inline__)) void
+stencilc_run_stage(stencilc_kernel *kernel, int stage, long long step,
+                   const struct stencilc_block *block,
+                   const stencilc_value *parameters,
+                   const struct stencilc_array *arrays,
+                   const struct stencilc_box *domains) {
+  struct stencilc_block own = *block;
+  struct stencilc_work work = {0};
+  own.parameters = parameters;
+  own.arrays = arrays;
+  own.domains = domains;
+  work.step = step;
+  work.box = domains[stage];
+  kernel(&own, &work);
+}
+
+/* No compiler vectorises a loop that holds this. */
+#define STENCILC_STAY_SCALAR() __asm__ volatile("")
+
 /* Hides that a counter counts. A compiler would otherwise keep every address in
  * the loop as a running sum, far more of them than it has registers. */
 static inline long long stencilc_opaque(long long counter) {
