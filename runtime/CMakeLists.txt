@@ -17,10 +17,8 @@ target_link_libraries(stencilc_runtime PRIVATE stencilc::hwloc Threads::Threads
                                                stencilc::json)
 
 # The default model is built in, so a program needs no file of ours.
-set(model ${CMAKE_CURRENT_SOURCE_DIR}/predict/default/model.json)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${model})
-file(READ ${model} text)
-file(CONFIGURE OUTPUT DefaultModel.inc CONTENT "R\"(@text@)\"" @ONLY)
+include(predict/default/Embed.cmake)
+stencilc_embed_model(${CMAKE_CURRENT_SOURCE_DIR}/predict/default/model.json DefaultModel.inc)
 target_include_directories(stencilc_runtime PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
 stencilc_library(stencilc_spectral spectral)

@@ -107,12 +107,10 @@ stencilc_run_box3(stencilc_kernel *kernel, const struct stencilc_block *block,
   stencilc_run_box2(kernel, block, work, lo0, hi0, 0, 1)
 
 /* Runs a stage on its whole domain, within a `stencilc_time_loop`. */
-static inline __attribute__((__always_inline__)) void
-stencilc_run_stage(stencilc_kernel *kernel, int stage, long long step,
-                   const struct stencilc_block *block,
-                   const stencilc_value *parameters,
-                   const struct stencilc_array *arrays,
-                   const struct stencilc_box *domains) {
+static inline __attribute__((__always_inline__)) void stencilc_run_stage(
+    stencilc_kernel *kernel, int stage, long long step,
+    const struct stencilc_block *block, const stencilc_value *parameters,
+    const struct stencilc_array *arrays, const struct stencilc_box *domains) {
   struct stencilc_block own = *block;
   struct stencilc_work work = {0};
   own.parameters = parameters;

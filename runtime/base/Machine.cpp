@@ -70,9 +70,17 @@ static Machine describeMachine() {
   return M;
 }
 
-const Machine &thisMachine() { return madeOnce<describeMachine>(); }
+static std::atomic<bool> IsDescribed = false;
+
+const Machine &thisMachine() {
+  const Machine &M = madeOnce<describeMachine>();
+  IsDescribed = true;
+  return M;
+}
 
 int currentLastCache() {
+  if (!IsDescribed)
+    return 0;
   const std::vector<int> &Caches = thisMachine().LastCacheOf;
   const int Processor = sched_getcpu();
   return Processor >= 0 && Processor < std::ssize(Caches) ? Caches[Processor]

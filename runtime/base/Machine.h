@@ -26,7 +26,8 @@ struct Machine {
 /// Asks hwloc on first use, which takes milliseconds.
 const Machine &thisMachine();
 
-/// The last-level cache that the calling thread runs under, counted from 0.
+/// The last-level cache that the calling thread runs under, counted from 0. It
+/// is 0 until some run has been long enough to ask for `thisMachine`.
 int currentLastCache();
 
 /// Whether this process is the child of a fork, in which the threads of the

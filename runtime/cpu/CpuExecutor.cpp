@@ -10,7 +10,7 @@ namespace stencilc::runtime {
 
 void CpuExecutor::choose(Int Steps, bool Rough) {
   Host.Asked.Rough = Rough;
-  Host.Chosen = predict(Host.Inst, Steps, Host.Asked);
+  Host.Chosen = Host.Kept.Choices.choose(Host.Inst, Steps, Host.Asked);
   adoptTuned();
   Host.Inst.Divides = Host.Chosen.Best.Divides;
 }

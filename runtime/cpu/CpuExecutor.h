@@ -3,18 +3,27 @@
 #ifndef STENCILC_RUNTIME_CPU_CPUEXECUTOR_H
 #define STENCILC_RUNTIME_CPU_CPUEXECUTOR_H
 
+#include "core/StorageCache.h"
 #include "core/SumCheck.h"
 #include "executor/Executor.h"
 #include "executor/Progress.h"
 
 namespace stencilc::runtime {
 
+/// What one invocation of a region leaves for the next.
+struct RegionCache {
+  Instance Inst;
+  StorageCache Checks;
+  ChoiceCache Choices;
+};
+
 /// What an invocation shares with the executors that run in this process.
 struct HostState {
-  HostState(const stencilc_region &Region, Instance &Inst)
-      : Inst(Inst), Meter(Region) {}
+  HostState(const stencilc_region &Region, RegionCache &Kept)
+      : Kept(Kept), Inst(Kept.Inst), Meter(Region) {}
 
-  Instance &Inst; ///< It outlives the invocation, to serve the next one.
+  RegionCache &Kept;
+  Instance &Inst;
   Request Asked;
   Choice Chosen;
   /// The reductions of the last step that computed them.

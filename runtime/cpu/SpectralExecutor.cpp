@@ -133,7 +133,7 @@ Int SpectralExecutor::run(Range Steps) {
   // Where a convergence loop stops depends on its data, and so does the answer.
   if (isUnforced() && !Region.convergence.stops && ToLibrary.reason &&
       ToLibrary.reason == SteppingWins)
-    noteBeatsSkipping(Host.Inst, Steps.Hi, Host.Asked);
+    Host.Kept.Choices.noteBeatsSkipping(Host.Inst, Steps.Hi, Host.Asked);
   if (Skipped < Steps.Hi / 2)
     refineChoice(Steps.Hi);
   return Skipped;

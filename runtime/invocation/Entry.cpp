@@ -25,7 +25,7 @@ static_assert(sizeof(CallSite) <= STENCILC_INVOCATION_WORDS * sizeof(Int));
 
 Invocation &invocationOf(RegionState &State) {
   if (!State.Current)
-    State.Current.emplace(*State.Region, State.Inst, State.Checks);
+    State.Current.emplace(*State.Region, State.Kept);
   return *State.Current;
 }
 

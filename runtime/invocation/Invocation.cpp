@@ -16,10 +16,9 @@ const Strategy *forcedStrategy(const stencilc_region &Region) {
   return Name ? tiling::findStrategy(Name) : nullptr;
 }
 
-Invocation::Invocation(const stencilc_region &Region, Instance &Inst,
-                       StorageCache &Checks)
-    : Region(Region), Checks(Checks), Host(Region, Inst), Chain(Region, Host) {
-  Inst.Block.written_reads = 0;
+Invocation::Invocation(const stencilc_region &Region, RegionCache &Kept)
+    : Region(Region), Host(Region, Kept), Chain(Region, Host) {
+  Kept.Inst.Block.written_reads = 0;
   Host.Log.Start = settings().Log ? secondsNow() : 0;
   Request &Asked = Host.Asked;
   Asked = {.Threads = isForkedChild() ? 1 : Region.threads.max_threads(),
@@ -105,7 +104,7 @@ Horizon Invocation::plan(const EntryState &Entry) try {
   const Box HullBefore = Inst.Space.Hull;
   bindDomains(Inst, Entry.Domains);
   const Horizon Ahead =
-      findHorizon(Inst, Checks, Entry.Limit,
+      findHorizon(Inst, Host.Kept.Checks, Entry.Limit,
                   Region.fast_forward.skip && !Host.Continued, Host.Sums);
   if (Ahead.Line)
     Host.Log.LimitLine = Ahead.Line;

@@ -25,9 +25,7 @@ struct EntryState {
 
 class Invocation {
 public:
-  /// The instance and the checks may be those of an earlier invocation.
-  Invocation(const stencilc_region &Region, Instance &Inst,
-             StorageCache &Checks);
+  Invocation(const stencilc_region &Region, RegionCache &Kept);
   Invocation(const Invocation &) = delete;
   ~Invocation();
 
@@ -65,7 +63,6 @@ private:
   void runAll(Executor &On, Range Steps);
 
   const stencilc_region &Region;
-  StorageCache &Checks;
   HostState Host;
   Executors Chain;
   Verification Verifier;

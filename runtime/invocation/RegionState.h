@@ -24,8 +24,7 @@ struct RegionState {
   /// the same address.
   stencilc_region Descriptor;
   std::vector<Box> Bounds; ///< Room for what the region's `bounds` gives.
-  Instance Inst;
-  StorageCache Checks;
+  RegionCache Kept;
   FixedCosts Overheads;
   Referee Timer;
   /// Absent if the invocation has needed neither a batch nor the log so far.

@@ -97,9 +97,9 @@ std::string printModel(const Model &M) {
 }
 
 Model defaultModel() {
-  return parseModel(
+  Model M;
 #include "DefaultModel.inc"
-  );
+  return M;
 }
 
 static Model findModel() {

@@ -2,6 +2,7 @@
 
 #include "predict/Analytic.h"
 #include "predict/Chains.h"
+#include "predict/Preview.h"
 
 #include <bit>
 #include <cmath>
@@ -108,20 +109,6 @@ std::optional<Choice> chooseIfBrief(const Instance &Inst, Int Steps,
   return Plain;
 }
 
-Choice predictAfresh(const Instance &Inst, Int Steps, const Request &Asked) {
-  if (const std::optional<Choice> Plain = chooseIfBrief(Inst, Steps, Asked))
-    return *Plain;
-  // A run that ends sooner than hwloc would answer takes the model's caches.
-  constexpr double WorthAsking = 3e7;
-  const Model &Fitted = activeModel();
-  if (!Asked.Rough &&
-      pointsIn(Inst.Space.Hull) * std::max<Int>(Steps, 30) > WorthAsking)
-    return predict(Inst, Steps, Asked, thisMachine(), Fitted);
-  Machine Typical = Fitted.TrainedOn;
-  Typical.Cores = Typical.CoresPerLastCache = Asked.Threads;
-  return predict(Inst, Steps, Asked, Typical, Fitted);
-}
-
 /// A hash of all that a choice depends on. Any choice is correct, so two runs
 /// that collided would only lose time.
 uint64_t fingerprintOf(const Instance &Inst, Int Steps, const Request &Asked) {
@@ -129,8 +116,10 @@ uint64_t fingerprintOf(const Instance &Inst, Int Steps, const Request &Asked) {
   auto Mix = [&](uint64_t Word) {
     Hash = (std::rotl(Hash, 23) ^ Word) * 0x9E3779B97F4A7C15ULL;
   };
+  // Runs whose lengths differ by less than a quarter share a choice.
+  const int Ignored = std::bit_width(static_cast<uint64_t>(Steps) / 8);
   for (const Int Word :
-       {Steps, Int(Asked.Threads),
+       {Steps >> Ignored << Ignored, Int(Asked.Threads),
         Int(reinterpret_cast<intptr_t>(Asked.Forced)), Int(Asked.GroupSize),
         Int(Asked.Rough), Int(hyperplanesHold(Inst))})
     Mix(Word);
@@ -192,46 +181,49 @@ Choice predict(const Instance &Inst, Int Steps, const Request &Asked,
   return Chosen;
 }
 
-namespace {
-
-/// A thread's latest choices: enough for the levels of a multigrid cycle, or
-/// for several regions in turn.
-class ChoiceCache {
-public:
-  using Key = std::pair<const stencilc_region *, uint64_t>;
-
-  Choice *find(const Key &Wanted) {
-    const size_t Slot = std::ranges::find(Keys, Wanted) - Keys.begin();
-    return Slot < Capacity ? &Choices[Slot] : nullptr;
-  }
-  Choice &add(const Key &Added, const Choice &Chosen) {
-    const size_t Slot = Oldest++ % Capacity;
-    Keys[Slot] = Added;
-    return Choices[Slot] = Chosen;
-  }
-
-private:
-  static constexpr size_t Capacity = 64;
-  std::array<Key, Capacity> Keys{};
-  std::array<Choice, Capacity> Choices;
-  size_t Oldest = 0;
-};
-
-thread_local ChoiceCache RecentChoices;
-
-} // namespace
-
 Choice predict(const Instance &Inst, Int Steps, const Request &Asked) {
-  const ChoiceCache::Key Key(Inst.Region, fingerprintOf(Inst, Steps, Asked));
-  if (const Choice *Known = RecentChoices.find(Key);
-      Known && canRun(Inst, Known->Best))
-    return *Known;
-  return RecentChoices.add(Key, predictAfresh(Inst, Steps, Asked));
+  if (const std::optional<Choice> Plain = chooseIfBrief(Inst, Steps, Asked))
+    return *Plain;
+  // A run that would show the milliseconds that hwloc takes has the model's
+  // caches. One of a few steps is likely to be repeated.
+  constexpr double WorthAsking = 0.15;
+  const Model &Fitted = activeModel();
+  Machine Typical = Fitted.TrainedOn;
+  Typical.Cores = Typical.CoresPerLastCache = Asked.Threads;
+  const Workload Work = measureWorkload(Inst, Steps);
+  double Seconds = Work.CoreSeconds / Asked.Threads;
+  if (Work.Points * Work.Bytes > Typical.LastCache / 4)
+    Seconds += Work.SweptBytes / memoryRate(Typical, Asked.Threads);
+  const bool Asks =
+      !Asked.Rough && Seconds * std::max<Int>(Steps, 30) > WorthAsking;
+  return predict(Inst, Steps, Asked, Asks ? thisMachine() : Typical, Fitted);
 }
 
-void noteBeatsSkipping(const Instance &Inst, Int Steps, const Request &Asked) {
-  if (Choice *Known =
-          RecentChoices.find({Inst.Region, fingerprintOf(Inst, Steps, Asked)}))
+Choice *ChoiceCache::find(uint64_t Key) {
+  const size_t Slot = std::ranges::find(Keys, Key) - Keys.begin();
+  return Slot < Choices.size() ? &Choices[Slot] : nullptr;
+}
+
+Choice ChoiceCache::choose(const Instance &Inst, Int Steps,
+                           const Request &Asked) {
+  const uint64_t Key = fingerprintOf(Inst, Steps, Asked);
+  Choice *Known = find(Key);
+  if (Known && canRun(Inst, Known->Best))
+    return *Known;
+  const Choice Chosen = predict(Inst, Steps, Asked);
+  if (!Known) {
+    if (Choices.size() < Keys.size())
+      Choices.emplace_back();
+    const size_t Slot = Added++ % Keys.size();
+    Keys[Slot] = Key;
+    Known = &Choices[Slot];
+  }
+  return *Known = Chosen;
+}
+
+void ChoiceCache::noteBeatsSkipping(const Instance &Inst, Int Steps,
+                                    const Request &Asked) {
+  if (Choice *Known = find(fingerprintOf(Inst, Steps, Asked)))
     Known->BeatsSkipping = true;
 }
 

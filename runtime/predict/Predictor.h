@@ -30,13 +30,26 @@ std::vector<Candidate> rank(const Instance &Inst, Int Steps,
 Choice predict(const Instance &Inst, Int Steps, const Request &Asked,
                const Machine &M, const Model &Fitted);
 
-/// With the active model, for this machine. A thread remembers its last few
-/// answers.
+/// With the active model, for this machine.
 Choice predict(const Instance &Inst, Int Steps, const Request &Asked);
 
-/// Spares later invocations of this size the work of judging whether to skip
-/// steps.
-void noteBeatsSkipping(const Instance &Inst, Int Steps, const Request &Asked);
+/// A region's latest choices: enough for the levels of a multigrid cycle.
+class ChoiceCache {
+public:
+  /// What `predict` says, or said before. Throws `std::bad_alloc`.
+  Choice choose(const Instance &Inst, Int Steps, const Request &Asked);
+
+  /// Spares later invocations of this size the work of judging whether to skip
+  /// steps.
+  void noteBeatsSkipping(const Instance &Inst, Int Steps, const Request &Asked);
+
+private:
+  Choice *find(uint64_t Key);
+
+  std::array<uint64_t, 32> Keys{};
+  std::vector<Choice> Choices;
+  size_t Added = 0;
+};
 
 } // namespace stencilc::runtime
 

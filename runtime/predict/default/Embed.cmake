@@ -1,0 +1,40 @@
+# Writes a model's file as C++ statements that fill a `Model M`. Parsing its
+# JSON would take most of the millisecond that a program's first region has.
+
+# An object's members come in the order of their names, as those of `Regression`
+# and `StrategyModel` do.
+function(stencilc_initializer json result)
+  string(JSON text GET "${json}" ${ARGN})
+  string(REGEX REPLACE "\"[a-z]+\" *:|[ \n\t]" "" text "${text}")
+  string(REPLACE "[" "{" text "${text}")
+  string(REPLACE "]" "}" text "${text}")
+  set(${result} "${text}" PARENT_SCOPE)
+endfunction()
+
+function(stencilc_embed_model file output)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+  file(READ ${file} json)
+  set(code "")
+  foreach(member IN ITEMS FirstCache:caches:0 SecondCache:caches:1 LastCache:caches:2
+                          Cores:cores CoresPerLastCache:cores_per_last_cache)
+    string(REPLACE ":" ";" path ${member})
+    list(POP_FRONT path name)
+    string(JSON value GET "${json}" machine ${path})
+    string(APPEND code "M.TrainedOn.${name} = ${value};\n")
+  endforeach()
+  string(JSON value GET "${json}" machine processor)
+  string(APPEND code "M.TrainedOn.Processor = R\"(${value})\";\n")
+  foreach(axes RANGE 2)
+    string(JSON part GET "${json}" dimensions ${axes})
+    stencilc_initializer("${part}" value level)
+    string(APPEND code "M.ByAxes[${axes}].Level = ${value};\n")
+    string(JSON count LENGTH "${part}" strategies)
+    math(EXPR last "${count} - 1")
+    foreach(place RANGE ${last})
+      string(JSON name MEMBER "${part}" strategies ${place})
+      stencilc_initializer("${part}" value strategies ${name})
+      string(APPEND code "M.ByAxes[${axes}].Strategies[\"${name}\"] = ${value};\n")
+    endforeach()
+  endforeach()
+  file(CONFIGURE OUTPUT ${output} CONTENT "${code}" @ONLY)
+endfunction()
