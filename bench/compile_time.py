@@ -11,6 +11,7 @@ SIZES = {
     "star": (1, 10),
     "box": (2, 8),
     "stages": (4, 40),
+    "long-step": (100, 1000),
     "terms": (30, 300),
     "calls": (3, 30),
     "regions": (1, 10),

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 
-from generator import aliases, chains, control, functions, hazards, host, stages, storage
+from generator import aliases, chains, control, functions, hazards, host, long_steps, stages, storage
 from generator.choices import Choices
 from generator.control import Convergence
 from generator.dialect import Dialect, dialect_of
@@ -129,6 +129,8 @@ def step_text(c: Choices, w: World, raises: bool) -> str:
         part(c / f"next{k}", stages.next_level(c / f"next{k}", w, field))
         for k, field in enumerate(w.fields)
     ]
+    if not w.linear and c.chance("long-step", 0.08):
+        extras[1].append(long_steps.rounds(c / "long-step", w))
     if raises:
         extras[1].append(hazards.raising(c / "raising", w))
     if w.sum_feeds_cells:
