@@ -5,6 +5,7 @@
 #include "frontend/model/GhostLayers.h"
 #include "frontend/model/Pieces.h"
 #include "frontend/model/Reindex.h"
+#include "frontend/model/RowEnds.h"
 
 #include <algorithm>
 
@@ -70,6 +71,16 @@ void copyForPieces(std::vector<Nest> &Sharing, size_t Count,
         Copies.push_back(std::move(Copy));
     }
   Sharing = std::move(Copies);
+}
+
+bool mayBeCut(const std::vector<Nest> &Sharing, size_t Depth,
+              SymbolTable &Symbols) {
+  const NestLoop &Loop = Sharing[0].Loops[Depth];
+  return Loop.Stride == 1 &&
+         !((depends(Symbols, Loop.Lo) | depends(Symbols, Loop.Hi)) & Varying) &&
+         std::ranges::none_of(Sharing, [&](const Nest &Each) {
+           return Each.IsBulk && Depth + 1 == Each.Loops.size();
+         });
 }
 
 void cutLoop(std::vector<Nest> &Sharing, size_t Depth,

@@ -4,6 +4,7 @@
 //   FlatLoops.h   a flat index becomes rows and columns
 //   Blocks.h      blocks and the points within them become one loop
 //   Pieces.h      a loop becomes several, where its points do different things
+//   RowEnds.h     the ends of rows are peeled, where accesses go round them
 //   Nests.h       strides and tests become congruences and bounds
 //
 // Each keeps the set of iterations, and either keeps their order or marks the
@@ -32,6 +33,10 @@ void forEachLoop(
 void copyForPieces(std::vector<Nest> &Sharing, size_t Count,
                    RegionContext &Context,
                    const std::function<void(Nest &, size_t)> &Restrict);
+
+/// Whether a shared loop is a fixed range, and no `memmove`.
+bool mayBeCut(const std::vector<Nest> &Sharing, size_t Depth,
+              SymbolTable &Symbols);
 
 /// Replaces a shared loop by successive loops, which meet at the cuts. Those
 /// must rise, and lie within its range. Pieces are numbered from the low end.

@@ -264,17 +264,6 @@ static void decideInPiece(Nest &Copy, const NestLoop &Whole, size_t Depth,
   rewriteEffect(Copy.Action, std::ref(Decide));
 }
 
-/// Whether the loop is a fixed range, and no `memmove`.
-static bool mayBeCut(const std::vector<Nest> &Sharing, size_t Depth,
-                     SymbolTable &Symbols) {
-  const NestLoop &Loop = Sharing[0].Loops[Depth];
-  return Loop.Stride == 1 &&
-         !((depends(Symbols, Loop.Lo) | depends(Symbols, Loop.Hi)) & Varying) &&
-         std::ranges::none_of(Sharing, [&](const Nest &Each) {
-           return Each.IsBulk && Depth + 1 == Each.Loops.size();
-         });
-}
-
 void cutAtTests(std::vector<Nest> &Nests, RegionContext &Context) {
   SymbolTable &Symbols = Context.Symbols;
   forEachLoop(Nests, [&](std::vector<Nest> &Sharing, size_t Depth) {
@@ -295,96 +284,6 @@ void cutAtTests(std::vector<Nest> &Nests, RegionContext &Context) {
     Context.Work.HasCutLoops = true;
     cutLoop(Sharing, Depth, Cuts, Context, [&](Nest &Copy, size_t Piece) {
       decideInPiece(Copy, Whole, Depth, Cuts, Piece, Context);
-    });
-  });
-}
-
-/// The reads of grids that `E` makes whatever the counters are.
-static void addSureReads(Expr E, ExprSet &Into, ExprSet &Seen,
-                         RegionContext &Context) {
-  if (!(Context.Symbols.depends(E) & OnRead) || !Seen.insert(E).second)
-    return;
-  if (E->Kind == Op::Lookup && Context.Evolution.isWritten(E->Operands[0]))
-    Into.insert(E->Operands[0]);
-  else if (E->Kind != Op::Select ||
-           Context.Symbols.depends(E->Operands[0]) & OnRead)
-    for (Expr Operand : E->Operands)
-      addSureReads(Operand, Into, Seen, Context);
-}
-
-/// The least and the greatest offset at which a nest reads along a loop, if
-/// they take it beyond the ends of its rows.
-static std::pair<int64_t, int64_t>
-reachAlongRows(const Nest &Source, size_t Depth, RegionContext &Context) {
-  SymbolTable &Symbols = Context.Symbols;
-  const NestLoop &Loop = Source.Loops[Depth];
-  std::pair<int64_t, int64_t> Reach;
-  if (!Source.Action.Address ||
-      std::ranges::any_of(Source.Action.When, [&](Expr Test) {
-        return Symbols.depends(Test) & Symbols.depends(Loop.Counter) &&
-               !(Symbols.depends(Test) & OnRead);
-      }))
-    return Reach;
-  Expander Expand(Symbols);
-  const auto Offset = [&](Polynomial Address) {
-    for (Expr Atom : Address.atoms())
-      if (Symbols.isPointer(Atom) || Symbols.depends(Atom) & Varying)
-        Address = Address.with(Atom, 0);
-    return Address;
-  };
-  const Polynomial Stored = Expand.modular(Source.Action.Address);
-  const Polynomial Bytes = Stored.coefficient(Loop.Counter);
-  Polynomial Row;
-  std::optional<int64_t> Unused; // The elements of a row that it leaves out.
-  for (const NestLoop &Other : Source.Loops)
-    if (const auto Length =
-            exactQuotient(Stored.coefficient(Other.Counter), Bytes);
-        Length && &Other != &Loop && isNear(*Length, Loop.Hi - Loop.Lo)) {
-      Row = *Length * Bytes;
-      Unused = (*Length - Loop.Hi + Loop.Lo).constant();
-    }
-  if (Unused < 0 || Unused > 1)
-    return Reach;
-  ExprSet Reads, Seen;
-  addSureReads(Source.Action.Value, Reads, Seen, Context);
-  for (Expr Read : Reads) {
-    const Polynomial Address = Expand.modular(Read);
-    const Polynomial Apart = Offset(Address) - Offset(Stored);
-    const auto Along = exactQuotient(Apart - quotient(Apart, Row) * Row, Bytes);
-    if (Along && isNear(*Along, 0) &&
-        std::ranges::all_of(Source.Loops, [&](const NestLoop &Each) {
-          return Address.coefficient(Each.Counter) ==
-                 Stored.coefficient(Each.Counter);
-        }))
-      Reach = {std::min(Reach.first, Along->constantTerm()),
-               std::max(Reach.second, Along->constantTerm())};
-  }
-  return Reach.second - Reach.first > Unused ? Reach : decltype(Reach)();
-}
-
-void cutAtRowEnds(std::vector<Nest> &Nests, RegionContext &Context) {
-  forEachLoop(Nests, [&](std::vector<Nest> &Sharing, size_t Depth) {
-    if (!mayBeCut(Sharing, Depth, Context.Symbols))
-      return;
-    int64_t Before = 0, After = 0;
-    for (const Nest &Each : Sharing) {
-      const auto [Least, Most] = reachAlongRows(Each, Depth, Context);
-      Before = std::max(Before, -Least);
-      After = std::max(After, Most);
-    }
-    const NestLoop Whole = Sharing[0].Loops[Depth];
-    const Polynomial Spare = Whole.Hi - Whole.Lo - Before - After;
-    if (Before + After == 0 || Before + After > int64_t(MaxCuts) ||
-        Spare.constant().value_or(MaxRadius) < MaxRadius)
-      return;
-    std::vector<Polynomial> Cuts;
-    for (int64_t Layer = 1; Layer <= Before; ++Layer)
-      Cuts.push_back(Whole.Lo + Layer);
-    for (int64_t Layer = After; Layer > 0; --Layer)
-      Cuts.push_back(Whole.Hi - Layer);
-    Context.Work.HasCutLoops = true;
-    cutLoop(Sharing, Depth, Cuts, Context, [&](Nest &, size_t) {
-      Context.Builder.require(Spare - 1, {}, "edges-meet");
     });
   });
 }

@@ -29,9 +29,6 @@ void splitByParity(std::vector<Nest> &Nests, RegionContext &Context);
 /// under that test.
 void cutAtTests(std::vector<Nest> &Nests, RegionContext &Context);
 
-/// Cuts off the ends of rows from which a read runs on into the next row.
-void cutAtRowEnds(std::vector<Nest> &Nests, RegionContext &Context);
-
 /// Turns a test such as `j < v.cols` into a bound, if a loop accesses some
 /// array only under that test.
 void boundByTests(std::vector<Nest> &Nests, RegionContext &Context);

@@ -18,7 +18,7 @@
 
 namespace stencilc::frontend {
 
-constexpr size_t MaxStages = 64;
+constexpr size_t MaxStages = 2048;
 
 static std::vector<Nest> nestsOf(const Worklist &Work, RegionContext &Context) {
   const auto EnabledBy = [&](const PathCondition &Switches) {
