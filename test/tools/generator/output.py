@@ -80,7 +80,7 @@ def parse(stdout: str, stderr: str, record: bytes) -> dict[int, Output]:
                 output.verified.append(dict(re.findall(r"(\S+?)=(\S+)", line)))
             elif line.startswith("stencilc: region="):
                 output.log.append(dict(re.findall(r"(\S+?)=(\S+)", line)))
-            else:
+            elif not line.startswith("stencilc: probe "):
                 output.text += line
     place = 0
     while place < len(record):

@@ -177,7 +177,7 @@ def choose_cases(c: Choices, w: World) -> list[Case]:
             # A short loop of constant length is unrolled, and is then no sweep.
             sizes = [size + limit // 2 + 8 for size, limit in zip(sizes, limits, strict=True)]
         if number == LONG_CASE:
-            # The predictor leaves a run of 20,000 updates as written.
+            # The predictor leaves a short run as written.
             sizes = [size + limit for size, limit in zip(sizes, limits, strict=True)]
             steps = 80 + 4 * steps
         padded = (*sizes, 1, 1)[:3]
