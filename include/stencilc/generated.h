@@ -150,6 +150,8 @@ STENCILC_OMP(omp_pause_resource_all, (int));
 static inline int stencilc_max_threads(void) {
   const int wanted = stencilc_omp_get_max_threads();
   const int limit = stencilc_omp_get_thread_limit();
+  if (stencilc_lent_threads() != 0)
+    return stencilc_lent_threads();
   if (stencilc_omp_get_active_level() >= stencilc_omp_get_max_active_levels())
     return 1;
   return wanted < limit ? wanted : limit;

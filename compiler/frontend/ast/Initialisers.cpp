@@ -117,6 +117,9 @@ Node *Lowering::initialise(Node *Target, QualType T, const Expr *Value) {
   if (T->isReferenceType() || scalarType(T))
     return make(Form::Assign, scalarType(T).value_or(Pointer),
                 {Target, lower(Value)});
+  if (const auto *Bound = dyn_cast<CXXBindTemporaryExpr>(Value);
+      Bound && onlyFreesVectors(Context, T))
+    return initialise(Target, T, Bound->getSubExpr());
   if (isa<ImplicitValueInitExpr>(Value))
     return clear(Target, *layoutOf(T));
   if (isComplex(T) && !(isa<CallExpr>(Value) && Value->isPRValue()))
