@@ -306,17 +306,25 @@ private:
   /// stencil reaches from one to the same place in the next, and if one reaches
   /// across their ends or there are too many loops for rows.
   bool areBlocks(const Nest &Source, const Polynomial &Stride,
-                 const Polynomial &Length, unsigned Counters) {
-    if (isRowStride(Stride * Length) || isRowStride(Stride * Length * 2))
+                 const Polynomial &Length, Expr Outer, Expr Inner) {
+    if (isRowStride(Stride * Length))
       return false;
     const std::vector<Polynomial> Own = addressesOf(Source, Symbols);
+    bool Crosses = false;
+    for (const Polynomial &Address : Own)
+      for (const int Distance : {1, 2}) {
+        const Polynomial Bytes = Address.coefficient(Inner) * Distance;
+        if (Bytes != 0 && isRowStride(Bytes * Length))
+          return false;
+        Crosses |= Bytes != 0 && std::ranges::count(Own, Address + Bytes) > 0;
+      }
+    const unsigned Both = Symbols.depends(Outer) | Symbols.depends(Inner);
     const bool TestsPosition =
         std::ranges::any_of(Source.Action.When, [&](Expr Test) {
-          return (Symbols.depends(Test) & Counters) == Counters;
+          return (Symbols.depends(Test) & (Both | OnRead)) == Both;
         });
-    return Sizes.contains(Length.expr()) || TestsPosition ||
-           Source.Loops.size() > ir::MaxAxes || hasNeighbours(Own, Stride) ||
-           hasNeighbours(Own, Stride * 2);
+    return Crosses || TestsPosition || Sizes.contains(Length.expr()) ||
+           Source.Loops.size() > ir::MaxAxes;
   }
 
   std::optional<Nest> merged(const Nest &Source,
@@ -336,9 +344,7 @@ private:
     const auto Length = Merger.rowLength();
     if (!Merger.areContiguous() ||
         (Length && !(Scale == 0 && Stride == 0) &&
-         !areBlocks(Source, Stride, *Length,
-                    Symbols.depends(Blocks.Counter) |
-                        Symbols.depends(Within.Counter))))
+         !areBlocks(Source, Stride, *Length, Blocks.Counter, Within.Counter)))
       return std::nullopt;
     auto Merged = Merger.merge();
     if (Merged && Length)

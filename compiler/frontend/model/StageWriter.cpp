@@ -450,7 +450,7 @@ bool StageWriter::add(const Nest &Next, const IterationMap &Own) {
       Next.Pieces != First.Pieces)
     return false;
   for (int Axis = 0; Axis < ir::MaxAxes; ++Axis)
-    if (Map.Counter[Axis] || Map.Item
+    if (Map.Counter[Axis] || Map.Item || !First.Pieces.empty()
             ? !isNear(Own.Position[Axis], Map.Position[Axis])
             : Own.Position[Axis] != Map.Position[Axis])
       return false;
