@@ -61,10 +61,15 @@ void ChainSearch::divide(const SourceLoop &Lowered) {
                  Nesting.depthOf(Loop) > 2 ? Lines::MayBeEdges
                                            : Lines::AreGrids,
                  Loop.DataExits > 0 || Loop.InStoppingLoop,
-                 Loop.CallsMayExit};
+                 Loop.CallsMayExit,
+                 !File.Loops[Owner].Regions.empty()};
+  Aliases.addCalls(Loop);
   findChains([&] {
     searchCalls(*Loop.Children[0], At);
-    searchStatement(*Loop.Children[1], At);
+    if (At.IsFallback)
+      searchParts(*Loop.Children[1], At);
+    else
+      searchStatement(*Loop.Children[1], At);
     searchCalls(*Loop.Children[2], At);
   });
   if (MarkedLoop &Divided = File.Loops[Owner];
@@ -76,6 +81,8 @@ void ChainSearch::searchCallee(Function &Callee) {
   File.Loops.push_back({.Where = Callee.Where,
                         .Number = File.Loops.size() + 1,
                         .Kind = MarkedLoop::Form::Callee});
+  Nesting.depthOf(Callee);
+  Aliases.addCalls(*Callee.Body);
   findChains([&] { searchBody(Callee, {}); });
 }
 
@@ -105,7 +112,10 @@ void ChainSearch::searchList(std::span<const Node *const> Statements,
     if (holdsMarkedLoop(*Each))
       New.Barrier = refusal("control-flow", Each->Where,
                             "this loop has a pragma of its own");
-    else if (Each->IsDeclaration && !MayDeclare)
+    else if (Each->Structural && !New.Barrier && Nesting.depthOf(*Each) > 0)
+      // Its arms' sweeps would be lost behind a side exit.
+      New.Barrier = New.SideExit;
+    if (Each->IsDeclaration && !MayDeclare)
       New.Barrier = refusal("control-flow", Each->Where,
                             "a jump may pass over this declaration");
   }
@@ -173,7 +183,8 @@ void ChainSearch::searchParts(const Node &Statement, const Place &At) {
 void ChainSearch::searchInside(const TriagedStatement &Statement,
                                const Place &At) {
   const Node &Code = *Statement.Code;
-  if (Nesting.depthOf(Code) == 0 || (Statement.IsKnown && !Statement.MayGain))
+  if (Nesting.depthOf(Code) == 0 ||
+      (Statement.WasEvaluated && !Statement.SideExit && !Statement.MayGain))
     return;
   const bool IsLoop = isLoopStatement(Code) && !Code.HasDirective;
   if (IsLoop && Code.Site && std::ranges::any_of(Marked, [&](Span Loop) {
@@ -277,10 +288,12 @@ void ChainSearch::searchBody(Function &Callee, const Place &At) {
   Place Inside{&Body, &Symbols, {}, At.Guess, true, true, At.IsFallback};
   for (const std::string &Name : File.CalleeClauses)
     Inside.Clauses.push_back({Name, {}, Where});
-  if (Body.Loop && !Body.Refused)
+  if (Body.Loop && !Body.Refused) {
+    Inside.Aliases = Aliases.equalitiesIn(Callee, *Body.Loop, Symbols);
     descend(*Body.Loop, Inside);
-  else
+  } else {
     searchCalls(*Callee.Body, Inside);
+  }
   Searched[Key] = Found;
   Found.add(Outer);
 }

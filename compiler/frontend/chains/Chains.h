@@ -12,6 +12,7 @@
 #ifndef STENCILC_FRONTEND_CHAINS_CHAINS_H
 #define STENCILC_FRONTEND_CHAINS_CHAINS_H
 
+#include "frontend/chains/Aliases.h"
 #include "frontend/chains/Runs.h"
 #include "frontend/chains/Survey.h"
 
@@ -32,7 +33,8 @@ public:
 
   /// Appends the chains of the file's last loop, which has been refused. If it
   /// has any, here or perhaps in other sources, the refusal becomes its
-  /// `Split`.
+  /// `Split`. For a loop that has a region but may never run it, the chains are
+  /// a fallback.
   void divide(const SourceLoop &Lowered);
   /// Appends an entry for a function that another source's loop calls, and its
   /// chains, if it has any.
@@ -57,6 +59,7 @@ private:
   Referral Refer;
   RunFinder Runs;
   Survey Nesting;
+  AliasFinder Aliases;
   /// What the search of a loop, or of one function and its callees, has found.
   struct Findings {
     std::set<size_t> Chains; ///< Indices in `ParsedFile::Loops`.

@@ -109,10 +109,12 @@ ChainOrReason RunFinder::model(Run Statements, const Place &At) {
   int64_t Cost = 0;
   for (const TriagedStatement &Each : Statements)
     Cost += Each.Cost;
-  Allowance Part(Budget, BaseAllowance + AllowancePerOperation * Cost);
-  ModelOrRejection Result = modelStatements(
-      Code, textOf(Statements),
-      {*At.Symbols, Check, Input.Dumps, Part.Left, MostFailedVersions});
+  Allowance Part(Budget, BaseAllowance + AllowancePerOperation * Cost *
+                                             (1 + std::ssize(At.Aliases)));
+  ModelOrRejection Result =
+      modelStatements(Code, textOf(Statements),
+                      {*At.Symbols, Check, Input.Dumps, Part.Left,
+                       MostFailedVersions, At.Aliases});
   if (const auto *Rejected = std::get_if<Rejection>(&Result))
     return Rejected->Why;
   CallSiteModel &Model = std::get<CallSiteModel>(Result);
@@ -121,7 +123,8 @@ ChainOrReason RunFinder::model(Run Statements, const Place &At) {
   const bool IsOneChoice =
       Statements.size() == 1 && (Statements[0].Code->Structural ||
                                  !Statements[0].Code->InnerBlocks.empty());
-  if ((Statements.size() > 1 && Model.Versions.size() > MaxVersionsOfRun) ||
+  if ((Statements.size() > 1 &&
+       Model.Versions.size() - Model.AliasedVersions > MaxVersionsOfRun) ||
       ((IsOneChoice || (At.IsFallback && !IsOneNest)) && mayNeverRun(Model)))
     return refusal("limit", Statements.back().Code->Where,
                    "a longer chain would depend on too many run-time choices");

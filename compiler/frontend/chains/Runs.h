@@ -28,6 +28,7 @@ struct Place {
   /// The code runs as written only when a longer chain round it has not run.
   /// Its own chains should then not depend on the same luck.
   bool IsFallback = false;
+  std::vector<ExprMap> Aliases{}; ///< See Aliases.h.
 };
 
 struct Chain {

@@ -80,7 +80,9 @@ TriagedStatement triage(const Node &Statement, SymbolTable &Symbols,
   TriagedStatement Result{&Statement};
   Result.MayGain = std::ranges::any_of(
       Step.Effects, [&](const Effect &Each) { return mayGain(Each, Step); });
-  Result.IsKnown = Step.SideExits.empty();
+  Result.WasEvaluated = true;
+  if (!Step.SideExits.empty())
+    Result.SideExit = Step.SideExits[0].Why;
   if (const Sweep *Iteration = findIteration(Step, Symbols))
     Result.Barrier =
         refusal("loop-form", Iteration->Where, "this loop repeats its sweeps");

@@ -18,7 +18,9 @@ struct TriagedStatement {
   /// False if its only loops are short, or are copies under conditions as halo
   /// updates are. Such a statement may lie inside a chain, but ends none.
   bool MayGain = false;
-  bool IsKnown = false;       ///< All of its code was evaluated.
+  bool WasEvaluated = false;
+  /// Why some of its branches were not, if any were not.
+  std::optional<ir::RejectReason> SideExit{};
   bool IsOverPatches = false; ///< It holds a loop over separate grids.
   int64_t Cost = 0;           ///< What evaluating it took from the budget.
 };

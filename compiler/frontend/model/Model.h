@@ -74,6 +74,8 @@ struct CallSiteModel {
   std::vector<Version> Versions;
   /// Some outcome of a run-time choice could not be modelled.
   bool LacksVersion = false;
+  /// How many of the versions are for pointers that are equal.
+  size_t AliasedVersions = 0;
   /// `Whole` declares names that later code uses, so no braces may enclose it.
   bool SharesScope = false;
 };

@@ -29,6 +29,20 @@ bool hasStageWithMoreLoads(const ir::Region &R, size_t Loads) {
   });
 }
 
+/// Whether sweeps are left to a side exit that all steps take or none does. An
+/// exit from the loop or the program is not one that all steps take.
+bool assumesOptionOff(const Trace &Step, SymbolTable &Symbols) {
+  return std::ranges::any_of(Step.SideExits, [&](const SideExit &Each) {
+    return !Each.When.empty() && !Each.LeavesLoop &&
+           Each.Why.Id != "control-flow" &&
+           (Each.EffectsBefore < Step.Effects.size() ||
+            Each.Why.Id != "opaque-call") &&
+           !(Symbols.depends(allOf(Each.When)) & Varying) &&
+           std::ranges::none_of(ir::nodesOf(Each.When),
+                                [&](Expr Part) { return Step.changes(Part); });
+  });
+}
+
 std::string describe(const Outcome &Result, const SymbolTable &Symbols) {
   if (const auto *Rejected = std::get_if<Rejection>(&Result))
     return ir::cat("refused: ", Rejected->Why.Cause, " [", Rejected->Why.Id,
@@ -46,7 +60,8 @@ public:
   explicit Search(const SearchContext &Context)
       : Symbols(Context.Symbols), CheckCallSite(Context.CheckCallSite),
         Dumps(Context.Dumps), Budget(Context.Budget),
-        MostFailedVersions(Context.MostFailedVersions) {}
+        MostFailedVersions(Context.MostFailedVersions),
+        Aliases(Context.Aliases) {}
 
   /// If all fail, the reason is the one under the usual limits.
   ModelOrRejection tryUnrollings(const Node &Code, const TextSite &Whole,
@@ -60,6 +75,8 @@ public:
         continue;
       std::optional<Rejection> Rejected =
           addVersions(Code, Assumed, {}, Candidate);
+      if (!Rejected)
+        addAliasedVersions(Code, Assumed, Candidate);
       if (!Rejected)
         if (const auto Why = CheckCallSite(Candidate))
           Rejected = Rejection{*Why};
@@ -75,6 +92,37 @@ public:
   }
 
 private:
+  /// Puts a version for each set of equal pointers before the general ones,
+  /// whose buffers would overlap.
+  void addAliasedVersions(const Node &Code, const Assumptions &Assumed,
+                          CallSiteModel &Into) {
+    const auto Uses = [&](Expr Pointer) {
+      return std::ranges::any_of(Into.Versions, [&](const Version &Each) {
+        return std::ranges::any_of(Each.Parameters, [&](Expr Parameter) {
+          return Parameter == Pointer ||
+                 Symbols.outermost(Parameter).first == Pointer;
+        });
+      });
+    };
+    CallSiteModel Aliased{Into.Whole, Into.Body, {}};
+    std::set<PathCondition> Tried;
+    for (const ExprMap &Equal : Aliases) {
+      Assumptions Narrower = Assumed;
+      PathCondition Tests;
+      for (const auto &[Later, Earlier] : Equal)
+        if (Uses(Later) && Uses(Earlier)) {
+          Narrower.Constant[Later] = Earlier;
+          Tests.push_back(ir::binary(Op::Equal, Later, Earlier));
+        }
+      if (!Tests.empty() && Tried.insert(Tests).second)
+        Into.LacksVersion |=
+            addVersions(Code, Narrower, Tests, Aliased).has_value();
+    }
+    Into.AliasedVersions = Aliased.Versions.size();
+    Into.Versions.insert(Into.Versions.begin(), Aliased.Versions.begin(),
+                         Aliased.Versions.end());
+  }
+
   /// Whether other limits on unrolling could help. Under a version for a radius
   /// they may, even if the first trace is the same.
   bool givesNewTrace(const Node &Code, const Assumptions &Assumed) {
@@ -97,6 +145,7 @@ private:
       if (auto *Built = std::get_if<Version>(&Result)) {
         Built->Conditions = Conditions;
         Into.Versions.push_back(std::move(*Built));
+        Into.LacksVersion |= AssumesOptionOff;
         return std::nullopt;
       }
       if (const auto *Rejected = std::get_if<Rejection>(&Result))
@@ -117,6 +166,7 @@ private:
     const auto *Step = std::get_if<Trace>(&Evaluated);
     Outcome Result = Step ? modelTrace(Current, *Step, Symbols)
                           : std::get<Rejection>(Evaluated);
+    AssumesOptionOff = Step && assumesOptionOff(*Step, Symbols);
     ++Attempts;
     Dumps.after(EvaluatePass, [&] {
       return ir::cat("attempt ", Attempts, ": the ",
@@ -180,9 +230,11 @@ private:
   const ir::PassDumps &Dumps;
   int64_t &Budget;
   size_t MostFailedVersions;
+  std::span<const ExprMap> Aliases;
   int Attempts = 0;
   size_t FailedVersions = 0;
   bool HasRadius = false;
+  bool AssumesOptionOff = false; ///< Of the last attempt.
   std::set<std::vector<Expr>> Traces;
 };
 

@@ -10,6 +10,8 @@
 #include "frontend/model/Model.h"
 #include "ir/PassDumps.h"
 
+#include <span>
+
 namespace stencilc::frontend {
 
 /// The name under which each attempt's trace is dumped.
@@ -29,6 +31,8 @@ struct SearchContext {
   int64_t &Budget; ///< The search subtracts what it uses.
   /// After so many versions have failed, no test's other outcome is tried.
   size_t MostFailedVersions = SIZE_MAX;
+  /// Each says which pointers are equal in some runs, and gets its versions.
+  std::span<const ExprMap> Aliases{};
 };
 
 using ModelOrRejection = std::variant<CallSiteModel, Rejection>;
