@@ -91,6 +91,11 @@ int stencilc_stream_is_plain(const void *stream);
  * code. */
 int stencilc_file_is_plain(const void *file);
 
+/* Whether a table of `count` integers exists and holds `first`, `first + rise`
+ * and so on. `size` is that of an entry, negated if it is signed. */
+int stencilc_table_counts(const void *table, long long size, long long count,
+                          long long first, long long rise);
+
 /* The points with lo[a] <= x[a] < hi[a] on each of the region's axes. */
 struct stencilc_box {
   long long lo[STENCILC_MAX_AXES], hi[STENCILC_MAX_AXES];

@@ -232,6 +232,15 @@ private:
   Function *function(const clang::FunctionDecl &F);
   Node *invoke(const clang::FunctionDecl &F, Nodes Arguments);
 
+  // IndirectCalls.cpp
+  Node *functionAddress(const clang::FunctionDecl &F);
+  Node *virtualFunction(const clang::CXXMethodDecl &Method, Node *Object);
+  Node *indirectCall(const clang::CallExpr &E, Node *Result);
+
+  // SetUpProgram.cpp
+  Nodes setUp(const ir::Location &Reached);
+  Node *callWithUnknowns(const clang::FunctionDecl &F);
+
   clang::ASTContext &Context;
   const Directives &Preprocessed;
   Linker &Shared;
@@ -244,6 +253,14 @@ private:
   std::map<const clang::Decl *, Function *> Functions;
   std::map<void *, Layout *> Layouts;
   std::set<const clang::Type *> Noted;
+
+  /// What lowers the code before a loop. It is apart from this object, so that
+  /// the results do not come to depend on that code's macros and callees.
+  std::unique_ptr<Linker> SetUpLinker;
+  std::unique_ptr<Lowering> SetUpLowering;
+  const SetUpSource SetUpOf = [this](const ir::Location &Reached) {
+    return setUp(Reached);
+  };
 
   Activation Current;
   /// Statements are given their text sites, as those of the marked loop need.

@@ -34,6 +34,14 @@ enum class Threads {
   Divided, ///< One for each iteration of a loop.
 };
 
+/// A table of indices whose reads have been replaced by a formula.
+struct IndexTable {
+  Expr First = nullptr; ///< The address of the first entry that is read.
+  Expr Count = nullptr;
+  Type Element = Type::I32;
+  std::vector<Expr> Holds; ///< The tests that the formula is right, in order.
+};
+
 /// One action of a step, such as a store to an array, that the region must
 /// reproduce.
 struct Effect {
@@ -61,6 +69,7 @@ struct Effect {
   PathCondition Switches;
   /// Of a Failure that stands for code which is not modelled: why it is not.
   std::optional<ir::RejectReason> Unmodelled;
+  std::vector<IndexTable> Tables; ///< See model/IndexTables.h.
 };
 
 /// A scalar into which a sweep accumulates a sum, a maximum or a minimum.
@@ -129,6 +138,16 @@ struct ReplayableCall {
   bool ReadsArrays = false, ReadsInput = false;
 };
 
+/// A call of a function that is known only at run time. A trace with one is
+/// incomplete, and serves only to choose assumptions (model/Dispatch.h).
+struct IndirectCall {
+  PathCondition When;
+  Expr Pointer = nullptr;
+  std::vector<Expr> Candidates; ///< The addresses of the likely callees.
+  bool InSweep = false;
+  ir::RejectReason Why; ///< The refusal, if no assumptions help.
+};
+
 /// A statement's read of a scalar that a pointer may reach, or of an array
 /// element outside any sweep.
 struct StatementRead {
@@ -166,6 +185,7 @@ struct Trace {
   std::vector<SweepReduction> Reductions;
   std::vector<SideExit> SideExits;
   std::vector<IoCall> IoCalls;
+  std::vector<IndirectCall> IndirectCalls;
   std::vector<HostStore> HostStores;
   std::vector<ReplayableCall> ReplayableCalls;
   std::vector<StepStatement> Statements;
@@ -212,7 +232,7 @@ struct Assumptions {
   ExprMap Constant;                     ///< The values of some scalars.
   std::map<Expr, bool, ir::ById> Tests; ///< The outcomes of some tests.
   ExprSet Unmerged; ///< The tests whose arms are to stay stages of their own.
-  /// Sizes that are assumed to equal others. A guard checks each.
+  /// Scalars that are assumed to equal values of others. A guard checks each.
   ExprMap Equal;
   UnrollLimits Unroll;
   bool IsShared = false;  ///< See `Trace::IsShared`.

@@ -68,6 +68,7 @@ struct Layout {
 };
 
 struct Node;
+struct Function;
 struct SourceLoop;
 
 struct Variable {
@@ -92,6 +93,10 @@ struct Variable {
   /// For a scalar that never changes, its value. For an aggregate, code that
   /// initialises those of its parts that never change.
   const Node *Constant = nullptr;
+  /// The value of an integer that never changes, but stays a parameter.
+  std::optional<int64_t> KnownValue;
+  /// Set if it stands for a function, whose symbol is then `GlobalName`.
+  Function *Code = nullptr;
   const Node *Bytes = nullptr; ///< Of a variable-length array.
   /// A read of the variable in the main file. An assignment can reach it only
   /// from within the text `Sees`.
@@ -113,11 +118,20 @@ struct Function {
   std::function<void(Function &)> Define;
   /// Set if there is a definition, but the build may use another.
   std::string WhyUndefined;
+  /// It stands for the callee of an indirect call. The last child of such a
+  /// call is a Sequence: the addresses of the likely callees, and then the
+  /// pointer.
+  bool IsIndirect = false;
   ir::Location Where; ///< Of the definition.
   /// Lowers the body again, as text that can take call sites. Empty if it is
   /// not the main file's to change.
   std::function<SourceLoop()> LowerWithSites;
 };
+
+/// Gives programs that may lead to a place in the source, likeliest first. They
+/// share no node or variable with any other tree. See eval/SetUp.h.
+using SetUpSource =
+    std::function<std::vector<const Node *>(const ir::Location &)>;
 
 /// What an OpenMP construct means for the statement inside it.
 enum class Construct {
@@ -250,6 +264,7 @@ struct Node {
   bool InStoppingLoop = false;
   /// Of the marked loop: a function that it calls may exit, throw or `longjmp`.
   bool CallsMayExit = false;
+  const SetUpSource *SetUp = nullptr; ///< That of the node's file.
 };
 
 /// Owns the trees of all the files that one parse reads.
