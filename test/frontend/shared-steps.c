@@ -3,7 +3,7 @@
 #include "probe.h"
 #include <omp.h>
 
-enum { N = 3000, STEPS = 11 };
+enum { N = 200000, STEPS = 11 };
 
 // The pragma of the team stands on the time loop itself.
 static void on_the_loop(double *u, double *v) {

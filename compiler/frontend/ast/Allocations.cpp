@@ -190,11 +190,19 @@ Node *Lowering::constructVector(Node *Target, const CXXConstructExpr &E) {
     Node *Named = declare(From, {lower(E.getArg(0))});
     if (Constructor.isMoveConstructor())
       return sequence({Named, moveVector(Target, valueOf(From), T)});
-    return sequence({Named, declare(Bytes, {vectorBytes(valueOf(From))}),
-                     allocateVector(Target, valueOf(Bytes), T),
-                     make(Form::MoveBytes, *Type,
-                          {First, make(Form::Load, Pointer, {valueOf(From)}),
-                           valueOf(Bytes)})});
+    // In this form the length is plainly a whole number of elements.
+    Node *Size = constant(ir::sizeOf(*Type));
+    Node *Elements =
+        binary(ir::Op::Divide,
+               convert(vectorBytes(valueOf(From)), Context.LongLongTy), Size);
+    return sequence(
+        {Named,
+         declare(Bytes, {convert(binary(ir::Op::Multiply, Elements, Size),
+                                 Context.getSizeType())}),
+         allocateVector(Target, valueOf(Bytes), T),
+         make(Form::MoveBytes, *Type,
+              {First, make(Form::Load, Pointer, {valueOf(From)}),
+               valueOf(Bytes)})});
   }
   if (Constructor.getPrimaryTemplate() || Given > 2 ||
       !E.getArg(0)->getType()->isIntegerType() ||

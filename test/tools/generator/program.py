@@ -3,11 +3,12 @@
 import re
 from dataclasses import dataclass, replace
 
-from generator import aliases, chains, control, functions, hazards, host, long_steps, stages, storage
+from generator import aliases, chains, control, functions, hazards, host, long_steps, shared_steps, stages, storage
 from generator.choices import Choices
 from generator.control import Convergence
 from generator.dialect import Dialect, dialect_of
 from generator.idioms import IDIOMS
+from generator.lifetimes import LIFETIMES, in_most_steps
 from generator.near_misses import NEAR_MISSES
 from generator.scope import Scope
 from generator.spellings import SPELLINGS
@@ -19,13 +20,14 @@ HEADERS = {
     "errno.h": "errno",
     "math.h": "",
     "stdio.h": "",
+    "stdlib.h": "(malloc|calloc|free|abort)\\(",
     "string.h": "mem(cpy|move|set)",
     "algorithm": "std::(max|min|copy|fill)",
     "array": "std::array",
     "iomanip": "std::setw",
     "iostream": "std::(cout|cerr|ostream)",
     "memory": "std::unique_ptr",
-    "utility": "std::(swap|pair)",
+    "utility": "std::(swap|pair|move)",
     "vector": "std::vector",
 }
 """Each header, and the text that needs it."""
@@ -131,6 +133,7 @@ def step_text(c: Choices, w: World, raises: bool) -> str:
     ]
     if not w.linear and c.chance("long-step", 0.08):
         extras[1].append(long_steps.rounds(c / "long-step", w))
+    ends = [in_most_steps(c / f"next{k}", w, text) for k, text in enumerate(ends)]
     if raises:
         extras[1].append(hazards.raising(c / "raising", w))
     if w.sum_feeds_cells:
@@ -138,7 +141,7 @@ def step_text(c: Choices, w: World, raises: bool) -> str:
     for number in range(2):
         e = c / f"stage{number}"
         if e.chance("present", 0.2 if w.linear else 0.3):
-            makers = stages.STAGES | SPELLINGS | IDIOMS | {hazards.quotient: 2}
+            makers = stages.STAGES | SPELLINGS | IDIOMS | LIFETIMES | {hazards.quotient: 2}
             maker = stages.walls if w.linear else e.weighted("kind", makers)
             extras[e.pick("place", 1, 0, 1, 2)].append(part(e, maker(e, w)))
         e = c / f"control{number}"
@@ -255,7 +258,8 @@ def generate(
     for name in "uvq"[: c.weighted("fields", {1: 40 if w.linear else 9, 2: 2, 3: 0.3})]:
         storage.add_field(c / name, w, name)
     raises = w.watches_exceptions and not (w.linear or w.dialect.openmp) and c.chance("raises", 0.4)
-    body = step_text(c, w, raises)
+    is_shared = loop.declares_counter and shared_steps.is_possible(w) and c.chance("shared", 0.25)
+    body = shared_steps.step_text(c / "shared", w) if is_shared else step_text(c, w, raises)
     convergence = control.choose_convergence(c / "convergence", w)
     if convergence:
         body = f"{body}\n{convergence.statement}".strip()
@@ -266,6 +270,7 @@ def generate(
         sizes = ", ".join(f"{w.size(axis)} = {cases[0].sizes[axis]}" for axis in w.axes)
         scope.types.insert(0, f"enum {{ {sizes} }};")
     text = loop.text.replace("?", convergence.goes_on if convergence else "").replace("@", body)
+    text = "#pragma omp parallel\n" * is_shared + text
     statements = scope.resolve("\n".join(main_text(c, w, text, raises)), {})
     first = [
         *scope.type_text(),

@@ -1,6 +1,6 @@
 """Time loops that every thread of an OpenMP team runs."""
 
-from generator import values
+from generator import stages, values
 from generator.choices import Choices
 from generator.nests import Nest, choose_spans
 from generator.world import Field, World
@@ -39,8 +39,12 @@ def by_one_thread(c: Choices, statement: str) -> str:
     return f"#pragma omp {directive}\n{{\n{statement}\n}}{wait}"
 
 
-def step_text(c: Choices, w: World, others: list[str]) -> str:
+def step_text(c: Choices, w: World) -> str:
     """The sweeps, and then each of the other statements on one thread."""
+    others = [stages.walls(c / "walls", w)] if c.chance("walls", 0.3) else []
+    others += [stages.next_level(c / f"next{k}", w, field) for k, field in enumerate(w.fields)]
+    others += [f'printf("step %ld\\n", (long)({w.time}));'] * c.chance("prints", 0.3)
     statements = [sweep(c / f"sweep{k}", w, field) for k, field in enumerate(w.fields)]
     statements += [by_one_thread(c / k, each) for k, each in enumerate(others) if each]
-    return "\n".join(statements)
+    # A stopping test may read a count, which the next step must not change meanwhile.
+    return "\n".join(["#pragma omp barrier", *statements])
