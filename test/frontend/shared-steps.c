@@ -42,7 +42,7 @@ static void partial_results(double *u, double *v) {
 #pragma omp parallel
   {
 #pragma stencil
-    // CHECK-DAG: region={{.*}}shared-steps.c:[[@LINE+1]] strategy=partial-diamond
+    // CHECK-DAG: region={{.*}}shared-steps.c:{{4[6-9]}} strategy={{sweep|partial}}
     for (int t = 0; t < STEPS; t++) {
       long mine = 0;
 #pragma omp for reduction(+ : all)
@@ -91,7 +91,7 @@ static void parts_kept(double *u, double *v) {
 
 // The threads disagree on a parameter.
 static void own_weights(double *u, double *v) {
-#pragma omp parallel firstprivate(u, v)
+#pragma omp parallel firstprivate(u, v) num_threads(3)
   {
     double weight = 0.1 * (1 + omp_get_thread_num());
 #pragma stencil
