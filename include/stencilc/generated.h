@@ -66,8 +66,10 @@
 #include "threads.h"
 #include "vector.h"
 
-static inline void stencilc_set_range(struct stencilc_box *box, int axis,
-                                      long long lo, long long hi) {
+/* Thousands of these stores in one function would take minutes to optimise. */
+static __attribute__((__noinline__, __unused__)) void
+stencilc_set_range(struct stencilc_box *box, int axis, long long lo,
+                   long long hi) {
   box->lo[axis] = lo;
   box->hi[axis] = hi;
 }
