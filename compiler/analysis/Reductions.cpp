@@ -1,5 +1,6 @@
 #include "analysis/Reductions.h"
 
+#include "analysis/RunAhead.h"
 #include "analysis/Trend.h"
 
 #include <algorithm>
@@ -32,8 +33,9 @@ bool orderDecides(const Region &R, int Number, bool KeepsZeros) {
 
 Expr stopCondition(const Region &R) {
   Expr Stops = nullptr;
+  const LateValues Late(R);
   for (const SyncPoint &P : R.SyncPoints)
-    if (P.When->Variation & WithReduced)
+    if (P.At == SyncPoint::Moment::AfterStages && Late.contains(P.When))
       Stops = Stops ? either(Stops, P.When) : P.When;
   return Stops;
 }
@@ -85,10 +87,9 @@ unsigned trendOf(const Region &R, Expr N,
 
 std::optional<int> findLookAheadReduction(const Region &R) {
   Expr Stops = stopCondition(R);
-  if (!Stops || !isTruthValue(Stops) ||
-      std::ranges::any_of(R.Carried, [](const CarriedScalar &C) {
-        return C.Next->Variation & WithReduced;
-      }))
+  // Host code that is replayed makes the test itself, with each step's value.
+  if (!Stops || !isTruthValue(Stops) || LateValues(R).hasScalars() ||
+      R.HostUsesReductions)
     return std::nullopt;
   std::map<Expr, unsigned, ById> Trends;
   std::optional<int> Tested;

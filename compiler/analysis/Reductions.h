@@ -10,8 +10,9 @@ namespace stencilc::analysis {
 /// values: through a NaN or, if `KeepsZeros`, through the sign of a zero.
 bool orderDecides(const ir::Region &R, int Reduction, bool KeepsZeros);
 
-/// The convergence exit: the condition on the reductions under which control
-/// goes back to the user's loop. Null if there is none.
+/// The convergence exit: the condition on the reductions, of this step or of
+/// earlier ones, under which control goes back to the user's loop after the
+/// stages. Null if there is none.
 ir::Expr stopCondition(const ir::Region &R);
 
 /// The maximum or minimum that ends the loop, if taking in more points can only

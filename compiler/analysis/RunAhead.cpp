@@ -1,6 +1,7 @@
 #include "analysis/RunAhead.h"
 
 #include "analysis/Reductions.h"
+#include "ir/Text.h"
 
 #include <algorithm>
 
@@ -8,12 +9,37 @@ namespace stencilc::analysis {
 
 using namespace ir;
 
+LateValues::LateValues(const Region &R) : Scalars(R.Carried.size()) {
+  for (bool Grew = true; Grew;) {
+    Grew = false;
+    for (size_t Number = 0; Number < Scalars.size(); ++Number)
+      if (!Scalars[Number] && contains(R.Carried[Number].Next))
+        Scalars[Number] = Grew = true;
+  }
+}
+
+bool LateValues::hasScalars() const {
+  return std::ranges::count(Scalars, true) > 0;
+}
+
+bool LateValues::contains(Expr E) const {
+  return E->Variation & WithReduced ||
+         (E->Variation & WithCarried &&
+          std::ranges::any_of(nodesOf({E}), [&](Expr N) {
+            return N->Kind == Op::Carried && Scalars[N->Number];
+          }));
+}
+
+static bool isPartialDivision(Expr N) {
+  return (N->Kind == Op::Divide || N->Kind == Op::Remainder) &&
+         !isReal(N->ValueType) && constantOf(N->Operands[1]).value_or(0) <= 0;
+}
+
 Expr withTotalDivisions(Expr E) {
   return rewrite(E, [](Expr N) {
-    const Type T = N->ValueType;
-    if ((N->Kind != Op::Divide && N->Kind != Op::Remainder) || isReal(T) ||
-        constantOf(N->Operands[1]).value_or(0) > 0)
+    if (!isPartialDivision(N))
       return N;
+    const Type T = N->ValueType;
     Expr Dividend = N->Operands[0], Divisor = N->Operands[1];
     Expr Undefined = binary(Op::Equal, Divisor, integer(0, T));
     if (isSigned(T))
@@ -26,20 +52,80 @@ Expr withTotalDivisions(Expr E) {
   });
 }
 
-bool controlWaits(const Region &R) {
-  std::vector<Expr> Ahead;
-  for (const CarriedScalar &C : R.Carried) {
-    if (C.Next->Variation & WithReduced)
-      return true;
-    Ahead.push_back(C.Next);
-  }
+/// What must be known of a step before its stages start.
+static std::vector<Expr> inputsOfStep(const Region &R) {
+  std::vector<Expr> Roots;
+  for (const Stage &S : R.Stages)
+    std::ranges::copy(expressionsOf(S), std::back_inserter(Roots));
   for (const SyncPoint &P : R.SyncPoints)
-    if (!(P.When->Variation & WithReduced))
+    if (P.At == SyncPoint::Moment::BeforeStages)
+      Roots.push_back(P.When);
+  for (const HostRead &Read : R.HostReads)
+    Roots.push_back(Read.IfWritten.When);
+  for (const HostRange &Range : R.HostRanges)
+    Roots.insert(Roots.end(), {Range.Items, Range.Address, Range.Bytes});
+  for (const Exchange &E : R.Exchanges)
+    Roots.insert(Roots.end(), {E.Slab, E.Field, E.RowBytes});
+  return Roots;
+}
+
+std::optional<NotApplicable> whyControlWaits(const Region &R) {
+  const LateValues Late(R);
+  if (Late.hasScalars())
+    for (Expr N : nodesOf(inputsOfStep(R)))
+      if (N->Kind == Op::Carried && Late.isScalar(N->Number))
+        return NotApplicable{cat("'", R.Carried[N->Number].Name,
+                                 "' needs the whole of the step before")};
+  if (!stopCondition(R))
+    return std::nullopt;
+  std::vector<Expr> Ahead;
+  Ahead.reserve(R.Carried.size());
+  for (const CarriedScalar &C : R.Carried)
+    Ahead.push_back(C.Next);
+  for (const SyncPoint &P : R.SyncPoints)
+    if (!Late.contains(P.When))
       Ahead.push_back(P.When);
-  return stopCondition(R) && std::ranges::any_of(nodesOf(Ahead), [&](Expr N) {
-           return (N->Kind == Op::Load || N->Kind == Op::Lookup) &&
-                  variation(R, N) & (WithStep | WithCarried);
-         });
+  for (const HostRange &Range : R.HostRanges)
+    Ahead.insert(Ahead.end(), {Range.Items, Range.Address, Range.Bytes});
+  if (std::ranges::any_of(nodesOf(Ahead), [&](Expr N) {
+        return (N->Kind == Op::Load || N->Kind == Op::Lookup) &&
+               variation(R, N) & (WithStep | WithCarried | WithReduced);
+      }))
+    return NotApplicable{"the loop's control reads a table, which may end "
+                         "where a reduction stops the loop"};
+  return std::nullopt;
+}
+
+std::optional<NotApplicable> whyNoSpeculation(const Region &R) {
+  std::vector<Expr> Roots = {stopCondition(R)};
+  for (const Reduction &F : R.Reductions)
+    Roots.push_back(F.Initial);
+  for (const Access &Element : loadsUnder(Roots))
+    if (R.Buffers[Element.Buffer].StepStride)
+      return NotApplicable{cat("'", R.Buffers[Element.Buffer].Name,
+                               "' may end where the loop stops")};
+  for (const Stage &S : R.Stages) {
+    std::ranges::copy(expressionsOf(S), std::back_inserter(Roots));
+    for (const Store &Assignment : S.Stores)
+      if (const Buffer &B = R.Buffers[Assignment.Element.Buffer]; B.StepStride)
+        return NotApplicable{
+            cat("'", B.Name, "' may end where the loop stops")};
+    for (const Range &Along : S.Domain)
+      if (!S.Points && (Along.Lo.PerStep < 0 || Along.Hi.PerStep > 0))
+        return NotApplicable{"a sweep grows until the loop stops"};
+  }
+  const auto Changes = [&](Expr E) {
+    return variation(R, E) & (WithStep | WithCarried | WithReduced);
+  };
+  for (Expr N : nodesOf(Roots)) {
+    if (N->Kind == Op::Lookup && Changes(N->Operands[0]))
+      return NotApplicable{cat("a step after the last could read beyond '",
+                               R.Buffers[N->Number].Name, "'")};
+    if (isPartialDivision(N) && Changes(N->Operands[1]) &&
+        !(N->Variation & WithReduced))
+      return NotApplicable{"a step after the last could divide by zero"};
+  }
+  return std::nullopt;
 }
 
 } // namespace stencilc::analysis

@@ -1,5 +1,5 @@
-// Evaluating the loop's scalar control ahead of the stages, perhaps for steps
-// that never come.
+// Evaluating the loop's scalar control, and its stages, ahead: perhaps for
+// steps that never come.
 #ifndef STENCILC_ANALYSIS_RUNAHEAD_H
 #define STENCILC_ANALYSIS_RUNAHEAD_H
 
@@ -7,14 +7,32 @@
 
 namespace stencilc::analysis {
 
+/// The values that are known only once the stages have run: reductions, and the
+/// carried scalars that depend on them. All other control can run ahead.
+class LateValues {
+public:
+  explicit LateValues(const ir::Region &R);
+
+  bool hasScalars() const;
+  bool isScalar(size_t Number) const { return Scalars[Number]; }
+  bool contains(ir::Expr E) const;
+
+private:
+  std::vector<bool> Scalars; ///< For each carried scalar.
+};
+
 /// `E` with integer divisions that cannot trap: where C leaves one undefined,
 /// the divisor is 1.
 ir::Expr withTotalDivisions(ir::Expr E);
 
-/// Whether the scalar control of a step can only run once the reductions of the
-/// step before are known. Either it uses them, or it reads memory that need not
-/// exist for the steps after the last.
-bool controlWaits(const ir::Region &R);
+/// Why a step can only start once the reductions of the step before are known.
+/// Either it uses them, or it reads memory that need not exist for the steps
+/// after the last.
+std::optional<ir::NotApplicable> whyControlWaits(const ir::Region &R);
+
+/// Why the stages of steps after the loop's last could do harm that restoring
+/// the arrays would not undo.
+std::optional<ir::NotApplicable> whyNoSpeculation(const ir::Region &R);
 
 } // namespace stencilc::analysis
 

@@ -111,6 +111,8 @@ std::vector<Access> controlLoadsOf(const Region &R) {
     Roots.insert(Roots.end(), {C.Initial, C.Next});
   for (const Exchange &E : R.Exchanges)
     Roots.insert(Roots.end(), {E.Slab, E.Field, E.RowBytes});
+  for (const HostRange &Each : R.HostRanges)
+    Roots.insert(Roots.end(), {Each.Items, Each.Address, Each.Bytes});
   return loadsUnder(Roots);
 }
 

@@ -1,17 +1,25 @@
 #include "passes/BoundSums.h"
 
 #include "analysis/Convexity.h"
+#include "analysis/Demand.h"
 #include "analysis/Reductions.h"
+#include "analysis/RunAhead.h"
+#include "ir/Conditions.h"
 #include "ir/Errno.h"
 #include "ir/Text.h"
 #include "stencilc/region.h"
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 namespace stencilc::passes {
 
 using namespace ir;
+
+/// The runtime evaluates the test for the least and the greatest value of each
+/// sum, in every combination.
+constexpr size_t MostBoundedSums = 6;
 
 static std::set<int> reductionsUnder(const std::vector<Expr> &Roots) {
   std::set<int> Numbers;
@@ -98,16 +106,69 @@ static std::set<int> findCarriedSums(const Region &R) {
 }
 
 static Result<Sums> keepSourceOrder(const Region &R) {
+  const analysis::Demand Asked = analysis::findDemand(R);
   Sums Planned{std::vector<Sum>(R.Reductions.size())};
   for (size_t Number = 0; Number < R.Reductions.size(); ++Number) {
     const Reduction &F = R.Reductions[Number];
     if (F.Regrouped)
       return NotApplicable{
           cat("'exact' cannot keep the rounding of the sum '", F.Name, "'")};
-    if (isRealSum(F))
-      Planned.Each[Number].Taken = passes::Sum::Order::Source;
+    if (!isRealSum(F))
+      continue;
+    Planned.Each[Number].Taken = passes::Sum::Order::Source;
+    Planned.InOrder = anyOf(Asked.Kept, Asked.Tested);
   }
   return Planned;
+}
+
+/// The next values of the carried scalars that a test may come to read.
+static std::vector<Expr> findTestedScalars(const Region &R, Expr Stops) {
+  std::vector<Expr> Values = {Stops};
+  std::set<int64_t> Seen;
+  for (size_t Known = 0; std::exchange(Known, Values.size()) < Values.size();) {
+    std::vector<Expr> Reads = nodesOf(Values);
+    for (int Number = 0; hostMayTestSums(R) && Number < std::ssize(R.Carried);
+         ++Number)
+      Reads.push_back(carried(Number, R.Carried[Number].ValueType));
+    for (Expr N : Reads)
+      if (N->Kind == Op::Carried && Seen.insert(N->Number).second)
+        Values.push_back(R.Carried[N->Number].Next);
+  }
+  Values.erase(Values.begin());
+  return Values;
+}
+
+/// Lets tiles take in any order the sums that a step alone takes in the
+/// source's. They leave out the steps that pass such a sum on to a later test.
+static void boundForTiles(Region &R, Expr Stops, const std::set<int> &InOrder,
+                          Sums &Planned) {
+  const std::vector<Expr> Passed = findTestedScalars(R, Stops);
+  Planned.InOrder = analysis::whenReads(Passed, InOrder);
+  if (!Stops || constantOf(Planned.InOrder) == 1)
+    return;
+  const std::set<int> InTest = reductionsUnder({Stops});
+  size_t Bounded = std::ranges::count_if(Planned.Each, &Sum::Terms);
+  for (const int Number : InOrder) {
+    if (!InTest.contains(Number))
+      continue;
+    // In the other steps, what is passed on does not change with the sum.
+    Expr Test = Stops;
+    for (Expr Value : Passed)
+      if (reductionsUnder({Value}) == std::set{Number})
+        Test = rewrite(Test, [&](Expr N) {
+          return N == Value ? carried(0, N->ValueType) : N;
+        });
+    if (++Bounded > MostBoundedSums ||
+        R.Reductions.size() == STENCILC_MAX_REDUCTIONS ||
+        !analysis::isFalseBetween(asCondition(Test), Number)) {
+      Planned.InOrder =
+          anyOf(Planned.InOrder, analysis::whenReads({Stops}, {Number}));
+      continue;
+    }
+    Planned.Each[Number] = boundSum(R, Number);
+    Planned.Each[Number].Taken = Sum::Order::Source;
+    Planned.Each.resize(R.Reductions.size());
+  }
 }
 
 Result<Sums> boundSums(Region &R, const Freedoms &Allowed) {
@@ -143,15 +204,12 @@ Result<Sums> boundSums(Region &R, const Freedoms &Allowed) {
     if (addsToAny(R.Stages[Number], InTest))
       End = Number + 1;
   }
-  // The runtime evaluates the test for the least and the greatest value of each
-  // sum, in every combination.
-  constexpr size_t MostChecked = 6;
-  if (!Checked.empty() && Checked.size() <= MostChecked &&
+  if (!Checked.empty() && Checked.size() <= MostBoundedSums &&
       R.Reductions.size() + Checked.size() <= STENCILC_MAX_REDUCTIONS &&
       R.Exchanges.empty() && !(AsWritten && Allowed.Mpi) &&
       canRunTwice(R, First, End) &&
       std::ranges::all_of(Checked, [&](int Number) {
-        return analysis::isFalseBetween(Stops, Number);
+        return analysis::isFalseBetween(asCondition(Stops), Number);
       })) {
     for (const int Number : Checked)
       Planned.Each[Number] = boundSum(R, Number);
@@ -170,6 +228,8 @@ Result<Sums> boundSums(Region &R, const Freedoms &Allowed) {
                                "', whose rounding only 'relaxed' may change")};
     Planned.Each[Number].Taken = passes::Sum::Order::Source;
   }
+  if (!InOrder.empty() && !analysis::whyControlWaits(R))
+    boundForTiles(R, Stops, InOrder, Planned);
   return Planned;
 }
 

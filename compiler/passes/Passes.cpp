@@ -11,6 +11,7 @@
 #include "passes/DropPartialSums.h"
 #include "passes/FoldIncrements.h"
 #include "passes/InlineStages.h"
+#include "passes/SplitControl.h"
 
 #include <algorithm>
 
@@ -58,6 +59,13 @@ struct RegionPass {
 
 /// These passes feed the kernels and the tilings.
 const RegionPass RegionPasses[] = {
+    {.Name = "split-control",
+     .Run =
+         [](auto &S) {
+           splitControl(S.R);
+           return Failure();
+         },
+     .Transformed = [](auto &S) -> const ir::Region & { return S.R; }},
     {.Name = "bound-sums",
      .Run =
          [](auto &S) {

@@ -1,5 +1,6 @@
 #include "plan/Descriptor.h"
 
+#include "analysis/Demand.h"
 #include "analysis/Reductions.h"
 #include "analysis/RunAhead.h"
 #include "ir/Affine.h"
@@ -14,7 +15,7 @@ namespace stencilc::plan {
 
 using namespace ir;
 
-static stencilc_type describe(Type T) {
+stencilc_type describeType(Type T) {
   return T == Type::F64   ? STENCILC_DOUBLE
          : T == Type::F32 ? STENCILC_FLOAT
          : isSigned(T)    ? STENCILC_SIGNED
@@ -106,20 +107,32 @@ ordersOf(const Plan &P, const Stage &S, const Descriptor &D) {
   return Orders;
 }
 
+/// Whether tiles may have to compute reductions.
+static bool tilesReduce(const Plan &P, const Descriptor &D) {
+  const analysis::Demand Asked = analysis::findDemand(P.Region);
+  return !D.Region.tiling.excluded && !D.Region.convergence.has_lookahead &&
+         (constantOf(Asked.Kept) != 0 || constantOf(Asked.Tested) != 0);
+}
+
 static void describeVariants(const Plan &P, int Number, Descriptor &D) {
   const Region &R = P.Analyses->Divisions.Inverted;
   const Stage &S = R.Stages[Number];
   const auto Add = [&](stencilc_reduction_order Order, const KernelShape &Shape,
                        bool KeepsDivisions) {
     D.Variants.push_back({nullptr, Number, 1, 1, Order, KeepsDivisions,
-                          layoutOf(R, S), costOfShape(Shape), 0});
+                          layoutOf(R, S), costOfShape(Shape), 0, 0});
     D.VariantShapes.push_back(Shape);
   };
   const KernelShape &Shape = P.Analyses->Shapes[Number];
   if (runsInEveryStep(S))
     Add(STENCILC_NO_REDUCTIONS, Shape, false);
-  for (const stencilc_reduction_order Order : ordersOf(P, S, D))
+  const std::vector<stencilc_reduction_order> Orders = ordersOf(P, S, D);
+  for (const stencilc_reduction_order Order : Orders)
     Add(Order, Shape, false);
+  if (Orders == std::vector{STENCILC_SOURCE_ORDER} && tilesReduce(P, D)) {
+    Add(STENCILC_ANY_ORDER, Shape, false);
+    D.Variants.back().is_tentative = 1;
+  }
   if (!P.Analyses->Divisions.Rounds || !runsInEveryStep(S))
     return;
   const KernelShape Dividing =
@@ -166,7 +179,7 @@ static void describeBuffers(const Region &R, Descriptor &D) {
   for (int Number = 0; Number < std::ssize(R.Buffers); ++Number) {
     const Buffer &B = R.Buffers[Number];
     stencilc_buffer &Entry = D.Buffers.emplace_back();
-    Entry.type = describe(B.Element);
+    Entry.type = describeType(B.Element);
     Entry.element_size = B.LookupBytes ? 1 : sizeOf(B.Element);
     for (int Axis = 0; Axis < R.Axes; ++Axis)
       Entry.axes |= B.Stride[Axis] ? 1U << Axis : 0;
@@ -210,8 +223,8 @@ static Expr invariantPart(Expr Condition) {
 static void describeAccesses(const Stage &S, int Number, Descriptor &D) {
   const auto Add = [&](const Access &Element, stencilc_access_kind Kind,
                        Expr Happens) {
-    stencilc_access Entry{Number, Element.Buffer,     Kind,
-                          0,      Element.StepOffset, {}};
+    stencilc_access Entry{
+        Number, Element.Buffer, Kind, 0, Element.StepOffset, {}, 0};
     if (D.Mpi && constantOf(Happens).value_or(0) == 0)
       Entry.condition = numberOfValue(Happens, D);
     for (int Axis = 0; Axis < MaxAxes; ++Axis) {
@@ -225,6 +238,9 @@ static void describeAccesses(const Stage &S, int Number, Descriptor &D) {
   for (const Store &Assignment : S.Stores) {
     Expr Happens = invariantPart(Assignment.Condition);
     Add(Assignment.Element, STENCILC_STORE, Happens);
+    D.Accesses.back().covers_domain = D.Region.convergence.may_speculate &&
+                                      !Assignment.Condition && !S.Points &&
+                                      S.Congruences.empty();
     HasEffect = either(HasEffect, Happens);
   }
   for (const Access &Element : loadsOf(S))
@@ -237,24 +253,29 @@ static void describeReductions(const Plan &P, Descriptor &D) {
   for (int Number = 0; Number < std::ssize(R.Reductions); ++Number)
     D.Reductions.push_back(
         {static_cast<stencilc_operator>(R.Reductions[Number].Kind),
-         describe(R.Reductions[Number].ValueType),
+         describeType(R.Reductions[Number].ValueType),
          analysis::orderDecides(R, Number, !P.Asked.relaxesArithmetic()),
-         Summation.Each[Number].Terms, Summation.Each[Number].Magnitude});
+         Summation.Each[Number].Terms, Summation.Each[Number].Magnitude,
+         sizeOf(R.Reductions[Number].ValueType)});
   stencilc_convergence &Test = D.Region.convergence;
   Test.recheck = {Summation.FirstStage, Summation.EndStage,
                   Summation.DoubtRunsAsWritten, Summation.LastRunsAsWritten};
-  const std::optional<int> Deciding = analysis::findLookAheadReduction(R);
+  const std::optional<int> Deciding = lookAheadReduction(R, *P.Analyses);
   Test.has_lookahead = Deciding.has_value();
   Test.lookahead_reduction = Deciding.value_or(0);
+  Test.may_speculate =
+      !Deciding && !R.Reductions.empty() && !analysis::whyNoSpeculation(R);
 }
 
 static void describeControl(const Region &R, Descriptor &D) {
+  const analysis::LateValues Late(R);
   for (const auto At :
        {SyncPoint::Moment::BeforeStages, SyncPoint::Moment::AfterStages}) {
     const auto Add = [&](const SyncPoint &Each, uint64_t Bit) {
       if (Each.At != At)
         return;
-      if (Each.When->Variation & WithReduced) {
+      if (At == SyncPoint::Moment::AfterStages && !Bit &&
+          Late.contains(Each.When)) {
         D.Region.convergence.line = Each.Where.Line;
         return;
       }
@@ -271,7 +292,7 @@ static void describeControl(const Region &R, Descriptor &D) {
   stencilc_control &Control = D.Region.control;
   Control.carried_count = R.Carried.size();
   Control.sync_points = D.SyncPoints.data();
-  Control.waits_for_reductions = analysis::controlWaits(R);
+  Control.waits_for_reductions = analysis::whyControlWaits(R).has_value();
   Control.host_reexecutes = R.HostReexecutes;
   D.Region.guards.scalar_count = R.AddressTaken.size() + R.HostReads.size();
 }
@@ -300,9 +321,8 @@ static void describeStrategies(const Plan &P, Descriptor &D) {
       Tiling.least_period[Axis] = Periodic->LeastPoints;
   Tiling.hyperplane_count = D.Hyperplanes.size();
   Tiling.hyperplanes = D.Hyperplanes.data();
-  Tiling.excluded =
-      whyNoTimeTiles(P.Region, P.Analyses->Hyperplanes).has_value();
-  Tiling.chains = allowsChains(P.Region, P.Analyses->Hyperplanes);
+  Tiling.excluded = whyNoTimeTiles(P.Region, *P.Analyses).has_value();
+  Tiling.chains = allowsChains(P.Region, *P.Analyses);
 
   D.Region.fast_forward.by_fft = !P.whyNot(tiling::Fft);
   D.Region.fast_forward.by_chebyshev = !P.whyNot(tiling::Chebyshev);

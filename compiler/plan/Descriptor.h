@@ -48,6 +48,8 @@ inline uint64_t hostReadBit(size_t Number) {
   return uint64_t{1} << std::min<size_t>(Number, 63);
 }
 
+stencilc_type describeType(ir::Type T);
+
 /// The table of the legal hyperplanes. It points into them.
 std::vector<stencilc_hyperplane>
 describeHyperplanes(const std::vector<schedule::Hyperplane> &Planes);

@@ -100,10 +100,13 @@ private:
           {Each.Where,
            cat("this limits a tile's depth (", Each.What, "): ",
                Each.When->Variation & ir::WithReduced
-                   ? !D.Region.convergence.has_lookahead
-                         ? "it needs every point of a step"
-                         : "tiles reach only as far as part of the grid shows "
+                   ? D.Region.convergence.has_lookahead
+                         ? "tiles reach only as far as part of the grid shows "
                            "that the loop goes on"
+                     : D.Region.convergence.may_speculate &&
+                             !D.Region.tiling.excluded
+                         ? "tiles run ahead of it, from a checkpoint"
+                         : "it needs every point of a step"
                : Each.At == ir::SyncPoint::Moment::BeforeStages
                    ? "a step in which it runs is computed as written"
                    : "tiles end at each step in which it applies")});

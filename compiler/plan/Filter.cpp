@@ -1,5 +1,6 @@
 #include "plan/Filter.h"
 
+#include "analysis/Demand.h"
 #include "analysis/Reductions.h"
 #include "analysis/RunAhead.h"
 #include "ir/Affine.h"
@@ -18,27 +19,29 @@ static std::optional<NotApplicable> whyOnlySingleSteps(const Region &R) {
     if (constantOf(P.When).value_or(0) != 0)
       return NotApplicable{cat(P.What, " at line ", P.Where.Line,
                                " comes between every two steps")};
-  for (const CarriedScalar &C : R.Carried)
-    if (C.Next->Variation & WithReduced)
-      return NotApplicable{
-          cat("'", C.Name, "' needs the whole of the step before")};
-  if (analysis::controlWaits(R))
-    return NotApplicable{
-        "the loop's control reads a table, which may end where a "
-        "reduction stops the loop"};
-  return std::nullopt;
+  return analysis::whyControlWaits(R);
 }
 
-std::optional<NotApplicable>
-whyNoTimeTiles(const Region &R, const schedule::Hyperplanes &Planes) {
+std::optional<int> lookAheadReduction(const Region &R,
+                                      const Findings &Analyses) {
+  const schedule::Hyperplanes &Planes = Analyses.Hyperplanes;
+  return Planes.find(schedule::axisNormal(0, 1)) &&
+                 Planes.find(schedule::axisNormal(0, -1))
+             ? analysis::findLookAheadReduction(R)
+             : std::nullopt;
+}
+
+std::optional<NotApplicable> whyNoTimeTiles(const Region &R,
+                                            const Findings &Analyses) {
   if (std::optional<NotApplicable> Single = whyOnlySingleSteps(R))
     return Single;
-  if (analysis::stopCondition(R) && (!analysis::findLookAheadReduction(R) ||
-                                     !Planes.find(schedule::axisNormal(0, 1)) ||
-                                     !Planes.find(schedule::axisNormal(0, -1))))
-    return NotApplicable{
-        "only the whole of a step can tell whether the loop stops"};
-  return std::nullopt;
+  if (lookAheadReduction(R, Analyses))
+    return std::nullopt;
+  if (constantOf(Analyses.Summation.InOrder) == 1)
+    return NotApplicable{"every step needs a sum in the source's order"};
+  return constantOf(analysis::findDemand(R).Tested) == 1
+             ? analysis::whyNoSpeculation(R)
+             : std::nullopt;
 }
 
 static bool hasMovingDomain(const Stage &S) {
@@ -57,14 +60,14 @@ static bool isSweep(const Region &R, const Stage &S) {
                       });
 }
 
-bool allowsChains(const Region &R, const schedule::Hyperplanes &Planes) {
+bool allowsChains(const Region &R, const Findings &Analyses) {
   if (R.Stages.size() < 2 || !R.Exchanges.empty() ||
       std::ranges::any_of(R.Stages, hasMovingDomain))
     return false;
   const auto Sweeps = std::ranges::count_if(
       R.Stages, [&](const Stage &S) { return isSweep(R, S); });
-  return Sweeps > 1 || (Sweeps == 1 && !whyNoTimeTiles(R, Planes) &&
-                        !analysis::stopCondition(R));
+  return Sweeps > 1 || (Sweeps == 1 && !whyNoTimeTiles(R, Analyses) &&
+                        !analysis::stopCondition(R) && !R.HostUsesReductions);
 }
 
 static Result<analysis::LinearForm>
@@ -78,6 +81,14 @@ formToSkip(const Region &R, const Options &Asked, const PassDumps &Dumps) {
     return NotApplicable{"'no-fast-forward' asks for every step"};
   if (std::optional<NotApplicable> Single = whyOnlySingleSteps(R))
     return *Single;
+  for (const CarriedScalar &C : R.Carried)
+    if (C.Next->Variation & WithReduced)
+      return NotApplicable{
+          cat("'", C.Name, "' needs the whole of the step before")};
+  const analysis::Demand Needed = analysis::findDemand(R);
+  if (R.HostUsesReductions &&
+      (constantOf(Needed.Kept) == 1 || constantOf(Needed.Tested) == 1))
+    return NotApplicable{"the loop's own code uses a value from every step"};
   return passes::findLinearForm(R, Asked.Steady, Dumps);
 }
 
@@ -101,7 +112,7 @@ static NotApplicable spellOut(const tiling::NotApplicable &Reason,
 
 static void filterTilings(Plan &P, const Findings &Analyses) {
   const std::optional<NotApplicable> Untiled =
-      whyNoTimeTiles(P.Region, Analyses.Hyperplanes);
+      whyNoTimeTiles(P.Region, Analyses);
   const std::vector<stencilc_hyperplane> Legal =
       describeHyperplanes(Analyses.Hyperplanes.Legal);
   std::array<bool, ir::MaxAxes> Periodic{};
@@ -111,7 +122,7 @@ static void filterTilings(Plan &P, const Findings &Analyses) {
   for (const tiling::Strategy *Each : tiling::strategies()) {
     if (!Each->tilesTime())
       continue;
-    if (Each == &tiling::Rect && allowsChains(P.Region, Analyses.Hyperplanes)) {
+    if (Each == &tiling::Rect && allowsChains(P.Region, Analyses)) {
       P.Applicable.push_back({Each, {}});
       continue;
     }

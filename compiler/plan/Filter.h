@@ -7,13 +7,17 @@
 
 namespace stencilc::plan {
 
+/// The reduction of the convergence look-ahead, if the loop can have one.
+std::optional<int> lookAheadReduction(const ir::Region &R,
+                                      const Findings &Analyses);
+
 /// Why the loop's control rules out every tiling in time, if it does.
-std::optional<ir::NotApplicable>
-whyNoTimeTiles(const ir::Region &R, const schedule::Hyperplanes &Planes);
+std::optional<ir::NotApplicable> whyNoTimeTiles(const ir::Region &R,
+                                                const Findings &Analyses);
 
 /// Whether the runtime may tile the stages as a loop chain, which needs no
 /// hyperplanes: see runtime/chain/Schedule.h.
-bool allowsChains(const ir::Region &R, const schedule::Hyperplanes &Planes);
+bool allowsChains(const ir::Region &R, const Findings &Analyses);
 
 /// Records in the plan which strategies apply, and why the others do not.
 void filterStrategies(Plan &P, Findings &Analyses, const ir::PassDumps &Dumps);

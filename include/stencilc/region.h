@@ -99,6 +99,9 @@ struct stencilc_variant {
   enum stencilc_layout layout;
   struct stencilc_cost cost;
   long long scratch_bytes;
+  /* Its order is any, where the stage needs the source's. It is only for tiles
+   * that go back to a checkpoint if the order proves to matter. */
+  int is_tentative;
 };
 
 /* Buffers and their accesses ---------------------------------------------- */
@@ -166,6 +169,8 @@ struct stencilc_access {
   int condition;
   long long step_offset;
   struct stencilc_index at[STENCILC_MAX_AXES];
+  /* In a region that may speculate: every point of the stage's box stores. */
+  int covers_domain;
 };
 
 /* Every load and store of the stages. */
@@ -191,6 +196,7 @@ struct stencilc_reduction {
    * most terms that a point adds, and the reduction that sums their magnitudes.
    */
   int checked_terms, magnitude;
+  int bytes; /* The size of its type. */
 };
 
 /* What happens when a sum is too close to its limit to trust any order. */
@@ -215,6 +221,8 @@ struct stencilc_convergence {
    * goes on for those over all of it. That one reduction decides. */
   int has_lookahead, lookahead_reduction;
   struct stencilc_recheck recheck;
+  /* Steps after the last may run, if the arrays are restored afterwards. */
+  int may_speculate;
 };
 
 /* Guards and control ------------------------------------------------------ */
@@ -245,16 +253,30 @@ struct stencilc_sync_point {
   int line;
 };
 
+/* What a step's reductions are needed for, as a set of bits. */
+enum stencilc_demand {
+  STENCILC_KEPT = 1,     /* A carried scalar or host code reads them. */
+  STENCILC_TESTED = 2,   /* The convergence test reads them. */
+  STENCILC_MAY_STOP = 4, /* That test could hold. */
+  STENCILC_IN_ORDER = 8  /* A sum must be taken in the source's order. */
+};
+
 /* The time loop's scalar code. A function with nothing to do is null. */
 struct stencilc_control {
   /* The steps that remain, from the block's parameters alone; null if unknown.
    */
   long long (*steps)(const struct stencilc_block *);
-  /* The carried scalars at the top of step 0, and of the step after `step`. */
+  /* The carried scalars at the top of step 0, and of the step after `step`.
+   * Those that depend on reductions keep their values in `carry`, which runs
+   * ahead of the stages, and are then set by `settle`. */
   int carried_count;
   void (*start)(const struct stencilc_block *, stencilc_value *carried);
   void (*carry)(const struct stencilc_block *, long long step,
                 const stencilc_value *reduced, stencilc_value *carried);
+  void (*settle)(const struct stencilc_block *, long long step,
+                 const stencilc_value *reduced, stencilc_value *carried);
+  /* Only STENCILC_IN_ORDER may depend on the scalars that `settle` sets. */
+  unsigned (*demand)(const struct stencilc_block *, long long step);
   /* The values that a step's reductions start from. */
   void (*reset)(const struct stencilc_block *, long long step,
                 stencilc_value *reduced);
@@ -271,6 +293,38 @@ struct stencilc_control {
   /* The user's loop runs each step that the entry ran once more, without its
    * sweeps. */
   int host_reexecutes;
+};
+
+/* Memory that host code reads or writes in the steps that it re-executes. */
+struct stencilc_host_range {
+  int written;
+  /* How many such ranges a step has, and the address and the size of each. */
+  void (*items)(const struct stencilc_block *, long long step,
+                stencilc_value *count);
+  void (*place)(const struct stencilc_block *, long long step, long long item,
+                stencilc_value *address_and_bytes);
+};
+
+/* A number that host code reads from a FILE, and that a carried scalar holds
+ * from the top of its step. With 0 `bytes`, a FILE that host code writes to. */
+struct stencilc_input {
+  const char *format; /* For `fscanf`; null for the number's own bytes. */
+  enum stencilc_type type;
+  int bytes, carried;
+};
+
+/* What host code needs from each step: see `stencilc_replay`. */
+struct stencilc_host_effects {
+  int replays; /* Without it, all that follows is zero. */
+  int exit_count;
+  int range_count;
+  const struct stencilc_host_range *ranges;
+  const int *places; /* Of the stages, for `stencilc_reveal`. */
+  int input_count;
+  const struct stencilc_input *inputs;
+  /* The FILE of each input in a step, or null if the step does not use it. */
+  void (*streams)(const struct stencilc_block *, long long step,
+                  stencilc_value *files);
 };
 
 /* Strategies -------------------------------------------------------------- */
@@ -352,6 +406,7 @@ struct stencilc_region {
   struct stencilc_guards guards;
   struct stencilc_control control;
   struct stencilc_convergence convergence;
+  struct stencilc_host_effects host;
   struct stencilc_tiling tiling;
   struct stencilc_fast_forward fast_forward;
   struct stencilc_request request;

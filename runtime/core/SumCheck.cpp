@@ -6,21 +6,28 @@
 
 namespace stencilc::runtime {
 
-/// Reduction far two orders can take a sum apart, or infinity if one may
-/// overflow. In any order, n terms err by at most n u times the sum of their
-/// magnitudes, for a unit roundoff u (Jeannerod and Rump, SIMAX 34, 2013). One
-/// order is in `Real`, and the other in `double`.
+/// The least and the greatest value that another order can give a sum. In any
+/// order, n terms err by at most n u times the sum of their magnitudes, for a
+/// unit roundoff u (Jeannerod and Rump, SIMAX 34, 2013). One order is in
+/// `Real`, and the other in `double`.
 template <typename Real>
-static double roundingBound(double Terms, double Magnitude) {
+static std::array<double, 2> roundingRange(double Terms, double Sum,
+                                           double Magnitude, bool HasOneSign) {
   using Limits = std::numeric_limits<Real>;
   if (!std::isless(Magnitude, static_cast<double>(Limits::max()) / 4))
-    return INFINITY;
+    return {-HUGE_VAL, HUGE_VAL};
   // Directed rounding errs twice as much, and always the same way.
   const double Roundoff =
       (Limits::epsilon() + std::numeric_limits<double>::epsilon()) *
       (std::fegetround() == FE_TONEAREST ? 0.5 : 2);
   // The slack covers the rounding of each term, and of the bound itself.
-  return (1.01 * Terms + 4) * (Roundoff * Magnitude + Limits::min());
+  const double Relative = (1.01 * Terms + 4) * Roundoff,
+               Underflow = (1.01 * Terms + 4) * Limits::min();
+  // Terms of one sign have no partial sum above the total, so they also err by
+  // at most n u times that. This still says something when n u exceeds 1.
+  return {(HasOneSign ? Sum / (1 + Relative) : Sum - Relative * Magnitude) -
+              Underflow,
+          Sum + Relative * Magnitude + Underflow};
 }
 
 bool surelyGoesOn(const Instance &Inst, const stencilc_block &Block, Int Step,
@@ -33,7 +40,7 @@ bool surelyGoesOn(const Instance &Inst, const stencilc_block &Block, Int Step,
 
   struct Interval {
     int Number;
-    double Ends[2];
+    std::array<double, 2> Ends;
   };
   std::array<Interval, STENCILC_MAX_REDUCTIONS> Intervals;
   int Count = 0;
@@ -41,15 +48,16 @@ bool surelyGoesOn(const Instance &Inst, const stencilc_block &Block, Int Step,
     const stencilc_reduction &Reduction = Region.reductions[Number];
     if (!Reduction.checked_terms)
       continue;
-    const double Sum = Reduced[Number].f;
-    const double Bound =
+    const std::array<double, 2> Ends =
         (Reduction.type == STENCILC_FLOAT
-             ? roundingBound<float>
-             : roundingBound<double>)(Points * Reduction.checked_terms,
-                                      Reduced[Reduction.magnitude].f);
-    if (!std::isgreater(std::fabs(Sum), Bound))
+             ? roundingRange<float>
+             : roundingRange<double>)(Points * Reduction.checked_terms,
+                                      Reduced[Number].f,
+                                      Reduced[Reduction.magnitude].f,
+                                      Reduction.magnitude == Number);
+    if (!std::isgreater(Ends[0], 0) && !std::isless(Ends[1], 0))
       return false;
-    Intervals[Count++] = {Number, {Sum - Bound, Sum + Bound}};
+    Intervals[Count++] = {Number, Ends};
   }
 
   // The compiler has shown that the loop goes on throughout this box of

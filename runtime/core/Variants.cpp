@@ -15,7 +15,7 @@ static const stencilc_variant *&slotFor(const stencilc_variant &Variant,
                                         StageKernels &Stage) {
   switch (Variant.reductions) {
   case STENCILC_ANY_ORDER:
-    return Stage.AnyOrder;
+    return Variant.is_tentative ? Stage.Tentative : Stage.AnyOrder;
   case STENCILC_SOURCE_ORDER:
     return Stage.SourceOrder;
   case STENCILC_NO_REDUCTIONS:

@@ -17,6 +17,8 @@ struct StageKernels {
   const stencilc_variant *Update = nullptr, *Dividing = nullptr;
   /// With the reductions.
   const stencilc_variant *AnyOrder = nullptr, *SourceOrder = nullptr;
+  /// In place of `AnyOrder`, for tiles that can be undone.
+  const stencilc_variant *Tentative = nullptr;
 
   /// The fastest one that includes the reductions, if the stage has any.
   const stencilc_variant *reducing() const {

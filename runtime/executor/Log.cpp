@@ -74,6 +74,8 @@ void printRecord(const stencilc_region &Region, const Record &Log) {
     Line.add(" threads=%d steps=%lld", C.Threads, Steps);
     if (C.Divides)
       Line.add(" divides=1");
+    if (Log.Undone)
+      Line.add(" undone=%lld", Log.Undone);
     if (Log.Trials)
       Line.add(" trials=%d", Log.Trials);
     if (Log.Tuned)

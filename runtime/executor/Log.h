@@ -32,6 +32,7 @@ struct Record {
   /// By strategy. Steps as written count only until the entry declines all.
   StepCounts Steps{};
   Int Probes = 0; ///< Further steps, which ran as written to be timed.
+  Int Undone = 0; ///< Further steps, which tiles ran too soon or in vain.
   double Updates = 0;
   double Start = 0;
   Configuration Longest{}; ///< Of the longest run of computed steps.

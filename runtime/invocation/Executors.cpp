@@ -22,7 +22,7 @@ Executors::Executors(const stencilc_region &Region, HostState &Host)
   };
   Add(Fpga.get());
   Add(&Spectral, Region.fast_forward.skip);
-  Add(&Tuning, settings().Tune && !Mpi && !Region.convergence.stops);
+  Add(&Tuning, settings().Tune && !Mpi && !Region.control.demand);
   Add(Mpi.get());
   Add(&Cpu);
 }

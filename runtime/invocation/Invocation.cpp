@@ -103,9 +103,12 @@ Horizon Invocation::plan(const EntryState &Entry) try {
   Inst.Space.Periods = Entry.Periods;
   const Box HullBefore = Inst.Space.Hull;
   bindDomains(Inst, Entry.Domains);
-  const Horizon Ahead =
+  Horizon Ahead =
       findHorizon(Inst, Host.Kept.Checks, Entry.Limit,
                   Region.fast_forward.skip && !Host.Continued, Host.Sums);
+  if (const char *Failed =
+          Ahead.Steps > 0 ? Recorder.plan(Inst, Ahead.Steps) : nullptr)
+    return {0, Failed};
   if (Ahead.Line)
     Host.Log.LimitLine = Ahead.Line;
   // If the choice stays the same, the clock cannot decide which kernels run.
@@ -115,7 +118,8 @@ Horizon Invocation::plan(const EntryState &Entry) try {
       std::ranges::equal(HullBefore.hi, Inst.Space.Hull.hi);
   if (Ahead.Steps > 0 && !KeepsChoice) {
     Host.Continued = 0;
-    Chain.Cpu.choose(Ahead.Steps, !FollowsSample && maySkip(Host, Ahead.Steps));
+    Chain.Cpu.choose(Ahead.Steps, !FollowsSample && !Recorder.observesSteps() &&
+                                      maySkip(Host, Ahead.Steps));
   }
   return Ahead;
 } catch (const std::bad_alloc &) {
@@ -153,7 +157,8 @@ void Invocation::holdSignals(Int Steps) {
 /// Whether the executor at this place in the chain takes the batch.
 bool Invocation::offer(Executor *const *Place, Batch &Next) {
   Executor &Candidate = **Place;
-  if (&Candidate != &Chain.Cpu && hasAbsentStage(Host.Inst))
+  if (&Candidate != &Chain.Cpu &&
+      (hasAbsentStage(Host.Inst) || Recorder.observesSteps()))
     return false;
   const std::span Later(Place + 1, Chain.end());
   Next.RivalSeconds = INFINITY;
@@ -165,47 +170,6 @@ bool Invocation::offer(Executor *const *Place, Batch &Next) {
     if (Other != &Candidate && Other->holdsResults())
       Other->synchronize();
   return Candidate.acquire(Next);
-}
-
-void Invocation::runAll(Executor &On, Range Steps) {
-  while (!Steps.empty()) {
-    const Int Ran = On.run(Steps);
-    Host.Meter.ran(Ran);
-    Steps.Lo += Ran;
-  }
-}
-
-/// Any step's reductions may end the loop. So steps are computed one at a time
-/// with their reductions, except those that the look-ahead shows not to end it.
-Int Invocation::runUntilStopped(Executor &On, Range Steps) {
-  const Int Lookahead = Host.Chosen.Lookahead;
-  stencilc_value *Reduced = Host.Reduced.data();
-  Host.Log.LimitLine = Region.convergence.line;
-  Int Step = Steps.Lo;
-  while (On.reduce(Step, Reduced)) {
-    Host.Meter.ran(1);
-    ++Step;
-    if (const ProgramArithmetic Counted;
-        Step == Steps.Hi ||
-        Region.convergence.stops(&Host.Inst.Block, Step - 1, Reduced))
-      break;
-    for (Int Sure = Lookahead; Sure && Sure == Lookahead; Step += Sure) {
-      Sure = On.lookAhead({Step, std::min(Step + Lookahead, Steps.Hi - 1)});
-      runAll(On, {Step, Step + Sure});
-    }
-  }
-  return Step;
-}
-
-/// Returns one past the last step that ran. That step's reductions are known.
-Int Invocation::runStepwise(Executor &On, Range Steps) {
-  if (Region.convergence.stops)
-    return runUntilStopped(On, Steps);
-  const bool Reduces = Region.reduction_count > 0;
-  runAll(On, {Steps.Lo, Steps.Hi - Reduces});
-  if (Reduces)
-    Host.Meter.ran(On.reduce(Steps.Hi - 1, Host.Reduced.data()));
-  return Steps.Hi;
 }
 
 /// Passes the steps down the chain of executors, and returns how many ran.
@@ -243,7 +207,7 @@ Int Invocation::runBatch(Batch Next, std::optional<Int> Agreed) {
       continue;
     const bool IsCutShort = Next.Steps < Available && !Next.SkippedBy;
     Pacer.begin(Next.Steps - Done, IsCutShort && !IsCutByTurn);
-    Done = runStepwise(On, {Done, Next.Steps});
+    Done = Stepwise.run(On, {Done, Next.Steps});
     On.release(Done, Host.Reduced.data());
     if (Next.SkippedBy || Done < Next.Steps)
       Pacer.cancel();
@@ -292,10 +256,13 @@ Int Invocation::advance(const EntryState &Entry, stencilc_value *ExitValues) {
       Verifier.rewind(Inst, Steps, Host.Reduced.data());
   if (Repeat)
     raisedHere() = {};
+  else if (Region.host.replays)
+    Recorder.begin(Inst, Steps, Host.Reduced.data(), ExitValues);
   return Repeat.value_or(Steps);
 }
 
 void Invocation::resume() {
+  Recorder.end();
   Pacer.end();
   if (!anyHoldsResults() || !batchSignals().anyPending())
     return;

@@ -8,6 +8,7 @@
 #include "invocation/Executors.h"
 #include "invocation/Pace.h"
 #include "invocation/RunAhead.h"
+#include "invocation/Stepper.h"
 #include "invocation/Verification.h"
 
 namespace stencilc::runtime {
@@ -49,6 +50,7 @@ public:
   bool hasRun() const { return Host.Log.Updates > 0; }
 
   Verification &verification() { return Verifier; }
+  Replay &replay() { return Recorder; }
 
 private:
   void beginTurn(const Turn &Next);
@@ -58,13 +60,12 @@ private:
   bool anyHoldsResults() const;
   bool offer(Executor *const *Place, Batch &Next);
   Int runBatch(Batch Next, std::optional<Int> Agreed);
-  Int runStepwise(Executor &On, Range Steps);
-  Int runUntilStopped(Executor &On, Range Steps);
-  void runAll(Executor &On, Range Steps);
 
   const stencilc_region &Region;
   HostState Host;
   Executors Chain;
+  Replay Recorder;
+  Stepper Stepwise{Host, Chain.Cpu, Recorder};
   Verification Verifier;
   Pace Pacer;
   Turn Share;

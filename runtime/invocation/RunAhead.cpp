@@ -1,5 +1,7 @@
 #include "invocation/RunAhead.h"
 
+#include "invocation/InputAhead.h"
+
 #include <cerrno>
 
 namespace stencilc::runtime {
@@ -22,8 +24,13 @@ static Int stepsWithinGuards(const Instance &Inst, Int Limit) {
 static Int stepsWorthFollowing(const Instance &Inst, Int Limit, bool MaySkip) {
   constexpr Int MostRecorded = 1 << 16;
   const stencilc_control &Control = Inst.Region->control;
+  // Other ranks get the carried scalars only at the start of a batch.
+  if (Control.waits_for_reductions || (Control.settle && Inst.Region->mpi))
+    return 1;
   if (Control.carried_count)
-    Limit = Control.waits_for_reductions ? 1 : std::min(Limit, MostRecorded);
+    Limit = std::min(Limit, MostRecorded);
+  if (Inst.Region->host.input_count)
+    Limit = std::min(Limit, MostRecorded / 16);
   // A convergence loop is likely to stop long before its last step.
   if (Inst.Region->convergence.stops) {
     double Points = 0;
@@ -45,12 +52,18 @@ static void runControl(Instance &Inst, Int Limit, bool MaySkip,
     return &Inst.Carried[Step * Count];
   };
   Ahead.Steps = Limit;
-  if (!Control.sync_point && !Count)
+  if (!Control.sync_point && !Count && !Control.waits_for_reductions)
     return;
   Ahead.Steps = Limit = stepsWorthFollowing(Inst, Limit, MaySkip);
   if (Count)
     Control.start(&Inst.Block, RecordStep(0));
+  InputAhead Input;
   for (Int Step = 0; Step < Limit; ++Step) {
+    if (Count && !Input.read(Inst, Step, RecordStep(Step))) {
+      Ahead.Steps = Step;
+      Ahead.Reason = "input";
+      return;
+    }
     const int Reached =
         Control.sync_point ? Control.sync_point(&Inst.Block, Step) : -1;
     if (Reached >= 0) {
@@ -96,15 +109,19 @@ Horizon findHorizon(Instance &Inst, StorageCache &Checks, Int Limit,
     runControl(Inst, Limit, MaySkip, Ahead);
     Ahead.ControlRaised = errno || visibleFlags();
     if (Ahead.Steps == 0)
-      return {0, "host-statement", Ahead.Line};
+      return {0, Ahead.Reason ? Ahead.Reason : "host-statement", Ahead.Line};
     Ahead.Steps -= Recheck.last_as_written;
     if (Ahead.Steps == 0 || (Recheck.doubt_as_written && Sums.presumesDoubt()))
       return {0, "sum-order", Ahead.Line};
     const auto KnownReads = Inst.Block.written_reads;
     if (const char *Failed = fitStorage(Inst, Checks, Ahead.Steps))
       return {0, Failed, Ahead.Line};
-    if (Inst.Block.written_reads == KnownReads)
-      return Ahead;
+    if (Inst.Block.written_reads != KnownReads)
+      continue;
+    // A spare row, for what `raiseControlEffects` computes.
+    Inst.Carried.resize(Inst.Carried.size() + Region.control.carried_count);
+    Inst.Block.carried = Inst.Carried.data();
+    return Ahead;
   }
 }
 
@@ -117,7 +134,7 @@ void raiseControlEffects(Instance &Inst, Int Steps) {
       Control.sync_point(&Inst.Block, Step);
     if (Control.carried_count)
       Control.carry(&Inst.Block, Step, nullptr,
-                    &Inst.Carried[(Step + 1) * Control.carried_count]);
+                    &Inst.Carried[Inst.Carried.size() - Control.carried_count]);
     raisedHere().merge({.Errno = errno, .When = {Step}});
   }
 }

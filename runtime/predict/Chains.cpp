@@ -36,7 +36,8 @@ public:
       : P(P), Asked(Asked), Lead(chooseLead(P.Inst)), Inner(P.Space.axes() - 1),
         Across(Lead < Inner && isMostlyParallel(P.Inst, Lead + 1) ? Lead + 1
                                                                   : -1),
-        Steps(P.Inst.Region->tiling.excluded || P.Inst.Region->convergence.stops
+        Steps(P.Inst.Region->tiling.excluded ||
+                      P.Inst.Region->convergence.has_lookahead
                   ? 1
                   : P.Steps),
         Cores(std::min(Asked.Threads, P.Target.Cores)) {

@@ -22,16 +22,22 @@ Int lookaheadOf(const Instance &Inst) {
       2, Longest);
 }
 
+/// The steps that one run of tiles is likely to cover.
+Int stepsOfBand(const Instance &Inst, Int Steps) {
+  constexpr Int BetweenCheckpoints = 128;
+  const stencilc_convergence &Test = Inst.Region->convergence;
+  if (!Test.stops)
+    return Steps;
+  return std::min(Steps,
+                  Test.has_lookahead ? lookaheadOf(Inst) : BetweenCheckpoints);
+}
+
 class Prediction {
 public:
   Prediction(const Instance &Inst, Int Steps, const Request &Asked,
              const Machine &M, const Model &Fitted)
       : Work(measureWorkload(Inst, Steps)),
-        P{Inst, Work, M,
-          Inst.Region->convergence.stops
-              ? std::clamp(lookaheadOf(Inst), 1LL, Steps)
-              : Steps,
-          Fitted.TrainedOn},
+        P{Inst, Work, M, stepsOfBand(Inst, Steps), Fitted.TrainedOn},
         Asked(Asked), Fits(Fitted.ByAxes[Inst.Region->axes - 1]),
         OfRun(runFeatures(P, Asked)), Starts(analyticCandidates(P, Asked)) {
     const double Least =

@@ -105,6 +105,8 @@ Expr defineValues(kernel::Module &Out, const ir::Region &R,
   Parameters.push_back(Array);
   Routine Fill(R, Name, kernel::Void, Parameters, std::move(Description));
   for (size_t Number = 0; Number < Values.size(); ++Number) {
+    if (!Values[Number])
+      continue;
     Expr Slot = slotOf(subscript(Array, kernel::integer(Number)),
                        Values[Number]->ValueType);
     // The member is left untyped: C converts the value to it, so the verifier

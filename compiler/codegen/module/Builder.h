@@ -76,7 +76,8 @@ std::vector<kernel::Expr> eachOf(const Items &All, Function Describe) {
 }
 
 /// Defines a function of the block and `Parameters` that fills an array of
-/// `stencilc_value`, and returns its name. Without values it is null.
+/// `stencilc_value`, and returns its name. Without values it is null. A null
+/// value leaves its place as it was.
 kernel::Expr defineValues(kernel::Module &Out, const ir::Region &R,
                           const std::string &Name,
                           std::vector<kernel::Expr> Parameters,

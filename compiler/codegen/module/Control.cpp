@@ -1,5 +1,6 @@
 #include "codegen/module/Control.h"
 
+#include "analysis/Demand.h"
 #include "analysis/Reductions.h"
 #include "analysis/RunAhead.h"
 #include "codegen/module/Builder.h"
@@ -91,12 +92,38 @@ static Expr defineSyncPoint(Module &Out, const ir::Region &R,
   return First.defineIn(Out);
 }
 
-Expr defineControl(Module &Out, const ir::Region &R,
+static Expr defineDemand(Module &Out, const ir::Region &R, ir::Expr InOrder) {
+  const analysis::Demand Asked = analysis::findDemand(R);
+  if (!analysis::stopCondition(R) && ir::constantOf(Asked.Kept) == 0)
+    return nullptr;
+  constexpr ir::Type Bits = ir::Type::U32;
+  ir::Expr All = ir::integer(0, Bits);
+  for (const auto &[When, Bit] : {std::pair{Asked.Kept, STENCILC_KEPT},
+                                  {Asked.Tested, STENCILC_TESTED},
+                                  {Asked.MayStop, STENCILC_MAY_STOP},
+                                  {InOrder, STENCILC_IN_ORDER}})
+    All = ir::binary(
+        ir::Op::Add, All,
+        ir::select(When, ir::integer(Bit, Bits), ir::integer(0, Bits)));
+  Routine Demand(R, "demand", scalar(Bits), {blockParameter(), stepParameter()},
+                 "What a step's reductions are needed for: see "
+                 "`stencilc_demand`.");
+  Demand.add(Return{Demand.Lower(analysis::withTotalDivisions(All))});
+  return Demand.defineIn(Out);
+}
+
+Expr defineControl(Module &Out, const ir::Region &R, ir::Expr InOrder,
                    const plan::Descriptor &D) {
-  std::vector<ir::Expr> Initial, Next, Starts;
+  const analysis::LateValues Late(R);
+  std::vector<ir::Expr> Initial, Next, Settled, Starts;
   for (const ir::CarriedScalar &Each : R.Carried) {
+    const bool IsLate = Late.isScalar(Next.size());
     Initial.push_back(Each.Initial);
-    Next.push_back(runAhead(R, Each.Next));
+    if (Late.hasScalars())
+      Settled.push_back(IsLate ? analysis::withTotalDivisions(Each.Next)
+                               : nullptr);
+    Next.push_back(IsLate ? ir::carried(Next.size(), Each.ValueType)
+                          : runAhead(R, Each.Next));
   }
   Starts.reserve(R.Reductions.size());
   for (const ir::Reduction &Each : R.Reductions)
@@ -115,6 +142,10 @@ Expr defineControl(Module &Out, const ir::Region &R,
        {"carry",
         defineValues(Out, R, "carry", {stepParameter(), reducedParameter()},
                      Next, "The same after a step.")},
+       {"settle",
+        defineValues(Out, R, "settle", {stepParameter(), reducedParameter()},
+                     Settled, "Those of them that depend on reductions.")},
+       {"demand", defineDemand(Out, R, InOrder)},
        {"reset",
         defineValues(Out, R, "reset", {stepParameter()}, Starts,
                      "The values that a step's reductions start from.")},
@@ -138,7 +169,7 @@ static Expr defineStops(Module &Out, const ir::Region &R) {
   Routine Stops(R, "stops", Int,
                 {blockParameter(), stepParameter(), reducedParameter()},
                 "Whether a step with these reductions may end the loop.");
-  Expr Test = Stops.Lower(Condition);
+  Expr Test = Stops.Lower(analysis::withTotalDivisions(Condition));
   Stops.add(Return{
       Test->IsTruth ? Test : unary(ir::Op::Not, unary(ir::Op::Not, Test))});
   return Stops.defineIn(Out);
@@ -156,7 +187,8 @@ Expr defineConvergence(Module &Out, const ir::Region &R,
         record({{"first_stage", number(Test.recheck.first_stage)},
                 {"end_stage", number(Test.recheck.end_stage)},
                 {"doubt_as_written", number(Test.recheck.doubt_as_written)},
-                {"last_as_written", number(Test.recheck.last_as_written)}})}});
+                {"last_as_written", number(Test.recheck.last_as_written)}})},
+       {"may_speculate", number(Test.may_speculate)}});
 }
 
 } // namespace stencilc::codegen

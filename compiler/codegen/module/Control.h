@@ -12,7 +12,7 @@ namespace stencilc::codegen {
 kernel::Expr defineGuards(kernel::Module &Out, const ir::Region &R,
                           const plan::Descriptor &D);
 kernel::Expr defineControl(kernel::Module &Out, const ir::Region &R,
-                           const plan::Descriptor &D);
+                           ir::Expr InOrder, const plan::Descriptor &D);
 kernel::Expr defineConvergence(kernel::Module &Out, const ir::Region &R,
                                const plan::Descriptor &D);
 

@@ -3,6 +3,7 @@
 #include "codegen/module/Builder.h"
 #include "codegen/module/Control.h"
 #include "codegen/module/FastForward.h"
+#include "codegen/module/HostEffects.h"
 #include "codegen/module/Mpi.h"
 #include "codegen/module/Storage.h"
 #include "ir/Text.h"
@@ -64,7 +65,8 @@ static Expr defineVariants(Module &Out, const plan::Plan &P,
                           {"bytes", number(V.cost.bytes)},
                           {"lane_bytes", number(V.cost.lane_bytes)},
                           {"rows", number(V.cost.rows)}})},
-         {"scratch_bytes", number(V.scratch_bytes)}});
+         {"scratch_bytes", number(V.scratch_bytes)},
+         {"is_tentative", number(V.is_tentative)}});
   };
   return defineTable(Out, "struct stencilc_variant", "variants",
                      eachOf(D.Variants, Describe));
@@ -77,7 +79,8 @@ static Expr defineReductions(Module &Out, const plan::Descriptor &D) {
                    {"type", typeConstant(Each.type)},
                    {"order_decides", number(Each.order_decides)},
                    {"checked_terms", number(Each.checked_terms)},
-                   {"magnitude", number(Each.magnitude)}});
+                   {"magnitude", number(Each.magnitude)},
+                   {"bytes", number(Each.bytes)}});
   };
   return defineTable(Out, "struct stencilc_reduction", "reductions",
                      eachOf(D.Reductions, Describe));
@@ -140,27 +143,29 @@ Module lowerRegion(const plan::Plan &P, bool IsOnFpga) {
   if (IsUnfused)
     Out.emplace_back(Directive{"STENCILC_BEGIN_UNFUSED"});
   Expr Variants = defineVariants(Out, P, D);
-  Members Fields = {{"id", integer(0)},
-                    {"file", string(G.file)},
-                    {"line", integer(G.line)},
-                    {"axes", number(G.axes)},
-                    {"stage_count", number(G.stage_count)},
-                    {"stages", defineStages(Out, R, D)},
-                    {"bounds", defineBounds(Out, P)},
-                    {"variant_count", number(G.variant_count)},
-                    {"variants", Variants},
-                    {"vector_bytes", symbol("STENCILC_VECTOR_BYTES")},
-                    {"sets_errno", number(G.sets_errno)},
-                    {"buffer_count", number(G.buffer_count)},
-                    {"buffers", defineBuffers(Out, R, D)},
-                    {"period", number(G.period)},
-                    {"layout", defineLayout(Out, R)},
-                    {"accesses", defineAccesses(Out, R, D)},
-                    {"reduction_count", number(G.reduction_count)},
-                    {"reductions", defineReductions(Out, D)},
-                    {"guards", defineGuards(Out, R, D)},
-                    {"control", defineControl(Out, R, D)},
-                    {"convergence", defineConvergence(Out, R, D)}};
+  Members Fields = {
+      {"id", integer(0)},
+      {"file", string(G.file)},
+      {"line", integer(G.line)},
+      {"axes", number(G.axes)},
+      {"stage_count", number(G.stage_count)},
+      {"stages", defineStages(Out, R, D)},
+      {"bounds", defineBounds(Out, P)},
+      {"variant_count", number(G.variant_count)},
+      {"variants", Variants},
+      {"vector_bytes", symbol("STENCILC_VECTOR_BYTES")},
+      {"sets_errno", number(G.sets_errno)},
+      {"buffer_count", number(G.buffer_count)},
+      {"buffers", defineBuffers(Out, R, D)},
+      {"period", number(G.period)},
+      {"layout", defineLayout(Out, R)},
+      {"accesses", defineAccesses(Out, R, D)},
+      {"reduction_count", number(G.reduction_count)},
+      {"reductions", defineReductions(Out, D)},
+      {"guards", defineGuards(Out, R, D)},
+      {"control", defineControl(Out, R, P.Analyses->Summation.InOrder, D)},
+      {"convergence", defineConvergence(Out, R, D)},
+      {"host", defineHostEffects(Out, R)}};
   if (IsUnfused)
     Out.emplace_back(Directive{"STENCILC_END_UNFUSED"});
   Fields.insert(

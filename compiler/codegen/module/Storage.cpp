@@ -165,13 +165,13 @@ static Expr describeIndex(const stencilc_index &At) {
 Expr defineAccesses(Module &Out, const ir::Region &R,
                     const plan::Descriptor &D) {
   const auto Describe = [&](const stencilc_access &A) {
-    return record(
-        {{"stage", integer(A.stage)},
-         {"buffer", integer(A.buffer)},
-         {"kind", enumerator(A.kind, {"LOAD", "STORE"})},
-         {"condition", number(A.condition)},
-         {"step_offset", number(A.step_offset)},
-         {"at", list(eachOf(std::span(A.at, R.Axes), describeIndex))}});
+    return record({{"stage", integer(A.stage)},
+                   {"buffer", integer(A.buffer)},
+                   {"kind", enumerator(A.kind, {"LOAD", "STORE"})},
+                   {"condition", number(A.condition)},
+                   {"step_offset", number(A.step_offset)},
+                   {"at", list(eachOf(std::span(A.at, R.Axes), describeIndex))},
+                   {"covers_domain", number(A.covers_domain)}});
   };
   std::vector<ir::Expr> Values = D.AccessValues;
   for (ir::Expr &Value : Values)

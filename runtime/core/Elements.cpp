@@ -1,0 +1,23 @@
+#include "core/Elements.h"
+
+namespace stencilc::runtime {
+
+uintptr_t addressOf(const Instance &Inst, const stencilc_access &Store,
+                    Int Step, const Int *At, Int Item) {
+  const stencilc_region &Region = *Inst.Region;
+  const stencilc_buffer &Buffer = Region.buffers[Store.buffer];
+  const stencilc_array &Array =
+      Inst.Arrays[Step % Region.period * Region.buffer_count + Store.buffer];
+  uintptr_t Address = reinterpret_cast<uintptr_t>(Array.origin) +
+                      (Step + Store.step_offset) * Array.step_stride +
+                      Item * Array.item_stride;
+  for (int Axis = 0; Axis < MaxAxes; ++Axis) {
+    Address += (At[Axis] + Store.at[Axis].offset) * Array.stride[Axis];
+    if (Axis < Buffer.table_axes)
+      Address = reinterpret_cast<uintptr_t>(
+          *reinterpret_cast<const stencilc_row *>(memoryAt(Address)));
+  }
+  return Address + Buffer.row_offset;
+}
+
+} // namespace stencilc::runtime
