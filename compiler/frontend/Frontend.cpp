@@ -66,8 +66,9 @@ public:
     std::vector<Span> Taken;
     for (const FoundLoop &Each : Loops) {
       if (Each.By != FoundLoop::Mark::Stencil &&
-          std::ranges::any_of(
-              Taken, [&](Span Outer) { return Outer.holds(Each.Text.Begin); }))
+          std::ranges::any_of(Taken, [&](Span Outer) {
+            return Outer != Each.Text && Outer.holds(Each.Text.Begin);
+          }))
         continue;
       if (Each.By == FoundLoop::Mark::None && !Input.Suggest)
         continue;
@@ -86,7 +87,7 @@ public:
       Taken.push_back(Each.Text);
     }
     for (const std::string &Name : Input.Callees)
-      if (const auto Lower = Main->definitionOf("", Name);
+      if (const auto Lower = Main->definitionOf(Name);
           Lower && !Input.Main.Meaning.NotApplicable) {
         Function &Callee = Shared.Trees.Functions.emplace_back();
         Lower(Callee);
@@ -184,7 +185,7 @@ private:
   /// Lowers the function's body from the one source that defines it, if there
   /// is exactly one.
   void define(const std::string &LinkName, Function &Into) {
-    if (const auto Lower = Main->definitionOf(Into.Name, LinkName))
+    if (const auto Lower = Main->definitionOf(LinkName))
       return Lower(Into);
     // The runtime's own functions are modelled by name.
     File.NeedsOtherSources |= !LinkName.starts_with("stencilc_");
@@ -204,7 +205,7 @@ private:
         Unread = &Each.From;
         continue;
       }
-      if (!Each.Parsed->definitionOf(Into.Name, LinkName))
+      if (!Each.Parsed->definitionOf(LinkName))
         continue;
       if (Home) {
         NotApplicable = Home->From.Path == Each.From.Path
@@ -227,7 +228,7 @@ private:
                                   Home->From.Path, "': ", *NotApplicable);
       return;
     }
-    Home->Parsed->definitionOf(Into.Name, LinkName)(Into);
+    Home->Parsed->definitionOf(LinkName)(Into);
     Home->Inlined = true;
     Homes[&Into] = &Home->From;
   }
@@ -249,6 +250,8 @@ private:
   place(const Node &Code, const CallSiteModel &CallSite, const SourceLoop &Text,
         const SymbolTable &Symbols, MarkedLoop &Into) {
     confirmDefinitions(Code, Into);
+    if (Shared.Instantiations.contains(Text.Loop))
+      Into.Instance = Shared.Instantiations.at(Text.Loop);
     return addCallSite(CallSite, Text.Locals, Symbols, File, Into);
   }
 

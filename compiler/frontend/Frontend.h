@@ -10,6 +10,7 @@
 #define STENCILC_FRONTEND_FRONTEND_H
 
 #include "frontend/Dialect.h"
+#include "frontend/source/Instantiation.h"
 #include "ir/Diagnostic.h"
 #include "ir/PassDumps.h"
 #include "ir/Region.h"
@@ -135,9 +136,10 @@ struct MarkedLoop {
   /// Of a chain: where it ends, and why, unless its block ends there.
   unsigned LastLine = 0;
   std::optional<ir::RejectReason> Barrier{};
-  /// Text to append to further sources, by key, so that the call sites can
+  /// Edits to further sources, by key, so that the call sites can
   /// reach their static variables. Without it the loop runs as written.
-  std::map<std::string, std::set<std::string>> Exports{};
+  std::map<std::string, std::set<Edit>> Exports{};
+  std::optional<Instantiation> Instance{}; ///< If it is in a template.
   /// C expressions that each call site tests first. Unless all hold, the loop
   /// runs as written.
   std::set<std::string> Preconditions{};
@@ -155,7 +157,9 @@ struct ParsedFile {
   bool BadPragma = false;
   std::string Diagnostics; ///< The errors, as Clang prints them.
   std::string Path;
-  std::string Text; ///< The main file's bytes.
+  /// The main file's bytes, with the user's headers in them: ast/FlatText.h.
+  std::string Text;
+  std::vector<Edit> Includes; ///< The edits that take the headers out again.
   /// Tells this compilation from the others of a program: the path, the tokens
   /// and the flags. Comments and white space have no part in it.
   std::string Identity;

@@ -22,9 +22,15 @@ LinkedSources::LinkedSources(const std::filesystem::path &Folder)
     : Folder(Folder),
       Records(decodeRecords(readFile(Folder / handover::Program).value_or(""))),
       Files(Folder) {
-  for (size_t Number = 0; Number < Records.size(); ++Number)
-    for (const std::string &Symbol : Records[Number].Symbols.Strong)
+  for (size_t Number = 0; Number < Records.size(); ++Number) {
+    const ObjectSymbols &Symbols = Records[Number].Symbols;
+    for (const std::string &Symbol : Symbols.Strong)
       BySymbol.emplace(Symbol, Number);
+    // An explicit instantiation of a C++ template is a weak symbol.
+    for (const std::string &Symbol : Symbols.Weak)
+      if (Symbol.starts_with("_Z"))
+        BySymbol.emplace(Symbol, Number);
+  }
 }
 
 const CompilerInfo &LinkedSources::compilerOf(const CompileRecord &Compiled) {

@@ -119,11 +119,10 @@ private:
       return;
     for (const auto &[L, Marked] :
          llvm::zip(Analyzed->Loops, Analyzed->Parsed.Loops))
-      for (const auto &[Key, Texts] : Marked.Exports)
+      for (const auto &[Key, Edits] : Marked.Exports)
         if (!L.Plans.empty())
-          for (const std::string &Text : Texts)
-            Units[LinkedSources::numberOf(Key)].Exports.insert(
-                {SIZE_MAX, 0, Text});
+          Units[LinkedSources::numberOf(Key)].Exports.insert(Edits.begin(),
+                                                             Edits.end());
   }
 
   /// Whether there is a chain in the sources that this one's callees lead to.

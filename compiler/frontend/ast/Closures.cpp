@@ -24,7 +24,10 @@ void Lowering::describeClosure(const CXXRecordDecl &Class, Layout &Into) {
     return;
   const SourceLocation Default = Preprocessed.Tokens[Bracket->second + 1];
   const auto Offset = offsetOf(Preprocessed, Default);
-  if (!Offset || Default.isMacroID())
+  // Other files that include a header keep its lambdas as they are written.
+  if (!Offset || Default.isMacroID() ||
+      (Class.isExternallyVisible() &&
+       !Context.getSourceManager().isWrittenInMainFile(Default)))
     return;
   std::vector<std::string> Captures;
   for (const LambdaCapture &C : Class.captures())

@@ -262,11 +262,6 @@ private:
   bool ReadsOpenMP = false;
 };
 
-StringRef mainText(const Directives &D) {
-  const SourceManager &SM = D.PP->getSourceManager();
-  return SM.getBufferData(SM.getMainFileID());
-}
-
 /// Where the text ends that the token at `At` was expanded from.
 std::optional<size_t> endOf(const Directives &D, SourceLocation At) {
   const SourceManager &SM = D.PP->getSourceManager();
@@ -280,7 +275,7 @@ std::optional<size_t> endOf(const Directives &D, SourceLocation At) {
 /// The first text in [After, Token) that belongs to the statement at Token: a
 /// pragma, a macro that expands to none of our tokens, or an `#if` round them.
 size_t startOfStatement(const Directives &D, size_t After, size_t Token) {
-  const StringRef Text = mainText(D);
+  const StringRef Text = D.Flat.Text;
   std::vector<size_t> Starts = {Token};
   for (const Conditional &C : D.Conditionals) {
     const auto First = offsetOf(D, C.Lines.front());
@@ -313,6 +308,7 @@ size_t startOfStatement(const Directives &D, size_t After, size_t Token) {
 
 void record(Preprocessor &PP, Directives &Into) {
   Into.PP = &PP;
+  Into.Flat.record(PP);
   for (const char *Name : {"stencil", "scop", "endscop"})
     PP.AddPragmaHandler(new PragmaReader(Name, Into));
   PP.addPPCallbacks(std::make_unique<Recorder>(PP, Into));
@@ -361,9 +357,7 @@ ir::Location locate(const Directives &D, SourceLocation At) {
 std::optional<size_t> offsetOf(const Directives &D, SourceLocation At) {
   const SourceManager &SM = D.PP->getSourceManager();
   const auto [File, Offset] = SM.getDecomposedExpansionLoc(At);
-  if (File != SM.getMainFileID())
-    return std::nullopt;
-  return Offset;
+  return D.Flat.offsetOf(File, Offset);
 }
 
 size_t offsetOrInclusion(const Directives &D, SourceLocation At) {
@@ -389,9 +383,8 @@ std::optional<TextSite> siteOf(const Directives &D, SourceRange Range,
       offsetOf(D, D.Tokens[Last + 1]).value_or(*End) < *End)
     return std::nullopt;
   const size_t Start = startOfStatement(D, After, *Begin);
-  const SourceLocation File = SM.getLocForStartOfFile(SM.getMainFileID());
   const auto LineAt = [&](size_t Offset) {
-    return SM.getPresumedLineNumber(File.getLocWithOffset(Offset));
+    return SM.getPresumedLineNumber(D.Flat.locationOf(Offset));
   };
   const SourceLocation Previous = D.Tokens[First->second - 1];
   const bool IsInBlock =
@@ -425,7 +418,7 @@ std::vector<Edit> hidePragmas(const Directives &D) {
     if (offsetOf(D, D.Tokens[P.NextToken]) == Begin ||
         (P.NextToken > 0 && offsetOf(D, D.Tokens[P.NextToken - 1]) == Begin))
       continue;
-    const StringRef Text = mainText(D).slice(*Begin, *End);
+    const StringRef Text = StringRef(D.Flat.Text).slice(*Begin, *End);
     Edits.push_back(
         {*Begin, Text.size(),
          "/* " + P.Name + " */" + std::string(Text.count('\n'), '\n')});

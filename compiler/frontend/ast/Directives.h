@@ -6,6 +6,7 @@
 #define STENCILC_FRONTEND_AST_DIRECTIVES_H
 
 #include "frontend/ast/Extensions.h"
+#include "frontend/ast/FlatText.h"
 #include "frontend/ast/Headers.h"
 #include "frontend/ast/Parse.h"
 
@@ -71,6 +72,7 @@ struct Directives {
   /// The flags turn on at least OpenMP's `simd` directive.
   bool OpenMPSimd = false;
   Extensions Extended;
+  FlatText Flat;
 };
 
 /// Makes the preprocessor fill `Into` as it runs.
@@ -80,7 +82,7 @@ bool holdsOnlyPragmas(const Directives &D, const Conditional &C);
 /// Whether the compiler or its command line defines it, and not a file.
 bool isPredefined(const Directives &D, const clang::MacroInfo &Macro);
 ir::Location locate(const Directives &D, clang::SourceLocation At);
-/// The offset of the text that `At` was expanded from, if in the main file.
+/// The offset of the text that `At` was expanded from, if in `D.Flat`.
 std::optional<size_t> offsetOf(const Directives &D, clang::SourceLocation At);
 /// The same, or else the offset of the `#include` that leads to it.
 size_t offsetOrInclusion(const Directives &D, clang::SourceLocation At);

@@ -2,6 +2,7 @@
 // calls.
 #include "frontend/ast/Exits.h"
 #include "frontend/ast/Lowering.h"
+#include "frontend/ast/Templates.h"
 #include "frontend/source/Refusals.h"
 
 #include "clang/AST/ASTLambda.h"
@@ -29,9 +30,14 @@ static std::vector<const Stmt *> enclosing(const Stmt *Inner,
 /// Why the loop cannot be optimised, whatever its body holds.
 std::optional<ir::RejectReason> Lowering::surroundingsOf(const Stmt &Loop) {
   if (!offsetOf(Preprocessed, Loop.getBeginLoc()))
-    return refusal("included-file", Where, "the loop is in an included file");
+    return refusal(
+        "included-file", Where,
+        "the loop is in a header that a flag, or a system header, includes");
   if (Current.Function->isDependentContext())
-    return refusal("template", Where, "the loop is in a template");
+    return ir::RejectReason{
+        "template", Where,
+        "this file has no instantiation of the loop's template",
+        "use the template in this file, or instantiate it explicitly"};
   if (Current.Function->isConstexpr() &&
       !isLambdaCallOperator(Current.Function))
     return refusal("unsupported-code", Where,
@@ -83,6 +89,13 @@ SourceLoop Lowering::loop(const Stmt &Loop, const FunctionDecl &Within) {
   Lowered.Refused = surroundingsOf(Loop);
   if (Lowered.Refused)
     return Lowered;
+  std::optional<Instantiation> Own;
+  if (isInstantiated(Within)) {
+    auto Instance = instantiationOf(Within, Preprocessed);
+    if (const auto *Why = std::get_if<std::string>(&Instance))
+      return {.Locals = {}, .Refused = refusal("template", Where, *Why)};
+    Own = std::get<Instantiation>(std::move(Instance));
+  }
   Current.Locals = localNamesOf(Within, Preprocessed);
   Lowered.Locals = namesRound(Loop);
   // In a lambda, `this` is that of the member function round it.
@@ -106,6 +119,8 @@ SourceLoop Lowering::loop(const Stmt &Loop, const FunctionDecl &Within) {
                dataExitsOf(*S, Context);
       });
   Lowered.Loop = statement(&Loop);
+  if (Own)
+    Shared.Instantiations[Lowered.Loop] = *Own;
   // A function's body gets only chains, which hold no labels.
   if (const Stmt *Label = entryInto(Loop, false);
       Label && &Loop != Within.getBody())
@@ -117,26 +132,17 @@ SourceLoop Lowering::loop(const Stmt &Loop, const FunctionDecl &Within) {
   return Lowered;
 }
 
-/// Whether the function's text stands for several functions.
-static bool isInTemplate(const FunctionDecl &F) {
-  for (const DeclContext *Scope = &F; Scope; Scope = Scope->getParent())
-    if (const auto *Outer = dyn_cast<FunctionDecl>(Scope);
-        Outer && Outer->isTemplateInstantiation())
-      return true;
-  return false;
-}
-
 void Lowering::define(const FunctionDecl &Definition, Function &Into) {
   Current = {.Function = &Definition};
   Where = locate(Preprocessed, Definition.getLocation());
   Into.Where = Where;
-  if (IsMain && !isInTemplate(Definition) && !Definition.isImplicit() &&
+  if (IsMain && !Definition.isImplicit() &&
       offsetOf(Preprocessed, Definition.getLocation()))
     Into.LowerWithSites = [this, &Definition] {
       return loop(*Definition.getBody(), Definition);
     };
   Ranges.push_back(Definition.getSourceRange());
-  if (Context.GetGVALinkageForFunction(&Definition) == GVA_StrongExternal)
+  if (isExported(Definition))
     Shared.Symbols[&Into] = {linkName(Definition), IsMain};
   if (isAggregate(Definition.getReturnType()))
     Into.Parameters.push_back(Current.Result = temporary(Context.VoidPtrTy));

@@ -2,10 +2,10 @@
 
 #include "frontend/ast/Lowering.h"
 #include "frontend/ast/Macros.h"
+#include "frontend/ast/Templates.h"
 
 #include "clang/AST/ASTConsumer.h"
-#include "clang/AST/DeclFriend.h"
-#include "clang/AST/DeclTemplate.h"
+#include "clang/AST/Attr.h"
 #include "clang/AST/StmtCXX.h"
 #include "clang/Frontend/CompilerInstance.h"
 #include "clang/Frontend/FrontendAction.h"
@@ -51,23 +51,18 @@ std::vector<std::string> commandFor(const Source &From) {
   return Words;
 }
 
-void forEachDefinition(const DeclContext &Scope,
-                       llvm::function_ref<void(const FunctionDecl &)> Visit) {
-  const SourceManager &SM = Scope.getParentASTContext().getSourceManager();
-  for (const Decl *D : Scope.decls()) {
-    if (SM.isInSystemHeader(D->getLocation()))
-      continue;
-    if (const auto *Friend = dyn_cast<FriendDecl>(D))
-      D = Friend->getFriendDecl();
-    if (const auto *Template = dyn_cast_or_null<TemplateDecl>(D))
-      D = Template->getTemplatedDecl();
-    if (const auto *F = dyn_cast_or_null<FunctionDecl>(D)) {
-      if (F->doesThisDeclarationHaveABody() && F->getBody())
-        Visit(*F);
-    } else if (const auto *Inner = dyn_cast_or_null<DeclContext>(D)) {
-      forEachDefinition(*Inner, Visit);
-    }
-  }
+/// Whether a header defines the function, and this file makes no code for it.
+bool isUnusedInHeader(const FunctionDecl &F) {
+  const ASTContext &Context = F.getASTContext();
+  const SourceManager &SM = Context.getSourceManager();
+  if (SM.isWrittenInMainFile(SM.getExpansionLoc(F.getBody()->getBeginLoc())))
+    return false;
+  if (F.isDependentContext())
+    return true;
+  if (const auto *Outer =
+          dyn_cast_or_null<FunctionDecl>(F.getParentFunctionOrMethod()))
+    return Outer->getBody() && isUnusedInHeader(*Outer);
+  return !F.isUsed() && !F.hasAttr<ConstructorAttr>() && !isExported(F);
 }
 
 /// Whether code that was read without OpenMP could mean something else with it.
@@ -144,6 +139,7 @@ struct ClangAst {
     if (!Begun)
       return;
     llvm::consumeError(Parser.Execute());
+    Preprocessed.Flat.build(Compiler.getSourceManager());
     IsValid = !Compiler.getDiagnostics().hasErrorOccurred();
   }
 
@@ -194,7 +190,8 @@ public:
     if (Into.Failed)
       return;
     const SourceManager &SM = Compiler.getSourceManager();
-    Into.Text = SM.getBufferData(SM.getMainFileID()).str();
+    Into.Text = Preprocessed.Flat.Text;
+    Into.Includes = Preprocessed.Flat.Includes;
     Into.Identity = Ast->Path + " " + tokensOf(SM, Compiler.getLangOpts());
     Into.IsCxx = isCxx();
     Into.Macros = userMacros(Preprocessed);
@@ -208,20 +205,21 @@ public:
   bool isCxx() const override { return Compiler.getLangOpts().CPlusPlus; }
 
   std::function<void(Function &)>
-  definitionOf(const std::string &Name, const std::string &LinkName) override {
+  definitionOf(const std::string &LinkName) override {
     std::function<void(Function &)> Define;
     if (!Lower)
       return Define;
     ASTContext &Context = Compiler.getASTContext();
-    forEachDefinition(
-        *Context.getTranslationUnitDecl(), [&](const FunctionDecl &F) {
-          if (!F.isDependentContext() &&
-              (Name.empty() || F.getNameAsString() == Name) && !F.isWeak() &&
-              !F.isVariadic() &&
-              Context.GetGVALinkageForFunction(&F) == GVA_StrongExternal &&
-              Lower->linkName(F) == LinkName)
-            Define = [this, &F](Function &Into) { Lower->define(F, Into); };
-        });
+    if (Exported.empty())
+      forEachDefinition(Context, [&](const FunctionDecl &F) {
+        if (!F.isDependentContext() && !F.isWeak() && !F.isVariadic() &&
+            isExported(F))
+          Exported[Lower->linkName(F)] = &F;
+      });
+    if (const auto Entry = Exported.find(LinkName); Entry != Exported.end())
+      Define = [this, F = Entry->second](Function &Into) {
+        Lower->define(*F, Into);
+      };
     return Define;
   }
 
@@ -238,9 +236,15 @@ public:
 
 private:
   void findLoops() {
-    forEachDefinition(
-        *Compiler.getASTContext().getTranslationUnitDecl(),
-        [&](const FunctionDecl &F) { findLoops(*F.getBody(), F, false); });
+    forEachDefinition(Compiler.getASTContext(), [&](const FunctionDecl &F) {
+      findLoops(*F.getBody(), F, false);
+    });
+    // A template's own text counts only to say that it has no instantiation.
+    std::erase_if(Loops, [&](const FoundLoop &Loop) {
+      return Loop.IsInPattern && Instantiated.contains(Loop.Text.Begin);
+    });
+    std::ranges::stable_sort(
+        Loops, {}, [](const FoundLoop &Loop) { return Loop.Text.Begin; });
     DiagnosticsEngine &Engine = Compiler.getDiagnostics();
     for (const Pragma &P : Preprocessed.Pragmas)
       if (P.Name == "stencil" && !Claimed.contains(&P)) {
@@ -281,13 +285,20 @@ private:
                    offsetOf(Preprocessed, S.getEndLoc()).value_or(0)};
       Loop.Lower = [this, &S, &Within] { return Lower->loop(S, Within); };
       InMarked |= Loop.By != FoundLoop::Mark::None;
-      Loops.push_back(std::move(Loop));
+      Loop.IsInPattern = Within.isDependentContext();
+      if (!Loop.IsInPattern)
+        Instantiated.insert(Loop.Text.Begin);
+      if (!isUnusedInHeader(Within))
+        Loops.push_back(std::move(Loop));
     }
     const auto *Lambda = dyn_cast<LambdaExpr>(&S);
+    if (Lambda)
+      for (const FunctionDecl *Each : callOperatorsOf(*Lambda))
+        if (Each->getBody())
+          findLoops(*Each->getBody(), *Each, InMarked);
     for (const Stmt *Child : S.children())
-      if (Child)
-        findLoops(*Child, Lambda ? *Lambda->getCallOperator() : Within,
-                  InMarked);
+      if (Child && !(Lambda && Child == Lambda->getBody()))
+        findLoops(*Child, Within, InMarked);
   }
 
   std::shared_ptr<ClangAst> Ast;
@@ -296,6 +307,9 @@ private:
   std::optional<Lowering> Lower; ///< Set if the file parsed.
   std::vector<FoundLoop> Loops;
   std::set<const Pragma *> Claimed;
+  std::set<size_t> Instantiated; ///< The offsets of loops that are compiled.
+  /// What `definitionOf` can give, by linkage name.
+  std::map<std::string, const FunctionDecl *> Exported;
 };
 
 } // namespace

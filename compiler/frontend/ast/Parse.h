@@ -29,6 +29,8 @@ struct Linker {
   };
   /// The symbol of each lowered function that a linker could replace.
   std::map<const Function *, Symbol> Symbols;
+  /// By the `SourceLoop::Loop` of each text that lies in a template.
+  std::map<const Node *, Instantiation> Instantiations;
 };
 
 /// A loop of the main file, whether it is marked or not.
@@ -38,6 +40,7 @@ struct FoundLoop {
   ir::Location Where;
   std::vector<Clause> Clauses;
   Span Text;
+  bool IsInPattern = false; ///< It is in a template, and in no instantiation.
   std::function<SourceLoop()> Lower;
 };
 
@@ -62,10 +65,9 @@ public:
   /// In the order of the source, outer loops first.
   virtual std::vector<FoundLoop> loops() = 0;
   /// Returns a callback that lowers this file's strong definition of the
-  /// function with those names in the source and for the linker; empty if there
-  /// is none. `Name` may be empty.
+  /// function with that name for the linker; empty if there is none.
   virtual std::function<void(Function &)>
-  definitionOf(const std::string &Name, const std::string &LinkName) = 0;
+  definitionOf(const std::string &LinkName) = 0;
   /// The file and the user's headers that it includes.
   virtual std::vector<std::string> files() = 0;
   virtual std::vector<MacroInput> macroInputs() = 0;

@@ -4,6 +4,7 @@
 
 #include "clang/AST/Attr.h"
 #include "clang/AST/StmtCXX.h"
+#include "clang/Basic/SourceManager.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 #include <utility>
@@ -79,16 +80,20 @@ Node *Lowering::sequence(Nodes Children) {
 }
 
 /// Whether a semicolon follows the statement's range.
-static bool needsSemicolon(const Stmt *S) {
+static bool needsSemicolon(const Stmt *S, const SourceManager &SM) {
   if (const auto *If = dyn_cast<IfStmt>(S))
-    return needsSemicolon(If->getElse() ? If->getElse() : If->getThen());
+    return needsSemicolon(If->getElse() ? If->getElse() : If->getThen(), SM);
   if (isa<ForStmt, WhileStmt, CXXForRangeStmt, SwitchStmt, LabelStmt,
           SwitchCase, AttributedStmt>(S)) {
     const Stmt *Last = nullptr;
     for (const Stmt *Child : S->children())
       Last = Child;
-    return needsSemicolon(Last);
+    return needsSemicolon(Last, SM);
   }
+  // An empty block stands for the branch that an `if constexpr` discards.
+  if (const auto *Block = dyn_cast<CompoundStmt>(S);
+      Block && Block->body_empty())
+    return !StringRef("};").contains(*SM.getCharacterData(Block->getEndLoc()));
   return !isa<CompoundStmt, DeclStmt, NullStmt, CXXTryStmt>(S);
 }
 
@@ -139,7 +144,8 @@ Node *Lowering::statement(const Stmt *S) {
   if (!WithSites)
     return Lowered;
   (isa<DeclStmt>(S) ? Lowered->DeclarationSite : Lowered->Site) =
-      siteOf(Preprocessed, {beginOf(*S), S->getEndLoc()}, needsSemicolon(S));
+      siteOf(Preprocessed, {beginOf(*S), S->getEndLoc()},
+             needsSemicolon(S, Context.getSourceManager()));
   // Each thread needs a call site of its own, inside the `omp parallel`.
   if (S == Current.Team && Lowered->Site) {
     Lowered->Site->Text.Begin = Lowered->Site->FirstToken;

@@ -2,6 +2,8 @@
 
 #include "ir/Text.h"
 
+#include "llvm/Support/raw_ostream.h"
+
 #include <algorithm>
 #include <optional>
 #include <string_view>
@@ -36,6 +38,15 @@ Lines ifChain(const std::vector<Branch> &Branches) {
 
 Lines onlyIf(const std::string &Test, const Lines &Body) {
   return Body.empty() ? Lines() : ifChain({{Test, Body}});
+}
+
+std::string stringLiteral(const std::string &Text) {
+  std::string Literal = "\"";
+  llvm::raw_string_ostream Out(Literal);
+  // A question mark could start a trigraph.
+  for (const char &C : Text)
+    C == '?' ? Out << "\\?" : Out.write_escaped({&C, 1});
+  return Literal + "\"";
 }
 
 /// How bad it is to break a line between these two parts of it.

@@ -24,6 +24,9 @@ Lines ifChain(const std::vector<Branch> &Branches);
 /// `if (Test) { Body }`, or nothing if the body is empty.
 Lines onlyIf(const std::string &Test, const Lines &Body);
 
+/// The text as a string literal.
+std::string stringLiteral(const std::string &Text);
+
 /// The text with each long line broken, at its outermost operators if it is
 /// code and with backslashes if it is a directive.
 std::string breakLongLines(const std::string &Text);

@@ -41,11 +41,4 @@ void requireInSameModule(const std::string &Symbol, MarkedLoop &Into) {
       cat("stencilc_in_module(", weakReference(Symbol, Into), ")"));
 }
 
-void requireMark(const std::string &Mark, MarkedLoop &Into) {
-  Into.Declarations.insert(
-      cat("extern char ", Mark,
-          " __attribute__((__weak__, __visibility__(\"hidden\")));\n"));
-  Into.Preconditions.insert("&" + Mark);
-}
-
 } // namespace stencilc::frontend

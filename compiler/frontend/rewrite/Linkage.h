@@ -16,11 +16,6 @@ void requireUnwrapped(const std::string &Symbol, MarkedLoop &Into);
 /// shared library that holds the loop.
 void requireInSameModule(const std::string &Symbol, MarkedLoop &Into);
 
-/// The loop runs as written unless that module holds the object file that
-/// defines the marker symbol. Two objects cannot both have a strong definition
-/// of a function, so the module then uses that object's.
-void requireMark(const std::string &Mark, MarkedLoop &Into);
-
 } // namespace stencilc::frontend
 
 #endif

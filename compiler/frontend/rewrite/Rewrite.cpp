@@ -1,10 +1,9 @@
 #include "frontend/rewrite/Rewrite.h"
 
+#include "frontend/rewrite/Instantiations.h"
 #include "frontend/rewrite/Lines.h"
 #include "frontend/rewrite/Splice.h"
 #include "ir/Text.h"
-
-#include "llvm/Support/raw_ostream.h"
 
 #include <algorithm>
 
@@ -12,21 +11,12 @@ namespace stencilc::frontend {
 
 using ir::cat;
 
-/// As a string literal. A question mark could start a trigraph.
-static std::string quoted(const std::string &Text) {
-  std::string Literal = "\"";
-  llvm::raw_string_ostream Out(Literal);
-  for (const char &C : Text)
-    C == '?' ? Out << "\\?" : Out.write_escaped({&C, 1});
-  return Literal + "\"";
-}
-
 /// As adjacent string literals, between which a long line can be broken.
 static std::string quotedInParts(const std::string &Text) {
   constexpr size_t LongestPart = 72;
-  Lines Parts = {quoted(Text.substr(0, LongestPart))};
+  Lines Parts = {stringLiteral(Text.substr(0, LongestPart))};
   for (size_t At = LongestPart; At < Text.size(); At += LongestPart)
-    Parts.push_back(quoted(Text.substr(At, LongestPart)));
+    Parts.push_back(stringLiteral(Text.substr(At, LongestPart)));
   return ir::join(Parts, " ");
 }
 
@@ -40,12 +30,12 @@ std::string macroChecks(const std::vector<MacroInput> &Inputs, bool IsCxx) {
                                                     : " undefined") +
                                 "; generate this file again";
     if (Each.IsCondition)
-      Text +=
-          cat("#if !(", Each.Name, ")\n#error ", quoted(Message), "\n#endif\n");
+      Text += cat("#if !(", Each.Name, ")\n#error ", stringLiteral(Message),
+                  "\n#endif\n");
     else if (!Each.IsInText)
       Text += cat(Each.Defined ? "#ifndef " : "#ifdef ",
                   Each.Name.substr(0, Each.Name.find('(')), "\n#error ",
-                  quoted(Message), "\n#endif\n");
+                  stringLiteral(Message), "\n#endif\n");
     if (Each.Value)
       Text += cat(IsCxx ? "static_assert" : "__extension__ _Static_assert",
                   "(__builtin_strcmp(STENCILC_VALUE(", Each.Name, "), ",
@@ -82,19 +72,53 @@ static std::string prologue(const ParsedFile &File,
       "#ifdef __cplusplus\n}\n#endif\n\n");
 }
 
+/// Puts back the main file's `#include` directives, up to the first whose text
+/// is changed. A later header could include that one again, so it stays too.
+static void restoreIncludes(const ParsedFile &File, std::vector<Edit> &Edits,
+                            const std::vector<Wrapper> &Wrappers) {
+  std::set<size_t> Changed;
+  for (const Edit &Each : Edits)
+    Changed.insert(Each.Offset);
+  for (const Wrapper &Each : Wrappers)
+    Changed.insert({Each.Begin, Each.End});
+  for (const Edit &Include : File.Includes) {
+    const auto Next = Changed.upper_bound(Include.Offset);
+    if (Next != Changed.end() && *Next < Include.Offset + Include.Length)
+      return;
+    Edits.push_back(Include);
+  }
+}
+
 std::string rewrite(const ParsedFile &File, const std::vector<bool> &Accepted) {
   std::vector<Edit> Edits = File.Edits;
   std::vector<Wrapper> Wrappers;
   std::set<std::string> Declarations, Definitions;
+  std::vector<const MarkedLoop *> InSharedText;
   for (size_t Number = 0; Number < File.Loops.size(); ++Number) {
     const MarkedLoop &Loop = File.Loops[Number];
     if (!Accepted[Number])
       continue;
+    std::vector<Edit> Own = Loop.Edits;
+    if (const std::optional<Instantiation> &Instance = Loop.Instance) {
+      Declarations.insert(Instance->Declarations.begin(),
+                          Instance->Declarations.end());
+      Definitions.insert(Instance->Definitions.begin(),
+                         Instance->Definitions.end());
+      // This fails to compile if the compiler makes another instantiation.
+      if (!Instance->IsShared)
+        Own.push_back(
+            {Instance->End - 1, 0,
+             cat("(void)sizeof(char[", Instance->Test, " ? 1 : -1]); ")});
+    }
     // Several loops may make the same replacement, as in a lambda's captures.
-    for (const Edit &Each : Loop.Edits)
+    for (const Edit &Each : Own)
       if (std::ranges::count(Edits, Each) == 0)
         Edits.push_back(Each);
-    Wrappers.insert(Wrappers.end(), Loop.Wrappers.begin(), Loop.Wrappers.end());
+    if (Loop.Instance && Loop.Instance->IsShared)
+      InSharedText.push_back(&Loop);
+    else
+      Wrappers.insert(Wrappers.end(), Loop.Wrappers.begin(),
+                      Loop.Wrappers.end());
     Declarations.insert(Loop.Declarations.begin(), Loop.Declarations.end());
     Definitions.insert(Loop.Definitions.begin(), Loop.Definitions.end());
   }
@@ -103,11 +127,13 @@ std::string rewrite(const ParsedFile &File, const std::vector<bool> &Accepted) {
       Definitions.insert(Each.Text);
     return Each.Offset > File.Text.size();
   });
+  copyTemplateBodies(File.Text, InSharedText, Edits, Wrappers);
+  restoreIncludes(File, Edits, Wrappers);
   const size_t ByteOrderMark = File.Text.starts_with("\xEF\xBB\xBF") ? 3 : 0;
   std::string Text = File.Text.substr(0, ByteOrderMark);
   if (!Declarations.empty())
     Text += prologue(File, Declarations);
-  Text += cat("#line 1 ", quoted(File.Path), "\n",
+  Text += cat("#line 1 ", stringLiteral(File.Path), "\n",
               splice(File.Text, ByteOrderMark, Edits, Wrappers));
   if (!Text.ends_with('\n'))
     Text += '\n';

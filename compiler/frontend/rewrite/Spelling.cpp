@@ -209,11 +209,13 @@ std::string Speller::globalAddress(const Variable &Var) {
     Into.Declarations.insert(cat("static char *", Getter, "(void);\n"));
     Into.Definitions.insert(cat("static char *", Getter, Body));
   } else {
-    const std::string Head = cat("__attribute__((__weak__)) char *", Getter);
+    const std::string Head = cat(
+        "__attribute__((__weak__, __visibility__(\"hidden\"))) char *", Getter);
     Into.Declarations.insert(Head + "(void);\n");
     Into.Exports[Var.StaticIn].insert(
-        cat("#ifdef __cplusplus\nextern \"C\"\n#endif\n", Head,
-            "(void);\nchar *", Getter, Body));
+        {SIZE_MAX, 0,
+         cat("#ifdef __cplusplus\nextern \"C\"\n#endif\n", Head,
+             "(void);\nchar *", Getter, Body)});
     Imports.insert(Getter);
   }
   return Getter + "()";

@@ -17,8 +17,8 @@ ir::RejectReason refusal(const std::string &Id, const ir::Location &Where,
        "remove it, or keep it out of the file that holds the loop"},
       {"hidden-variable", "give it a name that is visible at the loop, or "
                           "pass it as an argument"},
-      {"included-file", "move the time loop to the source that is compiled; "
-                        "the functions that it calls may stay"},
+      {"included-file",
+       "include the header in the source, from a folder that -I names"},
       {"limit", "split the loop's work into smaller sweeps"},
       {"loop-form", "step one counter by a constant, up to a bound that is "
                     "the same in every row"},
@@ -43,7 +43,8 @@ ir::RejectReason refusal(const std::string &Id, const ir::Location &Where,
                     "the same order everywhere"},
       {"table-size", "declare the table as an array with a size, or its "
                      "pointer restrict"},
-      {"template", "move the loop into a function that is not a template"},
+      {"template", "move the loop into a template of its own, whose arguments "
+                   "are numbers or named types"},
       {"uncertain-definition",
        "define the function in the loop's file, or give stencilc only the file "
        "that the program links"},
