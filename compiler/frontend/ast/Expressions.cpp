@@ -277,10 +277,12 @@ Node *Lowering::convert(Node *Value, QualType To) {
 }
 
 Node *Lowering::toBase(const CastExpr &E) {
-  if (E.getCastKind() != CK_DerivedToBase &&
+  const bool IsDown = E.getCastKind() == CK_BaseToDerived;
+  if (!IsDown && E.getCastKind() != CK_DerivedToBase &&
       E.getCastKind() != CK_UncheckedDerivedToBase)
     return opaque("unsupported-code", "this kind of cast is not modelled");
-  const QualType From = E.getSubExpr()->getType();
+  // The path leads from the derived class, whichever way the cast goes.
+  const QualType From = IsDown ? E.getType() : E.getSubExpr()->getType();
   const CXXRecordDecl *Class = From->isPointerType()
                                    ? From->getPointeeCXXRecordDecl()
                                    : From->getAsCXXRecordDecl();
@@ -294,15 +296,16 @@ Node *Lowering::toBase(const CastExpr &E) {
                   .getQuantity();
     Class = Next;
   }
-  Node *Derived = lower(E.getSubExpr());
+  Offset = IsDown ? -Offset : Offset;
+  Node *Object = lower(E.getSubExpr());
   if (Offset == 0 || !From->isPointerType() ||
-      E.getCastKind() != CK_DerivedToBase ||
+      E.getCastKind() == CK_UncheckedDerivedToBase ||
       isa<CXXThisExpr>(E.getSubExpr()->IgnoreParens()))
-    return binary(ir::Op::Add, Derived, constant(Offset));
+    return binary(ir::Op::Add, Object, constant(Offset));
   // A null pointer stays null.
   const Variable *Original = temporary(From);
   return sequence(
-      {declare(Original, {Derived}),
+      {declare(Original, {Object}),
        make(Form::If, Pointer,
             {valueOf(Original),
              binary(ir::Op::Add, valueOf(Original), constant(Offset)),

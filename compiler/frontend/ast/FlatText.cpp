@@ -5,6 +5,7 @@
 
 #include "clang/Basic/SourceManager.h"
 #include "clang/Lex/Preprocessor.h"
+#include "llvm/Support/Path.h"
 
 #include <utility>
 
@@ -16,9 +17,10 @@ class FlatText::Recorder : public PPCallbacks {
 public:
   Recorder(const SourceManager &SM, FlatText &Into) : SM(SM), Into(Into) {}
 
-  void InclusionDirective(SourceLocation Hash, const Token &, StringRef, bool,
-                          CharSourceRange Name, OptionalFileEntryRef, StringRef,
-                          StringRef, const Module *, bool,
+  void InclusionDirective(SourceLocation Hash, const Token &, StringRef Written,
+                          bool IsAngled, CharSourceRange Name,
+                          OptionalFileEntryRef Header, StringRef, StringRef,
+                          const Module *, bool,
                           SrcMgr::CharacteristicKind Kind) override {
     Last = nullptr;
     if (Kind != SrcMgr::C_User)
@@ -29,6 +31,11 @@ public:
                            ? SM.getFileOffset(Name.getEnd())
                            : Begin + Rest.split('\n').first.size();
     Last = &Into.Directives[File].emplace_back(Directive{Begin, End});
+    const StringRef Folder = llvm::sys::path::parent_path(SM.getFilename(Hash));
+    Last->IsBeside =
+        !IsAngled && Header &&
+        Header->getName() ==
+            ((Folder.empty() ? "." : Folder) + "/" + Written).str();
   }
 
   void FileChanged(SourceLocation At, FileChangeReason Reason,
@@ -69,19 +76,26 @@ void FlatText::record(Preprocessor &PP) {
   PP.addPPCallbacks(std::make_unique<Recorder>(PP.getSourceManager(), *this));
 }
 
-void FlatText::build(const SourceManager &SM) {
-  append(SM, SM.getMainFileID());
+void FlatText::build(const SourceManager &SM, const Dialect &Build) {
+  const FileID Main = SM.getMainFileID();
+  append(SM, Main,
+         !Build.Predefined.contains("__clang__") &&
+             !SM.getFilename(SM.getLocForStartOfFile(Main)).contains('/'));
 }
 
-void FlatText::append(const SourceManager &SM, FileID File) {
+void FlatText::append(const SourceManager &SM, FileID File, bool DropsDot) {
   const StringRef Own = SM.getBufferData(File);
   const bool IsMain = File == SM.getMainFileID();
   size_t Done = !IsMain && Own.starts_with("\xEF\xBB\xBF") ? 3 : 0;
   const auto CopyUpTo = [&](size_t End) {
     const SourceLocation At = SM.getComposedLoc(File, Done);
-    if (const PresumedLoc Presumed = SM.getPresumedLoc(At); !IsMain || Done)
+    const PresumedLoc Presumed = SM.getPresumedLoc(At);
+    StringRef Name = Presumed.getFilename();
+    if (DropsDot)
+      Name.consume_front("./");
+    if (!IsMain || Done)
       Text += ir::cat("#line ", Presumed.getLine(), " ",
-                      stringLiteral(Presumed.getFilename()), "\n");
+                      stringLiteral(Name.str()), "\n");
     if (IsMain && Done)
       Includes.back().Length = Text.size() - Includes.back().Offset;
     Offsets[{File, Done}] = Text.size();
@@ -94,7 +108,7 @@ void FlatText::append(const SourceManager &SM, FileID File) {
       Includes.push_back(
           {Text.size(), 0, Own.slice(Each.Begin, Each.End).str()});
     if (Each.Entered.isValid()) {
-      append(SM, Each.Entered);
+      append(SM, Each.Entered, DropsDot && Each.IsBeside);
       // The header's last line may be unfinished, or end in a backslash.
       Text += Text.ends_with('\n') && !Text.ends_with("\\\n") ? "" : "\n\n";
     }

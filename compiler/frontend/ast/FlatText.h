@@ -28,7 +28,7 @@ public:
   /// Makes the preprocessor report its inclusions.
   void record(clang::Preprocessor &PP);
   /// To be called when the preprocessor has finished.
-  void build(const clang::SourceManager &SM);
+  void build(const clang::SourceManager &SM, const Dialect &Build);
 
   /// The offset of a place in a file, if that file is in the text.
   std::optional<size_t> offsetOf(clang::FileID File, size_t InFile) const;
@@ -45,9 +45,13 @@ private:
   struct Directive {
     size_t Begin = 0, End = 0;
     clang::FileID Entered{}; ///< Invalid if it reads nothing.
+    /// It names a header that lies beside the file which holds it.
+    bool IsBeside = false;
   };
 
-  void append(const clang::SourceManager &SM, clang::FileID File);
+  /// `DropsDot` says that `__FILE__` there lacks the "./" that Clang gives it.
+  void append(const clang::SourceManager &SM, clang::FileID File,
+              bool DropsDot);
 
   std::map<clang::FileID, std::vector<Directive>> Directives;
   /// Where each stretch of a file starts in the text, and the reverse.

@@ -139,7 +139,7 @@ struct ClangAst {
     if (!Begun)
       return;
     llvm::consumeError(Parser.Execute());
-    Preprocessed.Flat.build(Compiler.getSourceManager());
+    Preprocessed.Flat.build(Compiler.getSourceManager(), From.Meaning);
     IsValid = !Compiler.getDiagnostics().hasErrorOccurred();
   }
 

@@ -47,15 +47,15 @@ static Edit copiesOf(std::string_view Text, const Instantiation &Any,
     Untested.push_back("!(" + Test + ")");
   std::string Copies =
       "{ /* stencilc: a copy of the body for each instantiation. */\n" +
-      withoutWarnings("if constexpr (" + ir::join(Untested, " && ") + ")") +
+      withoutWarnings("if constexpr (" + ir::join(Untested, " && ") + ") {") +
       Copy({});
   for (const auto &[Test, Own] : ByTest)
     Copies += (Test == ByTest.rbegin()->first
-                   ? std::string("else\n")
-                   : withoutWarnings("else if constexpr (" + Test + ")")) +
+                   ? std::string("} else {\n")
+                   : withoutWarnings("} else if constexpr (" + Test + ") {")) +
               Copy(Own);
   return {Any.Begin, Any.End - Any.Begin,
-          ir::cat(Copies, "#line ", Any.EndLine, "\n}")};
+          ir::cat(Copies, "}\n#line ", Any.EndLine, "\n}")};
 }
 
 void copyTemplateBodies(std::string_view Text,
