@@ -1,9 +1,23 @@
 // The grid's values may choose a subscript among a few neighbours.
-// RUN: %same-as-plain --exact --expect=any --threads=1,3 %s -- 150 9 -- 7 3
+// RUN: %same-as-plain --exact --expect=any --threads=1,3 %s -- 150 9 -- 7 3 \
+// RUN:   | FileCheck %s --check-prefix=LOG --implicit-check-not=index-range
+// LOG: upwind.c:14 strategy=
 // RUN: stencilc --explain %s -- %probe 2>&1 | FileCheck %s
 #include "probe.h"
 
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
+
+// The clamp is found even where both ends of the range are unknown.
+static void advect(int first, int last, int steps, const double *a, double *u, double *v) {
+#pragma stencil
+  // CHECK: :[[@LINE+1]]:3: remark: 1-D stencil
+  for (int t = 0; t < steps; t++) {
+    for (int i = first; i <= last; i++)
+      v[i] = 0.5 * (u[i] + u[a[i] > 0 ? i - 1 : MIN(i + 1, last)]);
+    for (int i = first; i <= last; i++)
+      u[i] = v[i];
+  }
+}
 
 int main(int argc, char **argv) {
   int n = ARG(1), steps = ARG(2);
@@ -25,6 +39,7 @@ int main(int argc, char **argv) {
     double *old = u;
     u = v, v = old;
   }
+  advect(1, n * n - 1, steps, a, u, v);
   DUMP(u, n * n);
 
   // Here a value gives the distance too, so the neighbours are not few.

@@ -352,7 +352,14 @@ Node *Lowering::directed(const Stmt &S, ArrayRef<const Pragma *> Pragmas) {
   if (StandsAlone)
     return sequence(
         {openMP(Construct::Barrier, {}), directed(S, Pragmas.drop_front())});
-  return constructOf(D, S, Pragmas.drop_front());
+  Node *Lowered = constructOf(D, S, Pragmas.drop_front());
+  // Under `default(none)` a call site could not name what its callees use.
+  if (WithSites && Pragmas.size() == 1 && D.Default != "none" &&
+      D.Words == std::vector<StringRef>{"parallel"})
+    Lowered->LowerForTeam = [this, &S, Within = Current.Function] {
+      return loop(S, *Within);
+    };
+  return Lowered;
 }
 
 /// In a construct round the marked loop, a name may stand for a thread's own

@@ -219,6 +219,8 @@ bool ChainSearch::addInnerLoop(const Node &Statement, const Place &At) {
 void ChainSearch::descend(const Node &Code, const Place &At) {
   if (Nesting.depthOf(Code) == 0)
     return;
+  if (Code.LowerForTeam && searchTeam(Code, At))
+    return;
   // Under a directive a name may stand for a thread's own copy, which a called
   // function would not see.
   if (Code.HasDirective)
@@ -247,6 +249,23 @@ void ChainSearch::descend(const Node &Code, const Place &At) {
     searchBody(*Code.Callee, At);
   for (Function *Callee : Code.MayCall)
     searchBody(*Callee, At);
+}
+
+/// Searches the statement of an `omp parallel`. The team's threads meet at the
+/// call sites in it.
+bool ChainSearch::searchTeam(const Node &Parallel, const Place &At) {
+  const SourceLoop Text = Parallel.LowerForTeam();
+  if (!Text.Loop || Text.Refused)
+    return false;
+  SymbolTable Symbols;
+  Place Inside = At;
+  Inside.Text = &Text;
+  Inside.Symbols = &Symbols;
+  Inside.Aliases.clear();
+  Node Statement = *Text.Loop;
+  Statement.HasDirective = false;
+  searchInside({&Statement}, Inside);
+  return true;
 }
 
 /// Searches the functions that `Code` calls, and not its own text.

@@ -49,6 +49,7 @@ private:
   void searchInside(const TriagedStatement &Statement, const Place &At);
   void descend(const Node &Code, const Place &At);
   void searchCalls(const Node &Code, const Place &At);
+  bool searchTeam(const Node &Parallel, const Place &At);
   void searchBody(Function &Callee, const Place &At);
   bool addInnerLoop(const Node &Statement, const Place &At);
   void add(Chain New);

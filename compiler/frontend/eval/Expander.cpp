@@ -202,6 +202,15 @@ std::optional<Polynomial> Expander::reduce(Expr E) {
   return std::nullopt;
 }
 
+bool Expander::seemsNonNegative(const Polynomial &P) {
+  for (const auto &[Counter, Range] : Whole)
+    if (const Polynomial Side = Range.Last - Range.First; !Side.constant())
+      for (const int Sign : {1, -1})
+        if ((P - Sign * Side).constant())
+          return Sign > 0;
+  return typical(Symbols, P) >= 0;
+}
+
 /// Decides the sign of `P` from its values at the domain's corners for typical
 /// sizes, and adds the checks that confirm the answer.
 std::optional<bool> Expander::isNonNegative(const Polynomial &P) {
@@ -213,7 +222,7 @@ std::optional<bool> Expander::isNonNegative(const Polynomial &P) {
   for (const Polynomial &Corner : atCorners(P, Domain)) {
     if (depends(Symbols, Corner) & Varying)
       return std::nullopt;
-    const bool Holds = typical(Symbols, Corner) >= 0;
+    const bool Holds = seemsNonNegative(Corner);
     if (Answer && Answer != Holds)
       return std::nullopt;
     Answer = Holds;

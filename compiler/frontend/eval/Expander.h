@@ -42,6 +42,10 @@ public:
   /// that outcome is used, and a check is added for it.
   explicit Expander(SymbolTable &Symbols, Box Domain = {})
       : Symbols(Symbols), Domain(std::move(Domain)) {}
+  /// `Part` is a layer or the interior of `Whole`, whose sides are taken to be
+  /// long even where typical sizes cancel, as in `last - first`.
+  Expander(SymbolTable &Symbols, Box Part, Box Whole)
+      : Symbols(Symbols), Domain(std::move(Part)), Whole(std::move(Whole)) {}
 
   /// The value of `E`.
   Polynomial exact(Expr E);
@@ -67,12 +71,13 @@ private:
   Expanded expand(Expr E);
   Expanded compute(Expr E);
   std::optional<Polynomial> reduce(Expr E);
+  bool seemsNonNegative(const Polynomial &P);
   std::optional<bool> isNonNegative(const Polynomial &P);
   std::optional<Polynomial> parity(Expr Test);
   bool variesInDomain(Expr E);
 
   SymbolTable &Symbols;
-  Box Domain;
+  Box Domain, Whole;
   std::unordered_map<Expr, Expanded> Known;
 };
 

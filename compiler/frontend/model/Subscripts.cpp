@@ -100,7 +100,7 @@ std::optional<SplitAddress> linearBySplitting(Expr Address,
   for (int Layers = 0; Layers <= MaxLayers; ++Layers) {
     SplitAddress Split{splitIndexSet(Counters, Points, Layers), {}, {}, Layers};
     for (const Box &SubBox : Split.SubBoxes) {
-      Expander Expand(Symbols, SubBox);
+      Expander Expand(Symbols, SubBox, Points);
       const auto Linear = chainOf(Address, Expand, Symbols);
       if (!isLinear(Linear, Symbols) || Split.SubBoxes.size() > MaxSubBoxes)
         break;
@@ -285,7 +285,7 @@ Expr readByLayers(Expr Read, const Box &Points, RegionBuilder &Builder,
     return nullptr;
   // Only the offsets are taken apart, since the root may rotate.
   const auto InSubBox = [&](const Box &SubBox) -> Expr {
-    Expander Expand(Symbols, SubBox);
+    Expander Expand(Symbols, SubBox, Points);
     bool Decided = true;
     Expr Linear = Rewriter([&](Expr E, Rewriter &Self) -> Expr {
       if (!(Symbols.depends(E) & OnCounters))
@@ -343,7 +343,7 @@ bool holdsThroughout(Expr Test, const Box &Points, RegionBuilder &Builder,
     std::vector<Polynomial> Checks;
     bool Linear = true;
     for (const Box &SubBox : splitIndexSet(Counters, Points, Layers)) {
-      Expander Expand(Symbols, SubBox);
+      Expander Expand(Symbols, SubBox, Points);
       const Polynomial Value = Expand.relation(Test)->Value;
       Linear = isLinear(AddressChain{nullptr, {Value}}, Symbols);
       if (!Linear)

@@ -222,6 +222,8 @@ struct Node {
   std::vector<const Node *> InnerBlocks;
   /// Functions that it may call, though no Call node says so.
   std::vector<Function *> MayCall;
+  /// Of an `omp parallel`: lowers its statement again, as each thread sees it.
+  std::function<SourceLoop()> LowerForTeam;
   /// Of an IoCall: the index of the child that points to a C++ stream or a
   /// FILE.
   std::optional<size_t> Stream;
