@@ -420,9 +420,11 @@ Node *Lowering::standardCall(const CallExpr &E, const FunctionDecl &F,
 Node *Lowering::call(const CallExpr &E, Node *Result) {
   const FunctionDecl *F = E.getDirectCallee();
   const auto *Method = dyn_cast_or_null<CXXMethodDecl>(F);
-  if (!F || (Method && Method->isVirtual()))
-    return opaque("opaque-call", "which function this calls is known only at "
-                                 "run time");
+  // A qualified name, as in `Base::step()`, makes a virtual call direct.
+  const auto *Named = dyn_cast<MemberExpr>(E.getCallee()->IgnoreParens());
+  if (!F ||
+      (Method && Method->isVirtual() && !(Named && Named->hasQualifier())))
+    return indirectCall(E, Result);
   if (F->isNoReturn())
     return make(Form::Exit, ir::Type::I32);
   // A static member function may be named through an object.

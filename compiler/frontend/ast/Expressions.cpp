@@ -65,6 +65,13 @@ Node *Lowering::lower(const Expr *E) {
   }
   if (isa<CXXNewExpr, CXXDeleteExpr>(E))
     return newOrDelete(*E);
+  if (const auto *Name = dyn_cast<DeclRefExpr>(E))
+    if (const auto *F = dyn_cast<FunctionDecl>(Name->getDecl());
+        F && !F->isCXXInstanceMember())
+      return functionAddress(*F);
+  if (const auto *Unary = dyn_cast<UnaryOperator>(E);
+      Unary && E->getType()->isFunctionType())
+    return lower(Unary->getSubExpr());
   if (isa<CXXThrowExpr>(E))
     return make(Form::Exit, ir::Type::I32);
   if (E->isGLValue())
@@ -176,6 +183,7 @@ Node *Lowering::load(const Expr &E) {
   Node *Address = lower(&E);
   Node *Loaded = make(Form::Load, *Type, {Address});
   Loaded->Where = Address->Where;
+  Loaded->SetUp = &SetUpOf;
   return Loaded;
 }
 
@@ -322,6 +330,7 @@ Node *Lowering::cast(const CastExpr &E, ir::Type Type) {
   case CK_NullToPointer:
     return constant(0, Type);
   case CK_ArrayToPointerDecay:
+  case CK_FunctionToPointerDecay:
   case CK_BitCast:
   case CK_NoOp:
   case CK_UserDefinedConversion:

@@ -77,7 +77,7 @@ Node *Lowering::indirectCall(const CallExpr &E, Node *Result) {
   }
   for (const Expr *Argument :
        llvm::drop_begin(E.arguments(), Method && !Member))
-    Arguments.push_back(lower(Argument));
+    Arguments.push_back(argument(Argument));
   Arguments.push_back(sequence(Callee));
   Node *Call = make(Form::Call,
                     scalarType(E.getCallReturnType(Context)).value_or(Pointer),
@@ -85,6 +85,8 @@ Node *Lowering::indirectCall(const CallExpr &E, Node *Result) {
   Call->Callee = &Shared.Trees.Functions.emplace_back();
   Call->Callee->Name = "a function pointer";
   Call->Callee->IsIndirect = true;
+  for (const FunctionDecl *Each : Callees.possibleCallees(E))
+    Call->MayCall.push_back(function(*Each));
   Before.push_back(Call);
   return Method ? sequence(Before) : Call;
 }

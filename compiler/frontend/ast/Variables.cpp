@@ -201,6 +201,10 @@ Variable *Lowering::variable(const VarDecl &D) {
     Var.Constant = Var.TypeLayout->Kind == Layout::Form::Scalar
                        ? scalarConstant(D)
                        : aggregateConstant(D, Var);
+    if (const APValue *Value = D.getEvaluatedValue(); Value && Value->isInt() &&
+                                                      !isa<ParmVarDecl>(D) &&
+                                                      !Usage.usesOf(D).Modified)
+      Var.KnownValue = Value->getInt().tryExtValue();
   }
   return &Var;
 }

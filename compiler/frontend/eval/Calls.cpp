@@ -32,21 +32,63 @@ Expr Evaluator::exchange(const Node &N) {
   return nullptr;
 }
 
+static Function *functionAt(Expr Pointer, const SymbolTable &Symbols) {
+  const Symbol *Address = Symbols.symbol(Pointer, Symbol::Form::Address);
+  return Address ? Address->Var->Code : nullptr;
+}
+
+/// Refuses a call through a pointer that no version could know.
+static IndirectCall describeCall(const Node &Call, const ir::Location &Where,
+                                 Expr Pointer, SymbolTable &Symbols) {
+  IndirectCall Described;
+  Described.Pointer = Pointer;
+  Described.Why =
+      refusal("opaque-call", Where,
+              "which function this calls is known only at run time");
+  const std::vector<const Node *> &Parts = Call.Children.back()->Children;
+  for (size_t Index = 0; Index + 1 < Parts.size(); ++Index)
+    Described.Candidates.push_back(Symbols.address(*Parts[Index]->Var));
+  if (Described.Candidates.empty() || ir::constantOf(Pointer) ||
+      Symbols.depends(Pointer) & ~(OnScalar | OnRead))
+    refuse(Described.Why);
+  return Described;
+}
+
 Expr Evaluator::call(const Node &N) {
-  Function &Callee = *N.Callee;
+  const bool IsIndirect = N.Callee->IsIndirect;
+  std::vector<Expr> Arguments;
+  Function *Target = N.Callee;
+  if (IsIndirect) {
+    Arguments = operands(N);
+    Expr Pointer = Arguments.back();
+    Arguments.pop_back();
+    Target = functionAt(Pointer, Symbols);
+    if (!Target && Current.Live) {
+      IndirectCall Call = describeCall(N, where(N), Pointer, Symbols);
+      Call.When = Current.When;
+      Call.InSweep = !Nesting.Loops.empty();
+      Result.IndirectCalls.push_back(std::move(Call));
+    }
+    if (!Target)
+      return nullptr;
+  }
+  Function &Callee = *Target;
   if (Callee.Define)
     std::exchange(Callee.Define, nullptr)(Callee);
-  if (Callee.Name == "stencilc_slab_exchange" && N.Children.size() == 3)
+  if (Callee.Name == "stencilc_slab_exchange" && !IsIndirect &&
+      N.Children.size() == 3)
     return exchange(N);
   if (passesMessages(Callee.Name))
     refuse("own-exchange", where(N),
            "'" + Callee.Name + "' passes messages between steps");
   if (!Callee.WhyUndefined.empty())
     refuse("uncertain-definition", where(N), Callee.WhyUndefined);
-  if (!Callee.Body || Callee.Parameters.size() != N.Children.size())
+  if (!Callee.Body ||
+      Callee.Parameters.size() + IsIndirect != N.Children.size())
     refuse("opaque-call", where(N),
            "'" + Callee.Name + "' may have side effects");
-  std::vector<Expr> Arguments = operands(N);
+  if (!IsIndirect)
+    Arguments = operands(N);
   if (std::ranges::count(Nesting.Calls, &Callee) ||
       Nesting.Calls.size() == MaxCallDepth)
     refuse("limit", where(N),

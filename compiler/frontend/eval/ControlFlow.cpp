@@ -117,9 +117,25 @@ Expr Evaluator::join(std::vector<ControlPath> Paths, size_t Mark,
   return Current.Value;
 }
 
+/// A test of the addresses of functions alone, such as `f != NULL`, decided.
+static Expr withFunctionsApart(Expr Test, SymbolTable &Symbols) {
+  const auto IsOrdered = [](Expr Part) {
+    return !Part->Operands.empty() && Part->Kind != Op::Not &&
+           Part->Kind != Op::Equal && Part->Kind != Op::NotEqual;
+  };
+  if (Symbols.depends(Test) || ir::constantOf(Test) ||
+      std::ranges::any_of(ir::nodesOf({Test}), IsOrdered))
+    return Test;
+  Expr Decided = Rewriter([&](Expr E, Rewriter &) {
+    const Symbol *S = Symbols.symbol(E, Symbol::Form::Address);
+    return S && S->Var->Code ? ir::integer(INT64_MIN + E->Number) : nullptr;
+  })(Test);
+  return ir::constantOf(Decided) ? Decided : Test;
+}
+
 Expr Evaluator::branch(const Node &N) {
   BudgetScope::charge(2 * Current.Scalars.size() + Current.When.size());
-  Expr Test = bareTest(run(*N.Children[0]));
+  Expr Test = withFunctionsApart(bareTest(run(*N.Children[0])), Symbols);
   if (Assumed.Tests.contains(Test))
     Test = ir::integer(Assumed.Tests.at(Test), Type::I32);
   if (const auto Known = ir::constantOf(Test); Known || !Current.Live)

@@ -37,7 +37,7 @@ private:
   using Form = Node::Form;
   enum class Leaving { No, Continue, Break, Return, Stop };
 
-  static constexpr int64_t MaxWork = 3'000'000;
+  static constexpr int64_t MaxWork = 1'500'000;
   /// The nodes that one loop may run, and the calls that may be under way.
   static constexpr int64_t MaxLoopWork = 600'000;
   static constexpr size_t MaxCalls = 16;
@@ -73,8 +73,10 @@ private:
   }
 
   TrialValue store(int64_t Address, TrialValue Value, Type T) {
-    if (isInteger(T) && Filling == 0 && !Value.Formula &&
-        Value.Number > LargestRadius)
+    // A store that may not happen leaves a value that follows from no other.
+    if (isInteger(T) && Filling == 0 &&
+        ((!Value.Formula && Value.Number > LargestRadius) ||
+         (Doubts > 0 && State.at(Address))))
       Value = input(Value.Number);
     if (!isReal(T))
       State.Memory[Address] = Value;
@@ -133,7 +135,9 @@ private:
 
   /// Runs code that the program might not. Its jumps are not taken.
   TrialValue tentatively(const Node &N) {
+    ++Doubts;
     const TrialValue Value = run(N);
+    --Doubts;
     Jump = hasStopped() ? Jump : Leaving::No;
     return Value;
   }
@@ -315,6 +319,7 @@ private:
   std::vector<int64_t> Targets;
   std::vector<const Function *> Calls;
   int Filling = 0; ///< The loops under way that are run in full.
+  int Doubts = 0;  ///< The calls of `tentatively` under way.
   int Inputs = 0;
   int64_t Objects = 0, Work = 0, LoopEnd = 0;
 };

@@ -14,6 +14,7 @@
 #include "ir/Region.h"
 
 #include <map>
+#include <memory>
 #include <set>
 #include <unordered_map>
 
@@ -93,6 +94,8 @@ struct RootedAddress {
   std::optional<int64_t> Offset;
 };
 
+class SetUp;
+
 /// Makes each symbol once, so that equal symbols are equal pointers.
 class SymbolTable {
 public:
@@ -135,6 +138,10 @@ public:
   const Variable *variableOf(Expr E) const;
   /// Refuses `E` if it depends on an unknown value.
   void requireKnown(Expr E);
+
+  /// What the symbols are likely to hold at each file and line (SetUp.h).
+  std::map<std::pair<std::string, unsigned>, std::shared_ptr<const SetUp>>
+      SetUps;
 
 private:
   Expr intern(const Symbol &S);

@@ -87,15 +87,19 @@ Expr Recurrences::resolveNode(Expr E) {
     if (Same == Assumed.Equal.end())
       return Scalar;
     Guards.push_back(
-        {ir::binary(Op::Equal, Scalar, Same->second), "unequal-sizes"});
+        {Same->second->Kind == Op::Exactly
+             ? ir::binary(Op::Equal, ir::convert(Scalar, Type::I64),
+                          Same->second->Operands[0])
+             : ir::binary(Op::Equal, Scalar, Same->second),
+         "unequal-sizes"});
     return Same->second;
   };
   Expr Root = resolve(S->Root);
   if (Root == S->Root)
-    return nextOf(E) == E ? Unified(E) : closedForm(E);
+    return Unified(nextOf(E) == E ? E : closedForm(E));
   // It lies behind a pointer that changes, so it is another scalar in each
   // state.
-  return overStates(Root, [&](Expr Base) {
+  return Unified(overStates(Root, [&](Expr Base) {
     if (!Symbols.symbol(Base) || Symbols.symbol(Base)->Kind > Form::Scalar ||
         Step.Next.contains(E))
       refuseAsElement(E, {S->Root});
@@ -105,7 +109,7 @@ Expr Recurrences::resolveNode(Expr E) {
     if (Step.Next.contains(Scalar))
       refuseAsElement(E, {S->Root, Base});
     return Scalar;
-  });
+  }));
 }
 
 Expr Recurrences::closedForm(Expr Scalar) {

@@ -2,7 +2,7 @@
 
 #include "frontend/eval/Budget.h"
 #include "frontend/eval/TracePrinter.h"
-#include "frontend/model/Attempt.h"
+#include "frontend/model/Facts.h"
 #include "frontend/model/Recurrences.h"
 #include "ir/Text.h"
 
@@ -164,7 +164,7 @@ private:
     const std::variant<Trace, Rejection> Evaluated =
         evaluateStep(Current.Code, Current.Assumed, Symbols);
     const auto *Step = std::get_if<Trace>(&Evaluated);
-    Outcome Result = Step ? modelTrace(Current, *Step, Symbols)
+    Outcome Result = Step ? modelWithFacts(Current, *Step, Symbols)
                           : std::get<Rejection>(Evaluated);
     AssumesOptionOff = Step && assumesOptionOff(*Step, Symbols);
     ++Attempts;

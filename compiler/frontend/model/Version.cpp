@@ -4,6 +4,7 @@
 #include "frontend/model/Exchanges.h"
 #include "frontend/model/HostAccess.h"
 #include "frontend/model/HostReads.h"
+#include "frontend/model/IndexTables.h"
 #include "frontend/model/SharedSteps.h"
 #include "frontend/model/SyncPoints.h"
 #include "frontend/model/WholeSteps.h"
@@ -79,6 +80,7 @@ public:
     for (Expr Scalar : ExprSet(Work.Carried))
       Builder.carry(Scalar, Scalar);
     buildStages(Work, Context);
+    guardIndexTables(Context);
     if (Expr Root = addHostReads(IsReplaced, Built.CallsLate, Context)) {
       Assumptions Revised = Assumed;
       Revised.Arrays.insert(Root);

@@ -41,4 +41,13 @@ void requireInSameModule(const std::string &Symbol, MarkedLoop &Into) {
       cat("stencilc_in_module(", weakReference(Symbol, Into), ")"));
 }
 
+std::string codeAddress(const std::string &Symbol, MarkedLoop &Into) {
+  Into.Declarations.insert(
+      "static char *stencilc_code_at(void (*stencilc_code)(void)) {\n"
+      "  return (char *)(stencilc_code ? (__UINTPTR_TYPE__)stencilc_code : "
+      "1);\n"
+      "}\n");
+  return cat("stencilc_code_at(", weakReference(Symbol, Into), ")");
+}
+
 } // namespace stencilc::frontend

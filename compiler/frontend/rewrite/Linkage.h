@@ -16,6 +16,11 @@ void requireUnwrapped(const std::string &Symbol, MarkedLoop &Into);
 /// shared library that holds the loop.
 void requireInSameModule(const std::string &Symbol, MarkedLoop &Into);
 
+/// The function's address as a `char *`, for a call site to compare a pointer
+/// with. If the program lacks the function, no pointer equals it, not even
+/// null.
+std::string codeAddress(const std::string &Symbol, MarkedLoop &Into);
+
 } // namespace stencilc::frontend
 
 #endif

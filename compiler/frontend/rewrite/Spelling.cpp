@@ -1,6 +1,7 @@
 #include "frontend/rewrite/Spelling.h"
 
 #include "frontend/eval/Names.h"
+#include "frontend/rewrite/Linkage.h"
 #include "ir/Text.h"
 
 #include "llvm/Support/xxhash.h"
@@ -187,6 +188,8 @@ bool Speller::isVisible(const Variable &Var) const {
 /// A variable at file scope that has no name here is reached through a function
 /// at the end of its file, or by its name for the linker.
 std::string Speller::globalAddress(const Variable &Var) {
+  if (Var.Code)
+    return codeAddress(Var.GlobalName, Into);
   if (Var.GlobalName.empty() || Var.IsReference)
     refuse("hidden-variable", Where, "'" + Var.Name + "' cannot be named here");
   const bool IsOurs =
@@ -258,13 +261,21 @@ void Speller::fixLayouts(Expr Symbol) {
   }
 }
 
+/// ISO C converts a pointer to a function only through an integer.
+static bool mayPointToCode(const SymbolTable &Symbols, Expr Pointer) {
+  const Layout *Pointee = pointeeOf(Symbols, Pointer);
+  return Pointee && Pointee->Kind == Layout::Form::Other && Pointee->Size == 0;
+}
+
 /// The `char *` that a root stands for.
 std::string Speller::address(Expr Root) {
   const Symbol &S = *Symbols.symbol(Root);
   const auto Named = lvalue(Root);
   const Variable *Var = Symbols.variableOf(Root);
   if (S.Kind == Form::Scalar && !(Var && Var->IsReference))
-    return "(char *)" + storage(Root);
+    return (mayPointToCode(Symbols, Root) ? "(char *)(unsigned long)"
+                                          : "(char *)") +
+           storage(Root);
   if (Named)
     return cat("(char *)", File.IsCxx ? "__builtin_addressof(" : "&(", *Named,
                ")");
