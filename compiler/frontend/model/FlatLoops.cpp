@@ -1,6 +1,7 @@
 #include "frontend/model/FlatLoops.h"
 
 #include "frontend/model/Normalise.h"
+#include "frontend/model/Pieces.h"
 #include "frontend/model/Reindex.h"
 
 #include <algorithm>
@@ -145,8 +146,11 @@ static std::optional<FlatRows> rowsByDivision(const std::vector<Nest> &Sharing,
       Uses.push_back({{Expand.modular(Parts->Divisor), Origin},
                       IsColumn || Parts->IsRemainder});
   };
+  bool TestsColumn = false;
   for (Expr Part : ir::nodesOf(Roots)) {
     Note(Part, false);
+    if (Part->Kind == Op::Select || ir::isComparison(Part->Kind))
+      TestsColumn |= Part->Operands[0]->Kind == Op::Remainder;
     if (Part->Kind != Op::Subtract || !isInteger(Part->ValueType) ||
         !(Symbols.depends(Part) & Symbols.depends(Loop.Counter)))
       continue;
@@ -163,10 +167,16 @@ static std::optional<FlatRows> rowsByDivision(const std::vector<Nest> &Sharing,
               exactQuotient(Use.first.Length, Rows.Length));
     });
   };
+  // A test of the column finds the ends of rows, if the loop covers several.
+  const auto HasEdges = [&](const FlatRows &Rows) {
+    const auto Count = exactQuotient(Loop.Hi - Loop.Lo, Rows.Length);
+    return TestsColumn && Sharing[0].Loops.size() == 1 && Count &&
+           !isNear(Rows.Length, 0) && typical(Symbols, *Count) >= 3;
+  };
   // Inside another loop, small constants pick colours or entries of a table.
   std::optional<FlatRows> Best;
   for (const auto &[Rows, IsColumn] : Uses)
-    if (Takes(!IsColumn, Rows) && Rows.Length != Loop.Hi - Loop.Lo &&
+    if ((Takes(!IsColumn, Rows) || HasEdges(Rows)) && Rows.Length != Loop.Hi - Loop.Lo &&
         (Depth == 0 || !Rows.Length.constant() || Loop.Meaning) &&
         (!Rows.Length.constant() || !(Loop.Hi - Loop.Lo).constant() ||
          exactQuotient(Loop.Hi - Loop.Lo, Rows.Length) ||
@@ -276,11 +286,13 @@ static Polynomial tripsOf(const NestLoop &Loop, RegionContext &Context) {
   const Polynomial Span = Loop.Hi - Loop.Lo;
   const Polynomial Whole = quotient(Span, Loop.Stride);
   const Polynomial Rest = Span - Whole * Loop.Stride;
-  if (!isNear(Rest, 0) || Loop.Stride.constant())
+  if (!isNear(Rest, 0))
     return divided(Span + Loop.Stride - 1, Loop.Stride);
   const int64_t Extra = Rest.constantTerm();
-  Context.Builder.require(Loop.Stride - (Extra > 0 ? Extra : 1 - Extra), {},
-                          "empty");
+  const Polynomial Room = Loop.Stride - (Extra > 0 ? Extra : 1 - Extra);
+  if (Room.constant().value_or(0) < 0)
+    return divided(Span + Loop.Stride - 1, Loop.Stride);
+  Context.Builder.require(Room, {}, "empty");
   return Whole + (Extra > 0);
 }
 
@@ -304,6 +316,34 @@ static bool stepsByRows(const std::vector<Nest> &Sharing, size_t Depth,
   return false;
 }
 
+/// Whether each iteration stores to several channels of a cell, and no sweep
+/// takes that array's elements one by one.
+static bool stepsByCells(const std::vector<Nest> &Sharing, const NestLoop &Loop,
+                         const std::set<Expr> &ByElements, SymbolTable &Symbols) {
+  std::vector<Polynomial> Stores;
+  for (const Nest &Each : Sharing)
+    if (Each.Action.Address && !ByElements.contains(arrayAt(Each.Action.Address, Symbols)))
+      Stores.push_back(Expander(Symbols).modular(Each.Action.Address));
+  return std::ranges::any_of(Stores, [&](const Polynomial &Address) {
+    const Polynomial Bytes = Address.coefficient(Loop.Counter);
+    return Bytes != 0 && std::ranges::count(Stores, Address + Bytes) > 0;
+  });
+}
+
+/// The arrays that some nest with the most loops runs through with no stride.
+static std::set<Expr> arraysByElements(const std::vector<Nest> &Nests,
+                                       RegionContext &Context) {
+  size_t Most = 0;
+  for (const Nest &Each : Nests)
+    Most = std::max(Most, Each.Loops.size());
+  std::set<Expr> Arrays;
+  for (const Nest &Each : Nests)
+    if (Each.Loops.size() == Most && Each.Loops.back().Stride == 1)
+      for (Expr Address : gridAddressesOf(Each, Context))
+        Arrays.insert(arrayAt(Address, Context.Symbols));
+  return Arrays;
+}
+
 /// The bytes by which the outer loops of nests advance their addresses.
 static std::vector<Polynomial> rowBytesOf(const std::vector<Nest> &Nests,
                                           SymbolTable &Symbols) {
@@ -322,18 +362,24 @@ static std::vector<Polynomial> rowBytesOf(const std::vector<Nest> &Nests,
 
 void countRows(std::vector<Nest> &Nests, RegionContext &Context) {
   SymbolTable &Symbols = Context.Symbols;
-  std::optional<std::vector<Polynomial>> RowBytes;
-  for (const Nest &Each : Nests)
-    for (const NestLoop &Loop : Each.Loops)
-      if (!RowBytes && Loop.Stride.constant() > 2)
-        RowBytes = rowBytesOf(Nests, Symbols);
+  if (std::ranges::all_of(Nests, [](const Nest &Each) {
+        return std::ranges::all_of(Each.Loops, [](const NestLoop &Loop) { return Loop.Stride == 1; });
+      }))
+    return;
+  const std::vector<Polynomial> RowBytes = rowBytesOf(Nests, Symbols);
+  const std::set<Expr> ByElements = arraysByElements(Nests, Context);
   forEachLoop(Nests, [&](std::vector<Nest> &Sharing, size_t Depth) {
     const NestLoop Whole = Sharing[0].Loops[Depth];
     if (Whole.Stride == 1 || depends(Symbols, Whole.Stride) & Varying ||
-        depends(Symbols, Whole.Hi - Whole.Lo) & Varying ||
-        (Whole.Stride.constant() && !dividesByStride(Sharing, Depth, Context) &&
-         (Whole.Stride == 2 ||
-          !stepsByRows(Sharing, Depth, *RowBytes, Symbols))))
+        depends(Symbols, Whole.Hi - Whole.Lo) & Varying)
+      return;
+    // Two stores at every second point are as likely a loop unrolled by hand.
+    const Polynomial Span = Whole.Hi - Whole.Lo;
+    const bool MayBeCells = Depth + 1 == Sharing[0].Loops.size() &&
+                            (Whole.Stride != 2 || (!Span.constant() && exactQuotient(Span, 2)));
+    if (Whole.Stride.constant() && !dividesByStride(Sharing, Depth, Context) &&
+        !(Whole.Stride != 2 && stepsByRows(Sharing, Depth, RowBytes, Symbols)) &&
+        !(MayBeCells && stepsByCells(Sharing, Whole, ByElements, Symbols)))
       return;
     for (Nest &Each : Sharing) {
       enterNest(Each, Context);

@@ -16,8 +16,8 @@ namespace stencilc::frontend {
 /// whole gets nests of its own.
 void splitFlatLoops(std::vector<Nest> &Nests, RegionContext &Context);
 
-/// Makes the loops that step a row at a time count rows. So too those whose
-/// subscripts divide the counter by its stride.
+/// Makes the loops that step a row at a time count rows. So too those that step
+/// a cell of several channels, or whose subscripts divide by the stride.
 void countRows(std::vector<Nest> &Nests, RegionContext &Context);
 
 /// Splits the last loop, which runs over whole rows of these lengths, outermost

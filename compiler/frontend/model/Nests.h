@@ -49,6 +49,9 @@ struct Nest {
   Expr Enabled = nullptr;
   /// For each time that its loops were split, the piece that it is in.
   std::map<int, int> Pieces;
+  /// The loops over blocks that have been merged, and the blocks' ranges. Nests
+  /// in which these are equal visit the same point in the same block.
+  std::vector<Polynomial> Blocks;
   bool IsBulk = false;
   bool IsReordered = false; ///< The source visits its points block by block.
 };

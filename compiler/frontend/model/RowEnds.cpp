@@ -72,6 +72,49 @@ reachAlongRows(const Nest &Source, size_t Depth, RegionContext &Context) {
   return Reach.second - Reach.first > Unused ? Reach : decltype(Reach)();
 }
 
+/// The layers up to the one in which alone the nest's tests let it run, as
+/// with `if (i == 0) v[j] = 0`. They are at the low end or at the high one.
+static std::pair<int64_t, int64_t> onlyLayerOf(const Nest &Source, const NestLoop &Loop,
+                                               RegionContext &Context) {
+  Box Kept = boxOf({Loop});
+  enterNest(Source, Context);
+  for (Expr Whole : Source.Action.When)
+    for (Expr Test : conjunctsOf(Whole))
+      if ((Context.Symbols.depends(Test) & Varying) == Context.Symbols.depends(Loop.Counter))
+        narrow(Kept, Test, Context.Builder, Context.Symbols);
+  const auto &[First, Last] = Kept.at(Loop.Counter);
+  if (First != Last)
+    return {};
+  if (isNear(First, Loop.Lo))
+    return {(First - Loop.Lo).constantTerm() + 1, 0};
+  return {0, (Loop.Hi - First).constantTerm()};
+}
+
+/// Replaces the tests that change near an end of the whole loop, and have one
+/// outcome in this piece of it.
+static void decideTests(Nest &Changed, const NestLoop &Piece, const NestLoop &Whole,
+                        RegionContext &Context) {
+  SymbolTable &Symbols = Context.Symbols;
+  const Box Range = boxOf({Piece});
+  Rewriter Decide([&](Expr E, Rewriter &) -> Expr {
+    if ((!ir::isComparison(E->Kind) && E->Kind != Op::Not) ||
+        (Symbols.depends(E) & Varying) != Symbols.depends(Piece.Counter))
+      return nullptr;
+    const auto Test = Expander(Symbols).relation(E);
+    if (!Test || (!isNear(Test->Value.with(Piece.Counter, Whole.Lo), 0) &&
+                  !isNear(Test->Value.with(Piece.Counter, Whole.Hi), 0)))
+      return nullptr;
+    Expander Expand(Symbols, Range);
+    const auto Outcome = Expand.decide(E);
+    if (!Outcome)
+      return nullptr;
+    for (const Polynomial &Check : Expand.Checks)
+      Context.Builder.require(Check, Range);
+    return ir::integer(*Outcome, Type::I32);
+  });
+  rewriteEffect(Changed.Action, std::ref(Decide));
+}
+
 /// The layers at the low and at the high end of a loop whose store is moved.
 static std::pair<int64_t, int64_t>
 layersOfStore(const Nest &Source, size_t Depth, RegionContext &Context) {
@@ -81,6 +124,9 @@ layersOfStore(const Nest &Source, size_t Depth, RegionContext &Context) {
            (Context.Symbols.depends(Part) & Varying) ==
                Context.Symbols.depends(Loop.Counter);
   };
+  if (Source.Action.Address && !(Context.Symbols.depends(Source.Action.Address) &
+                                 Context.Symbols.depends(Loop.Counter)))
+    return onlyLayerOf(Source, Loop, Context);
   if (std::ranges::none_of(ir::nodesOf({Source.Action.Address}), Chooses))
     return {};
   std::vector<Polynomial> Checks;
@@ -145,6 +191,7 @@ void cutAtRowEnds(std::vector<Nest> &Nests, RegionContext &Context) {
     Context.Work.HasCutLoops = true;
     cutLoop(Sharing, Depth, Cuts, Context, [&](Nest &Copy, size_t) {
       Context.Builder.require(Spare - 1, {}, "edges-meet");
+      decideTests(Copy, Copy.Loops[Depth], Whole, Context);
       decideSubscripts(Copy, Copy.Loops[Depth], Context);
     });
   });

@@ -106,6 +106,21 @@ static bool reachesTooFar(const Polynomial &Offset, const Interval &Swept) {
          (Swept.Last - Swept.First).constant().value_or(Behind) >= Behind;
 }
 
+/// Whether an access and the footprint together are known to be wider than a
+/// row. The layers at two walls are then different buffers of one array.
+bool StageWriter::overfillsRow(const DelinearisedAccess &Located, int Axis,
+                               const Box &Where) const {
+  const BufferShape &Shape = *Located.Buffer->Shape;
+  if (Axis == 0 || Shape.Stride[Axis - 1] == 0 || !Shape.Footprint[Axis] ||
+      Located.Buffer->Origin[0].Levels.size() > 1)
+    return false;
+  const Polynomial Row = Context.Arrays.rowLength(Shape, Axis - 1);
+  const Interval Range = rangeOf(Located.At[Axis], Where);
+  return Row.constant() > 0 &&
+         ((Range.Last - Shape.Footprint[Axis]->First - Row).constant() >= 0 ||
+          (Shape.Footprint[Axis]->Last - Range.First - Row).constant() >= 0);
+}
+
 /// The known buffer in which the address is nearest to this stage's point.
 std::optional<DelinearisedAccess>
 StageWriter::choose(const Subscript &Address, Type Element, const Box &Where) {
@@ -131,6 +146,7 @@ StageWriter::choose(const Subscript &Address, Type Element, const Box &Where) {
         if (isNear(Offset, 0))
           Each.At[Axis] = Map.Position[Axis] + Offset;
       }
+      Fits &= !Map.Grid || !overfillsRow(Each, Axis, Where);
       if (Shape.IsWritten && Map.Counter[Axis] &&
           reachesTooFar(Each.At[Axis] - Map.Position[Axis],
                         rangeOf(Map.Position[Axis], Where)))
