@@ -162,7 +162,8 @@ public:
         Inner != Outer + 1 || Whole.Descending || Source.IsBulk;
     Merged.Blocks.insert(Merged.Blocks.end(),
                          {Blocks.Source, Polynomial::of(Whole.Counter),
-                          Source.Loops[Inner].Lo + Offset, Source.Loops[Inner].Hi + Offset});
+                          Source.Loops[Inner].Lo + Offset,
+                          Source.Loops[Inner].Hi + Offset});
     Merged.Loops.erase(Merged.Loops.begin() + Outer);
     return Merged;
   }

@@ -68,7 +68,8 @@ std::optional<DelinearisedAccess> Buffers::split(const BufferShape &Shape,
     const auto Row = exactQuotient(Stride[Outer], Stride[Axis]);
     // A flat index may run along one row that is not the first.
     if (const std::vector<Polynomial> Ends = atCorners(At[Axis], *Points);
-        Row && !(depends(Symbols, At[Outer]) & OnCounters) && Ends.size() == 2 && isNear(Ends[1] - Ends[0], *Row)) {
+        Row && !(depends(Symbols, At[Outer]) & OnCounters) &&
+        Ends.size() == 2 && isNear(Ends[1] - Ends[0], *Row)) {
       const Polynomial Rows = quotient(Ends[0], *Row);
       if (isNear(Ends[0], Rows * *Row)) {
         At[Axis] = At[Axis] - Rows * *Row;

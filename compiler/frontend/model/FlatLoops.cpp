@@ -176,7 +176,8 @@ static std::optional<FlatRows> rowsByDivision(const std::vector<Nest> &Sharing,
   // Inside another loop, small constants pick colours or entries of a table.
   std::optional<FlatRows> Best;
   for (const auto &[Rows, IsColumn] : Uses)
-    if ((Takes(!IsColumn, Rows) || HasEdges(Rows)) && Rows.Length != Loop.Hi - Loop.Lo &&
+    if ((Takes(!IsColumn, Rows) || HasEdges(Rows)) &&
+        Rows.Length != Loop.Hi - Loop.Lo &&
         (Depth == 0 || !Rows.Length.constant() || Loop.Meaning) &&
         (!Rows.Length.constant() || !(Loop.Hi - Loop.Lo).constant() ||
          exactQuotient(Loop.Hi - Loop.Lo, Rows.Length) ||
@@ -319,10 +320,12 @@ static bool stepsByRows(const std::vector<Nest> &Sharing, size_t Depth,
 /// Whether each iteration stores to several channels of a cell, and no sweep
 /// takes that array's elements one by one.
 static bool stepsByCells(const std::vector<Nest> &Sharing, const NestLoop &Loop,
-                         const std::set<Expr> &ByElements, SymbolTable &Symbols) {
+                         const std::set<Expr> &ByElements,
+                         SymbolTable &Symbols) {
   std::vector<Polynomial> Stores;
   for (const Nest &Each : Sharing)
-    if (Each.Action.Address && !ByElements.contains(arrayAt(Each.Action.Address, Symbols)))
+    if (Each.Action.Address &&
+        !ByElements.contains(arrayAt(Each.Action.Address, Symbols)))
       Stores.push_back(Expander(Symbols).modular(Each.Action.Address));
   return std::ranges::any_of(Stores, [&](const Polynomial &Address) {
     const Polynomial Bytes = Address.coefficient(Loop.Counter);
@@ -363,7 +366,8 @@ static std::vector<Polynomial> rowBytesOf(const std::vector<Nest> &Nests,
 void countRows(std::vector<Nest> &Nests, RegionContext &Context) {
   SymbolTable &Symbols = Context.Symbols;
   if (std::ranges::all_of(Nests, [](const Nest &Each) {
-        return std::ranges::all_of(Each.Loops, [](const NestLoop &Loop) { return Loop.Stride == 1; });
+        return std::ranges::all_of(
+            Each.Loops, [](const NestLoop &Loop) { return Loop.Stride == 1; });
       }))
     return;
   const std::vector<Polynomial> RowBytes = rowBytesOf(Nests, Symbols);
@@ -375,10 +379,12 @@ void countRows(std::vector<Nest> &Nests, RegionContext &Context) {
       return;
     // Two stores at every second point are as likely a loop unrolled by hand.
     const Polynomial Span = Whole.Hi - Whole.Lo;
-    const bool MayBeCells = Depth + 1 == Sharing[0].Loops.size() &&
-                            (Whole.Stride != 2 || (!Span.constant() && exactQuotient(Span, 2)));
+    const bool MayBeCells =
+        Depth + 1 == Sharing[0].Loops.size() &&
+        (Whole.Stride != 2 || (!Span.constant() && exactQuotient(Span, 2)));
     if (Whole.Stride.constant() && !dividesByStride(Sharing, Depth, Context) &&
-        !(Whole.Stride != 2 && stepsByRows(Sharing, Depth, RowBytes, Symbols)) &&
+        !(Whole.Stride != 2 &&
+          stepsByRows(Sharing, Depth, RowBytes, Symbols)) &&
         !(MayBeCells && stepsByCells(Sharing, Whole, ByElements, Symbols)))
       return;
     for (Nest &Each : Sharing) {

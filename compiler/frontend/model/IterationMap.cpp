@@ -311,11 +311,16 @@ alignmentOf(const Reference &Access, const Nest &Source,
   std::vector<Polynomial> Shifts;
   for (Polynomial &Level : Levels) {
     std::vector<Polynomial> Strides;
+    Polynomial Start; // Of the loop with the least stride.
     for (size_t Depth = 0; Depth < Source.Loops.size(); ++Depth)
       if (Expr Counter = Source.Loops[Depth].Counter;
           Level.coefficient(Counter) != 0) {
         Falls[Depth] =
             Size(Strides.emplace_back(Level.coefficient(Counter))) < 0;
+        if (std::ranges::none_of(Strides, [&](const Polynomial &Other) {
+              return std::abs(Size(Other)) < std::abs(Size(Strides.back()));
+            }))
+          Start = Source.Loops[Depth].Lo;
         Level = Level.with(Counter, 0);
       }
     Level = Level.with(ir::step(), 0);
@@ -323,6 +328,12 @@ alignmentOf(const Reference &Access, const Nest &Source,
       return std::abs(Size(Stride));
     });
     for (const Polynomial &Stride : Strides) {
+      // A counter that starts beyond a row of constant length needs a shift,
+      // which would pass for a few rows.
+      if (&Stride != &Strides.back() && Start.constant() && Stride.constant() &&
+          Size(Start) * std::abs(Size(Strides.back())) >=
+              std::abs(Size(Stride)))
+        Shifts.push_back(Stride);
       const Polynomial Shift = quotient(Level, Stride);
       Level = Level - Shift * Stride;
       if (!isNear(Shift, 0))

@@ -72,28 +72,31 @@ reachAlongRows(const Nest &Source, size_t Depth, RegionContext &Context) {
   return Reach.second - Reach.first > Unused ? Reach : decltype(Reach)();
 }
 
-/// The layers up to the one in which alone the nest's tests let it run, as
-/// with `if (i == 0) v[j] = 0`. They are at the low end or at the high one.
-static std::pair<int64_t, int64_t> onlyLayerOf(const Nest &Source, const NestLoop &Loop,
-                                               RegionContext &Context) {
-  Box Kept = boxOf({Loop});
-  enterNest(Source, Context);
+/// One layer at the low or at the high end, if the nest's tests let it run only
+/// there, as with `if (i == 0) v[j] = 0`.
+static std::pair<int64_t, int64_t>
+onlyLayerOf(const Nest &Source, const NestLoop &Loop, RegionContext &Context) {
   for (Expr Whole : Source.Action.When)
-    for (Expr Test : conjunctsOf(Whole))
-      if ((Context.Symbols.depends(Test) & Varying) == Context.Symbols.depends(Loop.Counter))
-        narrow(Kept, Test, Context.Builder, Context.Symbols);
-  const auto &[First, Last] = Kept.at(Loop.Counter);
-  if (First != Last)
-    return {};
-  if (isNear(First, Loop.Lo))
-    return {(First - Loop.Lo).constantTerm() + 1, 0};
-  return {0, (Loop.Hi - First).constantTerm()};
+    for (Expr Part : conjunctsOf(Whole)) {
+      const auto Test = Expander(Context.Symbols).relation(Part);
+      if (!Test || Test->Kind == Op::NotEqual)
+        continue;
+      const Polynomial Sign = Test->Value.coefficient(Loop.Counter);
+      const bool IsEqual = Test->Kind == Op::Equal;
+      if ((Sign == -1 || (IsEqual && Sign == 1)) &&
+          Test->Value.with(Loop.Counter, Loop.Lo) == 0)
+        return {1, 0};
+      if ((Sign == 1 || (IsEqual && Sign == -1)) &&
+          Test->Value.with(Loop.Counter, Loop.Hi - 1) == 0)
+        return {0, 1};
+    }
+  return {};
 }
 
 /// Replaces the tests that change near an end of the whole loop, and have one
 /// outcome in this piece of it.
-static void decideTests(Nest &Changed, const NestLoop &Piece, const NestLoop &Whole,
-                        RegionContext &Context) {
+static void decideTests(Nest &Changed, const NestLoop &Piece,
+                        const NestLoop &Whole, RegionContext &Context) {
   SymbolTable &Symbols = Context.Symbols;
   const Box Range = boxOf({Piece});
   Rewriter Decide([&](Expr E, Rewriter &) -> Expr {
@@ -124,8 +127,9 @@ layersOfStore(const Nest &Source, size_t Depth, RegionContext &Context) {
            (Context.Symbols.depends(Part) & Varying) ==
                Context.Symbols.depends(Loop.Counter);
   };
-  if (Source.Action.Address && !(Context.Symbols.depends(Source.Action.Address) &
-                                 Context.Symbols.depends(Loop.Counter)))
+  if (Source.Action.Address &&
+      !(Context.Symbols.depends(Source.Action.Address) &
+        Context.Symbols.depends(Loop.Counter)))
     return onlyLayerOf(Source, Loop, Context);
   if (std::ranges::none_of(ir::nodesOf({Source.Action.Address}), Chooses))
     return {};

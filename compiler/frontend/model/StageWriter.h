@@ -54,7 +54,7 @@ private:
   ir::Index indexOf(const DelinearisedAccess &Located, const Subscript &Address,
                     int Axis, const Box &Where, Interval &Range);
   bool overfillsRow(const DelinearisedAccess &Located, int Axis,
- const Box &Where) const;
+                    const Box &Where) const;
   Polynomial widened(const Polynomial &End, const Polynomial &Unconditional,
                      const Polynomial &Footprint, int Sign);
   ir::Index fixedIndex(const DelinearisedAccess &Located, int Axis,

@@ -117,6 +117,33 @@ static void separate(const StageAccess &A, const StageAccess &B,
   Context.Builder.guard(Apart, "edges-meet");
 }
 
+/// Whether two nests with the same blocks reach an element only with the same
+/// values of their counters, and so in the order of their statements.
+static bool meetInOneIteration(const StageAccess &A, const StageAccess &B,
+                               const StageWriter &StageA,
+                               const StageWriter &StageB) {
+  if (StageA.First.Blocks.empty() ||
+      StageA.First.Blocks != StageB.First.Blocks ||
+      StageA.Map.Counter != StageB.Map.Counter || StageA.Map.Item ||
+      StageB.Map.Item ||
+      !std::ranges::equal(StageA.First.Loops, StageB.First.Loops,
+                          [](const NestLoop &X, const NestLoop &Y) {
+                            return X.Counter == Y.Counter && !X.Meaning &&
+                                   !Y.Meaning && !X.Piece && !Y.Piece;
+                          }))
+    return false;
+  for (int Axis = 0; Axis < ir::MaxAxes; ++Axis) {
+    const ir::Index &X = A.Element.At[Axis], &Y = B.Element.At[Axis];
+    if (StageA.Map.Counter[Axis] &&
+        (A.Shape->Stride[Axis] == 0 || X.Kind != ir::Index::Form::Plain ||
+         Y.Kind != X.Kind ||
+         StageA.Map.Position[Axis] + X.Offset !=
+             StageB.Map.Position[Axis] + Y.Offset))
+      return false;
+  }
+  return true;
+}
+
 /// Whether the loops that two stages share in the source reach each element
 /// through access `A` no later than through `B`. Distributing them then keeps
 /// the order.
@@ -125,7 +152,7 @@ static bool staysInOrder(const StageAccess &A, const StageAccess &B,
   const std::vector<NestLoop> &Ours = StageA.First.Loops,
                               &Theirs = StageB.First.Loops;
   if (StageA.First.IsReordered || StageB.First.IsReordered)
-    return false;
+    return meetInOneIteration(A, B, StageA, StageB);
   for (size_t Depth = 0; Depth < std::min(Ours.size(), Theirs.size()) &&
                          Ours[Depth].Source == Theirs[Depth].Source &&
                          Ours[Depth].Piece == Theirs[Depth].Piece;
