@@ -328,9 +328,22 @@ typedef long long stencilc_aligned8 __attribute__((__vector_size__(32)));
     stencilc_each;                                                             \
   })
 
-/* The same for elements of `size` bytes, in steps: the first, and then each
- * part from 1 to spacing - 1. A step loads one register and picks its elements,
- * unless that would take as many loads as there are lanes. */
+/* As STENCILC_SHUFFLE, for elements that may be narrower than the lanes. */
+#ifdef __clang__
+#define STENCILC_MERGE STENCILC_SHUFFLE
+#else
+#define STENCILC_MERGE(size, low, high, index, by)                             \
+  __extension__({                                                              \
+    STENCILC_VECTOR(stencilc_places, __typeof__(((low) != (low))[0]), lanes);  \
+    const stencilc_places stencilc_picks = {                                   \
+        STENCILC_INDICES##size(index, by)};                                    \
+    __builtin_shuffle(low, high, stencilc_picks);                              \
+  })
+#endif
+
+/* The gather in steps: the first, and then each part from 1 to spacing - 1. A
+ * step loads one vector and picks its elements, unless that would take as many
+ * loads as there are lanes. */
 #define STENCILC_GATHER_FIRST(size, vector, from, spacing)                     \
   __extension__({                                                              \
     vector stencilc_first;                                                     \
@@ -350,7 +363,7 @@ typedef long long stencilc_aligned8 __attribute__((__vector_size__(32)));
     };                                                                         \
     vector stencilc_more = (picked);                                           \
     if ((spacing) < lanes)                                                     \
-      stencilc_more = STENCILC_SHUFFLE(                                        \
+      stencilc_more = STENCILC_MERGE(                                          \
           size, stencilc_more, *(const vector *)((from) + stencilc_start),     \
           STENCILC_PICK, 0);                                                   \
     stencilc_more;                                                             \

@@ -161,6 +161,7 @@ void bindDomains(Instance &Inst, std::span<const Box> Bounds) {
         return std::pair(Point.At[0], Point.Item);
       });
   }
+  Inst.Work.place(Inst);
 }
 
 Box sweptHull(const Instance &Inst, int Stage, Int Steps) {

@@ -4,6 +4,7 @@
 
 #include "core/Boundary.h"
 #include "core/Variants.h"
+#include "core/WorkArrays.h"
 #include "tiling/Strategy.h"
 
 namespace stencilc::runtime {
@@ -39,6 +40,7 @@ struct Instance {
   std::vector<Box> Footprints;
   std::vector<stencilc_value> Carried;
   ScratchMemory Scratch;
+  WorkMemory Work;
   bool Divides = false; ///< Whether to keep the source's divisions.
 
   std::span<const stencilc_stage> stages() const {

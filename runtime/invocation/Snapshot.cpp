@@ -60,7 +60,8 @@ bool Snapshot::take(const Instance &Inst, Int Steps) {
   Radius = std::max(1, std::ranges::max(Inst.Radius));
   size_t Size = 0;
   for (int Buffer = 0; Buffer < Region.buffer_count; ++Buffer) {
-    if (!Region.buffers[Buffer].written || isEmpty(Inst.Footprints[Buffer]))
+    if (!Region.buffers[Buffer].written || Inst.Work.holds(Buffer) ||
+        isEmpty(Inst.Footprints[Buffer]))
       continue;
     Grid &Added =
         Grids.emplace_back(Grid{Region.buffers[Buffer].type, {}, {}, Size});

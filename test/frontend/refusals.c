@@ -144,14 +144,14 @@ void reduction_use(double *u, int n, int steps) {
     normalise(u, n);
 }
 
+double *kept;
 static void smooth(double *u, int n) {
-  double next[1000];
-  for (int i = 1; i < n - 1; i++)
-    // CHECK: :[[@LINE+2]]:5: warning: stencil left as written: 'next' is an array inside the step [scratch-array]
-    // CHECK-NEXT: :[[@LINE+1]]:5: note: declare the array outside the time loop
-    next[i] = u[i - 1] + u[i + 1];
-  for (int i = 1; i < n - 1; i++)
-    u[i] = next[i];
+  for (int i = 1; i < n - 1; i++) {
+    // CHECK: :[[@LINE+2]]:{{[0-9]+}}: warning: stencil left as written: this block outlives its sweep [scratch-array]
+    // CHECK-NEXT: :[[@LINE+1]]:{{[0-9]+}}: note: {{.*}}
+    kept = malloc(sizeof *kept);
+    u[i] = *kept = u[i - 1] + u[i + 1];
+  }
 }
 void scratch_array(double *u, int n, int steps) {
 #pragma stencil

@@ -3,6 +3,7 @@
 #include "frontend/eval/Evaluator.h"
 
 #include "frontend/eval/Budget.h"
+#include "frontend/eval/Privatisation.h"
 #include "frontend/eval/Spares.h"
 #include "ir/Errno.h"
 #include "ir/Text.h"
@@ -18,7 +19,14 @@ std::variant<Trace, Rejection> evaluateStep(const Node &Code,
                                             const Assumptions &Assumed,
                                             SymbolTable &Symbols) {
   const auto Evaluate = [&](const Assumptions &Under) {
-    return catchRejection([&] { return Evaluator(Under, Symbols).step(Code); });
+    for (std::set<const Variable *> Indexed;;) {
+      Evaluator Pass(Under, Symbols);
+      Pass.Indexed = Indexed;
+      auto Evaluated = catchRejection([&] { return Pass.step(Code); });
+      if (Pass.Indexed == Indexed)
+        return Evaluated;
+      Indexed = Pass.Indexed;
+    }
   };
   std::variant<Trace, Rejection> Evaluated = Evaluate(Assumed);
   // A team and spare blocks each cost something, so only a step that fails
@@ -53,6 +61,7 @@ Trace Evaluator::step(const Node &Code) {
     if (!isLocal(Scalar) && Value != Scalar)
       Result.Next[Scalar] = Value;
   settleSpares(Result, Symbols);
+  settleWorkArrays(Result, WorkArrays, Symbols);
   return std::move(Result);
 }
 
@@ -145,6 +154,9 @@ Expr Evaluator::compute(const Node &N) {
     if (N.Var->IsThreadLocal && Nesting.Running != Threads::NoTeam)
       refuse("openmp-clause", where(N),
              "each thread of the team has its own '" + N.Var->Name + "'");
+    if (const auto Own = WorkArrayOf.find(N.Var);
+        Own != WorkArrayOf.end() && Own->second)
+      return Own->second;
     if (Expr Block = spareFor(*N.Var, Result, Symbols))
       return Block;
     return Symbols.address(*N.Var);
@@ -197,6 +209,8 @@ Expr Evaluator::compute(const Node &N) {
                N.Var->Bytes ? run(*N.Var->Bytes)
                             : ir::integer(N.Var->TypeLayout->Size),
                N, Symbols);
+    else
+      declareArray(N);
     if (Value)
       store(Symbols.address(*N.Var), Value, N.Type, N);
     return nullptr;
@@ -248,6 +262,14 @@ Expr Evaluator::allocateOrFree(const Node &N) {
   Expr Argument = run(*N.Children[0]);
   if (!Current.Live || (N.Kind == Form::Free && ir::constantOf(Argument) == 0))
     return nullptr;
+  if (N.Kind == Form::Free && WorkArrays.contains(Argument)) {
+    WorkArrays[Argument].IsAllocated = false;
+    return nullptr;
+  }
+  if (N.Kind == Form::Allocate &&
+      (!Nesting.Loops.empty() ||
+       (Nesting.Running == Threads::Every && !Assumed.IsShared)))
+    return allocateWorkArray(Argument, N);
   if (!mayAllocate())
     refuse("scratch-array", where(N),
            N.Kind == Form::Free ? "an array is freed here"

@@ -12,6 +12,7 @@
 #define STENCILC_FRONTEND_EVAL_EVALUATOR_H
 
 #include "frontend/eval/Expander.h"
+#include "frontend/eval/Privatisation.h"
 #include "frontend/eval/Trace.h"
 
 namespace stencilc::frontend {
@@ -21,6 +22,10 @@ public:
   Evaluator(const Assumptions &Assumed, SymbolTable &Symbols)
       : Assumed(Assumed), Symbols(Symbols) {}
   Trace step(const Node &Code);
+
+  /// The local variables that are stored to at subscripts which are not
+  /// constant. If evaluation adds to them, it must be done again.
+  std::set<const Variable *> Indexed;
 
 private:
   using Form = Node::Form;
@@ -167,7 +172,7 @@ private:
   std::optional<int> countTrips(const Node &N, int Limit);
   bool unroll(const Node &N, int Trips);
   void iterate(const Node &N);
-  void sweep(const Node &N);
+  void sweep(const Node &N, const ExprMap &CarriedIn = {});
   int openSweep(const Node &N);
   Expr runSymbolically(const Node &N, ExprSet &Changed);
   ExprMap bound(const Node &N, Expr Test, const std::vector<Induction> &Steps,
@@ -181,6 +186,18 @@ private:
   bool runRounds(const Node &N);
   bool runRound(const Node &N, Expr Returned);
   Expr afterCalls(size_t First, size_t Shared, Expr Value);
+
+  // WorkArrays.cpp
+  Expr addWorkArray(const std::string &Name, Expr Bytes, const Node &N);
+  void declareArray(const Node &N);
+  Expr allocateWorkArray(Expr Bytes, const Node &N);
+  void clearWorkArray(Expr Address, Type T, int64_t Bytes, const Node &N);
+  ExprSet carriedScalars(const ExprSet &Changed, const ExprMap &Meaning,
+                         const ExprMap &Before, size_t FirstEffect);
+  ExprMap startCarrying(const ExprSet &Scalars, const Sweep &Range,
+                        const Node &N);
+  void carry(const ExprMap &Arrays, size_t FirstEffect, const Node &N,
+             ExprMap &Meaning, ExprMap &After);
 
   // Reductions.cpp
   Expr matchReduction(const Node &N, Expr Scalar, Expr Initial);
@@ -202,6 +219,9 @@ private:
   std::map<std::pair<const Variable *, int64_t>, Expr> LocalScalars;
   std::set<const Variable *> Locals; ///< All that the step has declared.
   std::map<const Variable *, ExprMap> Constants;
+  WorkArraysByRoot WorkArrays;
+  /// For each local variable that may become a work array: its root, or null.
+  std::map<const Variable *, Expr> WorkArrayOf;
   int64_t Work = 0;
 };
 

@@ -3,6 +3,7 @@
 #include "frontend/eval/Evaluator.h"
 
 #include "frontend/eval/Names.h"
+#include "frontend/eval/Privatisation.h"
 #include "ir/Text.h"
 
 #include <algorithm>
@@ -295,7 +296,12 @@ Expr Evaluator::lastValue(const Node &N, Expr Scalar, Expr Value, Expr Last,
 /// Evaluates a loop as a sweep. Each scalar that it changes is classified as an
 /// induction variable, a reduction or a temporary, and its Previous symbol is
 /// then replaced in all that the iteration recorded.
-void Evaluator::sweep(const Node &N) {
+/// `CarriedIn` has the work array of each scalar that is none of these.
+void Evaluator::sweep(const Node &N, const ExprMap &CarriedIn) {
+  std::optional<Checkpoint> Start;
+  if (CarriedIn.empty() && &N != Nesting.Divided && !Nesting.Loops.empty() &&
+      Assumed.Arrays.contains(carriedBy(N, Symbols)))
+    Start = save();
   const ExprMap Before = Current.Scalars;
   const size_t FirstEffect = Result.Effects.size(),
                FirstCall = MathCalls.size();
@@ -339,7 +345,15 @@ void Evaluator::sweep(const Node &N) {
   Result.Sweeps[Loop] = Range;
   Meaning.insert(Closed.begin(), Closed.end());
 
+  if (Start && ir::constantOf(Range.Stride) == 1)
+    if (const ExprSet Carried =
+            carriedScalars(Changed, Meaning, Before, FirstEffect);
+        !Carried.empty()) {
+      restore(*Start);
+      return sweep(N, startCarrying(Carried, Range, N));
+    }
   ExprMap After;
+  carry(CarriedIn, FirstEffect, N, Meaning, After);
   for (Expr Scalar : Changed) {
     Expr Old = Symbols.previous(Scalar, Depth);
     if (Meaning.contains(Old))
@@ -408,6 +422,8 @@ void Evaluator::sweep(const Node &N) {
                            std::ref(Explain));
   }
   Nesting.Loops.pop_back();
+  if (Depth == 0)
+    privatiseArrays(Result, FirstEffect, WorkArrays, Symbols);
   for (const auto &[Scalar, Value] : After) {
     // A loop with no effects, such as a checksum of a grid, would run as
     // written. If its result is unknown, so are the arrays that it reads, and

@@ -43,7 +43,7 @@ Expr Evaluator::scalarAt(Expr Address, Type T) const {
   const auto [Root, Offset] = Symbols.rooted(Address);
   const Symbol *Base = Offset ? Symbols.symbol(Root) : nullptr;
   if (!Base || Base->Kind > Symbol::Form::Scalar ||
-      Assumed.Arrays.contains(Root))
+      Assumed.Arrays.contains(Root) || Symbols.workArrayOf(Root))
     return nullptr;
   return Symbols.scalar(Root, *Offset, T);
 }
@@ -64,7 +64,7 @@ Expr Evaluator::memberArray(Expr Address, const Layout *Object) {
   const auto [Root, Offset] = Symbols.rooted(Address);
   const Symbol *Base = Offset ? Symbols.symbol(Root) : nullptr;
   if (!Base || Base->Kind > Symbol::Form::Scalar ||
-      Assumed.Arrays.contains(Root))
+      Assumed.Arrays.contains(Root) || Symbols.workArrayOf(Root))
     return Address;
   return Symbols.member(Root, *Offset, Object);
 }
@@ -149,6 +149,10 @@ void Evaluator::noteAccess(Expr Accessed, const Node &N) {
 /// Refuses an address within one of the step's own variables, which have no
 /// storage in a region.
 void Evaluator::requireStorage(Expr Address, const Node &N) {
+  if (Expr Root = Symbols.rooted(Address).Root;
+      Root && !Symbols.symbol(Root, Symbol::Form::Scalar) &&
+      WorkArrayOf.contains(Symbols.variableOf(Root)))
+    Indexed.insert(Symbols.variableOf(Root));
   for (Expr Part : ir::nodesOf({Address}))
     if (isLocal(Part) && !Symbols.symbol(Part, Symbol::Form::Scalar))
       refuse("scratch-array", where(N),
@@ -295,6 +299,13 @@ void Evaluator::moveArray(const Part &To, Expr From, const Node &N) {
 Expr Evaluator::moveObject(const Node &N) {
   const std::vector<Expr> Objects = operands(N);
   Expr Target = Objects[0];
+  if (const auto T = soleElement(*N.TypeLayout);
+      T && N.Children.size() == 1 && !N.FillsWithUnknown &&
+      N.TypeLayout->Kind == Layout::Form::Array &&
+      Symbols.workArrayOf(Target)) {
+    clearWorkArray(Target, *T, N.TypeLayout->Size, N);
+    return Target;
+  }
   std::vector<Part> To, From;
   addParts(Target, *N.TypeLayout, N, To);
   if (N.Children.size() == 1) {

@@ -1,6 +1,7 @@
 #include "frontend/model/Attempt.h"
 
 #include "frontend/eval/Names.h"
+#include "frontend/model/CarriedScalars.h"
 #include "frontend/model/Components.h"
 #include "frontend/model/Exchanges.h"
 #include "frontend/model/Switches.h"
@@ -126,6 +127,8 @@ private:
   /// Looks for a likely cause of a refusal that another attempt could avoid.
   Outcome diagnose(const Rejection &Rejected, const Worklist &Work,
                    Recurrences &Evolution) {
+    if (auto Revised = expandCarriedScalars(Step, Current.Assumed, Symbols))
+      return Advice(std::move(*Revised));
     if (auto Radii = specialiseRadius(Step, Evolution, Symbols, Rejected.Why))
       return Advice(std::move(*Radii));
     if (auto Revised = exitAtRareRotations(Step, Evolution, Current.Assumed,

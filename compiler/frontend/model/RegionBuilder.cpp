@@ -2,6 +2,7 @@
 
 #include "frontend/eval/Names.h"
 
+#include "stencilc/work_array.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 #include <algorithm>
@@ -206,6 +207,9 @@ Expr RegionBuilder::translate(Expr E, Rewriter &Self) {
         E, ir::binary(Op::Add, S->Root, ir::integer(S->Offset)), S->ValueType);
   }
   case Form::Address:
+    if (const int Number = Symbols.workArrayOf(E))
+      return ir::integer(stencilc_work_array_address(Number));
+    return parameter(E);
   case Form::Member:
     return parameter(E);
   case Form::InvariantLoad:

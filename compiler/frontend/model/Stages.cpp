@@ -4,6 +4,7 @@
 #include "frontend/model/StageWriter.h"
 
 #include "frontend/model/Alternation.h"
+#include "frontend/model/CarriedScalars.h"
 #include "frontend/model/Components.h"
 #include "frontend/model/Exchanges.h"
 #include "frontend/model/ExclusiveStores.h"
@@ -375,6 +376,7 @@ void buildStages(const Worklist &Work, RegionContext &Context) {
     Context.Builder.Region.Stages.push_back(Later->Stage);
   }
   fuseComponents(Context.Builder.Region);
+  checkWorkArrays(Context.Builder.Region);
   Context.Builder.assume(nullptr);
 }
 

@@ -75,8 +75,7 @@ private:
     const std::vector<Expr> Row = {integer(LaneBytes, Int), typeName(T),
                                    firstLaneOf(Load),
                                    integer(Load->Number, Int)};
-    if (ir::sizeOf(T.Element) != LaneBytes ||
-        Load->Number * LaneBytes >= WidestRegister)
+    if (Load->Number * LaneBytes >= WidestRegister)
       return intrinsic("STENCILC_GATHER_LANES", Row, T);
     Expr Picked = intrinsic("STENCILC_GATHER_FIRST", Row, T);
     for (int64_t Part = 1; Part < Load->Number; ++Part) {
