@@ -37,6 +37,12 @@ static bool isRare(Expr Test, const Trace &Step, Recurrences &Evolution,
          });
 }
 
+static bool guardsStore(Expr Test, const Trace &Step) {
+  return std::ranges::any_of(Step.Effects, [&](const Effect &Each) {
+    return Each.Address && std::ranges::count(Each.When, Test);
+  });
+}
+
 bool isInvariantCondition(Expr Test, Recurrences &Evolution,
                           SymbolTable &Symbols) {
   return Symbols.depends(Test) == OnScalar &&
@@ -75,7 +81,8 @@ std::optional<Advice> settleBranches(Trace &Step, Recurrences &Evolution,
         continue;
       if (MaySpecialise && isInvariantCondition(Test, Evolution, Symbols))
         return Specialisation{Test, {}, Why};
-      if (Each.Address && takesTurns(Evolution.resolve(Test), Symbols))
+      if (takesTurns(Evolution.resolve(Test), Symbols) &&
+          guardsStore(Test, Step))
         continue;
       if ((Each.Loops.size() == Depth ||
            Each.Kind == Effect::Form::ReductionUpdate) &&
