@@ -75,7 +75,8 @@ def enclosed(heads: list[str], body: str) -> str:
 
 def blocked(c: Choices, w: World) -> str:
     nest = interior(w, c.pick("margin", w.radius, w.radius, 0))
-    outer, inner, points = [], [], []
+    outer: list[str] = []
+    inner, points = [], []
     for axis in w.axes:
         if axis > 0 and c.chance(f"whole{axis}", 0.4):
             inner.append(plain_loop(nest, axis))
@@ -150,11 +151,15 @@ def absorbing(c: Choices, w: World) -> str:
     psi = w.scope.declare(w.scope.fresh("psi"), declarator, storage.allocation(w, shape, sizes))
     target, source = w.any_view(c / "to"), w.any_view(c / "from")
     lines = [f"{w.cell} d = {values.read(c / 'read', nest, [source])};"]
-    far = c.pick("far", f"{i} + 2 + 2 * {depth} - {n}", f"{n} - 1 - {i} + {depth}", f"{n} - 1 - {i}")
+    far = c.pick(
+        "far", f"{i} + 2 + 2 * {depth} - {n}", f"{n} - 1 - {i} + {depth}", f"{n} - 1 - {i}"
+    )
     for test, place in ((f"{i} <= {depth}", i), (f"{i} + {depth} + 1 >= {n}", far)):
         point = [place if each == axis else nest.point[each] for each in w.axes]
         terms = [product([at, *sizes[each + 1 :]]) for each, at in enumerate(point)]
-        cell = psi + "".join(f"[{at}]" for at in ([" + ".join(terms)] if layout == "flat" else point))
+        cell = psi + "".join(
+            f"[{at}]" for at in ([" + ".join(terms)] if layout == "flat" else point)
+        )
         use = c.pick("use", "d", nest.at(target))
         body = f"{cell} = {mean(w, cell, 'd')};\n{use} = {mean(w, use, cell)};"
         lines.append(f"if ({test}) {{\n{body}\n}}")
