@@ -4,6 +4,7 @@
 
 #include <cmath>
 #include <ranges>
+#include <utility>
 
 namespace stencilc::runtime {
 namespace {
@@ -22,20 +23,34 @@ int axisToSplit(const stencilc_stage &S, const Box &Domain, Int Parts) {
   return Best;
 }
 
-/// Blocks of the inner axes stream along the outermost one.
+/// Blocks of the inner axes stream along the outermost one, from its end if
+/// they go `Backwards`.
 void runBlocked(const Instance &Inst, const stencilc_block &Block,
                 const stencilc_variant &Variant, const SweepShape &Shape,
-                const stencilc_work &Work, int Axis = MaxAxes - 1) {
+                const stencilc_work &Work, bool Backwards, int Axis = MaxAxes - 1) {
   const stencilc_stage &S = Inst.stages()[Variant.first_stage];
   if (Axis < 0 || S.locate)
     return runKernel(Inst, Block, Variant, Work);
   const Int Size = S.parallel_axes >> Axis & 1 ? Shape.Block[Axis] : Unbounded;
   stencilc_work Part = Work;
-  for (Int Lo = Work.box.lo[Axis]; Lo < Work.box.hi[Axis]; Lo += Size) {
+  const Int Extent = extentOf(Work.box, Axis);
+  const Int Blocks = Extent <= Size ? 1 : ceilDiv(Extent, Size);
+  for (Int Number = 0; Number < Blocks; ++Number) {
+    const Int Lo =
+        Work.box.lo[Axis] + Size * (Backwards ? Blocks - 1 - Number : Number);
     Part.box.lo[Axis] = Lo;
     Part.box.hi[Axis] = std::min(Lo + Size, Work.box.hi[Axis]);
-    runBlocked(Inst, Block, Variant, Shape, Part, Axis - 1);
+    runBlocked(Inst, Block, Variant, Shape, Part, Backwards, Axis - 1);
   }
+}
+
+/// Counts the stages that this thread sweeps, and returns the first one's
+/// number. Odd ones go backwards, so each starts where the one before ended and
+/// finds that part of the grid in the cache, even in a loop that is entered on
+/// every step.
+Int countSweeps(Int Stages) {
+  static thread_local Int Swept = 0;
+  return std::exchange(Swept, Swept + Stages);
 }
 
 bool isOneBlock(const Instance &Inst, int Stage, const SweepShape &Shape) {
@@ -76,7 +91,9 @@ Box shareOf(const stencilc_stage &S, const Box &Domain, Int Part, Int Parts) {
 }
 
 struct alignas(64) Counter {
-  std::atomic<Int> Value = 0;
+  Int Count; ///< Left uninitialised, since a team uses few of its counters.
+
+  std::atomic_ref<Int> value() { return std::atomic_ref(Count); }
 };
 
 /// Whether `Value` takes the place of a running maximum or minimum.
@@ -160,7 +177,9 @@ void runStages(const Instance &Inst, const stencilc_block &Block,
   // A thread takes its own share first, which keeps that share in its cache,
   // and then any that nobody has taken, so a missing thread holds nothing up.
   std::array<Counter, MostThreads> Taken;
-  Counter Done;
+  std::fill_n(Taken.begin(), Threads, Counter{});
+  Counter Done{};
+  const Int FirstSweep = countSweeps(Stages);
   onTeam(*Inst.Region, Threads, [&](int Thread) {
     Int Now = Step;
     int Stage = FirstStage;
@@ -170,16 +189,16 @@ void runStages(const Instance &Inst, const stencilc_block &Block,
       for (int Offset = 0; Offset < Threads; ++Offset) {
         const int Part = (Thread + Offset) % Threads;
         Int Expected = Turn;
-        if (Taken[Part].Value.load(std::memory_order_relaxed) != Turn ||
-            !Taken[Part].Value.compare_exchange_strong(Expected, Turn + 1))
+        if (Taken[Part].value().load(std::memory_order_relaxed) != Turn ||
+            !Taken[Part].value().compare_exchange_strong(Expected, Turn + 1))
           continue;
         const Box Share = shareOf(S, Domain, Part, Threads);
         if (Inst.update(Stage) && !isEmpty(Share))
           runBlocked(Inst, Block, *Inst.update(Stage), Shape,
-                     {Now, Share, 0, nullptr, Inst.Scratch.of(Thread)});
-        ++Done.Value;
+                     {Now, Share, 0, nullptr, Inst.Scratch.of(Thread)}, (FirstSweep + Turn) % 2);
+        ++Done.value();
       }
-      waitUntil([&] { return Done.Value >= (Turn + 1) * Threads; });
+      waitUntil([&] { return Done.value() >= (Turn + 1) * Threads; });
       if (++Stage == Inst.Region->stage_count) {
         Stage = 0;
         ++Now;
@@ -225,7 +244,7 @@ void sweep(const Instance &Inst, const stencilc_block &Block,
       if (const Box Domain = Inst.Space.domainAt(Stage, Step);
           Inst.update(Stage) && !isEmpty(Domain))
         runBlocked(Inst, Block, *Inst.update(Stage), Shape,
-                   {Step, Domain, 0, nullptr, Inst.Scratch.of(0)});
+                   {Step, Domain, 0, nullptr, Inst.Scratch.of(0)}, countSweeps(1) % 2);
 }
 
 void sweepStage(const Instance &Inst, const stencilc_block &Block,

@@ -191,7 +191,7 @@ class Trial:
         command, unverified = self.last_command, got
         if "STENCILC_VERIFY" in settings:
             without = {k: v for k, v in settings.items() if k != "STENCILC_VERIFY"}
-            unverified = self.run(build, cases, without)
+            unverified = self.run(build, cases, without | {"STENCILC_PROBE": "0"})
         for case in cases:
             seen = got[case.number]
             self.note_log(settings, seen)
