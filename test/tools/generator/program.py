@@ -46,6 +46,8 @@ class Case:
 
 
 LONG_CASE = 3
+REPEATS = range(4, 12)
+"""The numbers of the cases that enter the loop again, on the grid of an earlier one."""
 
 
 @dataclass
@@ -185,7 +187,15 @@ def choose_cases(c: Choices, w: World) -> list[Case]:
             steps = 80 + 4 * steps
         padded = (*sizes, 1, 1)[:3]
         cases.append(Case(number, cases[0].sizes if w.constant_sizes and cases else padded, steps))
-    return cases
+    return cases + repeated_cases(c / "repeats", cases)
+
+
+def repeated_cases(c: Choices, cases: list[Case]) -> list[Case]:
+    """Enough steps of one size for the runtime to use what it remembers, and to time the loop."""
+    if not c.chance("repeats", 0.4):
+        return []
+    sizes = cases[c.pick("grid", 0, 0, 1, 2)].sizes
+    return [Case(number, sizes, c.between(f"steps{number}", 8, 14)) for number in REPEATS]
 
 
 def indent(text: str) -> str:

@@ -13,7 +13,7 @@ from generator.build import StepError, command_line
 from generator.choices import Choices
 from generator.oracle import Difference, IllConditionedError, Jump, Oracle
 from generator.output import Output
-from generator.program import LONG_CASE, Case, Program
+from generator.program import LONG_CASE, REPEATS, Case, Program
 
 JUMPS = ("fft", "chebyshev")
 TIE_CASE = 2
@@ -166,6 +166,8 @@ class Trial:
         self.outcome.guards |= {line["reason"] for line in got.log if "reason" in line}
         if ran.intersection(JUMPS) and not settings.get("STENCILC_STRATEGY"):
             self.outcome.notes.add("unforced-jump")
+        if any("probes" in line for line in got.log):
+            self.outcome.notes.add("probed")
         if any("relative" in line for line in got.verified):
             self.outcome.notes.add("verified")
 
@@ -183,6 +185,8 @@ class Trial:
     def compare(self, build: str, settings: dict[str, str]) -> Difference | None:
         aims_at_jump = self.jump_of(settings, Output()) is not Jump.NONE
         cases = [c for c in self.cases if not (c.is_tie if aims_at_jump else c.number == LONG_CASE)]
+        if aims_at_jump or settings.get("STENCILC_STRATEGY"):
+            cases = [c for c in cases if c.number not in REPEATS]
         try:
             got = self.run(build, cases, settings)
         except StepError as error:
