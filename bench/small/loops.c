@@ -152,7 +152,8 @@ const struct loop LOOPS[LOOP_COUNT] = {
     {"heat3d", 3, heat3d},
     {"reaction1d", 1, reaction1d},
     {"rows2d", 2, rows2d, .has_tables = 1},
-    {"rows3d_each_step", 3, rows3d_each_step, .has_tables = 1},
+    {"rows3d_each_step", 3, rows3d_each_step, .has_tables = 1,
+     .entries_in_step = 1},
     {"fluxes2d", 2, fluxes2d},
-    {"fluxes2d_each_step", 2, fluxes2d_each_step},
+    {"fluxes2d_each_step", 2, fluxes2d_each_step, .entries_in_step = 1},
     {"chains2d", 2, chains2d, .entries_in_step = 2}};

@@ -15,7 +15,7 @@ struct loop {
   int axes;
   void (*run)(int side, int steps, const struct grids *);
   int has_tables;
-  int entries_in_step; // Of regions that lie in the loop's callees.
+  int entries_in_step; // Of the chains between a step's barriers.
 };
 
 extern const struct loop plain_loops[LOOP_COUNT], our_loops[LOOP_COUNT];

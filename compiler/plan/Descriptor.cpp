@@ -3,6 +3,7 @@
 #include "analysis/Demand.h"
 #include "analysis/Reductions.h"
 #include "analysis/RunAhead.h"
+#include "analysis/Unconditional.h"
 #include "ir/Affine.h"
 #include "ir/Errno.h"
 #include "plan/Filter.h"
@@ -221,10 +222,13 @@ static Expr invariantPart(Expr Condition) {
 }
 
 static void describeAccesses(const Stage &S, int Number, Descriptor &D) {
+  const std::vector<Access> Certain = analysis::unconditionalAccessesOf(S);
   const auto Add = [&](const Access &Element, stencilc_access_kind Kind,
                        Expr Happens) {
     stencilc_access Entry{
-        Number, Element.Buffer, Kind, 0, Element.StepOffset, {}, 0};
+        Number, Element.Buffer, Kind, 0, Element.StepOffset, {}, 0, 0};
+    Entry.unconditional = D.Buffers[Element.Buffer].table_axes &&
+                          std::ranges::count(Certain, Element);
     if (D.Mpi && constantOf(Happens).value_or(0) == 0)
       Entry.condition = numberOfValue(Happens, D);
     for (int Axis = 0; Axis < MaxAxes; ++Axis) {

@@ -171,6 +171,9 @@ struct stencilc_access {
   struct stencilc_index at[STENCILC_MAX_AXES];
   /* In a region that may speculate: every point of the stage's box stores. */
   int covers_domain;
+  /* Set if its buffer has tables of rows, and the source makes it at every
+   * point of the stage's domain. Those entries of the tables then exist. */
+  int unconditional;
 };
 
 /* Every load and store of the stages. */
@@ -372,6 +375,23 @@ struct stencilc_threads {
   const struct stencilc_openmp *openmp; /* Or null: see threads.h. */
 };
 
+/* Computes steps first to end - 1 without their reductions. The three tables
+ * are the block's. They are passed again to tell that no store changes them. */
+typedef void stencilc_time_loop(const struct stencilc_block *,
+                                const stencilc_value *parameters,
+                                const struct stencilc_array *arrays,
+                                const struct stencilc_box *domains,
+                                long long first, long long end);
+
+struct stencilc_small_grids {
+  /* Scalar code for domains that are not empty and do not move; or null. */
+  stencilc_time_loop *time_loop;
+  /* The parameters that the domains and the number of steps depend on. */
+  int size_count;
+  const int *size_parameters;
+  int has_sizes_in_memory; /* They depend on more than those. */
+};
+
 /* The region -------------------------------------------------------------- */
 
 struct stencilc_region {
@@ -407,6 +427,7 @@ struct stencilc_region {
   struct stencilc_control control;
   struct stencilc_convergence convergence;
   struct stencilc_host_effects host;
+  struct stencilc_small_grids small_grids;
   struct stencilc_tiling tiling;
   struct stencilc_fast_forward fast_forward;
   struct stencilc_request request;

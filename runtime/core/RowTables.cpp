@@ -55,7 +55,7 @@ static std::vector<Box> surelyAccessed(const Instance &Inst, int Buffer) {
   std::vector<Box> All;
   for (const stencilc_access &A : Inst.accesses()) {
     Box Elements = Inst.Space.Domains[A.stage];
-    if (A.buffer != Buffer || true || isEmpty(Elements))
+    if (A.buffer != Buffer || !A.unconditional || isEmpty(Elements))
       continue;
     for (int Axis = 0; Axis < Inst.Region->axes; ++Axis)
       setRange(Elements, Axis,

@@ -27,7 +27,8 @@ int axisToSplit(const stencilc_stage &S, const Box &Domain, Int Parts) {
 /// they go `Backwards`.
 void runBlocked(const Instance &Inst, const stencilc_block &Block,
                 const stencilc_variant &Variant, const SweepShape &Shape,
-                const stencilc_work &Work, bool Backwards, int Axis = MaxAxes - 1) {
+                const stencilc_work &Work, bool Backwards,
+                int Axis = MaxAxes - 1) {
   const stencilc_stage &S = Inst.stages()[Variant.first_stage];
   if (Axis < 0 || S.locate)
     return runKernel(Inst, Block, Variant, Work);
@@ -62,9 +63,23 @@ bool isOneBlock(const Instance &Inst, int Stage, const SweepShape &Shape) {
          !Inst.Region->sets_errno && !isEmpty(Inst.Space.Domains[Stage]);
 }
 
+/// Whether vectors would save less than the calls of the kernels cost.
+bool suitsScalarCode(const Instance &Inst) {
+  constexpr Int ShortRow = 7, FewPoints = 24;
+  return std::ranges::all_of(Inst.Space.Domains, [&](const Box &Domain) {
+    const Int Row = extentOf(Domain, Inst.Region->axes - 1);
+    return pointsIn(Domain) <= FewPoints ||
+           (Row <= ShortRow && Row * 4 < Inst.Region->vector_bytes);
+  });
+}
+
 /// On a tiny grid a step is no more than its calls, so it does nothing else.
 void sweepWhole(const Instance &Inst, const stencilc_block &Block, Int First,
                 Int Count) {
+  if (stencilc_time_loop *const TimeLoop = Inst.Region->small_grids.time_loop;
+      TimeLoop && !Inst.Divides && suitsScalarCode(Inst))
+    return TimeLoop(&Block, Block.parameters, Block.arrays,
+                    Inst.Space.Domains.data(), First, First + Count);
   const int Stages = Inst.Region->stage_count;
   stencilc_work Work = {First, Inst.Space.Domains[0], 0, nullptr,
                         Inst.Scratch.of(0)};
@@ -195,7 +210,8 @@ void runStages(const Instance &Inst, const stencilc_block &Block,
         const Box Share = shareOf(S, Domain, Part, Threads);
         if (Inst.update(Stage) && !isEmpty(Share))
           runBlocked(Inst, Block, *Inst.update(Stage), Shape,
-                     {Now, Share, 0, nullptr, Inst.Scratch.of(Thread)}, (FirstSweep + Turn) % 2);
+                     {Now, Share, 0, nullptr, Inst.Scratch.of(Thread)},
+                     (FirstSweep + Turn) % 2);
         ++Done.value();
       }
       waitUntil([&] { return Done.value() >= (Turn + 1) * Threads; });
@@ -244,7 +260,8 @@ void sweep(const Instance &Inst, const stencilc_block &Block,
       if (const Box Domain = Inst.Space.domainAt(Stage, Step);
           Inst.update(Stage) && !isEmpty(Domain))
         runBlocked(Inst, Block, *Inst.update(Stage), Shape,
-                   {Step, Domain, 0, nullptr, Inst.Scratch.of(0)}, countSweeps(1) % 2);
+                   {Step, Domain, 0, nullptr, Inst.Scratch.of(0)},
+                   countSweeps(1) % 2);
 }
 
 void sweepStage(const Instance &Inst, const stencilc_block &Block,

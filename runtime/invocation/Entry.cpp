@@ -3,6 +3,7 @@
 #include "core/Effects.h"
 #include "core/Signals.h"
 #include "core/Threads.h"
+#include "invocation/Bypass.h"
 #include "invocation/RegionState.h"
 
 #include <cmath>
@@ -23,6 +24,8 @@ struct [[gnu::may_alias]] CallSite {
 };
 static_assert(sizeof(CallSite) <= STENCILC_INVOCATION_WORDS * sizeof(Int));
 
+constinit thread_local Bypass AsWrittenAgain;
+
 Invocation &invocationOf(RegionState &State) {
   if (!State.Current)
     State.Current.emplace(*State.Region, State.Kept);
@@ -37,6 +40,16 @@ bool isDirected(const stencilc_region &Region) {
 
 void runAsWritten(CallSite &Site, Int Steps) {
   Site.Countdown = Site.Granted = Steps;
+}
+
+/// Lets later invocations of `Steps` steps run as written if this one has only
+/// begun, for at most `Most` steps in all. Returns how many those are.
+Int bypassLater(const RegionState &State, const stencilc_value *Parameters,
+                Int Steps, Int Most) {
+  if (State.Current || Steps < 1)
+    return 0;
+  return Steps *
+         AsWrittenAgain.open(*State.Region, Parameters, Steps, Most / Steps);
 }
 
 /// After a check has failed. The longer checks have failed, and the shorter a
@@ -117,8 +130,11 @@ Int takeTurn(CallSite &Site, EntryState Entry, double StepSeconds,
   if (Entry.Share.Runs == Contender::AsWritten) {
     runAsWritten(Site, Entry.Share.Steps);
     restThreads();
-    if (!Entry.Share.IsSample)
-      noteReason(State, "slower");
+    if (Entry.Share.IsSample)
+      return 0;
+    noteReason(State, "slower");
+    State.Timer.noteBypassed(bypassLater(State, Entry.Parameters, Entry.Limit,
+                                         Entry.Share.Steps - Entry.Limit));
     return 0;
   }
   Invocation &Own = invocationOf(State);
@@ -132,8 +148,9 @@ Int takeTurn(CallSite &Site, EntryState Entry, double StepSeconds,
   return Steps;
 }
 
-Int advance(CallSite &Site, const stencilc_region &Region,
-            const stencilc_value *Parameters, stencilc_value *ExitValues) {
+[[gnu::noinline]] Int advance(CallSite &Site, const stencilc_region &Region,
+                              const stencilc_value *Parameters,
+                              stencilc_value *ExitValues) {
   const RuntimeArithmetic Hidden;
   if (!Site.State && !(Site.State = takeState(Region)))
     return 0;
@@ -159,9 +176,13 @@ Int advance(CallSite &Site, const stencilc_region &Region,
   Box Periods{};
   Region.bounds(&Block, State.Bounds.data(), &Periods);
   const double StepSeconds = secondsAsWritten(Region, State.Bounds, Limit);
-  if (State.Overheads.outweigh(StepSeconds * static_cast<double>(Limit)) &&
-      !takesSmallLoop(State))
-    return decline(Site, Parameters, "small", Limit > 1);
+  if (const double Seconds = StepSeconds * static_cast<double>(Limit);
+      State.Overheads.outweigh(Seconds) && !takesSmallLoop(State)) {
+    decline(Site, Parameters, "small", Limit > 1);
+    if (isBrieferThanAnEntry(Seconds))
+      bypassLater(State, Parameters, Limit, Unbounded);
+    return 0;
+  }
   if (Limit < 1 || hasEmptyStage(Region, State.Bounds))
     return decline(Site, Parameters, "empty-sweep", false, StepSeconds);
   return takeTurn(Site,
@@ -178,11 +199,17 @@ long long stencilc_advance_v3(const stencilc_region *region, void *invocation,
   CallSite &Site = *static_cast<CallSite *>(invocation);
   if (Site.Countdown)
     return 0;
+  const auto *Parameters = static_cast<const stencilc_value *>(parameters);
+  if (!Site.State && Parameters &&
+      (Site.Countdown = AsWrittenAgain.take(*region, Parameters))) {
+    if (region->control.host_reexecutes)
+      stencilc_resume(invocation);
+    return 0;
+  }
   if (!region->control.host_reexecutes)
     stencilc_resume(invocation);
-  const Int Steps =
-      advance(Site, *region, static_cast<const stencilc_value *>(parameters),
-              static_cast<stencilc_value *>(exit_values));
+  const Int Steps = advance(Site, *region, Parameters,
+                            static_cast<stencilc_value *>(exit_values));
   if (Steps <= 0)
     stencilc_resume(invocation);
   return Steps;
@@ -234,10 +261,8 @@ void stencilc_hold(void *invocation) {
   batchSignals().hold();
 }
 
-// NOLINTNEXTLINE(readability-identifier-naming): the name is the C header's.
-void stencilc_leave(void *invocation) {
-  stencilc_resume(invocation);
-  CallSite &Site = *static_cast<CallSite *>(invocation);
+[[gnu::noinline]] static void endInvocation(CallSite &Site) {
+  stencilc_resume(&Site);
   if (!Site.State)
     return;
   {
@@ -248,4 +273,12 @@ void stencilc_leave(void *invocation) {
     giveBack(Site.State);
   }
   deliverEffects();
+}
+
+// NOLINTNEXTLINE(readability-identifier-naming): the name is the C header's.
+void stencilc_leave(void *invocation) {
+  // An invocation that took the bypass has nothing to give back.
+  if (CallSite &Site = *static_cast<CallSite *>(invocation);
+      Site.State || !Site.Countdown)
+    endInvocation(Site);
 }

@@ -23,6 +23,8 @@ public:
     if (StopsOnResume)
       stopClock();
   }
+  /// Later invocations will run so many steps of this turn without asking.
+  void noteBypassed(Int Steps) { Current->ran(Steps); }
   /// Does nothing if no turn has begun.
   void endTurn(Int StepsAsWritten);
   void endInvocation() { Current = nullptr; }

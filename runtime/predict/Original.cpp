@@ -30,11 +30,14 @@ double secondsAsWritten(const stencilc_region &Region,
   return IssueSeconds * std::max(Issues, 1.0);
 }
 
+// The two costs, divided by the share of a scalar loop's time that vectors are
+// likely to save.
+constexpr double EntrySeconds = 1e-6, SetUpSeconds = 8e-6;
+
+bool isBrieferThanAnEntry(double Seconds) { return Seconds < EntrySeconds; }
+
 bool FixedCosts::outweigh(double Seconds) {
-  // These are the costs, divided by the share of a scalar loop's time that
-  // vectors are likely to save.
-  constexpr double EntrySeconds = 1e-6, SetUpSeconds = 8e-6;
-  if (Seconds < EntrySeconds)
+  if (isBrieferThanAnEntry(Seconds))
     return true;
   Forgone += Seconds;
   return Forgone < SetUpSeconds;

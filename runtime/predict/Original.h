@@ -14,11 +14,14 @@ namespace stencilc::runtime {
 double secondsAsWritten(const stencilc_region &Region,
                         std::span<const Box> Domains, Int Steps);
 
+/// Whether a run that takes this long as written is over before an entry is.
+bool isBrieferThanAnEntry(double Seconds);
+
 /// Weighs what the runtime could save in a region against its own fixed costs.
 class FixedCosts {
 public:
   /// Whether a run that takes this long as written should stay so. It should if
-  /// it is over before an entry would be; and until the region's runs together
+  /// it is briefer than an entry; and until the region's runs together
   /// have taken as long as binding and planning it, which is done only once.
   bool outweigh(double Seconds);
 

@@ -44,8 +44,15 @@ static Expr defineScalars(Module &Out, const ir::Region &R) {
                           {"bytes", number(R.HostReads[Read].Bytes)},
                           {"host_read", integer(plan::hostReadBit(Read),
                                                 scalar(ir::Type::U64))}}));
-  Scalars.add(Return{subscript(
-      declareLocal(Scalars, Entry, "scalars", list(All), All.size()), Number)});
+  // Every entry asks for each of them, so a call must not compute them all.
+  for (size_t Place = 0; Place < All.size(); ++Place) {
+    Expr Local = parameterOf(Entry, "scalar");
+    const Block Gives = {Let{Local, All[Place]}, Return{Local}};
+    if (Place + 1 < All.size())
+      Scalars.add(If{equal(Number, integer(Place, Int)), Gives});
+    else
+      append(Scalars.F.Body, Gives);
+  }
   return Scalars.defineIn(Out);
 }
 

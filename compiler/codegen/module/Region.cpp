@@ -5,6 +5,7 @@
 #include "codegen/module/FastForward.h"
 #include "codegen/module/HostEffects.h"
 #include "codegen/module/Mpi.h"
+#include "codegen/module/SmallGrids.h"
 #include "codegen/module/Storage.h"
 #include "ir/Text.h"
 #include "kernel/LowerStage.h"
@@ -165,7 +166,8 @@ Module lowerRegion(const plan::Plan &P, bool IsOnFpga) {
       {"guards", defineGuards(Out, R, D)},
       {"control", defineControl(Out, R, P.Analyses->Summation.InOrder, D)},
       {"convergence", defineConvergence(Out, R, D)},
-      {"host", defineHostEffects(Out, R)}};
+      {"host", defineHostEffects(Out, R)},
+      {"small_grids", defineSmallGrids(Out, P, D)}};
   if (IsUnfused)
     Out.emplace_back(Directive{"STENCILC_END_UNFUSED"});
   Fields.insert(

@@ -171,7 +171,8 @@ Expr defineAccesses(Module &Out, const ir::Region &R,
                    {"condition", number(A.condition)},
                    {"step_offset", number(A.step_offset)},
                    {"at", list(eachOf(std::span(A.at, R.Axes), describeIndex))},
-                   {"covers_domain", number(A.covers_domain)}});
+                   {"covers_domain", number(A.covers_domain)},
+                   {"unconditional", number(A.unconditional)}});
   };
   std::vector<ir::Expr> Values = D.AccessValues;
   for (ir::Expr &Value : Values)
