@@ -53,7 +53,8 @@ def work_array(c: Choices, w: World) -> str:
     for number in range(c.between("passes", 1, 3)):
         p = c / f"pass{number}"
         near = f"{work}[{plus('z', p.pick('offset', 1, -1, 0))}]"
-        near = p.weighted("source", {near: 8, f"{work}[{lines.length} - 1 - z]": 1, f"{work}[1]": 1})
+        opposite = f"{work}[{lines.length} - 1 - z]"
+        near = p.weighted("source", {near: 8, opposite: 1, f"{work}[1]": 1})
         target = f"{work}[z]" if p.chance("in-place", 0.4) else lines.cell(p / "target", "z")
         parts.append(lines.loop(p, 1, 1, f"{target} = {mean(w, f'{work}[z]', near)};"))
     if home == "local":
