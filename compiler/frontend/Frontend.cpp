@@ -310,7 +310,9 @@ private:
       Loop.Refused = place(Code, *CallSite, Lowered, Symbols, Whole);
       if (!Loop.Refused && Input.Reviewer &&
           Candidate.By == FoundLoop::Mark::Stencil)
-        Loop.Refused = Input.Reviewer(Whole).Refused;
+        Loop.Refused = Input.Reviewer(Whole);
+      if (!Loop.Refused && CallSite->LacksVersion)
+        Divisible = Lowered;
       if (!Loop.Refused)
         return Whole;
     } else {

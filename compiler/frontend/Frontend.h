@@ -46,13 +46,6 @@ std::shared_ptr<ParseCache> makeParseCache();
 
 struct MarkedLoop;
 
-/// What the back end makes of a call site's regions.
-struct Review {
-  std::optional<ir::RejectReason> Refused{};
-  /// Why the stages of a step cannot be tiled together, if they cannot.
-  std::optional<std::string> Untiled{};
-};
-
 struct Request {
   Source Main;
   /// Other sources, whose functions may be inlined. They are parsed only when a
@@ -80,7 +73,7 @@ struct Request {
   std::set<std::string> CalleeClauses{};
   /// Is asked about each call site before it is kept, so that one which the
   /// back end refuses can be divided.
-  std::function<Review(const MarkedLoop &)> Reviewer{};
+  std::function<std::optional<ir::RejectReason>(const MarkedLoop &)> Reviewer{};
 };
 
 /// `name` or `name(argument, ...)`. An argument is its tokens' text without the

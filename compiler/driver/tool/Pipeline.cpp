@@ -190,11 +190,11 @@ public:
   BackEnd(Settings Options, std::optional<verilog::Request> Fpga)
       : Options(std::move(Options)), Fpga(std::move(Fpga)) {}
 
-  frontend::Review review(const frontend::MarkedLoop &Marked) {
+  std::optional<ir::RejectReason> review(const frontend::MarkedLoop &Marked) {
     Reviewed.erase(Marked.Regions[0].Symbol);
     Analyzed &New = Reviewed[Marked.Regions[0].Symbol];
     New.Result = analyzeLoop(Marked, Options, Fpga, New.Diagnostics);
-    return {New.Result.Refused};
+    return New.Result.Refused;
   }
 
   void take(const frontend::MarkedLoop &Marked, TranslationUnit &Into) {

@@ -149,9 +149,8 @@ ChainOrReason RunFinder::review(const Node &Code, Chain Modelled,
   Loop.Kind = MarkedLoop::Form::Chain;
   if (auto Why = Placer(Code, Modelled.Model, *At.Text, *At.Symbols, Loop))
     return *Why;
-  const Review Reviewed = Input.Reviewer ? Input.Reviewer(Loop) : Review();
-  if (Reviewed.Refused)
-    return *Reviewed.Refused;
+  if (auto Why = Input.Reviewer ? Input.Reviewer(Loop) : std::nullopt)
+    return *Why;
   return Modelled;
 }
 
