@@ -193,6 +193,7 @@ public:
     for (const Stage &S : R.Stages)
       print(S);
     printControl();
+    printHostEffects();
     return Out.str();
   }
 
@@ -222,6 +223,19 @@ private:
          flag(R.CalleeMayStop, " callee-may-stop"));
     if (!R.MayFuse)
       line("  no fused multiply-adds");
+  }
+
+  void printHostEffects() {
+    if (R.HostUsesReductions)
+      line("  replay, with reductions if ", Text(R.HostUsesReductions));
+    for (const HostRange &Each : R.HostRanges)
+      line(Each.Written ? "  host writes" : "  host reads",
+           labelled({{" ", Each.Items},
+                     {" ranges at ", Each.Address},
+                     {" bytes ", Each.Bytes}}));
+    for (const HostInput &Each : R.HostInputs)
+      line(Each.Carried < 0 ? "  host output to " : "  host input from ",
+           Text(Each.Stream));
   }
 
   void print(const Buffer &B) {

@@ -231,6 +231,14 @@ private:
                                                              : N;
                             }),
                     PerStep, Type::I64, "an exchange");
+    for (const HostRange &Each : R.HostRanges) {
+      checkScalar(Each.Items, PerStep, Type::I64, "a host range");
+      checkScalar(Each.Address, PerStep | WithItem, Type::Pointer,
+                  "a host range");
+      checkScalar(Each.Bytes, PerStep | WithItem, Type::I64, "a host range");
+    }
+    for (const HostInput &Each : R.HostInputs)
+      checkScalar(Each.Stream, WithStep, Type::Pointer, "an input");
     for (Expr Value : R.ExitValues)
       check(Value, PerStep | WithReduced, {}, "an exit value");
   }

@@ -2,6 +2,7 @@
 
 #include "core/Effects.h"
 #include "core/Storage.h"
+#include "stencilc/replay.h"
 
 #include <optional>
 #include <utility>
@@ -120,6 +121,7 @@ void Replay::keep(Int Step, const stencilc_value *Reduced) {
 
 void Replay::begin(const Instance &Inst, Int Steps,
                    const stencilc_value *Reduced, stencilc_value *ExitValues) {
+  ExitValues[Inst.Region->host.exit_count].p = this;
   Current = -1;
   Count = Steps;
   // Host code does nothing that lasts with the reductions of the other steps,
@@ -155,3 +157,14 @@ void Replay::end() {
 }
 
 } // namespace stencilc::runtime
+
+// NOLINTBEGIN(readability-identifier-naming): the names are the C header's.
+void stencilc_replay(void *replay, void *exit_values) {
+  static_cast<stencilc::runtime::Replay *>(replay)->nextStep(
+      static_cast<stencilc_value *>(exit_values));
+}
+
+void stencilc_reveal(void *replay, int place) {
+  static_cast<stencilc::runtime::Replay *>(replay)->reveal(place);
+}
+// NOLINTEND(readability-identifier-naming)

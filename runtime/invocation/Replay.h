@@ -1,6 +1,6 @@
 // What the user's loop needs to go through a batch's steps again, after tiles
 // have run them: each step's exit values, and the values of the elements that
-// its statements read. See `stencilc_replay` in stencilc/kernel.h.
+// its statements read. See `stencilc_replay` in stencilc/replay.h.
 #ifndef STENCILC_RUNTIME_INVOCATION_REPLAY_H
 #define STENCILC_RUNTIME_INVOCATION_REPLAY_H
 

@@ -115,7 +115,7 @@ static void own_sweep_now_and_then(double limit) {
 
 static int step_with_flags(double limit, int *large) {
   int ok = 1;
-  SWEEP(if (!(fabs(d) < limit)) ok = 0; *large |= d > 1);
+  SWEEP(ok = ok && fabs(d) < limit; *large |= d > 1);
   return ok;
 }
 

@@ -262,6 +262,7 @@ Node *Lowering::ioCall(const CallExpr &E, const std::string &Name) {
   Call->ReadsText = ReadsText;
   Call->Stream = Stream;
   Call->StreamIsFile = IsFile;
+  Call->Respelling = respell(E, Name);
   Filled.push_back(Call);
   return sequence(Filled);
 }
@@ -329,7 +330,7 @@ Node *Lowering::libraryCall(const CallExpr &E, const FunctionDecl &F) {
               "MPI_Wtime sprintf snprintf omp_get_wtick omp_set_num_threads "
               "omp_set_dynamic omp_get_max_threads omp_get_num_procs"))
     return ioCall(E, Name.str());
-  return nullptr;
+  return transferCall(E, Name.str());
 }
 
 /// The functions of the C++ library that are modelled by their meaning, because
@@ -359,6 +360,9 @@ Node *Lowering::standardCall(const CallExpr &E, const FunctionDecl &F,
   }
   if (isOneOf(Name, "operator<< flush") && isStream(E.getType()))
     return ioCall(E, Name);
+  if (Node *Transfer =
+          isa<CXXMemberCallExpr>(E) ? transferCall(E, Name) : nullptr)
+    return Transfer;
   if (Node *Move = Arguments.size() == 2
                        ? moveAssignVector(E, *Arguments[0], *Arguments[1])
                        : nullptr)

@@ -223,6 +223,15 @@ private:
   Node *moveAssignVector(const clang::CallExpr &E, const clang::Expr &To,
                          const clang::Expr &From);
 
+  // Transfers.cpp
+  Node *transfer(Node::Transfer Moves, const std::string &Name, ir::Type Type,
+                 Nodes Children);
+  Node *inputCall(const clang::CallExpr &E, const std::string &Name);
+  Node *appendCall(const clang::CXXMemberCallExpr &E);
+  Node *transferCall(const clang::CallExpr &E, const std::string &Name);
+  std::vector<std::string> respell(const clang::CallExpr &E,
+                                   const std::string &Name);
+
   // Calls.cpp
   Node *call(const clang::CallExpr &E, Node *Result);
   Node *libraryCall(const clang::CallExpr &E, const clang::FunctionDecl &F);

@@ -118,24 +118,4 @@ Expr Evaluator::call(const Node &N) {
   return Value;
 }
 
-Expr Evaluator::ioCall(const Node &N) {
-  const ir::RejectReason Why =
-      refusal("opaque-call", where(N), "'" + N.Name + "' has side effects");
-  if (!Nesting.Loops.empty())
-    refuse(Why);
-  const std::vector<Expr> Arguments = operands(N);
-  for (Expr Argument : Arguments)
-    if (Symbols.depends(Argument) & (OnRead | OnReduction))
-      refuse(Why);
-  // In `out << a << b`, the first call's stream is the second's too.
-  Expr Stream = N.Stream ? Arguments[*N.Stream] : nullptr;
-  if (std::ranges::count(Result.IoCalls, Stream, &IoCall::Value))
-    Stream = nullptr;
-  Result.IoCalls.push_back({Current.When, Arguments,
-                            static_cast<int>(Result.Statements.size()), Why,
-                            N.ReadsText, Stream, N.StreamIsFile});
-  return Result.IoCalls.back().Value =
-             Symbols.unknown(N.Type, Why, &N, nullptr, Result.IoCalls.size());
-}
-
 } // namespace stencilc::frontend

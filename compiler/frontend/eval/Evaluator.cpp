@@ -42,6 +42,7 @@ std::variant<Trace, Rejection> evaluateStep(const Node &Code,
 }
 
 Trace Evaluator::step(const Node &Code) {
+  IsTimeLoop = Code.Kind == Form::Loop;
   Result.IsShared = Assumed.IsShared;
   if (Assumed.IsShared)
     Nesting.Running = Threads::Every;
@@ -62,6 +63,7 @@ Trace Evaluator::step(const Node &Code) {
       Result.Next[Scalar] = Value;
   settleSpares(Result, Symbols);
   settleWorkArrays(Result, WorkArrays, Symbols);
+  Result.Locals = Locals;
   return std::move(Result);
 }
 

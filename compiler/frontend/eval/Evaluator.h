@@ -128,7 +128,13 @@ private:
   // Calls.cpp
   Expr call(const Node &N);
   Expr exchange(const Node &N);
+
+  // HostEffects.cpp
+  bool mayReplay(const Node &N, bool ReadsArrays);
   Expr ioCall(const Node &N);
+  bool isInHostArray(Expr Address) const;
+  void storeOnHost(Expr Address, Expr Value, const Node &N);
+  Expr storedOnHost(Expr Address, Type T) const;
 
   // ControlFlow.cpp
   Expr runOrExit(const Node &N);
@@ -223,6 +229,7 @@ private:
   /// For each local variable that may become a work array: its root, or null.
   std::map<const Variable *, Expr> WorkArrayOf;
   int64_t Work = 0;
+  bool IsTimeLoop = false;
 };
 
 } // namespace stencilc::frontend

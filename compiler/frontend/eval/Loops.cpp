@@ -414,6 +414,10 @@ void Evaluator::sweep(const Node &N, const ExprMap &CarriedIn) {
     keepErrno({Call->When, Explain(Call->Call)}, FirstEffect);
   }
   MathCalls.resize(FirstCall);
+  for (IoCall &Call : Result.IoCalls)
+    for (std::vector<Expr> *Parts : {&Call.When, &Call.Arguments})
+      if (Call.Loop == Loop)
+        std::ranges::transform(*Parts, Parts->begin(), std::ref(Explain));
   for (size_t Index = Loop + 1; Index < Result.Sweeps.size(); ++Index) {
     Sweep &Inner = Result.Sweeps[Index];
     for (Expr *Part : {&Inner.Lo, &Inner.Hi, &Inner.Stride})

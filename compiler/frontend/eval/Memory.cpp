@@ -195,6 +195,8 @@ Expr Evaluator::load(Expr Address, Type T, const Node &N) {
   }
   if (!Root)
     requireStorage(Address, N);
+  if (Expr Stored = isInHostArray(Address) ? storedOnHost(Address, T) : nullptr)
+    return Stored;
   Expr Read =
       Symbols.read(Address, {Result.Effects.size(),
                              Nesting.Loops.empty() ? -1 : Nesting.Loops.back(),
@@ -236,6 +238,8 @@ void Evaluator::store(Expr Address, Expr Value, Type T, const Node &N) {
   if (T == Type::Pointer)
     refuse("subscript", where(N),
            "a table of pointers changes within the step");
+  if (isInHostArray(Address))
+    return storeOnHost(Address, Value, N);
   Effect &Store = record(Effect::Form::Store, N);
   Store.Address = Address;
   Store.Value = Value;

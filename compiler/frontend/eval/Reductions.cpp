@@ -5,6 +5,9 @@
 #include "frontend/eval/Evaluator.h"
 
 #include "frontend/eval/Names.h"
+#include "ir/Conditions.h"
+
+#include <algorithm>
 
 namespace stencilc::frontend {
 namespace {
@@ -167,17 +170,62 @@ struct ReductionMatcher {
   }
 };
 
+/// Restates the update of a flag that is 0 or 1, however it is spelled, as an
+/// assignment under a condition. Null if it is no such update.
+///
+///   ok = ok && d < tol;   =>   if (!(d < tol)) ok = 0;
+Expr asFlagUpdate(Expr Update, Expr Old, SymbolTable &Symbols) {
+  // The source may skip these once the flag is set.
+  const auto MayFault = [&](Expr Part) {
+    return Part->Kind == Op::Lookup
+               ? !Symbols.isPointer(Part) &&
+                     Symbols.depends(Part->Operands[0]) & OnRead &&
+                     !Symbols.baseOf(Part->Operands[0])
+               : (Part->Kind == Op::Divide || Part->Kind == Op::Remainder) &&
+                     isInteger(Part->ValueType) &&
+                     !ir::constantOf(Part->Operands[1]);
+  };
+  const Type T = Old->ValueType;
+  if (!isInteger(T) || std::ranges::any_of(ir::nodesOf({Update}), MayFault))
+    return nullptr;
+  const std::array<Expr, 2> From = {substitute(Update, Old, ir::integer(0, T)),
+                                    substitute(Update, Old, ir::integer(1, T))};
+  if (!std::ranges::all_of(From, ir::isBoolean))
+    return nullptr;
+  for (const int Final : {1, 0})
+    if (ir::constantOf(ir::asCondition(From[Final])) == Final)
+      return ir::select(bareTest(ir::asCondition(
+                            Final ? From[0] : ir::unary(Op::Not, From[1]))),
+                        ir::integer(Final, T), Old);
+  return nullptr;
+}
+
 } // namespace
 
 /// Returns the scalar's value after the open sweep, or null if it is no
 /// reduction.
 Expr Evaluator::matchReduction(const Node &N, Expr Scalar, Expr Initial) {
-  ReductionMatcher Matcher{Symbols.previous(Scalar, Nesting.Loops.size() - 1),
-                           Result.Reductions};
-  if (Symbols.isPointer(Scalar) || !Matcher.read(Current.Scalars[Scalar], {}))
+  if (Symbols.isPointer(Scalar))
+    return nullptr;
+  Expr Old = Symbols.previous(Scalar, Nesting.Loops.size() - 1);
+  Expr Update = Current.Scalars[Scalar];
+  const bool IsRestated =
+      !ReductionMatcher{Old, Result.Reductions}.read(Update, {});
+  Update = IsRestated ? asFlagUpdate(Update, Old, Symbols) : Update;
+  ReductionMatcher Matcher{Old, Result.Reductions};
+  if (!Update || !Matcher.read(Update, {}))
     return nullptr;
   const int Id = Result.Reductions.size();
   SweepReduction &Matched = Matcher.Matched;
+  Matched.NeedsBoolean =
+      IsRestated || std::ranges::any_of(Matcher.Inner, [&](int Inner) {
+        return Result.Reductions[Inner].NeedsBoolean;
+      });
+  // An outer sweep that passes the flag on makes this test in its turn.
+  const Symbol *Outer = Symbols.symbol(Initial, Symbol::Form::Previous);
+  if (Matched.NeedsBoolean && !ir::isBoolean(Initial) &&
+      !(Outer && Outer->Root == Scalar))
+    return nullptr;
   Matched.Name = Matcher.Flag ? "" : nameOf(Symbols, Scalar);
   for (const ReductionMatcher::Term &Each : Matcher.Terms) {
     // If the term is a whole row's sum or extreme, the row's points contribute

@@ -89,6 +89,8 @@ struct SweepReduction {
   bool Regrouped = false;
   /// It has become part of an outer sweep's reduction.
   bool IsAbsorbed = false;
+  /// It is a flag whose updates were taken to start from 0 or 1.
+  bool NeedsBoolean = false;
 };
 
 /// Code that is not modelled and that only some steps reach, such as a call
@@ -120,15 +122,12 @@ struct IoCall {
   Expr Value = nullptr;
   const Node *Source = nullptr;
   int Loop = -1; ///< The index in `Trace::Sweeps` of the loop round it, if any.
-};
+  Threads By = Threads::NoTeam;
+  size_t EffectsBefore = 0;
 
-/// A store outside any sweep to an array that no sweep accesses, such as a
-/// history of residuals. The user's loop makes it (see model/Replay.h).
-struct HostStore {
-  PathCondition When;
-  Expr Address = nullptr, Value = nullptr;
-  int StatementId = -1;
-  ir::Location Where;
+  /// It is no call, but a store to one of `Assumptions::HostArrays`. Its
+  /// arguments are the address and the value.
+  bool isStore() const { return Source->Kind != Node::Form::IoCall; }
 };
 
 /// A call that some steps make, and that became a side exit only because it
@@ -186,8 +185,8 @@ struct Trace {
   std::vector<SideExit> SideExits;
   std::vector<IoCall> IoCalls;
   std::vector<IndirectCall> IndirectCalls;
-  std::vector<HostStore> HostStores;
   std::vector<ReplayableCall> ReplayableCalls;
+  std::set<const Variable *> Locals; ///< Those that the step declares.
   std::vector<StepStatement> Statements;
   /// The scalars declared outside the step that it accesses.
   ExprSet Scalars;

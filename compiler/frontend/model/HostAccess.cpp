@@ -27,6 +27,10 @@ static bool mayTouchArray(const Node &N, std::set<const Node *> &Passed) {
   case Node::Form::MoveBytes:
   case Node::Form::ClearBytes:
     return true;
+  case Node::Form::IoCall:
+    if (N.Moves != Node::Transfer::None)
+      return true;
+    break;
   case Node::Form::Call:
     if (!N.Callee->Body || mayTouchArray(*N.Callee->Body, Passed))
       return true;

@@ -7,7 +7,7 @@
 namespace stencilc::frontend {
 
 void guardHostTables(const std::vector<bool> &IsReplaced, bool Reexecutes,
-                     RegionContext &Context) {
+                     const ExprSet &HostArrays, RegionContext &Context) {
   std::vector<Expr> Stored;
   for (const Effect &Each : Context.Step.Effects)
     if (Each.Address) {
@@ -25,6 +25,9 @@ void guardHostTables(const std::vector<bool> &IsReplaced, bool Reexecutes,
           (!Reexecutes && Context.Symbols.readInfo(Read).EffectsBefore ==
                               Context.Step.Effects.size()) ||
           std::ranges::binary_search(Stored, Read, ir::ById()))
+        continue;
+      if (Expr Base = Context.Symbols.baseOf(Read->Operands[0]);
+          Base && HostArrays.contains(Base))
         continue;
       Read = Context.Evolution.resolve(Read);
       if (Read->Kind != Op::Lookup ||

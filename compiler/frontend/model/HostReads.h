@@ -14,9 +14,9 @@ namespace stencilc::frontend {
 
 /// Makes a buffer of each array that the other statements index by the step, so
 /// that the runtime checks it for overlap with the grids. Call it before the
-/// stages are built.
+/// stages are built. The arrays that host code itself writes are left out.
 void guardHostTables(const std::vector<bool> &IsReplaced, bool Reexecutes,
-                     RegionContext &Context);
+                     const ExprSet &HostArrays, RegionContext &Context);
 
 /// Lists the scalars that they read and that nothing else guards. Each gets a
 /// synchronisation point, which applies if the steps prove to write it. Call it

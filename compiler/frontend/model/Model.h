@@ -58,6 +58,8 @@ struct Version {
   /// The user's loop instead goes through every step that the entry ran, to
   /// make its calls that print or read the time.
   bool Reexecutes = false;
+  /// Each of those steps has exit values of its own (see Replay.h).
+  bool Replays = false;
   /// The entry is called in place of the first replaced statement, so that a
   /// timer round the sweeps measures it.
   bool CallsLate = false;

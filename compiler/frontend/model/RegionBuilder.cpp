@@ -224,6 +224,11 @@ Expr RegionBuilder::translate(Expr E, Rewriter &Self) {
   case Form::Carried:
     Work.Carried.insert(S->Root);
     return carry(S->Root, S->Root);
+  case Form::Input:
+    if (!Inputs.contains(E))
+      refuse("opaque-call", Where,
+             "'" + S->Origin->Name + "' may have side effects");
+    return Inputs.at(E);
   case Form::Unknown:
     refuse(S->Why);
   default:
@@ -364,7 +369,8 @@ bool RegionBuilder::mayBeAliased(Expr Scalar) const {
            (sizeOf(T) == sizeOf(Scalar->ValueType) &&
             isReal(T) == isReal(Scalar->ValueType));
   };
-  if (!Var || pathOf(Symbols, Scalar).Suffix.ends_with("]"))
+  if (!Var || pathOf(Symbols, Scalar).Suffix.ends_with("]") ||
+      std::ranges::any_of(Region.HostRanges, &ir::HostRange::Written))
     return true;
   for (int Number = 0; Number < std::ssize(Region.Buffers); ++Number)
     if (const ir::Buffer &B = Region.Buffers[Number];

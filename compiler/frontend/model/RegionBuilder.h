@@ -62,6 +62,7 @@ public:
   void finish();
 
   ir::Region Region;
+  ExprMap Inputs;               ///< The carried scalar of each Input symbol.
   std::vector<Expr> Parameters; ///< The symbol of each of the region's.
   ir::Location Where;           ///< For refusals.
   /// Translates a read of an array that nothing writes, outside any sweep.

@@ -10,6 +10,7 @@
 #include "frontend/model/ExclusiveStores.h"
 #include "frontend/model/FlatComponents.h"
 #include "frontend/model/Normalise.h"
+#include "frontend/model/Scatter.h"
 #include "frontend/model/Switches.h"
 #include "ir/Text.h"
 
@@ -347,6 +348,7 @@ static void findHull(const std::vector<Nest> &Nests,
 void buildStages(const Worklist &Work, RegionContext &Context) {
   std::vector<Nest> Nests = nestsOf(Work, Context);
   normaliseNests(Nests, Context);
+  mergeScatters(Nests, Context.Evolution, Context.Symbols);
   const std::vector<Polynomial> Shared = sharedExtents(Nests);
   excludeFailures(Nests, Shared, Context);
   if (Nests.empty())
@@ -372,6 +374,7 @@ void buildStages(const Worklist &Work, RegionContext &Context) {
     for (auto Earlier = Writers.begin(); Earlier <= Later; ++Earlier)
       checkOrder(*Earlier, *Later, Context);
     directBulk(*Later);
+    Later->Stage.Place = Later->First.Order / 2;
     mergeExclusiveStores(Later->Stage);
     Context.Builder.Region.Stages.push_back(Later->Stage);
   }

@@ -1,5 +1,7 @@
 #include "frontend/model/SyncPoints.h"
 
+#include "frontend/model/Replay.h"
+
 #include <algorithm>
 
 namespace stencilc::frontend {
@@ -13,7 +15,7 @@ public:
                   RegionContext &Context)
       : IsReplaced(IsReplaced), Repeats(Repeats), Step(Context.Step),
         Evolution(Context.Evolution), Symbols(Context.Symbols),
-        Builder(Context.Builder) {}
+        Builder(Context.Builder), Context(Context) {}
 
   void run() {
     for (const SideExit &Each : Step.SideExits) {
@@ -100,10 +102,12 @@ private:
           IsWhole = false;
       }
     HasHiddenExit |= !Source.LeavesLoop || !IsWhole;
-    ConvergenceExits += Source.LeavesLoop && IsWhole &&
-                        std::ranges::any_of(Tests, [&](Expr Test) {
-                          return Symbols.depends(Test) & (OnReduction | OnRead);
-                        });
+    ConvergenceExits +=
+        Source.LeavesLoop && IsWhole &&
+        std::ranges::any_of(Source.When, [&](Expr Test) {
+          return Symbols.depends(Evolution.resolve(Test)) & OnRead ||
+                 isFromGrid(Test, Context);
+        });
     if (Tests.empty() && At == Moment::BeforeStages)
       refuse(Source.Why);
     Expr When = Tests.empty() ? ir::integer(1, Type::I32) : allOf(Tests);
@@ -125,6 +129,7 @@ private:
   Recurrences &Evolution;
   SymbolTable &Symbols;
   RegionBuilder &Builder;
+  RegionContext &Context;
   std::vector<Polynomial> Counts; ///< Each bounds the number of steps.
 };
 

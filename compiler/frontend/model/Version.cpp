@@ -3,8 +3,10 @@
 #include "frontend/eval/Names.h"
 #include "frontend/model/Exchanges.h"
 #include "frontend/model/HostAccess.h"
+#include "frontend/model/HostRanges.h"
 #include "frontend/model/HostReads.h"
 #include "frontend/model/IndexTables.h"
+#include "frontend/model/Replay.h"
 #include "frontend/model/SharedSteps.h"
 #include "frontend/model/SyncPoints.h"
 #include "frontend/model/WholeSteps.h"
@@ -47,16 +49,15 @@ public:
   }
 
   Outcome build() {
+    if (auto Revised =
+            mayReplay() ? adviseReplay(Assumed, Context) : std::nullopt)
+      return Advice(std::move(*Revised));
     findReplaced();
     findUsedScalars();
     Builder.Region.HostReexecutes = Built.Reexecutes =
         Repeats && !Step.IoCalls.empty();
-    if (const IoCall *Call = findUnrepeatableCall()) {
-      if (Call->When.empty() ||
-          Assumed.SideExitTests.contains(Call->When.back()))
-        return Rejection{Call->Why};
-      return Advice(Assumed.withSideExit(Call->When.back(), Call->Why));
-    }
+    if (auto Instead = planCalls())
+      return std::move(*Instead);
     guardStreams();
     ExitsAfterStages = addSyncPoints(Code, IsReplaced, Context);
     if (!Step.Spares.empty()) {
@@ -72,7 +73,7 @@ public:
           [&](Expr Scalar) { return isSeen(Scalar, Whole); },
           [&](Expr Value) { return isFromGrid(Value); }, Symbols, Built);
     translateExchanges(Context);
-    guardHostTables(IsReplaced, Built.Reexecutes, Context);
+    guardHostTables(IsReplaced, Built.Reexecutes, Assumed.HostArrays, Context);
     Builder.Region.HostAccesses =
         findHostAccess(Code, Step, IsReplaced, Evolution);
     // Carried scalars that only the stages use may need reductions, which must
@@ -81,6 +82,12 @@ public:
       Builder.carry(Scalar, Scalar);
     buildStages(Work, Context);
     guardIndexTables(Context);
+    // The runtime could not tell which points of such a stage's boxes store.
+    if (WatchesGrids &&
+        std::ranges::any_of(Builder.Region.Stages, [](const ir::Stage &Each) {
+          return !Each.Congruences.empty();
+        }))
+      return withoutReplay();
     if (Expr Root = addHostReads(IsReplaced, Built.CallsLate, Context)) {
       Assumptions Revised = Assumed;
       Revised.Arrays.insert(Root);
@@ -95,35 +102,36 @@ public:
   }
 
 private:
-  /// Whether a value comes from the grids, in this step or an earlier one.
-  bool isFromGrid(Expr E) {
-    std::vector<Expr> Pending = {E};
-    ExprSet Seen;
-    while (!Pending.empty())
-      for (Expr Part : ir::nodesOf(std::exchange(Pending, {}))) {
-        if (reductionIdOf(Part) ||
-            (Part->Kind == Op::Lookup &&
-             Evolution.isWritten(Evolution.resolve(Part->Operands[0]))))
-          return true;
-        if (Step.Next.contains(Part) && Seen.insert(Part).second)
-          Pending.push_back(Step.Next.at(Part));
-      }
-    return false;
+  bool isFromGrid(Expr E) { return frontend::isFromGrid(E, Context); }
+
+  bool mayReplay() const {
+    return Repeats && Assumed.MayReplay && !Step.IsShared &&
+           Step.Spares.empty() && !hasExchanges(Step);
+  }
+
+  bool makesCalls(const StepStatement &Each) const {
+    return std::ranges::count(Step.IoCalls, &Each - Step.Statements.data(),
+                              &IoCall::StatementId) > 0;
+  }
+
+  /// Whether it reads a grid that a later stage of the step may change.
+  bool readsTooSoon(const StepStatement &Each) {
+    return std::ranges::any_of(Each.Reads, [&](const StatementRead &Read) {
+      return Read.Accessed->Kind == Op::Lookup &&
+             Symbols.readInfo(Read.Accessed).EffectsBefore <
+                 Step.Effects.size() &&
+             Evolution.isWritten(Evolution.resolve(Read.Accessed->Operands[0]));
+    });
   }
 
   /// A statement is replaced if it has effects, or if it reads a grid that a
-  /// later stage of the step changes.
+  /// later stage of the step changes. One that is replayed for its calls finds
+  /// the grid as it was.
   void findReplaced() {
     for (const StepStatement &Each : Step.Statements) {
       const bool Replaced =
           Each.HasEffects ||
-          std::ranges::any_of(Each.Reads, [&](const StatementRead &Read) {
-            return Read.Accessed->Kind == Op::Lookup &&
-                   Symbols.readInfo(Read.Accessed).EffectsBefore <
-                       Step.Effects.size() &&
-                   Evolution.isWritten(
-                       Evolution.resolve(Read.Accessed->Operands[0]));
-          });
+          (readsTooSoon(Each) && !(mayReplay() && makesCalls(Each)));
       IsReplaced.push_back(Replaced);
       if (!Step.Spares.empty())
         continue;
@@ -204,34 +212,117 @@ private:
                       "stream");
   }
 
-  /// Calls that print or read the time are made after the stages of many steps,
-  /// when only the last step's reductions are known. Returns the first call for
-  /// which that is too late, if any.
-  const IoCall *findUnrepeatableCall() {
+  /// Whether the user's own scalar code needs the grids' values in every step.
+  bool controlUsesGrids() {
     bool Fed = Step.Continues && isFromGrid(Step.Continues);
-    for (const SideExit &Each : Step.SideExits) {
+    for (const SideExit &Each : Step.SideExits)
       Fed |= isFromGrid(allOf(Each.When));
-      for (const auto &[Scalar, Next] : Step.Next)
-        Fed |= !Each.Scalars.contains(Scalar) && isSeen(Scalar, Whole) &&
-               isFromGrid(Next);
-    }
+    for (Expr Scalar : scalarsPassedOn())
+      Fed |= isFromGrid(Step.Next.at(Scalar));
+    return Fed;
+  }
+
+  /// The changing scalars whose values at the top of a step may matter.
+  ExprSet scalarsPassedOn() const {
+    ExprSet Live;
     for (const auto &[Scalar, Next] : Step.Next)
-      Fed |= Used.contains(Scalar) && isFromGrid(Next);
+      if (Used.contains(Scalar) ||
+          (std::ranges::any_of(Step.SideExits,
+                               [&, Scalar = Scalar](const SideExit &Each) {
+                                 return !Each.Scalars.contains(Scalar);
+                               }) &&
+           isSeen(Scalar, Whole)))
+        Live.insert(Scalar);
+    return Live;
+  }
+
+  /// Whether a call could be made after the stages of many steps, if the values
+  /// of its own step were at hand.
+  bool mayBeDelayed(const IoCall &Call) {
     bool WritesBytes = Arrays.WrittenTypes.contains(Type::I8) ||
                        Arrays.WrittenTypes.contains(Type::U8);
     for (const auto &[Scalar, Next] : Step.Next)
-      WritesBytes |= sizeOf(Scalar->ValueType) == 1 && isFromGrid(Next);
+      WritesBytes |=
+          Call.ReadsText && sizeOf(Scalar->ValueType) == 1 && isFromGrid(Next);
+    return !(Call.ReadsText && WritesBytes) &&
+           (!Call.Stream || isInvariant(Call.Stream));
+  }
+
+  /// The calls that need more than the last step's reductions.
+  std::vector<const IoCall *> findCallsWithNeeds() {
+    const bool Fed = !Step.IoCalls.empty() && controlUsesGrids();
+    std::vector<const IoCall *> Calls;
     for (const IoCall &Call : Step.IoCalls) {
       std::vector<Expr> Inputs = Call.Arguments;
       Inputs.insert(Inputs.end(), Call.When.begin(), Call.When.end());
-      if (Step.Spares.empty() && !IsReplaced[Call.StatementId] && !Fed &&
-          !(Call.ReadsText && WritesBytes) &&
-          (!Call.Stream || isInvariant(Call.Stream)) &&
-          std::ranges::none_of(Inputs, [&](Expr E) { return isFromGrid(E); }))
-        continue;
-      return &Call;
+      if (Fed || !Step.Spares.empty() || IsReplaced[Call.StatementId] ||
+          !mayBeDelayed(Call) || Call.isStore() || Call.Loop >= 0 ||
+          readsTooSoon(Step.Statements[Call.StatementId]) ||
+          Call.Source->Moves != Node::Transfer::None ||
+          std::ranges::any_of(Inputs, [&](Expr E) { return isFromGrid(E); }))
+        Calls.push_back(&Call);
     }
-    return nullptr;
+    return Calls;
+  }
+
+  Outcome withoutReplay() const {
+    Assumptions Revised = Assumed;
+    Revised.MayReplay = false;
+    Revised.HostArrays.clear();
+    return Advice(std::move(Revised));
+  }
+
+  /// Makes the call a side exit, if only some steps make it.
+  Outcome exitAt(const IoCall &Call) const {
+    if (Call.isStore() || (Call.Loop >= 0 && Assumed.MayReplay))
+      return withoutReplay();
+    if (Call.When.empty() || Assumed.SideExitTests.contains(Call.When.back()))
+      return Rejection{Call.Why};
+    return Advice(Assumed.withSideExit(Call.When.back(), Call.Why));
+  }
+
+  /// Decides whether host code is replayed with the values of each step (see
+  /// Replay.h). Returns what to do instead, if some call cannot be put off.
+  std::optional<Outcome> planCalls() {
+    const std::vector<const IoCall *> Calls = findCallsWithNeeds();
+    if (Calls.empty())
+      return std::nullopt;
+    if (!mayReplay() || std::ranges::none_of(Calls, [&](const IoCall *Call) {
+          return isWorthReplaying(*Call, Assumed, Context);
+        }))
+      return exitAt(*Calls[0]);
+    for (const IoCall *Call : Calls)
+      if (Call->By != Threads::NoTeam || !mayBeDelayed(*Call) ||
+          (IsReplaced[Call->StatementId] && !actionFor(*Call, Step)))
+        return exitAt(*Call);
+    const auto Prepared = catchRejection([&] {
+      addHostInputs(Context);
+      NextReads = addHostRanges(IsReplaced, Assumed, Context);
+      findUsesOfReductions(scalarsPassedOn(), Context);
+      return std::monostate();
+    });
+    if (const auto *Rejected = std::get_if<Rejection>(&Prepared))
+      return Rejected->endsAttempt() ? *Rejected : withoutReplay();
+    Built.Replays = true;
+    WatchesGrids = !std::ranges::all_of(Builder.Region.HostRanges,
+                                        &ir::HostRange::Written);
+    return std::nullopt;
+  }
+
+  /// The stores and the output of a replaced statement.
+  std::vector<HostAction> actionsOf(int Number) {
+    std::vector<HostAction> Actions;
+    for (const IoCall &Call : Step.IoCalls) {
+      if (Call.StatementId != Number)
+        continue;
+      HostAction &Action = Actions.emplace_back(*actionFor(Call, Step));
+      for (Expr &Value : Action.Values)
+        Value = result(Value, Step.Statements[Number], false);
+      if (Action.Condition)
+        Action.Condition =
+            result(Action.Condition, Step.Statements[Number], false);
+    }
+    return Actions;
   }
 
   /// Has the entry return a value, and gives the node that stands for it in a
@@ -326,13 +417,17 @@ private:
       const TextSite &Site = *Each.Source->Site;
       Builder.Where = Each.Source->Where;
       if (Built.Replacements.empty())
-        Built.CallsLate = Built.Reexecutes && Each.When.empty() &&
-                          Site.TypeName.empty() &&
+        Built.CallsLate = Built.Reexecutes && !Built.Replays &&
+                          Each.When.empty() && Site.TypeName.empty() &&
                           ExitsAfterStages.size() == Step.SideExits.size();
       Replacement &New = Built.Replacements.emplace_back(
           Replacement{Site, Builder.Where, {}, nullptr});
       New.IsLast = isLastReplaced(Number);
       New.EndsSweeps = endsSweeps(Number);
+      if (Built.Replays) {
+        New.Actions = actionsOf(Number);
+        New.Reveals = NextReads[Number];
+      }
       for (const auto &[Scalar, Value] : Each.Writes)
         if (Used.contains(Scalar) || isSeen(Scalar, Site.Text) ||
             Symbols.variableOf(Scalar)->IsTemporary)
@@ -416,6 +511,9 @@ private:
   Version Built;
   std::vector<bool> IsReplaced; ///< For each statement.
   ExprSet Used;
+  /// If host code is replayed: see `addHostRanges`.
+  std::vector<std::optional<size_t>> NextReads;
+  bool WatchesGrids = false;
   std::vector<const SideExit *>
       ExitsAfterStages; ///< Those that come after the stages.
 };

@@ -2,6 +2,7 @@
 
 #include "frontend/eval/Expander.h"
 #include "frontend/model/Alternation.h"
+#include "frontend/model/Replay.h"
 
 #include <algorithm>
 #include <utility>
@@ -86,6 +87,8 @@ std::optional<Advice> settleBranches(Trace &Step, Recurrences &Evolution,
         continue;
       if ((Each.Loops.size() == Depth ||
            Each.Kind == Effect::Form::ReductionUpdate) &&
+          (Each.Kind != Effect::Form::ReductionUpdate ||
+           !hasShortPeriod(Evolution.resolve(Test), Symbols)) &&
           isRare(Test, Step, Evolution, Symbols) &&
           !Assumed.SideExitTests.contains(Test))
         return Assumed.withSideExit(Test, Why);

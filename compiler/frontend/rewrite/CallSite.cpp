@@ -148,7 +148,8 @@ private:
     for (size_t Number = 0; Number < CallSite.Versions.size(); ++Number) {
       const ir::Region &R = CallSite.Versions[Number].Region;
       Parameters = std::max(Parameters, R.Parameters.size());
-      ExitValues = std::max(ExitValues, R.ExitValues.size());
+      ExitValues = std::max(ExitValues, R.ExitValues.size() +
+                                            CallSite.Versions[Number].Replays);
       Text.push_back(cat(
           "  long long ", invocation(Number), "[", STENCILC_INVOCATION_WORDS,
           "] __attribute__((__cleanup__(stencilc_leave))) = {0};"));
@@ -209,6 +210,12 @@ private:
     return {cat(Steps, " = ", callOf(Number, true)),
             cat(Ran, " = ", Steps, " > 0 ? ", Number + 1, " : 0;"),
             cat(Verify, " = ", Steps, " < 0 ? ", Number + 1, " : 0;")};
+  }
+
+  /// See stencilc/replay.h.
+  std::string replayOf(size_t Number) const {
+    return cat(Exits, "[", CallSite.Versions[Number].Region.ExitValues.size(),
+               "]", memberFor(Type::Pointer));
   }
 
   std::string parameterSlot(const Version &Chosen, size_t Number) const {
@@ -305,6 +312,11 @@ private:
     std::vector<Expr> Results;
     for (const Replacement &Each : Chosen.Replacements) {
       Results.push_back(Each.Value);
+      for (const HostAction &Action : Each.Actions) {
+        Results.push_back(Action.Condition);
+        Results.insert(Results.end(), Action.Values.begin(),
+                       Action.Values.end());
+      }
       for (const WriteBack &Write : Each.Writes)
         Results.push_back(Write.Value);
     }
@@ -398,6 +410,11 @@ private:
       if (!CallSite.Versions[Number].Reexecutes)
         continue;
       Lines Body = {Steps + "--; /* This step's sweeps have run already. */"};
+      if (CallSite.Versions[Number].Replays) {
+        Into.Declarations.insert("void stencilc_replay(void *, void *);\n");
+        Body.push_back(
+            cat("stencilc_replay(", replayOf(Number), ", ", Exits, ");"));
+      }
       append(Body, passParameters(CallSite.Versions[Number], true));
       Branches.push_back(
           {cat(Ran, " == ", Number + 1, " && ", Steps, " > 1"), Body});
@@ -464,12 +481,32 @@ private:
                : Call;
   }
 
+  std::string spelled(const Version &Chosen, const HostAction &Action) {
+    if (Action.Text[0].starts_with("(void)stencilc_"))
+      Into.Declarations.insert(
+          "int stencilc_fprintf(void *, const char *, ...),"
+          " stencilc_fflush(void *);\n");
+    std::string Text = Action.Text[0];
+    for (size_t Place = 0; Place < Action.Values.size(); ++Place)
+      Text += valueOf(Chosen, Action.Values[Place]) + Action.Text[Place + 1];
+    return Action.Condition ? cat("(", valueOf(Chosen, Action.Condition),
+                                  " != 0 ? ", Text, " : (void)0)")
+                            : Text;
+  }
+
   /// The expressions that stand for a statement which the entry has run.
   Lines standIn(size_t Number, const Replacement &Each, const char *End) {
     Names.Offset = Each.Site.Text.Begin;
     Names.Where = Each.Where;
     Lines Text = assignments(CallSite.Versions[Number], Each.Writes, End,
                              Each.ByOneThread);
+    for (const HostAction &Action : Each.Actions)
+      Text.push_back(spelled(CallSite.Versions[Number], Action) + End);
+    if (Each.Reveals) {
+      Into.Declarations.insert("void stencilc_reveal(void *, int);\n");
+      Text.push_back(cat("stencilc_reveal(", replayOf(Number), ", ",
+                         *Each.Reveals, ")", End));
+    }
     if (Each.IsLast)
       Text.push_back(resume(Number) + End);
     return Team ? TeamMeeting::synchronised(Text) : Text;
