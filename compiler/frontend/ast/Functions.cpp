@@ -3,6 +3,7 @@
 #include "frontend/ast/Exits.h"
 #include "frontend/ast/Lowering.h"
 #include "frontend/ast/Templates.h"
+#include "frontend/source/LocalStatics.h"
 #include "frontend/source/Refusals.h"
 
 #include "clang/AST/ASTLambda.h"
@@ -25,6 +26,38 @@ static std::vector<const Stmt *> enclosing(const Stmt *Inner,
       return Chain;
     }
   return {};
+}
+
+/// The statement in a block of `S` that declares `D`.
+static const Stmt *declaringStatement(const VarDecl &D, const Stmt &S) {
+  for (const Stmt *Child : S.children()) {
+    const auto *Group = dyn_cast_or_null<DeclStmt>(Child);
+    if (Group && llvm::is_contained(Group->decls(), &D))
+      return isa<CompoundStmt>(S) ? Group : nullptr;
+    if (const Stmt *Inner = Child ? declaringStatement(D, *Child) : nullptr)
+      return Inner;
+  }
+  return nullptr;
+}
+
+/// Notes where each of the function's static variables is declared, if the
+/// program has only one copy of that declaration.
+static void locateStatics(const FunctionDecl &F, const std::string &Path,
+                          const Directives &Preprocessed,
+                          const std::map<const Decl *, Variable *> &Statics) {
+  if (isInstantiated(F) || (F.isInlined() && F.isExternallyVisible()))
+    return;
+  for (const Decl *D : F.decls()) {
+    const auto *Static = dyn_cast<VarDecl>(D);
+    const auto Known = Statics.find(D);
+    if (!Static || !Static->isStaticLocal() || Static->isExternallyVisible() ||
+        Known == Statics.end() || Known->second->IsThreadLocal)
+      continue;
+    if (const Stmt *Group = declaringStatement(*Static, *F.getBody()))
+      if (const auto Site =
+              siteOf(Preprocessed, Group->getSourceRange(), false))
+        setDeclarationEnd(*Known->second, Path, Site->Text.End);
+  }
 }
 
 /// Why the loop cannot be optimised, whatever its body holds.
@@ -119,6 +152,7 @@ SourceLoop Lowering::loop(const Stmt &Loop, const FunctionDecl &Within) {
                dataExitsOf(*S, Context);
       });
   Lowered.Loop = statement(&Loop);
+  locateStatics(Within, Path, Preprocessed, Statics);
   if (Own)
     Shared.Instantiations[Lowered.Loop] = *Own;
   // A function's body gets only chains, which hold no labels.
@@ -186,6 +220,8 @@ void Lowering::define(const FunctionDecl &Definition, Function &Into) {
                       Init->getMember()->getType(), Init->getInit())
                 : opaque("unsupported-code", "a base class is constructed"));
   Parts.push_back(statement(Definition.getBody()));
+  if (Definition.getBody())
+    locateStatics(Definition, Path, Preprocessed, Statics);
   Into.Body = make(Form::Block, ir::Type::I32, Parts);
 }
 

@@ -2,6 +2,7 @@
 
 #include "frontend/eval/Names.h"
 #include "frontend/rewrite/Linkage.h"
+#include "frontend/source/LocalStatics.h"
 #include "ir/Text.h"
 
 #include "llvm/Support/xxhash.h"
@@ -185,11 +186,39 @@ bool Speller::isVisible(const Variable &Var) const {
           }));
 }
 
+/// A function's static variable has no name outside its block. So a pointer to
+/// it is declared there, in a section of its own, whose bounds the linker
+/// names.
+std::string Speller::localStaticAddress(const Variable &Var, size_t End) {
+  const bool IsOurs = Var.StaticIn == File.Path;
+  const std::string Section =
+      uniqueName("stencilc_static", cat(IsOurs ? File.Identity : Var.StaticIn,
+                                        " ", Var.GlobalName));
+  const Edit Pointer = {End, 0,
+                        cat(" static const volatile void *const ", Section,
+                            " __attribute__((__used__, __section__(\"", Section,
+                            "\"))) = &", Var.Name, ";")};
+  if (IsOurs)
+    Into.Edits.push_back(Pointer);
+  else
+    Into.Exports[Var.StaticIn].insert(Pointer);
+  for (const char *Bound : {"__start_", "__stop_"})
+    Into.Declarations.insert(cat("extern char *const ", Bound, Section,
+                                 "[] __attribute__((__weak__, "
+                                 "__visibility__(\"hidden\")));\n"));
+  Imports.insert(cat("(unsigned long)__stop_", Section,
+                     " - (unsigned long)__start_", Section,
+                     " == sizeof(char *)"));
+  return cat("__start_", Section, "[0]");
+}
+
 /// A variable at file scope that has no name here is reached through a function
 /// at the end of its file, or by its name for the linker.
 std::string Speller::globalAddress(const Variable &Var) {
   if (Var.Code)
     return codeAddress(Var.GlobalName, Into);
+  if (const auto End = declarationEndOf(Var); End && !Var.IsReference)
+    return localStaticAddress(Var, *End);
   if (Var.GlobalName.empty() || Var.IsReference)
     refuse("hidden-variable", Where, "'" + Var.Name + "' cannot be named here");
   const bool IsOurs =

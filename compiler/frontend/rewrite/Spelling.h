@@ -45,7 +45,7 @@ public:
   bool UsesKnownPage = false;
   size_t Offset = 0;  ///< Where the text will stand.
   ir::Location Where; ///< For refusals.
-  /// Functions that another file may fail to provide.
+  /// Tests that the program has the means to reach other files' variables.
   std::set<std::string> Imports;
   std::map<size_t, Edit> Captures; ///< The capture lists to write out.
 
@@ -58,6 +58,7 @@ private:
   void addExistence(Expr Symbol, std::vector<std::string> &Tests);
   std::string storage(Expr Scalar);
   std::string address(Expr Root);
+  std::string localStaticAddress(const Variable &Var, size_t End);
   std::string globalAddress(const Variable &Var);
 
   const SymbolTable &Symbols;

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from generator import linking
 from generator.choices import Choices
 from generator.dialect import Dialect
 from generator.program import Program, files
@@ -30,7 +31,7 @@ class Build:
     sanitize: bool
     route: str
     """tool: stencilc, and then the compiler. driver: stencil-cc. apart: that, file by file.
-    retuned: that, with another macro for the second file."""
+    retuned: that, with another macro for the second file. Or one of `linking.ROUTES`."""
 
     @property
     def flags(self) -> list[str]:
@@ -63,7 +64,7 @@ def choose_build(
         options.append(f"-DSTENCILC_VECTOR_BYTES={c.pick('width', 16, 32, 64)}")
     if c.chance("wraps", 0.1):
         options.append("-fwrapv")
-    routes = {"tool": 12, "driver": 4, "apart": 3, "retuned": 1}
+    routes = {"tool": 12, "driver": 4, "apart": 3, "retuned": 1} | linking.ROUTES
     route = "tool" if sanitize else c.weighted("route", routes)
     return Build(compiler, level, c.pick("target", *targets), tuple(options), sanitize, route)
 
@@ -139,7 +140,9 @@ class Builder:
             options += ["-o", f"text{self.dialect.suffix}", "--kernels=kernels.c"]
         tool = str(self.stencilc.prefix / "bin/stencilc")
         report = self.step("stencilc", tool, self.main, *options, "--", *self.build.flags)
-        return sorted(json.loads(report)["regions"], key=lambda region: region["line"])
+        # The instantiations of a template share a line. The first is the one that runs.
+        by_line = {region["line"]: region for region in reversed(json.loads(report)["regions"])}
+        return [by_line[line] for line in sorted(by_line)]
 
     def compile_generated(self, has_kernels: bool) -> None:
         build = self.build
@@ -160,10 +163,17 @@ class Builder:
         cc = [str(driver), *build.flags, build.level]
         settings = {"STENCILC_CXX" if cxx else "STENCILC_CC": self.compiler}
         inputs = [self.main, *self.parts]
-        if build.route in ("apart", "retuned"):
+        if build.route in linking.ROUTES:
+            inputs = linking.objects(
+                build.route,
+                self.folder,
+                inputs,
+                cc,
+                lambda words: self.step("compile", *words, **settings),
+            )
+        elif build.route != "driver":
             inputs = ["main.o", *self.compile_parts("compile", cc, **settings)]
-            others = [f"-Xstencilc=--with={name}" for name in self.parts]
-            self.step("compile", *cc, *others, "-c", self.main, **settings)
+            self.step("compile", *cc, "-c", self.main, **settings)
         inputs.append(self.stencilc.harness(build))
         self.step("compile", *cc, *inputs, "-lm", "-o", "ours", **settings)
 
