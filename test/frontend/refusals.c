@@ -30,7 +30,7 @@ void control_flow(double *u, int n, int steps) {
 }
 
 static void drive(double *u, int n) {
-  static double time;
+  static _Thread_local double time;
   time += 0.001;
   for (int i = 1; i < n - 1; i++)
     u[i] = time + u[i - 1] + u[i + 1];
