@@ -56,6 +56,7 @@ struct For {
     Ascending,
     Descending,  ///< From End - 1 down to Begin.
     Independent, ///< The C compiler may run iterations side by side.
+    Narrow,      ///< The same, but four at a time, for a short row.
     /// Vectors that together cover [Begin, End) and may overlap. `alignRows`
     /// replaces it.
     Overlapping,

@@ -123,9 +123,6 @@ static inline __attribute__((__always_inline__)) void stencilc_run_stage(
   kernel(&own, &work);
 }
 
-/* No compiler vectorises a loop that holds this. */
-#define STENCILC_STAY_SCALAR() __asm__ volatile("")
-
 /* Hides that a counter counts. A compiler would otherwise keep every address in
  * the loop as a running sum, far more of them than it has registers. */
 static inline long long stencilc_opaque(long long counter) {
@@ -133,9 +130,11 @@ static inline long long stencilc_opaque(long long counter) {
   return counter;
 }
 
-/* STENCILC_INDEPENDENT precedes a loop that the C compiler should vectorise. */
+/* STENCILC_INDEPENDENT precedes a loop that the C compiler should vectorise, and
+ * STENCILC_NARROW one that is too short for full vectors. */
 #ifdef _OPENMP
 #define STENCILC_INDEPENDENT _Pragma("omp simd")
+#define STENCILC_NARROW _Pragma("omp simd simdlen(4)")
 
 #define STENCILC_OMP(name, parameters)                                         \
   STENCILC_IMPORT(int, stencilc_##name, parameters, #name)
@@ -175,6 +174,7 @@ static inline void stencilc_run_team(int threads, void (*work)(void *),
 }
 #else
 #define STENCILC_INDEPENDENT
+#define STENCILC_NARROW
 #define STENCILC_OPENMP 0
 
 static inline int stencilc_max_threads(void) { return 1; }

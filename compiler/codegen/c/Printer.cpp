@@ -123,6 +123,8 @@ public:
       line(ir::cat("#pragma GCC unroll ", S.Unroll));
     if (S.Kind == For::Form::Independent)
       line("STENCILC_INDEPENDENT");
+    if (S.Kind == For::Form::Narrow)
+      line("STENCILC_NARROW");
     const size_t Outer = Variables.enter();
     const std::string X = Variables.declare(S.Counter);
     const bool Descends = S.Kind == For::Form::Descending;

@@ -6,6 +6,7 @@
 #include "plan/Findings.h"
 
 #include <algorithm>
+#include <functional>
 
 namespace stencilc::codegen {
 
@@ -36,12 +37,26 @@ shapesForTimeLoop(const ir::Region &R, const plan::Descriptor &D) {
   return Shapes;
 }
 
-/// A stage as plain loops, which the C compiler is to inline and to leave
-/// scalar: on a short row, choosing among vector loops costs more than they
-/// save.
-static Expr defineInlineStage(Module &Out, const plan::Plan &P, size_t Number,
+/// Conditions, edge rules and dependences along a row are left to scalar code.
+static bool suitsNarrowVectors(const ir::Stage &S,
+                               const plan::KernelShape &Shape,
+                               unsigned ParallelAxes) {
+  return Shape.Kind == plan::KernelShape::Form::Vectors &&
+         (ParallelAxes >> Shape.Order.back().Axis & 1) &&
+         Shape.Inside.Lo.empty() && Shape.Inside.Hi.empty() &&
+         std::ranges::none_of(S.Stores, std::identity(), &ir::Store::Condition) &&
+         std::ranges::none_of(ir::nodesOf(ir::expressionsOf(S)), [](ir::Expr N) {
+           return N->Kind == ir::Op::Select;
+         });
+}
+
+/// A stage as plain loops, which the C compiler is to inline. On a short row,
+/// choosing among several vector loops would cost more than they save.
+static Expr defineInlineStage(Module &Out, const plan::Plan &P, const plan::Descriptor &D, size_t Number,
                               plan::KernelShape Shape) {
   const ir::Region &R = P.Analyses->Divisions.Inverted;
+  const bool IsNarrow = suitsNarrowVectors(R.Stages[Number], Shape,
+                                           D.Stages[Number].parallel_axes);
   Shape.Kind = plan::KernelShape::Form::Scalar;
   Function F = lowerStage({R, R.Stages[Number], Shape},
                           ir::cat("stage", Number, "_inline"))
@@ -49,8 +64,9 @@ static Expr defineInlineStage(Module &Out, const plan::Plan &P, size_t Number,
   F.Kind = Function::Linkage::Static;
   F.Description = ir::cat("Stage ", Number, " again, for the function below.");
   forEach<For>(F.Body, [&](For &Loop) {
-    if (Loop.Axis == Shape.Order.back().Axis)
-      Loop.Body.emplace_back(Evaluate{intrinsic("STENCILC_STAY_SCALAR", {})});
+    if (IsNarrow && Loop.Axis == Shape.Order.back().Axis &&
+        Loop.Kind == For::Form::Ascending)
+      Loop.Kind = For::Form::Narrow;
   });
   Out.emplace_back(F);
   return F.Name;
@@ -76,7 +92,7 @@ static Expr defineTimeLoop(Module &Out, const plan::Plan &P,
   for (size_t Number = 0; Number < Shapes.size(); ++Number) {
     std::vector<Expr> Arguments = Tables;
     Arguments.insert(Arguments.begin(),
-                     {defineInlineStage(Out, P, Number, Shapes[Number]),
+                     {defineInlineStage(Out, P, D, Number, Shapes[Number]),
                       integer(Number), Steps.Counter});
     Steps.Body.emplace_back(
         Evaluate{intrinsic("stencilc_run_stage", Arguments)});
