@@ -130,8 +130,8 @@ static inline long long stencilc_opaque(long long counter) {
   return counter;
 }
 
-/* STENCILC_INDEPENDENT precedes a loop that the C compiler should vectorise, and
- * STENCILC_NARROW one that is too short for full vectors. */
+/* STENCILC_INDEPENDENT precedes a loop that the C compiler should vectorise,
+ * and STENCILC_NARROW one that is too short for full vectors. */
 #ifdef _OPENMP
 #define STENCILC_INDEPENDENT _Pragma("omp simd")
 #define STENCILC_NARROW _Pragma("omp simd simdlen(4)")

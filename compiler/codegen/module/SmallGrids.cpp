@@ -44,15 +44,17 @@ static bool suitsNarrowVectors(const ir::Stage &S,
   return Shape.Kind == plan::KernelShape::Form::Vectors &&
          (ParallelAxes >> Shape.Order.back().Axis & 1) &&
          Shape.Inside.Lo.empty() && Shape.Inside.Hi.empty() &&
-         std::ranges::none_of(S.Stores, std::identity(), &ir::Store::Condition) &&
-         std::ranges::none_of(ir::nodesOf(ir::expressionsOf(S)), [](ir::Expr N) {
-           return N->Kind == ir::Op::Select;
-         });
+         std::ranges::none_of(S.Stores, std::identity(),
+                              &ir::Store::Condition) &&
+         std::ranges::none_of(
+             ir::nodesOf(ir::expressionsOf(S)),
+             [](ir::Expr N) { return N->Kind == ir::Op::Select; });
 }
 
 /// A stage as plain loops, which the C compiler is to inline. On a short row,
 /// choosing among several vector loops would cost more than they save.
-static Expr defineInlineStage(Module &Out, const plan::Plan &P, const plan::Descriptor &D, size_t Number,
+static Expr defineInlineStage(Module &Out, const plan::Plan &P,
+                              const plan::Descriptor &D, size_t Number,
                               plan::KernelShape Shape) {
   const ir::Region &R = P.Analyses->Divisions.Inverted;
   const bool IsNarrow = suitsNarrowVectors(R.Stages[Number], Shape,
