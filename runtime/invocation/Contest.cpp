@@ -67,9 +67,19 @@ void Contest::startRound() {
   enter(Phase::Timing, SamplesInPhase);
 }
 
+/// Before the first probe, twice the runtime's best stands for the loop's time.
+double Contest::lostToStalls() {
+  constexpr double Tolerated = 1.05;
+  const double AsWritten = best(Contender::AsWritten);
+  const double Allowed = std::isfinite(AsWritten)
+                             ? Tolerated * AsWritten
+                             : 2 * best(Contender::Predicted);
+  return WatchedTime - Allowed * static_cast<double>(WatchedSteps);
+}
+
 void Contest::restartForStalls() {
   const double Mean = WatchedTime / static_cast<double>(WatchedSteps);
-  const double Lost = WatchedTime - best(Contender::AsWritten) * WatchedSteps;
+  const double Lost = lostToStalls();
   startRound();
   best(Contender::Predicted) = Mean;
   Spent = Lost;
@@ -78,13 +88,11 @@ void Contest::restartForStalls() {
 }
 
 void Contest::ranWatched(Int Steps, double Seconds) {
-  constexpr double Tolerated = 1.05;
   Done += Steps;
   WatchedSteps += Steps;
   WatchedTime += Seconds / Estimate;
-  if ((WatchedTime - Tolerated * best(Contender::AsWritten) * WatchedSteps) *
-          Estimate >
-      NoticeableSeconds)
+  if (Done >= StepsForAnUrgentProbe &&
+      lostToStalls() * Estimate > NoticeableSeconds)
     restartForStalls();
 }
 
@@ -147,7 +155,7 @@ Turn Contest::settledTurn(Int Ahead) {
   return {.Runs = Winner,
           .Steps = NextRound - Done,
           .IsWatched = Winner == Contender::Predicted && Batches.Threaded &&
-                       std::isfinite(best(Contender::AsWritten))};
+                       !Batches.Skipped};
 }
 
 Turn Contest::next(double NewEstimate, Int Ahead) {

@@ -72,6 +72,7 @@ private:
   void addSample(Int Steps, double Seconds);
   void enter(Phase Next, int Samples);
   void startRound();
+  double lostToStalls();
   void restartForStalls();
   void endPhase(Int Ahead);
   void decideOnProbes(Int Ahead);

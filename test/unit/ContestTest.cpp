@@ -102,6 +102,14 @@ TEST(Contest, ColdSamplesDoNotDecide) {
   EXPECT_LT(R.run(1000), 1.05 * 1000 * 1e-3);
 }
 
+TEST(Contest, StallsBringTheFirstProbeForward) {
+  SimulatedRegion R{1e-3, 2e-3, 2.5e-3, {1e-3, false, true}, 1};
+  R.Stall = [](Int Batch) { return Batch % 2 ? 8e-3 : 0; };
+  EXPECT_LT(R.run(40), 40 * 3.2e-3);
+  ASSERT_FALSE(R.Probes.empty());
+  EXPECT_EQ(R.Probes[0], StepsForAnUrgentProbe);
+}
+
 TEST(Contest, ATeamThatStallsGivesWayToOneThread) {
   SimulatedRegion R{10e-6, 15e-6, 20e-6, {10e-6, false, true}, 1};
   R.Stall = [](Int Batch) { return Batch % 50 == 49 ? 4e-3 : 0; };
