@@ -33,7 +33,7 @@ static void drive(double *u, int n) {
   static _Thread_local double time;
   time += 0.001;
   for (int i = 1; i < n - 1; i++)
-    u[i] = time + u[i - 1] + u[i + 1];
+    u[i] += time;
 }
 void hidden_variable(double *u, int n, int steps) {
   // CHECK: :[[@LINE+3]]:3: warning: stencil left as written: 'time' cannot be named here [hidden-variable]

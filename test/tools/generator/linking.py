@@ -1,9 +1,7 @@
-"""Ways to build a program whose loop is optimised at link time, in a header or in a template."""
+"""Ways to build a program whose loop is optimised at link time, or in an included file."""
 
 from collections.abc import Callable
 from pathlib import Path
-
-from generator.choices import Choices
 
 ROUTES = {"archived": 1, "merged": 1, "included": 1, "edited": 1}
 """Routes through stencil-cc, with their weights. See `objects`."""
@@ -36,11 +34,3 @@ def objects(
         made.append("unused.o")
     run(["ar", "rcs", "libunits.a", *made[1:]])
     return [made[0], "libunits.a"]
-
-
-def in_lambda(c: Choices, text: str) -> str:
-    """Runs the text in a lambda. A generic one may have an instantiation that never runs."""
-    if not c.chance("generic", 0.5):
-        return f"auto solve = [&] {{\n{text}\n}};\nsolve();"
-    second = "\nif (count < 0)\nsolve(0.5f);" * c.chance("second", 0.7)
-    return f"auto solve = [&](auto tag) {{\n(void)tag;\n{text}\n}};\nsolve(1);{second}"
