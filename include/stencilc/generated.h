@@ -66,7 +66,7 @@
 #include "threads.h"
 #include "vector.h"
 
-/* Thousands of these stores in one function would take minutes to optimise. */
+/* Thousands of these stores in one function would be slow to optimise. */
 static __attribute__((__noinline__, __unused__)) void
 stencilc_set_range(struct stencilc_box *box, int axis, long long lo,
                    long long hi) {
