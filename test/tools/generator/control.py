@@ -65,6 +65,8 @@ class Convergence:
     """For the loop's head."""
     statement: str = ""
     """Or for the end of its body."""
+    at_top: str = ""
+    """Or for its start."""
 
 
 def choose_convergence(c: Choices, w: World) -> Convergence | None:
@@ -77,12 +79,19 @@ def choose_convergence(c: Choices, w: World) -> Convergence | None:
     kind = result.kind if is_real(result.kind) else "double"
     limit = w.scope.declare("limit", f"{kind} @", "stopping_limit()")
     value = aliases.scalar(c, w, result.text, result.kind, 0.04)
-    form = c.weighted("form", {"head": 4, "break": 3, "sometimes": 1})
+    form = c.weighted("form", {"head": 4, "break": 3, "sometimes": 1, "flag": 1.5, "top": 1.5})
     if form == "head":
         if not result.is_running:
             w.scope.setup.append(f"{result.text} = {0 if rises else 1000000};")
         return Convergence(result, rises, f" && {value} {'<' if rises else '>'} {limit}")
     test = f"{value} {'>=' if rises else '<='} {limit}"
+    if form in ("flag", "top"):
+        done = w.scope.scalar("done", "int", "0")
+        spellings = [f"if ({test})\n{done} = 1;", f"{done} = {test};", f"{done} |= {test};"]
+        sets = c.pick("sets", *spellings)
+        if form == "flag":
+            return Convergence(result, rises, f" && !{done}", sets)
+        return Convergence(result, rises, statement=sets, at_top=f"if ({done})\nbreak;")
     if form == "sometimes":
         test = f"{sometimes(c, w)} && {test}"
     return Convergence(result, rises, statement=f"if ({test})\nbreak;")

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from generator import aliases, chains, control, functions, hazards, host, long_steps, shared_steps, stages, storage
 from generator.choices import Choices
 from generator.control import Convergence
+from generator.effects import EFFECTS
 from generator.dialect import Dialect, dialect_of
 from generator.idioms import IDIOMS
 from generator.lifetimes import LIFETIMES, in_most_steps
@@ -155,6 +156,10 @@ def step_text(c: Choices, w: World, raises: bool) -> str:
         e = c / f"host{number}"
         if e.chance("present", 0.2 if w.linear else 0.4):
             extras[e.pick("place", 2, 2, 2, 0, 1)].append(host.statement(e, w))
+    for number in range(2):
+        e = c / f"effect{number}"
+        if e.chance("present", 0.04 if w.linear else 0.15):
+            extras[e.pick("place", 2, 1, 0)].append(e.weighted("kind", EFFECTS)(e, w))
     if "clock" in w.scope.variables:
         clock = aliases.scalar(c / "tick", w, "$clock", "double", 0.05)
         extras[c.pick("tick", 2, 0, 1)].append(f"{clock} += 0.125;")
@@ -273,7 +278,7 @@ def generate(
     body = shared_steps.step_text(c / "shared", w) if is_shared else step_text(c, w, raises)
     convergence = control.choose_convergence(c / "convergence", w)
     if convergence:
-        body = f"{body}\n{convergence.statement}".strip()
+        body = f"{convergence.at_top}\n{body}\n{convergence.statement}".strip()
     if loop.declares_counter:
         scope.setup.remove(("t",))
     cases = choose_cases(c / "cases", w)
