@@ -4,6 +4,7 @@
 #include "frontend/model/Sizes.h"
 
 #include <algorithm>
+#include <bit>
 
 namespace stencilc::frontend {
 namespace {
@@ -170,7 +171,8 @@ private:
   std::vector<Polynomial> Checks; ///< For the last sample's polynomials.
 };
 
-/// The reads of integers that nothing writes, in the subscripts of grids.
+/// The reads of integers that nothing writes, in the subscripts of arrays that
+/// are written or have several axes.
 ExprSet readsInSubscripts(const Trace &Step, Recurrences &Evolution,
                           SymbolTable &Symbols) {
   std::vector<Expr> Addresses;
@@ -179,7 +181,8 @@ ExprSet readsInSubscripts(const Trace &Step, Recurrences &Evolution,
   for (Expr Part : ir::nodesOf(expressionsOf(Step)))
     if (Part->Kind == Op::Lookup &&
         Symbols.depends(Part->Operands[0]) & OnRead &&
-        Evolution.isWritten(Evolution.resolve(Part->Operands[0])))
+        (std::popcount(Symbols.depends(Part) & OnCounters) > 1 ||
+         Evolution.isWritten(Evolution.resolve(Part->Operands[0]))))
       Addresses.push_back(Part->Operands[0]);
   ExprSet Reads;
   for (Expr Part : ir::nodesOf(Addresses))
