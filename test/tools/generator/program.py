@@ -8,6 +8,7 @@ from generator.choices import Choices
 from generator.control import Convergence
 from generator.effects import EFFECTS
 from generator.dialect import Dialect, dialect_of
+from generator.facts import FACTS
 from generator.idioms import IDIOMS
 from generator.lifetimes import LIFETIMES, in_most_steps
 from generator.near_misses import NEAR_MISSES
@@ -145,7 +146,7 @@ def step_text(c: Choices, w: World, raises: bool) -> str:
     for number in range(2):
         e = c / f"stage{number}"
         if e.chance("present", 0.2 if w.linear else 0.3):
-            makers = stages.STAGES | SPELLINGS | IDIOMS | POINTS | LIFETIMES | {hazards.quotient: 2}
+            makers = stages.STAGES | SPELLINGS | IDIOMS | FACTS | POINTS | LIFETIMES | {hazards.quotient: 2}
             maker = stages.walls if w.linear else e.weighted("kind", makers)
             extras[e.pick("place", 1, 0, 1, 2)].append(part(e, maker(e, w)))
         e = c / f"control{number}"
