@@ -146,7 +146,8 @@ def step_text(c: Choices, w: World, raises: bool) -> str:
     for number in range(2):
         e = c / f"stage{number}"
         if e.chance("present", 0.2 if w.linear else 0.3):
-            makers = stages.STAGES | SPELLINGS | IDIOMS | FACTS | POINTS | LIFETIMES | {hazards.quotient: 2}
+            makers = stages.STAGES | SPELLINGS | IDIOMS | FACTS | POINTS | LIFETIMES
+            makers |= {hazards.quotient: 2}
             maker = stages.walls if w.linear else e.weighted("kind", makers)
             extras[e.pick("place", 1, 0, 1, 2)].append(part(e, maker(e, w)))
         e = c / f"control{number}"
