@@ -8,10 +8,8 @@
 #include <thread>
 #include <utility>
 
-namespace stencilc::test {
+namespace stencilc::runtime {
 namespace {
-
-using namespace runtime;
 
 constexpr int MostLinks = 12, ChainBuffers = 5, Margin = 8;
 
@@ -195,4 +193,4 @@ TEST(Chains, TilesGiveWhatSweepsGive) {
 }
 
 } // namespace
-} // namespace stencilc::test
+} // namespace stencilc::runtime

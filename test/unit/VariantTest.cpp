@@ -115,7 +115,7 @@ struct CountingLoop {
     };
     Region.accesses = {1, &Store, 0, nullptr};
     Region.control.steps = [](const stencilc_block *) { return Steps; };
-    Region.tiling = {2, Hyperplanes, {}, 0};
+    Region.tiling = {2, Hyperplanes, {}, 0, 0};
     Region.request = {Strategy, {4, 256}, 0};
     Region.threads = {team, [] { return 4; }, &NoTeam};
 

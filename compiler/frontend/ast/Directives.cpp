@@ -277,6 +277,7 @@ std::optional<size_t> endOf(const Directives &D, SourceLocation At) {
 size_t startOfStatement(const Directives &D, size_t After, size_t Token) {
   const StringRef Text = D.Flat.Text;
   std::vector<size_t> Starts = {Token};
+  const size_t Previous = After;
   for (const Conditional &C : D.Conditionals) {
     const auto First = offsetOf(D, C.Lines.front());
     if (!First || *First > Token || *offsetOf(D, C.Lines.back()) < After)
@@ -301,6 +302,19 @@ size_t startOfStatement(const Directives &D, size_t After, size_t Token) {
       Starts.push_back(Hash);
   }
   std::erase_if(Starts, [&](size_t At) { return At < After || At > Token; });
+  // A directive may end a conditional part that holds the previous statement.
+  for (const Pragma &P : D.Pragmas)
+    if (const size_t At = offsetOf(D, P.Range.getBegin()).value_or(Token);
+        P.Name == "omp" && Previous <= At && At < Token &&
+        llvm::none_of(
+            D.Conditionals,
+            [&](const Conditional &C) {
+              return llvm::any_of(C.Lines, [&](SourceLocation Line) {
+                const size_t Offset = offsetOf(D, Line).value_or(Token);
+                return Previous <= Offset && Offset < At;
+              });
+            }))
+      Starts.push_back(At);
   return *std::ranges::min_element(Starts);
 }
 

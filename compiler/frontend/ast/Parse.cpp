@@ -315,7 +315,8 @@ private:
 } // namespace
 
 struct ParseCache {
-  std::map<std::string, std::shared_ptr<ClangAst>> ByKey;
+  /// Each is a ClangAst, which only this file can name.
+  std::map<std::string, std::shared_ptr<void>> ByKey;
 };
 
 std::shared_ptr<ParseCache> makeParseCache() {
@@ -325,12 +326,13 @@ std::shared_ptr<ParseCache> makeParseCache() {
 std::unique_ptr<TranslationUnit> parseUnit(const Source &From, bool IsMain,
                                            const Request &Input,
                                            Linker &Shared) {
-  std::shared_ptr<ClangAst> Own;
-  std::shared_ptr<ClangAst> &Ast =
+  std::shared_ptr<void> Own;
+  std::shared_ptr<void> &Ast =
       Input.Parsed ? Input.Parsed->ByKey[From.key()] : Own;
   if (!Ast)
     Ast = parseSource(From, Input.ColorDiagnostics);
-  return std::make_unique<ClangUnit>(Ast, From, IsMain, Shared);
+  return std::make_unique<ClangUnit>(std::static_pointer_cast<ClangAst>(Ast),
+                                     From, IsMain, Shared);
 }
 
 } // namespace stencilc::frontend

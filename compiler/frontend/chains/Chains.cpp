@@ -58,8 +58,8 @@ void ChainSearch::divide(const SourceLoop &Lowered) {
   const Place At{&Lowered,
                  &Symbols,
                  File.Loops[Owner].Clauses,
-                 Nesting.depthOf(Loop) > 2 ? Lines::MayBeEdges
-                                           : Lines::AreGrids,
+                 Nesting.depthOf(Loop) > 2 ? SingleAxis::MayBeEdge
+                                           : SingleAxis::IsGrid,
                  Loop.DataExits > 0 || Loop.InStoppingLoop,
                  Loop.CallsMayExit,
                  !File.Loops[Owner].Regions.empty()};
@@ -237,8 +237,8 @@ void ChainSearch::descend(const Node &Code, const Place &At) {
   Place Inner = At;
   if (Code.Kind == Node::Form::Loop) {
     Inner.HostMayStop |= Code.DataExits > 0;
-    if (Code.DataExits == 0 && At.Guess != Lines::AreGrids)
-      Inner.Guess = Lines::MayBeRows;
+    if (Code.DataExits == 0 && At.Guess != SingleAxis::IsGrid)
+      Inner.Guess = SingleAxis::MayBeRow;
   }
   for (const Node *Part : Code.Children)
     if (Part->IsStatement)
@@ -273,8 +273,8 @@ void ChainSearch::searchCalls(const Node &Code, const Place &At) {
   if (Nesting.depthOf(Code) == 0)
     return;
   Place Inner = At;
-  if (Code.Kind == Node::Form::Loop && At.Guess != Lines::AreGrids)
-    Inner.Guess = Lines::MayBeRows;
+  if (Code.Kind == Node::Form::Loop && At.Guess != SingleAxis::IsGrid)
+    Inner.Guess = SingleAxis::MayBeRow;
   for (const Node *Part :
        Code.InnerBlocks.empty() ? Code.Children : Code.InnerBlocks)
     searchCalls(*Part, Inner);
@@ -285,7 +285,7 @@ void ChainSearch::searchCalls(const Node &Code, const Place &At) {
 }
 
 void ChainSearch::searchBody(Function &Callee, const Place &At) {
-  if (Nesting.depthOf(Callee) <= (At.Guess == Lines::MayBeRows ? 1 : 0))
+  if (Nesting.depthOf(Callee) <= (At.Guess == SingleAxis::MayBeRow ? 1 : 0))
     return;
   if (Refer(Callee)) {
     Found.Refers = true;

@@ -22,7 +22,7 @@ struct Place {
   const SourceLoop *Text = nullptr; ///< The marked loop, or a function's body.
   SymbolTable *Symbols = nullptr;
   std::vector<Clause> Clauses{};
-  Lines Guess = Lines::MayBeEdges;
+  SingleAxis Guess = SingleAxis::MayBeEdge;
   /// See `ir::Region::HostMayStop` and `CalleeMayStop`.
   bool HostMayStop = false, CalleeMayStop = false;
   /// The code runs as written only when a longer chain round it has not run.

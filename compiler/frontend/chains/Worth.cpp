@@ -27,12 +27,12 @@ static bool isUnlikeBoundary(const ir::Region &, const ir::Stage &S) {
          ir::nodesOf(ir::expressionsOf(S)).size() > MostBoundaryOperations;
 }
 
-bool coversGrid(const CallSiteModel &Chain, Lines Guess) {
-  return Guess == Lines::AreGrids ||
+bool coversGrid(const CallSiteModel &Chain, SingleAxis Guess) {
+  return Guess == SingleAxis::IsGrid ||
          std::ranges::any_of(
              Chain.Versions,
              [](const Version &Each) { return Each.Region.Axes > 1; }) ||
-         (Guess == Lines::MayBeEdges && anyStage(Chain, isUnlikeBoundary));
+         (Guess == SingleAxis::MayBeEdge && anyStage(Chain, isUnlikeBoundary));
 }
 
 bool combinesCells(const CallSiteModel &Chain) {

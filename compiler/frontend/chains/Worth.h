@@ -7,14 +7,14 @@
 namespace stencilc::frontend {
 
 /// What the code round a chain suggests about a loop with one axis.
-enum class Lines {
-  AreGrids, ///< Nothing in the marked loop has more axes.
-  MayBeEdges,
-  MayBeRows, ///< It is reached from a counted loop, perhaps one over space.
+enum class SingleAxis {
+  IsGrid, ///< Nothing in the marked loop has more axes.
+  MayBeEdge,
+  MayBeRow, ///< It is reached from a counted loop, perhaps one over space.
 };
 
 /// False for a chain that seems to cover only a boundary or a row of the grid.
-bool coversGrid(const CallSiteModel &Chain, Lines Guess);
+bool coversGrid(const CallSiteModel &Chain, SingleAxis Guess);
 
 /// Whether some point combines several cells. Copies and fills alone do not
 /// make a loop count as optimised.

@@ -33,6 +33,8 @@ struct ReductionMatcher {
   /// For a flag: the one constant that the sweep may assign to it.
   Expr Flag = nullptr;
   bool FlagIsOred = false;
+  /// Branches share their parts, so the paths through them can be very many.
+  int VisitsLeft = 5000;
 
   bool uses(Expr E) const { return contains(E, Old); }
 
@@ -125,6 +127,8 @@ struct ReductionMatcher {
   bool read(Expr E, PathCondition When) {
     if (E == Old)
       return true;
+    if (--VisitsLeft < 0)
+      return false;
     if (ir::constantOf(E))
       return raise(E, false, When);
     if (!uses(E))

@@ -146,7 +146,7 @@ std::optional<Assumptions> assumeOff(const PathCondition &Switches,
   return Assumed.withSideExit(Switches.back(), Why);
 }
 
-static Polynomial extentOf(const NestLoop &Loop) {
+static Polynomial tripCountOf(const NestLoop &Loop) {
   const Polynomial Extent = Loop.Hi - Loop.Lo;
   return Extent.with(ir::step(), 0) - Extent.constantTerm();
 }
@@ -160,9 +160,10 @@ std::vector<Polynomial> sharedExtents(const std::vector<Nest> &Nests) {
   for (const NestLoop &Loop : Deepest)
     if (std::ranges::all_of(Nests, [&](const Nest &Other) {
           return Other.Loops.size() < Deepest.size() ||
-                 std::ranges::count(Other.Loops, extentOf(Loop), extentOf) > 0;
+                 std::ranges::count(Other.Loops, tripCountOf(Loop),
+                                    tripCountOf) > 0;
         }))
-      Shared.push_back(extentOf(Loop));
+      Shared.push_back(tripCountOf(Loop));
   return Shared;
 }
 
@@ -170,7 +171,7 @@ void allowEmpty(Nest &Changed, const std::vector<Polynomial> &Shared,
                 SymbolTable &Symbols) {
   if (!Changed.Enabled &&
       std::ranges::all_of(Changed.Loops, [&](const NestLoop &Loop) {
-        return std::ranges::count(Shared, extentOf(Loop)) > 0;
+        return std::ranges::count(Shared, tripCountOf(Loop)) > 0;
       }))
     return;
   PathCondition Tests;

@@ -3,11 +3,22 @@
 import re
 from dataclasses import dataclass, replace
 
-from generator import aliases, chains, control, functions, hazards, host, long_steps, shared_steps, stages, storage
+from generator import (
+    aliases,
+    chains,
+    control,
+    functions,
+    hazards,
+    host,
+    long_steps,
+    shared_steps,
+    stages,
+    storage,
+)
 from generator.choices import Choices
 from generator.control import Convergence
-from generator.effects import EFFECTS
 from generator.dialect import Dialect, dialect_of
+from generator.effects import EFFECTS
 from generator.facts import FACTS
 from generator.idioms import IDIOMS
 from generator.lifetimes import LIFETIMES, in_most_steps
