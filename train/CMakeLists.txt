@@ -13,7 +13,7 @@ target_link_libraries(
           ${LLVM_LIBRARY_DIR}/libLLVMDemangle.a ${CMAKE_DL_LIBS})
 # The kernels that it loads call its own entry, not the runtime's.
 foreach(symbol advance_v3 compare_integer swept hold resume leave
-               run_on_threads)
+               run_on_threads lent_threads)
   target_link_options(
     stencilc-train PRIVATE LINKER:--undefined=stencilc_${symbol}
     LINKER:--export-dynamic-symbol=stencilc_${symbol})

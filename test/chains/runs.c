@@ -47,7 +47,7 @@ int main(int argc, char **argv) {
     double *old = v;
     v = w, w = old;
     smooth(v, u, weight);
-    // CHECK: :[[@LINE+1]]:5: note: the barrier that ends it: {{.*}} [opaque-call]
+    // CHECK: :[[@LINE+1]]:5: note: the barrier that ends it: {{.*}} [unsupported-type]
     exchange(v);
     // The jump skips the last chain, which cannot have run ahead of it.
     if (t == 1)

@@ -99,7 +99,7 @@ void either(double *u, int n, int steps, int upwind) {
 // REFUSED:      outcome: refused: 'save' may have side effects [opaque-call]
 // REFUSED:      attempt 2: the time loop
 // REFUSED-NEXT:   unroll up to 32 trips
-// REFUSED:      attempt 4: the statement at line [[#@LINE+4]]
+// REFUSED:      attempt 1: the statements at line [[#@LINE+4]]
 void saved(double *u, int n, int steps) {
 #pragma stencil
   for (int t = 0; t < steps; t++) {

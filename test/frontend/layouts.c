@@ -19,8 +19,8 @@ void fields(struct Cell *u, struct Cell *v, int n, int steps) {
 // Here n is a row's length, and no radius to be tried from 1 to 8.
 void all_rows_at_once(double *u, double *v, int n, int steps) {
 #pragma stencil
+  // CHECK: :[[@LINE+1]]:{{.*}} 2-D stencil
   for (int t = 0; t < steps; t++) {
-    // CHECK: :[[@LINE+1]]:{{.*}} 1-D stencil
     for (int k = n; k < n * n - n; k++)
       v[k] = 0.25 * (u[k - 1] + u[k + 1] + u[k - n] + u[k + n]);
     double *old = u; u = v; v = old;

@@ -2,7 +2,8 @@
 // setting, and the arrays of an option that is off are null.
 // RUN: stencilc --dump-ir-after=model %s -o /dev/null -- %probe 2>&1 | FileCheck --check-prefix=MODEL %s
 // MODEL: stage {{.*}} if {{.*}}l->width > 0
-// MODEL-NOT: region line
+// The others are the chains that run if an option is on that is not modelled.
+// MODEL-NOT: region line {{.*}} steps {{[^1]}}
 // RUN: %same-as-plain --exact --strategy=partial-diamond --threads=1,3 --expect=tiled %s \
 // RUN:   -- 90 0 0 -- 90 63 6 -- 90 63 0 -- 90 21 4 -- 90 42 -3 -- 90 3 45
 // The code of these two options is not modelled, so they are assumed to be off.

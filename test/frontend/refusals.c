@@ -110,18 +110,18 @@ void opaque_call(double *u, int n, int steps) {
   for (int t = 0; t < steps; t++)
     for (int i = 1; i < n - 1; i++)
       // CHECK: :[[@LINE+2]]:36: warning: stencil left as written: 'rand' may have side effects [opaque-call]
-      // CHECK-NEXT: :[[@LINE+1]]:36: note: move it out of the sweep, or define it in a file that stencilc sees (--with=FILE)
+      // CHECK-NEXT: :[[@LINE+1]]:36: note: move it out of the sweep, or define it in a file that stencil-cc compiles and links
       u[i] = u[i - 1] + u[i + 1] + rand();
 }
 
 void openmp_team(double *u, double *v, int n, int steps) {
 #pragma omp parallel firstprivate(u, v)
   {
+    // CHECK: :[[@LINE+3]]:5: warning: stencil left as written: an OpenMP team runs this, and no 'omp for' divides every step [openmp-team]
+    // CHECK-NEXT: :[[@LINE+2]]:5: note: start the team inside the time loop, with 'omp parallel for' on each sweep
 #pragma stencil
     for (int t = 0; t < steps; t++) {
-      // CHECK: :[[@LINE+3]]:7: warning: stencil left as written: this is shared by an OpenMP team that runs the whole time loop [openmp-team]
-      // CHECK-NEXT: :[[@LINE+2]]:7: note: start the team inside the time loop, with 'omp parallel for' on each sweep
-#pragma omp for
+#pragma omp single
       for (int i = 1; i < n - 1; i++)
         v[i] = u[i - 1] + u[i + 1];
       SWAP(u, v);

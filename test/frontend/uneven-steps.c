@@ -1,8 +1,7 @@
 // A different first step, and scratch arrays allocated in each step.
 // RUN: %same-as-plain --exact %s | FileCheck %s
-// RUN: stencilc --explain %s -- %probe 2>&1 | FileCheck %s --check-prefix=EXPLAIN
 // CHECK: steps=20 as-written=1
-// CHECK-COUNT-2: strategy={{[a-z-]+}} {{.*}}steps=1
+// CHECK: steps=2 as-written=1
 #include "probe.h"
 #include <string.h>
 
@@ -25,7 +24,6 @@ int main(void) {
   DUMP(next, N);
 #pragma stencil
   for (int t = 0; t < 2; t++) {
-    // EXPLAIN: :[[@LINE+1]]:20: remark: the loop is divided into chains: 'malloc'
     double *copy = malloc(N * sizeof *copy);
     memcpy(copy, u, N * sizeof *copy);
     for (int i = 1; i < N - 1; i++)

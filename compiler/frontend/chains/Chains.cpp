@@ -15,7 +15,9 @@ bool mayDivide(const Node &Code, const MarkedLoop &Loop) {
     return C.Name == "strategy" && std::ranges::count(C.Arguments, "original");
   };
   // The grids of a loop that offloads its sweeps are on the device.
+  // An FPGA design streams whole steps.
   return isLoopStatement(Code) && Loop.Refused->Id != "offload" &&
+         !Loop.Refused->Id.starts_with("fpga-") &&
          std::ranges::none_of(Loop.Clauses, AsksForOriginal);
 }
 

@@ -80,6 +80,10 @@ TriagedStatement triage(const Node &Statement, SymbolTable &Symbols,
   TriagedStatement Result{&Statement};
   Result.MayGain = std::ranges::any_of(
       Step.Effects, [&](const Effect &Each) { return mayGain(Each, Step); });
+  if (!Result.MayGain && !Step.IndirectCalls.empty())
+    return {&Statement,
+            refusal("opaque-call", Statement.Where,
+                    "which function this calls is known only at run time")};
   Result.WasEvaluated = true;
   if (!Step.SideExits.empty())
     Result.SideExit = Step.SideExits[0].Why;

@@ -170,10 +170,17 @@ private:
   Expr compare(Expr E) {
     Expander Expand(Symbols);
     const auto Test = Expand.relation(E);
-    if (!Test || !Expand.Checks.empty())
+    if (!Test)
       return E;
     const Polynomial Value =
         Test->Kind == Op::GreaterEqual ? byRows(Test->Value) : Test->Value;
+    // Only a test of whole rows is worth a guard.
+    if (!std::ranges::all_of(Expand.Checks, [&](const Polynomial &Check) {
+          return Value != Test->Value && isLikelyNotNegative(Check);
+        }))
+      return E;
+    for (const Polynomial &Check : Expand.Checks)
+      Builder.require(Check, Points);
     return ir::binary(Test->Kind, Value.expr(), ir::integer(0));
   }
 

@@ -29,7 +29,7 @@ ir::RejectReason refusal(const std::string &Id, const ir::Location &Where,
                    "grid"},
       {"offload", "remove the offloading directive from this loop"},
       {"opaque-call", "move it out of the sweep, or define it in a file that "
-                      "stencilc sees (--with=FILE)"},
+                      "stencil-cc compiles and links"},
       {"openmp-clause", "use 'omp parallel for', with 'private' and "
                         "'reduction' clauses on scalars"},
       {"openmp-team", "start the team inside the time loop, with 'omp "
