@@ -26,8 +26,9 @@ int stencilc_reserve(void *Kept, unsigned long long Bytes, int IsVector) {
     return 0;
   auto *Spare = static_cast<stencilc_spare *>(Kept);
   if (Spare->first && Spare->is_vector == IsVector &&
-      (IsVector ? Spare->first + Bytes == Spare->last
-                : stencilc_block_holds(Spare->first, Bytes)))
+      (IsVector
+           ? Spare->first + Bytes == Spare->last && Spare->last == Spare->limit
+           : stencilc_block_holds(Spare->first, Bytes)))
     return 1;
   const int Error = errno;
   stencilc_release(Spare);

@@ -89,6 +89,27 @@ static void parts_kept(double *u, double *v) {
   DUMP_INT(large);
 }
 
+// The program looks at each thread's part.
+static void parts_shown(double *u, double *v) {
+  long parts[3] = {0};
+#pragma omp parallel num_threads(3)
+  {
+    long mine = 0;
+#pragma stencil
+    for (int t = 0; t < STEPS; t++) {
+      mine = 0;
+#pragma omp for schedule(static)
+      for (int i = 1; i < N - 1; i++) {
+        v[i] = u[i - 1] * u[i + 1] + 0.1;
+        mine += v[i] > 0;
+      }
+    }
+    parts[omp_get_thread_num()] = mine;
+  }
+  DUMP_INT(parts[0]);
+  DUMP_INT(parts[2]);
+}
+
 // The threads disagree on a parameter.
 static void own_weights(double *u, double *v) {
 #pragma omp parallel firstprivate(u, v) num_threads(3)
@@ -116,6 +137,7 @@ int main(void) {
   DUMP(u, N);
   partial_results(u, v);
   parts_kept(u, v);
+  parts_shown(u, v);
   own_weights(u, v);
   DUMP(u, N);
   DUMP(v, N);

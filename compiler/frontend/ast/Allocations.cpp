@@ -138,10 +138,20 @@ Node *Lowering::allocateVector(Node *Target, Node *Bytes, QualType T) {
   Allocation->AllocatesVector = true;
   // The spare was sized for the first step of a batch, and may be another
   // vector's block by now.
+  const auto Member = [&](int64_t Number) {
+    Node *Offset = constant(Number * ir::sizeOf(Pointer));
+    return make(Form::Load, Pointer,
+                {binary(ir::Op::Add, valueOf(Spare), Offset)});
+  };
+  Node *Differs = make(
+      Form::If, ir::Type::I32,
+      {binary(ir::Op::NotEqual, vectorBytes(valueOf(Spare)), Bytes),
+       constant(1, ir::Type::I32),
+       convert(binary(ir::Op::NotEqual, Member(1), Member(2)), Context.IntTy)});
   return sequence(
       {declare(Spare, {Allocation}),
        make(Form::If, ir::Type::I32,
-            {binary(ir::Op::NotEqual, vectorBytes(valueOf(Spare)), Bytes),
+            {Differs,
              opaque("scratch-array", "the size of this vector changes"),
              sequence({})}),
        objects(Form::Copy, Target, valueOf(Spare), T)});

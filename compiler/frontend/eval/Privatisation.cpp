@@ -68,6 +68,9 @@ public:
     const std::vector<Effect> Copies =
         Own.Depth == 0 ? copiesOut() : std::vector<Effect>();
     moveAccesses();
+    for (Expr Name = Root; Name && Symbols.symbol(Name);
+         Name = Symbols.symbol(Name)->Root)
+      Step.Unaliased.insert(Name);
     Step.Effects.insert(Step.Effects.end(), Copies.begin(), Copies.end());
   }
 

@@ -200,6 +200,9 @@ struct Trace {
   ExprSet Certain, CertainInSweeps;
   /// The tests outside any sweep whose two arms have become one set of stores.
   ExprSet MergedTests;
+  /// The pointers that lead to the program's arrays which have been expanded
+  /// (Privatisation.h). That is right only if no other name reaches those.
+  ExprSet Unaliased;
   std::vector<Spare> Spares;
   /// The blocks that the step has freed, and where.
   std::map<Expr, ir::Location, ir::ById> Freed;

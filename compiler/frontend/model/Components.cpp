@@ -158,7 +158,7 @@ static bool areCopies(const ir::Stage &A, const ir::Stage &B) {
          A.Enabled == B.Enabled;
 }
 
-void fuseComponents(ir::Region &R) {
+void fuseComponents(ir::Region &R, const std::set<int> &WatchedPlaces) {
   if (!R.Exchanges.empty())
     return;
   std::vector<ir::Stage> Fused;
@@ -168,7 +168,9 @@ void fuseComponents(ir::Region &R) {
     Own.add(Next);
     size_t Host = Fused.size();
     for (size_t Number = isMovable(Next) ? Host : 0; Number-- > 0;) {
-      if (Own.writesWhatIsUsedBy(Uses[Number]) ||
+      if (WatchedPlaces.upper_bound(Fused[Number].Place) !=
+              WatchedPlaces.upper_bound(Next.Place) ||
+          Own.writesWhatIsUsedBy(Uses[Number]) ||
           Uses[Number].writesWhatIsUsedBy(Own))
         break;
       if (areCopies(Fused[Number], Next) && isMovable(Fused[Number]) &&

@@ -21,7 +21,8 @@ std::optional<Assumptions> unrollComponents(const Trace &Step,
 
 /// Fuses the stages that come from one loop of the source, cover the same
 /// points, and are independent of each other and of the stages in between.
-void fuseComponents(ir::Region &R);
+/// No stage moves across a place at which the user's code looks at a grid.
+void fuseComponents(ir::Region &R, const std::set<int> &WatchedPlaces);
 
 } // namespace stencilc::frontend
 

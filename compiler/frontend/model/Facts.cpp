@@ -23,7 +23,7 @@ static const SetUp *setUpBefore(const Node &Code, SymbolTable &Symbols) {
   return Entry->second.get();
 }
 
-/// The pointers to the step's arrays, unless they change.
+/// The pointers to the step's arrays, unless they change or must not alias.
 static ExprSet fixedRoots(const Trace &Step, Recurrences &Evolution,
                           SymbolTable &Symbols) {
   std::vector<Expr> Addresses;
@@ -37,7 +37,8 @@ static ExprSet fixedRoots(const Trace &Step, Recurrences &Evolution,
   for (Expr Address : Addresses)
     if (Expr Root = Symbols.baseOf(Address);
         Root && Symbols.symbol(Root, Symbol::Form::Scalar) &&
-        !Step.changes(Root) && Evolution.resolve(Root) == Root)
+        !Step.changes(Root) && !Step.Unaliased.contains(Root) &&
+        Evolution.resolve(Root) == Root)
       Roots.insert(Root);
   return Roots;
 }

@@ -83,6 +83,7 @@ private:
         }))
       fail();
     Place = EffectsBefore;
+    Context.Work.WatchedPlaces.insert(static_cast<int>(EffectsBefore));
   }
 
   void addRead(Expr Read, const Site &At) {

@@ -15,6 +15,9 @@ struct Worklist {
   ExprSet Carried;
   /// The reads of a grid outside any sweep whose values scalars use.
   ExprSet Samples;
+  /// The places in the step (`ir::Stage::Place`) where replayed code looks at a
+  /// grid.
+  std::set<int> WatchedPlaces;
   /// The switches of the effect that is being translated, for a refusal.
   PathCondition Switches;
   /// Some loop has been cut or bounded at a test (see Pieces.h). If that is

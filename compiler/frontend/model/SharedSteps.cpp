@@ -56,14 +56,27 @@ static void checkTeamMeets(const Node &Code, const Assumptions &Assumed,
          "an OpenMP team runs this, and no 'omp for' divides every step");
 }
 
-/// Whether the statement is itself an `omp for` or an `omp single`.
-static bool isWorksharing(const Node &Statement) {
+/// Whether the statement is itself such a construct.
+static bool isConstruct(const Node &Statement, Construct Kind) {
   return Statement.HasDirective && !Statement.IsCompound &&
-         std::ranges::any_of(Statement.Children, [](const Node *Child) {
-           return Child->Kind == Node::Form::OpenMP &&
-                  (Child->Directive == Construct::Loop ||
-                   Child->Directive == Construct::Single);
+         std::ranges::any_of(Statement.Children, [&](const Node *Child) {
+           return Child->Kind == Node::Form::OpenMP && Child->Directive == Kind;
          });
+}
+
+/// Whether a thread's partial result is read only to add to it, or to combine
+/// it with those of the others. The program cannot then tell how they are
+/// divided.
+static bool isOnlyCombined(const Variable &Part, const Trace &Step) {
+  const auto Combines = [&](const Variable::Read &Read) {
+    return std::ranges::any_of(Step.Statements, [&](const StepStatement &Each) {
+      const Node &Source = *Each.Source;
+      return Source.Site && Source.Site->Text.holds(Read.Offset) &&
+             (isConstruct(Source, Construct::Loop) ||
+              isConstruct(Source, Construct::Exclusive));
+    });
+  };
+  return !Part.Escapes && std::ranges::all_of(Part.Reads, Combines);
 }
 
 void shareAmongTeam(const Node &Code, const Assumptions &Assumed,
@@ -99,10 +112,12 @@ void shareAmongTeam(const Node &Code, const Assumptions &Assumed,
     if (!Each.Site.TypeName.empty())
       refuse("openmp-team", Each.Where,
              "the team's sweeps are part of an expression");
-    Each.ByOneThread = isWorksharing(*Statement.Source);
+    Each.ByOneThread = isConstruct(*Statement.Source, Construct::Loop) ||
+                       isConstruct(*Statement.Source, Construct::Single);
     for (const auto &[Scalar, Value] : Each.Writes)
-      if (!Each.ByOneThread && IsOwn(Scalar) &&
-          IsFromGrid(Statement.Writes.at(Scalar)))
+      if (IsOwn(Scalar) && IsFromGrid(Statement.Writes.at(Scalar)) &&
+          !(Each.ByOneThread &&
+            isOnlyCombined(*Symbols.variableOf(Scalar), Step)))
         Refuse(Scalar, Each.Where);
   }
 }

@@ -378,7 +378,7 @@ void buildStages(const Worklist &Work, RegionContext &Context) {
     mergeExclusiveStores(Later->Stage);
     Context.Builder.Region.Stages.push_back(Later->Stage);
   }
-  fuseComponents(Context.Builder.Region);
+  fuseComponents(Context.Builder.Region, Work.WatchedPlaces);
   checkWorkArrays(Context.Builder.Region);
   Context.Builder.assume(nullptr);
 }
