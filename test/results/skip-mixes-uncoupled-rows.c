@@ -9,7 +9,7 @@
 #include <stdlib.h>
 
 int main(int argc, char **argv) {
-  int n = 1000 + argc, species = 8;
+  int n = 1000 + argc, species = 7 + argc;
   double (*u)[n] = calloc(species, sizeof *u), (*v)[n] = calloc(species, sizeof *v);
   /* Molecules per cm3: air in row 0, down to a trace species in row 7. */
   for (int s = 0; s < species; s++)
