@@ -1,6 +1,7 @@
 #include "analysis/RunAhead.h"
 
 #include "analysis/Reductions.h"
+#include "ir/Iteration.h"
 #include "ir/Text.h"
 
 #include <algorithm>
@@ -96,11 +97,49 @@ std::optional<NotApplicable> whyControlWaits(const Region &R) {
   return std::nullopt;
 }
 
+static bool changesInTime(const Region &R, Expr E) {
+  return variation(R, E) & (WithStep | WithCarried | WithReduced);
+}
+
+/// The nodes that a stage may evaluate at a point in one step and not another.
+static std::vector<Expr> nodesUnderChangingTests(const Region &R,
+                                                 const Stage &S) {
+  std::vector<Expr> Arms;
+  for (const Store &Assignment : S.Stores)
+    if (Assignment.Condition && changesInTime(R, Assignment.Condition))
+      Arms.push_back(Assignment.Value);
+  for (const ReductionUpdate &Term : S.ReductionUpdates)
+    if (Term.Condition && changesInTime(R, Term.Condition))
+      Arms.push_back(Term.Value);
+  for (Expr N : nodesOf(expressionsOf(S)))
+    if (N->Kind == Op::Select && changesInTime(R, N->Operands[0]))
+      Arms.insert(Arms.end(), {N->Operands[1], N->Operands[2]});
+  return nodesOf(Arms);
+}
+
+/// Why a stage might not finish in a step after the last, even if its indices
+/// and divisors are the same in every step.
+static std::optional<NotApplicable> whyMayNotFinish(const Region &R,
+                                                    const Stage &S) {
+  if (iterates(expressionsOf(S)))
+    return NotApplicable{"a loop at a point might not end in a step after the "
+                         "last"};
+  for (Expr N : nodesUnderChangingTests(R, S))
+    if (N->Kind == Op::Lookup || isPartialDivision(N))
+      return NotApplicable{"a step after the last could reach a table or a "
+                           "division that no earlier one does"};
+  return std::nullopt;
+}
+
 std::optional<NotApplicable> whyNoSpeculation(const Region &R) {
   std::vector<Expr> Roots = {stopCondition(R)};
   for (const Reduction &F : R.Reductions)
     Roots.push_back(F.Initial);
-  for (const Access &Element : loadsUnder(Roots))
+  std::vector<Access> Elements = loadsUnder(Roots);
+  for (const Stage &S : R.Stages)
+    if (Roots[0])
+      std::ranges::copy(loadsOf(S), std::back_inserter(Elements));
+  for (const Access &Element : Elements)
     if (R.Buffers[Element.Buffer].StepStride)
       return NotApplicable{cat("'", R.Buffers[Element.Buffer].Name,
                                "' may end where the loop stops")};
@@ -114,17 +153,18 @@ std::optional<NotApplicable> whyNoSpeculation(const Region &R) {
       if (!S.Points && (Along.Lo.PerStep < 0 || Along.Hi.PerStep > 0))
         return NotApplicable{"a sweep grows until the loop stops"};
   }
-  const auto Changes = [&](Expr E) {
-    return variation(R, E) & (WithStep | WithCarried | WithReduced);
-  };
   for (Expr N : nodesOf(Roots)) {
-    if (N->Kind == Op::Lookup && Changes(N->Operands[0]))
+    if (N->Kind == Op::Lookup && changesInTime(R, N->Operands[0]))
       return NotApplicable{cat("a step after the last could read beyond '",
                                R.Buffers[N->Number].Name, "'")};
-    if (isPartialDivision(N) && Changes(N->Operands[1]) &&
+    if (isPartialDivision(N) && changesInTime(R, N->Operands[1]) &&
         !(N->Variation & WithReduced))
       return NotApplicable{"a step after the last could divide by zero"};
   }
+  if (stopCondition(R))
+    for (const Stage &S : R.Stages)
+      if (std::optional<NotApplicable> Why = whyMayNotFinish(R, S))
+        return Why;
   return std::nullopt;
 }
 

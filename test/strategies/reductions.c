@@ -26,7 +26,7 @@ int main(int argc, char **argv) {
   DUMP_INT(steps);
   DUMP_REAL(change);
 
-  // CHECK: partial-diamond does not apply: only the whole of a step can tell
+  // CHECK: tiles run ahead of it, from a checkpoint
 #pragma stencil
   for (steps = 0; steps < 50; steps++) {
     sum = 0;

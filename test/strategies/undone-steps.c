@@ -1,11 +1,13 @@
 // Steps that tiles run beyond the loop's last leave no trace: not in the arrays,
-// nor in errno or the floating-point flags. They read no table beyond its page,
+// nor in errno or the floating-point flags. They read no table beyond its end,
 // and without memory for a checkpoint the steps are swept.
 //
-// RUN: %same-as-plain --strategy=diamond --tile=8 --threads=1,3 %s -- 600 30 0 | FileCheck %s
-// RUN: %same-as-plain --strategy=diamond --tile=8 --threads=1 --expect=sweep %s -- 600 30 1 | FileCheck %s --check-prefix=SWEPT
+// RUN: env STENCILC_STRATEGY=diamond %same-as-plain --tile=8 --expect=any --threads=1,3 %s -- 600 30 0 | FileCheck %s
+// RUN: env STENCILC_STRATEGY=diamond %same-as-plain --tile=8 --threads=1 --expect=sweep %s -- 600 30 1 | FileCheck %s --check-prefix=SWEPT
 // CHECK: strategy=diamond {{.*}} undone=
-// CHECK: strategy=
+// CHECK-NEXT: region=
+// CHECK-NOT: undone=
+// CHECK: run on 3 threads
 // SWEPT-NOT: undone=
 #define _DEFAULT_SOURCE
 #include "probe.h"

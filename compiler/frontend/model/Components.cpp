@@ -112,6 +112,9 @@ std::optional<Assumptions> unrollComponents(const Trace &Step,
       if (const auto Use = Uses.find(Step.Sweeps[Loop].Source);
           Use != Uses.end() && !Use->second.IsAxis)
         Short.push_back(Use->first);
+    // Two short axes are those of a small grid, unless the nest has too many.
+    if (Short.size() > 1 && Each.Loops.size() <= ir::MaxAxes)
+      return std::nullopt;
     if (Short.size() < Each.Loops.size())
       Revised.Components.insert(Short.begin(), Short.end());
   }

@@ -97,11 +97,11 @@ def numbered(c: Choices, w: World) -> str:
     for axis, span in enumerate(nest.spans):
         below = f"({product(lengths[axis + 1 :])})"
         if by_subtraction:
-            lines.append(f"{index} q{axis} = {tight(left)} / {below};")
-            left = f"{left} - q{axis} * {below}"
+            lines.append(f"{index} along{axis} = {tight(left)} / {below};")
+            left = f"{left} - along{axis} * {below}"
         else:
-            lines.append(f"{index} q{axis} = p / {below}{f' % {lengths[axis]}' * (axis > 0)};")
-        lines.append(f"{index} {nest.counters[axis]} = {span.first} + q{axis};")
+            lines.append(f"{index} along{axis} = p / {below}{f' % {lengths[axis]}' * (axis > 0)};")
+        lines.append(f"{index} {nest.counters[axis]} = {span.first} + along{axis};")
     first, short = c.pick("first", 0, 0, 1), c.pick("short", 0, 0, 1)
     head = f"for ({index} p = {first}; p + {short} < {product(lengths)}; p++)"
     if c.chance("down", 0.15):
