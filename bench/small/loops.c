@@ -95,11 +95,13 @@ static void find_fluxes(int n, const double *u, double *across, double *down) {
 #pragma omp parallel for
   for (int i = 1; i < n - 1; i++)
     for (int j = 0; j < n - 1; j++)
-      across[i * n + j] = 0.1 * u[i * n + j] * (u[i * n + j + 1] - u[i * n + j]);
+      across[i * n + j] =
+          0.1 * u[i * n + j] * (u[i * n + j + 1] - u[i * n + j]);
 #pragma omp parallel for
   for (int i = 0; i < n - 1; i++)
     for (int j = 1; j < n - 1; j++)
-      down[i * n + j] = 0.1 * u[i * n + j] * (u[(i + 1) * n + j] - u[i * n + j]);
+      down[i * n + j] =
+          0.1 * u[i * n + j] * (u[(i + 1) * n + j] - u[i * n + j]);
 }
 
 static void add_fluxes(int n, double *u, const double *across,

@@ -153,8 +153,8 @@ int main(int argc, char **argv) {
   setvbuf(stdout, NULL, _IOLBF, 0);
   for (int loop = 0; loop < LOOP_COUNT; loop++)
     for (int bits = 4; 1 << bits <= MOST_POINTS; bits++)
-      for (int fours = 0, steps = 1;
-           ldexp(steps, bits) <= 3e7 && steps < 1e5; fours++, steps *= 4) {
+      for (int fours = 0, steps = 1; ldexp(steps, bits) <= 3e7 && steps < 1e5;
+           fours++, steps *= 4) {
         const int side = ceil(exp2(1.0 * bits / plain_loops[loop].axes) - 1e-9);
         try_case(argv[0], &wanted, (struct test_case){loop, side, steps, 0});
         if (bits % 4 == 2 && fours % 2 == 1)
