@@ -182,6 +182,9 @@ static std::vector<Polynomial> neededCuts(const std::vector<Nest> &Sharing,
     if (Choice->Kind != Op::Select || !(Symbols.depends(Choice) & OnRead) ||
         !(Symbols.depends(Choice->Operands[0]) & OnCounters))
       continue;
+    if (Expr Test = bareTest(Choice->Operands[0]);
+        ir::isComparison(Test->Kind) && Symbols.depends(Test) & OnRead)
+      continue;
     std::array<ExprSet, 2> Read;
     for (const int Arm : {0, 1})
       for (Expr Part : ir::nodesOf({Choice->Operands[Arm + 1]}))
