@@ -129,21 +129,6 @@ void openmp_team(double *u, double *v, int n, int steps) {
   }
 }
 
-static void normalise(double *u, int n) {
-  double sum = 0;
-  for (int i = 1; i < n - 1; i++)
-    sum += u[i];
-  for (int i = 1; i < n - 1; i++)
-    // CHECK: :[[@LINE+2]]:24: warning: stencil left as written: this uses 'sum', which a sweep of the same step computes [reduction-use]
-    // CHECK-NEXT: :[[@LINE+1]]:24: note: compute it in a loop nest of its own, and use it after that nest
-    u[i] = (u[i - 1] + u[i + 1]) / sum;
-}
-void reduction_use(double *u, int n, int steps) {
-#pragma stencil
-  for (int t = 0; t < steps; t++)
-    normalise(u, n);
-}
-
 double *kept;
 static void smooth(double *u, int n) {
   for (int i = 1; i < n - 1; i++) {

@@ -45,6 +45,8 @@ static void partial_results(double *u, double *v) {
     // CHECK-DAG: region={{.*}}shared-steps.c:{{4[6-9]}} strategy={{sweep|partial}}
     for (int t = 0; t < STEPS; t++) {
       long mine = 0;
+#pragma omp single
+      large = 0;
 #pragma omp for reduction(+ : all)
       for (int i = 1; i < N - 1; i++) {
         v[i] = u[i - 1] * u[i + 1] + 0.1;
@@ -53,6 +55,7 @@ static void partial_results(double *u, double *v) {
       }
 #pragma omp atomic
       large += mine;
+#pragma omp barrier
 #pragma omp single
       {
         double *old = u;

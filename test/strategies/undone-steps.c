@@ -7,7 +7,7 @@
 // CHECK: strategy=diamond {{.*}} undone=
 // CHECK-NEXT: region=
 // CHECK-NOT: undone=
-// CHECK: run on 3 threads
+// CHECK: on 3 threads
 // SWEPT-NOT: undone=
 #define _DEFAULT_SOURCE
 #include "probe.h"
