@@ -152,7 +152,9 @@ Int takeTurn(CallSite &Site, EntryState Entry, double StepSeconds,
                               const stencilc_value *Parameters,
                               stencilc_value *ExitValues) {
   const RuntimeArithmetic Hidden;
-  if (!Site.State && !(Site.State = takeState(Region)))
+  if (!Site.State)
+    Site.State = takeState(Region);
+  if (!Site.State)
     return 0;
   RegionState &State = *Site.State;
   endTurn(Site);
@@ -200,8 +202,9 @@ long long stencilc_advance_v3(const stencilc_region *region, void *invocation,
   if (Site.Countdown)
     return 0;
   const auto *Parameters = static_cast<const stencilc_value *>(parameters);
-  if (!Site.State && Parameters &&
-      (Site.Countdown = AsWrittenAgain.take(*region, Parameters))) {
+  if (!Site.State && Parameters)
+    Site.Countdown = AsWrittenAgain.take(*region, Parameters);
+  if (Site.Countdown) {
     if (region->control.host_reexecutes)
       stencilc_resume(invocation);
     return 0;

@@ -279,8 +279,10 @@ Int Stepper::run(Executor &On, Range Steps) {
     const Int Sure = stepsThatGoOn({Step, Step + Unread});
     compute({Step, Step + Sure});
     Step += Sure;
-    if (Step == End || !reduce(Step) ||
-        !finishStep(Step++, Host.Reduced.data()))
+    if (Step == End || !reduce(Step))
+      break;
+    ++Step;
+    if (!finishStep(Step - 1, Host.Reduced.data()))
       break;
     Step += lookAhead(Step);
   }

@@ -227,10 +227,14 @@ void checkRequests(TranslationUnit &Unit) {
     if (Marked.Kind != frontend::MarkedLoop::Form::Loop)
       continue;
     UsageError Wrong;
-    for (const size_t Part : Marked.Split ? Marked.Chains : std::vector{Number})
-      if (!Unit.Loops[Part].Plans.empty() &&
-          !(Wrong = unmetRequest(Unit.Loops[Part])))
+    for (const size_t Part :
+         Marked.Split ? Marked.Chains : std::vector{Number}) {
+      if (Unit.Loops[Part].Plans.empty())
+        continue;
+      Wrong = unmetRequest(Unit.Loops[Part]);
+      if (!Wrong)
         break;
+    }
     if (Wrong)
       Unit.Diagnostics.push_back({Marked.Where, *Wrong});
   }

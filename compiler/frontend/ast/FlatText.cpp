@@ -119,7 +119,10 @@ void FlatText::append(const SourceManager &SM, FileID File, bool DropsDot) {
 
 std::optional<size_t> FlatText::offsetOf(FileID File, size_t InFile) const {
   auto Stretch = Offsets.upper_bound({File, InFile});
-  if (Stretch == Offsets.begin() || (--Stretch)->first.first != File)
+  if (Stretch == Offsets.begin())
+    return std::nullopt;
+  --Stretch;
+  if (Stretch->first.first != File)
     return std::nullopt;
   return Stretch->second + InFile - Stretch->first.second;
 }

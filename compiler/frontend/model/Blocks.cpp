@@ -109,7 +109,7 @@ public:
   /// The length of all the blocks, if nothing but the loops' bounds shows that
   /// they are no rows of a grid.
   std::optional<Polynomial> rowLength() const {
-    const Polynomial Length = End.Moving - Start.Moving;
+    Polynomial Length = End.Moving - Start.Moving;
     if (!Start.Limits.empty() || !End.Limits.empty() ||
         depends(Symbols, Length) & Varying)
       return std::nullopt;
@@ -339,9 +339,13 @@ private:
         depends(Symbols, Blocks.Stride) & Varying)
       return std::nullopt;
     Polynomial Stride, Scale;
-    for (const Polynomial &Address : Own)
-      if (Stride == 0 && (Stride = Address.coefficient(Within.Counter)) != 0)
-        Scale = quotient(Address.coefficient(Blocks.Counter), Stride);
+    for (const Polynomial &Address : Own) {
+      Stride = Address.coefficient(Within.Counter);
+      if (Stride == 0)
+        continue;
+      Scale = quotient(Address.coefficient(Blocks.Counter), Stride);
+      break;
+    }
     if (depends(Symbols, Scale) & Varying)
       return std::nullopt;
     BlockMerger Merger(Source, Outer, Inner, Scale, Context);

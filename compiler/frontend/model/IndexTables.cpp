@@ -177,7 +177,8 @@ ExprSet readsInSubscripts(const Trace &Step, Recurrences &Evolution,
                           SymbolTable &Symbols) {
   std::vector<Expr> Addresses;
   for (const Effect &Each : Step.Effects)
-    Addresses.push_back(Each.Address);
+    if (Each.Address)
+      Addresses.push_back(Each.Address);
   for (Expr Part : ir::nodesOf(expressionsOf(Step)))
     if (Part->Kind == Op::Lookup &&
         Symbols.depends(Part->Operands[0]) & OnRead &&

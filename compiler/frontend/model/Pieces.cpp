@@ -36,7 +36,7 @@ static std::optional<Polynomial> parityOf(Expr E, SymbolTable &Symbols) {
   const auto Bit = E->Kind == Op::Convert ? std::nullopt : residueOf(E);
   if (!Bit || Bit->Modulus != 2 || !(Symbols.depends(E) & OnCounters))
     return std::nullopt;
-  const Polynomial Dividend = Expander(Symbols).modular(Bit->Dividend);
+  Polynomial Dividend = Expander(Symbols).modular(Bit->Dividend);
   for (Expr Atom : Dividend.atoms())
     if (Symbols.depends(Atom) & Varying &&
         ((Atom != ir::step() && !Symbols.symbol(Atom, Symbol::Form::Counter)) ||

@@ -175,7 +175,7 @@ std::optional<Assumptions> adviseReplay(const Assumptions &Assumed,
   return Revised;
 }
 
-void findUsesOfReductions(ExprSet Live, RegionContext &Context) {
+void findUsesOfReductions(const ExprSet &Live, RegionContext &Context) {
   const Trace &Step = Context.Step;
   SymbolTable &Symbols = Context.Symbols;
   const auto IsKnown = [&](Expr Test) {

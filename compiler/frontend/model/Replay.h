@@ -40,7 +40,7 @@ bool isWorthReplaying(const IoCall &Call, const Assumptions &Assumed,
 
 /// Sets `ir::Region::HostUsesReductions`. `Live` are scalars whose values at
 /// the top of a step matter, besides those that the calls use.
-void findUsesOfReductions(ExprSet Live, RegionContext &Context);
+void findUsesOfReductions(const ExprSet &Live, RegionContext &Context);
 
 /// What the call site does for a store or a call in a replaced statement. Its
 /// values are still symbolic. Nothing if it cannot be spelled.

@@ -65,7 +65,8 @@ std::optional<Polynomial> multipliedOut(Expr Formula) {
         : Part->Kind == Op::Multiply ? Of(0) * Of(1)
                                      : Polynomial::of(Part);
     if (Parts.size() > MostParts || Value.Terms.size() > MostParts ||
-        (Value != 0 && Value.Terms.rbegin()->first.size() > 2 * ir::MaxAxes))
+        (Value != 0 &&
+         Value.Terms.rbegin()->first.size() > size_t{2} * ir::MaxAxes))
       return std::nullopt;
   }
   return Known.contains(Formula) ? Known[Formula] : Polynomial::of(Formula);

@@ -152,7 +152,8 @@ Expr conditionOnArrays(const Trace &Step, Recurrences &Evolution,
                        SymbolTable &Symbols) {
   std::vector<Expr> Addresses;
   for (const Effect &Each : Step.Effects)
-    Addresses.push_back(Each.Address);
+    if (Each.Address)
+      Addresses.push_back(Each.Address);
   for (Expr Part : ir::nodesOf(expressionsOf(Step)))
     if (Part->Kind == Op::Lookup)
       Addresses.push_back(Part->Operands[0]);

@@ -421,6 +421,7 @@ private:
     }
     std::set<std::string> Sizes;
     std::vector<Branch> Entries;
+    Entries.reserve(CallSite.Versions.size() + 1);
     for (size_t Number = 0; Number < CallSite.Versions.size(); ++Number)
       Entries.push_back(enter(Number, Sizes));
     Entries.push_back(runAsWritten());
