@@ -5,6 +5,7 @@
 #include "driver/Scan.h"
 #include "driver/cc/LinkInputs.h"
 #include "driver/cc/ObjectFile.h"
+#include "driver/cc/Toolchain.h"
 #include "driver/cc/Transform.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -81,7 +82,12 @@ private:
     }
   };
 
-  int linkAsGiven() { return run(Compiler + Line.all() + Extra, Files); }
+  int linkAsGiven() {
+    const bool Compiles = !Line.with(ArgumentKind::Source).empty();
+    return run(Compiler + Line.all() + Extra +
+                   (Compiles ? ownHeaderFlags() : Words{}),
+               Files);
+  }
 
   void collectUnits() {
     for (size_t Number = 0; Number < Inputs.Objects.size(); ++Number) {

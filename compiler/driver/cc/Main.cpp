@@ -168,6 +168,7 @@ int compileSource(const Words &Compiler, const Command &Line,
   if (Line.Until == Goal::Link)
     Plain = Compiler + Line.with(ArgumentKind::Flag) +
             Words{"-c", "-x", Source.Language, Source.Text[0], "-o", Object};
+  Plain = Plain + ownHeaderFlags();
   if (Options.Suggest || Scanned.MayHavePragma) {
     Result = transformAndCompile(
         {Compiler, askCompiler(Compiler, Line, Source.Language, Files), Line,

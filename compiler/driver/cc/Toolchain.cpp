@@ -76,6 +76,8 @@ Words runtimeLibraries(const Words &OpenMP, bool WithMpi, bool IsShared) {
   return Flags;
 }
 
+Words ownHeaderFlags() { return {"-idirafter", includeFolder()}; }
+
 fs::path includeFolder() { return installed(STENCILC_INCLUDE_FOLDER); }
 
 fs::path stencilcProgram() { return installed("stencilc"); }

@@ -17,6 +17,8 @@ Words runtimeLibraries(const Words &OpenMP, bool WithMpi, bool IsShared);
 /// The flags that find <mpi.h> and <stencilc/mpi.h>. Throws a FatalError if
 /// stencilc was built without MPI.
 Words mpiHeaderFlags();
+/// The flags that find our headers, for generated files and the C interface.
+Words ownHeaderFlags();
 
 std::filesystem::path includeFolder();
 std::filesystem::path stencilcProgram();
