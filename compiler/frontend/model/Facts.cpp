@@ -26,13 +26,7 @@ static const SetUp *setUpBefore(const Node &Code, SymbolTable &Symbols) {
 /// The pointers to the step's arrays, unless they change or must not alias.
 static ExprSet fixedRoots(const Trace &Step, Recurrences &Evolution,
                           SymbolTable &Symbols) {
-  std::vector<Expr> Addresses;
-  for (const Effect &Each : Step.Effects)
-    if (Each.Address)
-      Addresses.push_back(Each.Address);
-  for (Expr Part : ir::nodesOf(expressionsOf(Step)))
-    if (Part->Kind == Op::Lookup)
-      Addresses.push_back(Part->Operands[0]);
+  const std::vector<Expr> Addresses = accessedAddresses(Step);
   ExprSet Roots;
   for (Expr Address : Addresses)
     if (Expr Root = Symbols.baseOf(Address);

@@ -38,6 +38,17 @@ std::vector<Expr> expressionsOf(const Trace &Step) {
   return Roots;
 }
 
+std::vector<Expr> accessedAddresses(const Trace &Step) {
+  std::vector<Expr> Addresses;
+  for (const Effect &Each : Step.Effects)
+    if (Each.Address)
+      Addresses.push_back(Each.Address);
+  for (Expr Part : ir::nodesOf(expressionsOf(Step)))
+    if (Part->Kind == Op::Lookup)
+      Addresses.push_back(Part->Operands[0]);
+  return Addresses;
+}
+
 Recurrences::Recurrences(const Trace &Step, bool Repeats,
                          const Assumptions &Assumed, SymbolTable &Symbols,
                          std::optional<Advice> &AdviceOnRefusal)
@@ -175,13 +186,7 @@ bool Recurrences::isClosed(Expr Scalar) {
 
 /// `Scalar`, and the other such integers that subscript the same arrays.
 ExprSet Recurrences::indicesOfSameArray(Expr Scalar) {
-  std::vector<Expr> Addresses;
-  for (const Effect &Each : Step.Effects)
-    if (Each.Address)
-      Addresses.push_back(Each.Address);
-  for (Expr Part : ir::nodesOf(expressionsOf(Step)))
-    if (Part->Kind == Op::Lookup)
-      Addresses.push_back(Part->Operands[0]);
+  const std::vector<Expr> Addresses = accessedAddresses(Step);
   std::map<Array, ExprSet> Indices;
   for (Expr Address : Addresses)
     for (Expr Part : ir::nodesOf({Address}))

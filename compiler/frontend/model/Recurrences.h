@@ -104,6 +104,8 @@ private:
 
 /// The expressions in a step's effects and in their loops.
 std::vector<Expr> expressionsOf(const Trace &Step);
+/// The addresses of the array elements that those store to and read.
+std::vector<Expr> accessedAddresses(const Trace &Step);
 
 } // namespace stencilc::frontend
 

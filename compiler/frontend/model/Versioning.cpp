@@ -150,13 +150,7 @@ Expr invariantConditionIn(const Trace &Step, Recurrences &Evolution,
 
 Expr conditionOnArrays(const Trace &Step, Recurrences &Evolution,
                        SymbolTable &Symbols) {
-  std::vector<Expr> Addresses;
-  for (const Effect &Each : Step.Effects)
-    if (Each.Address)
-      Addresses.push_back(Each.Address);
-  for (Expr Part : ir::nodesOf(expressionsOf(Step)))
-    if (Part->Kind == Op::Lookup)
-      Addresses.push_back(Part->Operands[0]);
+  std::vector<Expr> Addresses = accessedAddresses(Step);
   for (Expr Part : ir::nodesOf(Addresses))
     if (Step.Next.contains(Part))
       Addresses.push_back(Step.Next.at(Part));
