@@ -42,6 +42,27 @@ static std::vector<Expr> addressesIn(const Effect &Action) {
   return Addresses;
 }
 
+/// Whether two of the addresses are one or two points apart along the loop, and
+/// at most two apart along each other loop of the effect.
+static bool hasNeighbours(const std::vector<Polynomial> &Sums,
+                          const Polynomial &From, const Sweep &Along,
+                          const Effect &Action, const Trace &Step) {
+  constexpr int Reach = 2;
+  const Polynomial Stride = From.coefficient(Along.Counter);
+  std::vector<Polynomial> Near = {From + Stride, From + Stride * Reach};
+  for (const int Loop : Action.Loops) {
+    const Polynomial Across = From.coefficient(Step.Sweeps[Loop].Counter);
+    if (&Step.Sweeps[Loop] == &Along || Across == 0 ||
+        Action.Loops.size() > ir::MaxAxes)
+      continue;
+    for (const Polynomial &Each : std::vector(Near))
+      for (int Offset = 1; Offset <= Reach; ++Offset)
+        Near.insert(Near.end(),
+                    {Each + Across * Offset, Each - Across * Offset});
+  }
+  return std::ranges::find_first_of(Near, Sums) != Near.end();
+}
+
 /// Notes the dimensions that the effect's loops run along. A loop that is long,
 /// or along which the effect accesses neighbours, runs along an axis.
 static void noteLoops(const Effect &Action, const Trace &Step,
@@ -63,8 +84,8 @@ static void noteLoops(const Effect &Action, const Trace &Step,
       const Polynomial Stride = Sums[Number].coefficient(Range.Counter);
       if (Stride == 0)
         continue;
-      Use.IsAxis |= std::ranges::count(Sums, Sums[Number] + Stride) ||
-                    std::ranges::count(Sums, Sums[Number] + Stride * 2);
+      Use.IsAxis = Use.IsAxis ||
+                   hasNeighbours(Sums, Sums[Number], Range, Action, Step);
       int Tables = 0;
       Expr Root = Symbols.rooted(Addresses[Number]).Root;
       for (; Root && Root->Kind == Op::Lookup; ++Tables)
