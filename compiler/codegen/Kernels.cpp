@@ -80,11 +80,10 @@ static void replaceMembers(Module &Definitions,
 static std::string printAnonymously(Module Definitions) {
   replaceMembers(Definitions, {"file", "line"}, kernel::integer(0));
   for (kernel::Definition &Each : Definitions)
-    if (auto *F = std::get_if<Function>(&Each)) {
+    if (auto *F = std::get_if<Function>(&Each))
       F->Description.clear();
-      if (F->Kind == Function::Linkage::Entry)
-        F->Name = kernel::symbol("entry");
-    }
+    else if (auto *Named = std::get_if<kernel::Entry>(&Each))
+      Named->Name = "entry";
   return print(Definitions, "");
 }
 

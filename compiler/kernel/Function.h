@@ -51,6 +51,7 @@ struct Schedule {
   std::vector<Expr> Counters{}; ///< For each axis.
   std::vector<Interval> Box{};  ///< The points of the call, along each axis.
   std::vector<Accumulator> Accumulators{};
+  bool SumsInOrder = false; ///< They must take their terms in the loops' order.
 
   /// Where the last coordinate is at least each of `InteriorLo` and below each
   /// of `InteriorHi`, a point only has to do `Interior`.
@@ -76,7 +77,6 @@ struct Function {
   enum class Linkage {
     Static,
     Kernel,      ///< Static, never inlined, and with full-width vectors.
-    Entry,       ///< Called from the user's text.
     Constructor, ///< Runs before `main`.
   };
   Expr Name = nullptr; ///< A Symbol.
@@ -107,7 +107,13 @@ struct Directive {
   std::string Text;
 };
 
-using Definition = std::variant<Function, Global, Directive, Comment>;
+/// The function that the call site in the user's loop calls.
+struct Entry {
+  std::string Name;
+  Expr Descriptor = nullptr;
+};
+
+using Definition = std::variant<Function, Global, Directive, Comment, Entry>;
 using Module = std::vector<Definition>;
 
 /// A call of the schedule's fallback on part of the box, which may be empty.

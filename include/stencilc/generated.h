@@ -49,6 +49,36 @@
 #define STENCILC_ENTRY extern
 #endif
 
+/* stencil-cc may compile a kernel file twice: for the user's target, and as a
+ * wide copy. That one exports only its descriptors, and the entries of the
+ * other take them if the processor has the instructions. */
+#if defined(STENCILC_IS_WIDE_COPY)
+#define STENCILC_DEFINE_ENTRY(name, region)                                    \
+  __attribute__((__visibility__("hidden")))                                    \
+  const struct stencilc_region *const name##_wide = &region;
+#elif defined(STENCILC_WIDE_COPY_BYTES)
+static inline int stencilc_runs_wide_copy(void) {
+  return STENCILC_WIDE_COPY_BYTES == 32
+             ? __builtin_cpu_supports("avx2")
+             : __builtin_cpu_supports("avx512bw") &&
+                   __builtin_cpu_supports("avx512dq") &&
+                   __builtin_cpu_supports("avx512vl");
+}
+#define STENCILC_DEFINE_ENTRY(name, region)                                    \
+  extern __attribute__((__visibility__("hidden")))                             \
+  const struct stencilc_region *const name##_wide;                             \
+  STENCILC_ENTER(name, stencilc_runs_wide_copy() ? name##_wide : &region)
+#else
+#define STENCILC_DEFINE_ENTRY(name, region) STENCILC_ENTER(name, &region)
+#endif
+#define STENCILC_ENTER(name, descriptor)                                       \
+  STENCILC_ENTRY stencilc_entry name;                                          \
+  long long name(void *invocation, const void *parameters,                     \
+                 void *exit_values) {                                          \
+    return stencilc_advance_v3(descriptor, invocation, parameters,             \
+                               exit_values);                                   \
+  }
+
 /* Declares a library's function under a name of ours, since its header may or
  * may not have been included. */
 #define STENCILC_IMPORT(result, name, parameters, symbol)                      \

@@ -57,7 +57,8 @@ def targets() -> list[str]:
     if platform.machine() != "x86_64":
         return ["-mcpu=native"]
     has_avx2 = " avx2 " in Path("/proc/cpuinfo").read_text()
-    return ["-march=native", "-march=x86-64", *["-march=x86-64-v3"] * has_avx2]
+    # The second names no instruction set, so stencil-cc adds a wide copy of the kernels.
+    return ["-march=native", "-mtune=generic", *["-march=x86-64-v3"] * has_avx2]
 
 
 def shrunk(

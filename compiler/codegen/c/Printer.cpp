@@ -57,6 +57,13 @@ public:
                  : joined(std::move(Head), ";"));
   }
 
+  void operator()(const kernel::Entry &E) {
+    Out += '\n';
+    describe("What the call site in the user's loop calls.");
+    line(Exprs.print(kernel::intrinsic(
+        "STENCILC_DEFINE_ENTRY", {kernel::symbol(E.Name), E.Descriptor})));
+  }
+
   void operator()(const kernel::Directive &D) { Out += D.Text + '\n'; }
 
   void operator()(const kernel::Comment &C) {
@@ -204,8 +211,6 @@ private:
 
   void writeHead(const Function &F) {
     const Phrase Name = Exprs.print(F.Name);
-    if (F.Kind == Function::Linkage::Entry)
-      line(joined("STENCILC_ENTRY stencilc_entry ", Name, ";"));
     if (F.Kind == Function::Linkage::Constructor)
       line("__attribute__((__constructor__(STENCILC_REGISTER_PRIORITY)))");
     std::vector<Phrase> Parameters;
@@ -216,9 +221,8 @@ private:
     if (Parameters.empty())
       Parameters.emplace_back("void");
     const std::string Result = declaration(F.Result, "", false);
-    line(joined(F.Kind == Function::Linkage::Kernel  ? "STENCILC_KERNEL "
-                : F.Kind == Function::Linkage::Entry ? Result
-                                                     : "static " + Result,
+    line(joined(F.Kind == Function::Linkage::Kernel ? "STENCILC_KERNEL "
+                                                    : "static " + Result,
                 Name, "(",
                 separated(Phrase::Form::Aligned, std::move(Parameters)),
                 ") {"));

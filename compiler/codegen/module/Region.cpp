@@ -119,22 +119,6 @@ static Expr describeRequest(const stencilc_request &Request) {
        {"steady", number(Request.steady)}});
 }
 
-static Function entryOf(const ir::Region &R, Expr Descriptor) {
-  Function Entry{.Name = symbol(R.Symbol),
-                 .Kind = Function::Linkage::Entry,
-                 .Result = Long,
-                 .Parameters = {parameterOf("void *", "invocation"),
-                                parameterOf("const void *", "parameters"),
-                                parameterOf("void *", "exit_values")},
-                 .Description = "What the call site in the user's loop calls."};
-  std::vector<Expr> Arguments = Entry.Parameters;
-  Arguments.insert(Arguments.begin(), addressOf(Descriptor));
-  Entry.Body = {
-      Return{intrinsic(ir::cat("stencilc_advance_v", STENCILC_KERNEL_VERSION),
-                       Arguments, Long)}};
-  return Entry;
-}
-
 Module lowerRegion(const plan::Plan &P, bool IsOnFpga) {
   const plan::Descriptor D(P);
   const stencilc_region &G = D.Region;
@@ -186,7 +170,7 @@ Module lowerRegion(const plan::Plan &P, bool IsOnFpga) {
       "The descriptor. <stencilc/region.h> explains its members, "
       "and those that are left out are zero.");
   defineRegistration(Out, D, Descriptor);
-  Out.emplace_back(entryOf(R, Descriptor));
+  Out.emplace_back(Entry{R.Symbol, Descriptor});
   return Out;
 }
 

@@ -5,6 +5,7 @@
 #include "driver/Scan.h"
 #include "driver/cc/DependencyFile.h"
 #include "driver/cc/Verilate.h"
+#include "driver/cc/WideKernels.h"
 
 #include <llvm/ADT/ScopeExit.h>
 #include <llvm/ADT/StringExtras.h>
@@ -82,6 +83,22 @@ Captured compileText(const Job &Work, const fs::path &Text, Scratch &Files) {
       Files);
 }
 
+/// Runs the commands side by side, and returns the result of one that fails.
+Captured captureAll(const std::vector<Words> &Lines, Scratch &Files) {
+  const fs::path Logs = Files.makeFolder();
+  const std::vector<int> Statuses =
+      runInParallel(Lines.size(), [&](size_t Number) {
+        Scratch Own(Logs);
+        const Captured Result = capture(Lines[Number], Own);
+        writeFile(Logs / std::to_string(Number), Result.Output);
+        return Result.Status;
+      });
+  const auto Worst = std::ranges::max_element(Statuses);
+  return {
+      *Worst,
+      readFile(Logs / std::to_string(Worst - Statuses.begin())).value_or("")};
+}
+
 Captured compileKernels(const Job &Work, const fs::path &Kernels,
                         const fs::path &Object, Scratch &Files) {
   Words Line = Work.Compiler + kernelFlags(flagsOf(Work.Line), Work.Info) +
@@ -94,7 +111,21 @@ Captured compileKernels(const Job &Work, const fs::path &Kernels,
     Line.emplace_back("-fopenmp");
   const std::string Remap =
       "-ffile-prefix-map=" + Kernels.parent_path().string() + "=stencilc";
-  return capture(Line + Words{Remap, "-x", "c", Kernels, "-o", Object}, Files);
+  const auto Into = [&](const fs::path &Output, const Words &More) {
+    return Line + More + Words{Remap, "-x", "c", Kernels, "-o", Output};
+  };
+  const std::optional<KernelCopies> Copies = widenKernels(
+      flagsOf(Work.Line), Work.Info, readFile(Kernels).value_or(""));
+  if (!Copies)
+    return capture(Into(Object, {}), Files);
+  const fs::path Folder = Files.makeFolder();
+  const fs::path Portable = Folder / "portable.o", Wide = Folder / "wide.o";
+  Captured Both = captureAll(
+      {Into(Portable, Copies->Portable), Into(Wide, Copies->Wide)}, Files);
+  if (Both.Status)
+    return Both;
+  return mergeObjects(Work.Compiler, Work.Line, {Portable, Wide}, Object,
+                      Files);
 }
 
 /// Adds `Kernels` to the object.
