@@ -59,6 +59,7 @@ public:
       Loops.Box.push_back(boxOf(Axis));
     std::ranges::copy(Accumulators | std::views::values,
                       std::back_inserter(Loops.Accumulators));
+    Loops.SumsInOrder = Request.Reductions == Reducing::SourceOrder;
     Loops.InteriorLo = Lower(Shape.Inside.Lo);
     Loops.InteriorHi = Lower(Shape.Inside.Hi);
     Loops.Interior = point(Shape.Inside.Simplified);
@@ -130,10 +131,11 @@ private:
   bool mayRepeatPoints() const {
     constexpr int LongestRepeated = 400;
     const plan::KernelShape &Shape = Request.Shape;
-    const std::vector<ir::Store> &Stores = Shape.Inside.Simplified.Stores;
+    const std::vector<Assign> &Stores = F.Loops->Interior.Assignments;
     return Accumulators.empty() && !Stores.empty() &&
+           std::ranges::all_of(S.Congruences, &ir::Congruence::picksSteps) &&
            Shape.Operations + Shape.Accesses <= LongestRepeated &&
-           std::ranges::none_of(Stores, std::identity(), &ir::Store::Condition);
+           std::ranges::none_of(Stores, std::identity(), &Assign::Condition);
   }
 
   Expr onlyIf(ir::Expr Condition, Expr Value, Expr Otherwise) {
@@ -185,6 +187,15 @@ private:
     Point Work;
     for (const auto &[Element, Value, Condition] : Of.Stores) {
       Expr Target = Lower.element(Element);
+      // A store that may correct an earlier one, as a clamp does, joins it.
+      const auto Earlier =
+          std::ranges::find(Work.Assignments.rbegin(), Work.Assignments.rend(),
+                            Target, &Assign::Target);
+      if (Earlier != Work.Assignments.rend() && !Earlier->Condition) {
+        Work.Discarded.push_back(Earlier->Value);
+        Earlier->Value = onlyIf(Condition, Lower(Value), Earlier->Value);
+        continue;
+      }
       Work.Assignments.push_back(
           {Target, onlyIf(Condition, Lower(Value), zero(Target->ValueType)),
            Lower(Condition)});
@@ -255,12 +266,30 @@ private:
   Lowering Lower;
 };
 
+/// Whether the stage's vector kernel visits its points in the source's order,
+/// and can take its reductions so: see `splitOrderedSums`.
+bool sumsInVectors(const StageRequest &Request) {
+  const auto IsPlainSum = [&](const ir::ReductionUpdate &Term) {
+    return Request.Region.Reductions[Term.Reduction].Kind ==
+               ir::Reduction::Operator::Sum &&
+           std::ranges::none_of(ir::nodesOf({Term.Update}), [](ir::Expr N) {
+             return N->Kind == ir::Op::Select &&
+                    N->Operands[0]->Variation & ir::WithReduced;
+           });
+  };
+  const plan::KernelShape &Shape = Request.Shape;
+  return Shape.Kind == Form::Vectors && Shape.Order == Request.Stage.Order &&
+         Shape.Inside.Lo.empty() &&
+         std::ranges::all_of(Request.Stage.ReductionUpdates, IsPlainSum);
+}
+
 } // namespace
 
 std::vector<Function> lowerStage(const StageRequest &Request,
                                  const std::string &Name) {
   const plan::KernelShape &Shape = Request.Shape;
-  if (Request.Reductions == Reducing::SourceOrder && !Request.Stage.Points)
+  if (Request.Reductions == Reducing::SourceOrder && !Request.Stage.Points &&
+      !sumsInVectors(Request))
     return {StageLowering(Request, Name).loopNest(Request.Stage.Order)};
   if (Shape.Kind == Form::Scalar ||
       (Request.Reductions != Reducing::None && Shape.Kind != Form::Vectors))

@@ -5,6 +5,7 @@
 #include "ir/Spacing.h"
 
 #include <algorithm>
+#include <functional>
 #include <set>
 
 namespace stencilc::plan {
@@ -155,8 +156,9 @@ static UnrollAndJam chooseJam(const Region &R, const Stage &S,
     if (Order[Axis].Axis != Axis || !Freedom.along(Axis))
       continue;
     Jam.Axis = Axis;
-    if (const size_t Pair = accessesOfRows(R, S, Axis, 2).size();
-        Pair <= MostAccesses && Pair <= 1.8 * Single.size())
+    if (const std::vector<Access> Pair = accessesOfRows(R, S, Axis, 2);
+        Pair.size() <= MostAccesses && Pair.size() <= 1.8 * Single.size() &&
+        countStreams(R, Pair) <= MostStreams)
       Jam.Rows = Jam.RowsFor32 = 2;
     for (int Rows = 2; Rows <= (R.Axes == 2 ? 4 : 2); Rows *= 2) {
       const std::vector<Access> Jammed = accessesOfRows(R, S, Axis, Rows);
@@ -170,6 +172,16 @@ static UnrollAndJam chooseJam(const Region &R, const Stage &S,
   return Jam;
 }
 
+/// Whether the stage is one colour of a red-black ordering, or has a short
+/// stride along its rows.
+static bool skipsColumns(const Region &R, const Stage &S) {
+  constexpr int64_t LongestStride = 4;
+  std::vector<Congruence> Tests = S.Congruences;
+  std::erase_if(Tests, std::mem_fn(&Congruence::picksSteps));
+  return Tests.size() == 1 && Tests[0].Modulus <= LongestStride &&
+         std::abs(Tests[0].PerAxis[R.Axes - 1]) == 1;
+}
+
 bool runsInEveryStep(const Stage &S) {
   return !S.Stores.empty() || errorsUnder(expressionsOf(S));
 }
@@ -181,9 +193,11 @@ KernelShape chooseShape(const Region &R, const Stage &S,
   const auto &[Lo, Hi] = S.Domain[Inner];
   Shape.NotesErrors =
       KeepsErrno && errorsUnder(expressionsOf(S)) == (DomainError | RangeError);
+  const bool IsStrided = skipsColumns(R, S);
   const bool HasRows =
       !Shape.NotesErrors && !S.Points &&
-      std::ranges::all_of(S.Congruences, &Congruence::picksSteps) &&
+      (IsStrided ||
+       std::ranges::all_of(S.Congruences, &Congruence::picksSteps)) &&
       Shape.Order.back().Axis == Inner &&
       (Lo.PerStep != Hi.PerStep ||
        constantDifference(Hi.Start, Lo.Start).value_or(2) > 1);
@@ -200,7 +214,10 @@ KernelShape chooseShape(const Region &R, const Stage &S,
   });
   if (Freedom.WholeRows && Plain && suitsVectors(R, Inside, Shape.Operations)) {
     Shape.Kind = Form::Vectors;
-    Shape.Jam = chooseJam(R, Inside, Freedom, Shape.Order);
+    if (!IsStrided)
+      Shape.Jam = chooseJam(R, Inside, Freedom, Shape.Order);
+  } else if (IsStrided) {
+    Shape.Inside = {S, {}, {}};
   } else if (Freedom.along(Inner)) {
     Shape.Kind = Form::Simd;
   } else if (Freedom.RowLag) {

@@ -52,6 +52,26 @@
 /* Subtracting zero keeps every value, the sign of a zero included. */
 #define STENCILC_SPLAT(vector, scalar) ((scalar) - __extension__(vector){0})
 
+/* Converts a variable to wider or narrower elements, where a register has lanes
+ * of `size` bytes. From __builtin_convertvector, GCC 12 would convert each half
+ * or each lane by itself. So it would here, if it saw where the lanes are from.
+ */
+#if defined(__AVX2__) && STENCILC_VECTOR_BYTES == STENCILC_TARGET_BYTES &&     \
+    __GNUC__ >= 12
+#define STENCILC_LANE_OF(by, lane) stencilc_whole[(by) + (lane)]
+#define STENCILC_RESIZE(size, vector, variable)                                \
+  __extension__({                                                              \
+    __typeof__(+(variable)) stencilc_whole = (variable);                       \
+    __asm__("" : "+v"(stencilc_whole));                                        \
+    const vector stencilc_resized = {                                          \
+        STENCILC_INDICES##size(STENCILC_LANE_OF, 0)};                          \
+    stencilc_resized;                                                          \
+  })
+#else
+#define STENCILC_RESIZE(size, vector, variable)                                \
+  __builtin_convertvector(variable, vector)
+#endif
+
 /* A comparison as a mask. Before SSE4.1, GCC 12 crashes on the choice that it
  * makes of a mask of 8-byte lanes, unless it cannot tell where that is from. */
 #if defined(__SSE2__) && !defined(__SSE4_1__) && !defined(__clang__)
@@ -283,22 +303,47 @@ typedef long long stencilc_aligned8 __attribute__((__vector_size__(32)));
 #define STENCILC_STORE8(to, value, mask) STENCILC_STORE_LANES(to, value, mask)
 #endif
 
+/* The same for elements of 4 bytes, under a mask of 8. */
+#if STENCILC_VECTOR_BYTES == 64 && defined(__AVX512VL__)
+#define STENCILC_LOAD4_OF8(from, mask)                                         \
+  __builtin_ia32_loaddqusi256_mask(                                            \
+      (const void *)(from), __extension__(vi32){0}, STENCILC_BITS8(mask))
+#define STENCILC_STORE4_OF8(to, value, mask)                                   \
+  __builtin_ia32_storedqusi256_mask((void *)(to), (vi32)(value),               \
+                                    STENCILC_BITS8(mask))
+#else
+#define STENCILC_LOAD4_OF8(from, mask) STENCILC_LOAD_LANES(from, mask)
+#define STENCILC_STORE4_OF8(to, value, mask)                                   \
+  STENCILC_STORE_LANES(to, value, mask)
+#endif
+
 #define STENCILC_LOAD_LANES(from, mask)                                        \
   __extension__({                                                              \
     STENCILC_VECTOR(stencilc_loaded_vector, __typeof__(*(from)),               \
                     sizeof(mask) / sizeof((mask)[0]));                         \
     stencilc_loaded_vector stencilc_loaded = {0};                              \
-    STENCILC_EACH_LANE(mask) {                                                 \
-      if ((mask)[stencilc_lane])                                               \
-        stencilc_loaded[stencilc_lane] = (from)[stencilc_lane];                \
-    }                                                                          \
+    if (STENCILC_ALL(mask))                                                    \
+      stencilc_loaded = *(const stencilc_loaded_vector *)(from);               \
+    else                                                                       \
+      stencilc_loaded = __extension__({                                        \
+        stencilc_loaded_vector stencilc_some = {0};                            \
+        STENCILC_EACH_LANE(mask) {                                             \
+          if ((mask)[stencilc_lane])                                           \
+            stencilc_some[stencilc_lane] = (from)[stencilc_lane];              \
+        }                                                                      \
+        stencilc_some;                                                         \
+      });                                                                      \
     stencilc_loaded;                                                           \
   })
 #define STENCILC_STORE_LANES(to, value, mask)                                  \
-  STENCILC_EACH_LANE(mask) {                                                   \
-    if ((mask)[stencilc_lane])                                                 \
-      (to)[stencilc_lane] = (value)[stencilc_lane];                            \
-  }                                                                            \
+  if (STENCILC_ALL(mask)) {                                                    \
+    STENCILC_VECTOR(stencilc_stored, __typeof__(*(to)), lanes);                \
+    *(stencilc_stored *)(to) = (value);                                        \
+  } else if (STENCILC_ANY(mask))                                               \
+    STENCILC_EACH_LANE(mask) {                                                 \
+      if ((mask)[stencilc_lane])                                               \
+        (to)[stencilc_lane] = (value)[stencilc_lane];                          \
+    }                                                                          \
   (void)0
 
 /* Whether any lane is set, in a mask that fills a register. */
@@ -315,6 +360,12 @@ typedef long long stencilc_aligned8 __attribute__((__vector_size__(32)));
     stencilc_any != 0;                                                         \
   })
 #endif
+
+#define STENCILC_ALL(mask)                                                     \
+  __extension__({                                                              \
+    const __typeof__(~(mask)) stencilc_idle = ~(mask);                         \
+    !STENCILC_ANY(stencilc_idle);                                              \
+  })
 
 /* The vector of from[0], from[spacing] and so on, where a register has lanes of
  * `size` bytes. It reads nothing before the first or after the last. */
@@ -372,6 +423,27 @@ typedef long long stencilc_aligned8 __attribute__((__vector_size__(32)));
   (((by) + (lane)) * stencilc_apart < (int)stencilc_start                      \
        ? ((by) + (lane)) * stencilc_kept % lanes                               \
        : lanes + (((by) + (lane)) * stencilc_apart - stencilc_start) % lanes)
+
+/* Part of the converse: stores a vector's worth of memory, `start` elements
+ * after `to`, but only the bytes that have a bit in `bytes`. */
+#if STENCILC_VECTOR_BYTES == 64 && defined(__AVX512BW__) &&                    \
+    defined(__AVX512VL__)
+#define STENCILC_SPREADS 1
+#define STENCILC_OWNER(by, lane)                                               \
+  (((by) + (lane) + stencilc_start) / stencilc_apart)
+#define STENCILC_SPREAD(size, to, value, spacing, start, bytes)                \
+  do {                                                                         \
+    enum { stencilc_apart = (spacing), stencilc_start = (start) };             \
+    STENCILC_VECTOR(stencilc_part, __typeof__(*(to)), lanes);                  \
+    const stencilc_part stencilc_spread =                                      \
+        STENCILC_MERGE(size, value, value, STENCILC_OWNER, 0);                 \
+    __asm__("vmovdqu8 %1, %0%{%2%}"                                            \
+            : "+m"(*(stencilc_part *)((to) + stencilc_start))                  \
+            : "v"(stencilc_spread), "Yk"((unsigned long long)(bytes)));        \
+  } while (0)
+#else
+#define STENCILC_SPREADS 0
+#endif
 
 /* Sets errno to EDOM if a lane is below zero. A NaN raises nothing. */
 #ifdef __NO_MATH_ERRNO__

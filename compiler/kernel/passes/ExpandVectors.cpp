@@ -32,11 +32,10 @@ public:
   }
 
 private:
-  /// Instructions take a mask only if the vector fills a register.
+  /// Instructions take a mask if the vector fills a register, or half of one.
   std::string suffixFor(Expr Vector) const {
-    return ir::sizeOf(Vector->ValueType.Element) == LaneBytes
-               ? ir::cat(LaneBytes)
-               : "_LANES";
+    const int Size = ir::sizeOf(Vector->ValueType.Element);
+    return Size == LaneBytes ? ir::cat(Size) : Size == 4 ? "4_OF8" : "_LANES";
   }
 
   static bool isSpaced(Expr N) { return N->Kind == Op::Load && N->Number; }
@@ -62,12 +61,57 @@ private:
     const Assign One{
         elementOf(S.Target, Lane), inLane(hold(Out, S.Value), Lane),
         S.Condition ? inLane(hold(Out, S.Condition), Lane) : nullptr};
-    return For{.Counter = Lane,
-               .Begin = integer(0),
-               .End = lanes(),
-               .Step = integer(1),
-               .Body = {One},
-               .Unroll = S.Condition ? 0 : WidestRegister / LaneBytes};
+    For Lanes{Lane, integer(0), lanes(), integer(1), {One}};
+    For Unrolled = Lanes;
+    Unrolled.Body = {Assign{One.Target, One.Value}};
+    Unrolled.Unroll = WidestRegister / LaneBytes;
+    Stmt Unmasked = Unrolled;
+    if (Block Parts = spread(S.Target, One.Value->Operands[0]); !Parts.empty())
+      Unmasked = If{symbol("STENCILC_SPREADS", Int), Parts, {Unrolled}, true};
+    if (!S.Condition)
+      return Unmasked;
+    return If{allOf(One.Condition->Operands[0]), {Unmasked}, {Lanes}};
+  }
+
+  /// A scatter as masked stores of whole vectors, on a target with the widest
+  /// registers. It is empty if those would be as many as the lanes.
+  Block spread(Expr Target, Expr Value) const {
+    const int64_t Lanes = WidestRegister / LaneBytes, Spacing = Target->Number;
+    const int64_t Size = ir::sizeOf(Value->ValueType.Element);
+    if (Spacing >= Lanes || Lanes * Size < 16)
+      return {};
+    Block Parts;
+    for (int64_t Part = 0; Part < Spacing; ++Part) {
+      const int64_t Start = std::min(Part * Lanes, (Lanes - 1) * (Spacing - 1));
+      uint64_t Bytes = 0;
+      for (int64_t Lane = 0; Lane < Lanes; ++Lane)
+        if ((Start + Lane) % Spacing == 0)
+          Bytes |= ((1ULL << Size) - 1) << (Lane * Size);
+      Parts.emplace_back(Evaluate{intrinsic(
+          "STENCILC_SPREAD", {integer(LaneBytes, Int), firstLaneOf(Target),
+                              Value, integer(Spacing, Int), integer(Start, Int),
+                              integer(Bytes, scalar(ir::Type::U64))})});
+    }
+    return Parts;
+  }
+
+  static Expr allOf(Expr Mask) {
+    return intrinsic("STENCILC_ALL", {Mask}, Int);
+  }
+
+  /// Most masks are full.
+  Expr gatherWhere(Expr Load) {
+    Node Unmasked = *Load;
+    Unmasked.Flags &= ~Predicated;
+    Unmasked.Operands.pop_back();
+    Choose Choice{allOf(Load->Operands.back()),
+                  {variable("", Load->ValueType)}};
+    auto &[Full, Partial] = Choice.Arms;
+    Full.Values = {VectorExpander(Full.Body, LaneBytes)
+                       .gather(intern(std::move(Unmasked)))};
+    Partial.Values = {VectorExpander(Partial.Body, LaneBytes).laneByLane(Load)};
+    Out.emplace_back(Choice);
+    return Choice.Results[0];
   }
 
   Expr gather(Expr Load) {
@@ -95,11 +139,17 @@ private:
     if (runsLaneByLane(N, LaneBytes))
       return laneByLane(N);
     if (isSpaced(N))
-      return N->has(Predicated) ? laneByLane(N) : gather(N);
+      return N->has(Predicated) ? gatherWhere(N) : gather(N);
     if (N->Kind == Op::Load && N->has(Predicated))
       return convert(intrinsic("STENCILC_LOAD" + suffixFor(N),
                                {firstLaneOf(N), Of.back()}, Opaque),
                      T);
+    if (N->Kind == Op::Convert && Of[0]->ValueType.hasLanes())
+      return resize(Of[0], T);
+    if (N->Kind == Op::Binary && ir::isComparison(N->Operator))
+      return resize(compare(N->Operator, Of[0], Of[1],
+                            maskOfSize(ir::sizeOf(Of[0]->ValueType.Element))),
+                    T);
     if (N->Kind == Op::Select)
       return blend(Of[0], Of[1], Of[2]);
     if (callsMath(N, "fabs"))
@@ -109,10 +159,27 @@ private:
     return N->Kind == Op::Call ? extremum(N) : N;
   }
 
+  /// Processors convert to and from reals only by way of wide integers.
+  Expr resize(Expr Value, Type To) {
+    const Type From = Value->ValueType;
+    const int Size = ir::sizeOf(From.Element), Wanted = ir::sizeOf(To.Element);
+    if (From.isReal() != To.isReal() && std::min(Size, Wanted) < 4)
+      return resize(resize(Value, vector(ir::Type::I32)), To);
+    if (Size == Wanted || std::max(Size, Wanted) > LaneBytes ||
+        (From.isReal() != To.isReal() && From.Element != ir::Type::I32))
+      return convert(Value, To);
+    return intrinsic("STENCILC_RESIZE",
+                     {integer(LaneBytes, Int), typeName(To), hold(Out, Value)},
+                     To);
+  }
+
   Expr blend(Expr Condition, Expr IfTrue, Expr IfFalse) {
     const Type T = IfTrue->ValueType;
     if (Condition->ValueType.isMask())
-      return masked("STENCILC_BLEND", hold(Out, maskFor(T, Condition), "mask"),
+      return masked("STENCILC_BLEND",
+                    hold(Out,
+                         resize(Condition, maskOfSize(ir::sizeOf(T.Element))),
+                         "mask"),
                     {IfTrue, IfFalse});
     // GCC can take the arms of `?:` for vectors of two types, if one is
     // constant.

@@ -3,10 +3,41 @@
 #include "kernel/Effects.h"
 #include "kernel/passes/VectorMacros.h"
 
+#include <algorithm>
 #include <cmath>
 
 namespace stencilc::kernel {
 namespace {
+
+/// Whether an arm takes longer than a branch that is sometimes mispredicted.
+bool isCostly(Choose::Arm &Arm) {
+  constexpr int Costly = 16;
+  std::vector<Expr> Roots = Arm.Values;
+  int Cost = 0;
+  for (Stmt &S : Arm.Body) {
+    for (const Expr *E : expressionsOf(S))
+      Roots.push_back(*E);
+    if (Choose *Inner = S.as<Choose>())
+      Cost += std::ranges::any_of(Inner->Arms, isCostly) ? Costly : 2;
+  }
+  for (Expr N : nodesOf(Roots))
+    if (N->ValueType.hasLanes() && !N->Operands.empty())
+      Cost += N->is(ir::Op::Divide) || N->Number > 1 ? Costly / 2 : 1;
+  return Cost >= Costly;
+}
+
+/// Puts an arm behind a test that some lane takes it.
+void skipIfIdle(Expr Lanes, Choose::Arm &Arm) {
+  Choose Test{intrinsic("STENCILC_ANY", {Lanes}, Int)};
+  for (Expr Value : Arm.Values) {
+    const Type T = Value->ValueType;
+    Test.Results.push_back(variable("", T));
+    Test.Arms[1].Values.push_back(splat(zero(scalar(T.Element)), T.Kind));
+  }
+  Test.Arms[0] = {std::move(Arm.Body), Arm.Values};
+  Arm.Values = Test.Results;
+  Arm.Body = {std::move(Test)};
+}
 
 /// Rewrites the statements that run in some lanes only.
 class Predicator {
@@ -56,8 +87,12 @@ private:
           &Arm == &Choice.Arms[0] ? Taken : unary(ir::Op::Complement, Taken);
       Lanes = hold(Out, Active ? binary(ir::Op::BitAnd, Active, Lanes) : Lanes,
                    "active");
-      append(Out,
-             Predicator(LaneBytes, Lanes).run(std::move(Arm.Body), Arm.Values));
+      const bool MaySkip = isCostly(Arm);
+      Arm.Body =
+          Predicator(LaneBytes, Lanes).run(std::move(Arm.Body), Arm.Values);
+      if (MaySkip)
+        skipIfIdle(Lanes, Arm);
+      append(Out, std::move(Arm.Body));
       for (Expr &Value : Arm.Values)
         Value = hold(Out, Value);
     }

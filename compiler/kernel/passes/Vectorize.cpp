@@ -1,5 +1,6 @@
 #include "kernel/passes/Vectorize.h"
 
+#include "kernel/passes/OrderedSums.h"
 #include "kernel/passes/Widen.h"
 
 #include <algorithm>
@@ -56,6 +57,63 @@ static std::unordered_map<Expr, Expr> privatizeAccumulators(Function &F) {
   return PerLane;
 }
 
+/// Makes a loop with a stride count its points, so that its loads and stores
+/// are spaced as those of a member of an array of structs are. Returns the
+/// column of its first point.
+static Expr countPoints(For &Row, Block &Before) {
+  Expr First = hold(Before, Row.Begin, "first"), Point = variable("k", Long);
+  const int64_t Stride = *constantOf(Row.Step);
+  Rewriter Space([&](Expr N) {
+    const std::optional<Shifted> Index =
+        N->Kind == Op::Load ? asShifted(N->Operands[1]) : std::nullopt;
+    if (!Index || Index->Variable != Row.Counter)
+      return N;
+    const int64_t Spacing = std::max<int64_t>(N->Number, 1);
+    Node Spaced =
+        *load(add(N->Operands[0],
+                  multiply(integer(Spacing), add(First, Index->Offset))),
+              Point, N->Flags);
+    Spaced.Number = Spacing * Stride;
+    return intern(std::move(Spaced));
+  });
+  rewrite(Row.Body, Space);
+  Rewriter Count =
+      substitution({{Row.Counter, add(First, multiply(Row.Step, Point))}});
+  rewrite(Row.Body, Count);
+  Row.End = binary(ir::Op::Divide, add(subtract(Row.End, First), Stride - 1),
+                   Row.Step);
+  Row.Begin = integer(0);
+  Row.Counter = Point;
+  return First;
+}
+
+static void widenBody(For &Row, const Function &F,
+                      const std::unordered_map<Expr, Expr> &PerLane) {
+  Point Work = *Row.Body[0].as<Point>();
+  if (!F.Loops->SumsInOrder) {
+    Row.Body = {widen(Work, Row.Counter, F.LaneBytes, PerLane)};
+    return;
+  }
+  LaneLoop Sums = splitOrderedSums(Work, F.Loops->Accumulators);
+  Row.Body = std::move(Sums.Before);
+  append(Row.Body,
+         {widen(Work, Row.Counter, F.LaneBytes, Sums.PerLane), Sums.After});
+}
+
+/// The fallback on the rest of a row. It continues the sums that are in order.
+static Block finishRow(const Function &F, Interval Columns) {
+  Block Tail = {runFallback(F, partOfRow(*F.Loops, Columns))};
+  for (const auto &Sum : F.Loops->Accumulators)
+    if (F.Loops->SumsInOrder) {
+      Tail.insert(
+          Tail.begin(),
+          Assign{Sum.Result, convert(Sum.Running, Sum.Result->ValueType)});
+      Tail.emplace_back(
+          Assign{Sum.Running, convert(Sum.Result, Sum.Running->ValueType)});
+    }
+  return Tail;
+}
+
 static Block vectorizeRow(For Row, const Function &F,
                           const std::unordered_map<Expr, Expr> &PerLane) {
   const Schedule &Loops = *F.Loops;
@@ -67,24 +125,26 @@ static Block vectorizeRow(For Row, const Function &F,
     Rewriter Hide = substitution({{Outer, Hidden}});
     rewrite(Row.Body, Hide);
   }
-  forEach<Point>(Row.Body, [&](Point &Work) {
-    Work = widen(Work, Row.Counter, F.LaneBytes, PerLane);
-  });
+  Expr Hi = Row.End, Stride = Row.Step;
+  Expr First = constantOf(Stride) == 1 ? integer(0) : countPoints(Row, Result);
+  widenBody(Row, F, PerLane);
   Row.Step = lanes();
   if (Loops.Row == Schedule::Vectors::Overlapping) {
     Row.Kind = For::Form::Overlapping;
     Result.emplace_back(std::move(Row));
     return Result;
   }
-  Expr Hi = Row.End;
-  Row.End = labeled(subtract(Hi, remainder(subtract(Hi, Row.Begin), lanes())),
-                    "tail");
-  append(Result, {Row, runFallback(F, partOfRow(Loops, {Row.End, Hi}))});
+  Row.End = labeled(
+      subtract(Row.End, remainder(subtract(Row.End, Row.Begin), lanes())),
+      "tail");
+  Result.emplace_back(Row);
+  append(Result, finishRow(F, {add(First, multiply(Stride, Row.End)), Hi}));
   return Result;
 }
 
 void vectorize(Function &F) {
-  if (!F.Loops || F.Loops->Row == Schedule::Vectors::None)
+  if (!F.Loops || F.Loops->Row == Schedule::Vectors::None ||
+      !rowLoopOf(F).Body[0].as<Point>())
     return;
   const Schedule &Loops = *F.Loops;
   if (Loops.Row == Schedule::Vectors::ByCompiler) {
@@ -96,7 +156,9 @@ void vectorize(Function &F) {
   if (Loops.Row == Schedule::Vectors::Overlapping)
     leaveToFallbackIf(F, less(subtract(Columns.Hi, Columns.Lo), lanes()),
                       Columns);
-  const std::unordered_map<Expr, Expr> PerLane = privatizeAccumulators(F);
+  const std::unordered_map<Expr, Expr> PerLane =
+      Loops.SumsInOrder ? std::unordered_map<Expr, Expr>()
+                        : privatizeAccumulators(F);
   replaceLoops(F.Body, [&](For &Loop) -> std::optional<Block> {
     if (Loop.Counter != Loops.Counters.back())
       return std::nullopt;

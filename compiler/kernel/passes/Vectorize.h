@@ -14,6 +14,10 @@ namespace stencilc::kernel {
 ///                                    fallback(rest, hi);
 ///                                    for (lane ...) sum += sums[lane];
 ///
+/// Sums in the source's order keep one accumulator, and only their terms are
+/// vectors. In a loop with a stride, a vector has only the points that it
+/// visits.
+///
 /// Where the schedule lets points be computed twice there is no such tail: the
 /// loop becomes Overlapping, and `alignRows` decides where its vectors start.
 void vectorize(Function &F);
