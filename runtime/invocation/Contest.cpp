@@ -18,11 +18,14 @@ Int stepsOfTurn(const Turn &Share, Int Steps, const BatchTraits &Traits) {
   // A sample must hide the start of a team, or the building of a tile graph,
   // and its tiles must be tall enough to reuse their data.
   constexpr Int TallEnough = 16;
-  const Int Length = Traits.Tiled      ? std::max(TallEnough, 32 * Share.Steps)
-                     : Traits.Threaded ? 4 * Share.Steps
-                                       : Share.Steps;
+  const Int Length =
+      Traits.Tiled
+          ? std::max(TallEnough, (Traits.HasLead ? 32 : 8) * Share.Steps)
+      : Traits.Threaded ? 4 * Share.Steps
+                        : Share.Steps;
   const Int WorthCutting = Traits.Tiled
-                               ? std::max(stepsForAProbe(true), 8 * Length)
+                               ? std::max(stepsForAProbe(Traits.HasLead),
+                                          (Traits.HasLead ? 8 : 3) * Length)
                                : std::max(StepsForAnUrgentProbe, 2 * Length);
   return Steps >= WorthCutting ? Length : Steps;
 }
@@ -107,7 +110,7 @@ void Contest::decideOnProbes(Int Ahead) {
   constexpr double FarSlower = 3;
   constexpr double LongStep = 200e-6;
   const double Measured = best(Contender::Predicted) * Estimate;
-  const Int Total = Done + Ahead, Enough = stepsForAProbe(Batches.Tiled);
+  const Int Total = Done + Ahead, Enough = stepsForAProbe(Batches.HasLead);
   const bool IsUrgent =
       Total >= StepsForAnUrgentProbe &&
       (Measured - FarSlower * Batches.PredictedSeconds) * Total >
@@ -142,7 +145,7 @@ void Contest::endPhase(Int Ahead) {
                  SamplesInPhase);
   const double Wait =
       Fastest == Contender::Predicted
-          ? Growth * std::max(Done, stepsForAProbe(Batches.Tiled))
+          ? Growth * std::max(Done, stepsForAProbe(Batches.HasLead))
           : std::max<double>(2 * Done, RoundsToWait * Spent / best(Fastest));
   settle(Fastest, Done + static_cast<Int>(std::min<double>(Wait, Unbounded)));
 }
@@ -150,7 +153,7 @@ void Contest::endPhase(Int Ahead) {
 Turn Contest::settledTurn(Int Ahead) {
   // A run is not interrupted for a round that it has too few steps left for.
   if (const Int Beyond = Done + Ahead - NextRound;
-      Beyond > 0 && Beyond < stepsForAProbe(Batches.Tiled) && Ahead > 1)
+      Beyond > 0 && Beyond < stepsForAProbe(Batches.HasLead) && Ahead > 1)
     NextRound += Beyond;
   return {.Runs = Winner,
           .Steps = NextRound - Done,

@@ -37,12 +37,16 @@ struct Turn {
 /// What is known about a batch besides its time.
 struct BatchTraits {
   double PredictedSeconds = 0; ///< For a step.
-  bool Tiled = false, Threaded = false, Skipped = false;
+  bool Tiled = false;          ///< Its tiles span several steps.
+  bool Threaded = false, Skipped = false;
+  /// Its tiles are predicted to be far ahead of any sweep, since they save
+  /// traffic to memory that no compiler can.
+  bool HasLead = false;
 };
 
 /// The steps that a region must have before one of them is a probe, which may
-/// take many times as long as the others. Tiles have the larger lead to lose.
-constexpr Int stepsForAProbe(bool Tiled) { return Tiled ? 400 : 48; }
+/// take many times as long as the others.
+constexpr Int stepsForAProbe(bool HasLead) { return HasLead ? 400 : 48; }
 /// The same, if the runtime is far slower than predicted.
 constexpr Int StepsForAnUrgentProbe = 12;
 

@@ -60,9 +60,10 @@ void Invocation::noteProbes(Int Steps) {
 }
 
 BatchTraits Invocation::lastBatch() const {
-  const Configuration &Best = Host.Chosen.Best;
-  return {Host.Chosen.StepSeconds, !Best.sweeps(), Best.Threads > 1,
-          HasSkipped};
+  constexpr double Lead = 1.5;
+  const Choice &Chosen = Host.Chosen;
+  return {Chosen.StepSeconds, hasTimeTiles(Host), Chosen.Best.Threads > 1,
+          HasSkipped, Chosen.SweptSeconds > Lead * Chosen.StepSeconds};
 }
 
 std::optional<Int> Invocation::agree(const stencilc_value *Parameters,

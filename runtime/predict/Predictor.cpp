@@ -177,6 +177,7 @@ Choice predict(const Instance &Inst, Int Steps, const Request &Asked,
     Chosen.StepSeconds = First.StepSeconds;
   };
   Take(0);
+  Chosen.SweptSeconds = Chosen.StepSeconds;
   if (const std::optional<Candidate> Chained = Predicted.chained()) {
     Chosen.adopt(Chained->Setting);
     Chosen.StepSeconds = Chained->StepSeconds;

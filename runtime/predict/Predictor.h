@@ -10,7 +10,8 @@ namespace stencilc::runtime {
 struct Choice {
   Configuration Best{};
   double StepSeconds = 0;
-  Configuration Sweep{}; ///< For steps that are not tiled.
+  double SweptSeconds = 0; ///< What `Sweep` would take, if it was predicted.
+  Configuration Sweep{};   ///< For steps that are not tiled.
   /// The steps that the convergence look-ahead should cover at a time.
   Int Lookahead = 0;
   bool BeatsSkipping = false; ///< As an earlier invocation of this size found.

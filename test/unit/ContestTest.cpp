@@ -66,7 +66,7 @@ TEST(Contest, ASlowerRuntimeCostsLittle) {
 
 TEST(Contest, AFasterRuntimeKeepsItsLead) {
   for (const bool Tiled : {false, true}) {
-    SimulatedRegion R{1e-3, 2e-3, 4e-3, {1e-3, Tiled, true}};
+    SimulatedRegion R{1e-3, 2e-3, 4e-3, {1e-3, Tiled, true, false, Tiled}};
     EXPECT_LT(R.run(20000), 1.01 * 20000 * 1e-3);
     EXPECT_FALSE(R.Probes.empty());
   }
@@ -78,6 +78,14 @@ TEST(Contest, AShortRunHasNoProbeUnlessItIsFarSlowerThanPredicted) {
   EXPECT_TRUE(Usual.Probes.empty());
   SimulatedRegion Slow{20e-3, 20e-3, 4e-3, {1e-3}};
   EXPECT_LT(Slow.run(40), 0.4 * 40 * 20e-3);
+}
+
+TEST(Contest, TilesAreProbedSoonerIfTheySaveLittleTraffic) {
+  SimulatedRegion Behind{2e-3, 2e-3, 1e-3, {2e-3, true}};
+  EXPECT_LT(Behind.run(300), 1.15 * 300 * 1e-3);
+  SimulatedRegion Ahead{1e-3, 1e-3, 4e-3, {1e-3, true, false, false, true}};
+  Ahead.run(300);
+  EXPECT_TRUE(Ahead.Probes.empty());
 }
 
 TEST(Contest, ShortInvocationsAddUp) {
