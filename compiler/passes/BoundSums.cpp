@@ -105,22 +105,6 @@ static std::set<int> findCarriedSums(const Region &R) {
   return reductionsUnder(Carried);
 }
 
-static Result<Sums> keepSourceOrder(const Region &R) {
-  const analysis::Demand Asked = analysis::findDemand(R);
-  Sums Planned{std::vector<Sum>(R.Reductions.size())};
-  for (size_t Number = 0; Number < R.Reductions.size(); ++Number) {
-    const Reduction &F = R.Reductions[Number];
-    if (F.Regrouped)
-      return NotApplicable{
-          cat("'exact' cannot keep the rounding of the sum '", F.Name, "'")};
-    if (!isRealSum(F))
-      continue;
-    Planned.Each[Number].Taken = passes::Sum::Order::Source;
-    Planned.InOrder = anyOf(Asked.Kept, Asked.Tested);
-  }
-  return Planned;
-}
-
 /// The next values of the carried scalars that a test may come to read.
 static std::vector<Expr> findTestedScalars(const Region &R, Expr Stops) {
   std::vector<Expr> Values = {Stops};
@@ -169,6 +153,31 @@ static void boundForTiles(Region &R, Expr Stops, const std::set<int> &InOrder,
     Planned.Each[Number].Taken = Sum::Order::Source;
     Planned.Each.resize(R.Reductions.size());
   }
+}
+
+/// Every sum that the user's code can see has the source's order.
+static Result<Sums> keepSourceOrder(Region &R) {
+  Sums Planned{std::vector<Sum>(R.Reductions.size())};
+  std::set<int> InOrder;
+  for (size_t Number = 0; Number < R.Reductions.size(); ++Number) {
+    const Reduction &F = R.Reductions[Number];
+    if (F.Regrouped)
+      return NotApplicable{
+          cat("'exact' cannot keep the rounding of the sum '", F.Name, "'")};
+    if (!isRealSum(F))
+      continue;
+    Planned.Each[Number].Taken = passes::Sum::Order::Source;
+    InOrder.insert(Number);
+  }
+  if (InOrder.empty())
+    return Planned;
+  const analysis::Demand Asked = analysis::findDemand(R);
+  if (constantOf(Asked.Kept) == 1 || analysis::whyControlWaits(R))
+    Planned.InOrder = Asked.Tested;
+  else
+    boundForTiles(R, analysis::stopCondition(R), InOrder, Planned);
+  Planned.InOrder = anyOf(Planned.InOrder, Asked.Kept);
+  return Planned;
 }
 
 Result<Sums> boundSums(Region &R, const Freedoms &Allowed) {

@@ -325,8 +325,8 @@ static void describeStrategies(const Plan &P, Descriptor &D) {
       Tiling.least_period[Axis] = Periodic->LeastPoints;
   Tiling.hyperplane_count = D.Hyperplanes.size();
   Tiling.hyperplanes = D.Hyperplanes.data();
-  Tiling.excluded = whyNoTimeTiles(P.Region, *P.Analyses).has_value();
-  Tiling.chains = allowsChains(P.Region, *P.Analyses);
+  Tiling.excluded = whyNoTimeTiles(P).has_value();
+  Tiling.chains = allowsChains(P);
 
   D.Region.fast_forward.by_fft = !P.whyNot(tiling::Fft);
   D.Region.fast_forward.by_chebyshev = !P.whyNot(tiling::Chebyshev);

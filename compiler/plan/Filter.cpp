@@ -31,14 +31,20 @@ std::optional<int> lookAheadReduction(const Region &R,
              : std::nullopt;
 }
 
-std::optional<NotApplicable> whyNoTimeTiles(const Region &R,
-                                            const Findings &Analyses) {
+std::optional<NotApplicable> whyNoTimeTiles(const Plan &P) {
+  const Region &R = P.Region;
+  const Findings &Analyses = *P.Analyses;
   if (std::optional<NotApplicable> Single = whyOnlySingleSteps(R))
     return Single;
   if (lookAheadReduction(R, Analyses))
     return std::nullopt;
-  if (constantOf(Analyses.Summation.InOrder) == 1)
+  if (constantOf(Analyses.Summation.InOrder) == 1) {
+    // A tiling that is asked for still takes the stages before the sum.
+    if (P.Asked.Forced && P.Asked.Forced->tilesTime() &&
+        R.Stages[0].ReductionUpdates.empty())
+      return std::nullopt;
     return NotApplicable{"every step needs a sum in the source's order"};
+  }
   return constantOf(analysis::findDemand(R).Tested) == 1
              ? analysis::whyNoSpeculation(R)
              : std::nullopt;
@@ -60,13 +66,14 @@ static bool isSweep(const Region &R, const Stage &S) {
                       });
 }
 
-bool allowsChains(const Region &R, const Findings &Analyses) {
+bool allowsChains(const Plan &P) {
+  const Region &R = P.Region;
   if (R.Stages.size() < 2 || !R.Exchanges.empty() ||
       std::ranges::any_of(R.Stages, hasMovingDomain))
     return false;
   const auto Sweeps = std::ranges::count_if(
       R.Stages, [&](const Stage &S) { return isSweep(R, S); });
-  return Sweeps > 1 || (Sweeps == 1 && !whyNoTimeTiles(R, Analyses) &&
+  return Sweeps > 1 || (Sweeps == 1 && !whyNoTimeTiles(P) &&
                         !analysis::stopCondition(R) && !R.HostUsesReductions);
 }
 
@@ -111,8 +118,7 @@ static NotApplicable spellOut(const tiling::NotApplicable &Reason,
 }
 
 static void filterTilings(Plan &P, const Findings &Analyses) {
-  const std::optional<NotApplicable> Untiled =
-      whyNoTimeTiles(P.Region, Analyses);
+  const std::optional<NotApplicable> Untiled = whyNoTimeTiles(P);
   const std::vector<stencilc_hyperplane> Legal =
       describeHyperplanes(Analyses.Hyperplanes.Legal);
   std::array<bool, ir::MaxAxes> Periodic{};
@@ -122,7 +128,7 @@ static void filterTilings(Plan &P, const Findings &Analyses) {
   for (const tiling::Strategy *Each : tiling::strategies()) {
     if (!Each->tilesTime())
       continue;
-    if (Each == &tiling::Rect && allowsChains(P.Region, Analyses)) {
+    if (Each == &tiling::Rect && allowsChains(P)) {
       P.Applicable.push_back({Each, {}});
       continue;
     }

@@ -12,12 +12,11 @@ std::optional<int> lookAheadReduction(const ir::Region &R,
                                       const Findings &Analyses);
 
 /// Why the loop's control rules out every tiling in time, if it does.
-std::optional<ir::NotApplicable> whyNoTimeTiles(const ir::Region &R,
-                                                const Findings &Analyses);
+std::optional<ir::NotApplicable> whyNoTimeTiles(const Plan &P);
 
 /// Whether the runtime may tile the stages as a loop chain, which needs no
 /// hyperplanes: see runtime/chain/Schedule.h.
-bool allowsChains(const ir::Region &R, const Findings &Analyses);
+bool allowsChains(const Plan &P);
 
 /// Records in the plan which strategies apply, and why the others do not.
 void filterStrategies(Plan &P, Findings &Analyses, const ir::PassDumps &Dumps);

@@ -98,11 +98,21 @@ private:
                &stencilc_reduction::order_decides);
   }
 
+  /// Whether one task visits the placed points in the source's order.
+  bool keepsOrder(Link L) const {
+    const Shape &Asked = Result.Asked;
+    for (int Axis = 0; Axis < MaxAxes; ++Axis)
+      if (Axis != Asked.Lead && Asked.cuts(Axis))
+        return false;
+    return Asked.Bands == 1 && Placed[Asked.Lead].size() == 1 &&
+           Inst.stages()[L.Stage].outermost_axis == 1U << Asked.Lead;
+  }
+
   void add(Link L) {
     const bool InOrder =
         reducesAsSweep(L.Stage) && !Inst.Kernels.Stages[L.Stage].AnyOrder;
     place(L);
-    if (InOrder || fallsBehind(L)) {
+    if ((InOrder && !keepsOrder(L)) || fallsBehind(L)) {
       endGroup();
       place(L);
     }

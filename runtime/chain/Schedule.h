@@ -19,8 +19,8 @@ namespace stencilc::runtime::chain {
 /// What the steps do about their reductions.
 enum class Reducing {
   No, ///< The stages that only reduce are left out.
-  /// A group ends wherever a stage needs, or may come to need, the source's
-  /// order.
+  /// A group ends with a stage that needs, or may come to need, the source's
+  /// order. One that needs it is alone, unless its tiles keep that order.
   AsSweeps,
   InAnyOrder
 };

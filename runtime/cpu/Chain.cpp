@@ -157,11 +157,13 @@ bool ChainedStep::run(const chain::Group &G, stencilc_value *Reduced) try {
   const ProgramArithmetic Counted;
   Runner->run(G, [&](int Task, int Link, const Box &Points, int Thread) {
     const int Stage = G.Links[Link].Stage;
+    const stencilc_variant *Reducing = Inst.Kernels.Stages[Stage].reducing();
     stencilc_value *Own = Partial.of(Task, Link);
     if (const stencilc_variant *Variant =
-            Own ? Inst.Kernels.Stages[Stage].AnyOrder : Inst.update(Stage))
-      runKernel(Inst, Block, *Variant,
-                {Step, Points, 0, Own, Inst.Scratch.of(Thread)});
+            Reducing ? Reducing : Inst.update(Stage))
+      runKernel(
+          Inst, Block, *Variant,
+          {Step, Points, 0, Own ? Own : Reduced, Inst.Scratch.of(Thread)});
   });
   for (size_t Link = 0; Link < G.Links.size(); ++Link) {
     const int Stage = G.Links[Link].Stage;

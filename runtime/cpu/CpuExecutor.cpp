@@ -71,6 +71,25 @@ Int CpuExecutor::runOn(const stencilc_block &Block, Range Steps) {
   return Steps.size();
 }
 
+/// If the step needs a sum in the source's order and a tiling is asked for,
+/// that takes the stages before the first reduction. Returns how many it took.
+int CpuExecutor::tileUpToSum(const stencilc_block &Block, Int Step) {
+  const Instance &Inst = Host.Inst;
+  const stencilc_region &Region = *Inst.Region;
+  const Configuration &Best = Host.Chosen.Best;
+  if (Host.Asked.Forced != Best.Strategy || Best.sweeps() || Best.Chained ||
+      Region.convergence.recheck.doubt_as_written || !Region.control.demand ||
+      !(Region.control.demand(&Block, Step) & STENCILC_IN_ORDER))
+    return 0;
+  const int Stages =
+      std::ranges::find_if(Inst.Kernels.Stages, &StageKernels::reducing) -
+      Inst.Kernels.Stages.begin();
+  return Stages && computeFirstStages(Inst, Block, Best, Step, Stages,
+                                      Host.Log.Times)
+             ? Stages
+             : 0;
+}
+
 bool CpuExecutor::reduceOn(const stencilc_block &Block, Int Step,
                            stencilc_value *Reduced) {
   const Instance &Inst = Host.Inst;
@@ -81,8 +100,10 @@ bool CpuExecutor::reduceOn(const stencilc_block &Block, Int Step,
                 [&] { Region.control.reset(&Block, Step, Running.data()); });
   Deciding = {};
   ChainedStep Chained(Inst, Block, Host.Chosen.Best, Step);
+  const int Tiled = tileUpToSum(Block, Step);
   const auto ReduceStage = [&](int Stage, bool InSourceOrder) {
-    if (!InSourceOrder && Chained.takes(Stage, Running.data()))
+    if (Stage < Tiled ||
+        (!InSourceOrder && Chained.takes(Stage, Running.data())))
       return;
     const StageKernels &Kernels = Inst.Kernels.Stages[Stage];
     reduceStage(Inst, Block, Shape, Step, Stage,
@@ -97,9 +118,10 @@ bool CpuExecutor::reduceOn(const stencilc_block &Block, Int Step,
   std::copy_n(Running.begin(), Region.reduction_count, Reduced);
 
   Record &Log = Host.Log;
-  ++Log.Steps[Chained ? *Host.Chosen.Best.Strategy : tiling::Sweep];
-  if (Log.LongestSteps == 0 && Chained) {
+  ++Log.Steps[Chained || Tiled ? *Host.Chosen.Best.Strategy : tiling::Sweep];
+  if (Log.LongestSteps == 0 && (Chained || Tiled)) {
     Log.Longest = Host.Chosen.Best;
+    Log.Longest.Tile[0] = 1;
   } else if (Log.LongestSteps == 0) {
     Log.Longest.Threads = Shape.Threads;
     Log.Longest.Tile = {1, Shape.Block[0], Shape.Block[1], Shape.Block[2]};

@@ -66,6 +66,7 @@ public:
 
 private:
   void adoptTuned();
+  int tileUpToSum(const stencilc_block &Block, Int Step);
   void compute(const stencilc_block &Block, Range Steps, Int Elapsed);
 
   HostState &Host;

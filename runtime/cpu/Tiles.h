@@ -14,6 +14,12 @@ Int computeTiled(const Instance &Inst, const stencilc_block &Block,
                  const Configuration &C, Range Steps,
                  tiling::ThreadTimes &Times, Int Elapsed = 0);
 
+/// Computes the first `Stages` stages of one step, in tiles one step high.
+/// Returns false if memory ran out, and nothing was computed.
+bool computeFirstStages(const Instance &Inst, const stencilc_block &Block,
+                        const Configuration &C, Int Step, int Stages,
+                        tiling::ThreadTimes &Times);
+
 } // namespace stencilc::runtime
 
 #endif
