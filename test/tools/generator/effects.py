@@ -44,6 +44,8 @@ def diagnostic(c: Choices, w: World) -> str:
     text = stages.measure(c / "measure", w)
     result = w.results[-1]
     use = printed(result)
+    if result.is_sum and w.accuracy != "exact":
+        w.replayed_sums.append(result.label)
     # A history is compared like the cells, so it cannot hold a sum in another order.
     if (not result.is_sum or w.accuracy == "exact") and c.chance("stored", 0.5):
         entry = f"{storage.table(w, '$steps + 3', '0, 1', result.kind)}[{w.time}]"

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import struct
 import subprocess
 from dataclasses import dataclass, field, replace
@@ -182,6 +183,13 @@ class Trial:
             self.outcome.notes.add("ill-conditioned-case")
             return None
 
+    def comparable(self, got: Output) -> str:
+        """The text, without what STENCILC_VERIFY may change: signs of NaNs, and replayed sums."""
+        text = re.sub("[-+]nan", "nan", got.text)
+        for label in self.program.world.replayed_sums:
+            text = re.sub(rf"\b{re.escape(label)}=\S+", label, text)
+        return text
+
     def compare(self, build: str, settings: dict[str, str]) -> Difference | None:
         aims_at_jump = self.jump_of(settings, Output()) is not Jump.NONE
         cases = [c for c in self.cases if not (c.is_tie if aims_at_jump else c.number == LONG_CASE)]
@@ -201,8 +209,7 @@ class Trial:
             self.note_log(settings, seen)
             jump = self.jump_of(settings, seen) if build == "ours" else Jump.NONE
             found = self.judge(case, seen, jump)
-            texts = {each[case.number].text.replace("-nan", "nan") for each in (got, unverified)}
-            if not found and len({text.replace("+nan", "nan") for text in texts}) > 1:
+            if not found and self.comparable(seen) != self.comparable(unverified[case.number]):
                 found = Difference("verify", "STENCILC_VERIFY changes what the program prints")
             if found:
                 self.outcome.commands.append(command)

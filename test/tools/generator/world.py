@@ -136,6 +136,8 @@ class World:
     has_float: bool = False
     may_overlap: bool = False
     refreshes_walls: bool = False
+    replayed_sums: list[str] = field(default_factory=list)
+    """The labels of sums that statements between tiled steps print."""
     has_ties: bool = False
     """Whether the last bit of a cell can change much, so that no jump could be judged."""
 
