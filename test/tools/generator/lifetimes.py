@@ -35,7 +35,7 @@ def through(c: Choices, w: World, made: View, old: View) -> str:
     """Fills an array from the grid and `old`, and then uses it for the grid."""
     w.need(3)
     view = w.any_view(c)
-    whole = Nest(c / "fill", w, [inside(w, axis, 0, 0) for axis in w.axes])
+    whole = Nest(c / "fill", w, [inside(w, axis, 0, 0) for axis in w.axes], is_dense=True)
     fill = whole.around(f"{whole.at(made)} = {mean(w, whole.at(view), whole.at(old))};")
     inner = Nest(c / "use", w, [inside(w, axis, 1, 1) for axis in w.axes])
     moved = [c.pick(f"by{axis}", 0, 1, -1) for axis in w.axes]

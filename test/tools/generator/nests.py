@@ -68,6 +68,8 @@ class Nest:
     """Whether a team shares it, so that its loops must have OpenMP's canonical form."""
     outlives: bool = False
     """Whether its counters are declared outside it."""
+    is_dense: bool = False
+    """Whether it must visit every point, as one that fills new memory must."""
     point: list[str] = field(default_factory=list)
     locals: list[str] = field(default_factory=list)
     """Statements that the body's expressions rely on."""
@@ -176,7 +178,7 @@ class Nest:
         if start:
             return f"for ({new} = {first} + {start}; {i} < {end}; {i} += 2) {{\n{body}\n}}"
         forms = {"<": 14.0, "<=": 3, "while": 1, "down": 1.5, "blocked": 0.7, "!=": 1, "do": 0.4}
-        forms["stride"] = 0.1 if w.linear else 0.8
+        forms["stride"] = 0 if self.is_dense else 0.1 if w.linear else 0.8
         if self.is_shared:
             forms = {form: forms[form] for form in ("<", "<=", "stride")}
         elif w.dialect.cxx and not self.outlives and not re.search("break;|continue;", body):
@@ -200,7 +202,8 @@ class Nest:
         elif form == "stride":
             head = f"{new} = {first}; {i} < {end}; {i} += {c.pick('by', 2, 3)}"
         elif form == "down" and w.is_signed and not c.chance("postfix", 0.3):
-            head = f"{new} = {end} - 1; {i} >= {first}; {i} -= {c.pick('by', 1, 1, 1, 2)}"
+            by = 1 if self.is_dense else c.pick("by", 1, 1, 1, 2)
+            head = f"{new} = {end} - 1; {i} >= {first}; {i} -= {by}"
         elif form == "down":
             head = f"{new} = {end}; {i}-- > {first};"
         elif form == "blocked":
