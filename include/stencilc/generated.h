@@ -95,6 +95,7 @@ static inline int stencilc_runs_wide_copy(void) {
 #include "complex_parts.h"
 #include "threads.h"
 #include "vector.h"
+#include "vector_access.h"
 
 /* Thousands of these stores in one function would be slow to optimise. */
 static __attribute__((__noinline__, __unused__)) void

@@ -7,7 +7,7 @@
 namespace stencilc::kernel {
 
 /// Replaces selections, calls, and masked loads and stores of vectors by the
-/// macros of <stencilc/vector.h>, or else by a loop over the lanes.
+/// macros of <stencilc/generated.h>, or else by a loop over the lanes.
 ///
 ///   r = exp(a);   =>   for (lane = 0; lane < lanes; ++lane)
 ///                        r[lane] = exp(a[lane]);

@@ -1,4 +1,4 @@
-// The macros of <stencilc/vector.h> that more than one pass uses.
+// The vector macros of <stencilc/generated.h> that more than one pass uses.
 #ifndef STENCILC_KERNEL_PASSES_VECTORMACROS_H
 #define STENCILC_KERNEL_PASSES_VECTORMACROS_H
 
