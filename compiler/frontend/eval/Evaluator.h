@@ -86,9 +86,15 @@ private:
     Expr Scalar;
     Polynomial Step;
   };
-  /// A scalar, or the root of an array, that an operand has stored to.
+  /// A scalar, or any element of the array at a root. A pointer can be both.
+  struct Place {
+    Expr Symbol;
+    bool IsElement = false;
+    bool operator==(const Place &) const = default;
+  };
+  /// What an operand has stored to.
   struct Stored {
-    Expr Target;
+    Place Target;
     int Declaration; ///< As `declarationOf` gives it.
   };
 
@@ -219,7 +225,7 @@ private:
   std::vector<StatementRead> StatementReads;
   std::vector<MathCall> MathCalls; ///< In the sweeps under way.
   /// What the operands under way have loaded and stored, in order.
-  std::vector<Expr> Loads;
+  std::vector<Place> Loads;
   std::vector<Stored> Stores;
   /// The scalars in the step's own variables, by variable and offset.
   std::map<std::pair<const Variable *, int64_t>, Expr> LocalScalars;

@@ -184,7 +184,7 @@ Expr Evaluator::load(Expr Address, Type T, const Node &N) {
   if (Expr Scalar = scalarAt(Address, T)) {
     noteAccess(Scalar, N);
     if (Nesting.Operators)
-      Loads.push_back(Scalar);
+      Loads.push_back({Scalar});
     if (!isLocal(Scalar) && !Current.Scalars.contains(Scalar) &&
         (!Symbols.variableOf(Scalar) ||
          Symbols.variableOf(Scalar)->MayBeAliased))
@@ -203,7 +203,7 @@ Expr Evaluator::load(Expr Address, Type T, const Node &N) {
                              T, where(N)});
   noteAccess(Read, N);
   if (Nesting.Operators && T != Type::Pointer)
-    Loads.push_back(Symbols.baseOf(Address));
+    Loads.push_back({Symbols.baseOf(Address), true});
   if (Nesting.Loops.empty())
     StatementReads.push_back({Read, Current.When, where(N)});
   return Read;
@@ -228,13 +228,13 @@ void Evaluator::store(Expr Address, Expr Value, Type T, const Node &N) {
   if (Expr Scalar = scalarAt(Address, T)) {
     noteAccess(Scalar, N);
     if (Nesting.Operators)
-      Stores.push_back({Scalar, declarationOf(Scalar)});
+      Stores.push_back({{Scalar}, declarationOf(Scalar)});
     Current.Scalars[Scalar] = Value;
     return;
   }
   requireStorage(Address, N);
   if (Nesting.Operators)
-    Stores.push_back({Symbols.baseOf(Address), -1});
+    Stores.push_back({{Symbols.baseOf(Address), true}, -1});
   if (T == Type::Pointer)
     refuse("subscript", where(N),
            "a table of pointers changes within the step");

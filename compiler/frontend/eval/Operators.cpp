@@ -31,7 +31,7 @@ void Evaluator::inAnyOrder(const Node &N,
     // Each store is compared with the accesses of the other children so far.
     for (size_t Number = FirstStore; Child > 0 && Number < Stores.size();
          ++Number) {
-      Expr Target = Stores[Number].Target;
+      const Place Target = Stores[Number].Target;
       const bool IsOwn = Number >= OwnStores;
       const auto Used =
           IsOwn ? std::span(Loads).subspan(FirstLoad, OwnLoads - FirstLoad)
@@ -40,10 +40,11 @@ void Evaluator::inAnyOrder(const Node &N,
           (IsOwn && std::ranges::count(Stores.begin() + FirstStore,
                                        Stores.begin() + OwnStores, Target,
                                        &Stored::Target)))
-        refuse("evaluation-order", where(N),
-               "the compiler decides whether this uses '" +
-                   (Target ? nameOf(Symbols, Target) : "an array") +
-                   "' before or after it changes");
+        refuse(
+            "evaluation-order", where(N),
+            "the compiler decides whether this uses '" +
+                (Target.Symbol ? nameOf(Symbols, Target.Symbol) : "an array") +
+                "' before or after it changes");
     }
   }
   --Nesting.Operators;
@@ -102,6 +103,17 @@ static bool isWrittenProduct(const Node &N) {
              : N.Kind == Node::Form::Binary && N.Operator == Op::Multiply;
 }
 
+/// Whether they are one value, but for changes of signedness.
+static bool isSameInteger(Expr A, Expr B) {
+  for (Expr *Each : {&A, &B})
+    while ((*Each)->Kind == Op::Convert &&
+           isInteger((*Each)->Operands[0]->ValueType) &&
+           sizeOf((*Each)->Operands[0]->ValueType) ==
+               sizeOf((*Each)->ValueType))
+      *Each = (*Each)->Operands[0];
+  return A == B;
+}
+
 Expr Evaluator::binary(const Node &N) {
   const std::vector<Expr> Operands = operands(N);
   if (!Current.Live)
@@ -114,6 +126,14 @@ Expr Evaluator::binary(const Node &N) {
         A.Root && A.Root == B.Root && A.Offset && B.Offset)
       return ir::binary(N.Operator, ir::integer(*A.Offset),
                         ir::integer(*B.Offset));
+  // These show that a vector in a work array has the size that it was given.
+  if (N.Operator == Op::Subtract && Symbols.workArrayOf(Operands[1]) &&
+      Operands[0]->Kind == Op::Add && Operands[0]->Operands[0] == Operands[1])
+    return Operands[0]->Operands[1];
+  if (N.Operator == Op::NotEqual && isInteger(Operands[0]->ValueType) &&
+      !(Symbols.depends(Operands[0]) & (OnUnknown | OnRead)) &&
+      isSameInteger(Operands[0], Operands[1]))
+    return zero(N.Type);
   if (!isReal(N.Type))
     return ir::binary(N.Operator, Operands[0], Operands[1]);
   for (const int Side : {0, 1})
