@@ -75,6 +75,12 @@ void settleBlock(Spare &Block, Trace &Step, SymbolTable &Symbols) {
   Expr Own = pointerOf(Block, 0, Symbols);
   if (Block.Array || Step.Freed.erase(Own))
     return;
+  // A block to which no pointer outlives the step is leaked, and so a
+  // temporary.
+  if (std::ranges::none_of(Step.Next, [&](const auto &Entry) {
+        return partsOutsideReads(Entry.second).contains(Own);
+      }))
+    return;
   for (Expr Holder : holdersOf(Own, Step))
     if (std::ranges::none_of(Step.SideExits, &SideExit::LeavesLoop) &&
         Step.Freed.erase(Holder)) {
