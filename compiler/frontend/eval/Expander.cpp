@@ -163,6 +163,9 @@ Expander::Expanded Expander::compute(Expr E) {
     if (variesInDomain(E))
       if (auto Value = reduce(E))
         return {*Value};
+    if (E->Kind == Op::Remainder)
+      if (auto Value = nearMultiple(E))
+        return {*Value};
   }
   return {Polynomial::of(E), T != Type::U64};
 }
@@ -200,6 +203,25 @@ std::optional<Polynomial> Expander::reduce(Expr E) {
     Checks.resize(Before);
   }
   return std::nullopt;
+}
+
+/// The remainder by a size of a few more or less than a multiple of it, as at a
+/// periodic edge: (n - 3) % n is n - 3.
+std::optional<Polynomial> Expander::nearMultiple(Expr Remainder) {
+  constexpr int64_t Few = 16;
+  if (Symbols.depends(Remainder) != OnScalar ||
+      ir::constantOf(Remainder->Operands[1]))
+    return std::nullopt;
+  Expander Own(Symbols);
+  const Polynomial Value = Own.exact(Remainder->Operands[0]);
+  const Polynomial Period = Own.exact(Remainder->Operands[1]);
+  const auto Turns = quotient(Value, Period).constant();
+  const auto Excess = Turns > 0 ? (Value - *Turns * Period).constant() : Turns;
+  if (Turns <= 0 || !Excess || std::abs(*Excess) > Few)
+    return std::nullopt;
+  Checks.insert(Checks.end(), Own.Checks.begin(), Own.Checks.end());
+  Checks.push_back(Period - (*Excess < 0 ? -*Excess : *Excess + 1));
+  return *Excess < 0 ? Period + *Excess : *Excess;
 }
 
 bool Expander::seemsNonNegative(const Polynomial &P) {

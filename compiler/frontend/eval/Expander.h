@@ -71,6 +71,7 @@ private:
   Expanded expand(Expr E);
   Expanded compute(Expr E);
   std::optional<Polynomial> reduce(Expr E);
+  std::optional<Polynomial> nearMultiple(Expr Remainder);
   bool seemsNonNegative(const Polynomial &P);
   std::optional<bool> isNonNegative(const Polynomial &P);
   std::optional<Polynomial> parity(Expr Test);
