@@ -64,6 +64,9 @@ struct Request {
       Definers{};
   bool IsShared = false; ///< That program is a shared library.
   std::shared_ptr<ParseCache> Parsed{};
+  /// The operations that searches for chains have spent in vain. The requests
+  /// for one program share it, so that they share one limit.
+  std::shared_ptr<int64_t> Wasted = std::make_shared<int64_t>();
   ir::PassDumps Dumps{};
   /// The linkage names of functions of `Main` that a marked loop of another
   /// source calls; see `ParsedFile::Callees`. Each gives an entry of

@@ -109,6 +109,9 @@ Node *Lowering::newOrDelete(const Expr &E) {
     return Free;
   }
   const auto &New = llvm::cast<CXXNewExpr>(E);
+  if (IsSetUp && !New.isArray() && New.hasInitializer() &&
+      !New.getNumPlacementArgs())
+    return newObject(New);
   const QualType Element = New.getAllocatedType();
   const Expr *Value = New.getInitializer();
   const auto *List = dyn_cast_or_null<InitListExpr>(Value);
@@ -181,6 +184,49 @@ Node *Lowering::fill(Node *First, Node *Count, Node *Value) {
                make(Form::Loop, ir::Type::I32, {Test, Store, Next})});
 }
 
+/// Constructs a copy of a vector of numbers. Both addresses must be without
+/// side effects.
+Node *Lowering::copyVector(Node *Target, Node *From, QualType T) {
+  const ir::Type Element = *scalarType(elementOfVector(T, Context));
+  const Variable *Bytes = temporary(Context.getSizeType());
+  // In this form the length is plainly a whole number of elements.
+  Node *Size = constant(ir::sizeOf(Element));
+  Node *Elements = binary(ir::Op::Divide,
+                          convert(vectorBytes(From), Context.LongLongTy), Size);
+  return sequence(
+      {declare(Bytes, {convert(binary(ir::Op::Multiply, Elements, Size),
+                               Context.getSizeType())}),
+       allocateVector(Target, valueOf(Bytes), T),
+       make(Form::MoveBytes, Element,
+            {make(Form::Load, Pointer, {Target}),
+             make(Form::Load, Pointer, {From}), valueOf(Bytes)})});
+}
+
+/// The same for an object that holds such vectors and plain data. Null unless
+/// its constructor and its destructor do no more than those of its members.
+Node *Lowering::copyWithVectors(Node *Target, Node *From, QualType T) {
+  if (const QualType Element = elementOfVector(T, Context); !Element.isNull())
+    return scalarType(Element) ? copyVector(Target, From, T) : nullptr;
+  if (!T->isReferenceType() && copiesAsBytes(Context, T))
+    return objects(Form::Copy, Target, From, T);
+  const CXXRecordDecl *Class = T->getAsCXXRecordDecl();
+  const auto MayCopy = [](const Decl *Member) {
+    const auto *Constructor =
+        dyn_cast_or_null<CXXConstructorDecl>(Member->getAsFunction());
+    return Constructor && (isa<FunctionTemplateDecl>(Member) ||
+                           (Constructor->isCopyConstructor() &&
+                            Constructor->isUserProvided()));
+  };
+  if (!Class || !T.isDestructedType() || !onlyFreesVectors(Context, T) ||
+      Class->isPolymorphic() || llvm::any_of(Class->decls(), MayCopy))
+    return nullptr;
+  Nodes Members;
+  for (const FieldDecl *Each : Class->fields())
+    Members.push_back(copyWithVectors(field(Target, *Each), field(From, *Each),
+                                      Each->getType()));
+  return llvm::is_contained(Members, nullptr) ? nullptr : sequence(Members);
+}
+
 /// Null unless the object is a vector of numbers.
 Node *Lowering::constructVector(Node *Target, const CXXConstructExpr &E) {
   const QualType T = E.getType(), Element = elementOfVector(T, Context);
@@ -193,26 +239,12 @@ Node *Lowering::constructVector(Node *Target, const CXXConstructExpr &E) {
   });
   if (Given == 0)
     return clear(Target, *layoutOf(T));
-  const Variable *Bytes = temporary(Context.getSizeType());
-  Node *First = make(Form::Load, Pointer, {Target});
   if (Constructor.isCopyOrMoveConstructor()) {
     const Variable *From = temporary(Context.VoidPtrTy);
     Node *Named = declare(From, {lower(E.getArg(0))});
     if (Constructor.isMoveConstructor())
       return sequence({Named, moveVector(Target, valueOf(From), T)});
-    // In this form the length is plainly a whole number of elements.
-    Node *Size = constant(ir::sizeOf(*Type));
-    Node *Elements =
-        binary(ir::Op::Divide,
-               convert(vectorBytes(valueOf(From)), Context.LongLongTy), Size);
-    return sequence(
-        {Named,
-         declare(Bytes, {convert(binary(ir::Op::Multiply, Elements, Size),
-                                 Context.getSizeType())}),
-         allocateVector(Target, valueOf(Bytes), T),
-         make(Form::MoveBytes, *Type,
-              {First, make(Form::Load, Pointer, {valueOf(From)}),
-               valueOf(Bytes)})});
+    return sequence({Named, copyVector(Target, valueOf(From), T)});
   }
   if (Constructor.getPrimaryTemplate() || Given > 2 ||
       !E.getArg(0)->getType()->isIntegerType() ||
@@ -220,6 +252,8 @@ Node *Lowering::constructVector(Node *Target, const CXXConstructExpr &E) {
     return opaque("scratch-array", "this constructor of a vector is not "
                                    "modelled");
   const Variable *Count = temporary(Context.getSizeType());
+  const Variable *Bytes = temporary(Context.getSizeType());
+  Node *First = make(Form::Load, Pointer, {Target});
   const Variable *Value = temporary(Element);
   return sequence(
       {declare(Count, {lower(E.getArg(0))}),

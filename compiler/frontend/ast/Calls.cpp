@@ -300,6 +300,9 @@ Node *Lowering::libraryCall(const CallExpr &E, const FunctionDecl &F) {
       Call->Children.push_back(lower(Argument));
     return Call;
   }
+  if (isOneOf(Name, "omp_get_thread_num omp_get_num_threads"))
+    return unknown(ir::Type::I32, "openmp-clause",
+                   "the result of '" + Name.str() + "' depends on the team");
   if (Node *Allocation = allocationCall(E, Name))
     return Allocation;
   if (isOneOf(Name, "memcpy memmove memset") && E.getNumArgs() == 3) {

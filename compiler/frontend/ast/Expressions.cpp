@@ -172,7 +172,8 @@ Node *Lowering::place(const Expr &E) {
   if (const auto *Literal = dyn_cast<CompoundLiteralExpr>(&E))
     return materialise(*Literal->getInitializer());
   if (isa<StringLiteral, PredefinedExpr>(E))
-    return make(Form::Unknown, Pointer);
+    return unknown(Pointer, "unsupported-code",
+                   "the text of a string is not modelled");
   return opaque("unsupported-code", "this kind of expression is not modelled");
 }
 
@@ -183,7 +184,6 @@ Node *Lowering::load(const Expr &E) {
   Node *Address = lower(&E);
   Node *Loaded = make(Form::Load, *Type, {Address});
   Loaded->Where = Address->Where;
-  Loaded->SetUp = &SetUpOf;
   return Loaded;
 }
 

@@ -3,7 +3,6 @@
 #include "frontend/ast/Exits.h"
 #include "frontend/ast/Lowering.h"
 #include "frontend/ast/Templates.h"
-#include "frontend/source/LocalStatics.h"
 #include "frontend/source/Refusals.h"
 
 #include "clang/AST/ASTLambda.h"
@@ -15,9 +14,7 @@ using namespace clang;
 
 namespace stencilc::frontend {
 
-/// The statements from `Inner` out to `Outer`; empty if it is not in there.
-static std::vector<const Stmt *> enclosing(const Stmt *Inner,
-                                           const Stmt *Outer) {
+std::vector<const Stmt *> enclosing(const Stmt *Inner, const Stmt *Outer) {
   if (!Outer || Inner == Outer)
     return Outer ? std::vector{Outer} : std::vector<const Stmt *>();
   for (const Stmt *Child : Outer->children())
@@ -26,38 +23,6 @@ static std::vector<const Stmt *> enclosing(const Stmt *Inner,
       return Chain;
     }
   return {};
-}
-
-/// The statement in a block of `S` that declares `D`.
-static const Stmt *declaringStatement(const VarDecl &D, const Stmt &S) {
-  for (const Stmt *Child : S.children()) {
-    const auto *Group = dyn_cast_or_null<DeclStmt>(Child);
-    if (Group && llvm::is_contained(Group->decls(), &D))
-      return isa<CompoundStmt>(S) ? Group : nullptr;
-    if (const Stmt *Inner = Child ? declaringStatement(D, *Child) : nullptr)
-      return Inner;
-  }
-  return nullptr;
-}
-
-/// Notes where each of the function's static variables is declared, if the
-/// program has only one copy of that declaration.
-static void locateStatics(const FunctionDecl &F, const std::string &Path,
-                          const Directives &Preprocessed,
-                          const std::map<const Decl *, Variable *> &Statics) {
-  if (isInstantiated(F) || (F.isInlined() && F.isExternallyVisible()))
-    return;
-  for (const Decl *D : F.decls()) {
-    const auto *Static = dyn_cast<VarDecl>(D);
-    const auto Known = Statics.find(D);
-    if (!Static || !Static->isStaticLocal() || Static->isExternallyVisible() ||
-        Known == Statics.end() || Known->second->IsThreadLocal)
-      continue;
-    if (const Stmt *Group = declaringStatement(*Static, *F.getBody()))
-      if (const auto Site =
-              siteOf(Preprocessed, Group->getSourceRange(), false))
-        setDeclarationEnd(*Known->second, Path, Site->Text.End);
-  }
 }
 
 /// Why the loop cannot be optimised, whatever its body holds.
@@ -75,10 +40,6 @@ std::optional<ir::RejectReason> Lowering::surroundingsOf(const Stmt &Loop) {
       !isLambdaCallOperator(Current.Function))
     return refusal("unsupported-code", Where,
                    "the loop is in a constexpr function");
-  if (isa<CXXForRangeStmt>(Loop))
-    return ir::RejectReason{"unsupported-code", Where,
-                            "the time loop is a range-based 'for'",
-                            "count the steps with an index"};
   if (Preprocessed.Extended.Refused)
     return Preprocessed.Extended.Refused;
   if (const auto Why = Current.Function->isWeak()
@@ -152,7 +113,7 @@ SourceLoop Lowering::loop(const Stmt &Loop, const FunctionDecl &Within) {
                dataExitsOf(*S, Context);
       });
   Lowered.Loop = statement(&Loop);
-  locateStatics(Within, Path, Preprocessed, Statics);
+  locateStatics(Within);
   if (Own)
     Shared.Instantiations[Lowered.Loop] = *Own;
   // A function's body gets only chains, which hold no labels.
@@ -221,7 +182,7 @@ void Lowering::define(const FunctionDecl &Definition, Function &Into) {
                 : opaque("unsupported-code", "a base class is constructed"));
   Parts.push_back(statement(Definition.getBody()));
   if (Definition.getBody())
-    locateStatics(Definition, Path, Preprocessed, Statics);
+    locateStatics(Definition);
   Into.Body = make(Form::Block, ir::Type::I32, Parts);
 }
 

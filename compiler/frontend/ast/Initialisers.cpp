@@ -17,7 +17,7 @@ Node *Lowering::objects(Form Kind, Node *First, Node *Second, QualType T) {
 }
 
 Node *Lowering::materialise(const Expr &E) {
-  if (!onlyFreesVectors(Context, E.getType()))
+  if (!IsSetUp && !onlyFreesVectors(Context, E.getType()))
     return opaque("scratch-array", "a temporary is built and destroyed");
   const Variable *Object = temporary(E.getType());
   return sequence({declare(Object),
@@ -93,6 +93,10 @@ Node *Lowering::construct(Node *Target, const CXXConstructExpr &E) {
     return Vector;
   if (Constructor.isTrivial() && E.getNumArgs() == 1)
     return objects(Form::Copy, Target, lower(E.getArg(0)), E.getType());
+  // The library's constructors take long, and relate no sizes of the user's.
+  if (IsSetUp && !Constructor.isTrivial() &&
+      Constructor.getParent()->isInStdNamespace())
+    return sequence({});
   if (E.getType()->isArrayType() && !Constructor.isTrivial())
     return opaque("unsupported-code", "an array of objects is constructed");
   Nodes Parts, Arguments = {Target};
@@ -118,7 +122,7 @@ Node *Lowering::initialise(Node *Target, QualType T, const Expr *Value) {
     return make(Form::Assign, scalarType(T).value_or(Pointer),
                 {Target, lower(Value)});
   if (const auto *Bound = dyn_cast<CXXBindTemporaryExpr>(Value);
-      Bound && onlyFreesVectors(Context, T))
+      Bound && (IsSetUp || onlyFreesVectors(Context, T)))
     return initialise(Target, T, Bound->getSubExpr());
   if (isa<ImplicitValueInitExpr>(Value))
     return clear(Target, *layoutOf(T));

@@ -33,6 +33,9 @@ const clang::Expr *unwrapped(const clang::Expr *E);
 /// Whether every copy of such an object, and every assignment, copies its
 /// bytes.
 bool copiesAsBytes(clang::ASTContext &Context, clang::QualType T);
+/// The statements from `Inner` out to `Outer`; empty if it is not in there.
+std::vector<const clang::Stmt *> enclosing(const clang::Stmt *Inner,
+                                           const clang::Stmt *Outer);
 /// Whether destroying such an object does no more than free vectors of numbers.
 bool onlyFreesVectors(clang::ASTContext &Context, clang::QualType T);
 
@@ -69,6 +72,8 @@ private:
     std::map<const clang::Expr *, const Variable *> Extents{};
     /// A thread's own copies, inside OpenMP constructs.
     std::map<const clang::ValueDecl *, const Variable *> Privates{};
+    /// The references that stand for static variables: see Statics.cpp.
+    std::map<const clang::ValueDecl *, const Variable *> Initialised{};
     /// What the innermost `omp parallel` of this function shares.
     Names TeamShares{};
     bool InParallel = false; ///< In such a construct.
@@ -91,6 +96,7 @@ private:
   // Statements.cpp
   Node *make(Form Kind, ir::Type Type, Nodes Children = {});
   Node *opaque(const char *Id, std::string Cause);
+  Node *unknown(ir::Type Type, const char *Id, std::string Cause);
   Node *constant(int64_t Value, ir::Type Type = ir::Type::I64);
   Node *binary(ir::Op Operator, const Node *Left, const Node *Right);
   Node *addressOf(const Variable *Var);
@@ -102,15 +108,32 @@ private:
   Node *loopStatement(const clang::Stmt &Whole, const clang::Stmt *Init,
                       const clang::Expr *Test, const clang::Stmt *Body,
                       const clang::Expr *Increment);
+  Node *loopOf(const clang::Stmt &Whole, Node *Test,
+               llvm::function_ref<Node *()> Body, Node *Increment);
   Node *switchStatement(const clang::SwitchStmt &S);
   Node *returnStatement(const clang::ReturnStmt &S);
   Node *declaration(const clang::Decl &D);
+  void noteCountedValues(const clang::ForStmt &For);
   void noteCallees(const clang::Stmt &S, Node &Lowered);
   Node *sited(Node *Lowered, const clang::Expr &E);
 
   // Functions.cpp
   std::optional<ir::RejectReason> surroundingsOf(const clang::Stmt &Loop);
   std::vector<Declaration> namesRound(const clang::Stmt &Loop);
+
+  // Statics.cpp
+  void locateStatics(const clang::FunctionDecl &F);
+  Node *initialiseStatic(const clang::VarDecl &D);
+
+  // RangeLoops.cpp
+  Node *rangeLoop(const clang::CXXForRangeStmt &S);
+  std::optional<RangeLoopText> textOfRangeLoop(const clang::CXXForRangeStmt &S);
+
+  // ThreadNumbers.cpp
+  bool setsThreadNumber(const clang::Stmt &S, const clang::VarDecl &Var);
+  bool isThreadNumber(const clang::Expr &E, const clang::Stmt &User);
+  bool picksFirstThread(const clang::Expr &Test, const clang::Stmt &User);
+  Node *asMaster(const clang::IfStmt &If, const Node *Then);
 
   // Types.cpp
   std::optional<ir::Type> scalarType(clang::QualType T) const;
@@ -219,6 +242,8 @@ private:
   Node *allocateVector(Node *Target, Node *Bytes, clang::QualType T);
   Node *vectorBytes(Node *Vector);
   Node *fill(Node *First, Node *Count, Node *Value);
+  Node *copyVector(Node *Target, Node *From, clang::QualType T);
+  Node *copyWithVectors(Node *Target, Node *From, clang::QualType T);
   Node *constructVector(Node *Target, const clang::CXXConstructExpr &E);
   Node *moveAssignVector(const clang::CallExpr &E, const clang::Expr &To,
                          const clang::Expr &From);
@@ -248,6 +273,7 @@ private:
 
   // SetUpProgram.cpp
   Nodes setUp(const ir::Location &Reached);
+  Node *newObject(const clang::CXXNewExpr &E);
   Node *callWithUnknowns(const clang::FunctionDecl &F);
 
   clang::ASTContext &Context;
@@ -270,6 +296,9 @@ private:
   const SetUpSource SetUpOf = [this](const ir::Location &Reached) {
     return setUp(Reached);
   };
+
+  /// It lowers such code. Destructors and allocators then do not matter.
+  bool IsSetUp = false;
 
   Activation Current;
   /// Statements are given their text sites, as those of the marked loop need.

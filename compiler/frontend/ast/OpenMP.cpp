@@ -176,21 +176,22 @@ Node *Lowering::privatise(const ValueDecl &D, bool Copies) {
     return sequence({});
   const CXXRecordDecl *Class =
       Context.getBaseElementType(T)->getAsCXXRecordDecl();
-  if (!copiesAsBytes(Context, T) || T.isVolatileQualified() ||
-      (Copies ? IsLarge : Class && !Class->hasTrivialDefaultConstructor()))
-    return opaque("openmp-clause", "a thread's own copy of '" +
-                                       D.getNameAsString() +
-                                       "' is not modelled");
   Node *Original = Copies ? original(D) : nullptr;
   Variable *Own = temporary(T);
   Own->Name = D.getNameAsString();
+  Node *Copy = Copies ? copyWithVectors(addressOf(Own), Original, T) : nullptr;
+  if (T.isVolatileQualified() ||
+      (Copies ? IsLarge || !Copy
+              : !copiesAsBytes(Context, T) ||
+                    (Class && !Class->hasTrivialDefaultConstructor())))
+    return opaque("openmp-clause",
+                  "a thread's own copy of '" + Own->Name + "' is not modelled");
   Current.Privates[&D] = Own;
   if (!Copies)
     return declare(Own);
   if (Type)
     return declare(Own, {make(Form::Load, *Type, {Original})});
-  return sequence(
-      {declare(Own), objects(Form::Copy, addressOf(Own), Original, T)});
+  return sequence({declare(Own), Copy});
 }
 
 /// The address of what `D` names outside the construct being lowered.

@@ -9,6 +9,15 @@ using namespace clang;
 
 namespace stencilc::frontend {
 
+/// In a trial, an unknown pointer is the address of an object of its own.
+Node *Lowering::newObject(const CXXNewExpr &E) {
+  const Variable *Address = temporary(Context.VoidPtrTy);
+  return sequence(
+      {declare(Address, {make(Form::Unknown, Pointer)}),
+       initialise(valueOf(Address), E.getAllocatedType(), E.getInitializer()),
+       valueOf(Address)});
+}
+
 Node *Lowering::callWithUnknowns(const FunctionDecl &F) {
   Function &Callee = *function(F);
   if (Callee.Define)
@@ -30,6 +39,7 @@ Lowering::Nodes Lowering::setUp(const ir::Location &Reached) {
     SetUpLinker->Define = [](const std::string &, Function &) {};
     SetUpLowering = std::make_unique<Lowering>(Context, Preprocessed,
                                                *SetUpLinker, Path, IsMain);
+    SetUpLowering->IsSetUp = true;
   }
   Lowering &Apart = *SetUpLowering;
   std::vector<const VarDecl *> Globals;

@@ -9,6 +9,8 @@
 
 #include <utility>
 
+#include <numeric>
+
 using namespace clang;
 
 namespace stencilc::frontend {
@@ -32,6 +34,7 @@ Node *Lowering::make(Form Kind, ir::Type Type, Nodes Children) {
   New.Type = Type;
   New.Children = std::move(Children);
   New.Where = Where;
+  New.SetUp = &SetUpOf;
   return &New;
 }
 
@@ -39,6 +42,14 @@ Node *Lowering::opaque(const char *Id, std::string Cause) {
   Node *New = make(Form::Opaque, ir::Type::I32);
   New->RejectId = Id;
   New->Cause = std::move(Cause);
+  return New;
+}
+
+/// A value whose use is refused.
+Node *Lowering::unknown(ir::Type Type, const char *Id, std::string Cause) {
+  Node *New = opaque(Id, std::move(Cause));
+  New->Kind = Form::Unknown;
+  New->Type = Type;
   return New;
 }
 
@@ -195,7 +206,8 @@ Node *Lowering::bareStatement(const Stmt &S) {
     // A barrier may be the last thing in a block.
     if (const auto Last = pragmasBefore(Preprocessed, S.getEndLoc());
         !Last.empty())
-      Parts.push_back(directed(NullStmt(S.getEndLoc()), Last));
+      Parts.push_back(
+          Structure(Form::Sequence, {directed(NullStmt(S.getEndLoc()), Last)}));
     return Structure(Form::Block, Parts);
   }
   if (const auto *Group = dyn_cast<DeclStmt>(&S)) {
@@ -217,7 +229,9 @@ Node *Lowering::bareStatement(const Stmt &S) {
     Node *Then = statement(If->getThen());
     Parts.push_back(
         Structure(Form::If, {Test, Then, statement(If->getElse())}));
-    return Structure(Form::Block, Parts);
+    Node *Whole = Structure(Form::Block, Parts);
+    Whole->AsMaster = asMaster(*If, Then);
+    return Whole;
   }
   if (const auto *For = dyn_cast<ForStmt>(&S);
       For && !For->getConditionVariable())
@@ -229,18 +243,8 @@ Node *Lowering::bareStatement(const Stmt &S) {
                          nullptr);
   if (const auto *Do = dyn_cast<DoStmt>(&S))
     return loopStatement(S, nullptr, Do->getCond(), Do->getBody(), nullptr);
-  if (const auto *Each = dyn_cast<CXXForRangeStmt>(&S)) {
-    const bool HadSites = std::exchange(WithSites, false);
-    Parts = {statement(Each->getInit()), statement(Each->getRangeStmt()),
-             statement(Each->getBeginStmt()), statement(Each->getEndStmt())};
-    Node *Element = statement(Each->getLoopVarStmt());
-    WithSites = HadSites;
-    Node *Body = Structure(Form::Block, {Element, statement(Each->getBody())});
-    Parts.push_back(
-        make(Form::Loop, ir::Type::I32,
-             {lower(Each->getCond()), Body, effects(Each->getInc())}));
-    return make(Form::Block, ir::Type::I32, Parts);
-  }
+  if (const auto *Each = dyn_cast<CXXForRangeStmt>(&S))
+    return rangeLoop(*Each);
   if (const auto *Switch = dyn_cast<SwitchStmt>(&S))
     return switchStatement(*Switch);
   if (const auto *Return = dyn_cast<ReturnStmt>(&S))
@@ -267,10 +271,38 @@ Node *Lowering::bareStatement(const Stmt &S) {
   return opaque("unsupported-code", "this kind of statement is not modelled");
 }
 
+/// Notes the values of the counter in a loop such as `for (s = 0; s < 3; s++)`.
+void Lowering::noteCountedValues(const ForStmt &For) {
+  constexpr int64_t MostValues = 4;
+  const auto *Test = dyn_cast_or_null<BinaryOperator>(For.getCond());
+  if (!Test || (Test->getOpcode() != BO_LT && Test->getOpcode() != BO_LE))
+    return;
+  const auto *Counter =
+      dyn_cast_or_null<VarDecl>(Test->getLHS()->getReferencedDeclOfCallee());
+  const auto *Set = dyn_cast_or_null<BinaryOperator>(For.getInit());
+  if (!Counter || !Counter->hasLocalStorage())
+    return;
+  const auto ValueOf = [&](const Expr *E) {
+    Expr::EvalResult Folded;
+    return E && E->EvaluateAsInt(Folded, Context)
+               ? Folded.Val.getInt().tryExtValue()
+               : std::nullopt;
+  };
+  const auto First = ValueOf(Set ? Set->getRHS() : Counter->getInit());
+  const auto Bound = ValueOf(Test->getRHS());
+  if (First < 0 || Bound <= First || *Bound - *First > MostValues)
+    return;
+  std::vector<int64_t> &Values = variable(*Counter)->CountedValues;
+  Values.resize(*Bound - *First + (Test->getOpcode() == BO_LE));
+  std::iota(Values.begin(), Values.end(), *First);
+}
+
 Node *Lowering::loopStatement(const Stmt &Whole, const Stmt *Init,
                               const Expr *Test, const Stmt *Body,
                               const Expr *Increment) {
   Node *First = inHead(statement(Init));
+  if (const auto *For = dyn_cast<ForStmt>(&Whole); For && WithSites)
+    noteCountedValues(*For);
   Node *Condition =
       Test ? sited(lower(Test), *Test) : constant(1, ir::Type::I32);
   Node *Next = sequence({});
@@ -281,17 +313,23 @@ Node *Lowering::loopStatement(const Stmt &Whole, const Stmt *Init,
     if (Next->Site)
       Next->Site->TypeName = "void";
   }
+  Node *Loop = loopOf(Whole, Condition, [&] { return statement(Body); }, Next);
+  return make(Form::Block, ir::Type::I32, {First, Loop});
+}
+
+/// The Loop node of a statement. `Body` lowers its body.
+Node *Lowering::loopOf(const Stmt &Whole, Node *Test,
+                       llvm::function_ref<Node *()> Body, Node *Increment) {
   const bool InStoppingLoop = Current.InStoppingLoop;
   const int DataExits = WithSites ? dataExitsOf(Whole, Context) : 0;
   llvm::SaveAndRestore Stopping(Current.InStoppingLoop,
                                 InStoppingLoop || DataExits);
-  Node *Loop =
-      make(Form::Loop, ir::Type::I32, {Condition, statement(Body), Next});
+  Node *Loop = make(Form::Loop, ir::Type::I32, {Test, Body(), Increment});
   Loop->TestsAfterBody = isa<DoStmt>(Whole);
   Loop->DataExits = DataExits;
   Loop->CallsMayExit = &Whole == Current.Loop && callsMayExit(Whole, Context);
   Loop->InStoppingLoop = InStoppingLoop;
-  return make(Form::Block, ir::Type::I32, {First, Loop});
+  return Loop;
 }
 
 /// A `switch` becomes a chain of tests, each of which runs the statements from
@@ -370,10 +408,11 @@ Node *Lowering::declaration(const Decl &D) {
   if (!Declared || !Declared->hasLocalStorage())
     return Declared && Declared->hasInit() && Context.getLangOpts().CPlusPlus &&
                    !Declared->hasConstantInitialization()
-               ? opaque("unsupported-code", "a static variable is initialised")
+               ? initialiseStatic(*Declared)
                : sequence(Parts);
   const QualType T = Declared->getType();
-  if (!onlyFreesVectors(Context, T) || Declared->hasAttr<CleanupAttr>())
+  if (!IsSetUp &&
+      (!onlyFreesVectors(Context, T) || Declared->hasAttr<CleanupAttr>()))
     return opaque("scratch-array", "'" + Declared->getNameAsString() +
                                        "' is built and destroyed in each step");
   if (const auto Why = unmodelledAttribute(D))

@@ -251,6 +251,8 @@ static bool startsAtFirstUse(const VarDecl &D) {
 Node *Lowering::named(const ValueDecl &D) {
   if (const auto Own = Current.Privates.find(&D); Own != Current.Privates.end())
     return addressOf(Own->second);
+  if (Current.Initialised.contains(&D))
+    return valueOf(Current.Initialised.at(&D));
   if (const auto Why = unmodelledAttribute(D))
     return opaque("extension", *Why);
   if (Node *InClosure = captured(&D))

@@ -70,8 +70,10 @@ void ChainSearch::divide(const SourceLoop &Lowered) {
     searchCalls(*Loop.Children[0], At);
     if (At.IsFallback)
       searchParts(*Loop.Children[1], At);
-    else
+    else if (Loop.Children[1]->IsStatement)
       searchStatement(*Loop.Children[1], At);
+    else
+      descend(*Loop.Children[1], At);
     searchCalls(*Loop.Children[2], At);
   });
   if (MarkedLoop &Divided = File.Loops[Owner];
@@ -109,8 +111,7 @@ void ChainSearch::searchList(std::span<const Node *const> Statements,
                              const Place &At, bool MayDeclare) {
   std::vector<TriagedStatement> List;
   for (const Node *Each : Statements) {
-    TriagedStatement &New =
-        List.emplace_back(triage(*Each, *At.Symbols, Runs.Budget));
+    TriagedStatement &New = List.emplace_back(Runs.triage(*Each, At));
     if (holdsMarkedLoop(*Each))
       New.Barrier = refusal("control-flow", Each->Where,
                             "this loop has a pragma of its own");

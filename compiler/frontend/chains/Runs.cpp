@@ -16,18 +16,26 @@ constexpr size_t MostFailedVersions = 1;
 /// what evaluating it once takes.
 constexpr int64_t BaseAllowance = 1'000'000, AllowancePerOperation = 25;
 
+/// The most that one statement's triage, and one try at a run, may take.
+constexpr int64_t MostForTriage = 4'000'000, MostForRun = 30'000'000;
+/// Once a program's failures have taken `MostWasted`, a statement that costs
+/// more than `MostWhenFrugal` to evaluate is a barrier, and is searched inside.
+constexpr int64_t MostWasted = 40'000'000, MostWhenFrugal = 50'000;
+
 /// A part of the budget, so that one hard statement cannot use up the whole.
 /// What is left of it goes back.
 struct Allowance {
   Allowance(int64_t &Whole, int64_t Most)
-      : Whole(Whole), Left(std::min(Whole, Most)) {
+      : Whole(Whole), Given(std::min(Whole, Most)), Left(Given) {
     Whole -= Left;
   }
   Allowance(const Allowance &) = delete;
   ~Allowance() { Whole += Left; }
 
+  int64_t used() const { return Given - Left; }
+
   int64_t &Whole;
-  int64_t Left;
+  int64_t Given, Left;
 };
 
 using Run = std::span<const TriagedStatement>;
@@ -100,6 +108,15 @@ const std::optional<TextSite> &extentOf(const Node &Statement) {
   return Statement.DeclarationSite ? Statement.DeclarationSite : Statement.Site;
 }
 
+TriagedStatement RunFinder::triage(const Node &Statement, const Place &At) {
+  Allowance Part(Budget,
+                 *Input.Wasted < MostWasted ? MostForTriage : MostWhenFrugal);
+  TriagedStatement Result = frontend::triage(Statement, *At.Symbols, Part.Left);
+  if (Result.Barrier)
+    *Input.Wasted += Part.used();
+  return Result;
+}
+
 ChainOrReason RunFinder::model(Run Statements, const Place &At) {
   const Node Code = sequenceOf(Statements);
   const auto Check = [&](const CallSiteModel &CallSite) {
@@ -109,15 +126,22 @@ ChainOrReason RunFinder::model(Run Statements, const Place &At) {
   int64_t Cost = 0;
   for (const TriagedStatement &Each : Statements)
     Cost += Each.Cost;
-  Allowance Part(Budget, BaseAllowance + AllowancePerOperation * Cost *
-                                             (1 + std::ssize(At.Aliases)));
+  Allowance Part(
+      Budget,
+      std::min(MostForRun, BaseAllowance + AllowancePerOperation * Cost *
+                                               (1 + std::ssize(At.Aliases))));
   ModelOrRejection Result =
       modelStatements(Code, textOf(Statements),
                       {*At.Symbols, Check, Input.Dumps, Part.Left,
                        MostFailedVersions, At.Aliases});
-  if (const auto *Rejected = std::get_if<Rejection>(&Result))
+  if (const auto *Rejected = std::get_if<Rejection>(&Result)) {
+    *Input.Wasted += Part.used();
     return Rejected->Why;
+  }
   CallSiteModel &Model = std::get<CallSiteModel>(Result);
+  // A cut costs the other modes little, and gives that one its chains.
+  if (Model.BarrierInSomeMode && Statements.size() > 1)
+    return *Model.BarrierInSomeMode;
   const bool IsOneNest = Statements.size() == 1 && Statements[0].Nests == 1;
   // The arms of an `if` or a `switch` can have the same chains by themselves.
   const bool IsOneChoice =

@@ -44,6 +44,8 @@ public:
   RunFinder(const Request &Input, const ParsedFile &File, CallSitePlacer Placer)
       : Input(Input), File(File), Placer(std::move(Placer)) {}
 
+  /// As in Triage.h, within the budget.
+  TriagedStatement triage(const Node &Statement, const Place &At);
   /// The chain that starts with the first of `Statements`, which may
   /// gain. They hold no barrier. `TriesAll` says that all may well fit.
   ChainOrReason longestRun(std::span<const TriagedStatement> Statements,

@@ -111,13 +111,15 @@ Expr Evaluator::run(const Node &N) {
   if (!Current.Live)
     return zero(N.Type);
   spend(N);
+  const bool IsMaster = N.AsMaster && Nesting.Running == Threads::Every;
   const bool HasParts =
-      N.Structural && std::ranges::all_of(N.Children, [](const Node *Child) {
+      N.Structural && !IsMaster &&
+      std::ranges::all_of(N.Children, [](const Node *Child) {
         return Child->Site || Child->Structural || Child->Children.empty();
       });
   if (!Nesting.InStatement && !HasParts && (!N.Structural || N.Site))
     return statement(N);
-  Expr Value = compute(N);
+  Expr Value = IsMaster ? run(*N.AsMaster) : compute(N);
   return Value ? Value : zero(N.Type);
 }
 
@@ -186,10 +188,7 @@ Expr Evaluator::compute(const Node &N) {
     return Call;
   }
   case Form::Unknown:
-    return Symbols.unknown(N.Type,
-                           refusal("unsupported-code", where(N),
-                                   "the text of a string is not modelled"),
-                           &N);
+    return Symbols.unknown(N.Type, refusal(N.RejectId, where(N), N.Cause), &N);
   case Form::Opaque:
     refuse(N.RejectId, where(N), N.Cause);
   case Form::Fatal:

@@ -5,12 +5,23 @@
 
 namespace stencilc::frontend {
 
+/// Whether an address has a subscript, an accessor or a pointer that advances.
+static bool isOfElement(const Node &Address) {
+  bool Moves = false;
+  forEachNode(Address, [&](const Node &Part) {
+    Moves |= Part.Kind == Node::Form::Call || Part.Kind == Node::Form::Assign ||
+             (Part.Kind == Node::Form::Binary &&
+              Part.Children[1]->Kind != Node::Form::Constant);
+  });
+  return Moves;
+}
+
 /// Whether the loop's own text stores integers to an array.
 static bool fillsIntegers(const Node &Loop) {
   bool Fills = false;
   forEachNode(Loop, [&](const Node &Part) {
     Fills |= Part.Kind == Node::Form::Assign && isInteger(Part.Type) &&
-             Part.Children[0]->Kind != Node::Form::Address;
+             isOfElement(*Part.Children[0]);
   });
   return Fills;
 }
@@ -256,6 +267,9 @@ private:
     case Form::Address:
       return {addressOf(*N.Var)};
     case Form::Load:
+      if (const Variable *Var = N.Children[0]->Var;
+          Var && Var->Constant && Var->Constant->Kind == Form::Constant)
+        return run(*Var->Constant);
       return load(run(*N.Children[0]).Number, N.Type);
     case Form::Old:
       return load(Targets.back(), N.Type);

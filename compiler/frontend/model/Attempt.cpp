@@ -4,6 +4,7 @@
 #include "frontend/model/CarriedScalars.h"
 #include "frontend/model/Components.h"
 #include "frontend/model/Exchanges.h"
+#include "frontend/model/SharedSteps.h"
 #include "frontend/model/Switches.h"
 #include "frontend/model/Version.h"
 #include "frontend/model/Versioning.h"
@@ -28,13 +29,17 @@ public:
   }
 
   Outcome run() {
+    if (Step.IsShared && !Step.Continues)
+      checkTeamMeets(Current.Code, Current.Assumed, Step);
     if (auto Revised = unrollComponents(Step, Current.Assumed, Symbols))
       return Advice(std::move(*Revised));
     Recurrences Evolution(Step, Current.Code.Kind == Node::Form::Loop,
                           Current.Assumed, Symbols, AdviceOnRefusal);
     if (auto Revised = Evolution.reclassifyScalars())
       return Advice(std::move(*Revised));
-    checkOwnExchanges(Step, Evolution, Symbols);
+    if (auto Revised =
+            checkOwnExchanges(Step, Evolution, Current.Assumed, Symbols))
+      return Advice(std::move(*Revised));
     checkSpecialisedValues(Evolution);
     if (auto Next = chooseVersions(Evolution))
       return std::move(*Next);

@@ -197,11 +197,15 @@ void Buffers::checkAgainstSameRoot(const Subscript &Address,
       if (New.Stride[Axis] != Old.Stride[Axis] &&
           adviseEqualSizes(Old.Stride[Axis], New.Stride[Axis]))
         break;
-    if (New.Stride != Old.Stride || New.StepStride != Old.StepStride)
-      refuse("subscript", Builder.Where,
-             "'" + Name +
-                 "' is written, and is indexed here in another way "
-                 "than elsewhere in the step");
+    if (New.Stride == Old.Stride && New.StepStride == Old.StepStride)
+      continue;
+    // What the step always does is right, and so an option is to blame.
+    if (New.Switches.empty())
+      Builder.assume(nullptr, Old.Switches);
+    refuse("subscript", Builder.Where,
+           "'" + Name +
+               "' is written, and is indexed here in another way "
+               "than elsewhere in the step");
   }
   for (const RotatingBuffer *Other : Others) {
     // Time levels lie whole extents apart. If the offset between the buffers
@@ -217,7 +221,9 @@ void Buffers::checkAgainstSameRoot(const Subscript &Address,
       for (Expr Scalar : integerScalarsOf(Located->At[Axis], Symbols)) {
         const auto &Footprint = Other->Shape->Footprint[Axis];
         if (!Footprint ||
-            !integerScalarsOf(Footprint->First, Symbols).contains(Scalar))
+            !integerScalarsOf(Footprint->First, Symbols).contains(Scalar) ||
+            (Axis > 0 &&
+             New.Stride[Axis - 1] == New.Stride[Axis] * Polynomial::of(Scalar)))
           continue;
         const ir::RejectReason Why =
             refusal("subscript", Builder.Where,
@@ -298,7 +304,8 @@ DelinearisedAccess Buffers::create(const Subscript &Address, Type Element,
                   First.Levels.back().coefficient(ir::step()),
                   Item ? First.Levels.back().coefficient(Item) : 0,
                   IsWritten,
-                  {}};
+                  {},
+                  Builder.switches()};
   for (int Axis = 0; Axis < ir::MaxAxes && !Item; ++Axis)
     for (const auto &[Counter, Range] : Points) {
       if (At[Axis].coefficient(Counter) == 0)

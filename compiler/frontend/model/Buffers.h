@@ -24,6 +24,7 @@ struct BufferShape {
   bool IsWritten = false;
   /// The range of coordinates that the sweeps are known to access.
   std::array<std::optional<Interval>, ir::MaxAxes> Footprint;
+  PathCondition Switches; ///< Of the nest whose access gave it these strides.
 
   void extendFootprint(int Axis, const Interval &Range);
 };

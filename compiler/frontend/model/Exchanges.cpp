@@ -19,14 +19,25 @@ exchangesOf(const Trace &Step) {
 
 bool hasExchanges(const Trace &Step) { return !exchangesOf(Step).empty(); }
 
-void checkOwnExchanges(const Trace &Step, Recurrences &Evolution,
-                       SymbolTable &Symbols) {
-  for (const SideExit &Each : Step.SideExits)
-    if (Each.Why.Id == "own-exchange" &&
-        std::ranges::none_of(Each.When, [&](Expr Test) {
+std::optional<Assumptions> checkOwnExchanges(const Trace &Step,
+                                             Recurrences &Evolution,
+                                             const Assumptions &Assumed,
+                                             SymbolTable &Symbols) {
+  const SideExit *First = nullptr;
+  for (const SideExit &Each : Step.SideExits) {
+    if (Each.Why.Id != "own-exchange" ||
+        std::ranges::any_of(Each.When, [&](Expr Test) {
           return Symbols.depends(Evolution.resolve(Test)) & Varying;
         }))
-      refuse(Each.Why);
+      continue;
+    First = First ? First : &Each;
+    if (Each.When.empty() || Each.When[0] != First->When[0] ||
+        !Step.Continues || hasExchanges(Step))
+      refuse(First->Why);
+  }
+  if (!First || Assumed.SideExitTests.contains(First->When[0]))
+    return std::nullopt;
+  return Assumed.withSideExit(First->When[0], First->Why);
 }
 
 /// Like `RegionBuilder::uniform`, but it may load the pointers to rows, as

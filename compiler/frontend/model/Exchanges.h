@@ -13,9 +13,13 @@ namespace stencilc::frontend {
 
 bool hasExchanges(const Trace &Step);
 
-/// Refuses a step that passes messages by itself, unless only some steps do.
-void checkOwnExchanges(const Trace &Step, Recurrences &Evolution,
-                       SymbolTable &Symbols);
+/// Refuses a step that passes messages by itself, unless only some steps do, or
+/// one option turns them all off, as `if (ranks > 1)` does. Returns assumptions
+/// under which that option is off, if these are not such.
+std::optional<Assumptions> checkOwnExchanges(const Trace &Step,
+                                             Recurrences &Evolution,
+                                             const Assumptions &Assumed,
+                                             SymbolTable &Symbols);
 
 /// Adds the exchanges to the region, before its stages are built.
 void translateExchanges(RegionContext &Context);

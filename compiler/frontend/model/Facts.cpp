@@ -4,6 +4,7 @@
 #include "frontend/model/Exchanges.h"
 #include "frontend/model/FailingGuards.h"
 #include "frontend/model/IndexTables.h"
+#include "frontend/model/LoopEnds.h"
 #include "frontend/model/Sizes.h"
 
 namespace stencilc::frontend {
@@ -100,6 +101,8 @@ static Outcome modelWithGuesses(const Attempt &Current, Trace Step,
     if (auto Next = unifyAliases(Current.Code, Step, Evolution, Current.Assumed,
                                  Symbols))
       return std::move(*Next);
+  if (auto Revised = relateLoopEnds(Step, Evolution, Current.Assumed, Symbols))
+    return Advice(std::move(*Revised));
   replaceIndexTables(Step, Evolution, Before, Symbols);
 
   Outcome Built = modelIfItCanRun(Current, Step, Symbols);
@@ -108,7 +111,8 @@ static Outcome modelWithGuesses(const Attempt &Current, Trace Step,
     Related = relateSizes(Step, Evolution, Current.Assumed, Before(), Symbols);
   if (!Related)
     return Built;
-  if (std::holds_alternative<Rejection>(Built))
+  if (const auto *Found = std::get_if<Version>(&Built);
+      !Found || failsUnder(Related->Equal, *Found, Symbols))
     return Advice(std::move(*Related));
   Outcome Better = modelIfItCanRun(
       {Current.Code, Current.Whole, *Related, Current.MaySpecialise}, Step,

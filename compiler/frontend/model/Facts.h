@@ -5,9 +5,11 @@
 //   which function a pointer holds      Dispatch.h
 //   what a table of neighbours holds    IndexTables.h
 //   which names mean one size           Sizes.h
+//   which names mean the grid's ends    LoopEnds.h
 //   which pointers mean one array       Facts.cpp
 //
-// The last three come from a trial run of the code before the loop (SetUp.h).
+// Tables, sizes and arrays are guessed from a trial run of the code before the
+// loop (SetUp.h).
 #ifndef STENCILC_FRONTEND_MODEL_FACTS_H
 #define STENCILC_FRONTEND_MODEL_FACTS_H
 

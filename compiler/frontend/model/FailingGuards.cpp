@@ -34,7 +34,7 @@ public:
   std::optional<ir::RejectReason> run() {
     for (const ir::Guard &Each : R.Guards)
       if (ir::constantOf(Rewriter(Known)(Each.Holds)) == 0 ||
-          needsTinyGrid(Each.Holds))
+          needsTinyGrid(Each.Holds) || contradictsEarlier(Each.Holds))
         return ir::RejectReason{
             "failing-guard", R.Where,
             "its check '" + Each.Reason + "' would always fail",
@@ -86,16 +86,32 @@ private:
     }
   }
 
-  /// Whether it holds only if every sweep is a few points long on some axis.
-  bool needsTinyGrid(Expr Holds) {
+  /// What must not be negative, if the guard is an inequality.
+  std::optional<Polynomial> slackOf(Expr Holds) {
     if (Holds->Kind != Op::GreaterEqual ||
         Holds->Operands[0]->ValueType != Type::I64)
+      return std::nullopt;
+    return polynomial(Holds->Operands[0]) - polynomial(Holds->Operands[1]);
+  }
+
+  /// Whether it holds only if every sweep is a few points long on some axis.
+  bool needsTinyGrid(Expr Holds) {
+    const auto Slack = slackOf(Holds);
+    return Slack && std::ranges::any_of(Extents, [&](const Polynomial &Extent) {
+             return (*Slack + Extent).constant().value_or(INT64_MAX) <= 2;
+           });
+  }
+
+  /// Whether it bounds a sum from above, below where an earlier guard bounds it
+  /// from below.
+  bool contradictsEarlier(Expr Holds) {
+    const auto Slack = slackOf(Holds);
+    if (!Slack)
       return false;
-    const Polynomial Slack =
-        polynomial(Holds->Operands[0]) - polynomial(Holds->Operands[1]);
-    return std::ranges::any_of(Extents, [&](const Polynomial &Extent) {
-      return (Slack + Extent).constant().value_or(INT64_MAX) <= 2;
-    });
+    const int64_t Constant = Slack->constantTerm();
+    Slacks[(*Slack - Constant).expr()] = Constant;
+    const auto Opposite = Slacks.find((Constant - *Slack).expr());
+    return Opposite != Slacks.end() && Constant < -Opposite->second;
   }
 
   /// An access that, with some other, spans more than a row of the buffer.
@@ -169,6 +185,8 @@ private:
   /// first in their rotation.
   std::map<int, std::vector<AccessedBox>> Accessed;
   std::vector<Polynomial> Extents; ///< Of those stages.
+  /// For each sum in the guards so far, the c for which `sum + c >= 0`.
+  std::map<Expr, int64_t, ir::ById> Slacks;
 };
 
 } // namespace
@@ -176,6 +194,28 @@ private:
 std::optional<ir::RejectReason> whyNeverRuns(const Version &Built,
                                              const SymbolTable &Symbols) {
   return EntryChecker(Built, Symbols).run();
+}
+
+bool failsUnder(const ExprMap &Equal, const Version &Built,
+                SymbolTable &Symbols) {
+  ExprMap Values;
+  for (int Number = 0; Expr Symbol : Built.Parameters)
+    Values[ir::parameter(Number++, Symbols.symbol(Symbol)->ValueType)] =
+        Equal.contains(Symbol) ? Equal.at(Symbol) : Symbol;
+  Rewriter InSymbols(Values);
+  const auto IsOfSizes = [](Expr Part) {
+    return Part->ValueType != Type::Pointer &&
+           (!Part->Operands.empty() || Part->Kind == Op::Parameter ||
+            Part->Kind == Op::Integer);
+  };
+  return std::ranges::any_of(Built.Region.Guards, [&](const ir::Guard &Each) {
+    const auto Test = std::ranges::all_of(ir::nodesOf({Each.Holds}), IsOfSizes)
+                          ? Expander(Symbols).relation(InSymbols(Each.Holds))
+                          : std::nullopt;
+    const auto Value = Test ? Test->Value.constant() : std::nullopt;
+    return Value && ir::constantOf(ir::binary(Test->Kind, ir::integer(*Value),
+                                              ir::integer(0))) == 0;
+  });
 }
 
 } // namespace stencilc::frontend

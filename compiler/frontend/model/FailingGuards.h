@@ -15,6 +15,11 @@ namespace stencilc::frontend {
 std::optional<ir::RejectReason> whyNeverRuns(const Version &Built,
                                              const SymbolTable &Symbols);
 
+/// Whether a guard of the version is sure to fail if some scalars have these
+/// values.
+bool failsUnder(const ExprMap &Equal, const Version &Built,
+                SymbolTable &Symbols);
+
 } // namespace stencilc::frontend
 
 #endif

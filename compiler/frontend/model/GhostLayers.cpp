@@ -24,7 +24,8 @@ static Expr soleSizeOf(const NestLoop &Loop, SymbolTable &Symbols) {
              : nullptr;
 }
 
-/// Whether a size adds to the length of some stencil's loop; and whether one
+/// Whether a size adds to the length of some stencil's loop, or is that of its
+/// rows; and whether one
 /// has it in its start or its subscripts.
 static std::pair<bool, bool> usesOf(Expr Size, const std::vector<Nest> &Nests,
                                     SymbolTable &Symbols) {
@@ -37,7 +38,12 @@ static std::pair<bool, bool> usesOf(Expr Size, const std::vector<Nest> &Nests,
     if (std::ranges::count_if(ir::nodesOf({Each.Action.Value}), IsCell) < 2)
       continue;
     IsOffset |= Each.Action.Address && contains(Each.Action.Address, Size);
+    const Polynomial Stored =
+        Each.Action.Address ? Expander(Symbols).modular(Each.Action.Address)
+                            : 0;
     for (const NestLoop &Loop : Each.Loops) {
+      const Polynomial Stride = Stored.coefficient(Loop.Counter);
+      IsExtent |= Stride != 0 && Stride.with(Atom, 0) == 0;
       IsExtent |= typical(Symbols, (Loop.Hi - Loop.Lo).coefficient(Atom)) > 0;
       IsOffset |= Loop.Lo.coefficient(Atom) != 0;
     }

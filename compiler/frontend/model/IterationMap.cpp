@@ -146,6 +146,24 @@ static std::optional<DelinearisedAccess> likeliest(const Reference &Access,
   return Best;
 }
 
+bool hasBuffer(const Reference &Access, const Nest &Source,
+               RegionContext &Context) {
+  return !Context.Arrays
+              .writtenWithRootOf(shapeOf(Access, boxOf(Source.Loops), Context))
+              .empty();
+}
+
+void alignArrays(const std::set<Expr> &Arrays, const Nest &Placed,
+                 const IterationMap &Map, RegionContext &Context) {
+  const Box Points = boxOf(Placed.Loops);
+  for (const Reference &Access : referencesOf(Placed, Context.Symbols))
+    if (Context.Symbols.depends(Access.Address) & OnCounters &&
+        Arrays.contains(arrayAt(Access.Address, Context.Symbols)) &&
+        !likeliest(Access, Points, false, Context))
+      Context.Arrays.create(shapeOf(Access, Points, Context), Access.Element,
+                            Map.Position, Points, nullptr, true);
+}
+
 /// Splits a loop over a flat index, such as `for (k = 0; k < rows * cols; k++)`
 /// or a memcpy, into one loop for each axis.
 static void splitFlatLoop(Nest &Changed, RegionContext &Context) {

@@ -53,6 +53,15 @@ bool isShifted(const Nest &Source, RegionContext &Context);
 /// new. The loop over a list of points is changed to count from 0.
 IterationMap mapIterations(Nest &Placed, RegionContext &Context);
 
+/// Whether the nest's access is to an array that has a written buffer already.
+bool hasBuffer(const Reference &Access, const Nest &Source,
+               RegionContext &Context);
+
+/// Gives a buffer to each access to one of `Arrays` that has none, if the
+/// nest's counters run through it. Its axes are then those of the counters.
+void alignArrays(const std::set<Expr> &Arrays, const Nest &Placed,
+                 const IterationMap &Map, RegionContext &Context);
+
 /// The map whose point is that element, with a flat index split into
 /// coordinates.
 IterationMap mapAt(const DelinearisedAccess &Located, RegionContext &Context);

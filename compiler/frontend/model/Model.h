@@ -67,6 +67,12 @@ struct Version {
   /// With any, the entry runs whole steps, and `AtTop` brings the scalars to
   /// the top of the step after them: see WholeSteps.h.
   std::vector<Spare> Spares;
+  /// `AtTop` instead brings them to the top of the last of those steps.
+  bool RepeatsLastStep = false;
+  /// If set, an exit value that says whether the loop ends after those steps.
+  Expr EndsLoop = nullptr;
+
+  bool runsWholeSteps() const { return !Spares.empty() && !RepeatsLastStep; }
 };
 
 /// One call site.
@@ -76,6 +82,8 @@ struct CallSiteModel {
   std::vector<Version> Versions;
   /// Some outcome of a run-time choice could not be modelled.
   bool LacksVersion = false;
+  /// Set if that is because it has a barrier between its sweeps.
+  std::optional<ir::RejectReason> BarrierInSomeMode{};
   /// How many of the versions are for pointers that are equal.
   size_t AliasedVersions = 0;
   /// `Whole` declares names that later code uses, so no braces may enclose it.

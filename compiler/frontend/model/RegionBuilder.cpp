@@ -389,10 +389,12 @@ bool RegionBuilder::mayBeAliased(Expr Scalar) const {
 /// Evaluation assumed that scalars overlap neither each other nor the arrays.
 /// This lists those that a pointer could reach, so that the runtime checks
 /// their addresses.
-void RegionBuilder::listAddressTaken() {
+void RegionBuilder::listAddressTaken(const std::vector<Expr> &Premises) {
+  const std::vector<Expr> Tested = ir::nodesOf(Premises);
   const auto MustBeListed = [&](Expr Scalar) {
     return mayBeAliased(Scalar) &&
-           (Step.changes(Scalar) || std::ranges::count(Parameters, Scalar) > 0);
+           (Step.changes(Scalar) || std::ranges::count(Tested, Scalar) > 0 ||
+            std::ranges::count(Parameters, Scalar) > 0);
   };
   const auto AddressOf = [&](Expr Scalar) {
     const auto [Root, Offset] = Symbols.outermost(Scalar);
@@ -459,7 +461,7 @@ void RegionBuilder::guardDivisors() {
     Next = 1 + Region.Guards.insert(Next, {isNotZero(By), "divisor"});
 }
 
-void RegionBuilder::finish() {
+void RegionBuilder::finish(const std::vector<Expr> &Premises) {
   assume(nullptr);
   for (const ir::Stage &Each : Region.Stages)
     if (Each.Enabled && LoadsOnEntry)
@@ -468,7 +470,7 @@ void RegionBuilder::finish() {
     require(Check, {}, "rotation");
   for (const ir::Guard &Each : std::vector(Evolution.Guards))
     guard(Each.Holds, Each.Reason.c_str());
-  listAddressTaken();
+  listAddressTaken(Premises);
   guardDivisors();
 }
 

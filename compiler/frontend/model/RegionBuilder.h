@@ -52,6 +52,7 @@ public:
   /// and need hold only if the resolved test `Enabled` does. Returns its
   /// translation. Null stands for a test that always holds.
   Expr assume(Expr Enabled, const PathCondition &Switches = {});
+  const PathCondition &switches() const { return Work.Switches; }
   void guard(Expr Holds, const char *Reason);
   /// Guards that `Check` is not negative anywhere in the box.
   void require(const Polynomial &Check, const Box &Over = {},
@@ -61,8 +62,9 @@ public:
   bool isGuarded(Expr Scalar) const;
   bool isCarried(Expr Scalar) const { return Carried.contains(Scalar); }
   bool mayBeAliased(Expr Scalar) const;
-  /// Adds the remaining guards, and lists the address-taken scalars.
-  void finish();
+  /// Adds the remaining guards, and lists the address-taken scalars. `Premises`
+  /// are the values that only the call site tests, once for many steps.
+  void finish(const std::vector<Expr> &Premises);
 
   ir::Region Region;
   ExprMap Inputs;               ///< The carried scalar of each Input symbol.
@@ -76,7 +78,7 @@ private:
   Expr reduction(Expr Folded);
   Expr sample(Expr Read);
   Expr underPremise(Expr Holds);
-  void listAddressTaken();
+  void listAddressTaken(const std::vector<Expr> &Premises);
   void guardDivisors();
 
   const Trace &Step;

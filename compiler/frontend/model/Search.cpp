@@ -43,6 +43,22 @@ bool assumesOptionOff(const Trace &Step, SymbolTable &Symbols) {
   });
 }
 
+/// The values that get a version. For the counter of a short loop round a
+/// chain, they are those that it takes.
+std::vector<Expr> valuesFor(const Specialisation &Split,
+                            const SymbolTable &Symbols) {
+  if (Split.Values.empty())
+    return {Split.What, negation(Split.What)};
+  const Variable *Var = Symbols.variableOf(Split.What);
+  if (!Var || Var->CountedValues.empty())
+    return Split.Values;
+  std::vector<Expr> Values(Var->CountedValues.size());
+  std::ranges::transform(Var->CountedValues, Values.begin(), [&](int64_t Each) {
+    return ir::integer(Each, Split.What->ValueType);
+  });
+  return Values;
+}
+
 std::string describe(const Outcome &Result, const SymbolTable &Symbols) {
   if (const auto *Rejected = std::get_if<Rejection>(&Result))
     return ir::cat("refused: ", Rejected->Why.Cause, " [", Rejected->Why.Id,
@@ -195,8 +211,7 @@ private:
     HasRadius |= !IsTest;
     const size_t Earlier = Into.Versions.size();
     std::optional<Rejection> First;
-    for (Expr Value : IsTest ? PathCondition{Split.What, negation(Split.What)}
-                             : Split.Values) {
+    for (Expr Value : valuesFor(Split, Symbols)) {
       Assumptions Narrower = Assumed;
       PathCondition Tests = Conditions;
       if (IsTest) {
@@ -212,6 +227,8 @@ private:
       if (Rejected && Rejected->isFatal())
         return Rejected;
       Into.LacksVersion |= Rejected.has_value();
+      if (Rejected && Rejected->Why.Id == "reduction-use")
+        Into.BarrierInSomeMode = Rejected->Why;
       if (!Rejected && !IsTest &&
           hasStageWithMoreLoads(Into.Versions.back().Region, MaxLoadsToGrow))
         break;

@@ -42,8 +42,8 @@ static bool alwaysDividesLoop(const Node &Code, int Calls = 0) {
   }
 }
 
-static void checkTeamMeets(const Node &Code, const Assumptions &Assumed,
-                           const Trace &Step) {
+void checkTeamMeets(const Node &Code, const Assumptions &Assumed,
+                    const Trace &Step) {
   const bool IsOnlyVersion = Assumed.Tests.empty() && Assumed.Constant.empty();
   if (alwaysDividesLoop(Code.Kind == Node::Form::Loop ? *Code.Children[1]
                                                       : Code) ||
@@ -52,12 +52,17 @@ static void checkTeamMeets(const Node &Code, const Assumptions &Assumed,
          return Each.By == Threads::Divided && Each.When.empty();
        })))
     return;
-  refuse("openmp-team", Code.Where,
-         "an OpenMP team runs this, and no 'omp for' divides every step");
+  refuse(
+      refusal("openmp-team", Code.Where,
+              "an OpenMP team runs this, and no 'omp for' divides every step"),
+      Code.Kind == Node::Form::Loop ? Rejection::Form::Unmodelled
+                                    : Rejection::Form::Fatal);
 }
 
 /// Whether the statement is itself such a construct.
 static bool isConstruct(const Node &Statement, Construct Kind) {
+  if (Statement.AsMaster)
+    return Kind == Construct::Single;
   return Statement.HasDirective && !Statement.IsCompound &&
          std::ranges::any_of(Statement.Children, [&](const Node *Child) {
            return Child->Kind == Node::Form::OpenMP && Child->Directive == Kind;

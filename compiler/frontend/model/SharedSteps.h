@@ -9,6 +9,11 @@
 
 namespace stencilc::frontend {
 
+/// Refuses a step that some threads of the team might not reach. For a chain no
+/// other assumptions would help.
+void checkTeamMeets(const Node &Code, const Assumptions &Assumed,
+                    const Trace &Step);
+
 /// Decides which of the version's assignments every thread makes, and refuses
 /// those whose values differ from thread to thread. `IsSeen` says whether the
 /// user's code may read a scalar, and `IsFromGrid` whether a value depends on

@@ -72,8 +72,7 @@ std::optional<Polynomial> multipliedOut(Expr Formula) {
   return Known.contains(Formula) ? Known[Formula] : Polynomial::of(Formula);
 }
 
-static void assumeEqual(Expr Scalar, const Polynomial &Value,
-                        Assumptions &Into) {
+void assumeEqual(Expr Scalar, const Polynomial &Value, Assumptions &Into) {
   Into.Equal[Scalar] = Scalar->ValueType == Type::U64
                            ? ir::convert(Value.expr(), Type::U64)
                            : exactly(Value.expr(), Scalar->ValueType);
@@ -181,6 +180,12 @@ static bool shareRoot(Expr A, Expr B) {
 }
 
 bool mayHaveHiddenRelations(const ir::Region &R) {
+  if (std::ranges::any_of(R.Guards, [](const ir::Guard &Each) {
+        return (Each.Reason == "index-range" || Each.Reason == "partial-row") &&
+               std::ranges::count(ir::nodesOf({Each.Holds}), Op::Parameter,
+                                  &ir::Node::Kind) > 1;
+      }))
+    return true;
   for (int First = 0; First < std::ssize(R.Buffers); ++First)
     for (int Second = 0; Second < First; ++Second)
       if (shareRoot(R.Buffers[First].Base, R.Buffers[Second].Base) &&

@@ -21,6 +21,9 @@ std::optional<Polynomial> multipliedOut(Expr Formula);
 ExprSet sizesOf(const Trace &Step, Recurrences &Evolution,
                 SymbolTable &Symbols);
 
+/// Adds the assumption that one of those has a value, which a guard will check.
+void assumeEqual(Expr Scalar, const Polynomial &Value, Assumptions &Into);
+
 /// Assumptions that express some of those by the others, as the code before the
 /// loop does, if it can be followed; or none if there is nothing to add.
 std::optional<Assumptions> relateSizes(const Trace &Step,
@@ -30,7 +33,7 @@ std::optional<Assumptions> relateSizes(const Trace &Step,
                                        SymbolTable &Symbols);
 
 /// Whether a region shows what unrelated sizes lead to: an array that is taken
-/// for several, or an edge whose place is unknown.
+/// for several, an edge whose place is unknown, or a guard on two sizes.
 bool mayHaveHiddenRelations(const ir::Region &R);
 
 } // namespace stencilc::frontend

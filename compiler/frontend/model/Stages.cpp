@@ -8,14 +8,13 @@
 #include "frontend/model/Components.h"
 #include "frontend/model/Exchanges.h"
 #include "frontend/model/ExclusiveStores.h"
-#include "frontend/model/FlatComponents.h"
 #include "frontend/model/Normalise.h"
+#include "frontend/model/Placement.h"
 #include "frontend/model/Scatter.h"
 #include "frontend/model/Switches.h"
 #include "ir/Text.h"
 
 #include <algorithm>
-#include <numeric>
 #include <utility>
 
 namespace stencilc::frontend {
@@ -255,94 +254,6 @@ static void directBulk(StageWriter &Copy) {
       if (Loop.Counter == Copy.Map.Counter[Each.Axis] &&
           Loop.Source == Loops.back().Source)
         Each.Descending = Backwards;
-}
-
-/// Finds each nest's iteration map. The sweeps with the most loops and reads
-/// come first, and fix the buffers' origins. Smaller nests are then positioned
-/// relative to them.
-static std::vector<IterationMap>
-placeNests(std::vector<Nest> &Nests,
-           const std::vector<Polynomial> &SharedExtents,
-           RegionContext &Context) {
-  std::vector<size_t> Order(Nests.size());
-  std::iota(Order.begin(), Order.end(), 0);
-  std::vector<std::tuple<size_t, bool, bool, size_t>> Weight;
-  Weight.reserve(Nests.size());
-  for (const Nest &Each : Nests) {
-    enterNest(Each, Context);
-    const std::vector<Reference> References =
-        referencesOf(Each, Context.Symbols);
-    Weight.emplace_back(
-        Each.Loops.size(), Each.Action.Address, !isShifted(Each, Context),
-        std::ranges::count_if(References, [&](const Reference &Access) {
-          return Context.Evolution.isWritten(Access.Address);
-        }));
-  }
-  std::ranges::stable_sort(Order, std::greater(),
-                           [&](size_t Number) { return Weight[Number]; });
-  const Nest &Largest = Nests[Order[0]];
-  Context.Builder.assume(nullptr, Largest.Action.Switches);
-  if (Largest.Loops.empty())
-    refuse("no-sweep", Context.Builder.Region.Where,
-           "the loop holds no sweep over an array");
-  if (Largest.Loops.size() > ir::MaxAxes)
-    refuse("limit", Largest.Action.Where,
-           "the grid has more than three dimensions");
-  const size_t Axes = Context.Builder.Region.Axes = Largest.Loops.size();
-  std::vector<IterationMap> Maps(Nests.size());
-  std::vector<size_t> Sweeps;
-  // Translating the sweeps once, and discarding the stages, records the
-  // footprints that the smaller nests need.
-  const auto Survey = [&] {
-    for (const size_t Number : std::exchange(Sweeps, {}))
-      StageWriter(Nests[Number], Maps[Number], Context)
-          .add(Nests[Number], Maps[Number]);
-  };
-  for (const size_t Number : Order) {
-    Nest &Each = Nests[Number];
-    if (Each.Loops.size() < Axes)
-      Survey();
-    Context.Builder.assume(nullptr, Each.Action.Switches);
-    if (splitIntoComponents(Nests, Number, Context))
-      return placeNests(Nests, SharedExtents, Context);
-    Context.Builder.assume(Each.Enabled, Each.Action.Switches);
-    prepare(Each, Context);
-    const IterationMap &Map = Maps[Number] = mapIterations(Each, Context);
-    if (!Map.Item)
-      allowEmpty(Each, SharedExtents, Context.Symbols);
-    if (Each.Loops.size() < Axes || Map.Item)
-      continue;
-    Sweeps.push_back(Number);
-    StageWriter Only(Each, Map, Context);
-    if (Each.Action.Address)
-      Only.addStoreToFootprint();
-    for (size_t Axis = 0; Number == Order[0] && Axis < Axes; ++Axis)
-      Context.MainDomain[Axis] =
-          Only.rangeOf(Map.Point[Axis].with(ir::step(), 0), boxOf(Each.Loops));
-    for (Interval &Range : Context.MainDomain)
-      Range.First = Range.First.with(ir::step(), 0);
-  }
-  Survey();
-  return Maps;
-}
-
-static void findHull(const std::vector<Nest> &Nests,
-                     const std::vector<IterationMap> &Maps,
-                     RegionContext &Context) {
-  for (int Axis = 0; Axis < Context.Builder.Region.Axes; ++Axis) {
-    std::vector<Interval> Ranges = {Context.MainDomain[Axis]};
-    for (size_t Number = 0; Number < Nests.size(); ++Number)
-      if (!Maps[Number].Item)
-        Ranges.push_back(StageWriter::rangeOf(Maps[Number].Point[Axis],
-                                              boxOf(Nests[Number].Loops)));
-    for (const auto &[Key, Shape] : Context.Existing)
-      if (Shape.Footprint[Axis] && Key.first->IsWritten)
-        Ranges.push_back(*Shape.Footprint[Axis]);
-    // The pieces of a loop join up only once their neighbours are in.
-    for (int Round = 0; Round < 2; ++Round)
-      for (const Interval &Range : Ranges)
-        Context.Hull.extendFootprint(Axis, Range);
-  }
 }
 
 void buildStages(const Worklist &Work, RegionContext &Context) {

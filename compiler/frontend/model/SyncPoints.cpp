@@ -1,6 +1,7 @@
 #include "frontend/model/SyncPoints.h"
 
 #include "frontend/model/Replay.h"
+#include "frontend/model/WholeSteps.h"
 
 #include <algorithm>
 
@@ -18,8 +19,11 @@ public:
         Builder(Context.Builder), Context(Context) {}
 
   void run() {
+    const bool RepeatsLast = repeatsLastStep(Context);
     for (const SideExit &Each : Step.SideExits) {
       const bool IsLast =
+          (Step.Spares.empty() ||
+           (RepeatsLast && isFromGrid(allOf(Each.When), Context))) &&
           Each.EffectsBefore == Step.Effects.size() && !Each.PrecedesStages &&
           (Each.StatementId < 0 || !IsReplaced[Each.StatementId]);
       addSyncPoint(Each, IsLast ? Moment::AfterStages : Moment::BeforeStages);
@@ -37,7 +41,9 @@ public:
              refusal("control-flow", Builder.Region.Where, "the loop's test"),
              true,
              {}},
-            Moment::AfterStages);
+            Step.Spares.empty() || isFromGrid(Test, Context)
+                ? Moment::AfterStages
+                : Moment::BeforeStages);
     Builder.Where = Builder.Region.Where;
     if (Counts.empty())
       return;
@@ -80,8 +86,6 @@ private:
   /// assumed to hold, which only makes the entry return more often.
   void addSyncPoint(const SideExit &Source, Moment At) {
     Builder.Where = Source.Why.Where;
-    if (!Step.Spares.empty())
-      At = Moment::BeforeStages;
     std::vector<Expr> Tests;
     bool IsWhole = true;
     for (Expr Whole : Source.When)

@@ -93,7 +93,7 @@ public:
       Revised.Arrays.insert(Root);
       return Advice(std::move(Revised));
     }
-    Builder.finish();
+    Builder.finish(premises());
     Builder.Region.MayFuse = Step.MayFuse;
     findUncertain();
     Built.Region = std::move(Builder.Region);
@@ -103,6 +103,19 @@ public:
 
 private:
   bool isFromGrid(Expr E) { return frontend::isFromGrid(E, Context); }
+
+  /// What the call site evaluates to choose this version and to size its
+  /// spares.
+  std::vector<Expr> premises() const {
+    std::vector<Expr> Values;
+    for (const auto &[Test, Holds] : Assumed.Tests)
+      Values.push_back(Test);
+    for (const auto &[Scalar, Value] : Assumed.Constant)
+      Values.insert(Values.end(), {Scalar, Value});
+    for (const Spare &Each : Step.Spares)
+      Values.push_back(Each.Bytes);
+    return Values;
+  }
 
   bool mayReplay() const {
     return Repeats && Assumed.MayReplay && !Step.IsShared &&
@@ -442,6 +455,13 @@ private:
   void addWholeSteps() {
     checkSpareSizes(Context);
     Built.Spares = Step.Spares;
+    Built.RepeatsLastStep = repeatsLastStep(Context);
+    if (Built.RepeatsLastStep)
+      return addTopOfStep();
+    if (isFromGrid(Step.Continues))
+      Built.EndsLoop = exitValue(Builder.uniform(Evolution.resolve(
+                                     ir::unary(Op::Not, Step.Continues))),
+                                 false);
     const auto IsLive = [&](Expr Scalar) {
       return Used.contains(Scalar) || isSeen(Scalar, Whole);
     };

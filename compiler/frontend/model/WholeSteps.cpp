@@ -1,5 +1,9 @@
 #include "frontend/model/WholeSteps.h"
 
+#include "frontend/model/Replay.h"
+
+#include <algorithm>
+
 namespace stencilc::frontend {
 
 std::vector<std::pair<Expr, Expr>>
@@ -11,6 +15,24 @@ valuesAfterStep(const std::function<bool(Expr)> &IsLive,
       Values.emplace_back(
           Scalar, Context.Builder.uniform(Context.Evolution.resolve(Next)));
   return Values;
+}
+
+bool repeatsLastStep(RegionContext &Context) {
+  const Trace &Step = Context.Step;
+  SymbolTable &Symbols = Context.Symbols;
+  const auto StoresAfresh = [&](const Effect &Each) {
+    Expr Root = Each.Address ? Symbols.rooted(Each.Address).Root : nullptr;
+    return Each.Kind != Effect::Form::Exchange &&
+           (!Each.Address ||
+            (Root && (Symbols.workArrayOf(Root) ||
+                      std::ranges::count(Step.Spares, Symbols.variableOf(Root),
+                                         &Spare::Var))));
+  };
+  return !Step.Spares.empty() &&
+         std::ranges::all_of(Step.Effects, StoresAfresh) &&
+         std::ranges::any_of(Step.SideExits, [&](const SideExit &Each) {
+           return isFromGrid(allOf(Each.When), Context);
+         });
 }
 
 void checkSpareSizes(RegionContext &Context) {

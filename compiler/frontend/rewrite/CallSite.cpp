@@ -114,6 +114,12 @@ public:
     }
     for (const auto &[Offset, Captures] : Names.Captures)
       Into.Edits.push_back(Captures);
+    if (const auto &Range = CallSite.Body.RangeLoop)
+      Into.Edits.insert(
+          Into.Edits.end(),
+          {{Range->Head.Begin, Range->Head.End - Range->Head.Begin,
+            Range->BeforeRange},
+           {Range->Close, 1, Range->AfterRange}});
   }
 
 private:
@@ -155,6 +161,8 @@ private:
           "] __attribute__((__cleanup__(stencilc_leave))) = {0};"));
     }
     append(Text, indented(declareSpares(CallSite, Into)));
+    if (std::ranges::any_of(CallSite.Versions, &Version::EndsLoop))
+      Text.push_back(cat("  int ", local("ends"), " = 0;"));
     if (Team)
       Text.push_back("  " + Team->declaration());
     Text.push_back(cat("  union stencilc_passed ", In, "[", Parameters,
@@ -177,12 +185,20 @@ private:
     return Text;
   }
 
+  /// Whether the body is one statement, whose work the entry does.
+  bool replacesBody() const {
+    return std::ranges::any_of(CallSite.Versions, [&](const Version &Each) {
+      return !Each.Replacements.empty() &&
+             Each.Replacements[0].Site.Text == CallSite.Body.Text;
+    });
+  }
+
   /// Puts `Top` at the start of the body, in new braces only if it needs them.
   Wrapper roundBody(const Lines &Top) const {
     const size_t Loop = CallSite.Whole.FirstToken;
     if (CallSite.Body.Text == CallSite.Whole.Text)
       return wrapper(CallSite.Body, Loop, indented(Top), {});
-    if (mayPrependTo(CallSite.Body, File.Text)) {
+    if (mayPrependTo(CallSite.Body, File.Text) && !replacesBody()) {
       TextSite Brace = CallSite.Body;
       Brace.Text.End = Brace.FirstToken + 1;
       Brace.EndLine = Brace.Line;
@@ -190,6 +206,8 @@ private:
     }
     Lines Before = {"{"};
     append(Before, indented(Top));
+    if (CallSite.Body.RangeLoop)
+      Before.push_back("  " + CallSite.Body.RangeLoop->Element);
     return wrapper(CallSite.Body, Loop, Before,
                    {"} /* stencilc: the end of the step. */"});
   }
@@ -281,9 +299,18 @@ private:
   Lines catchUp(size_t Number) {
     const Version &Chosen = CallSite.Versions[Number];
     if (!Chosen.Spares.empty()) {
-      Lines Text = {"/* Move the scalars on, past the steps that it ran. */"};
-      append(Text, assignments(Chosen, Chosen.AtTop));
+      Lines Text = {
+          Chosen.RepeatsLastStep
+              ? "/* The last of the steps that it ran runs again. */"
+              : "/* Move the scalars on, past the steps that it ran. */"};
+      append(Text,
+             Chosen.RepeatsLastStep
+                 ? onlyIf(Steps + " > 1", assignments(Chosen, Chosen.AtTop))
+                 : assignments(Chosen, Chosen.AtTop));
       append(Text, {resume(Number) + ";", Ran + " = 0;"});
+      if (Chosen.EndsLoop)
+        append(Text, onlyIf(valueOf(Chosen, Chosen.EndsLoop) + " != 0",
+                            {Steps + " = 0;", local("ends") + " = 1;"}));
       return onlyIf(Steps + " > 0", Text);
     }
     Lines Comparisons, Text;
@@ -392,13 +419,14 @@ private:
 
   /// An entry that runs whole steps is called again at once.
   Lines untilNoSteps(const Lines &Calls) const {
-    if (std::ranges::any_of(CallSite.Versions, [](const Version &Each) {
-          return Each.Spares.empty();
-        }))
-      return Calls;
-    Lines Text = {"do {", "  " + Steps + " = 0;"};
-    append(Text, indented(Calls));
-    Text.push_back("} while (" + Steps + " > 0);");
+    Lines Text = Calls;
+    if (std::ranges::all_of(CallSite.Versions, &Version::runsWholeSteps)) {
+      Text = {"do {", "  " + Steps + " = 0;"};
+      append(Text, indented(Calls));
+      Text.push_back("} while (" + Steps + " > 0);");
+    }
+    if (std::ranges::any_of(CallSite.Versions, &Version::EndsLoop))
+      append(Text, onlyIf(local("ends"), {"break;"}));
     return Text;
   }
 

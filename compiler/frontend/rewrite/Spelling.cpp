@@ -212,11 +212,29 @@ std::string Speller::localStaticAddress(const Variable &Var, size_t End) {
   return cat("__start_", Section, "[0]");
 }
 
+/// See `Variable::InitialisedAt`. A second static variable sets the pointer, so
+/// that happens once.
+std::string Speller::initialisedAddress(const Variable &Var) {
+  const std::string Pointer =
+      uniqueName("stencilc_initialised",
+                 cat(File.Identity, " ", Var.Name, "@", *Var.InitialisedAt));
+  Into.Declarations.insert(cat("static const volatile void *", Pointer, ";\n"));
+  Into.Edits.push_back(
+      {*Var.InitialisedAt, 0,
+       cat(" static const bool ", Pointer,
+           "_once __attribute__((__unused__)) = (__atomic_store_n(&", Pointer,
+           ", __builtin_addressof(", Var.Name, "), ", __ATOMIC_RELEASE,
+           "), true);")});
+  return cat("(char *)__atomic_load_n(&", Pointer, ", ", __ATOMIC_ACQUIRE, ")");
+}
+
 /// A variable at file scope that has no name here is reached through a function
 /// at the end of its file, or by its name for the linker.
 std::string Speller::globalAddress(const Variable &Var) {
   if (Var.Code)
     return codeAddress(Var.GlobalName, Into);
+  if (Var.InitialisedAt)
+    return initialisedAddress(Var);
   if (const auto End = declarationEndOf(Var); End && !Var.IsReference)
     return localStaticAddress(Var, *End);
   if (Var.GlobalName.empty() || Var.IsReference)

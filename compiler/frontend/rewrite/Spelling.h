@@ -59,6 +59,7 @@ private:
   std::string storage(Expr Scalar);
   std::string address(Expr Root);
   std::string localStaticAddress(const Variable &Var, size_t End);
+  std::string initialisedAddress(const Variable &Var);
   std::string globalAddress(const Variable &Var);
 
   const SymbolTable &Symbols;

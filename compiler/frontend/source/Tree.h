@@ -13,6 +13,7 @@
 #include "ir/Expr.h"
 
 #include <deque>
+#include <memory>
 #include <set>
 
 namespace stencilc::frontend {
@@ -28,6 +29,15 @@ struct Span {
   }
 };
 
+/// How a range-based time loop is written out, so that a call site can name its
+/// iterators: see ast/RangeLoops.cpp.
+struct RangeLoopText {
+  Span Head;        ///< From `for` up to the range.
+  size_t Close = 0; ///< The offset of the `)` after the range.
+  std::string BeforeRange, AfterRange; ///< What replaces those two.
+  std::string Element; ///< The declaration that is to start each step.
+};
+
 /// The text of a statement or a full expression, which a call site can put code
 /// round. It starts before any pragmas that belong to it.
 struct TextSite {
@@ -41,6 +51,8 @@ struct TextSite {
   /// that neither declares anything nor starts with a macro.
   std::optional<size_t> FirstInnerStatement{};
   std::string TypeName{}; ///< Of an expression; empty for a statement.
+  /// Of the body of a range-based time loop.
+  std::shared_ptr<const RangeLoopText> RangeLoop{};
 };
 
 /// How a type lies in memory.
@@ -95,6 +107,12 @@ struct Variable {
   const Node *Constant = nullptr;
   /// The value of an integer that never changes, but stays a parameter.
   std::optional<int64_t> KnownValue;
+  /// If it counts a short loop, the values that it is likely to take.
+  std::vector<int64_t> CountedValues;
+  /// Set if it is a reference to a function's static variable that is
+  /// initialised at run time, and is null until then: the offset at which that
+  /// declaration ends.
+  std::optional<size_t> InitialisedAt;
   /// Set if it stands for a function, whose symbol is then `GlobalName`.
   Function *Code = nullptr;
   const Node *Bytes = nullptr; ///< Of a variable-length array.
@@ -193,7 +211,7 @@ struct Node {
   Function *Callee = nullptr;
   const Layout *TypeLayout = nullptr;
   std::string Name; ///< Of the function that a Math or an IoCall calls.
-  /// Of an Opaque or a Fatal: the refusal's id and its cause.
+  /// Of an Opaque, a Fatal or an Unknown: the refusal's id and its cause.
   std::string RejectId, Cause;
   /// Of an Assign: it yields the value that it replaces, as `i++` does.
   bool YieldsOldValue = false;
@@ -224,6 +242,9 @@ struct Node {
   std::vector<Function *> MayCall;
   /// Of an `omp parallel`: lowers its statement again, as each thread sees it.
   std::function<SourceLoop()> LowerForTeam;
+  /// Of an `if` that only a team's first thread enters: the `omp master` that
+  /// it amounts to where all the threads reach it.
+  const Node *AsMaster = nullptr;
   /// Of an IoCall: the index of the child that points to a C++ stream or a
   /// FILE.
   std::optional<size_t> Stream;
