@@ -4,7 +4,8 @@
 #elif !defined(STENCILC_VECTOR_H)
 #define STENCILC_VECTOR_H
 
-#if defined(__AVX512F__)
+/* Under -mno-evex512, AVX-512 has no registers of 64 bytes. */
+#if defined(__AVX512F__) && (defined(__EVEX512__) || !defined(__EVEX256__))
 #define STENCILC_TARGET_BYTES 64
 #elif defined(__AVX__)
 #define STENCILC_TARGET_BYTES 32
@@ -268,7 +269,8 @@ STENCILC_IMPORT(__attribute__((__const__)) int *, stencilc_errno, (void),
   (*stencilc_errno() ? stencilc_note_errno(outer, middle, inner) : (void)0)
 #if STENCILC_VECTOR_BYTES == 64
 #define STENCILC_TEST_BELOW(any, value, limit, form)                           \
-  __asm__("vcmplt_oq" form " %2, %1, %%k7\n\tkortestw %%k7, %%k7"              \
+  __asm__("vcmplt_oq" form " {%2, %1, %%k7|k7, %1, %2}\n\t"                    \
+          "kortestw {%%k7, %%k7|k7, k7}"                                       \
           : "=@ccnz"(any)                                                      \
           : "v"(value), "v"(limit)                                             \
           : "k7")

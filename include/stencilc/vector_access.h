@@ -184,7 +184,7 @@ typedef long long stencilc_aligned8 __attribute__((__vector_size__(32)));
     STENCILC_VECTOR(stencilc_part, __typeof__(*(to)), lanes);                  \
     const stencilc_part stencilc_spread =                                      \
         STENCILC_MERGE(size, value, value, STENCILC_OWNER, 0);                 \
-    __asm__("vmovdqu8 %1, %0%{%2%}"                                            \
+    __asm__("vmovdqu8 {%1, %0%{%2%}|%0%{%2%}, %1}"                             \
             : "+m"(*(stencilc_part *)((to) + stencilc_start))                  \
             : "v"(stencilc_spread), "Yk"((unsigned long long)(bytes)));        \
   } while (0)

@@ -24,7 +24,8 @@ std::optional<KernelCopies> widenKernels(const Flags &Given,
       Kernels.find("<stencilc/distributed.h>") != std::string_view::npos ||
       Kernels.find("<stencilc/fpga.h>") != std::string_view::npos;
   if (IsRemote || !Info.Macros.contains("__x86_64__") ||
-      !lastOf(Given, "-march=* -mavx* -mfma* -mxop -mno-avx* -mno-sse*")
+      !lastOf(Given,
+              "-march=* -mavx* -mfma* -mxop -mno-avx* -mno-sse* -mno-evex512")
            .empty() ||
       Info.Macros.contains("__AVX__"))
     return std::nullopt;
