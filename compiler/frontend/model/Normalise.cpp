@@ -1,6 +1,7 @@
 #include "frontend/model/Normalise.h"
 
 #include "frontend/model/Blocks.h"
+#include "frontend/model/ExtraComponents.h"
 #include "frontend/model/FlatLoops.h"
 #include "frontend/model/GhostLayers.h"
 #include "frontend/model/Pieces.h"
@@ -156,6 +157,7 @@ static void dropSingleIterations(std::vector<Nest> &Nests,
 }
 
 void normaliseNests(std::vector<Nest> &Nests, RegionContext &Context) {
+  separateExtraComponents(Nests, Context);
   splitFlatLoops(Nests, Context);
   if (mergeBlocks(Nests, Context))
     splitFlatLoops(Nests, Context);

@@ -1,11 +1,12 @@
 // Brings the nests of a step to one form, whichever way their loops were spelt:
 // a loop for each axis, over a box. These passes do it, in this order:
 //
-//   FlatLoops.h   a flat index becomes rows and columns
-//   Blocks.h      blocks and the points within them become one loop
-//   Pieces.h      a loop becomes several, where its points do different things
-//   RowEnds.h     the ends of rows are peeled, where accesses go round them
-//   Nests.h       strides and tests become congruences and bounds
+//   ExtraComponents.h  an empty loop over further fields is dropped
+//   FlatLoops.h        a flat index becomes rows and columns
+//   Blocks.h           blocks and the points within them become one loop
+//   Pieces.h           a loop is cut, where its points do different things
+//   RowEnds.h          the ends of rows are peeled, if accesses go round them
+//   Nests.h            strides and tests become congruences and bounds
 //
 // Each keeps the set of iterations, and either keeps their order or marks the
 // nest. Stages.cpp then checks that no dependence is broken.

@@ -14,6 +14,7 @@ struct RegionContext {
   RegionBuilder &Builder;
   Buffers &Arrays;
   Worklist &Work;
+  const Assumptions &Assumed;
   /// What the next attempt should do, if this one is refused.
   std::optional<Advice> &AdviceOnRefusal;
   int PieceCount = 0; ///< The pieces that loops have been split into so far.

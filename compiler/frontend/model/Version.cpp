@@ -27,8 +27,8 @@ public:
         Evolution(Evolution), Assumed(Current.Assumed), Symbols(Symbols),
         Work(Work), Builder(Step, Evolution, Symbols, Work),
         Arrays(Evolution, Builder, Symbols, Assumed, AdviceOnRefusal),
-        Context{Step,   Symbols, Evolution,      Builder,
-                Arrays, Work,    AdviceOnRefusal} {
+        Context{Step,   Symbols, Evolution, Builder,
+                Arrays, Work,    Assumed,   AdviceOnRefusal} {
     Builder.Where = Builder.Region.Where = Code.Where;
     Builder.LoadTable = [this](Expr Read) {
       Nest Nowhere;
