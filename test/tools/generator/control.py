@@ -16,12 +16,25 @@ class TimeLoop:
     declares_counter: bool = False
 
 
+def range_loop(w: World, kind: str) -> TimeLoop:
+    """A range-based loop over the numbers of the steps."""
+    times = w.scope.declare("times", f"std::vector<{kind}> @", None)
+    w.scope.setup.append(
+        f"{times}.clear();\nfor (long k = 0; k < count; k++)\n{times}.push_back(k);"
+    )
+    w.scope.declare("t", f"{kind} @", None, "loop")
+    w.may_continue = True
+    return TimeLoop(f"for ({kind} $t : {times}) {{\nif (!(1?))\nbreak;\n@\n}}", True)
+
+
 def choose_time_loop(c: Choices, w: World) -> TimeLoop:
     kind = c.weighted("type", {"int": 8, "long": 2, "unsigned": 2, "size_t": 2, "short": 0.5})
     w.scope.declare("steps", f"{kind} @", "count")
     first = c.weighted("first", {"0": 6, "1": 2, "pick(0, 2)": 1})
     forms = {"<": 10.0, "<=": 2, "!=": 1, "down": 2, "while": 2, "do": 1, "break": 1, "left": 1}
-    form = c.weighted("form", forms | {"twos": 0.5, "clock": 0.7})
+    form = c.weighted("form", forms | {"twos": 0.5, "clock": 0.7, "range": 1.5 * w.dialect.cxx})
+    if form == "range":
+        return range_loop(w, kind)
     start = w.scope.scalar("start", kind, first) if "pick" in first else first
     heads = {
         "<": f"= {start}; $t < $steps?; $t++",

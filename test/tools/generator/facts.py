@@ -65,6 +65,35 @@ def second_name(c: Choices, w: World) -> str:
     return nest.around(f"{nest.at(view)} = {storage.element(w, view, point)};")
 
 
+def named_ends(c: Choices, w: World) -> str:
+    """Reads over the walls, in a loop whose ends have names of their own and may lie inside."""
+    w.need(4)
+    axis = c.pick("axis", *w.axes)
+    inset = [c.pick(end, "0", "0", "pick(0, 1)") for end in ("low", "high")]
+    begin = w.scope.declare(w.scope.fresh("begin"), f"{w.index} @", inset[0])
+    end = w.scope.declare(w.scope.fresh("end"), f"{w.index} @", f"{w.size(axis)} - {inset[1]}")
+    spans = [Span(begin, end) if each == axis else inside(w, each, 0, 0) for each in w.axes]
+    nest, field = Nest(c / "nest", w, spans), c.pick("field", *w.fields)
+    sides = [nest.at(field.old[0], [by * (each == axis) for each in w.axes]) for by in (-1, 1)]
+    return nest.around(f"{nest.at(field.new)} = {mean(w, sides[0], sides[1])};")
+
+
+def side_array(c: Choices, w: World) -> str:
+    """An array along one axis, which a loop of its own updates and an edge of the grid reads."""
+    w.need(3)
+    axis = c.pick("axis", *w.axes)
+    n, line = w.size(axis), storage.table(w, w.size(axis), "0, 1")
+    k = f"along{c.tag}"
+    update = f"{line}[{k}] = {mean(w, f'{line}[{k}]', f'{line}[{k} + 1]')};"
+    own = f"for ({w.index} {k} = 0; {k} < {n} - 1; {k}++)\n{update}"
+    spans = [inside(w, each, 0, 0) if each == axis else Span("1", None) for each in w.axes]
+    nest = Nest(c / "nest", w, spans)
+    cell = nest.at(w.any_view(c))
+    edge = nest.around(f"{cell} = {mean(w, cell, f'{line}[{nest.point[axis]}]')};")
+    w.scope.show(line[1:], f"{line}[1]", w.cell)
+    return c.pick("order", f"{own}\n{edge}", f"{edge}\n{own}")
+
+
 def pointer_call(c: Choices, w: World) -> str:
     """Updates each point through a pointer to one of two functions."""
     signature = f"{w.cell} @({w.cell} a, {w.cell} b)"
@@ -79,4 +108,11 @@ def pointer_call(c: Choices, w: World) -> str:
     return nest.around(f"{cell} = {pointer}({cell}, {nest.at(field.old[0])});")
 
 
-FACTS: dict[stages.Maker, float] = {options: 2, neighbour_table: 2, second_name: 1, pointer_call: 1}
+FACTS: dict[stages.Maker, float] = {
+    options: 2,
+    neighbour_table: 2,
+    second_name: 1,
+    named_ends: 1.5,
+    side_array: 1,
+    pointer_call: 1,
+}

@@ -36,8 +36,11 @@ def through(c: Choices, w: World, made: View, old: View) -> str:
     w.need(3)
     view = w.any_view(c)
     whole = Nest(c / "fill", w, [inside(w, axis, 0, 0) for axis in w.axes], is_dense=True)
-    fill = whole.around(f"{whole.at(made)} = {mean(w, whole.at(view), whole.at(old))};")
     inner = Nest(c / "use", w, [inside(w, axis, 1, 1) for axis in w.axes])
+    for nest in (whole, inner):
+        if w.dialect.cxx and nest.style == "pointer":  # `made` may be a vector.
+            nest.style = "centre"
+    fill = whole.around(f"{whole.at(made)} = {mean(w, whole.at(view), whole.at(old))};")
     moved = [c.pick(f"by{axis}", 0, 1, -1) for axis in w.axes]
     use = inner.around(f"{inner.at(view)} = {mean(w, inner.at(made), inner.at(made, moved))};")
     return f"{fill}\n{use}"
@@ -47,6 +50,16 @@ def temporary(c: Choices, w: World) -> str:
     forms = ["malloc", "calloc", *(["vector", "new"] if w.dialect.cxx else ["local"])]
     start, end = allocate(c, w, "scratch", *forms)
     return f"{{\n{start}\n{through(c, w, flat(w, 'scratch'), w.any_view(c / 'other'))}\n{end}\n}}"
+
+
+def static_vector(c: Choices, w: World) -> str:
+    """A function's static vector, which its first call makes as large as any grid."""
+    if not w.dialect.cxx:
+        return ""
+    w.need(3)
+    name = f"scratch{c.tag}"
+    start = f"static std::vector<{w.cell}> {name}({1 << 20});"
+    return f"{{\n{start}\n{through(c, w, flat(w, name), w.any_view(c / 'other'))}\n}}"
 
 
 def replaced(c: Choices, w: World) -> str:
@@ -75,4 +88,4 @@ def in_most_steps(c: Choices, w: World, statement: str) -> str:
     return f"if ({test}) {{\n{statement}\n}}"
 
 
-LIFETIMES: dict[stages.Maker, float] = {temporary: 1.5, replaced: 1.5}
+LIFETIMES: dict[stages.Maker, float] = {temporary: 1.5, static_vector: 0.7, replaced: 1.5}

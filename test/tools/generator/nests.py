@@ -189,6 +189,8 @@ class Nest:
         if form in ("!=", "do"):
             w.need(span.below + span.above + 1)
             form = "<" if span.may_cross else form
+        elif form == "<=" and span.may_cross and not w.is_signed:
+            form = "<"
         if form == "while":
             return f"{{\n{new} = {first};\nwhile ({i} < {end}) {{\n{body}\n{i}++;\n}}\n}}"
         if form == "do":

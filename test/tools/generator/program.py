@@ -33,6 +33,7 @@ HEADERS = {
     "assert.h": "assert",
     "errno.h": "errno",
     "math.h": "",
+    "omp.h": "omp_get",
     "stdio.h": "",
     "stdlib.h": "(malloc|calloc|free|abort)\\(",
     "string.h": "mem(cpy|move|set)",

@@ -3,6 +3,7 @@
 from generator import stages, values
 from generator.choices import Choices
 from generator.nests import Nest, choose_spans
+from generator.teams import first_thread
 from generator.world import Field, World
 
 
@@ -34,9 +35,10 @@ def sweep(c: Choices, w: World, field: Field) -> str:
 
 
 def by_one_thread(c: Choices, statement: str) -> str:
-    directive = c.pick("directive", "single", "master", "single nowait")
+    directive = c.pick("directive", "single", "master", "single nowait", "number")
+    head = first_thread(c) if directive == "number" else f"#pragma omp {directive}"
     wait = "\n#pragma omp barrier" * (directive != "single")
-    return f"#pragma omp {directive}\n{{\n{statement}\n}}{wait}"
+    return f"{head}\n{{\n{statement}\n}}{wait}"
 
 
 def step_text(c: Choices, w: World) -> str:

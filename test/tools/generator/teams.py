@@ -140,14 +140,25 @@ def reduce(c: Choices, team: Team, nest: Nest, cell: str) -> None:
         team.body.append(step(total, term))
 
 
+def first_thread(c: Choices) -> str:
+    """The head of an `if` that only a team's first thread enters."""
+    number = "omp_get_thread_num()"
+    if c.chance("named", 0.5):
+        return f"int thread{c.tag} = {number};\nif (thread{c.tag} == 0)"
+    return f"if ({c.pick('test', f'{number} == 0', f'!{number}')})"
+
+
 def alone(c: Choices, team: Team, target: View) -> None:
     """A statement that one thread runs, once all have done their points."""
     w = team.w
     cell = storage.element(w, target, storage.any_point(c, w))
     count = w.scope.result(c, f"visits{c.tag}", "long", "0")
     text = c.pick("statement", f"{count} += 2;", f"{cell} = {values.signal(c, w)};")
-    directive = c.pick("directive", "single", "master", "single nowait")
-    team.after.append(f"#pragma omp barrier\n#pragma omp {directive}\n{text}")
+    directive = c.pick(
+        "directive", "single", "master", "single nowait", *["number"] * w.dialect.openmp
+    )
+    head = first_thread(c) if directive == "number" else f"#pragma omp {directive}"
+    team.after.append(f"#pragma omp barrier\n{head}\n{text}")
 
 
 def directive(words: list[str], statement: str) -> str:
