@@ -272,17 +272,42 @@ std::optional<size_t> endOf(const Directives &D, SourceLocation At) {
   return *Offset + Lexer::MeasureTokenLength(Last, SM, D.PP->getLangOpts());
 }
 
+/// What follows `pragma`, if the line starts with a pragma in either spelling.
+std::optional<StringRef> wordsOfPragma(StringRef Line) {
+  if (Line.consume_front("_Pragma"))
+    return Line.ltrim(" \t(\"");
+  if (!Line.consume_front("#"))
+    return std::nullopt;
+  Line = Line.ltrim();
+  return Line.consume_front("pragma") ? std::optional(Line.ltrim())
+                                      : std::nullopt;
+}
+
+/// Where the last pragma in [After, Token) ends that has to stay at the top of
+/// its block, as `STDC FP_CONTRACT` does. `After` if there is none.
+size_t endOfBlockPragmas(StringRef Text, size_t After, size_t Token) {
+  for (size_t At = Text.find('\n', After); At < Token;
+       At = endOfLine(Text, At + 1))
+    if (const auto Words = wordsOfPragma(Text.substr(At + 1).ltrim(" \t"));
+        Words && endOfLine(Text, At + 1) < Token &&
+        (Words->starts_with("STDC") || Words->starts_with("clang fp") ||
+         Words->starts_with("float_control")))
+      After = endOfLine(Text, At + 1);
+  return After;
+}
+
 /// The first text in [After, Token) that belongs to the statement at Token: a
 /// pragma, a macro that expands to none of our tokens, or an `#if` round them.
 size_t startOfStatement(const Directives &D, size_t After, size_t Token) {
   const StringRef Text = D.Flat.Text;
   std::vector<size_t> Starts = {Token};
   const size_t Previous = After;
+  const size_t Opening = After = endOfBlockPragmas(Text, After, Token);
   for (const Conditional &C : D.Conditionals) {
     const auto First = offsetOf(D, C.Lines.front());
     if (!First || *First > Token || *offsetOf(D, C.Lines.back()) < After)
       continue;
-    if (holdsOnlyPragmas(D, C)) {
+    if (*First >= Opening && holdsOnlyPragmas(D, C)) {
       Starts.push_back(Text.rfind('#', *First));
       continue;
     }
@@ -295,11 +320,8 @@ size_t startOfStatement(const Directives &D, size_t After, size_t Token) {
   // Other pragmas, such as GCC's ivdep, are known only by their text.
   for (size_t At = Text.find('\n', After); At < Token;
        At = endOfLine(Text, At + 1)) {
-    StringRef Line = Text.substr(At).ltrim();
-    const size_t Hash = Text.size() - Line.size();
-    if ((Line.consume_front("#") && Line.ltrim().starts_with("pragma")) ||
-        Line.starts_with("_Pragma"))
-      Starts.push_back(Hash);
+    if (const StringRef Line = Text.substr(At).ltrim(); wordsOfPragma(Line))
+      Starts.push_back(Text.size() - Line.size());
   }
   std::erase_if(Starts, [&](size_t At) { return At < After || At > Token; });
   // A directive may end a conditional part that holds the previous statement.
