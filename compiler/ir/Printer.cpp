@@ -244,8 +244,9 @@ private:
       Shape += ' ' + Text(B.Stride[Axis]);
     line("  buffer ", spelling(B.Element), ' ', B.Name, " at ", Shape,
          B.TableAxes ? cat(" tables ", B.TableAxes) : "",
-         B.RowOffset ? cat(" row-offset ", B.RowOffset) : "",
-         labelled({{" per-step ", B.StepStride},
+         B.HasStepTable ? " step-table" : "",
+         labelled({{" row-offset ", B.RowOffset},
+                   {" per-step ", B.StepStride},
                    {" per-item ", B.ItemStride},
                    {" bytes ", B.LookupBytes}}),
          B.Successor >= 0 ? " then " + R.Buffers[B.Successor].Name : "");

@@ -34,8 +34,9 @@ struct Buffer {
   /// The first `TableAxes` axes index tables of pointers, as in `double **`:
   /// after adding x * Stride, the address is replaced by the pointer there.
   int TableAxes = 0;
-  /// Bytes from the start of a table's row to its element 0.
-  int64_t RowOffset = 0;
+  /// Invariant: the bytes from the start of the last table's row to its element
+  /// 0. Null stands for 0.
+  Expr RowOffset = nullptr;
   Expr StepStride = nullptr;  ///< Set if it is indexed by time.
   Expr ItemStride = nullptr;  ///< Set if it is indexed by a sparse list.
   Expr LookupBytes = nullptr; ///< Set if Lookup reads it: its invariant size.
@@ -43,6 +44,10 @@ struct Buffer {
   /// in this one; -1 if it keeps its own. A pointer swap and `t % k` both
   /// become this. Buffers in one cycle differ only in Name, Base and Successor.
   int Successor = -1;
+  /// Time indexes a table of pointers, as in `u[t][i]` for a `double **u`:
+  /// after adding Step * StepStride, the address is replaced by the pointer
+  /// there.
+  bool HasStepTable = false;
 };
 
 /// Start + PerStep * Step.

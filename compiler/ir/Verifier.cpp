@@ -117,6 +117,7 @@ private:
                   Next.Element == B.Element && Next.Stride == B.Stride &&
                   Next.TableAxes == B.TableAxes &&
                   Next.RowOffset == B.RowOffset &&
+                  Next.HasStepTable == B.HasStepTable &&
                   Next.StepStride == B.StepStride &&
                   Next.ItemStride == B.ItemStride,
               "the rotation");
@@ -125,8 +126,8 @@ private:
 
   void checkBuffer(const Buffer &B) {
     check(B.Base, 0, Type::Pointer, "a buffer's base");
-    for (Expr Bytes : {B.Stride[0], B.Stride[1], B.Stride[2], B.StepStride,
-                       B.ItemStride, B.LookupBytes})
+    for (Expr Bytes : {B.Stride[0], B.Stride[1], B.Stride[2], B.RowOffset,
+                       B.StepStride, B.ItemStride, B.LookupBytes})
       if (Bytes)
         checkIndex(Bytes, "a stride");
     require(B.TableAxes >= 0 && B.TableAxes <= R.Axes, "a table of rows");

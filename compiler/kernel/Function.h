@@ -20,7 +20,8 @@ struct Buffer {
   std::string Name; ///< The user's.
   Expr Origin = nullptr;
   std::vector<Dimension> Dimensions{};
-  int64_t RowOffset = 0; ///< Bytes to add to the pointer in the last table.
+  /// If set, the bytes to add to the pointer in the last table.
+  Expr RowOffset = nullptr;
   /// If not 0, the last dimension is the grid's last axis, and its stride is
   /// this many elements.
   int64_t Spacing = 0;

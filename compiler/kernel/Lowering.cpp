@@ -173,9 +173,17 @@ Expr Lowering::strideOf(int Number, ir::Expr InSource, int Axis) {
 
 Buffer Lowering::describe(int Number) {
   const ir::Buffer &B = R.Buffers[Number];
-  Buffer Result{B.Name, originOf(Number), {}, B.RowOffset};
+  Buffer Result{B.Name, originOf(Number)};
+  if (B.RowOffset) {
+    const std::optional<int64_t> Bytes = ir::constantOf(B.RowOffset);
+    Expr Array = subscript(member(Leaves.Block, "arrays"), integer(Number));
+    Result.RowOffset =
+        Bytes ? integer(*Bytes)
+              : labeled(member(Array, "row_offset", Long), "row_offset");
+  }
   if (B.StepStride)
-    Result.Dimensions.push_back({strideOf(Number, B.StepStride, ir::MaxAxes)});
+    Result.Dimensions.push_back(
+        {strideOf(Number, B.StepStride, ir::MaxAxes), B.HasStepTable});
   if (B.ItemStride)
     Result.Dimensions.push_back(
         {strideOf(Number, B.ItemStride, ir::MaxAxes + 1)});

@@ -68,7 +68,8 @@ static stencilc_layout layoutOf(const Region &R, const Stage &S) {
   for (const Access &Element : accessesOf(S)) {
     const Buffer &B = R.Buffers[Element.Buffer];
     Expr AlongRow = B.Stride[R.Axes - 1];
-    if (B.TableAxes || IsConstant(B.StepStride) || IsConstant(B.ItemStride) ||
+    if (B.TableAxes || B.HasStepTable || IsConstant(B.StepStride) ||
+        IsConstant(B.ItemStride) ||
         std::any_of(B.Stride.begin(), B.Stride.begin() + R.Axes - 1,
                     IsConstant) ||
         (AlongRow && constantOf(AlongRow) != sizeOf(B.Element)))
@@ -187,7 +188,7 @@ static void describeBuffers(const Region &R, Descriptor &D) {
     Entry.written = isWritten(R, Number);
     Entry.rotation = storageAt(R, Number, 1) - Number;
     Entry.table_axes = B.TableAxes;
-    Entry.row_offset = B.RowOffset;
+    Entry.step_table = B.HasStepTable;
     // The front end gives the size of one element to a lookup table that cannot
     // overlap a grid, without finding its true length.
     if (B.LookupBytes)

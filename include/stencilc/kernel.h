@@ -106,6 +106,7 @@ struct stencilc_box {
 struct stencilc_array {
   char *origin;
   long long stride[STENCILC_MAX_AXES], step_stride, item_stride;
+  long long row_offset; /* From the pointer in the last table to element 0. */
 };
 
 /* Everything that a kernel reads, apart from the arrays' contents. */

@@ -128,12 +128,11 @@ struct stencilc_buffer {
   /* In the next step, buffer b has the storage that buffer b + rotation has in
    * this one. */
   int rotation;
-  /* The first `table_axes` axes index tables of pointers, as in `double **`.
-   * Element 0 of a row lies `row_offset` bytes after its pointer. */
+  /* The first `table_axes` axes index tables of pointers, as in `double **`. */
   int table_axes;
-  long long row_offset;
   /* Whether it has a time index, and that index's least and greatest offset. */
   int by_step;
+  int step_table; /* The time index is that of a table of pointers. */
   long long step_lo, step_hi;
   /* Bit n is set if the n-th sparse stage indexes it by the place in its list.
    */

@@ -8,16 +8,21 @@ uintptr_t addressOf(const Instance &Inst, const stencilc_access &Store,
   const stencilc_buffer &Buffer = Region.buffers[Store.buffer];
   const stencilc_array &Array =
       Inst.Arrays[Step % Region.period * Region.buffer_count + Store.buffer];
+  const auto PointerAt = [](uintptr_t Entry) {
+    return reinterpret_cast<uintptr_t>(
+        *reinterpret_cast<const stencilc_row *>(memoryAt(Entry)));
+  };
   uintptr_t Address = reinterpret_cast<uintptr_t>(Array.origin) +
-                      (Step + Store.step_offset) * Array.step_stride +
-                      Item * Array.item_stride;
+                      (Step + Store.step_offset) * Array.step_stride;
+  if (Buffer.step_table)
+    Address = PointerAt(Address);
+  Address += Item * Array.item_stride;
   for (int Axis = 0; Axis < MaxAxes; ++Axis) {
     Address += (At[Axis] + Store.at[Axis].offset) * Array.stride[Axis];
     if (Axis < Buffer.table_axes)
-      Address = reinterpret_cast<uintptr_t>(
-          *reinterpret_cast<const stencilc_row *>(memoryAt(Address)));
+      Address = PointerAt(Address);
   }
-  return Address + Buffer.row_offset;
+  return Address + Array.row_offset;
 }
 
 } // namespace stencilc::runtime

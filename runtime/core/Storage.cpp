@@ -64,33 +64,45 @@ namespace {
 /// Follows a buffer's tables down to its rows.
 struct RowWalker {
   const stencilc_buffer &Buffer;
+  Int RowOffset;
   Rows Kept;
   std::vector<Lattice> &All;
   PageProbe Pages{};
 
+  bool addTable(WideInt Base, const Dimension &Entries);
   bool add(Lattice L, int Axis = 0);
+  bool addEachLevel(const Lattice &L, const Dimension &Levels);
 };
 
 } // namespace
+
+/// False if some of the entries cannot be read.
+bool RowWalker::addTable(WideInt Base, const Dimension &Entries) {
+  if (!Pages.hasEntries(static_cast<uintptr_t>(Base) +
+                            Entries.Lo * Entries.Stride,
+                        Entries.Stride, Entries.Hi - Entries.Lo))
+    return false;
+  addLattice({.Base = Base,
+              .ElementSize = sizeof(stencilc_row),
+              .Dimensions = {Entries},
+              .IsTable = true},
+             All);
+  return true;
+}
 
 bool RowWalker::add(Lattice L, int Axis) {
   // Any two rows are a progression, however much lies between them.
   constexpr Int LeastJoined = 4;
   if (Axis >= Buffer.table_axes) {
-    L.Base += Buffer.row_offset;
+    L.Base += RowOffset;
     addLattice(L, All);
     return true;
   }
   const Dimension Table = L.Dimensions[Axis];
   const auto Start = static_cast<uintptr_t>(L.Base);
   const auto EntryAt = [&](Int Row) { return Start + Row * Table.Stride; };
-  if (!Pages.hasEntries(EntryAt(Table.Lo), Table.Stride, Table.Hi - Table.Lo))
+  if (!addTable(L.Base, Table))
     return false;
-  addLattice({.Base = L.Base,
-              .ElementSize = sizeof(stencilc_row),
-              .Dimensions = {Table},
-              .IsTable = true},
-             All);
   const bool Joins = Kept == Rows::Joined && Axis + 1 == Buffer.table_axes;
   for (Int Row = Table.Lo; Row < Table.Hi;) {
     Progression Run =
@@ -109,10 +121,24 @@ bool RowWalker::add(Lattice L, int Axis) {
   return true;
 }
 
+bool RowWalker::addEachLevel(const Lattice &L, const Dimension &Levels) {
+  if (Buffer.step_table && !addTable(L.Base, Levels))
+    return false;
+  for (Int Level = Levels.Lo; Level < Levels.Hi; ++Level) {
+    Lattice One = L;
+    One.Base += static_cast<WideInt>(Level) * Levels.Stride;
+    if (Buffer.step_table)
+      One.Base = progressionAt(static_cast<uintptr_t>(One.Base), 0, 1).First;
+    if (!add(One))
+      return false;
+  }
+  return true;
+}
+
 bool addBuffer(const Instance &Inst, int Number, Int Steps,
                std::vector<Lattice> &All, Rows Kept) {
   const stencilc_buffer &Buffer = Inst.Region->buffers[Number];
-  RowWalker Walker{Buffer, Kept, All};
+  RowWalker Walker{Buffer, Inst.Arrays[Number].row_offset, Kept, All};
   const stencilc_array &Array = Inst.Arrays[Number];
   const Box &Footprint = Inst.Footprints[Number];
   if (isEmpty(Footprint))
@@ -133,17 +159,10 @@ bool addBuffer(const Instance &Inst, int Number, Int Steps,
     return Walker.add(L);
   const Dimension Levels = {Array.step_stride, Buffer.step_lo,
                             Steps + Buffer.step_hi};
-  if (!Buffer.table_axes) {
-    L.Dimensions[MaxAxes + 1] = Levels;
-    return Walker.add(L);
-  }
-  for (Int Level = Levels.Lo; Level < Levels.Hi; ++Level) {
-    Lattice One = L;
-    One.Base += static_cast<WideInt>(Level) * Levels.Stride;
-    if (!Walker.add(One))
-      return false;
-  }
-  return true;
+  if (Buffer.table_axes || Buffer.step_table)
+    return Walker.addEachLevel(L, Levels);
+  L.Dimensions[MaxAxes + 1] = Levels;
+  return Walker.add(L);
 }
 
 void addScalar(const stencilc_scalar &Scalar, std::vector<Lattice> &All) {

@@ -52,7 +52,7 @@ StorageCache::Check &StorageCache::oldest() {
 static bool canRecordTables(const Instance &Inst, const char *Failure) {
   return (!Failure || std::string_view(Failure) != "index-range") &&
          std::ranges::none_of(Inst.buffers(), [](const stencilc_buffer &B) {
-           return B.table_axes && B.by_step;
+           return (B.table_axes && B.by_step) || B.step_table;
          });
 }
 

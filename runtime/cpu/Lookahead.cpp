@@ -77,8 +77,8 @@ private:
       const char *From =
           *reinterpret_cast<stencilc_row *>(A.origin + Row * Entry);
       *reinterpret_cast<stencilc_row *>(Table + Row * Entry) =
-          copyRange(From + B.row_offset, A, B.element_size, Part) -
-          B.row_offset;
+          copyRange(From + A.row_offset, A, B.element_size, Part) -
+          A.row_offset;
     }
     return Table;
   }

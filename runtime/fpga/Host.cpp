@@ -72,7 +72,7 @@ char *addressOf(const stencilc_array &Array, const stencilc_buffer &Buffer,
     Place += X[Axis] * Array.stride[Axis];
     if (Axis < Buffer.table_axes && Array.stride[Axis])
       Place = *reinterpret_cast<stencilc_row *>(Place) +
-              (Axis + 1 == Buffer.table_axes ? Buffer.row_offset : 0);
+              (Axis + 1 == Buffer.table_axes ? Array.row_offset : 0);
   }
   return Place;
 }

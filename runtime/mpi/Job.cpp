@@ -74,7 +74,7 @@ static Storage describeStorage(const Instance &Inst, int Buffer, Int Steps) {
   Storage S{.Array = Inst.Arrays[Buffer],
             .ElementSize = B.element_size,
             .TableAxes = B.table_axes,
-            .RowOffset = B.row_offset,
+            .RowOffset = Inst.Arrays[Buffer].row_offset,
             .Footprint = Inst.Footprints[Buffer],
             .StepOffsets = {}};
   if (B.by_step) {
@@ -147,7 +147,8 @@ const char *describeJob(const Instance &Inst, Int Steps, int Axis, Job &J) {
     S.HasRows = Indexing == STENCILC_BY_POINT && S.Array.stride[Axis];
     if (Indexing == STENCILC_BY_VALUE_UNBOUNDED)
       return "table-size";
-    if (S.TableAxes && (S.Array.step_stride || S.Array.item_stride))
+    if (Region.buffers[Buffer].step_table ||
+        (S.TableAxes && (S.Array.step_stride || S.Array.item_stride)))
       return "storage";
     if (!fitToMemory(S, Indexing == STENCILC_BY_VALUE))
       return "storage";

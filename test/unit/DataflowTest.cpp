@@ -186,7 +186,7 @@ TEST(Boundaries, TheInteriorHasNoMirroredLoad) {
 TEST(RegionPrinter, IsExact) {
   Region R =
       lineOf({assign(BufferV, 0, binary(Op::Add, real(0.1 + 0.2), real(2)))});
-  R.Buffers[BufferF].RowOffset = 16;
+  R.Buffers[BufferF].RowOffset = ir::integer(16);
   R.AddressTaken = {{parameter(3, Type::Pointer), 4, true}};
   R.HostMayStop = true;
   for (const char *Part : {"(0.30000000000000004 + 2.0)", "row-offset 16",

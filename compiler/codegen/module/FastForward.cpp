@@ -181,7 +181,8 @@ private:
                      {"stride", list(Strides)},
                      {"element_size", number(ir::sizeOf(B.Element))},
                      {"table_axes", number(B.TableAxes)},
-                     {"row_offset", number(B.RowOffset)}});
+                     {"row_offset",
+                      B.RowOffset ? member(Array, "row_offset") : nullptr}});
     };
     const std::vector<Expr> Dirichlet =
         eachOf(Storage.DirichletBuffers, FieldOf);

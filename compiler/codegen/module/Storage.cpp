@@ -108,8 +108,8 @@ Expr defineBuffers(Module &Out, const ir::Region &R,
          {"written", number(B.written)},
          {"rotation", number(B.rotation)},
          {"table_axes", number(B.table_axes)},
-         {"row_offset", number(B.row_offset)},
          {"by_step", number(B.by_step)},
+         {"step_table", number(B.step_table)},
          {"step_lo", number(B.step_lo)},
          {"step_hi", number(B.step_hi)},
          {"list_stages", B.list_stages
@@ -142,6 +142,7 @@ Expr defineLayout(Module &Out, const ir::Region &R) {
         Layout.add(Assign{Target, Layout.Lower(Value)});
     };
     Set(member(Array, "origin"), B.Base);
+    Set(member(Array, "row_offset"), B.RowOffset);
     Set(member(Array, "step_stride"), B.StepStride);
     Set(member(Array, "item_stride"), B.ItemStride);
     for (int Axis = 0; Axis < ir::MaxAxes; ++Axis)

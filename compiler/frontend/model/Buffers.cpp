@@ -103,18 +103,23 @@ std::optional<DelinearisedAccess>
 Buffers::delinearise(const RotatingBuffer &Buffer, const Subscript &Address,
                      const Box &Points, Expr Item) const {
   std::vector<Polynomial> Levels;
+  Polynomial Entry;
   if (Buffer.Origin.size() != Address.ByState.size())
     return std::nullopt;
   for (size_t State = 0; State < Buffer.Origin.size(); ++State) {
     const AddressChain &Origin = Buffer.Origin[State];
     AddressChain Relative = Address.ByState[State];
     if (Relative.Root != Origin.Root ||
-        Relative.Levels.size() != Origin.Levels.size())
+        Relative.Levels.size() != Origin.Levels.size() ||
+        Relative.StepEntry.has_value() != Origin.StepEntry.has_value())
       return std::nullopt;
+    const Polynomial OwnEntry =
+        Relative.StepEntry.value_or(0) - Origin.StepEntry.value_or(0);
     for (size_t Level = 0; Level < Origin.Levels.size(); ++Level)
       Relative.Levels[Level] = Relative.Levels[Level] - Origin.Levels[Level];
-    if (State > 0 && Relative.Levels != Levels)
+    if (State > 0 && (Relative.Levels != Levels || OwnEntry != Entry))
       return std::nullopt;
+    Entry = OwnEntry;
     Levels = Relative.Levels;
   }
   if (Buffer.Shape->ItemStride != 0 && !Item)
@@ -128,6 +133,12 @@ Buffers::delinearise(const RotatingBuffer &Buffer, const Subscript &Address,
   auto Located = split(*Buffer.Shape, Levels, &Points, Rest);
   if (!Located || Rest != 0)
     return std::nullopt;
+  if (Buffer.Shape->EntryStride) {
+    const auto Level = exactQuotient(Entry, Buffer.Shape->EntryStride);
+    if (!Level || !isNear(*Level, Polynomial::of(ir::step())))
+      return std::nullopt;
+    Located->StepOffset = Level->constantTerm();
+  }
   Located->Buffer = &Buffer;
   return Located;
 }
@@ -197,7 +208,8 @@ void Buffers::checkAgainstSameRoot(const Subscript &Address,
       if (New.Stride[Axis] != Old.Stride[Axis] &&
           adviseEqualSizes(Old.Stride[Axis], New.Stride[Axis]))
         break;
-    if (New.Stride == Old.Stride && New.StepStride == Old.StepStride)
+    if (New.Stride == Old.Stride && New.StepStride == Old.StepStride &&
+        New.EntryStride == Old.EntryStride)
       continue;
     // What the step always does is right, and so an option is to blame.
     if (New.Switches.empty())
@@ -265,22 +277,28 @@ void Buffers::addRotation(BufferShape &Shape,
                       : ir::cat("#", AllBuffers.size());
     std::vector<Expr> Bases;
     for (const AddressChain &Each : Cycle[Index]) {
-      Bases.push_back((Polynomial::of(Each.Root) + Each.Levels[0]).expr());
-      for (size_t Level = 1; Level < Each.Levels.size(); ++Level)
-        if (Each.Levels[Level] != (Level + 1 < Each.Levels.size()
-                                       ? 0
-                                       : Start.Levels.back().constantTerm()))
+      // What follows the last table is the offset into its rows.
+      std::vector<Polynomial> Levels = Each.Levels;
+      if (Each.StepEntry)
+        Levels.insert(Levels.begin(), *Each.StepEntry);
+      Bases.push_back((Polynomial::of(Each.Root) + Levels[0]).expr());
+      for (size_t Level = 1; Level < Levels.size(); ++Level)
+        if (Levels[Level] !=
+            (Level + 1 < Levels.size() ? 0 : Cycle[0][0].Levels.back()))
           refuse("subscript", Builder.Where,
-                 "the offset into the rows of '" + Added.Name +
-                     "' is not a constant");
+                 "an offset into '" + Added.Name +
+                     "' is in an inner table, or differs between time levels");
     }
     Added.Base =
         Builder.pointer(Expander(Symbols).modular(Evolution.initially(Bases)));
     std::ranges::transform(Shape.Stride, Added.Stride.begin(), Bytes);
-    Added.StepStride = Bytes(Shape.StepStride);
+    Added.StepStride = Bytes(Shape.StepStride + Shape.EntryStride);
+    Added.HasStepTable = Shape.EntryStride != 0;
     Added.ItemStride = Bytes(Shape.ItemStride);
     Added.TableAxes = Start.Levels.size() - 1;
-    Added.RowOffset = Added.TableAxes ? Start.Levels.back().constantTerm() : 0;
+    Added.RowOffset = Added.TableAxes || Added.HasStepTable
+                          ? Bytes(Start.Levels.back())
+                          : nullptr;
     Added.Successor =
         Cycle.size() > 1 ? First + (Index + 1) % Cycle.size() : -1;
     Builder.Region.Buffers[First + Index] = Added;
@@ -306,6 +324,8 @@ DelinearisedAccess Buffers::create(const Subscript &Address, Type Element,
                   IsWritten,
                   {},
                   Builder.switches()};
+  if (First.StepEntry)
+    New.EntryStride = First.StepEntry->coefficient(ir::step()).constantTerm();
   for (int Axis = 0; Axis < ir::MaxAxes && !Item; ++Axis)
     for (const auto &[Counter, Range] : Points) {
       if (At[Axis].coefficient(Counter) == 0)
@@ -321,7 +341,8 @@ DelinearisedAccess Buffers::create(const Subscript &Address, Type Element,
             adviseEqualSizes(StrideIn(First), StrideIn(Each)))
           Fail();
     }
-  if (Tables > ir::MaxAxes || !isLinear(Address, Symbols) ||
+  if (Tables > ir::MaxAxes || (New.EntryStride && New.StepStride != 0) ||
+      !isLinear(Address, Symbols) ||
       std::count(New.Stride.begin(), New.Stride.begin() + Tables, 0))
     Fail();
   if (!IsLayer)
@@ -329,8 +350,11 @@ DelinearisedAccess Buffers::create(const Subscript &Address, Type Element,
 
   std::vector<AddressChain> Origin = Address.ByState;
   for (AddressChain &Each : Origin) {
-    if (std::ssize(Each.Levels) != Tables + 1)
+    if (std::ssize(Each.Levels) != Tables + 1 ||
+        Each.StepEntry.has_value() != First.StepEntry.has_value())
       Fail();
+    if (Each.StepEntry)
+      Each.StepEntry = Each.StepEntry->with(ir::step(), 0);
     for (int Axis = 0; Axis < ir::MaxAxes; ++Axis) {
       Polynomial &Level = Each.Levels[std::min(Axis, Tables)];
       Level = Level - New.Stride[Axis] * At[Axis];
@@ -409,7 +433,8 @@ Expr Buffers::lookup(const Subscript &Address, Type Element, const Box &Points,
                      const std::function<Expr(Expr)> &Translate) {
   const AddressChain &First = Address.ByState[0];
   const std::string Name = nameOf(Symbols, First.Root);
-  if (First.Levels.size() != 1 || !Address.Boundaries.empty() ||
+  if (First.Levels.size() != 1 || First.StepEntry ||
+      !Address.Boundaries.empty() ||
       std::ranges::count(Address.ByState, First) != std::ssize(Address.ByState))
     refuse("subscript", Builder.Where,
            "the subscripts of '" + Name + "' do not follow the loop counters");

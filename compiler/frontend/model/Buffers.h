@@ -25,6 +25,8 @@ struct BufferShape {
   /// The range of coordinates that the sweeps are known to access.
   std::array<std::optional<Interval>, ir::MaxAxes> Footprint;
   PathCondition Switches; ///< Of the nest whose access gave it these strides.
+  /// The bytes per step along a table that has an array for each step.
+  int64_t EntryStride = 0;
 
   void extendFootprint(int Axis, const Interval &Range);
 };

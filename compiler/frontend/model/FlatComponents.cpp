@@ -34,7 +34,8 @@ static std::vector<Subscript> elementwiseAddresses(std::span<const Nest> Group,
       const Polynomial Own =
           Polynomial::of(Each.Loops[0].Counter) * sizeOf(Access.Element);
       for (const AddressChain &Chain : All.back().ByState)
-        if (Chain.Levels != std::vector{Own} || !All.back().Boundaries.empty())
+        if (Chain.Levels != std::vector{Own} || Chain.StepEntry ||
+            !All.back().Boundaries.empty())
           return {};
     }
   }

@@ -448,8 +448,8 @@ void RegionBuilder::guardDivisors() {
     if (!Conditional.contains(Each.Holds))
       OnEntry.push_back(Each.Holds);
   for (const ir::Buffer &B : Region.Buffers) {
-    OnEntry.insert(OnEntry.end(),
-                   {B.Base, B.StepStride, B.ItemStride, B.LookupBytes});
+    OnEntry.insert(OnEntry.end(), {B.Base, B.RowOffset, B.StepStride,
+                                   B.ItemStride, B.LookupBytes});
     OnEntry.insert(OnEntry.end(), B.Stride.begin(), B.Stride.end());
   }
   for (const ir::AddressTakenScalar &Each : Region.AddressTaken)

@@ -39,6 +39,17 @@ bool isLinear(const std::optional<AddressChain> &Address,
          });
 }
 
+/// Takes the first table out of the levels if time alone indexes it.
+void separateStepEntry(AddressChain &Address, SymbolTable &Symbols) {
+  const Polynomial Entry = Address.Levels[0];
+  const int64_t Stride = Entry.coefficient(ir::step()).constant().value_or(0);
+  if (Address.Levels.size() == 1 || !Stride ||
+      depends(Symbols, Entry - Polynomial::of(ir::step()) * Stride) & Varying)
+    return;
+  Address.StepEntry = Entry;
+  Address.Levels.erase(Address.Levels.begin());
+}
+
 /// The counters on which a choice or a remainder in `E` depends.
 std::vector<Expr> nonlinearCounters(Expr E, const Box &Points,
                                     SymbolTable &Symbols) {
@@ -267,6 +278,7 @@ Subscript subscriptOf(Expr Address, const Box &Points, Recurrences &Evolution,
       if (!Linear || (State > 0 && Boundaries != Parsed.Boundaries))
         refuse("subscript", Where,
                "which array this is varies within the step");
+      separateStepEntry(*Linear, Symbols);
       Checks.insert(Checks.end(), Expand.Checks.begin(), Expand.Checks.end());
       Parsed.Boundaries = Boundaries;
       Known[Now] = *Linear;

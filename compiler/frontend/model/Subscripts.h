@@ -17,6 +17,9 @@ namespace stencilc::frontend {
 struct AddressChain {
   Expr Root = nullptr;
   std::vector<Polynomial> Levels;
+  /// If set, the root is a table with an array for each step, as in `u[t][i]`.
+  /// These bytes lead to the entry, from whose pointer the levels start.
+  std::optional<Polynomial> StepEntry{};
   bool operator==(const AddressChain &) const = default;
 };
 

@@ -33,8 +33,9 @@ public:
   Expr finish() {
     std::vector<int64_t> OfCentre = Offsets;
     std::fill(OfCentre.begin() + Tables, OfCentre.end(), 0);
-    Expr Centre =
-        named(add(Base, add(ToPoint, Tables ? B.RowOffset : 0)), OfCentre);
+    Expr Centre = named(
+        add(Base, Tables && B.RowOffset ? add(ToPoint, B.RowOffset) : ToPoint),
+        OfCentre);
     return constantOf(ToNeighbour) == 0
                ? Centre
                : named(moved(convert(Centre, BytePointer)), Offsets);

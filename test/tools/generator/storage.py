@@ -190,7 +190,7 @@ def add_field(c: Choices, w: World, name: str) -> None:
     if w.fields and not c.chance("own-shape", 0.2):
         shape = w.fields[0].new.shape
     schemes = {"swap": 6.0, "modulo": 3, "flip": 1, "halves": 1.5, "copy": 3}
-    schemes["history"] = 0.2 if shape.layout == "rows" else 1
+    schemes["history"] = 1
     schemes |= {"branches": 0.7, "structs": shape.layout in ("flat", "rows")}
     scheme = c.weighted("scheme", schemes | {"in-place": 0.1 if w.linear else 4})
     if w.fields and not c.chance("own-scheme", 0.3):
