@@ -144,8 +144,8 @@ const char *checkArrays(Int Apart, Int RowStride, Int Stride) {
   const plan::Plan P = planOf(sumOf(2, star(2, 1)));
   const plan::Descriptor D(P);
   Instance Inst = instanceOn(D.Region, plan::spaceOnGrid(P, D, {8, 10}));
-  Inst.Arrays = {{Memory.data(), {RowStride, Stride, 0}, 0, 0},
-                 {Memory.data() + Apart, {RowStride, Stride, 0}, 0, 0}};
+  Inst.Arrays = {{Memory.data(), {RowStride, Stride, 0}, 0, 0, 0},
+                 {Memory.data() + Apart, {RowStride, Stride, 0}, 0, 0, 0}};
   const char *Reason = checkStorage(Inst, 1);
   return Reason ? Reason : "fine";
 }
