@@ -105,10 +105,14 @@ void Contest::settle(Contender Who, Int Until) {
   NextRound = Until;
 }
 
+bool Contest::hasShortSteps() const {
+  constexpr double LongStep = 200e-6;
+  return std::min(Estimate, Batches.PredictedSeconds) < LongStep;
+}
+
 /// After the runtime's first samples in a round.
 void Contest::decideOnProbes(Int Ahead) {
   constexpr double FarSlower = 3;
-  constexpr double LongStep = 200e-6;
   const double Measured = best(Contender::Predicted) * Estimate;
   const Int Total = Done + Ahead, Enough = stepsForAProbe(Batches.HasLead);
   const bool IsUrgent =
@@ -119,7 +123,7 @@ void Contest::decideOnProbes(Int Ahead) {
     settle(Contender::Predicted, std::min(Done, Unbounded / 16) * 16);
   else if (Total < Enough && !IsUrgent)
     settle(Contender::Predicted, Enough);
-  else if (Estimate < LongStep)
+  else if (hasShortSteps())
     enter(Phase::Probing, SamplesInPhase);
   else
     enter(Phase::Probing,
@@ -127,8 +131,9 @@ void Contest::decideOnProbes(Int Ahead) {
 }
 
 void Contest::endPhase(Int Ahead) {
-  // The loop as written must win by more than the noise.
-  constexpr double Margin = 1.02;
+  // The loop as written must win by more than the noise. But a short probe
+  // overstates its time, since it finds the team asleep and the caches cold.
+  const double Margin = hasShortSteps() ? 0.85 : 1.02;
   // Later rounds then take a few hundredths of the time, whoever loses them.
   constexpr double RoundsToWait = 32, Growth = 16;
   if (Now == Phase::Timing)

@@ -79,6 +79,7 @@ private:
   double lostToStalls();
   void restartForStalls();
   void endPhase(Int Ahead);
+  bool hasShortSteps() const;
   void decideOnProbes(Int Ahead);
   void settle(Contender Who, Int Until);
   Turn settledTurn(Int Ahead);

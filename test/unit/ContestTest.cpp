@@ -88,6 +88,13 @@ TEST(Contest, TilesAreProbedSoonerIfTheySaveLittleTraffic) {
   EXPECT_TRUE(Ahead.Probes.empty());
 }
 
+TEST(Contest, ShortStepsNeedAClearLead) {
+  SimulatedRegion Close{19e-6, 19e-6, 20e-6, {19e-6}};
+  SimulatedRegion Ahead{15e-6, 15e-6, 20e-6, {15e-6}};
+  EXPECT_GT(Close.run(100000), 100000 * 19.9e-6);
+  EXPECT_LT(Ahead.run(100000), 100000 * 15.1e-6);
+}
+
 TEST(Contest, ShortInvocationsAddUp) {
   SimulatedRegion R{2e-6, 2e-6, 1e-6, {1e-6}};
   double Seconds = 0;
