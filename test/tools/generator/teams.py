@@ -132,7 +132,8 @@ def reduce(c: Choices, team: Team, nest: Nest, cell: str) -> None:
         guard = "critical" if form == "max" else c.pick("guard", "critical", "atomic")
         team.after.append(f"#pragma omp {guard}\n{step(total, 'mine')}")
     else:
-        listed = name + c.pick("section", "", "[:2]") * (name != total)
+        # With a section of a static array in a region's clause, Clang 19's own code has a race.
+        listed = name + c.pick("section", "", "[:2]") * (name != total and way != "region")
         clause = team.clause(c, f"reduction({'max' if form == 'max' else '+'} : ", listed)
         (team.clauses if way == "region" else team.loop_clauses).append(clause)
         (team.copied if way == "region" else team.copied_in_loop).add(name)
