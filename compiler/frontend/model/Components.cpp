@@ -84,8 +84,8 @@ static void noteLoops(const Effect &Action, const Trace &Step,
       const Polynomial Stride = Sums[Number].coefficient(Range.Counter);
       if (Stride == 0)
         continue;
-      Use.IsAxis = Use.IsAxis ||
-                   hasNeighbours(Sums, Sums[Number], Range, Action, Step);
+      Use.IsAxis =
+          Use.IsAxis || hasNeighbours(Sums, Sums[Number], Range, Action, Step);
       int Tables = 0;
       Expr Root = Symbols.rooted(Addresses[Number]).Root;
       for (; Root && Root->Kind == Op::Lookup; ++Tables)
