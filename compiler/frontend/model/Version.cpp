@@ -108,6 +108,7 @@ private:
   /// spares.
   std::vector<Expr> premises() const {
     std::vector<Expr> Values;
+    Values.reserve(Assumed.Tests.size());
     for (const auto &[Test, Holds] : Assumed.Tests)
       Values.push_back(Test);
     for (const auto &[Scalar, Value] : Assumed.Constant)
