@@ -96,7 +96,7 @@ void sweepWhole(const Instance &Inst, const stencilc_block &Block, Int First,
     }
 }
 
-/// The points of a stage that one of `Parts` threads takes.
+/// The points of a stage in one of its `Parts` parts.
 Box shareOf(const stencilc_stage &S, const Box &Domain, Int Part, Int Parts) {
   constexpr double WorthSharing = 256;
   const int Axis = axisToSplit(S, Domain, 4 * Parts);
@@ -187,12 +187,19 @@ bool reduceInSlabs(const Instance &Inst, const stencilc_block &Block, int Stage,
 void runStages(const Instance &Inst, const stencilc_block &Block,
                const SweepShape &Shape, Int Step, int FirstStage, Int Stages,
                const Box *Only = nullptr) {
-  constexpr int MostThreads = 256;
-  const int Threads = std::min(Shape.Threads, MostThreads);
-  // A thread takes its own share first, which keeps that share in its cache,
-  // and then any that nobody has taken, so a missing thread holds nothing up.
-  std::array<Counter, MostThreads> Taken;
-  std::fill_n(Taken.begin(), Threads, Counter{});
+  constexpr int MostParts = 256, MostEach = 8;
+  constexpr double PointsInPart = 1 << 16;
+  const int Threads = std::min(Shape.Threads, MostParts);
+  // A thread takes its own parts first, which keeps them in its cache, and then
+  // any that nobody has taken, so a slow or missing thread holds little up.
+  const int Each =
+      Threads == 1 ? 1
+                   : static_cast<int>(std::clamp<double>(
+                         pointsIn(Inst.Space.Hull) / (PointsInPart * Threads),
+                         1, std::min(MostEach, MostParts / Threads)));
+  const int Parts = Threads * Each;
+  std::array<Counter, MostParts> Taken;
+  std::fill_n(Taken.begin(), Parts, Counter{});
   Counter Done{};
   const Int FirstSweep = countSweeps(Stages);
   onTeam(*Inst.Region, Threads, [&](int Thread) {
@@ -201,20 +208,25 @@ void runStages(const Instance &Inst, const stencilc_block &Block,
     for (Int Turn = 0; Turn < Stages; ++Turn) {
       const stencilc_stage &S = Inst.stages()[Stage];
       const Box Domain = Only ? *Only : Inst.Space.domainAt(Stage, Now);
-      for (int Offset = 0; Offset < Threads; ++Offset) {
-        const int Part = (Thread + Offset) % Threads;
+      const bool Backwards = (FirstSweep + Turn) % 2;
+      for (int Offset = 0; Offset < Parts; ++Offset) {
+        // Another thread's parts are taken from the end that it reaches last.
+        const int Place = Backwards == (Offset < Each)
+                              ? Each - 1 - Offset % Each
+                              : Offset % Each;
+        const int Part = (Thread + Offset / Each) % Threads * Each + Place;
         Int Expected = Turn;
         if (Taken[Part].value().load(std::memory_order_relaxed) != Turn ||
             !Taken[Part].value().compare_exchange_strong(Expected, Turn + 1))
           continue;
-        const Box Share = shareOf(S, Domain, Part, Threads);
+        const Box Share = shareOf(S, Domain, Part, Parts);
         if (Inst.update(Stage) && !isEmpty(Share))
           runBlocked(Inst, Block, *Inst.update(Stage), Shape,
                      {Now, Share, 0, nullptr, Inst.Scratch.of(Thread)},
-                     (FirstSweep + Turn) % 2);
+                     Backwards);
         ++Done.value();
       }
-      waitUntil([&] { return Done.value() >= (Turn + 1) * Threads; });
+      waitUntil([&] { return Done.value() >= (Turn + 1) * Parts; });
       if (++Stage == Inst.Region->stage_count) {
         Stage = 0;
         ++Now;
