@@ -133,7 +133,12 @@ void Contest::decideOnProbes(Int Ahead) {
 void Contest::endPhase(Int Ahead) {
   // The loop as written must win by more than the noise. But a short probe
   // overstates its time, since it finds the team asleep and the caches cold.
-  const double Margin = hasShortSteps() ? 0.85 : 1.02;
+  // Steps that are too brief for a team are probed many at a time.
+  constexpr double TooBriefForATeam = 1e-6;
+  const bool Overstates =
+      hasShortSteps() &&
+      best(Contender::AsWritten) * Estimate > TooBriefForATeam;
+  const double Margin = Overstates ? 0.85 : 1.02;
   // Later rounds then take a few hundredths of the time, whoever loses them.
   constexpr double RoundsToWait = 32, Growth = 16;
   if (Now == Phase::Timing)
