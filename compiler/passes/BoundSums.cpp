@@ -110,7 +110,11 @@ static std::vector<Expr> findTestedScalars(const Region &R, Expr Stops) {
   std::vector<Expr> Values = {Stops};
   std::set<int64_t> Seen;
   for (size_t Known = 0; std::exchange(Known, Values.size()) < Values.size();) {
-    std::vector<Expr> Reads = nodesOf(Values);
+    // A running total reads the scalar that it starts from.
+    std::vector<Expr> Roots = Values;
+    for (const int Number : reductionsUnder(Values))
+      Roots.push_back(R.Reductions[Number].Initial);
+    std::vector<Expr> Reads = nodesOf(Roots);
     for (int Number = 0; hostMayTestSums(R) && Number < std::ssize(R.Carried);
          ++Number)
       Reads.push_back(carried(Number, R.Carried[Number].ValueType));
