@@ -341,6 +341,9 @@ DelinearisedAccess Buffers::create(const Subscript &Address, Type Element,
             adviseEqualSizes(StrideIn(First), StrideIn(Each)))
           Fail();
     }
+  // A buffer's strides in time and in a list apply before its tables of rows.
+  if (Tables > 0 && (New.StepStride != 0 || New.ItemStride != 0))
+    Fail();
   if (Tables > ir::MaxAxes || (New.EntryStride && New.StepStride != 0) ||
       !isLinear(Address, Symbols) ||
       std::count(New.Stride.begin(), New.Stride.begin() + Tables, 0))
