@@ -78,11 +78,14 @@ struct Schedule {
     Overlapping, ///< Only vectors, so some points are computed twice.
     Short,       ///< The same, but with no effort to align them.
     Packed,      ///< The same, on rows that are padded and mostly aligned.
+    Whole,       ///< The box's rows are whole vectors.
     Interleaved, ///< Each lane has a part of the row: see stencilc/packed.h.
   };
   Vectors Row = Vectors::None;
   /// If set, the stage's Short kernel, which takes boxes with short rows.
   Expr ForShortRows = nullptr;
+  /// The steps that a point takes, and the buffer that the first of them reads.
+  int Steps = 1, EvolvingBuffer = 0;
   /// For interleaved rows, by the buffer that is stored to.
   std::map<int, Ghosts> GhostsOf{};
   /// For those in three dimensions: the elements from one row to the next.

@@ -70,6 +70,8 @@ public:
                                               : Schedule::Vectors::ScalarTail;
     if (Request.Interleaves)
       describeGhosts(Loops);
+    else if (Request.IsFused)
+      Loops.Row = Schedule::Vectors::Whole;
     else if (Loops.Row == Schedule::Vectors::Overlapping && storesPacked())
       Loops.Row = Schedule::Vectors::Packed;
     if (Loops.Row != Schedule::Vectors::ScalarTail) {
@@ -90,6 +92,25 @@ public:
     scheduledNest(Fallback);
     F.Loops->Row = Schedule::Vectors::Short;
     F.Loops->JamRows = F.Loops->JamRowsFor32 = 1;
+    return F;
+  }
+
+  /// The stage has the stores of all the loop's sweeps.
+  Function fusedNest(const plan::FusedLoop &Loop,
+                     const std::vector<plan::KernelShape> &Shapes) {
+    scheduledNest(nullptr);
+    Block &Sweeps = rowLoopOf(F).Body;
+    Sweeps.clear();
+    for (int Place = 0; Place < std::ssize(Loop.Stages); ++Place) {
+      const auto &[IsInLoop, Lag] = Loop.Stages[Place];
+      std::unordered_map<Expr, Expr> Trailing;
+      for (int Axis = 0; Axis < R.Axes; ++Axis)
+        Trailing[Counters[Axis]] = add(Counters[Axis], -Lag[Axis]);
+      if (IsInLoop)
+        Sweeps.emplace_back(
+            rewritten(point(Shapes[Loop.FirstStage + Place].Inside.Simplified),
+                      substitution(Trailing)));
+    }
     return F;
   }
 
@@ -354,6 +375,19 @@ std::vector<Function> lowerStage(const StageRequest &Request,
       StageLowering(Request, Name + "_short").shortNest(Fallback.Name);
   Main.Loops->ForShortRows = Short.Name;
   return {std::move(Fallback), std::move(Short), std::move(Main)};
+}
+
+Function lowerFusedLoop(const ir::Region &R,
+                        const std::vector<plan::KernelShape> &Shapes,
+                        const plan::FusedLoop &Loop, const std::set<int> &Packed, const std::string &Name) {
+  ir::Stage All;
+  for (int Place = 0; Place < std::ssize(Loop.Stages); ++Place)
+    if (Loop.Stages[Place].is_in_loop)
+      std::ranges::copy(R.Stages[Loop.FirstStage + Place].Stores,
+                        std::back_inserter(All.Stores));
+  const StageRequest Request{
+      .Region = R, .Stage = All, .Shape = Loop.Shape, .Packed = Packed, .IsFused = true};
+  return StageLowering(Request, Name).fusedNest(Loop, Shapes);
 }
 
 } // namespace stencilc::kernel

@@ -3,7 +3,7 @@
 #define STENCILC_KERNEL_LOWERSTAGE_H
 
 #include "kernel/Function.h"
-#include "plan/KernelShape.h"
+#include "plan/LoopFusion.h"
 
 #include <set>
 
@@ -24,6 +24,7 @@ struct StageRequest {
   /// for the boundary cells of the first.
   bool Interleaves = false;
   int64_t Ghosts = 0; ///< The vectors beyond each end of those rows.
+  bool IsFused = false; ///< It stands for the sweeps of a fused loop.
 };
 
 /// A `stencilc_kernel` of that name, as plain loops round a Point, with the
@@ -31,6 +32,12 @@ struct StageRequest {
 /// fallback, that comes first.
 std::vector<Function> lowerStage(const StageRequest &Request,
                                  const std::string &Name);
+
+/// The same for a fused loop, which has a Point for each of its sweeps.
+/// `Shapes` are those of all the region's stages.
+Function lowerFusedLoop(const ir::Region &R,
+                        const std::vector<plan::KernelShape> &Shapes,
+                        const plan::FusedLoop &Loop, const std::set<int> &Packed, const std::string &Name);
 
 } // namespace stencilc::kernel
 

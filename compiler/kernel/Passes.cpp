@@ -2,9 +2,11 @@
 
 #include "kernel/passes/AlignRows.h"
 #include "kernel/passes/BalanceAdditions.h"
+#include "kernel/passes/ComposeSteps.h"
 #include "kernel/passes/CoverShortRows.h"
 #include "kernel/passes/ExpandVectors.h"
 #include "kernel/passes/FlattenStorage.h"
+#include "kernel/passes/ForwardStores.h"
 #include "kernel/passes/InterleaveLanes.h"
 #include "kernel/passes/JoinVectors.h"
 #include "kernel/passes/MarkSafeLoads.h"
@@ -28,6 +30,7 @@ std::span<const Pass> passes() {
   static constexpr Pass All[] = {
       // On points whose elements have coordinates.
       {"peel-edges", peelEdges},
+      {"compose-steps", composeSteps},
       {"share-values", shareValues},
       {"stride-loops", strideLoops},
       {"unroll-and-jam", unrollAndJam},
@@ -37,6 +40,7 @@ std::span<const Pass> passes() {
       // On points whose elements have addresses.
       {"merge-arms", mergeArms},
       {"vectorize", vectorize},
+      {"forward-stores", forwardStores},
       {"cover-short-rows", coverShortRows},
       {"slide-windows", slideWindows},
       {"balance-additions", balanceAdditions},

@@ -118,7 +118,7 @@ static void describeVariants(const Plan &P, int Number, Descriptor &D) {
   const auto Add = [&](stencilc_reduction_order Order, const KernelShape &Shape,
                        bool KeepsDivisions) {
     D.Variants.push_back(
-        {nullptr, Number, 1, 1, Order, KeepsDivisions, layoutOf(R, S),
+        {nullptr, Number, 1, nullptr, Order, KeepsDivisions, layoutOf(R, S),
          costOfShape(Shape, Order != STENCILC_NO_REDUCTIONS), 0, 0});
     D.VariantShapes.push_back(Shape);
   };
@@ -140,6 +140,15 @@ static void describeVariants(const Plan &P, int Number, Descriptor &D) {
                                            P.Analyses->Stages[Number], P.Asked);
   if (Dividing.Operations != Shape.Operations)
     Add(STENCILC_NO_REDUCTIONS, Dividing, true);
+}
+
+static void describeFusedLoop(const FusedLoop &Loop, Descriptor &D) {
+  stencilc_variant &Variant = D.Variants.emplace_back();
+  Variant.first_stage = Loop.FirstStage;
+  Variant.stage_count = Loop.Stages.size();
+  Variant.fused = Loop.Stages.data();
+  Variant.cost = costOfShape(Loop.Shape, false);
+  D.VariantShapes.push_back(Loop.Shape);
 }
 
 /// The number of a run-time value of the access table, which counts from 1.
@@ -425,6 +434,8 @@ Descriptor::Descriptor(const Plan &P) {
                      *this);
     Region.sets_errno |= errorsUnder(expressionsOf(R.Stages[Number])) != 0;
   }
+  for (const FusedLoop &Loop : P.Analyses->FusedLoops)
+    describeFusedLoop(Loop, *this);
   Region.stage_count = Stages.size();
   Region.stages = Stages.data();
   Region.variant_count = Variants.size();
@@ -439,7 +450,7 @@ Descriptor::Descriptor(const Plan &P) {
   if (const std::optional<plan::Packing> &Packed = P.Analyses->Packed) {
     PackedStep = std::make_unique<Descriptor>(Packed->Step);
     Packing = {PackedStep->Region, Packed->Buffers.data(), Packed->IsFused,
-               Packed->InterleavedBytes};
+               Packed->InterleavedBytes, nullptr};
     Region.packing = &Packing;
   }
 }

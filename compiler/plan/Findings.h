@@ -3,13 +3,14 @@
 #define STENCILC_PLAN_FINDINGS_H
 
 #include "passes/Passes.h"
-#include "plan/KernelShape.h"
+#include "plan/LoopFusion.h"
 #include "plan/Packing.h"
 
 namespace stencilc::plan {
 
 struct Findings : passes::Results {
   std::vector<KernelShape> Shapes{}; ///< For each stage.
+  std::vector<FusedLoop> FusedLoops{};
   /// Set if `fft` or `chebyshev` applies.
   std::optional<analysis::LinearForm> Linear{};
   std::optional<Packing> Packed{}; ///< Set if `packed` applies.

@@ -81,6 +81,31 @@ static void shapeKernels(Findings &Analyses, const Options &Asked) {
   }
 }
 
+/// The array that a one-dimensional step reads and its store replaces, if the
+/// step is all that there is to compose. The values of the steps in between must
+/// fit the registers, and a longer step would not wait for its loads and stores.
+static std::optional<int> findComposable(const Region &R,
+                                         const KernelShape &Shape,
+                                         int64_t Radius) {
+  constexpr int MostOperations = 16, MostRadius = 2;
+  const Stage &S = R.Stages[0];
+  const int Stored = S.Stores[0].Element.Buffer;
+  const int Loaded = R.Buffers[Stored].Successor;
+  const auto Obstructs = [&](Expr N) {
+    return N->Kind == Op::Select || N->Kind == Op::Call ||
+           N->Kind == Op::Iterate || N->Kind == Op::Lookup ||
+           N->Variation & (WithStep | WithCarried) ||
+           (N->Kind == Op::Load && N->Element.Buffer != Loaded &&
+            variation(R, N) & WithStep);
+  };
+  if (R.Axes > 1 || S.Stores.size() > 1 || rotationOf(R, Stored).Length != 2 ||
+      Shape.Operations > MostOperations || Radius > MostRadius ||
+      !analysis::loadsFrom(expressionsOf(S), Loaded) ||
+      std::ranges::any_of(nodesOf(expressionsOf(S)), Obstructs))
+    return std::nullopt;
+  return Loaded;
+}
+
 /// Lays the step out with interleaved rows, if it allows them.
 static bool interleave(Packing &Packed, Findings &Analyses, bool IsWholeStep) {
   const Region &R = Packed.Step.Region;
@@ -104,6 +129,7 @@ static bool interleave(Packing &Packed, Findings &Analyses, bool IsWholeStep) {
           std::max(Packed.Ghosts, std::abs(Element.At[R.Axes - 1].Offset));
   if (Shape.Kind != KernelShape::Form::Vectors)
     return false;
+  Packed.Composed = findComposable(R, Shape, Packed.Ghosts);
   const Stage &S = R.Stages[0];
   for (const int Number : Packed.packedBuffers())
     if (rotationOf(R, Number).Length != 2 ||
@@ -117,6 +143,7 @@ static bool interleave(Packing &Packed, Findings &Analyses, bool IsWholeStep) {
 static Result<Packing> packStep(const Plan &P, Region Step,
                                 const std::shared_ptr<Findings> &Analyses) {
   Analyses->IsPackedStep = true;
+  Analyses->FusedLoops.clear();
   Analyses->Divisions.Rounds = false;
   Packing Packed{{std::move(Step), P.Asked, P.Traits, {}, Analyses}};
   Packed.Step.Asked.Mpi = false;
@@ -134,6 +161,7 @@ static Result<Packing> packStep(const Plan &P, Region Step,
     Analyses->Divisions.Inverted =
         onPackedArrays(R, Numbers, Analyses->Dependences);
     shapeKernels(*Analyses, P.Asked);
+    Analyses->FusedLoops = fuseLoops(Analyses->Divisions.Inverted, Analyses->Stages, Analyses->Shapes);
   }
   return Packed;
 }

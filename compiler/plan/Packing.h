@@ -18,6 +18,8 @@ struct Packing {
   bool Interleaves = false;
   int InterleavedBytes = 0; ///< Of a point, with a pair that may drift as one.
   int64_t Ghosts = 0; ///< The vectors beyond each end of an interleaved row.
+  /// If steps are composed in registers, the array that they read.
+  std::optional<int> Composed{};
 
   std::set<int> packedBuffers() const;
 };

@@ -39,6 +39,17 @@ std::string print(const Plan &P) {
     printShape(Out, Analyses.Shapes[Stage]);
     Out << '\n';
   }
+  for (const FusedLoop &Loop : Analyses.FusedLoops) {
+    Out << "  fused loop";
+    for (int Stage = Loop.FirstStage; const auto &[IsInLoop, Lag] : Loop.Stages) {
+      Out << (IsInLoop ? " stage " : " past ") << Stage++;
+      if (std::ranges::max(Lag) > 0)
+        for (int Axis = 0; Axis < P.Region.Axes; ++Axis)
+          Out << (Axis ? "," : " lag ") << Lag[Axis];
+    }
+    printShape(Out, Loop.Shape);
+    Out << '\n';
+  }
   if (Analyses.Divisions.Count)
     Out << "  inverted divisions " << Analyses.Divisions.Count << '\n';
   if (Analyses.Linear)

@@ -39,7 +39,13 @@ struct stencilc_packing {
   /* 0 unless rows are interleaved. It is then what the ring takes for a point.
    */
   int interleaved_bytes;
+  /* For a short step in one dimension, or null. It takes STENCILC_COMPOSED steps
+   * at once, and stores only the last. */
+  stencilc_kernel *composed;
 };
+
+/* It is odd, so the last step stores to the array that the first does. */
+#define STENCILC_COMPOSED 3
 
 /* An interleaved row is cut into one part for each lane, and vector k holds the
  * k-th point of every part. A neighbour along the row is then simply the next

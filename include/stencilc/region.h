@@ -10,6 +10,7 @@ extern "C" {
 #endif
 
 #define STENCILC_MAX_REDUCTIONS 64
+#define STENCILC_MAX_FUSED 24 /* The stages of one variant. */
 
 /* A set of axes is the bitwise or of these: axis a is bit a. */
 enum stencilc_axis {
@@ -102,12 +103,22 @@ struct stencilc_cost {
   int rows;       /* The rows that it computes together. */
 };
 
+/* A stage of a fused loop. At the point x the loop computes the stage's point
+ * x - lag. No dependence within a step goes to a lesser x along any axis. */
+struct stencilc_fused_stage {
+  /* Otherwise it is an edge or a list, and only lies between those that are. */
+  int is_in_loop;
+  long long lag[STENCILC_MAX_AXES];
+};
+
 /* One way to compute some stages. For each stage and each treatment of the
  * reductions, the runtime takes the first variant that it supports. */
 struct stencilc_variant {
   stencilc_kernel *kernel;
   int first_stage, stage_count;
-  int steps; /* That one call computes. */
+  /* One for each, if there are several. The box's rows must then be whole
+   * vectors. */
+  const struct stencilc_fused_stage *fused;
   enum stencilc_reduction_order reductions;
   /* It divides by invariants as the source does, and is an alternative to a
    * variant that multiplies by their inverses. */

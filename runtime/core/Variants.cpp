@@ -5,12 +5,6 @@
 
 namespace stencilc::runtime {
 
-static bool canDrive(const stencilc_variant &Variant) {
-  return Variant.stage_count == 1 && Variant.steps == 1 &&
-         (!Variant.keeps_divisions ||
-          Variant.reductions == STENCILC_NO_REDUCTIONS);
-}
-
 static const stencilc_variant *&slotFor(const stencilc_variant &Variant,
                                         StageKernels &Stage) {
   switch (Variant.reductions) {
@@ -29,8 +23,12 @@ KernelSelection selectKernels(const stencilc_region &Region) {
   Selected.Stages.resize(Region.stage_count);
   for (const stencilc_variant &Variant :
        std::span(Region.variants, Region.variant_count)) {
-    if (!canDrive(Variant))
+    if (Variant.stage_count > 1) {
+      for (StageKernels &Stage : std::span(Selected.Stages).subspan(Variant.first_stage, Variant.stage_count))
+        Stage.Loop = Selected.Loops.size();
+      Selected.Loops.push_back(&Variant);
       continue;
+    }
     const stencilc_variant *&Slot =
         slotFor(Variant, Selected.Stages[Variant.first_stage]);
     if (Slot)

@@ -19,6 +19,7 @@ struct StageKernels {
   const stencilc_variant *AnyOrder = nullptr, *SourceOrder = nullptr;
   /// In place of `AnyOrder`, for tiles that can be undone.
   const stencilc_variant *Tentative = nullptr;
+  int Loop = -1; ///< The place of the fused loop that spans it, if one does.
 
   /// The fastest one that includes the reductions, if the stage has any.
   const stencilc_variant *reducing() const {
@@ -32,13 +33,13 @@ struct StageKernels {
 
 struct KernelSelection {
   std::vector<StageKernels> Stages;
+  std::vector<const stencilc_variant *> Loops; ///< Those with several stages.
   /// Whether some stage has a choice between dividing and multiplying.
   bool MayDivide = false;
   Int ScratchBytes = 0; ///< The most that any of them needs.
 };
 
-/// For each member of `StageKernels`, the first variant that fits it. Only
-/// variants that compute one stage of one step are considered. Throws
+/// For each member of `StageKernels`, the first variant that fits it. Throws
 /// `std::bad_alloc`.
 KernelSelection selectKernels(const stencilc_region &Region);
 

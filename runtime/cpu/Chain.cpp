@@ -93,7 +93,7 @@ GroupRunner::GroupRunner(const Instance &Inst, const chain::Shape &Asked)
 
 // Tasks are taken in order, and wait only for earlier ones. So any number of
 // threads will do.
-void GroupRunner::run(const chain::Group &G, Kernel Compute) {
+void GroupRunner::run(const chain::Group &G, Kernel Compute, std::span<StageFuser> Fusers) {
   const chain::Tasks &Order = Plan->Order;
   std::atomic<int> Taken = 0, Done = 0;
   onTeam(Region, Order.Bands, [&](int Thread) {
@@ -107,6 +107,8 @@ void GroupRunner::run(const chain::Group &G, Kernel Compute) {
       Walkers[Thread].run(G.Parts[Task], [&](int Link, const Box &Points) {
         Compute(Task, Link, Points, Thread);
       });
+      if (!Fusers.empty())
+        Fusers[Thread].finish();
       ++Done;
     }
   });
@@ -114,18 +116,20 @@ void GroupRunner::run(const chain::Group &G, Kernel Compute) {
 
 Int computeChained(const Instance &Inst, const stencilc_block &Block,
                    const Configuration &C, const SweepShape &Swept,
-                   Range Steps) {
+                   Range Steps) try {
+  std::vector<StageFuser> Fusers = makeFusers(Inst, Block, C.Threads);
   const auto Run = [&](GroupRunner &Runner, const chain::Group &G, Int First) {
     if (const auto [Step, Stage] = G.Links[0]; G.Links.size() == 1)
       return sweepStage(Inst, Block, Swept, First + Step, Stage,
                         Inst.Space.Domains[Stage]);
     Runner.run(G, [&](int, int Link, const Box &Points, int Thread) {
       const auto [Step, Stage] = G.Links[Link];
-      runKernel(Inst, Block, *Inst.update(Stage),
-                {First + Step, Points, 0, nullptr, Inst.Scratch.of(Thread)});
-    });
+      Fusers[Thread].add(First + Step, Stage, Points);
+    }, Fusers);
   };
   return forEachGroup(Inst, C, Steps, chain::Reducing::No, Run);
+} catch (const std::bad_alloc &) {
+  return 0;
 }
 
 Int runChained(const Instance &Inst, const Configuration &C, Range Steps,
@@ -154,17 +158,22 @@ ChainedStep::ChainedStep(const Instance &Inst, const stencilc_block &Block,
 
 bool ChainedStep::run(const chain::Group &G, stencilc_value *Reduced) try {
   GroupReductions Partial(Inst, G, Reduced);
+  std::vector<StageFuser> Fusers =
+      makeFusers(Inst, Block, Runner->schedule().Asked.Bands);
   const ProgramArithmetic Counted;
   Runner->run(G, [&](int Task, int Link, const Box &Points, int Thread) {
     const int Stage = G.Links[Link].Stage;
     const stencilc_variant *Reducing = Inst.Kernels.Stages[Stage].reducing();
-    stencilc_value *Own = Partial.of(Task, Link);
-    if (const stencilc_variant *Variant =
-            Reducing ? Reducing : Inst.update(Stage))
+    if (Reducing) {
+      stencilc_value *Own = Partial.of(Task, Link);
+      Fusers[Thread].finish();
       runKernel(
-          Inst, Block, *Variant,
+          Inst, Block, *Reducing,
           {Step, Points, 0, Own ? Own : Reduced, Inst.Scratch.of(Thread)});
-  });
+    } else if (Inst.update(Stage)) {
+      Fusers[Thread].add(Step, Stage, Points);
+    }
+  }, Fusers);
   for (size_t Link = 0; Link < G.Links.size(); ++Link) {
     const int Stage = G.Links[Link].Stage;
     // A link that may have to run again is the last of its group.

@@ -3,6 +3,7 @@
 #define STENCILC_RUNTIME_CPU_CHAIN_H
 
 #include "chain/Walker.h"
+#include "core/StageFuser.h"
 #include "cpu/Sweep.h"
 #include "tiling/Scheduler.h"
 
@@ -30,7 +31,9 @@ public:
   GroupRunner(const Instance &Inst, const chain::Shape &Asked);
 
   const chain::Schedule &schedule() const { return *Plan; }
-  void run(const chain::Group &G, Kernel Compute);
+  /// The fusers, if any, are finished at the end of each task.
+  void run(const chain::Group &G, Kernel Compute,
+           std::span<StageFuser> Fusers = {});
 
 private:
   const stencilc_region &Region;

@@ -1,6 +1,7 @@
 #include "cpu/Tiles.h"
 
 #include "core/Team.h"
+#include "core/StageFuser.h"
 
 namespace stencilc::runtime {
 
@@ -8,15 +9,25 @@ static Int runInPlace(const TiledRun &Run, TileKernel Compute) try {
   tiling::IterationSpace Space = Run.Inst.Space;
   if (Run.Reduces)
     Space.Omitted.clear();
+  std::vector<StageFuser> Fusers;
+  const auto Finish = [&](int Thread) { Fusers[Thread].finish(); };
+  tiling::SchedulerOptions Options{Run.Times, currentLastCache};
+  if (Run.OnlyUpdates && !Run.Inst.Kernels.Loops.empty()) {
+    Fusers = makeFusers(Run.Inst, Run.Block, Run.Setting.Threads);
+    Options.Finish = Finish;
+  }
   return tiling::runTiles(
       Space, makeTiling(Space, Run.Setting).after(Run.Elapsed), Run.Steps,
       [&](int Threads, FunctionRef<void()> Work) {
         onTeam(*Run.Inst.Region, Threads, [&](int) { Work(); });
       },
       [&](Int Step, int Stage, const Box &Points, int Thread) {
-        Compute(Run.Inst, Run.Block, Step, Stage, Points, Thread);
+        if (Fusers.empty())
+          Compute(Run.Inst, Run.Block, Step, Stage, Points, Thread);
+        else
+          Fusers[Thread].add(Step, Stage, Points);
       },
-      {Run.Times, currentLastCache});
+      Options);
 } catch (const std::bad_alloc &) {
   return 0;
 }
@@ -47,7 +58,7 @@ static void update(const Instance &Inst, const stencilc_block &Block, Int Step,
 Int computeTiled(const Instance &Inst, const stencilc_block &Block,
                  const Configuration &C, Range Steps,
                  tiling::ThreadTimes &Times, Int Elapsed) {
-  return runTiled({Inst, Block, C, Steps, Elapsed, false, &Times},
+  return runTiled({Inst, Block, C, Steps, Elapsed, false, &Times, false, true},
                   [](const auto &...Arguments) { update(Arguments...); });
 }
 

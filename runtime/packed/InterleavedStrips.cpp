@@ -41,6 +41,10 @@ private:
   Int bytesOf(const PackedArray &Array) const {
     return oddLines(Vectors * Step.Lanes * Array.ElementSize);
   }
+  void runInPlace(Int At, Range Points) const;
+  void runFlank(Int Apex, Range Steps) const;
+  void runWavefront(Range Core, Range Steps, Int Composed,
+                    std::span<const stencilc_array> Views) const;
   void copy(bool Unpacks, const Interleaving &Parts, Range Base, Range Steps,
             std::span<const stencilc_array> Rows) const;
 
@@ -94,40 +98,65 @@ void Strips::runTrapezoid(Int Number, Range Steps, char *Memory,
     Views[Entry] = Rows[Step.arrayOf(Entry % Buffers, Entry / Buffers)];
   copy(false, Parts, Base, Steps, Rows);
 
-  // A wavefront keeps a block of vectors in the first cache for all the steps.
-  const Int Depth =
-      ceilDiv(std::max(1LL, Run.Setting.Wavefront[0]), Step.Lanes);
-  const Range Lowest = widened({0, Parts.length()}, Narrowing);
+  if (!Step.Packing.composed || Steps.size() < STENCILC_COMPOSED + Region.period) {
+    runWavefront({0, Parts.length()}, Steps, 0, Views);
+    return copy(true, Parts, Base, Steps, Rows);
+  }
+  // Only the last steps leave all their values in the rows. But the triangles
+  // need those of each step along the sides, so the flanks run in place too.
+  const Range Early = {Steps.Lo, Steps.Hi - Region.period};
+  const Range Top = widened(Base, -Slope * Early.size());
+  runFlank(Top.Lo, Early);
+  runFlank(Top.Hi, Early);
+  runWavefront({0, Parts.length()}, Steps,
+               Early.size() - Early.size() % STENCILC_COMPOSED, Views);
+  copy(true, Parts, Top, {Early.Hi, Steps.Hi}, Rows);
+}
+
+/// Keeps a block of vectors in the cache for all the steps, of which the first
+/// `Composed` are taken several at once. The last step computes `Core`.
+void Strips::runWavefront(Range Core, Range Steps, Int Composed,
+                          std::span<const stencilc_array> Views) const {
+  const stencilc_region &Region = *Step.Inst.Region;
+  // Composed steps can wait for the second cache.
+  const Int Depth = ceilDiv(std::max(1LL, Run.Setting.Wavefront[0]), Step.Lanes) *
+                    (Composed ? 4 : 1);
+  const Range Lowest = widened(Core, Slope * (Steps.size() - 1));
   stencilc_block Block = Step.Inst.Block;
   for (Int Front = Lowest.Lo; Front < Lowest.Hi; Front += Depth)
-    for (Int Level = 0, Phase = Steps.Lo % Region.period; Level < Steps.size();
-         ++Level, Phase = Phase + 1 < Region.period ? Phase + 1 : 0) {
-      const Range Own = (Range{Front, Front + Depth} + -Slope * Level) &
-                        widened(Lowest, -Slope * Level);
+    for (Int Level = 0, Taken; Level < Steps.size(); Level += Taken) {
+      Taken = Level < Composed ? STENCILC_COMPOSED : 1;
+      const Range Own =
+          (Range{Front, Front + Depth} + -Slope * Level) &
+          widened(Lowest, -Slope * (Level + Taken - 1));
       if (Own.empty())
-        break;
-      Block.arrays = &Views[Phase * Buffers];
-      runKernel(Step.Inst, Block, *Step.Inst.update(0),
-                {Steps.Lo + Level,
-                 {{Own.Lo * Step.Lanes, 0, 0}, {Own.Hi * Step.Lanes, 1, 1}},
-                 0,
-                 nullptr,
-                 nullptr});
+        continue;
+      const Int At = Steps.Lo + Level;
+      Block.arrays = &Views[At % Region.period * Region.buffer_count];
+      const stencilc_work Work = {
+          At, {{Own.Lo * Step.Lanes, 0, 0}, {Own.Hi * Step.Lanes, 1, 1}}, 0, nullptr, nullptr};
+      if (Taken > 1)
+        Step.Packing.composed(&Block, &Work);
+      else
+        runKernel(Step.Inst, Block, *Step.Inst.update(0), Work);
     }
-  copy(true, Parts, Base, Steps, Rows);
+}
+
+void Strips::runInPlace(Int At, Range Points) const {
+  runKernel(Run.Inst, Run.Block, *Run.Inst.update(0),
+            {At, {{Points.Lo, 0, 0}, {Points.Hi, 1, 1}}, 0, nullptr, nullptr});
+}
+
+/// An upright triangle. Unpacking overwrites its inner half.
+void Strips::runFlank(Int Apex, Range Steps) const {
+  for (Int At = Steps.Lo; At < Steps.Hi; ++At)
+    runInPlace(At, widened({Apex, Apex}, Slope * (Steps.Hi - At)));
 }
 
 void Strips::runTriangle(Int Number, Range Steps) const {
-  for (Int Level = 1; Level < Steps.size(); ++Level) {
-    const Range Own =
-        widened({edge(Number), edge(Number)}, Slope * Level) & Columns;
-    runKernel(Run.Inst, Run.Block, *Run.Inst.update(0),
-              {Steps.Lo + Level,
-               {{Own.Lo, 0, 0}, {Own.Hi, 1, 1}},
-               0,
-               nullptr,
-               nullptr});
-  }
+  for (Int Level = 1; Level < Steps.size(); ++Level)
+    runInPlace(Steps.Lo + Level,
+               widened({edge(Number), edge(Number)}, Slope * Level) & Columns);
 }
 
 } // namespace

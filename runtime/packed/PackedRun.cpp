@@ -5,6 +5,8 @@
 #include "packed/InterleavedStrips.h"
 #include "packed/TileMemory.h"
 
+#include <deque>
+
 namespace stencilc::runtime {
 
 /// Makes each level of the wavefront along the rows trail the one before by
@@ -44,10 +46,9 @@ static Int runPackedTiles(const TiledRun &Run, PackedStep &Step,
   const Int Height = mostBoxes(Space, T, Run.Steps.size()) / Space.stages();
   const size_t Bytes = PackedTile::mostBytes(Step, T, Height);
   TileMemory Memory(Bytes, T.Threads, packingLimit(Run.Inst));
-  std::vector<PackedTile> Tiles;
-  Tiles.reserve(T.Threads);
+  std::deque<PackedTile> Tiles;
   for (int Thread = 0; Thread < T.Threads; ++Thread)
-    Tiles.emplace_back(Step, T, Height);
+    Tiles.emplace_back(Step, T, Height, Thread, Run.OnlyUpdates);
   std::vector<char *> Blocks(T.Threads);
   return tiling::runWholeTiles(
       Space, T, Run.Steps,
@@ -59,7 +60,7 @@ static Int runPackedTiles(const TiledRun &Run, PackedStep &Step,
       [&](tiling::TileWalker &Walker, Int FirstStep, int Thread) {
         if (!Blocks[Thread])
           Blocks[Thread] = Memory.claim();
-        Tiles[Thread].run(Walker, FirstStep, {Blocks[Thread], Bytes}, Thread,
+        Tiles[Thread].run(Walker, FirstStep, {Blocks[Thread], Bytes},
                           Compute);
       },
       {Run.Times});

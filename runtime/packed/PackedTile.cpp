@@ -7,8 +7,10 @@ namespace stencilc::runtime {
 using tiling::TileBox;
 
 PackedTile::PackedTile(const PackedStep &Step, const tiling::Tiling &T,
-                       Int Height)
-    : Step(Step), T(T), Places(Step.Homes.size(), -1), Block(Step.Inst.Block) {
+                       Int Height, int Thread, bool OnlyUpdates)
+    : Step(Step), T(T), Thread(Thread), Places(Step.Homes.size(), -1), Block(Step.Inst.Block) {
+  if (OnlyUpdates && !Step.Inst.Kernels.Loops.empty())
+    Fuser.emplace(Step.Inst, Block, Thread, Step.AlignedColumn);
   const stencilc_region &Region = *Step.Inst.Region;
   // Along each periodic axis, a box may lie in three periods.
   size_t Parts = Height;
@@ -122,8 +124,14 @@ void PackedTile::unpack(size_t Place, Range Planes) {
   });
 }
 
+void PackedTile::finishBoxes() {
+  if (Fuser)
+    Fuser->finish();
+}
+
 /// `Oldest` is the first plane of points that remains to be computed.
 void PackedTile::pointKernels(Int Oldest, const Shifts &Shift) {
+  finishBoxes();
   const int Count = Places.size();
   for (size_t Entry = 0; Entry < Views.size(); ++Entry)
     if (const int Place = Places[Step.arrayOf(Entry % Count, Entry / Count)];
@@ -134,13 +142,19 @@ void PackedTile::pointKernels(Int Oldest, const Shifts &Shift) {
 }
 
 void PackedTile::run(tiling::TileWalker &Walker, Int FirstStep,
-                     std::span<char> Memory, int Thread, TileKernel Compute) {
+                     std::span<char> Memory, TileKernel Compute) {
   survey(Walker.boxes(), FirstStep);
   if (isEmpty(Hull))
     return;
   layOut(Memory);
   const tiling::IterationSpace &Space = Step.Inst.Space;
   const bool Wraps = std::ranges::max(T.PeriodicDimension) >= 0;
+  const auto Run = [&](Int At, int Stage, const Box &Points) {
+    if (Fuser)
+      Fuser->add(At, Stage, Points);
+    else
+      Compute(Step.Inst, Block, At, Stage, Points, Thread);
+  };
   const Int Positions = Walker.begin(0, 1);
   for (Int Position = 0; Position < Positions; ++Position) {
     const Range Front = Walker.frontAt(Position);
@@ -154,15 +168,15 @@ void PackedTile::run(tiling::TileWalker &Walker, Int FirstStep,
     Walker.run(Position, [&](const TileBox &Next) {
       const Int At = FirstStep + Next.Step;
       if (!Wraps)
-        return Compute(Step.Inst, Block, At, Next.Stage, Next.Points, Thread);
+        return Run(At, Next.Stage, Next.Points);
       forEachWrapped(Space, T, Next.Points, Space.domainAt(Next.Stage, At),
                      [&](const Box &Points, const Shifts &Shift) {
                        if (Shift != Pointed)
                          pointKernels(Trailing.Lo, Pointed = Shift);
-                       Compute(Step.Inst, Block, At, Next.Stage, Points,
-                               Thread);
+                       Run(At, Next.Stage, Points);
                      });
     });
+    finishBoxes();
     for (size_t Place = 0; Place < Rings.size(); ++Place) {
       const Range Planes = Trailing + Step.Arrays[Place].Reach.lo[0];
       unpack(Place,

@@ -6,6 +6,7 @@
 #ifndef STENCILC_RUNTIME_PACKED_PACKEDTILE_H
 #define STENCILC_RUNTIME_PACKED_PACKEDTILE_H
 
+#include "core/StageFuser.h"
 #include "packed/BoxUnion.h"
 #include "packed/Ring.h"
 #include "tiling/TileWalker.h"
@@ -21,8 +22,10 @@ using TileKernel =
 /// Only the constructor allocates.
 class PackedTile {
 public:
-  /// No tile is more than `Height` steps tall.
-  PackedTile(const PackedStep &Step, const tiling::Tiling &T, Int Height);
+  /// No tile is more than `Height` steps tall. For `OnlyUpdates`, see TiledRun.h.
+  PackedTile(const PackedStep &Step, const tiling::Tiling &T, Int Height,
+             int Thread, bool OnlyUpdates);
+  PackedTile(const PackedTile &) = delete;
 
   /// The most memory that `run` needs for any of those tiles.
   static size_t mostBytes(const PackedStep &Step, const tiling::Tiling &T,
@@ -30,7 +33,7 @@ public:
 
   /// Runs the walker's boxes, whose steps count from `FirstStep`.
   void run(tiling::TileWalker &Walker, Int FirstStep, std::span<char> Memory,
-           int Thread, TileKernel Compute);
+           TileKernel Compute);
 
 private:
   using Shifts = std::array<Int, MaxAxes>;
@@ -42,16 +45,19 @@ private:
   void layOut(std::span<char> Memory);
   void pack(size_t Place, Range Planes);
   void unpack(size_t Place, Range Planes);
+  void finishBoxes();
   void pointKernels(Int Oldest, const Shifts &Shift);
 
   const PackedStep &Step;
   const tiling::Tiling &T;
+  const int Thread;
   std::vector<int> Places; ///< In `Step.Arrays`, by number; -1 if not packed.
   // These two are in the order of `Step.Arrays`.
   std::vector<Footprint> Footprints;
   std::vector<Ring> Rings;
   std::vector<stencilc_array> Views;
   stencilc_block Block;
+  std::optional<StageFuser> Fuser;
   Box Hull{}; ///< Of the tile's points.
   Range Lags; ///< By which its boxes trail the wavefront along axis 0.
 };

@@ -17,6 +17,8 @@ struct TiledRun {
   tiling::ThreadTimes *Times = nullptr;
   /// Each box's results are looked for in the program's arrays.
   bool IsObserved = false;
+  /// A box only gets `Instance::update`, so fused loops may take its place.
+  bool OnlyUpdates = false;
 };
 
 } // namespace stencilc::runtime

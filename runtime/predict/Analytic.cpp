@@ -32,7 +32,9 @@ double supplyRate(const Problem &P, int Threads) {
 }
 
 static double coreSeconds(const Problem &P, const Configuration &C) {
-  return C.Divides ? P.Work.DividingSeconds : P.Work.CoreSeconds;
+  return C.Divides    ? P.Work.DividingSeconds
+         : C.sweeps() ? P.Work.CoreSeconds
+                      : P.Work.FusedSeconds;
 }
 
 double reuseOf(const Problem &P, const Configuration &C) {

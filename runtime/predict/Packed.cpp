@@ -91,7 +91,7 @@ PackedCost costOfInterleaved(const Problem &P, const Configuration &C) {
   return Cost;
 }
 
-/// Aligned rows in the first cache are somewhat faster. Members of structs need
+/// Aligned rows are somewhat faster. Members of structs need
 /// no gathering, which is as much work as a copy.
 PackedCost costOfTiles(const Problem &P, const Configuration &C) {
   constexpr double WhenAligned = 0.75;
@@ -101,11 +101,15 @@ PackedCost costOfTiles(const Problem &P, const Configuration &C) {
   double Seconds = W.CoreSeconds * shareOfWork(P);
   if (!P.Inst.Region->packing->is_fused) {
     Seconds = 0;
+    double Saved = 0;
     for (const stencilc_variant &Each :
          std::span(Step.variants, Step.variant_count))
-      if (Each.reductions == STENCILC_NO_REDUCTIONS)
+      if (Each.stage_count > 1)
+        Saved += savedByFusion(P.Inst, Step, Each, std::min(C.Tile[1 + Inner], P.Space.extent(Inner)));
+      else if (Each.reductions == STENCILC_NO_REDUCTIONS)
         Seconds += pointsIn(P.Inst, Each.first_stage, 0) *
                    secondsPerPoint(P.Inst, Each.first_stage, &Each);
+    Seconds -= std::min(Saved, Seconds / 2);
   }
   PackedCost Cost{WhenAligned * Seconds + W.Rows * RowSeconds,
                   1 / stepsOfPass(P, C), 0, C.Threads * W.Bytes};

@@ -1,5 +1,7 @@
 #include "predict/Workload.h"
 
+#include "core/StageFuser.h"
+
 namespace stencilc::runtime {
 
 /// A core issues about two operations, or one and a half accesses, in a cycle.
@@ -14,6 +16,26 @@ double secondsPerPoint(const Instance &Inst, int Stage,
     return Cycle * Cycles * Cost.lane_bytes / Inst.Region->vector_bytes;
   return Cycle * Cycles *
          (S.parallel_axes || Cost.rows > 1 ? 1 : ChainedCycles);
+}
+
+double savedByFusion(const Instance &Inst, const stencilc_region &Step,
+                     const stencilc_variant &Loop, Int Columns) {
+  if (!suitsFusion(Inst, Loop, Columns))
+    return 0;
+  constexpr double PeeledVectors = 3;
+  const int First = Loop.first_stage;
+  double Alone = 0;
+  for (const stencilc_variant &Each :
+       std::span(Step.variants, Step.variant_count))
+    if (const int Place = Each.first_stage - First;
+        Each.stage_count == 1 && Range{0, Loop.stage_count}.holds(Place) &&
+        Loop.fused[Place].is_in_loop && !Each.keeps_divisions &&
+        Each.reductions == STENCILC_NO_REDUCTIONS)
+      Alone += secondsPerPoint(Inst, First, &Each);
+  const double Peeled =
+      PeeledVectors * Inst.Region->vector_bytes / Loop.cost.lane_bytes / Columns;
+  return pointsIn(Inst, First, 0) *
+         std::max(0.0, Alone * (1 - Peeled) - secondsPerPoint(Inst, First, &Loop));
 }
 
 Workload measureWorkload(const Instance &Inst, Int Steps) {
@@ -48,6 +70,11 @@ Workload measureWorkload(const Instance &Inst, Int Steps) {
     W.Rows += Points / std::max(1LL, extentOf(Inst.Space.Domains[Stage],
                                               Region.axes - 1));
   }
+  double Saved = 0;
+  for (const stencilc_variant *Loop : Inst.Kernels.Loops)
+    if (alignedColumnOf(Inst, *Loop))
+      Saved += savedByFusion(Inst, Region, *Loop, Inst.Space.extent(Region.axes - 1));
+  W.FusedSeconds = W.CoreSeconds - std::min(Saved, W.CoreSeconds / 2);
   return W;
 }
 

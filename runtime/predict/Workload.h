@@ -13,6 +13,7 @@ struct Workload {
   // For one step:
   double CoreSeconds = 0;     ///< On one core, with all data in the cache.
   double DividingSeconds = 0; ///< The same without inverting divisions.
+  double FusedSeconds = 0;    ///< The same with the fused loops that apply.
   double SerialSeconds = 0;   ///< The part in stages that cannot be shared.
   double SweptBytes = 0; ///< Loaded and stored if nothing stays in the cache.
   double Sweeps = 0;     ///< The points of all stages, over those of the hull.
@@ -22,6 +23,11 @@ struct Workload {
 /// On one core, with all data in the cache. The variant may be null.
 double secondsPerPoint(const Instance &Inst, int Stage,
                        const stencilc_variant *Variant);
+
+/// What a fused loop of the region, or of its packed step, saves in a step on
+/// one core, where rows have so many points.
+double savedByFusion(const Instance &Inst, const stencilc_region &Step,
+                     const stencilc_variant &Loop, Int Columns);
 
 Workload measureWorkload(const Instance &Inst, Int Steps);
 

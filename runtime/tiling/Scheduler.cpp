@@ -96,6 +96,8 @@ private:
         Start += secondsNow() - Stopped;
       }
       Walker.run(Position, [&](const TileBox &Next) { runBox(Next, Thread); });
+      if (Options.Finish)
+        (*Options.Finish)(Thread);
       Ready.advance(Own);
     }
     return secondsNow() - Start;

@@ -45,6 +45,9 @@ struct SchedulerOptions {
   /// The number of the calling thread's last-level cache. Only threads with the
   /// same number share a tile.
   int (*CacheOfThread)() = nullptr;
+  /// For a kernel that holds boxes back: it must have computed a thread's boxes
+  /// when this returns, since other threads may then go on.
+  std::optional<FunctionRef<void(int Thread)>> Finish{};
 };
 
 /// Computes the steps in order, and returns how many: all of them, or fewer if

@@ -57,16 +57,39 @@ static Expr defineKernel(Module &Out, const plan::Plan &P,
   return Kernels.back().Name;
 }
 
+/// Defines the kernel of a variant with several stages, and their lags.
+static std::pair<Expr, Expr> defineFusedLoop(Module &Out, const plan::Plan &P,
+                                             const stencilc_variant &V, const plan::Packing *Packed) {
+  const plan::Findings &Analyses = *P.Analyses;
+  const plan::FusedLoop &Loop = *std::ranges::find(
+      Analyses.FusedLoops, V.first_stage, &plan::FusedLoop::FirstStage);
+  const int Last = V.first_stage + V.stage_count - 1;
+  const std::string Name = ir::cat("stages", V.first_stage, "to", Last);
+  Function F = lowerFusedLoop(Analyses.Divisions.Inverted, Analyses.Shapes, Loop, Packed ? Packed->packedBuffers() : std::set<int>(), Name);
+  F.Description = ir::cat("The sweeps among stages ", V.first_stage, " to ", Last,
+                          " in one loop, on rows of whole vectors.");
+  Out.emplace_back(F);
+  const auto Describe = [](const stencilc_fused_stage &Each) {
+    return record({{"is_in_loop", integer(Each.is_in_loop)},
+                   {"lag", numbers<const long long>(Each.lag)}});
+  };
+  return {F.Name, defineTable(Out, "struct stencilc_fused_stage", Name + "_lags",
+                              eachOf(Loop.Stages, Describe))};
+}
+
 static Expr defineVariants(Module &Out, const plan::Plan &P,
                            const plan::Descriptor &D,
                            const plan::Packing *Packed = nullptr) {
   const auto Describe = [&](const stencilc_variant &V) {
     const plan::KernelShape &Shape = D.VariantShapes[&V - D.Variants.data()];
+    const auto [Kernel, Fused] =
+        V.fused ? defineFusedLoop(Out, P, V, Packed)
+                : std::pair{defineKernel(Out, P, V, Shape, Packed), Expr{}};
     return record(
-        {{"kernel", defineKernel(Out, P, V, Shape, Packed)},
+        {{"kernel", Kernel},
          {"first_stage", integer(V.first_stage)},
          {"stage_count", integer(V.stage_count)},
-         {"steps", integer(V.steps)},
+         {"fused", Fused},
          {"reductions", enumerator(V.reductions, {"NO_REDUCTIONS", "ANY_ORDER",
                                                   "SOURCE_ORDER"})},
          {"keeps_divisions", number(V.keeps_divisions)},
@@ -151,6 +174,24 @@ static Members defineStep(Module &Out, const plan::Plan &P,
           {"accesses", defineAccesses(Out, R, D)}};
 }
 
+static Expr defineComposed(Module &Out, const plan::Packing &Packed) {
+  if (!Packed.Composed)
+    return nullptr;
+  const plan::Findings &Analyses = *Packed.Step.Analyses;
+  const ir::Region &R = Analyses.Divisions.Inverted;
+  Function F = lowerStage({.Region = R,
+                           .Stage = R.Stages[0],
+                           .Shape = Analyses.Shapes[0],
+                           .Packed = Packed.packedBuffers(),
+                           .Interleaves = true},
+                          "composed")[0];
+  F.Loops->Steps = STENCILC_COMPOSED;
+  F.Loops->EvolvingBuffer = *Packed.Composed;
+  F.Description = ir::cat(STENCILC_COMPOSED, " steps at once, packed.");
+  Out.emplace_back(F);
+  return F.Name;
+}
+
 static Expr definePacking(Module &Out, const plan::Packing &Packed,
                           const plan::Descriptor &D) {
   const auto Describe = [](const stencilc_packed_buffer &B) {
@@ -165,12 +206,13 @@ static Expr definePacking(Module &Out, const plan::Packing &Packed,
   Step.emplace_back("tiling", defineTiling(Own, D));
   Expr Buffers = defineTable(Own, "struct stencilc_packed_buffer", "layouts",
                              eachOf(Packed.Buffers, Describe));
+  Expr Composed = defineComposed(Own, Packed);
   Expr Packing = defineConstant(
       Own, "struct stencilc_packing", "step",
       record({{"step", record(Step)},
               {"buffers", Buffers},
               {"is_fused", number(Packed.IsFused)},
-              {"interleaved_bytes", number(Packed.InterleavedBytes)}}),
+              {"interleaved_bytes", number(Packed.InterleavedBytes)}, {"composed", Composed}}),
       "The step as packed tiles run it.");
   return addressOf(appendRenamed(Out, std::move(Own), "packed_")(Packing));
 }

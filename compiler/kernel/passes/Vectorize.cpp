@@ -91,11 +91,11 @@ static Expr countPoints(For &Row, Block &Before) {
 
 static void widenBody(For &Row, const Function &F,
                       const std::unordered_map<Expr, Expr> &PerLane) {
+  if (!F.Loops->SumsInOrder)
+    return forEach<Point>(Row.Body, [&](Point &Work) {
+      Work = widen(Work, Row.Counter, F.LaneBytes, PerLane);
+    });
   Point Work = *Row.Body[0].as<Point>();
-  if (!F.Loops->SumsInOrder) {
-    Row.Body = {widen(Work, Row.Counter, F.LaneBytes, PerLane)};
-    return;
-  }
   LaneLoop Sums = splitOrderedSums(Work, F.Loops->Accumulators);
   Row.Body = std::move(Sums.Before);
   append(Row.Body,
@@ -132,7 +132,8 @@ static Block vectorizeRow(For Row, const Function &F,
   widenBody(Row, F, PerLane);
   Row.Step = lanes();
   if (Loops.Row != Schedule::Vectors::ScalarTail) {
-    if (Loops.Row != Schedule::Vectors::Interleaved)
+    if (Loops.Row != Schedule::Vectors::Interleaved &&
+        Loops.Row != Schedule::Vectors::Whole)
       Row.Kind = For::Form::Overlapping;
     Result.emplace_back(std::move(Row));
     return Result;

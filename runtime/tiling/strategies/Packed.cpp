@@ -46,12 +46,15 @@ static void sizeLine(const SizeRequest &Request, Configuration &C) {
   C.Tile[1] = evenShare(P.Space.extent(0), Most, 2 * C.Threads);
   C.Tile[0] = std::clamp<Int>(
       C.Tile[1] / WidthOverHeight / P.Space.Hyperplanes.slope(0), 16, 1024);
+  // Kernels are unrolled by a divisor of 12 vectors.
+  constexpr Int Unrolled = 12 * 16LL;
   C.Wavefront[0] = roundDown(
-      Request.Scale.Depth * 0.7 * P.Target.FirstCache / P.BytesPerPoint, 64);
+      Request.Scale.Depth * 0.7 * P.Target.FirstCache / P.BytesPerPoint, Unrolled);
 }
 
-/// A block of whole rows fills half of the second cache. The ring of a pass
-/// fits the last one in two dimensions, and a slab's band does in three.
+/// A block of whole rows fills half of the second cache. A slab fits the last
+/// one in two dimensions, and its band does in three. It is as thick as that
+/// allows, since each level hands its rim to another core.
 static void sizeRing(const SizeRequest &Request, Configuration &C) {
   const SizingProblem &P = Request.Problem;
   const IterationSpace &Space = P.Space;
@@ -62,11 +65,12 @@ static void sizeRing(const SizeRequest &Request, Configuration &C) {
   const Int Share = roundDown(Planes / (4.0 * C.Threads), 4);
   if (Space.axes() == 2) {
     constexpr double Deepest = 64;
-    C.Wavefront[0] = std::min(Share, roundDown(std::min(Rows, Deepest), 4));
-    C.Tile[1] = roundDown(Request.Scale.Width * C.Wavefront[0], 4);
-    const double Fitting =
-        P.Target.LastCache / 4 / (P.BytesPerPoint * Space.extent(1) * Slope);
-    C.Tile[0] = std::clamp<Int>(Fitting, 32, 256);
+    constexpr Int LongestPass = 256;
+    const double Fitting = cacheFor(P.Target, C) / 2 / Row;
+    C.Tile[1] =
+        roundDown(Request.Scale.Width * std::min<double>(Fitting, Share), 4);
+    C.Wavefront[0] = std::min(C.Tile[1], roundDown(std::min(Rows, Deepest), 4));
+    C.Tile[0] = ceilDiv(LongestPass, Slope);
     return;
   }
   constexpr double LongestPass = 100;
@@ -80,36 +84,42 @@ static void sizeRing(const SizeRequest &Request, Configuration &C) {
   C.Tile[2] = roundUp(Rows / C.Wavefront[0], 2);
 }
 
-/// The ring of a tile is a few times the second cache in two dimensions,
-/// and the thread's part of the last in three. Long rows are cut into diamonds,
-/// and otherwise the axis before them.
-static void sizeTiles(const SizeRequest &Request, Configuration &C) {
+/// Processors stream long rows best. So rows are only cut if a block of four
+/// would outgrow the second cache, or if there are too few for the threads. The
+/// ring fills half of the thread's part of the last cache.
+static void sizeTilesOfPlane(const SizeRequest &Request, Configuration &C) {
   const SizingProblem &P = Request.Problem;
   const IterationSpace &Space = P.Space;
-  const int Inner = Space.axes() - 1;
-  const Int Slope = Space.Hyperplanes.slope(Inner - 1),
-            Columns = Space.extent(Inner);
+  constexpr Int FewestSteps = 16, MostSteps = 128, ShortestRow = 1024;
+  const Int Slope = Space.Hyperplanes.slope(0), Rows = Space.extent(0);
+  const double Longest = P.Target.SecondCache / 6 / P.BytesPerPoint;
+  Int Columns = Space.extent(1);
+  const bool IsWide = Rows < 2 * FewestSteps * Slope * C.Threads &&
+                      Columns >= ShortestRow * C.Threads;
+  if (IsWide || Columns > Longest)
+    C.Tile[2] = Columns =
+        evenShare(Columns, Longest / 2, IsWide ? 2 * C.Threads : 1);
+  const double Row = P.BytesPerPoint * Columns;
+  C.Wavefront[0] = roundUp(
+      Request.Scale.Depth *
+          roundDown(std::clamp(P.Target.SecondCache / 2.5 / Row, 4.0, 16.0), 4),
+      2);
+  const Int Height = std::clamp<Int>(
+      Request.Scale.Width * cacheFor(P.Target, C) / 2 / Row / Slope,
+      FewestSteps, MostSteps);
+  C.Tile[0] = evenShare(P.Steps, 1.2 * Height, 1);
+  if (!IsWide)
+    C.Tile[1] = std::max(
+        4 * Slope, evenShare(Rows, 8.0 * Slope * Height, C.Threads > 1 ? 2 * C.Threads : 1));
+}
+
+/// The ring of a tile is the thread's part of the last cache.
+static void sizeTilesOfVolume(const SizeRequest &Request, Configuration &C) {
+  const SizingProblem &P = Request.Problem;
+  const IterationSpace &Space = P.Space;
+  const Int Slope = Space.Hyperplanes.slope(1), Columns = Space.extent(2);
   const double Scale = Request.Scale.Width;
   C.Wavefront[0] = roundUp(Request.Scale.Depth * 4, 4);
-  if (Inner == 1) {
-    constexpr double Tallest = 128, ShortestRow = 256;
-    C.Wavefront[1] = roundDown(
-        std::max(ShortestRow, 1.15 * P.Target.FirstCache / P.BytesPerPoint /
-                                  (C.Wavefront[0] + 2 * Slope)),
-        64);
-    C.Tile[0] = std::min<Int>(P.Steps, Tallest / Slope);
-    const double Width =
-        Scale *
-        std::max(2 * ShortestRow, 3 * P.Target.SecondCache / P.BytesPerPoint /
-                                      (Slope * C.Tile[0] + 8));
-    if (Columns >= 4 * ShortestRow * C.Threads)
-      C.Tile[2] = evenShare(Columns, Width, C.Threads);
-    else
-      C.Tile[1] =
-          std::max(4 * Slope, evenShare(Space.extent(0), Scale * 4 * Tallest,
-                                        2 * C.Threads));
-    return;
-  }
   const double Fitting =
       Scale * std::sqrt(cacheFor(P.Target, C) / P.BytesPerPoint / Columns);
   C.Tile[2] = std::max(
@@ -128,8 +138,10 @@ static void sizePacked(const SizeRequest &Request, Configuration &C) {
     sizeLine(Request, C);
   else if (Space.InterleavedBytes)
     sizeRing(Request, C);
+  else if (Space.axes() == 2)
+    sizeTilesOfPlane(Request, C);
   else
-    sizeTiles(Request, C);
+    sizeTilesOfVolume(Request, C);
 }
 
 /// A periodic axis is always cut, which unrolls it. Rows are cut into
