@@ -78,6 +78,7 @@ struct Schedule {
     Overlapping, ///< Only vectors, so some points are computed twice.
     Short,       ///< The same, but with no effort to align them.
     Packed,      ///< The same, on rows that are padded and mostly aligned.
+    Overrunning, ///< Aligned vectors, whose lanes beyond a row store nothing.
     Whole,       ///< The box's rows are whole vectors.
     Interleaved, ///< Each lane has a part of the row: see stencilc/packed.h.
   };

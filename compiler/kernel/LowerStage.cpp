@@ -377,16 +377,27 @@ std::vector<Function> lowerStage(const StageRequest &Request,
   return {std::move(Fallback), std::move(Short), std::move(Main)};
 }
 
+Function lowerOverrunning(const StageRequest &Request,
+                          const std::string &Name) {
+  Function F = StageLowering(Request, Name).scheduledNest(nullptr);
+  F.Loops->Row = Schedule::Vectors::Overrunning;
+  return F;
+}
+
 Function lowerFusedLoop(const ir::Region &R,
                         const std::vector<plan::KernelShape> &Shapes,
-                        const plan::FusedLoop &Loop, const std::set<int> &Packed, const std::string &Name) {
+                        const plan::FusedLoop &Loop,
+                        const std::set<int> &Packed, const std::string &Name) {
   ir::Stage All;
   for (int Place = 0; Place < std::ssize(Loop.Stages); ++Place)
     if (Loop.Stages[Place].is_in_loop)
       std::ranges::copy(R.Stages[Loop.FirstStage + Place].Stores,
                         std::back_inserter(All.Stores));
-  const StageRequest Request{
-      .Region = R, .Stage = All, .Shape = Loop.Shape, .Packed = Packed, .IsFused = true};
+  const StageRequest Request{.Region = R,
+                             .Stage = All,
+                             .Shape = Loop.Shape,
+                             .Packed = Packed,
+                             .IsFused = true};
   return StageLowering(Request, Name).fusedNest(Loop, Shapes);
 }
 

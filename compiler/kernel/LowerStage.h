@@ -23,7 +23,7 @@ struct StageRequest {
   /// Their rows are interleaved. The region then has a second half of buffers,
   /// for the boundary cells of the first.
   bool Interleaves = false;
-  int64_t Ghosts = 0; ///< The vectors beyond each end of those rows.
+  int64_t Ghosts = 0;   ///< The vectors beyond each end of those rows.
   bool IsFused = false; ///< It stands for the sweeps of a fused loop.
 };
 
@@ -33,11 +33,15 @@ struct StageRequest {
 std::vector<Function> lowerStage(const StageRequest &Request,
                                  const std::string &Name);
 
+/// The same for the overrunning kernel of a shape that may have one.
+Function lowerOverrunning(const StageRequest &Request, const std::string &Name);
+
 /// The same for a fused loop, which has a Point for each of its sweeps.
 /// `Shapes` are those of all the region's stages.
 Function lowerFusedLoop(const ir::Region &R,
                         const std::vector<plan::KernelShape> &Shapes,
-                        const plan::FusedLoop &Loop, const std::set<int> &Packed, const std::string &Name);
+                        const plan::FusedLoop &Loop,
+                        const std::set<int> &Packed, const std::string &Name);
 
 } // namespace stencilc::kernel
 

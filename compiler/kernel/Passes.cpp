@@ -12,6 +12,7 @@
 #include "kernel/passes/MarkSafeLoads.h"
 #include "kernel/passes/MendGhosts.h"
 #include "kernel/passes/MergeArms.h"
+#include "kernel/passes/OverrunRows.h"
 #include "kernel/passes/PeelEdges.h"
 #include "kernel/passes/PeelEnds.h"
 #include "kernel/passes/PinLoads.h"
@@ -46,6 +47,7 @@ std::span<const Pass> passes() {
       {"balance-additions", balanceAdditions},
       {"interleave-lanes", interleaveLanes},
       {"peel-ends", peelEnds},
+      {"overrun-rows", overrunRows},
       {"align-rows", alignRows},
       {"reuse-registers", reuseRegisters},
       {"join-vectors", joinVectors},

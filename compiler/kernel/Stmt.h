@@ -35,7 +35,9 @@ struct Let {
 struct Assign {
   Expr Target = nullptr;
   Expr Value = nullptr;
-  Expr Condition = nullptr; ///< If set: only where it holds.
+  /// If set: only where it holds. For a vector, a scalar has a bit for each
+  /// lane.
+  Expr Condition = nullptr;
   /// Adds `Value`, a `float`, to a sum that is kept in `double`.
   bool Accumulates = false;
 };

@@ -119,7 +119,7 @@ static void describeVariants(const Plan &P, int Number, Descriptor &D) {
                        bool KeepsDivisions) {
     D.Variants.push_back(
         {nullptr, Number, 1, nullptr, Order, KeepsDivisions, layoutOf(R, S),
-         costOfShape(Shape, Order != STENCILC_NO_REDUCTIONS), 0, 0});
+         costOfShape(Shape, Order != STENCILC_NO_REDUCTIONS), 0, 0, nullptr});
     D.VariantShapes.push_back(Shape);
   };
   const KernelShape &Shape = P.Analyses->Shapes[Number];

@@ -32,7 +32,7 @@ void economize(const ir::Region &R,
     if (Shape.Kind != KernelShape::Form::Vectors)
       continue;
     const bool IsEdge = countThickAxes(R, R.Stages[Number]) < OfSweeps;
-    Shape.ServesShortRows = false;
+    Shape.ServesShortRows = Shape.MayOverrun = false;
     if (IsEdge && Freedoms[Number].along(R.Axes - 1)) {
       Shape.Kind = KernelShape::Form::Simd;
       Shape.NarrowSize = 0;

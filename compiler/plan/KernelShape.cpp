@@ -1,8 +1,10 @@
 #include "plan/KernelShape.h"
 
+#include "analysis/Unconditional.h"
 #include "ir/Affine.h"
 #include "ir/Errno.h"
 #include "ir/Spacing.h"
+#include "plan/Filter.h"
 #include "plan/NarrowIntegers.h"
 #include "plan/VectorCalls.h"
 
@@ -224,6 +226,39 @@ static void narrowLanes(const Region &R, const Stage &S, KernelShape &Shape) {
     }
 }
 
+/// Whether lanes beyond the rows can do no harm but to raise flags. All that
+/// they load must lie between elements that the stage surely accesses.
+static bool mayOverrun(const Region &R, const Stage &S,
+                       const KernelShape &Shape) {
+  const int Inner = R.Axes - 1;
+  const std::vector<Access> Certain = analysis::unconditionalAccessesOf(S);
+  const auto HasRoom = [&](const Access &Element) {
+    const Buffer &B = R.Buffers[Element.Buffer];
+    if (!B.Stride[Inner])
+      return true;
+    for (int Axis = 0; Axis < R.Axes; ++Axis)
+      if (!B.Stride[Axis] || Element.At[Axis].Kind != Index::Form::Plain)
+        return false;
+    return !B.TableAxes && !B.StepStride && spacingOf(R, B) == 1 &&
+           std::ranges::count(Certain, Element);
+  };
+  const auto IsHarmless = [](Expr N) {
+    if (N->Kind == Op::Call)
+      return vectorFormOf(N->Callee) == VectorCall::Quiet;
+    return N->Kind != Op::Lookup && N->Kind != Op::Indirect &&
+           N->Kind != Op::Remainder &&
+           (N->Kind != Op::Divide || isReal(N->ValueType));
+  };
+  const auto IsWhole = [&](const Store &Each) {
+    return !Each.Condition && sizeOf(Each.Value->ValueType) == Shape.WidestSize;
+  };
+  return isSweep(R, S) && !S.Stores.empty() && !updatesInPlace(S) &&
+         Shape.Inside.Lo.empty() && !Shape.NarrowSize &&
+         std::ranges::all_of(S.Stores, IsWhole) &&
+         std::ranges::all_of(accessesOf(S), HasRoom) &&
+         std::ranges::all_of(nodesOf(expressionsOf(S)), IsHarmless);
+}
+
 /// The choices that only a kernel with explicit vectors has.
 static void shapeVectors(const Region &R, const analysis::Parallelism &Freedom,
                          KernelShape &Shape) {
@@ -236,6 +271,7 @@ static void shapeVectors(const Region &R, const analysis::Parallelism &Freedom,
     return;
   Shape.ServesShortRows =
       R.Axes > 1 && Shape.Operations + Shape.Accesses <= LongestForShortRows;
+  Shape.MayOverrun = Shape.ServesShortRows && mayOverrun(R, S, Shape);
   // Rows do not share loads that each makes under its own mask, nor keep them
   // in registers across a call.
   if (!Shape.UsesVectorLibrary &&

@@ -36,6 +36,8 @@ struct KernelShape {
   bool UsesVectorLibrary = false;
   /// Short rows get a kernel of their own.
   bool ServesShortRows = false;
+  /// It has another that overruns its rows: see `stencilc_variant`.
+  bool MayOverrun = false;
   UnrollAndJam Jam{};
   /// Its calls can set `errno` to both EDOM and ERANGE. Each point then reports
   /// its error to the runtime, which keeps the last in the source's order.

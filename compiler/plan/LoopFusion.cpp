@@ -42,8 +42,8 @@ bool LoopFuser::mayJoin(int Number, int LaneBytes) const {
   const KernelShape &Shape = Shapes[Number];
   return Shape.Kind == KernelShape::Form::Vectors && Shape.Inside.Lo.empty() &&
          Shape.WidestSize == LaneBytes && !Shape.NarrowSize &&
-         !Shape.Shuffles && !Shape.UsesVectorLibrary &&
-         S.Congruences.empty() && !Shape.Inside.Simplified.Stores.empty() &&
+         !Shape.Shuffles && !Shape.UsesVectorLibrary && S.Congruences.empty() &&
+         !Shape.Inside.Simplified.Stores.empty() &&
          !errorsUnder(expressionsOf(S));
 }
 
@@ -130,7 +130,8 @@ int LoopFuser::countRows(const std::vector<Access> &All, int Axis,
 /// first cache.
 double LoopFuser::rowsAlone(int Number) const {
   const UnrollAndJam &Jam = Shapes[Number].Jam;
-  return 1.0 * countRows(accessesOf(R.Stages[Number]), Jam.Axis, Jam.RowsFor32) /
+  return 1.0 *
+         countRows(accessesOf(R.Stages[Number]), Jam.Axis, Jam.RowsFor32) /
          Jam.RowsFor32;
 }
 
@@ -158,8 +159,8 @@ std::optional<FusedLoop> LoopFuser::bestFrom(int First) const {
   Loop.Shape.WidestSize = Shapes[First].WidestSize;
   std::optional<FusedLoop> Best;
   double Alone = 0, MostSaved = 0;
-  for (int Number = First; Number < std::ssize(R.Stages) &&
-                           Number < First + STENCILC_MAX_FUSED;
+  for (int Number = First;
+       Number < std::ssize(R.Stages) && Number < First + STENCILC_MAX_FUSED;
        ++Number) {
     const std::optional<stencilc_fused_stage> Next = trail(Loop);
     if (!Next || (Next->is_in_loop ? !mayJoin(Number, Loop.Shape.WidestSize)

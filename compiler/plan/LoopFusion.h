@@ -24,7 +24,8 @@ struct FusedLoop {
 /// Along the rows a lag is whole cache lines. Stages are only fused if they
 /// then stream through fewer rows.
 std::vector<FusedLoop>
-fuseLoops(const ir::Region &R, const std::vector<analysis::Parallelism> &Freedoms,
+fuseLoops(const ir::Region &R,
+          const std::vector<analysis::Parallelism> &Freedoms,
           const std::vector<KernelShape> &Shapes);
 
 } // namespace stencilc::plan

@@ -69,7 +69,7 @@ static void shapeKernels(Findings &Analyses, const Options &Asked) {
     const analysis::Parallelism &Freedom = Analyses.Stages[Number];
     KernelShape &Shape = Analyses.Shapes.emplace_back(
         chooseShape(R, R.Stages[Number], Freedom, Asked));
-    Shape.ServesShortRows = false;
+    Shape.ServesShortRows = Shape.MayOverrun = false;
     // The rows of a block are short, so even those that share no loads are
     // jammed, to share the cost of starting.
     constexpr int Few = 12;
@@ -82,11 +82,11 @@ static void shapeKernels(Findings &Analyses, const Options &Asked) {
 }
 
 /// The array that a one-dimensional step reads and its store replaces, if the
-/// step is all that there is to compose. The values of the steps in between must
-/// fit the registers, and a longer step would not wait for its loads and stores.
-static std::optional<int> findComposable(const Region &R,
-                                         const KernelShape &Shape,
-                                         int64_t Radius) {
+/// step is all that there is to compose. The values of the steps in between
+/// must fit the registers, and a longer step would not wait for its loads and
+/// stores.
+static std::optional<int>
+findComposable(const Region &R, const KernelShape &Shape, int64_t Radius) {
   constexpr int MostOperations = 16, MostRadius = 2;
   const Stage &S = R.Stages[0];
   const int Stored = S.Stores[0].Element.Buffer;
@@ -161,7 +161,8 @@ static Result<Packing> packStep(const Plan &P, Region Step,
     Analyses->Divisions.Inverted =
         onPackedArrays(R, Numbers, Analyses->Dependences);
     shapeKernels(*Analyses, P.Asked);
-    Analyses->FusedLoops = fuseLoops(Analyses->Divisions.Inverted, Analyses->Stages, Analyses->Shapes);
+    Analyses->FusedLoops = fuseLoops(Analyses->Divisions.Inverted,
+                                     Analyses->Stages, Analyses->Shapes);
   }
   return Packed;
 }

@@ -52,7 +52,8 @@ Result<Plan> makePlan(Region R, const Options &Asked, const PassDumps &Dumps) {
         chooseShape(R, Analyses->Divisions.Inverted.Stages[Stage],
                     Analyses->Stages[Stage], Asked));
   economize(R, Analyses->Stages, Analyses->Shapes);
-  Analyses->FusedLoops = fuseLoops(Analyses->Divisions.Inverted, Analyses->Stages, Analyses->Shapes);
+  Analyses->FusedLoops = fuseLoops(Analyses->Divisions.Inverted,
+                                   Analyses->Stages, Analyses->Shapes);
 
   Plan P{R, Asked, analysis::findProperties(R), {}, Analyses};
   filterStrategies(P, *Analyses, Dumps);

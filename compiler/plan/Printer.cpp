@@ -41,7 +41,8 @@ std::string print(const Plan &P) {
   }
   for (const FusedLoop &Loop : Analyses.FusedLoops) {
     Out << "  fused loop";
-    for (int Stage = Loop.FirstStage; const auto &[IsInLoop, Lag] : Loop.Stages) {
+    for (int Stage = Loop.FirstStage;
+         const auto &[IsInLoop, Lag] : Loop.Stages) {
       Out << (IsInLoop ? " stage " : " past ") << Stage++;
       if (std::ranges::max(Lag) > 0)
         for (int Axis = 0; Axis < P.Region.Axes; ++Axis)

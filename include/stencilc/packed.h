@@ -39,8 +39,8 @@ struct stencilc_packing {
   /* 0 unless rows are interleaved. It is then what the ring takes for a point.
    */
   int interleaved_bytes;
-  /* For a short step in one dimension, or null. It takes STENCILC_COMPOSED steps
-   * at once, and stores only the last. */
+  /* For a short step in one dimension, or null. It takes STENCILC_COMPOSED
+   * steps at once, and stores only the last. */
   stencilc_kernel *composed;
 };
 

@@ -129,6 +129,10 @@ struct stencilc_variant {
   /* Its order is any, where the stage needs the source's. It is only for tiles
    * that go back to a checkpoint if the order proves to matter. */
   int is_tentative;
+  /* Or null. It stores the same, but also computes lanes beyond both ends of
+   * each row. So it loads up to two vectors further, and may raise more flags.
+   * It loads nothing that it stores, so `kernel` can run the box again. */
+  stencilc_kernel *overrunning;
 };
 
 /* Buffers and their accesses ---------------------------------------------- */

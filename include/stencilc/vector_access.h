@@ -88,7 +88,33 @@ typedef long long stencilc_aligned8 __attribute__((__vector_size__(32)));
 #define STENCILC_STORE8(to, value, mask) STENCILC_STORE_LANES(to, value, mask)
 #endif
 
-/* The same for elements of 4 bytes, under a mask of 8. */
+/* Kernels that overrun their rows need masked stores that cost nothing. A
+ * sanitizer would report the loads whose values they drop. */
+#if STENCILC_VECTOR_BYTES == 64 && defined(__AVX512F__) &&                     \
+    !defined(__SANITIZE_THREAD__) && !defined(__SANITIZE_ADDRESS__)
+#ifndef __has_feature
+#define STENCILC_OVERRUNS 1
+#elif !__has_feature(thread_sanitizer) && !__has_feature(address_sanitizer) && \
+    !__has_feature(memory_sanitizer)
+#define STENCILC_OVERRUNS 1
+#endif
+#endif
+#ifdef STENCILC_OVERRUNS
+#define STENCILC_IF_OVERRUNS(kernel) kernel
+#else
+#define STENCILC_IF_OVERRUNS(kernel) 0
+#endif
+
+/* Their masks are integers with a bit for each lane. */
+#define STENCILC_LANES_BELOW(count) ((1 << (count)) - 1)
+#define STENCILC_STORE_BITS4(to, value, bits)                                  \
+  __builtin_ia32_storedqusi512_mask((int *)(to), (stencilc_bits4)(value),      \
+                                    (unsigned short)(bits))
+#define STENCILC_STORE_BITS8(to, value, bits)                                  \
+  __builtin_ia32_storedqudi512_mask(                                           \
+      (long long *)(to), (stencilc_bits8)(value), (unsigned char)(bits))
+
+/* Masked loads and stores of elements of 4 bytes, under a mask of 8. */
 typedef int stencilc_aligned_half
     __attribute__((__vector_size__(STENCILC_VECTOR_BYTES / 2)));
 #if STENCILC_VECTOR_BYTES == 64 && defined(__AVX512VL__)

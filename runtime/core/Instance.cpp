@@ -147,10 +147,25 @@ static void bindArrays(Instance &Inst) {
   Inst.Block.arrays = Inst.Arrays.data();
 }
 
+/// Whether rows ascend in memory, and lie further apart than kernels overrun
+/// them.
+static bool hasRoomToOverrun(const Instance &Inst) {
+  const int Inner = Inst.Region->axes - 1;
+  for (int Buffer = 0; Buffer < Inst.Region->buffer_count; ++Buffer)
+    for (int Axis = 0; Axis < Inner; ++Axis)
+      if (const stencilc_buffer &B = Inst.buffers()[Buffer];
+          B.axes == (2U << Inner) - 1 && !B.table_axes &&
+          Inst.Arrays[Buffer].stride[Axis] <
+              Inst.Region->vector_bytes / 2LL * B.element_size)
+        return false;
+  return true;
+}
+
 void bindDomains(Instance &Inst, std::span<const Box> Bounds) {
   bindArrays(Inst);
   bindStages(Inst, Bounds);
   Inst.Work.place(Inst);
+  Inst.MayOverrun = hasRoomToOverrun(Inst);
 }
 
 void bindStages(Instance &Inst, std::span<const Box> Bounds) {

@@ -42,6 +42,9 @@ struct Instance {
   ScratchMemory Scratch;
   WorkMemory Work;
   bool Divides = false; ///< Whether to keep the source's divisions.
+  /// Whether overrunning kernels may run. Any thread may clear it: see
+  /// Update.h.
+  mutable bool MayOverrun = false;
 
   std::span<const stencilc_stage> stages() const {
     return {Region->stages, static_cast<size_t>(Region->stage_count)};

@@ -1,5 +1,7 @@
 #include "core/StageFuser.h"
 
+#include "core/Update.h"
+
 #include <cstdint>
 
 namespace stencilc::runtime {
@@ -52,10 +54,10 @@ std::optional<Int> alignedColumnOf(const Instance &Inst,
     for (size_t Entry = A.buffer; Entry < Inst.Arrays.size();
          Entry += Inst.Region->buffer_count) {
       const stencilc_array &Array = Inst.Arrays[Entry];
-      const Int Own = (-reinterpret_cast<uintptr_t>(Array.origin) /
-                           B.element_size -
-                       A.at[Inner].offset) %
-                      Lanes;
+      const Int Own =
+          (-reinterpret_cast<uintptr_t>(Array.origin) / B.element_size -
+           A.at[Inner].offset) %
+          Lanes;
       if (Column.value_or(Own) != Own || Array.step_stride % Bytes ||
           std::any_of(Array.stride, Array.stride + Inner,
                       [&](Int Stride) { return Stride % Bytes; }))
@@ -73,7 +75,12 @@ StageFuser::StageFuser(const Instance &Inst, const stencilc_block &Block,
     const std::optional<Int> Column =
         AlignedColumn ? AlignedColumn : alignedColumnOf(Inst, *Each);
     // A fused loop inverts its divisions.
-    Loops.push_back(Column && !Inst.Divides && suitsFusion(Inst, *Each, Inst.Space.extent(Inst.Region->axes - 1)) ? Loop{Each, *Column} : Loop{});
+    Loops.push_back(
+        Column && !Inst.Divides &&
+                suitsFusion(Inst, *Each,
+                            Inst.Space.extent(Inst.Region->axes - 1))
+            ? Loop{Each, *Column}
+            : Loop{});
   }
 }
 
@@ -81,8 +88,8 @@ void StageFuser::add(Int Step, int Stage, const Box &Points) {
   const int Number = Inst.Kernels.Stages[Stage].Loop;
   if (Number < 0 || !Loops[Number].Variant) {
     finish();
-    return runKernel(Inst, Block, *Inst.update(Stage),
-                     {Step, Points, 0, nullptr, Scratch});
+    return runUpdate(Inst, Block, Stage, {Step, Points, 0, nullptr, Scratch},
+                     Inst.Space.domainAt(Stage, Step));
   }
   const Loop &Own = Loops[Number];
   const int Place = Stage - Own.Variant->first_stage;

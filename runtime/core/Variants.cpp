@@ -24,7 +24,9 @@ KernelSelection selectKernels(const stencilc_region &Region) {
   for (const stencilc_variant &Variant :
        std::span(Region.variants, Region.variant_count)) {
     if (Variant.stage_count > 1) {
-      for (StageKernels &Stage : std::span(Selected.Stages).subspan(Variant.first_stage, Variant.stage_count))
+      for (StageKernels &Stage :
+           std::span(Selected.Stages)
+               .subspan(Variant.first_stage, Variant.stage_count))
         Stage.Loop = Selected.Loops.size();
       Selected.Loops.push_back(&Variant);
       continue;

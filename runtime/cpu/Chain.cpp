@@ -93,7 +93,8 @@ GroupRunner::GroupRunner(const Instance &Inst, const chain::Shape &Asked)
 
 // Tasks are taken in order, and wait only for earlier ones. So any number of
 // threads will do.
-void GroupRunner::run(const chain::Group &G, Kernel Compute, std::span<StageFuser> Fusers) {
+void GroupRunner::run(const chain::Group &G, Kernel Compute,
+                      std::span<StageFuser> Fusers) {
   const chain::Tasks &Order = Plan->Order;
   std::atomic<int> Taken = 0, Done = 0;
   onTeam(Region, Order.Bands, [&](int Thread) {
@@ -122,10 +123,13 @@ Int computeChained(const Instance &Inst, const stencilc_block &Block,
     if (const auto [Step, Stage] = G.Links[0]; G.Links.size() == 1)
       return sweepStage(Inst, Block, Swept, First + Step, Stage,
                         Inst.Space.Domains[Stage]);
-    Runner.run(G, [&](int, int Link, const Box &Points, int Thread) {
-      const auto [Step, Stage] = G.Links[Link];
-      Fusers[Thread].add(First + Step, Stage, Points);
-    }, Fusers);
+    Runner.run(
+        G,
+        [&](int, int Link, const Box &Points, int Thread) {
+          const auto [Step, Stage] = G.Links[Link];
+          Fusers[Thread].add(First + Step, Stage, Points);
+        },
+        Fusers);
   };
   return forEachGroup(Inst, C, Steps, chain::Reducing::No, Run);
 } catch (const std::bad_alloc &) {
@@ -161,19 +165,23 @@ bool ChainedStep::run(const chain::Group &G, stencilc_value *Reduced) try {
   std::vector<StageFuser> Fusers =
       makeFusers(Inst, Block, Runner->schedule().Asked.Bands);
   const ProgramArithmetic Counted;
-  Runner->run(G, [&](int Task, int Link, const Box &Points, int Thread) {
-    const int Stage = G.Links[Link].Stage;
-    const stencilc_variant *Reducing = Inst.Kernels.Stages[Stage].reducing();
-    if (Reducing) {
-      stencilc_value *Own = Partial.of(Task, Link);
-      Fusers[Thread].finish();
-      runKernel(
-          Inst, Block, *Reducing,
-          {Step, Points, 0, Own ? Own : Reduced, Inst.Scratch.of(Thread)});
-    } else if (Inst.update(Stage)) {
-      Fusers[Thread].add(Step, Stage, Points);
-    }
-  }, Fusers);
+  Runner->run(
+      G,
+      [&](int Task, int Link, const Box &Points, int Thread) {
+        const int Stage = G.Links[Link].Stage;
+        const stencilc_variant *Reducing =
+            Inst.Kernels.Stages[Stage].reducing();
+        if (Reducing) {
+          stencilc_value *Own = Partial.of(Task, Link);
+          Fusers[Thread].finish();
+          runKernel(
+              Inst, Block, *Reducing,
+              {Step, Points, 0, Own ? Own : Reduced, Inst.Scratch.of(Thread)});
+        } else if (Inst.update(Stage)) {
+          Fusers[Thread].add(Step, Stage, Points);
+        }
+      },
+      Fusers);
   for (size_t Link = 0; Link < G.Links.size(); ++Link) {
     const int Stage = G.Links[Link].Stage;
     // A link that may have to run again is the last of its group.

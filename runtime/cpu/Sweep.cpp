@@ -2,6 +2,7 @@
 
 #include "core/SweepParts.h"
 #include "core/Team.h"
+#include "core/Update.h"
 
 #include <cmath>
 #include <ranges>
@@ -12,13 +13,12 @@ namespace {
 
 /// Blocks of the inner axes stream along the outermost one, from its end if
 /// they go `Backwards`.
-void runBlocked(const Instance &Inst, const stencilc_block &Block,
-                const stencilc_variant &Variant, const SweepShape &Shape,
-                const stencilc_work &Work, bool Backwards,
-                int Axis = MaxAxes - 1) {
-  const stencilc_stage &S = Inst.stages()[Variant.first_stage];
+void runBlocked(const Instance &Inst, const stencilc_block &Block, int Stage,
+                const SweepShape &Shape, const stencilc_work &Work,
+                const Box &Whole, bool Backwards, int Axis = MaxAxes - 1) {
+  const stencilc_stage &S = Inst.stages()[Stage];
   if (Axis < 0 || S.locate)
-    return runKernel(Inst, Block, Variant, Work);
+    return runUpdate(Inst, Block, Stage, Work, Whole);
   const Int Size = S.parallel_axes >> Axis & 1 ? Shape.Block[Axis] : Unbounded;
   stencilc_work Part = Work;
   const Int Extent = extentOf(Work.box, Axis);
@@ -28,7 +28,7 @@ void runBlocked(const Instance &Inst, const stencilc_block &Block,
         Work.box.lo[Axis] + Size * (Backwards ? Blocks - 1 - Number : Number);
     Part.box.lo[Axis] = Lo;
     Part.box.hi[Axis] = std::min(Lo + Size, Work.box.hi[Axis]);
-    runBlocked(Inst, Block, Variant, Shape, Part, Backwards, Axis - 1);
+    runBlocked(Inst, Block, Stage, Shape, Part, Whole, Backwards, Axis - 1);
   }
 }
 
@@ -192,8 +192,8 @@ void runStages(const Instance &Inst, const stencilc_block &Block,
           continue;
         const Box Share = shareOf(S, Domain, Part, Parts);
         if (Inst.update(Stage) && !isEmpty(Share))
-          runBlocked(Inst, Block, *Inst.update(Stage), Shape,
-                     {Now, Share, 0, nullptr, Inst.Scratch.of(Thread)},
+          runBlocked(Inst, Block, Stage, Shape,
+                     {Now, Share, 0, nullptr, Inst.Scratch.of(Thread)}, Domain,
                      Backwards);
         ++Done.value();
       }
@@ -242,8 +242,8 @@ void sweep(const Instance &Inst, const stencilc_block &Block,
     for (int Stage = 0; Stage < Inst.Region->stage_count; ++Stage)
       if (const Box Domain = Inst.Space.domainAt(Stage, Step);
           Inst.update(Stage) && !isEmpty(Domain))
-        runBlocked(Inst, Block, *Inst.update(Stage), Shape,
-                   {Step, Domain, 0, nullptr, Inst.Scratch.of(0)},
+        runBlocked(Inst, Block, Stage, Shape,
+                   {Step, Domain, 0, nullptr, Inst.Scratch.of(0)}, Domain,
                    countSweeps(1) % 2);
 }
 

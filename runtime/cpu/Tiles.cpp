@@ -1,7 +1,8 @@
 #include "cpu/Tiles.h"
 
-#include "core/Team.h"
 #include "core/StageFuser.h"
+#include "core/Team.h"
+#include "core/Update.h"
 
 namespace stencilc::runtime {
 
@@ -51,8 +52,9 @@ Int runTiled(const TiledRun &Run, TileKernel Compute) {
 
 static void update(const Instance &Inst, const stencilc_block &Block, Int Step,
                    int Stage, const Box &Points, int Thread) {
-  runKernel(Inst, Block, *Inst.update(Stage),
-            {Step, Points, 0, nullptr, Inst.Scratch.of(Thread)});
+  runUpdate(Inst, Block, Stage,
+            {Step, Points, 0, nullptr, Inst.Scratch.of(Thread)},
+            Inst.Space.domainAt(Stage, Step));
 }
 
 Int computeTiled(const Instance &Inst, const stencilc_block &Block,

@@ -18,11 +18,11 @@ Int stepsOfTurn(const Turn &Share, Int Steps, const BatchTraits &Traits) {
   // A sample must hide the start of a team, or the building of a tile graph,
   // and its tiles must be tall enough to reuse their data.
   constexpr Int TallEnough = 16;
-  const Int Length =
-      Traits.Tiled
-          ? std::max(TallEnough, (Traits.HasLead ? 32 : 8) * Share.Steps)
-      : Traits.Threaded ? 4 * Share.Steps
-                        : Share.Steps;
+  const Int Length = Traits.Tiled
+                         ? std::max({TallEnough, Traits.Pass,
+                                     (Traits.HasLead ? 32 : 8) * Share.Steps})
+                     : Traits.Threaded ? 4 * Share.Steps
+                                       : Share.Steps;
   const Int WorthCutting = Traits.Tiled
                                ? std::max(stepsForAProbe(Traits.HasLead),
                                           (Traits.HasLead ? 8 : 3) * Length)

@@ -42,6 +42,7 @@ struct BatchTraits {
   /// Its tiles are predicted to be far ahead of any sweep, since they save
   /// traffic to memory that no compiler can.
   bool HasLead = false;
+  Int Pass = 0; ///< If it packs, the steps that repay one copy of the cells.
 };
 
 /// The steps that a region must have before one of them is a probe, which may

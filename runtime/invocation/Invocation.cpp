@@ -62,8 +62,12 @@ void Invocation::noteProbes(Int Steps) {
 BatchTraits Invocation::lastBatch() const {
   constexpr double Lead = 1.5;
   const Choice &Chosen = Host.Chosen;
-  return {Chosen.StepSeconds, hasTimeTiles(Host), Chosen.Best.Threads > 1,
-          HasSkipped, Chosen.SweptSeconds > Lead * Chosen.StepSeconds};
+  return {Chosen.StepSeconds,
+          hasTimeTiles(Host),
+          Chosen.Best.Threads > 1,
+          HasSkipped,
+          Chosen.SweptSeconds > Lead * Chosen.StepSeconds,
+          Chosen.Best.Strategy->Packs ? Chosen.Best.Tile[0] : 0};
 }
 
 std::optional<Int> Invocation::agree(const stencilc_value *Parameters,

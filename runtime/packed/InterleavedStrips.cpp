@@ -98,7 +98,8 @@ void Strips::runTrapezoid(Int Number, Range Steps, char *Memory,
     Views[Entry] = Rows[Step.arrayOf(Entry % Buffers, Entry / Buffers)];
   copy(false, Parts, Base, Steps, Rows);
 
-  if (!Step.Packing.composed || Steps.size() < STENCILC_COMPOSED + Region.period) {
+  if (!Step.Packing.composed ||
+      Steps.size() < STENCILC_COMPOSED + Region.period) {
     runWavefront({0, Parts.length()}, Steps, 0, Views);
     return copy(true, Parts, Base, Steps, Rows);
   }
@@ -119,22 +120,26 @@ void Strips::runWavefront(Range Core, Range Steps, Int Composed,
                           std::span<const stencilc_array> Views) const {
   const stencilc_region &Region = *Step.Inst.Region;
   // Composed steps can wait for the second cache.
-  const Int Depth = ceilDiv(std::max(1LL, Run.Setting.Wavefront[0]), Step.Lanes) *
-                    (Composed ? 4 : 1);
+  const Int Depth =
+      ceilDiv(std::max(1LL, Run.Setting.Wavefront[0]), Step.Lanes) *
+      (Composed ? 4 : 1);
   const Range Lowest = widened(Core, Slope * (Steps.size() - 1));
   stencilc_block Block = Step.Inst.Block;
   for (Int Front = Lowest.Lo; Front < Lowest.Hi; Front += Depth)
     for (Int Level = 0, Taken; Level < Steps.size(); Level += Taken) {
       Taken = Level < Composed ? STENCILC_COMPOSED : 1;
-      const Range Own =
-          (Range{Front, Front + Depth} + -Slope * Level) &
-          widened(Lowest, -Slope * (Level + Taken - 1));
+      const Range Own = (Range{Front, Front + Depth} + -Slope * Level) &
+                        widened(Lowest, -Slope * (Level + Taken - 1));
       if (Own.empty())
         continue;
       const Int At = Steps.Lo + Level;
       Block.arrays = &Views[At % Region.period * Region.buffer_count];
       const stencilc_work Work = {
-          At, {{Own.Lo * Step.Lanes, 0, 0}, {Own.Hi * Step.Lanes, 1, 1}}, 0, nullptr, nullptr};
+          At,
+          {{Own.Lo * Step.Lanes, 0, 0}, {Own.Hi * Step.Lanes, 1, 1}},
+          0,
+          nullptr,
+          nullptr};
       if (Taken > 1)
         Step.Packing.composed(&Block, &Work);
       else

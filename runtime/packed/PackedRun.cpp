@@ -60,8 +60,7 @@ static Int runPackedTiles(const TiledRun &Run, PackedStep &Step,
       [&](tiling::TileWalker &Walker, Int FirstStep, int Thread) {
         if (!Blocks[Thread])
           Blocks[Thread] = Memory.claim();
-        Tiles[Thread].run(Walker, FirstStep, {Blocks[Thread], Bytes},
-                          Compute);
+        Tiles[Thread].run(Walker, FirstStep, {Blocks[Thread], Bytes}, Compute);
       },
       {Run.Times});
 }

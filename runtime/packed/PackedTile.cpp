@@ -8,7 +8,8 @@ using tiling::TileBox;
 
 PackedTile::PackedTile(const PackedStep &Step, const tiling::Tiling &T,
                        Int Height, int Thread, bool OnlyUpdates)
-    : Step(Step), T(T), Thread(Thread), Places(Step.Homes.size(), -1), Block(Step.Inst.Block) {
+    : Step(Step), T(T), Thread(Thread), Places(Step.Homes.size(), -1),
+      Block(Step.Inst.Block) {
   if (OnlyUpdates && !Step.Inst.Kernels.Loops.empty())
     Fuser.emplace(Step.Inst, Block, Thread, Step.AlignedColumn);
   const stencilc_region &Region = *Step.Inst.Region;

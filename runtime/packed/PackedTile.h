@@ -22,7 +22,8 @@ using TileKernel =
 /// Only the constructor allocates.
 class PackedTile {
 public:
-  /// No tile is more than `Height` steps tall. For `OnlyUpdates`, see TiledRun.h.
+  /// No tile is more than `Height` steps tall. For `OnlyUpdates`, see
+  /// TiledRun.h.
   PackedTile(const PackedStep &Step, const tiling::Tiling &T, Int Height,
              int Thread, bool OnlyUpdates);
   PackedTile(const PackedTile &) = delete;

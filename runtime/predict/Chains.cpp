@@ -168,7 +168,8 @@ private:
     const double Busy =
         1.0 * Extent / ceilDiv(Extent, std::clamp<Int>(Extent / 4, 1, Cores));
     const double Computing =
-        Serial + (std::max(0.0, W.FusedSeconds - Serial) + Rows * RowSeconds) / Busy;
+        Serial +
+        (std::max(0.0, W.FusedSeconds - Serial) + Rows * RowSeconds) / Busy;
     // Where two columns or two bands meet, their rows are loaded twice.
     const double Reloaded =
         2 * Cost.SeamUpdates / Updates +

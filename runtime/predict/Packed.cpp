@@ -105,7 +105,9 @@ PackedCost costOfTiles(const Problem &P, const Configuration &C) {
     for (const stencilc_variant &Each :
          std::span(Step.variants, Step.variant_count))
       if (Each.stage_count > 1)
-        Saved += savedByFusion(P.Inst, Step, Each, std::min(C.Tile[1 + Inner], P.Space.extent(Inner)));
+        Saved +=
+            savedByFusion(P.Inst, Step, Each,
+                          std::min(C.Tile[1 + Inner], P.Space.extent(Inner)));
       else if (Each.reductions == STENCILC_NO_REDUCTIONS)
         Seconds += pointsIn(P.Inst, Each.first_stage, 0) *
                    secondsPerPoint(P.Inst, Each.first_stage, &Each);

@@ -32,10 +32,11 @@ double savedByFusion(const Instance &Inst, const stencilc_region &Step,
         Loop.fused[Place].is_in_loop && !Each.keeps_divisions &&
         Each.reductions == STENCILC_NO_REDUCTIONS)
       Alone += secondsPerPoint(Inst, First, &Each);
-  const double Peeled =
-      PeeledVectors * Inst.Region->vector_bytes / Loop.cost.lane_bytes / Columns;
+  const double Peeled = PeeledVectors * Inst.Region->vector_bytes /
+                        Loop.cost.lane_bytes / Columns;
   return pointsIn(Inst, First, 0) *
-         std::max(0.0, Alone * (1 - Peeled) - secondsPerPoint(Inst, First, &Loop));
+         std::max(0.0,
+                  Alone * (1 - Peeled) - secondsPerPoint(Inst, First, &Loop));
 }
 
 Workload measureWorkload(const Instance &Inst, Int Steps) {
@@ -73,7 +74,8 @@ Workload measureWorkload(const Instance &Inst, Int Steps) {
   double Saved = 0;
   for (const stencilc_variant *Loop : Inst.Kernels.Loops)
     if (alignedColumnOf(Inst, *Loop))
-      Saved += savedByFusion(Inst, Region, *Loop, Inst.Space.extent(Region.axes - 1));
+      Saved += savedByFusion(Inst, Region, *Loop,
+                             Inst.Space.extent(Region.axes - 1));
   W.FusedSeconds = W.CoreSeconds - std::min(Saved, W.CoreSeconds / 2);
   return W;
 }

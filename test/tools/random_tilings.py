@@ -1,8 +1,9 @@
 """Runs a program's stencils under every tiling at random sizes, bit for bit.
 
-usage: random_tilings.py SOURCE SHAPES [TRIALS [SEED]]
+usage: random_tilings.py SOURCE SHAPES [TRIALS [SEED [OPTION...]]]
 
-The program takes a shape's number, three extents and a step count.
+The program takes a shape's number, three extents and a step count. The options are
+those of same_as_plain.py.
 """
 
 import random
@@ -16,10 +17,11 @@ import same_as_plain
 STRATEGIES = ["sweep", "rect", "partial-diamond", "diamond", "mwd", "nonconvex", "packed"]
 
 
-def check(source: str, shapes: int, trials: int, seed: int, folder: Path) -> None:
-    words = [source, "--exact", "--strict", "--strategy=sweep"]
-    plain = same_as_plain.build_plain(words, folder)
-    transformed = same_as_plain.build_transformed(words, folder)
+def check(given: list[str], shapes: int, trials: int, seed: int, folder: Path) -> None:
+    options, words = same_as_plain.parse_options(given)
+    words += ["--exact", "--strict", "--strategy=sweep"]
+    plain = same_as_plain.build_plain(words, folder, options.cc)
+    transformed = same_as_plain.build_transformed(words, folder, options.cc)
     chance = random.Random(seed)
     for shape in range(shapes):
         used: set[str] = set()
@@ -42,10 +44,10 @@ def check(source: str, shapes: int, trials: int, seed: int, folder: Path) -> Non
         print(f"shape {shape}:", *(name for name in STRATEGIES if name in used))
 
 
-def main(source: str, shapes: str, trials: str = "10", seed: str = "1") -> None:
+def main(source: str, shapes: str, trials: str = "10", seed: str = "1", *options: str) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         try:
-            check(source, int(shapes), int(trials), int(seed), Path(scratch))
+            check([source, *options], int(shapes), int(trials), int(seed), Path(scratch))
         except probe.Failure as failure:
             sys.exit(f"random-tilings: {failure}")
 

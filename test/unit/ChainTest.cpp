@@ -115,7 +115,7 @@ private:
     stencilc_variant &Variant = Variants.emplace_back();
     Variant.kernel = Kernel;
     Variant.first_stage = Stage;
-    Variant.stage_count = Variant.steps = 1;
+    Variant.stage_count = 1;
   }
 
   stencilc_index randomIndex() {

@@ -72,6 +72,13 @@ TEST(Contest, AFasterRuntimeKeepsItsLead) {
   }
 }
 
+TEST(Contest, ASampleOfPackedStepsIsAWholePass) {
+  const Turn Sample = {.Steps = 2, .IsSample = true};
+  const BatchTraits Packed = {.Tiled = true, .Pass = 256};
+  EXPECT_EQ(stepsOfTurn(Sample, 5000, Packed), 256);
+  EXPECT_EQ(stepsOfTurn(Sample, 600, Packed), 600);
+}
+
 TEST(Contest, AShortRunHasNoProbeUnlessItIsFarSlowerThanPredicted) {
   SimulatedRegion Usual{1e-3, 1e-3, 4e-3, {1e-3}};
   Usual.run(40);

@@ -19,36 +19,34 @@ void mustNotRun(const stencilc_block *, const stencilc_work *) {
 }
 
 stencilc_variant
-variantOf(stencilc_kernel *Kernel, int Stages, int Steps, Int ScratchBytes,
+variantOf(stencilc_kernel *Kernel, int Stages, Int ScratchBytes,
           stencilc_reduction_order Order = STENCILC_NO_REDUCTIONS) {
   stencilc_variant Variant{};
   Variant.kernel = Kernel;
   Variant.stage_count = Stages;
-  Variant.steps = Steps;
   Variant.reductions = Order;
   Variant.scratch_bytes = ScratchBytes;
   return Variant;
 }
 
-TEST(Variants, TheFirstThatCanBeDrivenIsSelected) {
-  std::array Table = {variantOf(mustNotRun, 2, 1, 9000),
-                      variantOf(mustNotRun, 1, 4, 9000),
-                      variantOf(mustNotRun, 1, 1, 0),
-                      variantOf(mustNotRun, 1, 1, 100),
-                      variantOf(mustNotRun, 1, 1, 9000),
-                      variantOf(mustNotRun, 1, 1, 0, STENCILC_SOURCE_ORDER)};
-  Table[2].keeps_divisions = 1;
-  Table[5].first_stage = 1;
+TEST(Variants, TheFirstThatFitsIsSelected) {
+  std::array Table = {variantOf(mustNotRun, 2, 0), variantOf(mustNotRun, 1, 0),
+                      variantOf(mustNotRun, 1, 100),
+                      variantOf(mustNotRun, 1, 9000),
+                      variantOf(mustNotRun, 1, 0, STENCILC_SOURCE_ORDER)};
+  Table[1].keeps_divisions = 1;
+  Table[4].first_stage = 1;
   stencilc_region Region{};
   Region.stage_count = 2;
   Region.variant_count = Table.size();
   Region.variants = Table.data();
   const runtime::KernelSelection Selected = runtime::selectKernels(Region);
-  EXPECT_EQ(Selected.Stages[0].Update, &Table[3]);
-  EXPECT_EQ(Selected.Stages[0].Dividing, &Table[2]);
+  EXPECT_EQ(Selected.Stages[0].Update, &Table[2]);
+  EXPECT_EQ(Selected.Stages[0].Dividing, &Table[1]);
   EXPECT_EQ(Selected.Stages[0].reducing(), nullptr);
   EXPECT_EQ(Selected.Stages[1].Update, nullptr);
-  EXPECT_EQ(Selected.Stages[1].reducing(), &Table[5]);
+  EXPECT_EQ(Selected.Stages[1].reducing(), &Table[4]);
+  EXPECT_EQ(Selected.Loops.at(Selected.Stages[1].Loop), &Table[0]);
   EXPECT_TRUE(Selected.MayDivide);
   EXPECT_EQ(Selected.ScratchBytes, 100);
 }
@@ -131,10 +129,9 @@ struct CountingLoop {
 TEST(Variants, EachThreadHasItsOwnScratchMemory) {
   for (const char *Strategy : {"sweep", "diamond"}) {
     CountingLoop Loop;
-    EXPECT_EQ(
-        Loop.run(Strategy, {variantOf(mustNotRun, 1, 3, 0),
-                            variantOf(Loop.kernel, 1, 1, Loop.ScratchBytes)}),
-        Loop.Steps);
+    EXPECT_EQ(Loop.run(Strategy, {variantOf(Loop.kernel, 1, Loop.ScratchBytes),
+                                  variantOf(mustNotRun, 1, 0)}),
+              Loop.Steps);
     EXPECT_EQ(std::ranges::count(Loop.Counts, Loop.Steps), Loop.Points);
     const char *End = nullptr;
     for (const auto &[Scratch, Users] : Loop.UsersOfScratch) {
@@ -146,7 +143,7 @@ TEST(Variants, EachThreadHasItsOwnScratchMemory) {
 
 TEST(Variants, WithoutScratchMemoryTheStepRunsAsWritten) {
   CountingLoop Loop;
-  EXPECT_EQ(Loop.run("sweep", {variantOf(mustNotRun, 1, 1, 1LL << 59)}), 0);
+  EXPECT_EQ(Loop.run("sweep", {variantOf(mustNotRun, 1, 1LL << 59)}), 0);
 }
 
 } // namespace

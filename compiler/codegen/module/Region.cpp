@@ -57,24 +57,44 @@ static Expr defineKernel(Module &Out, const plan::Plan &P,
   return Kernels.back().Name;
 }
 
+static Expr defineOverrunning(Module &Out, const plan::Plan &P,
+                              const stencilc_variant &V,
+                              const plan::KernelShape &Shape) {
+  if (!Shape.MayOverrun || V.reductions != STENCILC_NO_REDUCTIONS ||
+      V.keeps_divisions)
+    return nullptr;
+  const ir::Region &R = P.Analyses->Divisions.Inverted;
+  Function F =
+      lowerOverrunning({R, R.Stages[V.first_stage], Shape},
+                       ir::cat("stage", V.first_stage, "_overrunning"));
+  F.Description =
+      ir::cat("Stage ", V.first_stage, ", in vectors that overrun the rows.");
+  Out.insert(Out.end(),
+             {Directive{"#ifdef STENCILC_OVERRUNS"}, F, Directive{"#endif"}});
+  return intrinsic("STENCILC_IF_OVERRUNS", {F.Name}, Opaque);
+}
+
 /// Defines the kernel of a variant with several stages, and their lags.
 static std::pair<Expr, Expr> defineFusedLoop(Module &Out, const plan::Plan &P,
-                                             const stencilc_variant &V, const plan::Packing *Packed) {
+                                             const stencilc_variant &V,
+                                             const plan::Packing *Packed) {
   const plan::Findings &Analyses = *P.Analyses;
   const plan::FusedLoop &Loop = *std::ranges::find(
       Analyses.FusedLoops, V.first_stage, &plan::FusedLoop::FirstStage);
   const int Last = V.first_stage + V.stage_count - 1;
   const std::string Name = ir::cat("stages", V.first_stage, "to", Last);
-  Function F = lowerFusedLoop(Analyses.Divisions.Inverted, Analyses.Shapes, Loop, Packed ? Packed->packedBuffers() : std::set<int>(), Name);
-  F.Description = ir::cat("The sweeps among stages ", V.first_stage, " to ", Last,
-                          " in one loop, on rows of whole vectors.");
+  Function F =
+      lowerFusedLoop(Analyses.Divisions.Inverted, Analyses.Shapes, Loop,
+                     Packed ? Packed->packedBuffers() : std::set<int>(), Name);
+  F.Description = ir::cat("The sweeps among stages ", V.first_stage, " to ",
+                          Last, " in one loop, on rows of whole vectors.");
   Out.emplace_back(F);
   const auto Describe = [](const stencilc_fused_stage &Each) {
     return record({{"is_in_loop", integer(Each.is_in_loop)},
                    {"lag", numbers<const long long>(Each.lag)}});
   };
-  return {F.Name, defineTable(Out, "struct stencilc_fused_stage", Name + "_lags",
-                              eachOf(Loop.Stages, Describe))};
+  return {F.Name, defineTable(Out, "struct stencilc_fused_stage",
+                              Name + "_lags", eachOf(Loop.Stages, Describe))};
 }
 
 static Expr defineVariants(Module &Out, const plan::Plan &P,
@@ -100,7 +120,8 @@ static Expr defineVariants(Module &Out, const plan::Plan &P,
                           {"lane_bytes", number(V.cost.lane_bytes)},
                           {"rows", number(V.cost.rows)}})},
          {"scratch_bytes", number(V.scratch_bytes)},
-         {"is_tentative", number(V.is_tentative)}});
+         {"is_tentative", number(V.is_tentative)},
+         {"overrunning", defineOverrunning(Out, P, V, Shape)}});
   };
   return defineTable(Out, "struct stencilc_variant", "variants",
                      eachOf(D.Variants, Describe));
@@ -212,7 +233,8 @@ static Expr definePacking(Module &Out, const plan::Packing &Packed,
       record({{"step", record(Step)},
               {"buffers", Buffers},
               {"is_fused", number(Packed.IsFused)},
-              {"interleaved_bytes", number(Packed.InterleavedBytes)}, {"composed", Composed}}),
+              {"interleaved_bytes", number(Packed.InterleavedBytes)},
+              {"composed", Composed}}),
       "The step as packed tiles run it.");
   return addressOf(appendRenamed(Out, std::move(Own), "packed_")(Packing));
 }

@@ -40,6 +40,9 @@ public:
       return scatter(S);
     if (!S.Condition)
       return S;
+    if (S.Condition->ValueType.isScalar())
+      return Evaluate{intrinsic(ir::cat("STENCILC_STORE_BITS", LaneBytes),
+                                {firstLaneOf(S.Target), S.Value, S.Condition})};
     return Evaluate{maskedAccess("STENCILC_STORE", S.Target,
                                  {hold(Out, S.Value), hold(Out, S.Condition)},
                                  Void)};

@@ -82,7 +82,8 @@ private:
       return withOperands(Load, {Pointer, Index});
     };
     // It lies this many lanes before a vector that was stored.
-    Expr Lanes = remainder(integer(Behind), lanes());
+    Expr Lanes =
+        binary(ir::Op::BitAnd, integer(Behind), kernel::add(lanes(), -1));
     Expr High = Behind * LaneBytes < ShortestVector
                     ? valueOf(Known->second)
                     : LoadAt(kernel::add(Load->Operands[1], Lanes));

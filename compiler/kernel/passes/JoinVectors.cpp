@@ -21,12 +21,12 @@ static void joinIn(For &Loop, int LaneBytes) {
       return withOperands(N, {N->Operands[0], Index});
     };
     const bool IsAhead = Offset > 0;
-    return intrinsic(
-        "STENCILC_NEIGHBOURS",
-        {integer(LaneBytes, Int), LoadAt(IsAhead ? Near : subtract(Near, lanes())),
-         LoadAt(IsAhead ? add(Near, lanes()) : Near),
-         IsAhead ? integer(Offset) : add(lanes(), Offset), N},
-        N->ValueType);
+    return intrinsic("STENCILC_NEIGHBOURS",
+                     {integer(LaneBytes, Int),
+                      LoadAt(IsAhead ? Near : subtract(Near, lanes())),
+                      LoadAt(IsAhead ? add(Near, lanes()) : Near),
+                      IsAhead ? integer(Offset) : add(lanes(), Offset), N},
+                     N->ValueType);
   });
   forEach<Point>(Loop.Body, [&](Point &Work) {
     for (Assign &Each : Work.Assignments)
@@ -36,7 +36,8 @@ static void joinIn(For &Loop, int LaneBytes) {
 
 void joinVectors(Function &F) {
   forEach<For>(F.Body, [&](For &Loop) {
-    const bool IsWhole = F.Loops && F.Loops->Row == Schedule::Vectors::Whole && Loop.Counter == F.Loops->Counters.back();
+    const bool IsWhole = F.Loops && F.Loops->Row == Schedule::Vectors::Whole &&
+                         Loop.Counter == F.Loops->Counters.back();
     if ((Loop.Kind == For::Form::Padded || IsWhole) && F.LaneBytes >= 4)
       joinIn(Loop, F.LaneBytes);
   });

@@ -42,14 +42,18 @@ ValuePlacer::pendingUnder(const std::vector<Expr> &Roots) const {
   return nodesOf(Roots, [&](Expr E) { return isPlaced(E); });
 }
 
+/// That includes a number of lanes, which a shuffle needs as a constant of C.
+static bool isConstant(Expr E) {
+  return E->Kind == Op::Integer || E->Kind == Op::Real ||
+         E->Kind == Op::Symbol ||
+         (E->Kind == Op::Binary && E->ValueType == Long && !mayTrap(E) &&
+          std::ranges::all_of(E->Operands, isConstant));
+}
+
 /// Whether a variable for the value would be no shorter or no faster.
 static bool isTrivial(Expr E) {
-  const auto IsConstant = [](Expr N) {
-    return N->Kind == Op::Integer || N->Kind == Op::Real ||
-           N->Kind == Op::Symbol;
-  };
   const bool HasConstantValue =
-      !mayTrap(E) && std::ranges::all_of(E->Operands, IsConstant);
+      !mayTrap(E) && std::ranges::all_of(E->Operands, isConstant);
   return HasConstantValue || asShifted(E) ||
          E->ValueType.Kind == Type::Form::Named ||
          (E->Kind == Op::Convert && E->ValueType == BytePointer) ||

@@ -48,8 +48,9 @@ static void sizeLine(const SizeRequest &Request, Configuration &C) {
       C.Tile[1] / WidthOverHeight / P.Space.Hyperplanes.slope(0), 16, 1024);
   // Kernels are unrolled by a divisor of 12 vectors.
   constexpr Int Unrolled = 12 * 16LL;
-  C.Wavefront[0] = roundDown(
-      Request.Scale.Depth * 0.7 * P.Target.FirstCache / P.BytesPerPoint, Unrolled);
+  C.Wavefront[0] = roundDown(Request.Scale.Depth * 0.7 * P.Target.FirstCache /
+                                 P.BytesPerPoint,
+                             Unrolled);
 }
 
 /// A block of whole rows fills half of the second cache. A slab fits the last
@@ -73,7 +74,8 @@ static void sizeRing(const SizeRequest &Request, Configuration &C) {
     C.Tile[0] = ceilDiv(LongestPass, Slope);
     return;
   }
-  constexpr double LongestPass = 100;
+  // A longer pass copies less often, but its ring takes more fresh pages.
+  constexpr double LongestPass = 50;
   const double Fitting = std::sqrt(cacheFor(P.Target, C) / 4 / Row);
   C.Tile[0] = roundUp(LongestPass / Slope, 2);
   C.Tile[1] = roundDown(Request.Scale.Width *
@@ -109,8 +111,9 @@ static void sizeTilesOfPlane(const SizeRequest &Request, Configuration &C) {
       FewestSteps, MostSteps);
   C.Tile[0] = evenShare(P.Steps, 1.2 * Height, 1);
   if (!IsWide)
-    C.Tile[1] = std::max(
-        4 * Slope, evenShare(Rows, 8.0 * Slope * Height, C.Threads > 1 ? 2 * C.Threads : 1));
+    C.Tile[1] =
+        std::max(4 * Slope, evenShare(Rows, 8.0 * Slope * Height,
+                                      C.Threads > 1 ? 2 * C.Threads : 1));
 }
 
 /// The ring of a tile is the thread's part of the last cache.

@@ -186,9 +186,9 @@ def step_text(c: Choices, w: World, raises: bool) -> str:
 def choose_cases(c: Choices, w: World) -> list[Case]:
     """A middling grid, a tiny one, one of long rows, and for a linear step a long run."""
     most = {
-        1: [[90], [6], [260], [300]],
-        2: [[20, 40], [5, 5], [7, 75], [12, 40]],
-        3: [[9, 11, 20], [4, 4, 4], [4, 5, 50], [4, 4, 10]],
+        1: [[90], [6], [700], [300]],
+        2: [[20, 40], [5, 5], [9, 260], [12, 40]],
+        3: [[9, 11, 20], [4, 4, 4], [4, 6, 130], [4, 4, 10]],
     }[w.dimensions]
     runs_long = w.linear and all(field.scheme != "history" for field in w.fields)
     cases: list[Case] = []
