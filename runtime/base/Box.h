@@ -43,6 +43,9 @@ inline Range hullOf(Range A, Range B) {
 /// Axes that a region lacks hold [0, 1).
 using Box = stencilc_box;
 
+constexpr Box Anywhere = {{-Unbounded, -Unbounded, -Unbounded},
+                          {Unbounded, Unbounded, Unbounded}};
+
 /// For B > 0.
 inline Int floorDiv(Int A, Int B) { return A / B - (A % B < 0); }
 inline Int ceilDiv(Int A, Int B) { return -floorDiv(-A, B); }

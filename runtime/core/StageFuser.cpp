@@ -6,9 +6,6 @@
 
 namespace stencilc::runtime {
 
-static constexpr Box Anywhere = {{-Unbounded, -Unbounded, -Unbounded},
-                                 {Unbounded, Unbounded, Unbounded}};
-
 static Box commonPart(Box A, const Box &B) {
   for (int Axis = 0; Axis < MaxAxes; ++Axis)
     clip(A, Axis, B.lo[Axis], B.hi[Axis]);
@@ -172,8 +169,9 @@ std::vector<StageFuser> makeFusers(const Instance &Inst,
                                    const stencilc_block &Block, int Threads) {
   std::vector<StageFuser> All;
   All.reserve(Threads);
-  for (int Thread = 0; Thread < Threads; ++Thread)
-    All.emplace_back(Inst, Block, Thread);
+  All.emplace_back(Inst, Block, 0);
+  for (int Thread = 1; Thread < Threads; ++Thread)
+    All.emplace_back(All[0], Thread);
   return All;
 }
 

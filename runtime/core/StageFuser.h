@@ -38,6 +38,11 @@ public:
   StageFuser(const Instance &Inst, const stencilc_block &Block, int Thread,
              std::optional<Int> AlignedColumn = {});
 
+  /// The same for another thread.
+  StageFuser(const StageFuser &Other, int Thread) : StageFuser(Other) {
+    Scratch = Inst.Scratch.of(Thread);
+  }
+
   /// It may hold the box back, until the next call or `finish`.
   void add(Int Step, int Stage, const Box &Points);
   void finish();
@@ -60,7 +65,7 @@ private:
   const Loop *Current = nullptr; ///< That of the boxes which are held.
   Int HeldStep = 0;
   int Count = 0; ///< The loop's stages up to the last that has a box.
-  std::array<Box, STENCILC_MAX_FUSED> Held; ///< Moved forward by their lags.
+  std::array<Box, STENCILC_MAX_FUSED> Held{}; ///< Moved forward by their lags.
 };
 
 /// One for each thread. Throws `std::bad_alloc`.

@@ -1,5 +1,6 @@
 #include "cpu/ObservedSteps.h"
 
+#include "core/Update.h"
 #include "cpu/Chain.h"
 #include "cpu/Sweep.h"
 #include "cpu/Tiles.h"
@@ -27,8 +28,8 @@ Int tileObserved(HostState &Host, Range Steps, PartialResults *Partial,
       Work.reduced = Values.data();
       runKernel(Inst, Block, *Reducing, Work);
       Partial->add(Step, Thread, Values);
-    } else if (const stencilc_variant *Update = Inst.update(Stage)) {
-      runKernel(Inst, Block, *Update, Work);
+    } else if (Inst.update(Stage)) {
+      runUpdate(Inst, Block, Stage, Work, Inst.Space.domainAt(Stage, Step));
     }
     if (!Stores.empty())
       Stores.record(Step, Stage, Points);

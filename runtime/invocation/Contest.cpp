@@ -17,9 +17,10 @@ Int stepsOfTurn(const Turn &Share, Int Steps, const BatchTraits &Traits) {
     return std::min(Steps, Share.Steps);
   // A sample must hide the start of a team, or the building of a tile graph,
   // and its tiles must be tall enough to reuse their data.
-  constexpr Int TallEnough = 16;
+  constexpr Int TallEnough = 16, AmplePass = 128;
+  const Int Pass = std::min(Traits.Pass, std::max(AmplePass, Steps / 8));
   const Int Length = Traits.Tiled
-                         ? std::max({TallEnough, Traits.Pass,
+                         ? std::max({TallEnough, Pass,
                                      (Traits.HasLead ? 32 : 8) * Share.Steps})
                      : Traits.Threaded ? 4 * Share.Steps
                                        : Share.Steps;

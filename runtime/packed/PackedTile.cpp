@@ -94,9 +94,6 @@ void PackedTile::layOut(std::span<char> Memory) {
   }
 }
 
-static constexpr Box Anywhere = {{-Unbounded, -Unbounded, -Unbounded},
-                                 {Unbounded, Unbounded, Unbounded}};
-
 void PackedTile::pack(size_t Place, Range Planes) {
   const int Number = Step.Arrays[Place].Number;
   const stencilc_packed_buffer &Kind = Step.Packing.buffers[Number];

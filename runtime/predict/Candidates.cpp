@@ -107,7 +107,10 @@ std::vector<Candidate> variantsOf(const Problem &P, const Request &Asked,
     Candidate Dividing = Start;
     Dividing.Setting.Divides = true;
     Dividing.StepSeconds = analyticSeconds(P, Dividing.Setting);
-    All.push_back(Dividing);
+    // They are only worth their accuracy if the memory hides their time.
+    constexpr double Hidden = 1.03;
+    if (Dividing.StepSeconds <= Hidden * Start.StepSeconds)
+      All.push_back(Dividing);
   }
   return All;
 }

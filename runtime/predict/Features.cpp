@@ -2,6 +2,7 @@
 
 #include "predict/Analytic.h"
 #include "predict/Preview.h"
+#include "stencilc/packed.h"
 
 #include <cmath>
 
@@ -10,6 +11,26 @@ namespace stencilc::runtime {
 /// From 0 for a size far below a cache's to 1 for one far above.
 static double excess(double Bytes, double Cache) {
   return 1 / (1 + std::pow(Cache / Bytes, 2));
+}
+
+/// Whether a vector that is aligned in one row of a grid is not in the next.
+static bool hasUnalignedRows(const Instance &Inst) {
+  const int Outer = Inst.Region->axes - 2;
+  return Outer >= 0 &&
+         std::ranges::any_of(Inst.Arrays, [&](const stencilc_array &Each) {
+           return Each.stride[Outer] % Inst.Region->vector_bytes;
+         });
+}
+
+/// The share of a step's time on the core that fused loops save once it is
+/// packed.
+static double savedByPackedLoops(const Problem &P) {
+  const stencilc_packing *Packing = P.Inst.Region->packing;
+  return Packing && !Packing->is_fused
+             ? std::min(0.5, savedByFusion(P.Inst, Packing->step,
+                                           P.Space.extent(P.Space.axes() - 1)) /
+                                 std::max(P.Work.CoreSeconds, 1e-9))
+             : 0;
 }
 
 Features runFeatures(const Problem &P, const Request &Asked) {
@@ -38,7 +59,9 @@ Features runFeatures(const Problem &P, const Request &Asked) {
       std::log2(std::max(1.0, std::round(W.Sweeps))),
       // How far a row falls short of 32 points.
       std::max(0.0, std::log2(32.0 /
-                              std::max(1LL, P.Space.extent(Region.axes - 1))))};
+                              std::max(1LL, P.Space.extent(Region.axes - 1)))),
+      P.Space.InterleavedBytes ? 1.0 : 0.0,
+      hasUnalignedRows(P.Inst) ? 1.0 : 0.0, savedByPackedLoops(P)};
 }
 
 Features configurationFeatures(const Problem &P, const Candidate &C,

@@ -9,9 +9,9 @@
 namespace stencilc::runtime {
 
 using Features = std::vector<double>;
-constexpr size_t RunFeatureCount = 13, ConfigurationFeatureCount = 9;
+constexpr size_t RunFeatureCount = 16, ConfigurationFeatureCount = 9;
 /// Files may lack the run's features after these, which are 0 for one sweep of
-/// long rows.
+/// long, aligned rows that are not interleaved.
 constexpr size_t LeastRunFeatures = 11;
 
 /// The kernel's properties and the execution's, with sizes relative to this

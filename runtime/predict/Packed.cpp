@@ -83,10 +83,13 @@ PackedCost costOfInterleaved(const Problem &P, const Configuration &C) {
   const double OfSlab = std::min(
       OfBlock, Shift / Slab + (Inner == 2 ? 1 / Band : 0) +
                    OfBlock * overflowOf(Live, cacheFor(P.Target, C) / 2));
+  // The rim of a slab comes from another core, which may be as slow as memory.
+  const double FromAfar =
+      std::max(OfSlab * overflowOf(Cost.Bytes, P.Target.LastCache / 2),
+               C.Threads > 1 ? std::min(1.0, Shift / Slab) : 0);
   Cost.Moving = W.Points * Ring * (1 + W.WrittenBytes / W.Bytes) *
                 (OfBlock / LastCacheRate / std::min(C.Threads, P.Target.Cores) +
-                 OfSlab * overflowOf(Cost.Bytes, P.Target.LastCache / 2) /
-                     memoryRate(P.Target, C.Threads)) /
+                 FromAfar / memoryRate(P.Target, C.Threads)) /
                 2;
   return Cost;
 }
@@ -101,17 +104,15 @@ PackedCost costOfTiles(const Problem &P, const Configuration &C) {
   double Seconds = W.CoreSeconds * shareOfWork(P);
   if (!P.Inst.Region->packing->is_fused) {
     Seconds = 0;
-    double Saved = 0;
     for (const stencilc_variant &Each :
          std::span(Step.variants, Step.variant_count))
-      if (Each.stage_count > 1)
-        Saved +=
-            savedByFusion(P.Inst, Step, Each,
-                          std::min(C.Tile[1 + Inner], P.Space.extent(Inner)));
-      else if (Each.reductions == STENCILC_NO_REDUCTIONS)
+      if (Each.stage_count == 1 && Each.reductions == STENCILC_NO_REDUCTIONS)
         Seconds += pointsIn(P.Inst, Each.first_stage, 0) *
                    secondsPerPoint(P.Inst, Each.first_stage, &Each);
-    Seconds -= std::min(Saved, Seconds / 2);
+    Seconds -= std::min(
+        savedByFusion(P.Inst, Step,
+                      std::min(C.Tile[1 + Inner], P.Space.extent(Inner))),
+        Seconds / 2);
   }
   PackedCost Cost{WhenAligned * Seconds + W.Rows * RowSeconds,
                   1 / stepsOfPass(P, C), 0, C.Threads * W.Bytes};

@@ -18,8 +18,8 @@ double secondsPerPoint(const Instance &Inst, int Stage,
          (S.parallel_axes || Cost.rows > 1 ? 1 : ChainedCycles);
 }
 
-double savedByFusion(const Instance &Inst, const stencilc_region &Step,
-                     const stencilc_variant &Loop, Int Columns) {
+static double savedByLoop(const Instance &Inst, const stencilc_region &Step,
+                          const stencilc_variant &Loop, Int Columns) {
   if (!suitsFusion(Inst, Loop, Columns))
     return 0;
   constexpr double PeeledVectors = 3;
@@ -37,6 +37,16 @@ double savedByFusion(const Instance &Inst, const stencilc_region &Step,
   return pointsIn(Inst, First, 0) *
          std::max(0.0,
                   Alone * (1 - Peeled) - secondsPerPoint(Inst, First, &Loop));
+}
+
+double savedByFusion(const Instance &Inst, const stencilc_region &Step,
+                     Int Columns) {
+  double Saved = 0;
+  for (const stencilc_variant &Each :
+       std::span(Step.variants, Step.variant_count))
+    if (Each.stage_count > 1)
+      Saved += savedByLoop(Inst, Step, Each, Columns);
+  return Saved;
 }
 
 Workload measureWorkload(const Instance &Inst, Int Steps) {
@@ -74,8 +84,8 @@ Workload measureWorkload(const Instance &Inst, Int Steps) {
   double Saved = 0;
   for (const stencilc_variant *Loop : Inst.Kernels.Loops)
     if (alignedColumnOf(Inst, *Loop))
-      Saved += savedByFusion(Inst, Region, *Loop,
-                             Inst.Space.extent(Region.axes - 1));
+      Saved +=
+          savedByLoop(Inst, Region, *Loop, Inst.Space.extent(Region.axes - 1));
   W.FusedSeconds = W.CoreSeconds - std::min(Saved, W.CoreSeconds / 2);
   return W;
 }

@@ -24,10 +24,10 @@ struct Workload {
 double secondsPerPoint(const Instance &Inst, int Stage,
                        const stencilc_variant *Variant);
 
-/// What a fused loop of the region, or of its packed step, saves in a step on
-/// one core, where rows have so many points.
+/// What the fused loops of the region's packed step save in a step on one core,
+/// where rows have so many points. That step must have the region's stages.
 double savedByFusion(const Instance &Inst, const stencilc_region &Step,
-                     const stencilc_variant &Loop, Int Columns);
+                     Int Columns);
 
 Workload measureWorkload(const Instance &Inst, Int Steps);
 

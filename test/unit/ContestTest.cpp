@@ -72,11 +72,12 @@ TEST(Contest, AFasterRuntimeKeepsItsLead) {
   }
 }
 
-TEST(Contest, ASampleOfPackedStepsIsAWholePass) {
+TEST(Contest, ASampleOfPackedStepsIsLongEnoughToRepayTheCopies) {
   const Turn Sample = {.Steps = 2, .IsSample = true};
   const BatchTraits Packed = {.Tiled = true, .Pass = 256};
   EXPECT_EQ(stepsOfTurn(Sample, 5000, Packed), 256);
-  EXPECT_EQ(stepsOfTurn(Sample, 600, Packed), 600);
+  EXPECT_EQ(stepsOfTurn(Sample, 600, Packed), 128);
+  EXPECT_EQ(stepsOfTurn(Sample, 300, Packed), 300);
 }
 
 TEST(Contest, AShortRunHasNoProbeUnlessItIsFarSlowerThanPredicted) {
