@@ -117,9 +117,13 @@ static void describeVariants(const Plan &P, int Number, Descriptor &D) {
   const Stage &S = R.Stages[Number];
   const auto Add = [&](stencilc_reduction_order Order, const KernelShape &Shape,
                        bool KeepsDivisions) {
-    D.Variants.push_back(
-        {nullptr, Number, 1, nullptr, Order, KeepsDivisions, layoutOf(R, S),
-         costOfShape(Shape, Order != STENCILC_NO_REDUCTIONS), 0, 0, nullptr});
+    stencilc_variant &Variant = D.Variants.emplace_back();
+    Variant.first_stage = Number;
+    Variant.stage_count = 1;
+    Variant.reductions = Order;
+    Variant.keeps_divisions = KeepsDivisions;
+    Variant.layout = layoutOf(R, S);
+    Variant.cost = costOfShape(Shape, Order != STENCILC_NO_REDUCTIONS);
     D.VariantShapes.push_back(Shape);
   };
   const KernelShape &Shape = P.Analyses->Shapes[Number];

@@ -245,7 +245,13 @@ static bool mayOverrun(const Region &R, const Stage &S,
   const auto IsHarmless = [](Expr N) {
     if (N->Kind == Op::Call)
       return vectorFormOf(N->Callee) == VectorCall::Quiet;
-    return N->Kind != Op::Lookup && N->Kind != Op::Indirect &&
+    const bool MayOverflow =
+        !isReal(N->ValueType) && isSigned(N->ValueType) &&
+        N->Variation & WithMemory &&
+        (N->Kind == Op::Add || N->Kind == Op::Subtract ||
+         N->Kind == Op::Multiply || N->Kind == Op::Negate ||
+         N->Kind == Op::ShiftLeft);
+    return !MayOverflow && N->Kind != Op::Lookup && N->Kind != Op::Indirect &&
            N->Kind != Op::Remainder &&
            (N->Kind != Op::Divide || isReal(N->ValueType));
   };

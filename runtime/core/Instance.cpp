@@ -148,15 +148,15 @@ static void bindArrays(Instance &Inst) {
 }
 
 /// Whether rows ascend in memory, and lie further apart than kernels overrun
-/// them.
+/// them. That is two vectors, whose lanes have at least four bytes.
 static bool hasRoomToOverrun(const Instance &Inst) {
+  const Int Overrun = 2LL * Inst.Region->vector_bytes / 4;
   const int Inner = Inst.Region->axes - 1;
   for (int Buffer = 0; Buffer < Inst.Region->buffer_count; ++Buffer)
     for (int Axis = 0; Axis < Inner; ++Axis)
       if (const stencilc_buffer &B = Inst.buffers()[Buffer];
           B.axes == (2U << Inner) - 1 && !B.table_axes &&
-          Inst.Arrays[Buffer].stride[Axis] <
-              Inst.Region->vector_bytes / 2LL * B.element_size)
+          Inst.Arrays[Buffer].stride[Axis] < Overrun * B.element_size)
         return false;
   return true;
 }

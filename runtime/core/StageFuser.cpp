@@ -102,7 +102,8 @@ void StageFuser::add(Int Step, int Stage, const Box &Points) {
   Count = Place + 1;
 }
 
-/// It keeps clear of the stages that lie between those of the loop.
+/// The aligned vectors that all the loop's sweeps have, without the points of
+/// any edge or list that lies between them.
 Box StageFuser::findCore() const {
   const stencilc_variant &Variant = *Current->Variant;
   if (Count < Variant.stage_count)

@@ -117,8 +117,13 @@ void GroupRunner::run(const chain::Group &G, Kernel Compute,
 
 Int computeChained(const Instance &Inst, const stencilc_block &Block,
                    const Configuration &C, const SweepShape &Swept,
-                   Range Steps) try {
-  std::vector<StageFuser> Fusers = makeFusers(Inst, Block, C.Threads);
+                   Range Steps) {
+  std::vector<StageFuser> Fusers;
+  try {
+    Fusers = makeFusers(Inst, Block, C.Threads);
+  } catch (const std::bad_alloc &) {
+    return 0;
+  }
   const auto Run = [&](GroupRunner &Runner, const chain::Group &G, Int First) {
     if (const auto [Step, Stage] = G.Links[0]; G.Links.size() == 1)
       return sweepStage(Inst, Block, Swept, First + Step, Stage,
@@ -132,8 +137,6 @@ Int computeChained(const Instance &Inst, const stencilc_block &Block,
         Fusers);
   };
   return forEachGroup(Inst, C, Steps, chain::Reducing::No, Run);
-} catch (const std::bad_alloc &) {
-  return 0;
 }
 
 Int runChained(const Instance &Inst, const Configuration &C, Range Steps,

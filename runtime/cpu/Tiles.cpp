@@ -60,7 +60,13 @@ static void update(const Instance &Inst, const stencilc_block &Block, Int Step,
 Int computeTiled(const Instance &Inst, const stencilc_block &Block,
                  const Configuration &C, Range Steps,
                  tiling::ThreadTimes &Times, Int Elapsed) {
-  return runTiled({Inst, Block, C, Steps, Elapsed, false, &Times, false, true},
+  return runTiled({.Inst = Inst,
+                   .Block = Block,
+                   .Setting = C,
+                   .Steps = Steps,
+                   .Elapsed = Elapsed,
+                   .Times = &Times,
+                   .OnlyUpdates = true},
                   [](const auto &...Arguments) { update(Arguments...); });
 }
 

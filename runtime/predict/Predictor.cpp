@@ -70,11 +70,15 @@ public:
     const Candidate &Start = Starts[Place];
     const Regression &Fit = Fits.of(modelNameOf(Start.Setting)).Configuration;
     std::vector<Candidate> All = variantsOf(P, Asked, Start);
+    dropUnshared(All);
     dropOversized(All);
+    // The least of many predictions is likely to be too low.
+    constexpr double Margin = 1.03;
     for (Candidate &C : All)
-      C.StepSeconds *= std::exp2(
-          Trust *
-          Fit(configurationInputs(OfRun, configurationFeatures(P, C, Start))));
+      C.StepSeconds *=
+          (C.Setting == Start.Setting ? 1 : Margin) *
+          std::exp2(Trust * Fit(configurationInputs(
+                                OfRun, configurationFeatures(P, C, Start))));
     std::ranges::stable_sort(All, {}, &Candidate::StepSeconds);
     const double Scale = Seconds[Place] / All[0].StepSeconds;
     for (Candidate &C : All)
@@ -111,6 +115,22 @@ public:
   }
 
 private:
+  /// A tile that is widened to most of its axis leaves the other threads too
+  /// little, which the regression does not always learn.
+  void dropUnshared(std::vector<Candidate> &All) const {
+    constexpr double MostOfAxis = 0.6;
+    const Configuration First = All[0].Setting;
+    if (First.sweeps() || First.Strategy->Packs)
+      return;
+    const int Lead = leadingAxis(P.Space, First);
+    const double Widest = std::max<double>(First.Tile[1 + Lead],
+                                           MostOfAxis * P.Space.extent(Lead));
+    std::erase_if(All, [&](const Candidate &C) {
+      return C.Setting.Threads > C.Setting.GroupSize &&
+             C.Setting.Tile[1 + Lead] > Widest;
+    });
+  }
+
   /// A three-dimensional tile that outgrows its threads' part of the last cache
   /// gains little on a quiet machine, and loses much on a busy one.
   void dropOversized(std::vector<Candidate> &All) const {
@@ -127,12 +147,7 @@ private:
   /// The time of a step at the best of the strategy that `Start` has.
   double correctedBest(const Candidate &Start) const {
     const Regression &Fit = Fits.of(modelNameOf(Start.Setting)).Best;
-    // A ring of planes lives in the last cache, and loses most when other
-    // programs fill that.
-    const bool IsRing = Start.Setting.Strategy->Packs &&
-                        P.Space.InterleavedBytes && P.Space.axes() == 3;
-    constexpr double RingMargin = 1.2;
-    return Start.StepSeconds * (IsRing ? RingMargin : 1) *
+    return Start.StepSeconds *
            std::exp2(Level + Trust * Fit(strategyInputs(
                                          OfRun, Start.StepSeconds / Least)));
   }

@@ -42,7 +42,8 @@ ValuePlacer::pendingUnder(const std::vector<Expr> &Roots) const {
   return nodesOf(Roots, [&](Expr E) { return isPlaced(E); });
 }
 
-/// That includes a number of lanes, which a shuffle needs as a constant of C.
+/// Arithmetic on `lanes` counts too. A shuffle needs it as a constant
+/// expression, so it must not get a variable.
 static bool isConstant(Expr E) {
   return E->Kind == Op::Integer || E->Kind == Op::Real ||
          E->Kind == Op::Symbol ||
