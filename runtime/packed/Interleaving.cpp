@@ -32,8 +32,9 @@ Range Interleaving::ownedBy(Int Lane) const {
 /// Transposes a square of elements whose rows are 16 bytes long, which every
 /// processor has registers for.
 template <Int Size>
-static void transposeSquare(const std::array<char *, 16 / Size> &To,
-                            const std::array<char *, 16 / Size> &From) {
+[[gnu::always_inline]] static inline void
+transposeSquare(const std::array<char *, 16 / Size> &To,
+                const std::array<char *, 16 / Size> &From) {
   constexpr int Side = 16 / Size;
   using Element = std::conditional_t<Size == 8, uint64_t, uint32_t>;
   using Vector [[gnu::vector_size(16)]] = Element;

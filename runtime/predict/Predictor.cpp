@@ -97,13 +97,14 @@ public:
     if (!Best)
       return Best;
     // Their regression is fitted beside other tilings. Without it they share
-    // the rival's error, and need a margin over a tiling that was measured.
+    // the rival's error. Their sizes have none, so they need a margin over a
+    // tiling.
     constexpr double Margin = 1.1;
     if (Starts.size() > 1 && !Fits.of(ChainedName).Best.Weights.empty())
       Best->StepSeconds = correctedBest(*Best);
     else
-      Best->StepSeconds *=
-          (Rival ? Margin : 1) * Seconds[Rival] / Starts[Rival].StepSeconds;
+      Best->StepSeconds *= Seconds[Rival] / Starts[Rival].StepSeconds;
+    Best->StepSeconds *= Rival ? Margin : 1;
     // Their model has no tile graph, and so misses much of a large team's
     // waits.
     constexpr double Waits = 0.25;
