@@ -60,7 +60,8 @@ std::vector<Candidate> analyticCandidates(const Problem &P,
                                           const Request &Asked) {
   std::vector<Candidate> All;
   for (const Strategy *Subject : tiling::strategies()) {
-    if (!canRun(P.Inst, *Subject) || (Subject->Packs && !Asked.MayPack) ||
+    if (!canRun(P.Inst, *Subject) ||
+        (Subject->Packs && (!Asked.MayPack || isEmpty(P.Space.Hull))) ||
         (Subject->tilesTime() && Subject != Asked.Forced &&
          (P.Steps < 2 || missingHardware(*Subject, P.Target))))
       continue;
