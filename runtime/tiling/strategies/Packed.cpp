@@ -102,10 +102,10 @@ static void sizeTilesOfPlane(const SizeRequest &Request, Configuration &C) {
     C.Tile[2] = Columns =
         evenShare(Columns, Longest / 2, IsWide ? 2 * C.Threads : 1);
   const double Row = P.BytesPerPoint * Columns;
-  C.Wavefront[0] = roundUp(
-      Request.Scale.Depth *
-          roundDown(std::clamp(P.Target.SecondCache / 2.5 / Row, 4.0, 16.0), 4),
-      2);
+  constexpr Int UsualDepth = 16;
+  const Int Deepest = roundDown(P.Target.SecondCache / 2.5 / Row, 4);
+  C.Wavefront[0] = std::min(
+      Deepest, roundUp(Request.Scale.Depth * std::min(Deepest, UsualDepth), 2));
   const Int Height = std::clamp<Int>(
       Request.Scale.Width * cacheFor(P.Target, C) / 2 / Row / Slope,
       FewestSteps, MostSteps);
