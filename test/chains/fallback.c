@@ -3,7 +3,7 @@
 // RUN: %same-as-plain --exact --expect=any %s -- 200 2 0 | FileCheck %s --check-prefix=WHOLE
 // RUN: %same-as-plain --exact --expect=any %s -- 200 2 1 | FileCheck %s --check-prefix=PARTS
 // WHOLE-NOT: strategy=original
-// PARTS-COUNT-4: strategy={{sweep|rect|.*diamond}}
+// PARTS-COUNT-4: strategy={{sweep|rect|.*diamond|packed}}
 #include "probe.h"
 
 static int n, has_neighbour;

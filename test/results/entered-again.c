@@ -63,10 +63,10 @@ int main(void) {
   double *u[N], *v[N];
   rows_of(filled(N * N), N, u), rows_of(filled(N * N), N, v);
   // The same tables come back with a row that is shared, and then without it.
-  // CHECK:      entered-again.c:26 strategy={{sweep|rect|.*diamond}}
+  // CHECK:      entered-again.c:26 strategy={{sweep|rect|.*diamond|packed}}
   // CHECK-NEXT: entered-again.c:26 strategy=original {{.*}} reason=overlap
   // CHECK-NEXT: entered-again.c:26 strategy=original {{.*}} reason=overlap
-  // CHECK-NEXT: entered-again.c:26 strategy={{sweep|rect|.*diamond}}
+  // CHECK-NEXT: entered-again.c:26 strategy={{sweep|rect|.*diamond|packed}}
   double *own = v[N - 2];
   for (int pass = 0; pass < 4; pass++) {
     v[N - 2] = pass == 1 || pass == 2 ? u[N - 2] : own;
@@ -75,7 +75,7 @@ int main(void) {
   }
 
   // A row may lie in a gap between the equally spaced rows of another table.
-  // CHECK-NEXT: entered-again.c:26 strategy={{sweep|rect|.*diamond}}
+  // CHECK-NEXT: entered-again.c:26 strategy={{sweep|rect|.*diamond|packed}}
   // CHECK-NEXT: entered-again.c:26 strategy=original {{.*}} reason=overlap
   rows_of(filled(3 * N * N), 3 * N, u);
   for (int distance = N; distance > 0; distance -= N - 1) {
@@ -85,7 +85,7 @@ int main(void) {
   }
 
   // The end of a table goes away, and a mask keeps the loop from it.
-  // CHECK-NEXT: entered-again.c:17 strategy={{sweep|rect|.*diamond}}
+  // CHECK-NEXT: entered-again.c:17 strategy={{sweep|rect|.*diamond|packed}}
   // CHECK-NEXT: entered-again.c:17 strategy=original {{.*}} reason=index-range
   char *pages = mmap(NULL, 2 * PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   double **w = rows_of(filled(N * N), N, (double **)(pages + PAGE) - N / 2);

@@ -3,7 +3,7 @@
 // RUN: env STENCILC_LOG=1 %t 2> %t.log | FileCheck %s
 // RUN: FileCheck %s --check-prefix=LOG < %t.log
 // CHECK: species 5 to 7: 24080 24.08 0.02408
-// LOG: strategy={{sweep|rect|.*diamond}} {{.*}}not-skipped=needs-relaxed
+// LOG: strategy={{sweep|rect|.*diamond|packed}} {{.*}}not-skipped=needs-relaxed
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>

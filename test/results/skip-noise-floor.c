@@ -3,7 +3,7 @@
 // RUN: env STENCILC_LOG=1 %t 2> %t.log | FileCheck %s
 // RUN: FileCheck %s --check-prefix=LOG < %t.log
 // CHECK: background 1e+04 to 1e+04
-// LOG: strategy={{sweep|rect|.*diamond}} {{.*}}not-skipped=needs-relaxed
+// LOG: strategy={{sweep|rect|.*diamond|packed}} {{.*}}not-skipped=needs-relaxed
 
 // Fast math does not allow the noise. Only `relaxed` does, as the report says.
 // RUN: stencil-cc -Ofast %s -o %t -lm && %t | FileCheck %s

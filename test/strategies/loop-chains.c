@@ -4,8 +4,9 @@
 // RUN: env STENCILC_TILE=3,2,16 %same-as-plain --strategy=rect --threads=1,3 %s -- 150 70 8 -- 23 31 4
 // CHECK-COUNT-3: strategy=rect
 
-// They are chosen unasked for a grid beyond the cache.
-// RUN: %same-as-plain --no-fast-forward --threads=2 %s -- 1500 1500 3 | FileCheck %s
+// They are chosen unasked for a grid beyond the cache, where no other tiling applies.
+// RUN: %same-as-plain --no-fast-forward --threads=2 %s -- 1500 1500 3 | FileCheck %s --check-prefix=UNASKED
+// UNASKED-COUNT-2: strategy=rect
 #include "probe.h"
 
 #include <math.h>

@@ -7,8 +7,8 @@
 // CODE: .time_loop = stencilc_r0_time_loop
 
 // RUN: stencil-cc -O2 %probe %s -o %t
-// RUN: env STENCILC_LOG=1 OMP_NUM_THREADS=1 %t 200 500 1 2>&1 | FileCheck %s --check-prefix=LONG
-// LONG: steps=500 {{.*}} probes={{[0-9]+$}}
+// RUN: env STENCILC_LOG=1 OMP_NUM_THREADS=1 %t 200 3000 1 2>&1 | FileCheck %s --check-prefix=LONG
+// LONG: steps=3000 {{.*}} probes={{[0-9]+$}}
 // RUN: env STENCILC_LOG=1 OMP_NUM_THREADS=1 %t 200 1 60 2>&1 | FileCheck %s --check-prefix=SHORT
 // SHORT: stencilc: probe region={{.*}}probes.c:[[#]] probes=1 seconds=
 // RUN: env STENCILC_LOG=1 STENCILC_PROBE=0 %t 200 500 1 2>&1 | not grep probes=
