@@ -2,6 +2,7 @@
 
 #include "kernel/Effects.h"
 #include "kernel/passes/DelayedStores.h"
+#include "kernel/passes/VectorMacros.h"
 
 #include <algorithm>
 
@@ -49,11 +50,7 @@ public:
 private:
   /// The aligned vectors start after the first vector and before the last.
   Block bounds() const {
-    Expr Store =
-        substitution({{Row.Counter, Row.Begin}})(Work.Assignments[0].Target);
-    Expr Ahead =
-        intrinsic("STENCILC_TO_ALIGNED",
-                  {add(Store->Operands[0], Store->Operands[1]), lanes()}, Long);
+    Expr Ahead = toAligned(Row);
     Expr Room = subtract(add(subtract(Row.End, lanes()), -1), First);
     return {Let{First, add(Row.Begin, Ahead)},
             Let{Last, add(First, binary(ir::Op::BitAnd, Room,

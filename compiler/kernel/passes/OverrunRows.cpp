@@ -1,5 +1,7 @@
 #include "kernel/passes/OverrunRows.h"
 
+#include "kernel/passes/VectorMacros.h"
+
 namespace stencilc::kernel {
 
 static Block overrun(For Row) {
@@ -8,11 +10,7 @@ static Block overrun(For Row) {
   Expr First = variable("first", Long), Last = variable("last", Long);
   Expr OfLast = variable("of_last", Int);
   Point &Work = *Row.Body[0].as<Point>();
-  Expr Store =
-      substitution({{Row.Counter, Row.Begin}})(Work.Assignments[0].Target);
-  Expr Ahead =
-      intrinsic("STENCILC_TO_ALIGNED",
-                {add(Store->Operands[0], Store->Operands[1]), lanes()}, Long);
+  Expr Ahead = toAligned(Row);
   const auto LanesBelow = [](Expr Count) {
     return intrinsic("STENCILC_LANES_BELOW", {Count}, Int);
   };

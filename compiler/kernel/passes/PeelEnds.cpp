@@ -2,6 +2,7 @@
 
 #include "kernel/Effects.h"
 #include "kernel/passes/DelayedStores.h"
+#include "kernel/passes/VectorMacros.h"
 
 namespace stencilc::kernel {
 
@@ -9,11 +10,7 @@ static Block peelRow(const For &Row) {
   const Point &Work = *Row.Body[0].as<Point>();
   Expr First = variable("first", Long), Last = variable("last", Long);
   Expr End = variable("end", Int), Counter = variable("x", Long);
-  Expr Store =
-      substitution({{Row.Counter, Row.Begin}})(Work.Assignments[0].Target);
-  Expr Ahead =
-      intrinsic("STENCILC_TO_ALIGNED",
-                {add(Store->Operands[0], Store->Operands[1]), lanes()}, Long);
+  Expr Ahead = toAligned(Row);
   Block Result = {
       Let{First,
           add(Row.Begin, binary(ir::Op::BitAnd, Ahead, add(lanes(), -1)))},

@@ -2,7 +2,7 @@
 #ifndef STENCILC_KERNEL_PASSES_VECTORMACROS_H
 #define STENCILC_KERNEL_PASSES_VECTORMACROS_H
 
-#include "kernel/Expr.h"
+#include "kernel/Stmt.h"
 
 namespace stencilc::kernel {
 
@@ -30,6 +30,16 @@ inline Expr hidden(Expr Mask) {
 /// must not fuse it with one.
 inline Expr unfused(Expr Product) {
   return intrinsic("STENCILC_OPAQUE", {Product}, Product->ValueType);
+}
+
+/// The elements, from 1 to `lanes`, from a row's first store to the next
+/// aligned vector.
+inline Expr toAligned(const For &Row) {
+  Expr Store = substitution({{Row.Counter, Row.Begin}})(
+      Row.Body[0].as<Point>()->Assignments[0].Target);
+  return intrinsic("STENCILC_TO_ALIGNED",
+                   {add(Store->Operands[0], Store->Operands[1]), lanes()},
+                   Long);
 }
 
 } // namespace stencilc::kernel
