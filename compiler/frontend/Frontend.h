@@ -118,6 +118,9 @@ struct MarkedLoop {
   std::optional<ir::RejectReason> Refused{};
   /// Set if it is divided into chains: why it could not be one region.
   std::optional<ir::RejectReason> Split{};
+  /// What else keeps it from being one region, besides `Refused` or `Split`, in
+  /// the order of the source. None is a consequence of another.
+  std::vector<ir::RejectReason> FurtherObstacles{};
   enum class Form {
     Loop,
     Callee, ///< One of `Request::Callees`. Only its chains have regions.
