@@ -2,6 +2,8 @@
 // their own. Any other call is kept, for the evaluator to inline.
 #include "frontend/ast/Lowering.h"
 
+#include "frontend/ast/ClangVersion.h"
+
 #include "clang/AST/DeclTemplate.h"
 #include "clang/Basic/SourceManager.h"
 #include "llvm/ADT/StringExtras.h"
@@ -379,7 +381,7 @@ Node *Lowering::standardCall(const CallExpr &E, const FunctionDecl &F,
   // Both C++ libraries start a vector with its first and its past-the-end
   // pointer.
   const QualType Class =
-      Context.getRecordType(llvm::cast<CXXMethodDecl>(F).getParent());
+      recordType(*llvm::cast<CXXMethodDecl>(F).getParent());
   if (!isStandard(Class, "vector") ||
       layoutOf(Class)->Size != int64_t{3} * ir::sizeOf(Pointer))
     return nullptr;

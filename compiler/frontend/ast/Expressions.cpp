@@ -1,6 +1,8 @@
 // Lowering expressions: operators, casts, literals and lvalues.
 #include "frontend/ast/Lowering.h"
 
+#include "frontend/ast/ClangVersion.h"
+
 #include "clang/AST/ExprConcepts.h"
 #include "clang/AST/RecordLayout.h"
 #include "clang/Basic/SourceManager.h"
@@ -111,7 +113,7 @@ Node *Lowering::field(Node *Object, const FieldDecl &Field) {
     return opaque("extension", *Why);
   if (const auto Why = unmodelledAttribute(*Field.getParent()))
     return opaque("extension", *Why);
-  noteType(Context.getRecordType(Field.getParent()));
+  noteType(recordType(*Field.getParent()));
   Node *Address =
       binary(ir::Op::Add, Object, constant(Context.getFieldOffset(&Field) / 8));
   if (!Field.getType()->isArrayType())
@@ -273,8 +275,8 @@ Node *Lowering::convert(Node *Value, QualType To) {
   const auto Type = scalarType(To);
   if (!Type)
     return unmodelledType(To);
-  if (const auto *Enum = To->getAs<EnumType>())
-    To = Enum->getDecl()->getIntegerType();
+  if (const auto *Enum = dyn_cast_or_null<EnumDecl>(To->getAsTagDecl()))
+    To = Enum->getIntegerType();
   if (To->isBooleanType())
     Value = truth(Value);
   if (Value->Type == *Type)

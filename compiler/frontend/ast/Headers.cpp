@@ -4,7 +4,6 @@
 #include "clang/Lex/Preprocessor.h"
 #include "clang/Lex/PreprocessorOptions.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/ADT/StringSet.h"
 #include "llvm/Support/Path.h"
 
 using namespace clang;
@@ -31,7 +30,7 @@ std::string standInFor(const char *Name) {
 }
 
 bool isStandardPath(StringRef Path) {
-  static const llvm::StringSet<> Stems(llvm::split(
+  const auto Stems = llvm::split(
       "aio alloca assert byteswap complex ctype dirent dlfcn endian err errno "
       "error execinfo fcntl features fenv float fnmatch getopt glob grp iconv "
       "inttypes langinfo libgen libintl limits locale malloc math memory mpi "
@@ -39,14 +38,14 @@ bool isStandardPath(StringRef Path) {
       "semaphore setjmp signal spawn stdc-predef stdint stdio stdlib string "
       "strings syslog termios tgmath threads time uchar unistd utime values "
       "wchar wctype",
-      ' '));
+      ' ');
   const StringRef Folder =
       llvm::sys::path::filename(llvm::sys::path::parent_path(Path));
-  return Path.starts_with(STENCILC_CLANG_RESOURCES) ||
+  return Path.starts_with(clangResources()) ||
          Path.contains("/include/c++/") || Folder == "stencilc" ||
          Folder == "sys" || Folder == "bits" || Folder == "linux" ||
          Folder == "netinet" || Folder == "arpa" ||
-         (Folder == "include" && Stems.contains(llvm::sys::path::stem(Path))) ||
+         (Folder == "include" && llvm::is_contained(Stems, llvm::sys::path::stem(Path))) ||
          llvm::sys::path::filename(Path) == "mpi.h";
 }
 
@@ -105,6 +104,13 @@ private:
 };
 
 } // namespace
+
+const char *clangResources() {
+  // A package manager may shorten this path in the binary when it installs it,
+  // so the compiler must not take its length to be known.
+  static const char *const volatile Folder = STENCILC_CLANG_RESOURCES;
+  return Folder;
+}
 
 bool isInStandardHeader(const SourceManager &SM, SourceLocation At) {
   for (At = SM.getExpansionLoc(At); At.isValid() && SM.isInSystemHeader(At);

@@ -15,6 +15,9 @@ class PreprocessorOptions;
 
 namespace stencilc::frontend {
 
+/// The folder that holds Clang's built-in headers, under `include`.
+const char *clangResources();
+
 /// Whether `At` is in a header of C, C++, POSIX, OpenMP, MPI or the compiler,
 /// or in one that those include. These mean the same under every compiler,
 /// whatever they test. Any other system header may not.

@@ -4,6 +4,8 @@
 //   scheme->step(u, v)   =>   (*(*(void ***)scheme)[2])(scheme, u, v)
 #include "frontend/ast/Lowering.h"
 
+#include "frontend/ast/ClangVersion.h"
+
 #include "frontend/ast/Targets.h"
 
 #include "clang/AST/VTableBuilder.h"
@@ -42,7 +44,7 @@ Node *Lowering::virtualFunction(const CXXMethodDecl &Method, Node *Object) {
   auto *Tables = dyn_cast<ItaniumVTableContext>(Context.getVTableContext());
   if (!Tables || Tables->isRelativeLayout() || isa<CXXDestructorDecl>(Method))
     return opaque("opaque-call", "this virtual call is not modelled");
-  noteType(Context.getRecordType(Method.getParent()));
+  noteType(recordType(*Method.getParent()));
   const int64_t Slot = Tables->getMethodVTableIndex(Method.getCanonicalDecl());
   return make(Form::Load, Pointer,
               {binary(ir::Op::Add, make(Form::Load, Pointer, {Object}),

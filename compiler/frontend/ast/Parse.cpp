@@ -1,5 +1,7 @@
 #include "frontend/ast/Parse.h"
 
+#include "frontend/ast/ClangVersion.h"
+#include "frontend/ast/Headers.h"
 #include "frontend/ast/Lowering.h"
 #include "frontend/ast/Macros.h"
 #include "frontend/ast/Templates.h"
@@ -7,12 +9,8 @@
 #include "clang/AST/ASTConsumer.h"
 #include "clang/AST/Attr.h"
 #include "clang/AST/StmtCXX.h"
-#include "clang/Frontend/CompilerInstance.h"
 #include "clang/Frontend/FrontendAction.h"
-#include "clang/Frontend/TextDiagnosticPrinter.h"
-#include "clang/Frontend/Utils.h"
 #include "clang/Lex/Lexer.h"
-#include "llvm/Support/VirtualFileSystem.h"
 
 using namespace clang;
 
@@ -40,7 +38,7 @@ private:
 
 std::vector<std::string> commandFor(const Source &From) {
   std::vector<std::string> Words = {"clang", "-fsyntax-only", "-resource-dir",
-                                    STENCILC_CLANG_RESOURCES};
+                                    clangResources()};
   llvm::append_range(Words, From.Flags);
   // GCC accepts the old C that Clang rejects under these warnings.
   Words.insert(Words.end(),
@@ -117,9 +115,10 @@ struct ClangAst {
     // Clang's driver reports an error for flags that only GCC knows, which is
     // ignored.
     Options.RecoverOnError = true;
-    Options.Diags = CompilerInstance::createDiagnostics(
-        new DiagnosticOptions, new IgnoringDiagConsumer);
-    std::shared_ptr Invocation = createInvocation(Arguments, Options);
+    Options.Diags = new DiagnosticsEngine(
+        new DiagnosticIDs, asArgument(Compiler.getDiagnosticOpts()),
+        new IgnoringDiagConsumer);
+    const auto Invocation = createInvocation(Arguments, Options);
     if (!Invocation || Invocation->getFrontendOpts().Inputs.size() != 1) {
       Errors << "error: cannot read '" << Path << "' as C or C++\n";
       return;
@@ -129,10 +128,9 @@ struct ClangAst {
       addIdentityMacros(From.Meaning, Invocation->getPreprocessorOpts());
     Invocation->getDiagnosticOpts().ShowColors = Color;
     Errors.enable_colors(Color);
-    Compiler.setInvocation(Invocation);
-    Compiler.createDiagnostics(
-        new TextDiagnosticPrinter(Errors, &Compiler.getDiagnosticOpts()));
-    Compiler.createFileManager(Options.VFS);
+    Options.Diags.reset();
+    Compiler.getInvocation() = *Invocation;
+    connect(Compiler, Options.VFS, Errors);
     Begun =
         Compiler.createTarget() &&
         Parser.BeginSourceFile(Compiler, Compiler.getFrontendOpts().Inputs[0]);

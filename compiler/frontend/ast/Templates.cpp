@@ -1,5 +1,6 @@
 #include "frontend/ast/Templates.h"
 
+#include "frontend/ast/ClangVersion.h"
 #include "ir/Text.h"
 
 #include "clang/AST/ASTLambda.h"
@@ -91,7 +92,7 @@ NamedArguments namedArgumentsOf(const FunctionDecl &F) {
       addOwnArguments(*Outer, Named);
     else if (const auto *Class =
                  dyn_cast<ClassTemplateSpecializationDecl>(Scope))
-      Named.emplace(Class->getName(), F.getASTContext().getRecordType(Class));
+      Named.emplace(Class->getName(), recordType(*Class));
   // The type of an `auto` parameter has no name of its own.
   const FunctionDecl *Pattern = F.getTemplateInstantiationPattern();
   if (Pattern && llvm::none_of(Pattern->parameters(), [](const ParmVarDecl *P) {

@@ -3,6 +3,8 @@
 // user's loop can make it after the tiles have run (see model/Replay.h).
 #include "frontend/ast/Lowering.h"
 
+#include "frontend/ast/ClangVersion.h"
+
 #include "clang/AST/DeclTemplate.h"
 #include "clang/Basic/SourceManager.h"
 #include "llvm/ADT/StringExtras.h"
@@ -127,7 +129,7 @@ Node *Lowering::appendCall(const CXXMemberCallExpr &E) {
   const QualType Element = Class->getTemplateArgs()[0].getAsType();
   const CXXRecordDecl *Allocator =
       Class->getTemplateArgs()[1].getAsType()->getAsCXXRecordDecl();
-  const Layout &Vector = *layoutOf(Context.getRecordType(Class));
+  const Layout &Vector = *layoutOf(recordType(*Class));
   const Expr *Value = E.getArg(0);
   const int64_t Word = ir::sizeOf(Pointer);
   if (!Element->isArithmeticType() || Element->isBooleanType() ||
