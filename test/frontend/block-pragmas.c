@@ -1,5 +1,5 @@
 // A pragma that must open its block stays in front of the call site.
-// RUN: env STENCILC_STRATEGY=sweep %same-as-plain --exact --cc=clang-19 %s -- 300
+// RUN: env STENCILC_STRATEGY=sweep %same-as-plain --exact --cc=clang %s -- 300
 #include "probe.h"
 
 static void bare(int n, double *u) {

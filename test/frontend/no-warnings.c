@@ -1,7 +1,7 @@
 // Kernels that leave some of their names unused compile without warnings.
 // RUN: stencilc --strict %s -o %t.c
 // RUN: cc -Wall -Wextra -Werror -fsyntax-only -I%root/include %t.c
-// RUN: clang-19 -Wall -Wextra -Werror -fsyntax-only -march=native -I%root/include %t.c
+// RUN: clang -Wall -Wextra -Werror -fsyntax-only -march=native -I%root/include %t.c
 
 void smooth(double *u, double *v, int n, int steps) {
 #pragma stencil

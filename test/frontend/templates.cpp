@@ -1,7 +1,7 @@
 // Each instantiation of a template gets its own regions.
 // RUN: %same-as-plain --exact --strict --strategy=diamond --expect=tiled %s | FileCheck %s
 // CHECK-COUNT-12: strategy=diamond
-// RUN: env STENCILC_CXX=clang++-19 stencil-c++ -std=c++17 -Wall -Wextra -Werror -Xstencilc --strict %probe -c %s -o %t.o
+// RUN: env STENCILC_CXX=clang++ stencil-c++ -std=c++17 -Wall -Wextra -Werror -Xstencilc --strict %probe -c %s -o %t.o
 #include "probe.h"
 #include <utility>
 #include <vector>

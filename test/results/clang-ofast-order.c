@@ -1,6 +1,6 @@
 // Clang applies -Ofast where it stands, so a later flag takes part of it back.
-// RUN: env STENCILC_CC=clang-19 stencil-cc -Ofast -fno-finite-math-only -w %s -o %t
-// RUN: clang-19 -Ofast -fno-finite-math-only -w %s -o %t.plain
+// RUN: env STENCILC_CC=clang stencil-cc -Ofast -fno-finite-math-only -w %s -o %t
+// RUN: clang -Ofast -fno-finite-math-only -w %s -o %t.plain
 // RUN: %run-optimized %t | grep -Fx "$(%t.plain)" | FileCheck %s
 // CHECK: 2.991354
 

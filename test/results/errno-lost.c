@@ -1,6 +1,6 @@
 // errno is what the loop's last failing call left, or else what it was before.
 // RUN: %same-as-plain --exact --expect=optimized --threads=1,3 -march=native %s -- 0 0 -- 7 0 -- 150000 0 -- 150000 9 -- 0 190000
-// RUN: %same-as-plain --exact --strategy=diamond --cc=clang-19 -march=native %s -- 0 0 -- 150000 0 -- 150000 9
+// RUN: %same-as-plain --exact --strategy=diamond --cc=clang -march=native %s -- 0 0 -- 150000 0 -- 150000 9
 // RUN: %same-as-plain --exact --strategy=diamond -march=native -DSTENCILC_VECTOR_BYTES=16 %s -- 150000 0
 #include "probe.h"
 #include <errno.h>

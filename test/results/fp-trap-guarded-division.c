@@ -4,7 +4,7 @@
 // RUN: %same-as-plain --exact --strict --strategy=sweep --threads=1 %s -- 3001 0 | FileCheck %s
 // RUN: %same-as-plain --strict --strategy=sweep --threads=1 -mno-avx %s -- 3001 0 | FileCheck %s
 // Clang's own fmax raises a flag for a NaN, which the library's does not.
-// RUN: %same-as-plain --strict --strategy=sweep --threads=1 --cc=clang-19 -O0 -fno-builtin %s -- 3001 0 | FileCheck %s
+// RUN: %same-as-plain --strict --strategy=sweep --threads=1 --cc=clang -O0 -fno-builtin %s -- 3001 0 | FileCheck %s
 // CHECK-COUNT-6: strategy=sweep
 // RUN: stencilc %s -o - -- %probe | FileCheck %s --check-prefix=TEXT
 // TEXT-COUNT-5: STENCILC_VECTORS(lanes)

@@ -3,7 +3,7 @@
 // RUN: stencilc %s -o %t.c -- %probe
 // RUN: not cc -fshort-enums %probe %t.c %runtime -o %t 2>&1 | grep cannot_be_compiled_with_short_enums
 // RUN: not cc -fpack-struct %probe %t.c %runtime -o %t 2>&1 | grep cannot_be_compiled_with_packed_structs
-// RUN: not clang-19 -fpack-struct=4 %probe %t.c %runtime -o %t 2>&1 | grep cannot_be_compiled_with_packed_structs
+// RUN: not clang -fpack-struct=4 %probe %t.c %runtime -o %t 2>&1 | grep cannot_be_compiled_with_packed_structs
 
 // stencil-cc keeps those flags from the kernels.
 // RUN: %same-as-plain --exact --expect=optimized -fshort-enums -fpack-struct %s

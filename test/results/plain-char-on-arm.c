@@ -9,7 +9,7 @@
 // RUN: not cc -funsigned-char -c %t.c %runtime -o %t.o 2>&1 | grep 'saw __CHAR_UNSIGNED__ undefined'
 
 // stencil-cc asks the compiler for its target. This one only says that it is Arm's.
-// RUN: printf '#!/bin/sh\ncase "$*" in *-dM*) exec clang-19 --target=aarch64-linux-gnu "$@";; esac\nexec clang-19 -funsigned-char "$@"\n' > %t.cc
+// RUN: printf '#!/bin/sh\ncase "$*" in *-dM*) exec clang --target=aarch64-linux-gnu "$@";; esac\nexec clang -funsigned-char "$@"\n' > %t.cc
 // RUN: chmod +x %t.cc && sed 's/^#include.*/int printf(const char *, ...);/' %s > %t.c
 // RUN: env STENCILC_CC=%t.cc stencil-cc -O2 %t.c -o %t && %run-optimized %t | FileCheck %s
 

@@ -1,5 +1,5 @@
 // Three steps in registers give the source's bits and flags, in both arrays.
-// RUN: for flags in -O3 -mno-avx512f -march=x86-64 --cc=clang-19; do \
+// RUN: for flags in -O3 -mno-avx512f -march=x86-64 --cc=clang; do \
 // RUN:   for tile in 0,0 5,200 23,1000; do \
 // RUN:     STENCILC_TILE=$tile %same-as-plain --exact --strict --strategy=packed $flags --threads=1,3 %s -- 3001 || exit 1; \
 // RUN:   done; \

@@ -1,7 +1,7 @@
 // Sweeps that share a loop give the source's bits under every tiling, at random
 // sizes and on each width of vectors: fused-loops SHAPE NZ NY NX STEPS
 // RUN: %random-tilings %s 6 5 | FileCheck %s --check-prefix=RAN
-// RUN: %random-tilings %s 6 2 2 -mno-avx512f --cc=clang-19 | FileCheck %s --check-prefix=RAN
+// RUN: %random-tilings %s 6 2 2 -mno-avx512f --cc=clang | FileCheck %s --check-prefix=RAN
 // RUN: %random-tilings %s 6 2 3 -march=x86-64 | FileCheck %s --check-prefix=RAN
 // RAN-COUNT-6: shape {{[0-9]}}: {{.*}} packed{{$}}
 // RUN: stencilc --exact --dump-ir-after=plan %s -o %t.c -- %probe 2>&1 | grep -E '^strategies|fused loop' | FileCheck %s

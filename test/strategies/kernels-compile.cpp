@@ -1,12 +1,12 @@
 // Kernels that follow the user's text compile with both C++ compilers.
 // RUN: stencilc --strict --exact %s -o %t.cpp
-// RUN: for compiler in g++ clang++-19; do \
+// RUN: for compiler in g++ clang++; do \
 // RUN:   $compiler -Wall -Wextra -Wno-comment -Werror -fsyntax-only -I%root/include %t.cpp || exit 1; \
 // RUN: done
 // So do the macros for narrow cells, masks and calls, on every kind of target.
 // RUN: for test in narrow-cells masked-updates vector-library; do \
 // RUN:   stencilc --relaxed %S/$test.c -o %t.c --kernels=%t.kernels.cpp -- %probe && \
-// RUN:   for build in {g++,clang++-19}' '-march={x86-64,haswell,skylake-avx512}; do \
+// RUN:   for build in {g++,clang++}' '-march={x86-64,haswell,skylake-avx512}; do \
 // RUN:     $build -Wall -Wextra -Werror -fsyntax-only -I%root/include %t.kernels.cpp || exit 1; \
 // RUN:   done || exit 1; \
 // RUN: done

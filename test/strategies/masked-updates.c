@@ -5,7 +5,7 @@
 // RUN: done
 // Clang's plain build raises flags that the source does not, so GCC's stands in.
 // RUN: gcc %probe -ffp-contract=off %s -lm -o %t.plain && %t.plain 5 131 2 0 > %t.expected
-// RUN: env STENCILC_CC=clang-19 stencil-cc -Xstencilc=--exact -O2 -march=native -ffp-contract=off %probe %s -lm -o %t
+// RUN: env STENCILC_CC=clang stencil-cc -Xstencilc=--exact -O2 -march=native -ffp-contract=off %probe %s -lm -o %t
 // RUN: env STENCILC_STRATEGY=sweep %t 5 131 2 0 | diff - %t.expected
 // RUN: stencilc --exact %s -o - -- %probe | grep -v '^ *//' | FileCheck %s
 #include "guarded.h"

@@ -1,6 +1,6 @@
 // Cells of one or two bytes get the narrowest lanes that give the same bits,
 // whatever values they hold.
-// RUN: for flags in -O3 -mno-avx512f -march=x86-64 --cc=clang-19; do \
+// RUN: for flags in -O3 -mno-avx512f -march=x86-64 --cc=clang; do \
 // RUN:   %same-as-plain --exact --strict --strategy=sweep $flags %s -- 5 467 2 -- 4 70 3 -- 5 13 2 || exit 1; \
 // RUN: done
 // RUN: stencilc --exact --dump-ir-after=plan %s -o %t.c -- %probe 2>&1 | FileCheck %s

@@ -1,5 +1,5 @@
 // Lanes beyond the rows store nothing, stay within the arrays, and leave no flag.
-// RUN: for flags in -O3 --cc=clang-19; do for strategy in sweep diamond; do \
+// RUN: for flags in -O3 --cc=clang; do for strategy in sweep diamond; do \
 // RUN:   %same-as-plain --exact --strict --strategy=$strategy --tile=4,20,200 $flags %s -- 60 || exit 1; \
 // RUN: done; done
 // RUN: stencilc --exact %s -o %t.c --kernels=%t.kernels.c -- %probe

@@ -1,6 +1,6 @@
 // Rows of every length up to several vectors give the source's bits and flags,
 // and nothing beyond them is touched.
-// RUN: for flags in -O3 -mno-avx512f -march=x86-64 --cc=clang-19; do \
+// RUN: for flags in -O3 -mno-avx512f -march=x86-64 --cc=clang; do \
 // RUN:   %same-as-plain --exact --strict --strategy=sweep $flags %s -- 100 || exit 1; \
 // RUN: done
 // RUN: stencilc --exact %s -o - -- %probe | grep -v '^ *//' | FileCheck %s

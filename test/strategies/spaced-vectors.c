@@ -1,9 +1,9 @@
 // Colours, strides, members of structs and sums in the source's order give the
 // same bits in vectors of every width. Arrays end at unreadable pages.
-// RUN: for flags in -DSTENCILC_VECTOR_BYTES={16,32} -masm=intel --cc=clang-19; do \
+// RUN: for flags in -DSTENCILC_VECTOR_BYTES={16,32} -masm=intel --cc=clang; do \
 // RUN:   %same-as-plain --exact --strict --strategy=sweep $flags %s -- 6 133 3 -- 5 34 2 -- 4 3 2; \
 // RUN: done
-// RUN: %same-as-plain --exact --strict --strategy=sweep --cc=clang-19 -mno-evex512 %s -- 6 133 3
+// RUN: %same-as-plain --exact --strict --strategy=sweep --cc=clang -mno-evex512 %s -- 6 133 3
 // RUN: stencilc --exact %s -o - -- %probe | grep -v '^ *//' | FileCheck %s
 // CHECK-LABEL: The loop at line
 // CHECK:       STENCILC_ALL(

@@ -1,6 +1,6 @@
 // Under `relaxed`, calls go to glibc's vector functions. On arguments of every
 // size, each gives nearly the scalar one's value, and the same errno and flags.
-// RUN: for flags in -O3 -mno-avx512f -march=x86-64 --cc=clang-19; do \
+// RUN: for flags in -O3 -mno-avx512f -march=x86-64 --cc=clang; do \
 // RUN:   %same-as-plain --relaxed --strict --strategy=sweep --threads=1 $flags %s -- 0 -- 1 || exit 1; \
 // RUN: done
 // RUN: stencilc --relaxed %s -o %t.c -- %probe && grep -v '^ *//' %t.c | FileCheck %s

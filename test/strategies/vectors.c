@@ -1,6 +1,6 @@
 // Every operation gives the same bits in vectors of every width as on its own.
 // Rows end at unreadable pages, and masked-off points name elements beyond them.
-// RUN: for flags in -DSTENCILC_VECTOR_BYTES={16,32,64} -masm=intel --cc=clang-19; do \
+// RUN: for flags in -DSTENCILC_VECTOR_BYTES={16,32,64} -masm=intel --cc=clang; do \
 // RUN:   %same-as-plain --exact --strict --strategy=sweep $flags %s -- 7 61 3 -- 5 9 2 -- 4 3 2; \
 // RUN: done
 // RUN: stencilc --exact %s -o - -- %probe | grep -v '^ *//' | FileCheck %s

@@ -40,7 +40,7 @@ def parse_arguments() -> argparse.Namespace:
     add("first", type=int, help="the first seed")
     add("count", type=int, nargs="?", default=1, help="how many programs")
     add("--prefix", type=Path, help="a build folder or prefix; by default that of stencilc in PATH")
-    add("--compilers", default="gcc,clang-19", help="the C compilers, with commas between")
+    add("--compilers", default="gcc,clang", help="the C compilers, with commas between")
     add("--accuracy", type=accuracies, default=tuple(ACCURACIES), help="the levels to draw from")
     add("--jobs", type=int, default=1, help="how many batches to check at once")
     add("--sanitize", action="store_true", help="build with ASan and UBSan")

@@ -38,7 +38,7 @@ def parse_options(words: list[str]) -> tuple[argparse.Namespace, list[str]]:
     parser.add_argument("--expect", help="a strategy, or tiled, fast, optimized or any")
     parser.add_argument("--tolerance", type=float, default=1e-10)
     parser.add_argument("--threads", default="2", help="counts to run with, such as 1,2,3")
-    parser.add_argument("--cc", help="the compiler of both builds, such as clang-19")
+    parser.add_argument("--cc", help="the compiler of both builds, such as clang")
     return parser.parse_known_args(words)
 
 

@@ -380,8 +380,7 @@ Node *Lowering::standardCall(const CallExpr &E, const FunctionDecl &F,
     return nullptr;
   // Both C++ libraries start a vector with its first and its past-the-end
   // pointer.
-  const QualType Class =
-      recordType(*llvm::cast<CXXMethodDecl>(F).getParent());
+  const QualType Class = recordType(*llvm::cast<CXXMethodDecl>(F).getParent());
   if (!isStandard(Class, "vector") ||
       layoutOf(Class)->Size != int64_t{3} * ir::sizeOf(Pointer))
     return nullptr;

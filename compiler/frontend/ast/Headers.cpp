@@ -41,11 +41,11 @@ bool isStandardPath(StringRef Path) {
       ' ');
   const StringRef Folder =
       llvm::sys::path::filename(llvm::sys::path::parent_path(Path));
-  return Path.starts_with(clangResources()) ||
-         Path.contains("/include/c++/") || Folder == "stencilc" ||
-         Folder == "sys" || Folder == "bits" || Folder == "linux" ||
-         Folder == "netinet" || Folder == "arpa" ||
-         (Folder == "include" && llvm::is_contained(Stems, llvm::sys::path::stem(Path))) ||
+  return Path.starts_with(clangResources()) || Path.contains("/include/c++/") ||
+         Folder == "stencilc" || Folder == "sys" || Folder == "bits" ||
+         Folder == "linux" || Folder == "netinet" || Folder == "arpa" ||
+         (Folder == "include" &&
+          llvm::is_contained(Stems, llvm::sys::path::stem(Path))) ||
          llvm::sys::path::filename(Path) == "mpi.h";
 }
 
