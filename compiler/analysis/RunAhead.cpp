@@ -70,15 +70,19 @@ static std::vector<Expr> inputsOfStep(const Region &R) {
   return Roots;
 }
 
-std::optional<NotApplicable> whyControlWaits(const Region &R) {
+const CarriedScalar *findLateInput(const Region &R) {
   const LateValues Late(R);
   if (Late.hasScalars())
     for (Expr N : nodesOf(inputsOfStep(R)))
       if (N->Kind == Op::Carried && Late.isScalar(N->Number))
-        return NotApplicable{cat("'", R.Carried[N->Number].Name,
-                                 "' needs the whole of the step before")};
+        return &R.Carried[N->Number];
+  return nullptr;
+}
+
+bool controlReadsPastStop(const Region &R) {
   if (!stopCondition(R))
-    return std::nullopt;
+    return false;
+  const LateValues Late(R);
   std::vector<Expr> Ahead;
   Ahead.reserve(R.Carried.size());
   for (const CarriedScalar &C : R.Carried)
@@ -88,13 +92,10 @@ std::optional<NotApplicable> whyControlWaits(const Region &R) {
       Ahead.push_back(P.When);
   for (const HostRange &Range : R.HostRanges)
     Ahead.insert(Ahead.end(), {Range.Items, Range.Address, Range.Bytes});
-  if (std::ranges::any_of(nodesOf(Ahead), [&](Expr N) {
+  return std::ranges::any_of(nodesOf(Ahead), [&](Expr N) {
         return (N->Kind == Op::Load || N->Kind == Op::Lookup) &&
                variation(R, N) & (WithStep | WithCarried | WithReduced);
-      }))
-    return NotApplicable{"the loop's control reads a table, which may end "
-                         "where a reduction stops the loop"};
-  return std::nullopt;
+      });
 }
 
 static bool changesInTime(const Region &R, Expr E) {

@@ -25,10 +25,19 @@ private:
 /// the divisor is 1.
 ir::Expr withTotalDivisions(ir::Expr E);
 
-/// Why a step can only start once the reductions of the step before are known.
-/// Either it uses them, or it reads memory that need not exist for the steps
-/// after the last.
-std::optional<ir::NotApplicable> whyControlWaits(const ir::Region &R);
+/// A carried scalar that a step uses, and that depends on a reduction of an
+/// earlier step. Null if there is none.
+const ir::CarriedScalar *findLateInput(const ir::Region &R);
+
+/// Whether the loop's control reads memory that need not exist for the steps
+/// after the last, where a reduction decides which that is.
+bool controlReadsPastStop(const ir::Region &R);
+
+/// Whether a step can only start once the reductions of the step before are
+/// known, for either of those reasons.
+inline bool controlWaits(const ir::Region &R) {
+  return findLateInput(R) || controlReadsPastStop(R);
+}
 
 /// Why the stages of steps after the loop's last could do harm that restoring
 /// the arrays would not undo.

@@ -143,6 +143,11 @@ UsageError dumpAfter(StringRef Pass, Settings &To) {
 
 UsageError dumpModel(StringRef, Settings &To) { return dumpAfter("model", To); }
 
+UsageError explainAll(StringRef, Settings &To) {
+  To.Explain = To.ExplainAll = true;
+  return {};
+}
+
 constexpr Entry Table[] = {
     {"exact", "", AsBoth, setAccuracy<true>,
      "Keep results bit-identical, given -ffp-contract=off"},
@@ -168,8 +173,12 @@ constexpr Entry Table[] = {
      "Write the kernels to a C file of their own"},
     {"p", "FOLDER", AsOption, setPath<&Settings::Database>,
      "Take flags and further sources from compile_commands.json"},
+    {"quiet", "", AsOption, enable<&Settings::Quiet>,
+     "Do not say what each loop gets; errors remain"},
     {"explain", "", AsOption, enable<&Settings::Explain>,
-     "Say what was found, what applies, and why"},
+     "Say in brief what was found, what applies, and why"},
+    {"explain-all", "", AsOption, explainAll,
+     "Add every chain, obstacle and prediction"},
     {"grid", "NxN...", AsOption, setGrid, "The grid for --explain to assume"},
     {"steps", "N", AsOption, setSteps, "The step count for it to assume"},
     {"threads", "N", AsOption, setThreads, "The threads for it to assume"},

@@ -176,7 +176,7 @@ static Result<Sums> keepSourceOrder(Region &R) {
   if (InOrder.empty())
     return Planned;
   const analysis::Demand Asked = analysis::findDemand(R);
-  if (constantOf(Asked.Kept) == 1 || analysis::whyControlWaits(R))
+  if (constantOf(Asked.Kept) == 1 || analysis::controlWaits(R))
     Planned.InOrder = Asked.Tested;
   else
     boundForTiles(R, analysis::stopCondition(R), InOrder, Planned);
@@ -241,7 +241,7 @@ Result<Sums> boundSums(Region &R, const Freedoms &Allowed) {
                                "', whose rounding only 'relaxed' may change")};
     Planned.Each[Number].Taken = passes::Sum::Order::Source;
   }
-  if (!InOrder.empty() && !analysis::whyControlWaits(R))
+  if (!InOrder.empty() && !analysis::controlWaits(R))
     boundForTiles(R, Stops, InOrder, Planned);
   return Planned;
 }

@@ -91,7 +91,7 @@ void splitControl(Region &R) {
       int Budget = 256;
       C.Next = ifLoopGoesOn(C.Next, Stops, Budget);
     }
-  if (!analysis::whyControlWaits(R))
+  if (!analysis::controlWaits(R))
     return;
   R.SyncPoints = Points;
   R.Carried = Carried;

@@ -324,7 +324,7 @@ static void describeControl(const Region &R, Descriptor &D) {
   stencilc_control &Control = D.Region.control;
   Control.carried_count = R.Carried.size();
   Control.sync_points = D.SyncPoints.data();
-  Control.waits_for_reductions = analysis::whyControlWaits(R).has_value();
+  Control.waits_for_reductions = analysis::controlWaits(R);
   Control.host_reexecutes = R.HostReexecutes;
   D.Region.guards.scalar_count = R.AddressTaken.size() + R.HostReads.size();
 }

@@ -5,11 +5,13 @@
 #include "ir/Text.h"
 #include "plan/Descriptor.h"
 #include "plan/Findings.h"
+#include "plan/Outcome.h"
 #include "predict/Preview.h"
 #include "tiling/TileGraph.h"
 
 #include <cmath>
 #include <iomanip>
+#include <map>
 
 namespace stencilc::plan {
 
@@ -28,11 +30,36 @@ public:
                     ? Asked.Threads
                     : std::min(M.Cores, runtime::usableProcessors())) {}
 
+  std::vector<std::string> summarize() const {
+    std::vector<std::string> Lines = {"It is a " + properties() + "."};
+    summarizeStrategies(Lines);
+    if (const auto Why = whyNotSkipped(P))
+      Lines.push_back("No steps are skipped: " + Why->Cause + ".");
+    for (const ir::SyncPoint &Each : P.Region.SyncPoints)
+      if (!ir::constantOf(Each.When) &&
+          !(Each.When->Variation & ir::WithReduced)) {
+        Lines.push_back(cat("A tile ends at each step in which line ",
+                            Each.Where.Line, " applies: ", Each.What, "."));
+        break;
+      }
+    const std::vector<runtime::Candidate> All = ranking();
+    const auto Time = [&](const runtime::Candidate &C) {
+      return cat(C.Setting.Strategy->Name, " takes ",
+                 rounded(C.StepSeconds * Steps), " s");
+    };
+    const auto Swept = std::ranges::find_if(
+        All, [](const runtime::Candidate &C) { return C.Setting.sweeps(); });
+    if (!All.empty())
+      Lines.push_back(cat(
+          "Predicted for ", assumedRun(), ": ", Time(All[0]),
+          Swept == All.begin() || Swept == All.end() ? ""
+                                                     : ", and " + Time(*Swept),
+          "."));
+    return Lines;
+  }
+
   std::vector<Remark> run() {
-    const analysis::Properties &Traits = P.Traits;
-    say(Traits.Dimensions, "-D stencil of temporal order ",
-        Traits.TemporalOrder, " and accuracy order ", Traits.AccuracyOrder,
-        Traits.Anisotropic ? ", anisotropic" : ", isotropic");
+    say(properties());
     explainApplicability();
     explainDepth();
     explainChoice();
@@ -48,6 +75,38 @@ private:
     Grid.resize(P.Region.Axes,
                 Grid.empty() ? Large[P.Region.Axes - 1] : Grid.back());
     return Grid;
+  }
+
+  std::string properties() const {
+    const analysis::Properties &Traits = P.Traits;
+    return cat(Traits.Dimensions, "-D stencil of temporal order ",
+               Traits.TemporalOrder, " and accuracy order ",
+               Traits.AccuracyOrder,
+               Traits.Anisotropic ? ", anisotropic" : ", isotropic");
+  }
+
+  std::string assumedRun() const {
+    return cat("a grid of ", ir::join(Grid, "x"), ", ", Steps, " steps and ",
+               Threads, Threads == 1 ? " thread" : " threads");
+  }
+
+  std::vector<runtime::Candidate> ranking() const {
+    runtime::Request Asked{.Threads = Threads, .Forced = P.Asked.Forced};
+    std::ranges::copy(D.Region.request.tile, Asked.Tile.begin());
+    return runtime::previewRanking(D.Region, Space, Steps, Asked);
+  }
+
+  /// A line for the strategies that apply, and one for each cause that rules
+  /// out tilings.
+  void summarizeStrategies(std::vector<std::string> &Lines) const {
+    std::map<std::string, std::vector<std::string>> ByCause;
+    for (const auto &[Subject, Excluded] : P.Applicable)
+      if (!Excluded || !Subject->skipsSteps())
+        ByCause[Excluded ? Excluded->Cause : ""].emplace_back(Subject->Name);
+    for (const auto &[Cause, Names] : ByCause)
+      Lines.push_back(
+          Cause.empty() ? "The program chooses among " + ir::join(Names) + "."
+                        : cat("Not ", ir::join(Names), ": ", Cause, "."));
   }
 
   template <typename... Parts> void say(const Parts &...Each) {
@@ -116,20 +175,16 @@ private:
   }
 
   void explainChoice() {
-    runtime::Request Asked{.Threads = Threads, .Forced = P.Asked.Forced};
-    std::ranges::copy(D.Region.request.tile, Asked.Tile.begin());
-    say("predicted for a grid of ", ir::join(Grid, "x"), ", ", Steps,
-        " steps and ", Threads, " threads, if every step is computed:");
+    say("predicted for ", assumedRun(), ", if every step is computed:");
     const tiling::Configuration *Tiled = nullptr;
-    const std::vector<runtime::Candidate> All =
-        runtime::previewRanking(D.Region, Space, Steps, Asked);
+    const std::vector<runtime::Candidate> All = ranking();
     for (const auto &[C, Seconds, Scale] : All) {
       say("  ", C.Strategy->Name,
           " tile=", tiling::formatTile(C, P.Region.Axes),
           C.Strategy->HasThreadGroups ? cat(" group=", C.GroupSize) : "",
           " threads=", C.Threads, C.Divides ? " divides=1" : "", ": ",
           rounded(Seconds * Steps), " s");
-      if (!C.sweeps() && !C.Chained && (!Tiled || C.Strategy == Asked.Forced))
+      if (!C.sweeps() && !C.Chained && (!Tiled || C.Strategy == P.Asked.Forced))
         Tiled = &C;
     }
     if (Tiled)
@@ -208,6 +263,10 @@ private:
 };
 
 } // namespace
+
+std::vector<std::string> summarize(const Plan &P, const AssumedRun &Assumed) {
+  return Explainer(P, Assumed).summarize();
+}
 
 std::vector<Remark> explain(const Plan &P, const AssumedRun &Assumed) {
   return Explainer(P, Assumed).run();

@@ -19,6 +19,10 @@ struct Remark {
   std::string Text;
 };
 
+/// A few sentences: the stencil, the strategies that apply and why the others
+/// do not, and the predicted choice.
+std::vector<std::string> summarize(const Plan &P, const AssumedRun &Assumed);
+
 /// The properties, whether each strategy applies, the predicted choice with its
 /// arithmetic intensity, and the statements that limit a tile's depth.
 std::vector<Remark> explain(const Plan &P, const AssumedRun &Assumed);

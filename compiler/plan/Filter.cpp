@@ -11,15 +11,49 @@ namespace stencilc::plan {
 
 using namespace ir;
 
+static Location firstReductionIn(const Region &R) {
+  for (const Stage &S : R.Stages)
+    if (!S.ReductionUpdates.empty())
+      return S.Where;
+  return R.Where;
+}
+
+static RejectReason unsafeRunAhead(const Region &R, const std::string &Cause) {
+  return {"run-ahead", firstReductionIn(R),
+          "tiles cannot run ahead of the convergence test: " + Cause,
+          "mark an inner loop of several steps, and test after it"};
+}
+
 /// Why no two steps can run without the user's loop in between.
-static std::optional<NotApplicable> whyOnlySingleSteps(const Region &R) {
+static std::vector<RejectReason> obstaclesToRunsOfSteps(const Region &R) {
   if (constantOf(R.Steps) == 1)
-    return NotApplicable{"the steps must run one at a time"};
+    return {{"one-step", R.Where, "the loop has only one step",
+             "put the pragma on the loop over all the steps"}};
+  std::vector<RejectReason> All;
   for (const SyncPoint &P : R.SyncPoints)
     if (constantOf(P.When).value_or(0) != 0)
-      return NotApplicable{cat(P.What, " at line ", P.Where.Line,
-                               " comes between every two steps")};
-  return analysis::whyControlWaits(R);
+      All.push_back({"every-step", P.Where,
+                     "the loop's own code must run between every two steps: " +
+                         P.What,
+                     "do this only in some steps, as under 'if (t % 100 == "
+                     "0)', or after the loop"});
+  if (const CarriedScalar *Late = analysis::findLateInput(R))
+    All.push_back(
+        {"global-value", firstReductionIn(R),
+         cat("'", Late->Name, "' needs the whole of the step before"),
+         "there is no remedy if every step needs a new value; otherwise mark "
+         "an inner loop of the steps that can share one"});
+  if (analysis::controlReadsPastStop(R))
+    All.push_back(unsafeRunAhead(
+        R, "the loop's control reads a table, which may end where it stops"));
+  return All;
+}
+
+static std::optional<NotApplicable>
+firstOf(const std::vector<RejectReason> &Obstacles) {
+  if (Obstacles.empty())
+    return std::nullopt;
+  return NotApplicable{Obstacles[0].Cause};
 }
 
 std::optional<int> lookAheadReduction(const Region &R,
@@ -31,23 +65,32 @@ std::optional<int> lookAheadReduction(const Region &R,
              : std::nullopt;
 }
 
-std::optional<NotApplicable> whyNoTimeTiles(const Plan &P) {
+std::vector<RejectReason> obstaclesToTimeTiles(const Plan &P) {
   const Region &R = P.Region;
   const Findings &Analyses = *P.Analyses;
-  if (std::optional<NotApplicable> Single = whyOnlySingleSteps(R))
-    return Single;
+  // Such steps' sums are taken in order in any case, so that is no obstacle.
+  if (std::vector<RejectReason> All = obstaclesToRunsOfSteps(R); !All.empty())
+    return All;
   if (lookAheadReduction(R, Analyses))
-    return std::nullopt;
+    return {};
   if (constantOf(Analyses.Summation.InOrder) == 1) {
     // A tiling that is asked for still takes the stages before the sum.
     if (P.Asked.Forced && P.Asked.Forced->tilesTime() &&
         R.Stages[0].ReductionUpdates.empty())
-      return std::nullopt;
-    return NotApplicable{"every step needs a sum in the source's order"};
+      return {};
+    return {{"sum-order", firstReductionIn(R),
+             "every step needs a sum in the source's order",
+             "allow any order with the clause 'relaxed', "
+             "if the sum may differ by rounding"}};
   }
-  return constantOf(analysis::findDemand(R).Tested) == 1
-             ? analysis::whyNoSpeculation(R)
-             : std::nullopt;
+  if (constantOf(analysis::findDemand(R).Tested) == 1)
+    if (const auto Unsafe = analysis::whyNoSpeculation(R))
+      return {unsafeRunAhead(R, Unsafe->Cause)};
+  return {};
+}
+
+std::optional<NotApplicable> whyNoTimeTiles(const Plan &P) {
+  return firstOf(obstaclesToTimeTiles(P));
 }
 
 bool tilesReduce(const Plan &P) {
@@ -91,7 +134,7 @@ formToSkip(const Region &R, const Options &Asked, const PassDumps &Dumps) {
     return NotApplicable{"a rank holds only a slab of the grid"};
   if (Asked.NoFastForward)
     return NotApplicable{"'no-fast-forward' asks for every step"};
-  if (std::optional<NotApplicable> Single = whyOnlySingleSteps(R))
+  if (std::optional<NotApplicable> Single = firstOf(obstaclesToRunsOfSteps(R)))
     return *Single;
   for (const CarriedScalar &C : R.Carried)
     if (C.Next->Variation & WithReduced)

@@ -11,7 +11,9 @@ namespace stencilc::plan {
 std::optional<int> lookAheadReduction(const ir::Region &R,
                                       const Findings &Analyses);
 
-/// Why the loop's control rules out every tiling in time, if it does.
+/// All that in the loop's control rules out every tiling in time.
+std::vector<ir::RejectReason> obstaclesToTimeTiles(const Plan &P);
+/// The first of those, if there is any.
 std::optional<ir::NotApplicable> whyNoTimeTiles(const Plan &P);
 
 /// Whether tiles may have to compute reductions.

@@ -4,6 +4,7 @@
 #include "driver/Handover.h"
 #include "driver/tool/Fpga.h"
 #include "driver/tool/Inputs.h"
+#include "driver/tool/JsonReport.h"
 #include "driver/tool/Messages.h"
 #include "driver/tool/Outputs.h"
 #include "driver/tool/Program.h"
@@ -26,7 +27,9 @@ constexpr const char *Usage =
     "Rewrites the time loops marked with #pragma stencil. To compile and link\n"
     "in one step, use stencil-cc or stencil-c++ in place of the compiler, "
     "with\n"
-    "-Xstencilc before each of these options.\n\n";
+    "-Xstencilc before each of these options.\n\n"
+    "A program whose steps can be skipped links FFTW, which is under the GPL.\n"
+    "--explain says whether a loop does, and --no-fast-forward avoids it.\n\n";
 
 bool onlyReports(const Settings &Options) {
   return Options.Output.empty() && Options.Kernels.empty() &&
@@ -137,9 +140,9 @@ bool compile(Settings Options) {
     return false;
   if (!Options.Handover.empty() && !Units[0].plans().empty())
     handOver(Units[0], Options, Options.Handover);
-  if (Options.Handover.empty() && !Options.Suggest &&
+  if (Options.Handover.empty() && !Options.Suggest && !Options.Quiet &&
       std::ranges::all_of(
-          Units, [](const TranslationUnit &U) { return U.Loops.empty(); }))
+          Units, [](const TranslationUnit &U) { return U.Loops.empty() && U.Parsed.IdlePragmas.empty(); }))
     say(Severity::Warning, {"stencilc"},
         "no loop has '#pragma stencil'; --suggest lists those that could");
   if (!Options.Plot.empty())

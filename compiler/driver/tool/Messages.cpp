@@ -21,4 +21,10 @@ void say(Severity Level, const ir::Location &Where, const std::string &Text) {
       << Text << '\n';
 }
 
+void sayMore(const std::string &Text) { llvm::errs() << "  " << Text << '\n'; }
+
+std::string withId(const ir::RejectReason &Why) {
+  return Why.Cause + " [" + Why.Id + "]";
+}
+
 } // namespace stencilc::driver

@@ -12,6 +12,12 @@ bool messagesHaveColor();
 
 void say(Severity Level, const ir::Location &Where, const std::string &Text);
 
+/// Adds an indented line to the last message.
+void sayMore(const std::string &Text);
+
+/// The cause, and then its id in brackets.
+std::string withId(const ir::RejectReason &Why);
+
 } // namespace stencilc::driver
 
 #endif

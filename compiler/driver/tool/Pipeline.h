@@ -37,6 +37,8 @@ struct TranslationUnit {
   std::vector<Loop> Suggested{};
   /// Bad clauses, and requests that cannot be met.
   std::vector<Diagnostic> Diagnostics{};
+  /// In a linked program: the sources that hold chains of its loops.
+  std::vector<const TranslationUnit *> CalleeHomes{};
 
   std::vector<plan::Plan> plans() const;
   /// A marked loop, with the plans of its chains if it is divided. The chain

@@ -3,6 +3,7 @@
 #include "driver/Files.h"
 #include "driver/Handover.h"
 #include "driver/tool/Inputs.h"
+#include "driver/tool/JsonReport.h"
 #include "driver/tool/LinkedSources.h"
 #include "driver/tool/Messages.h"
 #include "driver/tool/Outputs.h"
@@ -39,7 +40,7 @@ public:
     bool Passed = true;
     for (size_t Number = 0; Number < Units.size(); ++Number) {
       collectExports(Number);
-      refuseIfNoChains(Number);
+      joinCallees(Number);
       Passed &= diagnoseUnit(Number);
     }
     if (Passed)
@@ -64,7 +65,9 @@ private:
       throw FatalError(*Wrong);
     Options.Handover = Link.Handover;
     Options.Strict |= Link.Strict;
+    Options.Quiet |= Link.Quiet;
     Options.Explain |= Link.Explain;
+    Options.ExplainAll |= Link.ExplainAll;
     Options.Report |= Link.Report;
     Options.Dumps.Wanted.insert(Link.Dumps.Wanted.begin(),
                                 Link.Dumps.Wanted.end());
@@ -106,7 +109,7 @@ private:
       const size_t Before = U.Callees.size() + U.CalleeClauses.size();
       U.Callees.insert(Names.begin(), Names.end());
       U.CalleeClauses.insert(Clauses.begin(), Clauses.end());
-      U.Options.Explain |= Caller.Options.Explain;
+      U.Options.ExplainAll |= Caller.Options.ExplainAll;
       if (U.Callees.size() + U.CalleeClauses.size() > Before &&
           !llvm::is_contained(llvm::drop_begin(Pending), Home))
         Pending.push_back(Home);
@@ -125,25 +128,30 @@ private:
                                                              Edits.end());
   }
 
-  /// Whether there is a chain in the sources that this one's callees lead to.
-  bool leadsToChain(size_t Number, std::set<size_t> &Seen) const {
-    return llvm::any_of(Units[Number].Analyzed->Parsed.Callees, [&](auto &To) {
-      const size_t Home = LinkedSources::numberOf(To.first);
-      if (!Seen.insert(Home).second || !Units[Home].Analyzed)
-        return false;
-      return llvm::any_of(Units[Home].Analyzed->Parsed.Loops,
-                          [](const frontend::MarkedLoop &Marked) {
-                            return Marked.Kind ==
-                                       frontend::MarkedLoop::Form::Callee &&
-                                   !Marked.Chains.empty();
-                          }) ||
-             leadsToChain(Home, Seen);
+  /// Adds the sources that this one's callees lead to.
+  void findCalleeHomes(const TranslationUnit &Caller,
+                       std::vector<const TranslationUnit *> &Homes) const {
+    for (const auto &[Key, Names] : Caller.Parsed.Callees)
+      if (const auto &Home = Units[LinkedSources::numberOf(Key)].Analyzed;
+          Home && !llvm::is_contained(Homes, &*Home)) {
+        Homes.push_back(&*Home);
+        findCalleeHomes(*Home, Homes);
+      }
+  }
+
+  static bool hasChainOfCallee(const TranslationUnit *Home) {
+    return llvm::any_of(Home->Parsed.Loops, [](const auto &Marked) {
+      return Marked.Kind == frontend::MarkedLoop::Form::Callee &&
+             !Marked.Chains.empty();
     });
   }
 
-  void refuseIfNoChains(size_t Number) {
+  void joinCallees(size_t Number) {
     std::optional<TranslationUnit> &Analyzed = Units[Number].Analyzed;
-    if (std::set<size_t> Seen; !Analyzed || leadsToChain(Number, Seen))
+    if (!Analyzed)
+      return;
+    findCalleeHomes(*Analyzed, Analyzed->CalleeHomes);
+    if (llvm::any_of(Analyzed->CalleeHomes, hasChainOfCallee))
       return;
     for (auto &&[L, Marked] :
          llvm::zip(Analyzed->Loops, Analyzed->Parsed.Loops))
@@ -155,11 +163,11 @@ private:
     Unit &U = Units[Number];
     const CompileRecord &Compiled = Sources.record(Number);
     // What else there is to say of it was said when it was compiled.
-    if (!Compiled.AwaitsLink && !U.Options.Explain)
+    if (!Compiled.AwaitsLink && !U.Options.Explain && !U.Options.ExplainAll)
       return true;
     if (U.Analyzed)
       return diagnose(*U.Analyzed, U.Options);
-    if (Compiled.AwaitsLink)
+    if (Compiled.AwaitsLink && (U.Options.Strict || !U.Options.Quiet))
       say(U.Options.Strict ? Severity::Error : Severity::Warning,
           {Compiled.Source},
           "stencils left as written: " + Sources.source(Number).Unreadable);
@@ -214,7 +222,7 @@ private:
       if (!U.Analyzed ||
           (!Sources.record(Number).AwaitsLink && U.Callees.empty()))
         continue;
-      Reported.push_back(std::move(*U.Analyzed));
+      Reported.push_back(*U.Analyzed);
       Options.Report |= U.Options.Report;
       if (Options.Plot.empty())
         Options.Plot = U.Options.Plot;

@@ -6,13 +6,9 @@
 
 namespace stencilc::driver {
 
-/// Prints errors, refusals, and the remarks of --explain and --suggest. Returns
-/// whether there was no error.
+/// Prints each marked loop's verdict, with what --explain adds, and the errors.
+/// Returns whether there was none.
 bool diagnose(const TranslationUnit &Analyzed, const Settings &Options);
-
-/// The text of --report=json.
-std::string reportAsJson(const std::vector<TranslationUnit> &Units,
-                         const Settings &Options);
 
 } // namespace stencilc::driver
 
