@@ -93,9 +93,9 @@ bool controlReadsPastStop(const Region &R) {
   for (const HostRange &Range : R.HostRanges)
     Ahead.insert(Ahead.end(), {Range.Items, Range.Address, Range.Bytes});
   return std::ranges::any_of(nodesOf(Ahead), [&](Expr N) {
-        return (N->Kind == Op::Load || N->Kind == Op::Lookup) &&
-               variation(R, N) & (WithStep | WithCarried | WithReduced);
-      });
+    return (N->Kind == Op::Load || N->Kind == Op::Lookup) &&
+           variation(R, N) & (WithStep | WithCarried | WithReduced);
+  });
 }
 
 static bool changesInTime(const Region &R, Expr E) {

@@ -31,7 +31,7 @@ struct Settings {
   /// From stencil-cc: the words that run the user's compiler.
   std::vector<std::string> Compiler;
   plan::AssumedRun Predicted; ///< The run that --explain speaks of.
-  bool Quiet = false; ///< Print no verdicts, unless they are errors.
+  bool Quiet = false;         ///< Print no verdicts, unless they are errors.
   bool Explain = false;
   bool ExplainAll = false;
   bool Report = false;

@@ -86,6 +86,7 @@ public:
         Chains.divide(*Divisible);
       Taken.push_back(Each.Text);
     }
+    findIdleScops(Taken);
     for (const std::string &Name : Input.Callees)
       if (const auto Lower = Main->definitionOf(Name);
           Lower && !Input.Main.Meaning.NotApplicable) {
@@ -125,6 +126,16 @@ private:
                           std::ranges::any_of(R.Buffers,
                                               &ir::Buffer::StepStride);
                  });
+  }
+
+  void findIdleScops(const std::vector<Span> &Loops) {
+    for (const Scop &Each : Main->scops())
+      if (std::ranges::none_of(Loops, std::bind_front(&Span::meets, Each.Text)))
+        File.IdlePragmas.push_back(
+            {"idle-pragma", Each.Where,
+             "'#pragma scop' marks nothing: it holds no loop over time",
+             "put the markers round the loop that repeats these sweeps; "
+             "there is no remedy if they run only once"});
   }
 
   void addSources(const std::vector<Clause> &Clauses) {

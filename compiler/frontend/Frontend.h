@@ -165,7 +165,9 @@ struct ParsedFile {
   bool IsCxx = false;
   /// A marked loop reaches a function that the main file does not define.
   bool NeedsOtherSources = false;
-  std::vector<MarkedLoop> Loops;     ///< In the order of the source.
+  std::vector<MarkedLoop> Loops; ///< In the order of the source.
+  /// The pragmas that mark no loop.
+  std::vector<ir::RejectReason> IdlePragmas;
   std::vector<MarkedLoop> Suggested; ///< Unmarked loops that have regions.
   /// The functions of further sources whose bodies may hold chains: a source's
   /// `Source::key`, and their linkage names. That source should be parsed as

@@ -50,11 +50,11 @@ public:
     const auto Swept = std::ranges::find_if(
         All, [](const runtime::Candidate &C) { return C.Setting.sweeps(); });
     if (!All.empty())
-      Lines.push_back(cat(
-          "Predicted for ", assumedRun(), ": ", Time(All[0]),
-          Swept == All.begin() || Swept == All.end() ? ""
-                                                     : ", and " + Time(*Swept),
-          "."));
+      Lines.push_back(cat("Predicted for ", assumedRun(), ": ", Time(All[0]),
+                          Swept == All.begin() || Swept == All.end()
+                              ? ""
+                              : ", and " + Time(*Swept),
+                          "."));
     return Lines;
   }
 
@@ -104,9 +104,9 @@ private:
       if (!Excluded || !Subject->skipsSteps())
         ByCause[Excluded ? Excluded->Cause : ""].emplace_back(Subject->Name);
     for (const auto &[Cause, Names] : ByCause)
-      Lines.push_back(
-          Cause.empty() ? "The program chooses among " + ir::join(Names) + "."
-                        : cat("Not ", ir::join(Names), ": ", Cause, "."));
+      Lines.push_back(Cause.empty()
+                          ? "The program chooses among " + ir::join(Names) + "."
+                          : cat("Not ", ir::join(Names), ": ", Cause, "."));
   }
 
   template <typename... Parts> void say(const Parts &...Each) {

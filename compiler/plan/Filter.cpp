@@ -32,11 +32,11 @@ static std::vector<RejectReason> obstaclesToRunsOfSteps(const Region &R) {
   std::vector<RejectReason> All;
   for (const SyncPoint &P : R.SyncPoints)
     if (constantOf(P.When).value_or(0) != 0)
-      All.push_back({"every-step", P.Where,
-                     "the loop's own code must run between every two steps: " +
-                         P.What,
-                     "do this only in some steps, as under 'if (t % 100 == "
-                     "0)', or after the loop"});
+      All.push_back(
+          {"every-step", P.Where,
+           "the loop's own code must run between every two steps: " + P.What,
+           "do this only in some steps, as under 'if (t % 100 == "
+           "0)', or after the loop"});
   if (const CarriedScalar *Late = analysis::findLateInput(R))
     All.push_back(
         {"global-value", firstReductionIn(R),

@@ -1,7 +1,7 @@
 // A statement that no chain holds is searched inside, down to its callees.
 // RUN: %same-as-plain --exact --threads=1,3 %s -- 200 4
 // RUN: %same-as-plain --exact --cc=clang %s -- 200 4
-// RUN: stencilc --explain %s -- %probe 2>&1 | grep -E 'remark: (a chain|an inner)' | sort -t: -k2n \
+// RUN: stencilc --explain-all %s -- %probe 2>&1 | grep -E 'remark: (a chain|an inner)' | sort -t: -k2n \
 // RUN:   | FileCheck %s --implicit-check-not=remark
 #include "probe.h"
 

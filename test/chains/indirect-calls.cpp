@@ -1,6 +1,6 @@
 // Chains are found behind calls that are not followed, and in C++'s statements.
 // RUN: %same-as-plain --exact %s -- 200 3
-// RUN: stencilc --explain %s -- %probe 2>&1 | grep 'remark: a chain' | sort -t: -k2n \
+// RUN: stencilc --explain-all %s -- %probe 2>&1 | grep 'remark: a chain' | sort -t: -k2n \
 // RUN:   | FileCheck %s --implicit-check-not=remark
 #include "probe.h"
 

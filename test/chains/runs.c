@@ -1,6 +1,6 @@
 // A step is divided at its barriers, and nowhere else.
 // RUN: %same-as-plain --exact --threads=1,3 %s -- 200 3
-// RUN: stencilc --explain %s -- %probe 2>&1 | FileCheck %s --implicit-check-not='a chain of'
+// RUN: stencilc --explain-all %s -- %probe 2>&1 | FileCheck %s --implicit-check-not='a chain of'
 // RUN: stencilc --report=json %s -- %probe | grep '"status"' | FileCheck %s --check-prefix=JSON
 // JSON: "optimized"
 // JSON-NOT: status

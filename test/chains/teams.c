@@ -1,6 +1,6 @@
 // A barrier inside an OpenMP team costs only itself.
 // RUN: %same-as-plain --exact -fopenmp --threads=1,3 %s -- 200 3
-// RUN: stencilc --explain %s -- -fopenmp %probe 2>&1 | grep -E 'remark: (a chain|an inner)' \
+// RUN: stencilc --explain-all %s -- -fopenmp %probe 2>&1 | grep -E 'remark: (a chain|an inner)' \
 // RUN:   | sort -t: -k2n | FileCheck %s --implicit-check-not=remark
 #include "probe.h"
 

@@ -1,7 +1,7 @@
 // Complex cells, with the C compiler's results for infinities, NaNs and zeros.
 // GCC 12 fuses complex products when it vectorises them, whatever the flags say.
 // RUN: %same-as-plain -fno-tree-vectorize --exact --expect=optimized --strategy=sweep %s -- 301 3
-// RUN: stencilc --explain -o /dev/null %s -- %probe -DREFUSED 2>&1 | FileCheck %s
+// RUN: stencilc --explain-all -o /dev/null %s -- %probe -DREFUSED 2>&1 | FileCheck %s
 #include "probe.h"
 #include <complex.h>
 #include <math.h>

@@ -1,5 +1,5 @@
 // How subscripts are split into cells, fields and rows.
-// RUN: stencilc --explain %s -- -fopenmp 2>&1 | FileCheck %s
+// RUN: stencilc --explain-all %s -- -fopenmp 2>&1 | FileCheck %s
 
 struct Cell { double a, b, c, d; };
 

@@ -1,6 +1,6 @@
 // Whole arrays and vectors as values, and the library's ways to reach them.
 // RUN: %same-as-plain -O1 --strict --strategy=rect --expect=rect --exact -std=c++17 %s | FileCheck %s
-// RUN: stencilc --explain %s -- %probe 2>&1 | grep -c 'fft applies' | grep -x 5
+// RUN: stencilc --explain-all %s -- %probe 2>&1 | grep -c 'fft applies' | grep -x 5
 // CHECK-COUNT-6: steps=9 seconds=
 #include "probe.h"
 #include <algorithm>

@@ -1,6 +1,6 @@
 // Loops within a point, whose lengths are known only at run time.
 // RUN: %same-as-plain --exact --expect=tiled --strategy=partial-diamond --threads=2 %s -- 403 7 5 -- 403 4 0
-// RUN: stencilc --explain -o /dev/null %s -- %probe -DREFUSED 2>&1 | FileCheck %s
+// RUN: stencilc --explain-all -o /dev/null %s -- %probe -DREFUSED 2>&1 | FileCheck %s
 #include "probe.h"
 #include <errno.h>
 #include <math.h>

@@ -1,6 +1,6 @@
 // Timers and progress lines do not end a tile; output of the grid does.
 // RUN: %same-as-plain --exact --strict --strategy=partial-diamond %s | FileCheck %s
-// RUN: stencilc --explain %s -- %probe 2>&1 | FileCheck %s --check-prefix=EXPLAIN
+// RUN: stencilc --explain-all %s -- %probe 2>&1 | FileCheck %s --check-prefix=EXPLAIN
 #include "probe.h"
 
 enum { N = 5000 };

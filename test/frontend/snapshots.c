@@ -1,6 +1,6 @@
 // What is saved to memory in some steps ends a tile there, however it is indexed.
 // RUN: %same-as-plain --exact --strategy=diamond %s
-// RUN: stencilc --strict --explain %s -- %probe 2>&1 | FileCheck %s --implicit-check-not='divided into chains'
+// RUN: stencilc --strict --explain-all %s -- %probe 2>&1 | FileCheck %s --implicit-check-not='divided into chains'
 // CHECK-COUNT-4: this limits a tile's depth
 #include "probe.h"
 #include <string.h>

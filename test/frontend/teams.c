@@ -1,6 +1,6 @@
 // A time loop that a whole team runs must not be computed once by each thread.
 // RUN: %same-as-plain --exact -fopenmp --threads=1,3 %s
-// RUN: stencilc --explain %s -- -fopenmp %probe 2>&1 | FileCheck %s
+// RUN: stencilc --explain-all %s -- -fopenmp %probe 2>&1 | FileCheck %s
 // CHECK: no 'omp for' divides every step [openmp-team]
 // CHECK: are combined is not modelled [openmp-clause]
 #include "probe.h"

@@ -2,7 +2,7 @@
 // RUN: %same-as-plain --exact --expect=any --threads=1,3 %s -- 150 9 -- 7 3 \
 // RUN:   | FileCheck %s --check-prefix=LOG --implicit-check-not=index-range
 // LOG: upwind.c:14 strategy=
-// RUN: stencilc --explain %s -- %probe 2>&1 | FileCheck %s
+// RUN: stencilc --explain-all %s -- %probe 2>&1 | FileCheck %s
 #include "probe.h"
 
 #define MIN(a, b) ((a) < (b) ? (a) : (b))

@@ -1,6 +1,6 @@
 // Work arrays for each row or column, and scalars that are carried along one.
 // RUN: %same-as-plain --exact --expect=optimized --strategy=sweep --threads=2 -fopenmp %s -- 21 37 9 3
-// RUN: stencilc --explain -o /dev/null %s -- %probe -DREFUSED 2>&1 | FileCheck %s
+// RUN: stencilc --explain-all -o /dev/null %s -- %probe -DREFUSED 2>&1 | FileCheck %s
 #include "probe.h"
 
 // The Thomas algorithm, on elements that lie `step` apart.

@@ -1,5 +1,5 @@
 // Loops that are blocked by hand become one loop for each axis.
-// RUN: stencilc --explain %s -- %probe 2>&1 | FileCheck %s --implicit-check-not=warning
+// RUN: stencilc --explain-all %s -- %probe 2>&1 | FileCheck %s --implicit-check-not=warning
 // RUN: %same-as-plain --exact --strategy=partial-diamond %s \
 // RUN:   -- 67 8 5 --expect=tiled -- 66 16 3 --expect=tiled -- 41 64 2 -- 3 1 2
 #include "probe.h"

@@ -1,5 +1,5 @@
 // Edges that are told apart in the body, mirrored, wrapped or kept in layers.
-// RUN: stencilc --explain %s -- %probe 2>&1 | FileCheck %s --implicit-check-not=warning
+// RUN: stencilc --explain-all %s -- %probe 2>&1 | FileCheck %s --implicit-check-not=warning
 // RUN: %same-as-plain --exact --strategy=partial-diamond %s \
 // RUN:   -- 64 32 5 2 --expect=tiled -- 32 64 3 3 --expect=tiled -- 4 4 3 1 -- 16 16 2 5
 #include "probe.h"

@@ -1,5 +1,5 @@
 // Loops over a flat index become loops over rows and columns.
-// RUN: stencilc --explain %s -- %probe 2>&1 | FileCheck %s --implicit-check-not=warning
+// RUN: stencilc --explain-all %s -- %probe 2>&1 | FileCheck %s --implicit-check-not=warning
 // RUN: %same-as-plain --exact --strategy=partial-diamond %s \
 // RUN:   -- 37 41 5 --expect=tiled -- 4 3 3 -- 3 5 2
 #include "probe.h"

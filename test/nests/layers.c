@@ -1,5 +1,5 @@
 // Absorbing layers with thin arrays of their own get the grid's coordinates.
-// RUN: stencilc --explain %s -- %probe 2>&1 | FileCheck %s --implicit-check-not=warning
+// RUN: stencilc --explain-all %s -- %probe 2>&1 | FileCheck %s --implicit-check-not=warning
 // RUN: %same-as-plain --exact --strategy=partial-diamond %s \
 // RUN:   -- 47 53 5 6 --expect=tiled -- 20 21 3 0 -- 9 9 3 5 -- 20 20 2 1
 #include "probe.h"

@@ -1,5 +1,5 @@
 // Loops that look blocked, but whose blocks overlap, leave gaps or matter.
-// RUN: stencilc --explain %s -- %probe 2>&1 | FileCheck %s
+// RUN: stencilc --explain-all %s -- %probe 2>&1 | FileCheck %s
 // RUN: env STENCILC_STRATEGY=sweep %same-as-plain --exact %s -- 67 8 8 --expect=any -- 67 8 9 --expect=any \
 // RUN:   | FileCheck %s --check-prefix=LOG
 #include "probe.h"

@@ -1,5 +1,5 @@
 // A store that wraps round the grid has its edges peeled.
-// RUN: stencilc --explain %s -- %probe 2>&1 | FileCheck %s --implicit-check-not=warning
+// RUN: stencilc --explain-all %s -- %probe 2>&1 | FileCheck %s --implicit-check-not=warning
 // RUN: %same-as-plain --exact --strategy=partial-diamond %s \
 // RUN:   -- 37 41 5 --expect=tiled -- 3 3 3 -- 2 5 2 -- 1 1 2
 #include "probe.h"

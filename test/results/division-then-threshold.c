@@ -1,9 +1,9 @@
 // 49 * (1.0 / 49) is below 1, so an inverted division erodes every cell. Only
 // `relaxed` inverts; a power of two has an exact inverse.
 // RUN: %same-as-plain --strict --tolerance=0 --expect=optimized %s -- 201
-// RUN: stencilc --explain %s -- %probe 2>&1 | FileCheck %s --check-prefix=DEFAULT
-// RUN: stencilc --explain %s -- %probe -DCELLS=64 2>&1 | FileCheck %s --check-prefix=INVERTED
-// RUN: stencilc --explain --relaxed %s -- %probe 2>&1 | FileCheck %s --check-prefix=INVERTED
+// RUN: stencilc --explain-all %s -- %probe 2>&1 | FileCheck %s --check-prefix=DEFAULT
+// RUN: stencilc --explain-all %s -- %probe -DCELLS=64 2>&1 | FileCheck %s --check-prefix=INVERTED
+// RUN: stencilc --explain-all --relaxed %s -- %probe 2>&1 | FileCheck %s --check-prefix=INVERTED
 // DEFAULT: multiplicative inversion does not apply: it changes the rounding, which only 'relaxed' allows
 // INVERTED: multiplicative inversion applies, to 1 division
 #include "probe.h"

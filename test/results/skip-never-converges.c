@@ -1,7 +1,7 @@
 // A jump would put rounding noise back, so that the loop's own test never passes.
 // RUN: %same-as-plain --tolerance=0 %s | FileCheck %s
 // CHECK: not-skipped=stop-needs-relaxed
-// RUN: stencilc --explain %s 2>&1 | FileCheck %s --check-prefix=EXPLAIN
+// RUN: stencilc --explain-all %s 2>&1 | FileCheck %s --check-prefix=EXPLAIN
 // EXPLAIN: 'relaxed'
 #include <math.h>
 #include <stdio.h>

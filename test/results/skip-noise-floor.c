@@ -9,7 +9,7 @@
 // RUN: stencil-cc -Ofast %s -o %t -lm && %t | FileCheck %s
 // RUN: stencil-cc -O2 -Xstencilc --relaxed %s -o %t -lm
 // RUN: env STENCILC_LOG=1 %t 2>&1 | grep strategy=fft
-// RUN: stencilc --explain %s 2>&1 | FileCheck %s --check-prefix=EXPLAIN
+// RUN: stencilc --explain-all %s 2>&1 | FileCheck %s --check-prefix=EXPLAIN
 // EXPLAIN: every cell must be right; 'relaxed' would also skip
 #include <math.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 // A copy that moves the grid by a row makes the data drift. On the small grid
 // where a linear form is validated, the data is gone after a few steps, and a
 // form that ignored the copy would pass.
-// RUN: stencilc --relaxed --explain %s -- %probe 2>&1 | FileCheck %s
+// RUN: stencilc --relaxed --explain-all %s -- %probe 2>&1 | FileCheck %s
 // RUN: %same-as-plain --relaxed %s -- 300 200 150
 // CHECK-COUNT-2: fft does not apply: a copy moves the grid between two sweeps
 #include "probe.h"

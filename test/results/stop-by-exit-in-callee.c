@@ -1,6 +1,6 @@
 // A called function tests a sum, and exits.
 // RUN: %same-as-plain --expect=any %s
-// RUN: stencilc --explain %s 2>&1 | grep "it needs every point of a step"
+// RUN: stencilc --explain-all %s 2>&1 | grep "it needs every point of a step"
 #define _GNU_SOURCE
 #include <fenv.h>
 #include <math.h>

@@ -1,5 +1,5 @@
 // Loops that look as if a transform would do, and where it would be wrong.
-// RUN: stencilc --explain %s 2>&1 | FileCheck %s
+// RUN: stencilc --explain-all %s 2>&1 | FileCheck %s
 
 #define LINE for (int i = 1; i < n - 1; i++)
 #define HEAT(a) (0.5 * a[i] + 0.25 * (a[i - 1] + a[i + 1]))

@@ -1,5 +1,5 @@
 // A step that only shifts its data to a boundary is computed, not skipped.
-// RUN: stencilc --explain %s -- %probe 2>&1 | grep 'neither itself nor two opposite neighbours'
+// RUN: stencilc --explain-all %s -- %probe 2>&1 | grep 'neither itself nor two opposite neighbours'
 // RUN: env STENCILC_STRATEGY=fft %same-as-plain %s
 #include "probe.h"
 

@@ -10,7 +10,7 @@
 // RECT: strategy=rect tile=4x32 threads=3 steps=100 {{(divides=1 )?}}seconds={{.*}} updates-per-second={{.*}} compute={{.*}} idle=
 // BAD: warning: ignoring STENCILC_TILE=wide: expected up to four sizes
 
-// RUN: stencilc --explain --relaxed --grid=1000000 --threads=2 %s 2>&1 | FileCheck %s --check-prefix=WHY
+// RUN: stencilc --explain-all --relaxed --grid=1000000 --threads=2 %s 2>&1 | FileCheck %s --check-prefix=WHY
 // WHY: 1-D stencil of temporal order 1 and accuracy order 2, isotropic
 // WHY: mwd does not apply: it needs three dimensions
 // WHY: multiplicative inversion applies, to 1 division

@@ -2,7 +2,7 @@
 // keep their order under --exact, and a NaN does what the source lets it do.
 // RUN: %same-as-plain --exact --strict --threads=1,3 %s -- 90 70 1e-3 0.5 -- 40 33 1e-2 nan
 // RUN: %same-as-plain --strict %s -- 90 70 1e-3 0.5 -- 40 33 1e-2 nan
-// RUN: stencilc --explain %s -- %probe 2>&1 | FileCheck %s
+// RUN: stencilc --explain-all %s -- %probe 2>&1 | FileCheck %s
 #include "probe.h"
 #include <math.h>
 

@@ -94,10 +94,10 @@ class Fuzzer:
         shapes = [f"--tile={self.sizes()}", f"--grid={self.sizes('x')}"]
         strategy = f"--strategy={self.random.choice(STRATEGIES)}"
         words = self.some(["--exact", strategy, *counts, *shapes, *shapes])
-        return compiles([source, "--explain", f"--plot={self.folder / 'plot.svg'}", *words])
+        return compiles([source, "--explain-all", f"--plot={self.folder / 'plot.svg'}", *words])
 
     def cluster(self, source: str, seed: str) -> bool:
-        return compiles([source, "--explain", f"--fpga={self.document(Path(seed))}"])
+        return compiles([source, "--explain-all", f"--fpga={self.document(Path(seed))}"])
 
     def environment(self, *program: str) -> bool:
         settings = {

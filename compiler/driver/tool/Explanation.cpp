@@ -13,14 +13,14 @@ namespace {
 std::string describeChain(const Part &P) {
   using plan::Outcome;
   const plan::Assessment &Gain = P.Gain;
-  return ir::cat(
-      P.Chain->Where.File, ":", P.Chain->Where.Line, "-", P.Chain->LastLine,
-      ": ", P.isInnerLoop() ? "an inner time loop of " : "", Gain.Sweeps,
-      Gain.Sweeps == 1 ? " sweep, " : " sweeps, ",
-      Gain.MaySkip ? "skipped or " : "",
-      Gain.Computed == Outcome::Tiled             ? "tiled across iterations"
-      : Gain.Computed == Outcome::TiledWithinStep ? "tiled together"
-                                                  : "swept");
+  return ir::cat(P.Chain->Where.File, ":", P.Chain->Where.Line, "-",
+                 P.Chain->LastLine, ": ",
+                 P.isInnerLoop() ? "an inner time loop of " : "", Gain.Sweeps,
+                 Gain.Sweeps == 1 ? " sweep, " : " sweeps, ",
+                 Gain.MaySkip ? "skipped or " : "",
+                 Gain.Computed == Outcome::Tiled ? "tiled across iterations"
+                 : Gain.Computed == Outcome::TiledWithinStep ? "tiled together"
+                                                             : "swept");
 }
 
 void listLargestChains(const Verdict &V) {

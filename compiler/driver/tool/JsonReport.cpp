@@ -63,8 +63,8 @@ void writeVerdict(json::OStream &Out, const Verdict &V) {
   });
 }
 
-void writeLoop(json::OStream &Out, const Loop &L, const Verdict &V, const char *IfPlanned,
-               const plan::AssumedRun &Run) {
+void writeLoop(json::OStream &Out, const Loop &L, const Verdict &V,
+               const char *IfPlanned, const plan::AssumedRun &Run) {
   Out.object([&] {
     writeLocation(Out, L.Where);
     Out.attribute("status", L.Refused                     ? "refused"

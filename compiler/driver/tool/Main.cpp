@@ -141,8 +141,9 @@ bool compile(Settings Options) {
   if (!Options.Handover.empty() && !Units[0].plans().empty())
     handOver(Units[0], Options, Options.Handover);
   if (Options.Handover.empty() && !Options.Suggest && !Options.Quiet &&
-      std::ranges::all_of(
-          Units, [](const TranslationUnit &U) { return U.Loops.empty() && U.Parsed.IdlePragmas.empty(); }))
+      std::ranges::all_of(Units, [](const TranslationUnit &U) {
+        return U.Loops.empty() && U.Parsed.IdlePragmas.empty();
+      }))
     say(Severity::Warning, {"stencilc"},
         "no loop has '#pragma stencil'; --suggest lists those that could");
   if (!Options.Plot.empty())

@@ -76,11 +76,10 @@ std::string describeShares(const Verdict &V) {
   const Part &Best = V.Parts[0];
   if (Best.isInnerLoop() && Best.Gain.Computed == Outcome::Tiled) {
     const ir::Location &Inner = Best.Chain->Where;
-    Shares.push_back(ir::cat("across the iterations at ",
-                             Inner.File == V.Subject->Where.File
-                                 ? "line "
-                                 : Inner.File + ":",
-                             Inner.Line));
+    Shares.push_back(ir::cat(
+        "across the iterations at ",
+        Inner.File == V.Subject->Where.File ? "line " : Inner.File + ":",
+        Inner.Line));
   } else if (V.TiledSweeps > 0 && V.TiledSweeps < V.Sweeps) {
     Shares.push_back(
         ir::cat(V.TiledSweeps, " of ", V.Sweeps, " sweeps in tiles"));
@@ -99,9 +98,9 @@ std::string describeComputed(const Verdict &V) {
     return "tiled across steps";
   if (V.Computed == Outcome::TiledWithinStep)
     return "tiled within a step" + describeShares(V);
-  return ir::cat(V.TiledSweeps   ? "mostly swept"
+  return ir::cat(V.TiledSweeps    ? "mostly swept"
                  : V.fallsShort() ? "only swept"
-                                 : "swept",
+                                  : "swept",
                  describeShares(V), Asked);
 }
 

@@ -58,6 +58,7 @@ struct Directives {
   std::vector<clang::SourceLocation> Tokens; ///< As the parser got them.
   std::map<clang::SourceLocation, size_t> TokenNumber;
   std::vector<Pragma> Pragmas;
+  std::vector<Clause> Misspelt; ///< The names of pragmas that look like ours.
   /// Those outside the standard headers.
   std::vector<Conditional> Conditionals;
   std::vector<MacroUse> Expansions; ///< Outside standard headers.

@@ -2,6 +2,7 @@
 
 #include "frontend/ast/ClangVersion.h"
 #include "frontend/ast/Headers.h"
+#include "frontend/ast/IdlePragmas.h"
 #include "frontend/ast/Lowering.h"
 #include "frontend/ast/Macros.h"
 #include "frontend/ast/Templates.h"
@@ -24,6 +25,7 @@ public:
 private:
   bool BeginSourceFileAction(CompilerInstance &Compiler) override {
     record(Compiler.getPreprocessor(), Preprocessed);
+    watchForMisspeltPragmas(Compiler.getPreprocessor(), Preprocessed);
     // The later callbacks run first, so the record has the build's macros.
     poseAsCompiler(Compiler.getPreprocessor());
     return true;
@@ -194,9 +196,11 @@ public:
     Into.IsCxx = isCxx();
     Into.Macros = userMacros(Preprocessed);
     Into.Edits = hidePragmas(Preprocessed);
+    Into.IdlePragmas = misplacedPragmas(Preprocessed, Claimed);
   }
 
   std::vector<FoundLoop> loops() override { return Loops; }
+  std::vector<Scop> scops() override { return scopsOf(Preprocessed); }
   std::vector<std::string> files() override { return Preprocessed.Files; }
 
   bool hasParsed() const override { return Lower.has_value(); }
@@ -243,17 +247,6 @@ private:
     });
     std::ranges::stable_sort(
         Loops, {}, [](const FoundLoop &Loop) { return Loop.Text.Begin; });
-    DiagnosticsEngine &Engine = Compiler.getDiagnostics();
-    for (const Pragma &P : Preprocessed.Pragmas)
-      if (P.Name == "stencil" && !Claimed.contains(&P)) {
-        Preprocessed.BadPragma = true;
-        Engine.Report(
-            P.Range.getBegin(),
-            Engine.getCustomDiagID(DiagnosticsEngine::Error,
-                                   "'#pragma stencil' must stand just "
-                                   "before a 'for', 'while' or 'do' "
-                                   "loop"));
-      }
   }
 
   bool isInScop(SourceLocation At) const {

@@ -44,6 +44,12 @@ struct FoundLoop {
   std::function<SourceLoop()> Lower;
 };
 
+/// The text between Pluto's markers.
+struct Scop {
+  ir::Location Where;
+  Span Text;
+};
+
 /// A macro that lowered code depends on, as it was at the top of the file.
 struct MacroInput {
   std::string Name; ///< With its arguments, if it takes any and has a `Value`.
@@ -64,6 +70,7 @@ public:
   virtual void describe(ParsedFile &Into) = 0;
   /// In the order of the source, outer loops first.
   virtual std::vector<FoundLoop> loops() = 0;
+  virtual std::vector<Scop> scops() = 0;
   /// Returns a callback that lowers this file's strong definition of the
   /// function with that name for the linker; empty if there is none.
   virtual std::function<void(Function &)>
