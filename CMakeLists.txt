@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(stencilc VERSION 0.1.0 LANGUAGES C CXX
         DESCRIPTION "A compiler for stencil loops in C and C++")
 
-option(STENCILC_BUILD_COMPILER "Build the compiler, which needs LLVM 19" ON)
+option(STENCILC_BUILD_COMPILER "Build the compiler, which needs LLVM" ON)
 option(STENCILC_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(STENCILC_WERROR "Treat warnings as errors" OFF)
 

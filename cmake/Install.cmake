@@ -2,7 +2,9 @@
 # path, so a prefix can be moved, and the build tree serves as a prefix too.
 include(CMakePackageConfigHelpers)
 
-list(JOIN STENCILC_SYSTEM_LIBRARIES " " system_libraries)
+list(TRANSFORM STENCILC_SYSTEM_LIBRARIES PREPEND -Wl, REGEX ^-rpath
+     OUTPUT_VARIABLE system_libraries)
+list(JOIN system_libraries " " system_libraries)
 list(JOIN STENCILC_MPI_LIBRARIES "," mpi_libraries)
 list(JOIN MPI_C_INCLUDE_DIRS " -I" mpi_folders)
 set(package_folder ${PROJECT_BINARY_DIR}/lib/cmake/stencilc)
@@ -15,12 +17,28 @@ if(MPI_FOUND)
   configure_file(cmake/stencilc-mpi.pc.in lib/pkgconfig/stencilc-mpi.pc @ONLY)
 endif()
 
+# What stencil-cc adds to a command, one word a line. The paths are not compiled
+# in, so that a package manager can relocate them, and so that the runtime for
+# another target brings its own.
+set(word_files "")
+function(stencilc_write_words name)
+  list(JOIN ARGN "\n" text)
+  file(CONFIGURE OUTPUT lib/${name} CONTENT "${text}\n" @ONLY)
+  set(word_files ${word_files} ${PROJECT_BINARY_DIR}/lib/${name} PARENT_SCOPE)
+endfunction()
+stencilc_write_words(libstencilc_runtime.link ${STENCILC_SYSTEM_LIBRARIES})
+if(MPI_FOUND)
+  stencilc_write_words(libstencilc_mpi.link ${STENCILC_MPI_LIBRARIES})
+  stencilc_write_words(libstencilc_mpi.include ${MPI_C_INCLUDE_DIRS})
+endif()
+
 if(NOT PROJECT_IS_TOP_LEVEL)
   include(${package_folder}/stencilcConfig.cmake)
   return()
 endif()
 
 install(TARGETS ${STENCILC_LIBRARIES} ARCHIVE DESTINATION lib)
+install(FILES ${word_files} DESTINATION lib)
 install(DIRECTORY include/stencilc DESTINATION include)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/lib/cmake
                   ${PROJECT_BINARY_DIR}/lib/pkgconfig DESTINATION lib)
@@ -29,7 +47,6 @@ if(NOT STENCILC_BUILD_COMPILER)
   return()
 endif()
 
-set_target_properties(stencilc PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS stencilc stencil-cc stencil-c++ stencilc-train
         RUNTIME DESTINATION bin)
 install(DIRECTORY share/stencilc DESTINATION share)
@@ -37,6 +54,10 @@ install(FILES docs/man/stencilc.1 docs/man/stencil-cc.1 docs/man/stencil-c++.1
               docs/man/stencilc-train.1 DESTINATION share/man/man1)
 install(DIRECTORY docs/ DESTINATION share/doc/stencilc PATTERN man EXCLUDE)
 
+# A .deb can name only Debian's own packages as its dependencies.
+if(NOT LLVM_INSTALL_PREFIX MATCHES "^/usr/lib/llvm-")
+  return()
+endif()
 set(CPACK_GENERATOR DEB)
 set(CPACK_STRIP_FILES ON)
 set(CPACK_PACKAGE_CONTACT "The stencilc project")
@@ -46,9 +67,8 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # Beyond the shared libraries: Clang's built-in headers, and what users' programs
-# are compiled and linked with. Clang needs LLVM's omp.h to parse <omp.h>.
+# are compiled and linked with.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS
-    "libclang-common-19-dev, g++, libfftw3-dev, libhwloc-dev")
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS libomp-19-dev)
+    "libclang-common-${LLVM_VERSION_MAJOR}-dev, g++, libfftw3-dev (>= 3.3.9), libhwloc-dev (>= 2.5)")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libopenmpi-dev, verilator, yosys")
 include(CPack)

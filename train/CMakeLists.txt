@@ -1,5 +1,3 @@
-find_package(Eigen3 3.4 REQUIRED NO_MODULE)
-
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(stencilc-train ${sources})
 target_compile_options(stencilc-train PRIVATE $<$<CONFIG:>:-O1>)

@@ -18,6 +18,18 @@ StringRef lineAfter(StringRef Text, StringRef Start) {
   return "";
 }
 
+/// The flags with which Clang reads the omp.h of a compiler's built-in folder,
+/// and nothing else there. Clang may have no omp.h of its own.
+Words openMPHeaderFlags(const fs::path &BuiltIn) {
+  const fs::path Header = BuiltIn / "omp.h";
+  if (!fs::exists(Header))
+    return {};
+  const fs::path Prefix =
+      fs::canonical("/proc/self/exe").parent_path().parent_path();
+  return {"-isystem", Prefix / "share/stencilc/include",
+          "-D__stencilc_omp_h=\"" + Header.string() + "\""};
+}
+
 /// Turns the search path that `-v` prints into flags for Clang. Clang cannot
 /// parse GCC's built-in headers, so its own take their place in the search
 /// order.
@@ -29,10 +41,12 @@ Words headerFlags(StringRef Output) {
   const char *Kind = "-isystem";
   for (StringRef Line : llvm::split(List, '\n')) {
     const fs::path Folder = Line.trim().str();
-    if (StringRef(Kind) == "-isystem" && fs::exists(Folder / "stdarg.h"))
+    if (StringRef(Kind) == "-isystem" && fs::exists(Folder / "stdarg.h")) {
+      llvm::append_range(Search, openMPHeaderFlags(Folder));
       Kind = "-idirafter";
-    else if (!Folder.empty() && Folder.filename() != "include-fixed")
+    } else if (!Folder.empty() && Folder.filename() != "include-fixed") {
       llvm::append_range(Search, Words{Kind, Folder});
+    }
   }
   return Search.empty() ? Search : Search + Words{"-nostdlibinc"};
 }
