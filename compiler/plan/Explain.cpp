@@ -106,7 +106,9 @@ private:
     for (const auto &[Cause, Names] : ByCause)
       Lines.push_back(Cause.empty()
                           ? "The program chooses among " + ir::join(Names) + "."
-                          : cat("Not ", ir::join(Names), ": ", Cause, "."));
+                          : cat(ir::join(Names),
+                                Names.size() > 1 ? " do" : " does",
+                                " not apply: ", Cause, "."));
   }
 
   template <typename... Parts> void say(const Parts &...Each) {

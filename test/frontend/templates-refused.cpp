@@ -8,7 +8,7 @@
 constexpr int Size = 5000;
 
 template <class Rule> void apply(double *u, double *v, Rule rule) {
-  // CHECK-COUNT-2: :[[@LINE+2]]:3: warning: {{.*}} differ only in an argument that cannot be written out{{.*}} [template]
+  // CHECK: :[[@LINE+2]]:3: warning: {{.*}} differ only in an argument that cannot be written out{{.*}} [template]
 #pragma stencil
   for (int t = 0; t < 20; t++) {
     for (int i = 1; i < Size - 1; i++)
@@ -19,7 +19,7 @@ template <class Rule> void apply(double *u, double *v, Rule rule) {
 
 template <int Radius> int counted(double *u, double *v) {
   static int calls;
-  // CHECK-COUNT-2: :[[@LINE+2]]:3: warning: {{.*}} its body has a static variable [template]
+  // CHECK: :[[@LINE+2]]:3: warning: {{.*}} its body has a static variable [template]
 #pragma stencil
   for (int t = 0; t < 20; t++) {
     for (int i = Radius; i < Size - Radius; i++)

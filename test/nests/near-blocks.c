@@ -43,7 +43,7 @@ static void diagonal_in_place(int n, double *u) {
     for (int left = 1; left < n - 1; left += 8)
       for (int i = 1; i < n - 1; i++)
         for (int j = left; j < MIN(left + 8, n - 1); j++)
-          // CHECK: :[[@LINE+1]]:{{.*}} [loop-order]
+          // CHECK: :[[@LINE+1]]:{{.*}} chains: {{.*}} [loop-order]
           u[i * n + j] = 0.5 * (u[(i - 1) * n + j + 1] + u[i * n + j]);
 }
 

@@ -31,19 +31,18 @@ bool diagnoseParseFailure(const frontend::ParsedFile &File,
   return true;
 }
 
-/// The verdict stands at its main cause, where an editor should go. It names
-/// the loop if that cause lies outside it, in a function that it calls.
 std::string verdictLine(const Verdict &V) {
-  if (V.Obstacles.empty())
-    return "stencil " + describe(V);
-  const ir::Location &Loop = V.Subject->Where, &Cause = V.Obstacles[0].Where;
-  const bool IsApart = Cause.File != Loop.File || Cause.Line < Loop.Line;
-  return ir::cat("stencil ",
-                 IsApart ? ir::cat("at ", Loop.File, ":", Loop.Line, " ") : "",
-                 describe(V), ": ", withId(V.Obstacles[0]));
+  return "stencil " + describe(V) +
+         (V.Obstacles.empty() ? "" : ": " + withId(V.Obstacles[0]));
 }
 
-/// The notes after a verdict: the other obstacles, and each remedy once.
+/// A verdict stands at its main cause, where an editor should go.
+const ir::Location &placeOf(const Verdict &V) {
+  return V.Obstacles.empty() ? V.Subject->Where : V.Obstacles[0].Where;
+}
+
+/// The notes after a verdict: the other obstacles, each remedy once, and the
+/// loop itself if the main cause lies outside it.
 void noteObstacles(const Verdict &V, size_t Most) {
   std::set<std::string> Remedies = {""};
   for (const ir::RejectReason &Why :
@@ -57,6 +56,9 @@ void noteObstacles(const Verdict &V, size_t Most) {
     say(Severity::Note, V.Subject->Where,
         ir::cat("and ", V.Obstacles.size() - Most,
                 " more, which --explain-all lists"));
+  if (const ir::Location &Loop = V.Subject->Where;
+      placeOf(V).File != Loop.File || placeOf(V).Line < Loop.Line)
+    say(Severity::Note, Loop, "the marked loop is here");
 }
 
 Severity severityOf(const Verdict &V) {
@@ -86,8 +88,7 @@ void announce(const TranslationUnit &Unit, const Settings &Options) {
           (Unit.Diagnostics.empty() || L.Refused || Options.Explain) &&
           Said.emplace(L.Where.File, L.Where.Line, L.Where.Column, Line)
               .second) {
-        say(severityOf(V), V.Obstacles.empty() ? L.Where : V.Obstacles[0].Where,
-            Line);
+        say(severityOf(V), placeOf(V), Line);
         noteObstacles(V, Options.ExplainAll ? SIZE_MAX : MostObstaclesShown);
         if (Options.Explain)
           explainInBrief(V, Options.Predicted);
