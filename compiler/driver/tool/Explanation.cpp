@@ -13,8 +13,7 @@ namespace {
 std::string describeChain(const Part &P) {
   using plan::Outcome;
   const plan::Assessment &Gain = P.Gain;
-  return ir::cat(P.Chain->Where.File, ":", P.Chain->Where.Line, "-",
-                 P.Chain->LastLine, ": ",
+  return ir::cat(P.Chain->Where.File, ":", P.Chain->Where.Line, ": ",
                  P.isInnerLoop() ? "an inner time loop of " : "", Gain.Sweeps,
                  Gain.Sweeps == 1 ? " sweep, " : " sweeps, ",
                  Gain.MaySkip ? "skipped or " : "",

@@ -33,6 +33,17 @@ void addObstacle(Verdict &V, const ir::RejectReason &New) {
     V.Obstacles.push_back(New);
 }
 
+/// One cause at many places should not crowd the others off the screen.
+void moveRepeatsLast(std::vector<ir::RejectReason> &Obstacles) {
+  std::set<std::string> Causes;
+  std::vector<ir::RejectReason> Firsts, Repeats;
+  for (ir::RejectReason &Why : Obstacles)
+    (Causes.insert(Why.Cause).second ? Firsts : Repeats)
+        .push_back(std::move(Why));
+  llvm::append_range(Firsts, Repeats);
+  Obstacles = std::move(Firsts);
+}
+
 /// Adds the chains of a loop, or of a function that it calls.
 void addChains(Verdict &V, const TranslationUnit &Unit,
                const MarkedLoop &Owner) {
@@ -150,6 +161,7 @@ Verdict judge(const TranslationUnit &Unit, size_t Number) {
         if (Callee.Kind == MarkedLoop::Form::Callee)
           addChains(V, *Home, Callee);
   weighChains(V);
+  moveRepeatsLast(V.Obstacles);
   return V;
 }
 
