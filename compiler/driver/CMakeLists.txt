@@ -2,6 +2,9 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(stencilc_driver STATIC ${sources})
 target_include_directories(stencilc_driver SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS})
+# Clang's table defines thousands of short names.
+set_source_files_properties(OptionTable.cpp
+                            PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_link_libraries(stencilc_driver PUBLIC stencilc_ir stencilc_tiling)
 
 file(GLOB sources CONFIGURE_DEPENDS tool/*.cpp)
@@ -12,23 +15,14 @@ target_link_libraries(stencilc PRIVATE stencilc_driver stencilc_frontend
                                        stencilc_passes stencilc::clang)
 stencilc_link_isl_first(stencilc)
 
-list(JOIN STENCILC_SYSTEM_LIBRARIES "|" system_libraries)
-list(JOIN STENCILC_MPI_LIBRARIES "|" mpi_libraries)
-list(JOIN MPI_C_INCLUDE_DIRS "|" mpi_folders)
-
 # The wrappers run for every file of a build. Loading the shared libLLVM would
-# take longer than many a compilation, so they link its support library alone.
+# take longer than many a compilation, so they link the few parts that they use.
 file(GLOB sources CONFIGURE_DEPENDS cc/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/Main\\.cpp$")
 add_library(stencilc_wrapper STATIC ${sources})
-target_compile_definitions(
-  stencilc_wrapper
-  PRIVATE STENCILC_LIBRARY_FOLDER="../lib" STENCILC_INCLUDE_FOLDER="../include"
-          STENCILC_SYSTEM_LIBRARIES="${system_libraries}"
-          STENCILC_MPI_LIBRARIES="${mpi_libraries}"
-          STENCILC_MPI_INCLUDE_FOLDERS="${mpi_folders}")
 target_link_libraries(
-  stencilc_wrapper PUBLIC stencilc_driver ${LLVM_LIBRARY_DIR}/libLLVMSupport.a
+  stencilc_wrapper PUBLIC stencilc_driver ${LLVM_LIBRARY_DIR}/libLLVMOption.a
+                          ${LLVM_LIBRARY_DIR}/libLLVMSupport.a
                           ${LLVM_LIBRARY_DIR}/libLLVMDemangle.a)
 
 foreach(wrapper stencil-cc stencil-c++)

@@ -1,6 +1,6 @@
 #include "driver/Command.h"
 
-#include "driver/Files.h"
+#include "driver/OptionTable.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Allocator.h>
@@ -13,42 +13,6 @@ namespace {
 
 using llvm::StringRef;
 
-/// The flags of GCC and Clang whose value may be the next word.
-bool takesValue(StringRef Flag) {
-  return matches(
-      Flag,
-      "-o -x -D -U -I -A -B -F -L -l -T -e -u -z -MF -MT -MQ -MJ -include "
-      "-imacros -iquote -isystem -idirafter -iprefix -iwithprefix "
-      "-iwithprefixbefore -isysroot -imultilib -imultiarch -include-pch "
-      "-ivfsoverlay -cxx-isystem -isystem-after -iwithsysroot -Xassembler "
-      "-Xlinker -Xpreprocessor -Xclang -Xanalyzer -Xopenmp-target -mllvm "
-      "-aux-info -dumpbase -dumpbase-ext -dumpdir -wrapper -specs -target "
-      "-arch -rpath -resource-dir -working-directory --param --sysroot "
-      "--config --output --language --include --imacros --include-directory "
-      "--define-macro --undefine-macro --library-directory --std "
-      "--serialize-diagnostics -serialize-diagnostics -Xstencilc --specs "
-      "-fdebug-compilation-dir -gcc-toolchain");
-}
-
-ArgumentKind kindOf(StringRef Word) {
-  if (Word == "-" || !Word.starts_with("-") || Word.starts_with("-l"))
-    return ArgumentKind::OtherInput;
-  if (Word.starts_with("-o") || Word == "--output" ||
-      Word.starts_with("--output="))
-    return ArgumentKind::Output;
-  if (Word.starts_with("-x") || Word.starts_with("--language"))
-    return ArgumentKind::Language;
-  if (matches(Word, "-c -S -E -M -MM -fsyntax-only -### --compile --assemble "
-                    "--preprocess --analyze --precompile"))
-    return ArgumentKind::Stop;
-  if (Word.starts_with("-M") || Word.starts_with("-Wp,-M"))
-    return ArgumentKind::Dependency;
-  if (Word.starts_with("-L") || Word.starts_with("-Wl,") ||
-      matches(Word, "-Xlinker -shared -rdynamic -r -s -T -e -u -z -rpath"))
-    return ArgumentKind::LinkerFlag;
-  return ArgumentKind::Flag;
-}
-
 std::string sourceLanguage(StringRef Path, StringRef ForcedLanguage,
                            bool IsCxxDriver) {
   if (ForcedLanguage != "none")
@@ -58,41 +22,57 @@ std::string sourceLanguage(StringRef Path, StringRef ForcedLanguage,
 }
 
 Goal goalOf(StringRef Stop) {
-  if (matches(Stop, "-c --compile"))
+  if (Stop == "-c")
     return Goal::Object;
-  return matches(Stop, "-S --assemble") ? Goal::Assembly : Goal::Inspect;
+  return Stop == "-S" ? Goal::Assembly : Goal::Inspect;
 }
 
-Words expandResponseFiles(const Words &Line) {
-  llvm::SmallVector<const char *> Pointers;
-  for (const std::string &Word : Line)
-    Pointers.push_back(Word.c_str());
-  llvm::BumpPtrAllocator Memory;
-  llvm::cl::ExpansionContext Context(Memory, llvm::cl::TokenizeGNUCommandLine);
-  if (llvm::Error Failure = Context.expandResponseFiles(Pointers))
-    throw FatalError(llvm::toString(std::move(Failure)));
-  return {Pointers.begin(), Pointers.end()};
-}
-
-Words splitPreprocessorLists(const Words &Line) {
-  Words Split;
-  for (const std::string &Word : Line) {
-    if (!Word.starts_with("-Wp,")) {
-      Split.push_back(Word);
-      continue;
-    }
-    bool IsValue = false;
-    for (StringRef Part : llvm::split(StringRef(Word).drop_front(4), ',')) {
-      if (!IsValue)
-        Split.emplace_back("-Wp");
-      Split.back() += "," + Part.str();
-      IsValue = !IsValue && (takesValue(Part) || matches(Part, "-MD -MMD"));
-    }
+/// Gives each option of a `-Wp,` list a word of its own.
+Words splitPreprocessorList(StringRef List) {
+  Words Parts, Split;
+  for (StringRef Part : llvm::split(List, ','))
+    Parts.push_back(Part.str());
+  // The value of the last option may be in the next list.
+  const size_t Count = Parts.size();
+  Parts.emplace_back();
+  for (std::span<const std::string> Rest = Parts; Rest.size() > 1;) {
+    const size_t First = Parts.size() - Rest.size();
+    // Unlike the compiler, the preprocessor takes a file after these two.
+    if (matches(Rest[0], "-MD -MMD"))
+      Rest = Rest.subspan(2);
+    else
+      takeArgument(Rest);
+    const size_t End = std::min(Count, Parts.size() - Rest.size());
+    Split.push_back(
+        "-Wp," + llvm::join(Parts.begin() + First, Parts.begin() + End, ","));
   }
   return Split;
 }
 
+/// The arguments as they stand, but for the lists of `-Wp,` and Clang's `--`.
+std::vector<Argument> argumentsOf(const Words &Line) {
+  std::vector<Argument> Arguments;
+  for (std::span<const std::string> Rest = Line; !Rest.empty();)
+    if (StringRef List = Rest[0]; List.consume_front("-Wp,")) {
+      Rest = Rest.subspan(1);
+      for (const std::string &Word : splitPreprocessorList(List)) {
+        std::span One(&Word, 1);
+        Arguments.push_back(takeArgument(One));
+      }
+    } else if (List == "--") {
+      Rest = Rest.subspan(1);
+    } else {
+      Arguments.push_back(takeArgument(Rest));
+    }
+  return Arguments;
+}
+
 } // namespace
+
+bool Argument::isInputFile() const {
+  return (Kind == ArgumentKind::Source || Kind == ArgumentKind::OtherInput) &&
+         !Text[0].starts_with("-l");
+}
 
 Words Command::all() const {
   Words Line;
@@ -115,11 +95,20 @@ bool Command::has(const std::string &Flag) const {
 }
 
 size_t Command::inputCount() const {
-  return llvm::count_if(Arguments, [](const Argument &A) {
-    return (A.Kind == ArgumentKind::Source ||
-            A.Kind == ArgumentKind::OtherInput) &&
-           !A.Text[0].starts_with("-l");
-  });
+  return std::ranges::count_if(Arguments, &Argument::isInputFile);
+}
+
+void Command::append(const Words &Flags) {
+  if (llvm::is_contained(Typed, "--"))
+    Typed = all();
+  llvm::append_range(Typed, Flags);
+  llvm::append_range(Arguments, argumentsOf(Flags));
+}
+
+void Command::remove(ArgumentKind Kind) {
+  if (std::erase_if(Arguments,
+                    [&](const Argument &A) { return A.Kind == Kind; }))
+    Typed = all();
 }
 
 bool matches(std::string_view Word, std::string_view Patterns) {
@@ -130,12 +119,8 @@ bool matches(std::string_view Word, std::string_view Patterns) {
 }
 
 std::string valueOf(const Words &Flag, std::string_view Name) {
-  if (Flag.size() > 1)
-    return Flag[1];
-  const StringRef Word = Flag[0];
-  return (Word.starts_with("--") ? Word.split('=').second
-                                 : Word.substr(Name.size()))
-      .str();
+  return Flag.size() > 1 ? Flag[1]
+                         : StringRef(Flag[0]).substr(Name.size()).str();
 }
 
 Words splitWords(const std::string &Text) {
@@ -146,39 +131,43 @@ Words splitWords(const std::string &Text) {
   return {Pointers.begin(), Pointers.end()};
 }
 
+Words expandResponseFiles(const Words &Line) {
+  llvm::SmallVector<const char *> Pointers;
+  for (const std::string &Word : Line)
+    Pointers.push_back(Word.c_str());
+  llvm::BumpPtrAllocator Memory;
+  llvm::cl::ExpansionContext Context(Memory, llvm::cl::TokenizeGNUCommandLine);
+  if (llvm::Error Failure = Context.expandResponseFiles(Pointers))
+    throw FatalError(llvm::toString(std::move(Failure)));
+  return {Pointers.begin(), Pointers.end()};
+}
+
 Command parseCommand(const Words &Line, bool IsCxxDriver) {
-  const Words Expanded = splitPreprocessorLists(expandResponseFiles(Line));
   Command Parsed;
   std::string ForcedLanguage = "none";
-  for (size_t I = 0; I < Expanded.size(); I++) {
-    StringRef Word = Expanded[I];
-    Argument A{kindOf(Word), {Word.str()}};
-    if (takesValue(Word)) {
-      // If the flag were passed on without a value, it would take as its value
-      // the next word that we append.
-      if (++I == Expanded.size())
-        throw FatalError("'" + Word.str() + "' needs a value");
-      A.Text.push_back(Expanded[I]);
-    }
+  for (Argument &A : argumentsOf(expandResponseFiles(Line))) {
+    StringRef Word = A.Text[0];
     if (Word == "-Xstencilc" || Word.consume_front("-Xstencilc=")) {
       Parsed.StencilcOptions.push_back(A.Text.size() > 1 ? A.Text[1]
                                                          : Word.str());
       continue;
     }
     if (A.Kind == ArgumentKind::Output) {
-      Parsed.Output = valueOf(A.Text, Word.take_front(2));
+      Parsed.Output = valueOf(A.Text, "-o");
     } else if (A.Kind == ArgumentKind::Language) {
-      ForcedLanguage = valueOf(A.Text, Word.take_front(2));
+      ForcedLanguage = valueOf(A.Text, "-x");
     } else if (A.Kind == ArgumentKind::Stop) {
       Parsed.Until = std::min(Parsed.Until, goalOf(Word));
-    } else if (A.Kind == ArgumentKind::OtherInput && !Word.starts_with("-")) {
+    } else if (A.isInputFile()) {
       A.ForcedLanguage = ForcedLanguage;
-      A.Language = sourceLanguage(Word, ForcedLanguage, IsCxxDriver);
+      if (Word != "-")
+        A.Language = sourceLanguage(Word, ForcedLanguage, IsCxxDriver);
       if (!A.Language.empty())
         A.Kind = ArgumentKind::Source;
     }
     Parsed.Arguments.push_back(std::move(A));
   }
+  Parsed.Typed = Parsed.StencilcOptions.empty() ? Line : Parsed.all();
   return Parsed;
 }
 

@@ -19,11 +19,9 @@ constexpr unsigned Modelled = ForParse | ForKernels;
 constexpr Accepted AcceptedFlags[] = {
     // Macros and headers. The parse reads the text of a precompiled header.
     {0, "-include-pch"},
-    {ForParse | NamesHeaderFolder, "-I* -iquote* -isystem* -idirafter* "
-                                   "--include-directory --include-directory=*"},
+    {ForParse | NamesHeaderFolder, "-I* -iquote* -isystem* -idirafter*"},
     {ForParse,
-     "-D* -U* --define-macro* --undefine-macro* -include* --include "
-     "--include=* -imacros* --imacros* -iprefix* -iwithprefix* -cxx-isystem* "
+     "-D* -U* -include* -imacros* -iprefix* -iwithprefix* -cxx-isystem* "
      "-trigraphs -ftrigraphs -fdigraphs -fdollars-in-identifiers"},
 
     // The target and the language.
@@ -32,9 +30,9 @@ constexpr Accepted AcceptedFlags[] = {
      "-m32 -mx32 -m16 -mabi=lp64 -mabi=sysv -mabi=elfv2 -mabi=lp64d "
      "-mlittle-endian"},
     {ForKernels | ForQuery, "-B* -cc=* -cxx=*"},
-    {ForKernels | ForQuery, "-specs* --specs*"},
-    {ForParse | ForQuery,
-     "-std=* --std --std=* -ansi -stdlib=* -nostdinc* -nostdlibinc"},
+    {ForKernels | ForQuery,
+     "-specs* --config* --no-default-config -no-canonical-prefixes"},
+    {ForParse | ForQuery, "-std=* -ansi -stdlib=* -nostdinc* -nostdlibinc"},
     {ForParse,
      "-fgnu89-inline -fgnu-keywords -fasm -fms-extensions -fbuiltin* "
      "-ffreestanding -fhosted -fchar8_t -fcoroutines -fconcepts* "
@@ -83,34 +81,39 @@ constexpr Accepted AcceptedFlags[] = {
      "-fcxx-exceptions -frtti"},
     {ForKernels, "-fhardened"},
 
-    // The rest are harmless. These concern only the user's text, or write
-    // files that are named after the output.
-    {0, "-P -C -CC -H -dD -dM -dN -dI -dU -v -Q -save-temps* "
-        "-fdirectives-only -ftime-* -fdump-* "
-        "-serialize-diagnostics --serialize-diagnostics"},
+    {ForParse | ForKernels,
+     "-ffile-prefix-map=* -fmacro-prefix-map=* -fdebug-prefix-map=*"},
+
+    // The rest are harmless. These concern only the user's text.
+    {WritesSideFile,
+     "-save-temps* -save-stats* -ftime-* -fdump-* -serialize-diagnostics "
+     "-gsplit-dwarf* -fstack-usage -fcallgraph-info* -fopt-info* -aux-info* "
+     "-fsave-optimization-record* -foptimization-record-* -fdeps-* -Wa,-a* "
+     "-fproc-stat-report* -dumpbase* -dumpdir --dumpbase* --dumpdir"},
+    {0, "-P -C -CC -H -dD -dM -dN -dI -dU -v -Q -fdirectives-only -time "
+        "-pass-exit-codes"},
     {ForKernels, "-Wa,* -Xassembler"},
-    {0,
-     "-W* -w -R* -pedantic* -Qunused-arguments -pipe -pg -p -flto* "
-     "-ffat-lto-objects -fthinlto* -fwhole-* -fuse-linker-plugin "
-     "-fsplit-lto-unit -fprofile* -fcs-profile* -fcoverage* --coverage "
-     "-coverage -ftest-coverage -fauto-profile* -fbranch-probabilities "
-     "-fanalyzer* -fopt-info* -gsplit-dwarf* -fsave-optimization-record* "
-     "-foptimization-record-* -fstack-usage -fcallgraph-info* -fpch-* "
-     "-finput-charset=UTF-8 -finput-charset=utf-8 -finput-charset=utf8 "
-     "-finput-charset=ISO-8859* -finput-charset=iso-8859* "
-     "-finput-charset=latin1 -fexec-charset=UTF-8 -fexec-charset=utf-8 "
-     "-fpermissive -fmodules-ts -fmodule-mapper=* -fdeps-* -foffload=disable "
-     "-dumpbase* -dumpdir -aux-info -emit-llvm"},
+    {0, "-W* -w -R* -pedantic* -Qunused-arguments -pipe -pg -p -flto* "
+        "-ffat-lto-objects -fthinlto* -fwhole-* -fuse-linker-plugin "
+        "-fsplit-lto-unit -fprofile* -fcs-profile* -fcoverage* -coverage "
+        "-ftest-coverage -fauto-profile* -fbranch-probabilities -fvpt "
+        "-fanalyzer* -fpch-* --start-no-unused-arguments "
+        "--end-no-unused-arguments "
+        "-finput-charset=UTF-8 -finput-charset=utf-8 -finput-charset=utf8 "
+        "-finput-charset=ISO-8859* -finput-charset=iso-8859* "
+        "-finput-charset=latin1 -fexec-charset=UTF-8 -fexec-charset=utf-8 "
+        "-fpermissive -fmodules-ts -fmodule-mapper=* -foffload=disable "
+        "-emit-llvm"},
     // For the linker.
     {0, "-static* -shared-* -pie -no-pie -nopie -nostartfiles -nostdlib* "
-        "-nodefaultlibs -nolibc -fuse-ld=* --ld-path=* -rtlib=* --rtlib=* "
-        "-unwindlib=* --unwindlib=* --library-directory*"},
+        "-nodefaultlibs -nolibc -fuse-ld=* --ld-path=* -rtlib=* "
+        "-unwindlib=* -export-dynamic -symbolic"},
     // Messages and debug information.
     {ForKernels,
      "-g* -fdiagnostics-* -fcolor-diagnostics -fansi-escape-codes "
      "-fcaret-diagnostics -fmessage-length=* -fmax-errors=* -ferror-limit=* "
      "-fshow-* -ftabstop=* -ftrack-macro-expansion* -fmacro-backtrace-limit=* "
-     "-fdebug-* -ffile-prefix-map=* -fmacro-prefix-map=* -fcanon-prefix-map "
+     "-fdebug-* -fcanon-prefix-map "
      "-ffile-compilation-dir=* -fstandalone-debug -flimit-debug-info "
      "-feliminate-unused-debug-* -fvar-tracking* -fdwarf2-cfi-asm -fident "
      "-frecord-* -fverbose-asm -frandom-seed=* -fworking-directory "
@@ -207,6 +210,19 @@ std::string optionOf(const Flag &F) {
   return Stem.substr(2).starts_with("no-") ? opposite(Stem) : Stem.str();
 }
 
+/// Whether the flags turn the sanitizer on, and leave it on.
+bool sanitizes(const Flags &All, StringRef Sanitizer) {
+  bool IsOn = false;
+  for (const Flag &F : All) {
+    const auto [Name, List] = StringRef(F.name()).split('=');
+    if (matches(Name, "-fsanitize -fno-sanitize") &&
+        (List == "all" ||
+         llvm::is_contained(llvm::split(List, ','), Sanitizer)))
+      IsOn = Name == "-fsanitize";
+  }
+  return IsOn;
+}
+
 /// Adds the flags that bypass the compiler's driver, through -Wp,
 /// -Xpreprocessor or -Xclang. They override the driver's own choices and do not
 /// reach the kernels, so any that the kernels would need is unsupported.
@@ -286,19 +302,49 @@ std::optional<std::string> firstUnsupportedFlag(const Flags &All) {
   return std::nullopt;
 }
 
-std::string whyNoKernels(const Command &Line) {
+Words flagsWithoutSideFiles(const Command &Line) {
+  Words Kept;
+  for (const Argument &A : Line.Arguments)
+    if (A.Kind == ArgumentKind::Flag &&
+        !(classify(A.Text).Uses & WritesSideFile))
+      llvm::append_range(Kept, A.Text);
+  return Kept;
+}
+
+bool namesOwnLibraries(const Command &Line) {
+  return Line.has("-nostdlib") || Line.has("-nodefaultlibs") ||
+         Line.has("-nolibc");
+}
+
+std::optional<Hindrance> whyNoKernels(const Command &Line) {
+  const Flags All = flagsOf(Line);
   if (Line.Until == Goal::Assembly)
-    return "-S has no room for the kernels, which are a unit of their own";
-  for (const char *Flag : {"-m32", "-mx32", "-m16", "-static", "-static-pie",
-                           "-nostdlib", "-nodefaultlibs"})
-    if (Line.has(Flag))
-      return std::string("the runtime cannot be linked with ") + Flag;
-  for (const char *Flag : {"--coverage", "-ftest-coverage", "-fprofile-arcs"})
-    if (Line.has(Flag))
-      return std::string(Flag) + " asks which of the source's lines run";
+    return {{"-S has no room for the kernels, which are a unit of their own",
+             "compile with -c, and read the code with 'objdump -d'"}};
   if (Line.has("-emit-llvm"))
-    return "the kernels cannot follow -emit-llvm";
-  return "";
+    return {{"the kernels cannot follow -emit-llvm",
+             "compile to an object, with -flto if need be"}};
+  if (const std::string Width = lastOf(All, "-m64 -m32 -mx32 -m16");
+      !Width.empty() && Width != "-m64")
+    return {{"the runtime cannot be linked with " + Width,
+             "build for a 64-bit target"}};
+  if (namesOwnLibraries(Line) && !Line.has("-lc"))
+    return {{"the runtime needs the C library, which this command leaves out",
+             "give -nostdlib or its like only when linking, and add -lc"}};
+  for (const std::string Name :
+       {"-coverage", "-ftest-coverage", "-fcoverage-mapping"})
+    if (lastOf(All, Name + " " + opposite(Name)) == Name)
+      return {{Name + " asks which of the source's lines run",
+               "the counts are those of the loops as written; a build without "
+               "coverage optimises them"}};
+  // Each would report errors in a correct program.
+  for (const std::string Name : {"memory", "thread", "dataflow"})
+    if (sanitizes(All, Name))
+      return {{"-fsanitize=" + Name +
+                   " cannot follow the runtime, which is not instrumented",
+               "the sanitizer checks the loops as written; a build without it "
+               "optimises them"}};
+  return std::nullopt;
 }
 
 } // namespace stencilc::driver

@@ -17,6 +17,8 @@ enum FlagUse : unsigned {
   /// It changes types or arithmetic, so inlined code must share it.
   ForInlining = 8,
   NamesHeaderFolder = 16, ///< It names a folder of headers.
+  /// It asks for a file beside the object, or says what to call such files.
+  WritesSideFile = 32,
 };
 
 struct Flag {
@@ -45,8 +47,20 @@ std::string lastOf(const Flags &All, std::string_view Patterns);
 /// that no later flag overrides.
 std::optional<std::string> firstUnsupportedFlag(const Flags &All);
 
-/// Why the command can have no kernels at all; empty if it can.
-std::string whyNoKernels(const Command &Line);
+/// The command's flags, but for those that ask for files beside the object.
+/// They serve for a further run of the compiler, which must leave no trace.
+Words flagsWithoutSideFiles(const Command &Line);
+
+/// Why the marked loops of a whole source stay as written.
+struct Hindrance {
+  std::string Cause, Remedy;
+};
+
+/// Why the command can have no kernels at all, if it cannot.
+std::optional<Hindrance> whyNoKernels(const Command &Line);
+
+/// Whether the command leaves it to the user to name the standard libraries.
+bool namesOwnLibraries(const Command &Line);
 
 } // namespace stencilc::driver
 

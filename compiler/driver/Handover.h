@@ -28,6 +28,10 @@ constexpr const char *AwaitsLink = "awaits-link";
 constexpr const char *Program = "program";
 /// For --link: the record by which to compile the source again.
 constexpr const char *Restored = "restored";
+/// With --link, this starts the messages for each source, and ends the last's.
+constexpr char MessageSeparator = '\0';
+/// From stencil-cc, which holds the messages back: they go to a terminal.
+constexpr const char *Terminal = "terminal";
 /// Exists if a loop must not be left as written.
 constexpr const char *Strict = "strict";
 /// For --fpga-sim: the SystemVerilog, the names of its top modules, each ended

@@ -132,6 +132,12 @@ Captured capture(const Words &Line, Scratch &Files) {
   return {Status, readFile(Log).value_or("")};
 }
 
+Captured captureErrors(const Words &Line, Scratch &Files) {
+  const std::string Log = Files.makeFolder() / "errors";
+  const int Status = execute(Line, {std::nullopt, std::nullopt, Log}, Files);
+  return {Status, readFile(Log).value_or("")};
+}
+
 std::vector<int> runInParallel(size_t Count,
                                const std::function<int(size_t)> &Task) {
   const size_t Cores = llvm::hardware_concurrency().compute_thread_count();

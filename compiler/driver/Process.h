@@ -48,6 +48,8 @@ struct Captured {
 };
 
 Captured capture(const Words &Line, Scratch &Files);
+/// Leaves standard output alone.
+Captured captureErrors(const Words &Line, Scratch &Files);
 
 /// Runs `Task(0)` to `Task(Count - 1)`, each in a process of its own and as
 /// many at once as there are cores. Returns their results, which must be exit

@@ -90,8 +90,7 @@ CompileRecord movedUnder(const std::string &Root, CompileRecord Compiled) {
   Words Moved = {PrefixMap.str() + Root + "="};
   for (Argument A : parseCommand(Compiled.Flags, false).Arguments) {
     if ((classify(A.Text).Uses & NamesHeaderFolder) ||
-        matches(A.Text[0], "-include* --include* -imacros* --imacros* "
-                           "-ffile-prefix-map=* "
+        matches(A.Text[0], "-include* -imacros* -ffile-prefix-map=* "
                            "-fdebug-prefix-map=* -fmacro-prefix-map=*"))
       Move(A.Text.back());
     llvm::append_range(Moved, A.Text);
@@ -99,11 +98,10 @@ CompileRecord movedUnder(const std::string &Root, CompileRecord Compiled) {
   Compiled.Flags = Moved;
   Compiled.Directory.insert(0, Root);
   Move(Compiled.Source);
-  Compiled.RestoredIn = Root;
   return Compiled;
 }
 
-constexpr StringRef Version = "stencilc record 1";
+constexpr StringRef Version = "stencilc record 2";
 
 /// Calls `Visit` on each field of a record, to write it or to read it.
 template <typename Fields, typename Visitor>
@@ -111,7 +109,7 @@ void forEachField(Fields &R, Visitor &Visit) {
   Visit(R.AwaitsLink, R.IsSource, R.Object, R.Obstacle, R.Compiler, R.Directory,
         R.Environment, R.Source, R.Language, R.Flags, R.Options, R.Files,
         R.Symbols.AreKnown, R.Symbols.Strong, R.Symbols.Weak,
-        R.Symbols.Undefined, R.Symbols.ListBytes, R.RestoredIn);
+        R.Symbols.Undefined, R.Symbols.ListBytes);
 }
 
 /// A number is written in decimal and ended by a colon. A string or a list is
@@ -176,23 +174,34 @@ CompileRecord recordOf(const Words &Compiler, const Command &Line,
                          .Environment = currentEnvironment(),
                          .Source = Source.Text[0],
                          .Language = Source.Language,
-                         .Flags = Line.with(ArgumentKind::Flag),
+                         .Flags = flagsWithoutSideFiles(Line),
                          .Options = Line.StencilcOptions};
   if (const auto Program = llvm::sys::findProgramByName(Compiler[0]))
     Compiled.Compiler[0] = fs::absolute(*Program);
   Compiled.Files = filesOf(Compiled, Scanned, Files);
-  Compiled.Obstacle = Scanned.UsesCompiledInput
-                          ? "it uses a module or a precompiled header"
-                          : whyNoKernels(Line);
+  if (Scanned.UsesCompiledInput)
+    Compiled.Obstacle = "it uses a module or a precompiled header";
+  else if (const std::optional<Hindrance> Why = whyNoKernels(Line))
+    Compiled.Obstacle = Why->Cause;
   return Compiled;
 }
 
 CompileRecord withoutMappedPrefixes(CompileRecord Compiled) {
   for (size_t Number = 0; Number < Compiled.Flags.size(); ++Number) {
     StringRef Flag = Compiled.Flags[Number];
-    if (!Flag.consume_front(PrefixMap) || !Flag.starts_with("/"))
+    const bool IsForDebugger = Flag.consume_front("-fdebug-prefix-map=");
+    if (!(IsForDebugger || Flag.consume_front(PrefixMap)) ||
+        !Flag.starts_with("/"))
       continue;
     const std::string Old = Flag.rsplit('=').first.rtrim('/').str();
+    // Unless that is mapped too, `__FILE__` must show such a path as it is.
+    if (IsForDebugger &&
+        !llvm::is_contained(Compiled.Flags,
+                            "-fmacro-prefix-map=" + Flag.str()) &&
+        llvm::any_of(Compiled.Files, [&](const RecordedFile &File) {
+          return File.Path.starts_with(Old);
+        }))
+      continue;
     const auto Hide = [&](std::string &Word) {
       const size_t At = startOfPath(Word);
       if (!Old.empty() && StringRef(Word).substr(At).starts_with(Old))
@@ -205,7 +214,7 @@ CompileRecord withoutMappedPrefixes(CompileRecord Compiled) {
     for (Argument A :
          parseCommand(std::exchange(Compiled.Flags, {}), false).Arguments) {
       // A macro's value is part of the program.
-      if (!matches(A.Text[0], "-D* --define-macro* -Wp,*"))
+      if (!matches(A.Text[0], "-D* -Wp,*"))
         Hide(A.Text.back());
       llvm::append_range(Compiled.Flags, A.Text);
     }

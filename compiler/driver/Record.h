@@ -41,7 +41,6 @@ struct CompileRecord {
   /// The source, and its headers but for those in the compiler's own folders.
   std::vector<RecordedFile> Files{};
   ObjectSymbols Symbols{};
-  std::string RestoredIn{}; ///< The folder of the copies that `restore` made.
 
   /// The command that compiles it. Its last argument is the source.
   Command command() const;
@@ -52,7 +51,7 @@ CompileRecord recordOf(const Words &Compiler, const Command &Line,
                        const Argument &Source, const ScannedSource &Scanned,
                        Scratch &Files);
 
-/// The record with the build's folder hidden, if -ffile-prefix-map asks for it.
+/// The record with the build's folder hidden, if a prefix map asks for it.
 CompileRecord withoutMappedPrefixes(CompileRecord Compiled);
 
 /// A record whose command reads the very text that was compiled. If a file has

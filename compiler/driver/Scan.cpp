@@ -45,8 +45,7 @@ struct SearchPath {
 std::vector<SearchPath> searchFolders(const Flags &Given) {
   std::vector<SearchPath> Folders;
   for (const Flag &F : Given)
-    for (const std::string Name :
-         {"-I", "--include-directory", "-iquote", "-isystem", "-idirafter"})
+    for (const std::string Name : {"-I", "-iquote", "-isystem", "-idirafter"})
       if (F.name().starts_with(Name))
         Folders.push_back(
             {valueOf(F.Text, Name), matches(Name, "-isystem -idirafter")});
@@ -108,6 +107,8 @@ public:
           {File.Path, readFile(File.Path).value_or(""), File.IsSystem});
       const std::string Text = withoutContinuations(Result.Files.back().Text);
       Result.MayHavePragma |= !File.IsSystem && hasPragma(Text);
+      for (const char *Name : {"stencilc_", "<stencilc/", "\"stencilc/"})
+        Result.NamesRuntime |= StringRef(Text).contains(Name);
       const StringRef Folder = llvm::sys::path::parent_path(File.Path);
       addIncludes(Text, {Folder.empty() ? "." : Folder.str(), File.IsSystem});
     }
@@ -145,10 +146,9 @@ ScannedSource scan(const std::string &Path, const Flags &Given) {
   if (!Files.add({Path}))
     return {};
   for (const Flag &F : Given)
-    if (matches(F.name(), "-D* --define-macro*"))
+    if (matches(F.name(), "-D*"))
       Files.addNamed(StringRef(valueOf(F.Text, "-D")).split('=').second, {"."});
-    else if (matches(F.name(), "-include* --include --include=* -imacros* "
-                               "--imacros*") &&
+    else if (matches(F.name(), "-include* -imacros*") &&
              F.name() != "-include-pch")
       Files.addHeader(valueOf(F.Text, "-include"), {"."});
   ScannedSource Result = Files.run();

@@ -21,6 +21,8 @@ struct ScannedSource {
   /// the environment name. Empty if the source is not a regular file.
   std::vector<ScannedFile> Files;
   bool MayHavePragma = false;
+  /// Whether it names our headers or functions, as a generated file does.
+  bool NamesRuntime = false;
   /// Whether its meaning lies in compiled files too: it is a C++ module unit,
   /// or starts with a header that GCC has precompiled.
   bool UsesCompiledInput = false;

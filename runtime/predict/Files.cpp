@@ -15,7 +15,8 @@ namespace fs = std::filesystem;
 static fs::path userFile(const char *Setting, const char *Name) {
   if (Setting)
     return Setting;
-  if (const char *Data = std::getenv("XDG_DATA_HOME"); Data && *Data)
+  // The XDG Base Directory Specification says to ignore a relative path.
+  if (const char *Data = std::getenv("XDG_DATA_HOME"); Data && *Data == '/')
     return fs::path(Data) / "stencilc" / Name;
   const char *Home = std::getenv("HOME");
   return Home && *Home ? fs::path(Home) / ".local/share/stencilc" / Name : "";

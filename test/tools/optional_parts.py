@@ -34,6 +34,11 @@ def optional_parts(build: Path, search_path: str) -> list[Part]:
             has("aarch64-linux-gnu-g++", "qemu-aarch64")
             and (build / "arm64/lib/libstencilc_runtime.a").exists(),
         ),
+        Part(
+            "arm64-compiler",
+            "aarch64-linux-gnu-gcc and qemu-aarch64",
+            has("qemu-aarch64") and links("aarch64-linux-gnu-gcc", "-static"),
+        ),
         Part("avx2", "a processor with AVX2", "avx2" in Path("/proc/cpuinfo").read_text().split()),
         Part("ccache", "ccache", has("ccache")),
         Part(
@@ -47,6 +52,11 @@ def optional_parts(build: Path, search_path: str) -> list[Part]:
             "mpicc",
             "MPI, with mpicc and mpirun, found when CMake ran",
             has("mpicc", "mpirun") and (build / "lib/libstencilc_mpi.a").exists(),
+        ),
+        Part(
+            "static-libraries",
+            "static libraries of FFTW, hwloc and GCC's OpenMP",
+            links("gcc", "-static", "-fopenmp", "-lfftw3_threads", "-lfftw3", "-lhwloc"),
         ),
         Part("verilator", "Verilator", has("verilator")),
         Part("yosys", "Yosys", has("yosys")),

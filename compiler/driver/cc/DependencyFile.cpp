@@ -1,6 +1,6 @@
 #include "driver/cc/DependencyFile.h"
 
-#include "driver/Files.h"
+#include "driver/Compiler.h"
 
 #include <llvm/ADT/StringRef.h>
 
@@ -14,6 +14,8 @@ struct Request {
   std::string Mode; ///< -M or -MM; empty if no file is asked for.
   std::string Path;
   bool HasTarget = false;
+  /// It bypasses GCC's driver, which would name the output as the target.
+  bool IsForwarded = false;
   bool WantsPhonyRules = false;
 };
 
@@ -21,7 +23,7 @@ Request requestOf(const Command &Line) {
   Request Requested;
   for (const Argument &A : Line.Arguments) {
     llvm::StringRef Flag = A.Text[0];
-    if (A.Kind != ArgumentKind::Dependency || Flag.starts_with("-MJ"))
+    if (A.Kind != ArgumentKind::Dependency)
       continue;
     if (Flag.consume_front("-Wp,") && Flag.contains(',')) {
       const auto [Name, Value] = Flag.split(',');
@@ -35,6 +37,7 @@ Request requestOf(const Command &Line) {
     }
     if (Flag == "-MD" || Flag == "-MMD") {
       Requested.Mode = Flag.drop_back();
+      Requested.IsForwarded = A.Text[0].starts_with("-Wp,");
     } else if (Flag.consume_front("-MF")) {
       if (A.Text.size() > 1 || !Flag.empty())
         Requested.Path = Flag.empty() ? A.Text[1] : Flag.str();
@@ -74,18 +77,28 @@ int writeDependencyFile(const Words &Compiler, const Command &Line,
   Request Requested = requestOf(Line);
   if (Requested.Mode.empty())
     return 0;
+  const auto IsGcc = [&] {
+    return askCompiler(Compiler, Line, Source.Language, Files).isGcc();
+  };
+  const bool IsAfterSource =
+      Line.Output.empty() || (Requested.IsForwarded && IsGcc());
   const fs::path Target =
-      Line.Output.empty()
+      IsAfterSource
           ? fs::path(Source.Text[0]).filename().replace_extension(".o")
           : fs::path(Line.Output);
   if (!Requested.HasTarget)
     Requested.Flags = Requested.Flags + Words{"-MQ", Target};
-  if (Requested.Path.empty())
+  if (Requested.Path.empty()) {
     Requested.Path = fs::path(Target).replace_extension(".d");
+    // GCC names the side files of a.out after it.
+    if (Line.Output.empty() && Line.Until == Goal::Link && IsGcc() &&
+        (Line.inputCount() > 1 || Requested.Path != "a.d"))
+      Requested.Path.insert(0, "a-");
+  }
 
   const std::string Draft = Files.makeFolder() / "rules.d";
   if (const int Status =
-          run(Compiler + Line.with(ArgumentKind::Flag) + Requested.Flags +
+          run(Compiler + flagsWithoutSideFiles(Line) + Requested.Flags +
                   Words{"-w", Requested.Mode, "-MF", Draft, "-x",
                         Source.Language, Source.Text[0]},
               Files))

@@ -8,15 +8,13 @@
 #ifndef STENCILC_DRIVER_CC_LINK_H
 #define STENCILC_DRIVER_CC_LINK_H
 
-#include "driver/Process.h"
-#include "driver/Settings.h"
+#include "driver/cc/Invocation.h"
 
 namespace stencilc::driver::cc {
 
-/// `Libraries` end the command. Returns the exit status.
-int linkProgram(const Words &Compiler, const Command &Line,
-                const Settings &Options, const Words &Libraries,
-                Scratch &Files);
+/// A command that needs nothing of ours is run just as it is. Returns the exit
+/// status.
+int linkProgram(const Invocation &Call, Scratch &Files);
 
 } // namespace stencilc::driver::cc
 

@@ -1,6 +1,6 @@
 #include "driver/cc/LinkInputs.h"
 
-#include "driver/Files.h"
+#include "driver/cc/LibrarySearch.h"
 #include "driver/cc/ObjectFile.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -16,45 +16,22 @@ bool isRegularFile(const fs::path &Path) {
   return fs::is_regular_file(Path, Missing);
 }
 
-/// Follows the linker's search for `-lNAME` through the folders of `-L`, which
-/// come before the system's.
-class LibrarySearch {
-public:
-  explicit LibrarySearch(const Command &Line)
-      : IsStatic{Line.has("-static") || Line.has("-static-pie")} {
-    for (const Argument &A : Line.Arguments)
-      if (matches(A.Text[0], "-L* --library-directory*"))
-        Folders.push_back(valueOf(A.Text, "-L"));
-  }
+/// The words of a linker script, some of which may name objects and libraries.
+/// None if the file is no text.
+Words wordsOfScript(StringRef Bytes) {
+  constexpr size_t LongestScript = 1 << 20;
+  if (Bytes.size() > LongestScript || Bytes.contains('\0'))
+    return {};
+  llvm::SmallVector<StringRef> Parts;
+  llvm::SplitString(Bytes, Parts, " \t\r\n(),\"");
+  return {Parts.begin(), Parts.end()};
+}
 
-  void noteLinkerWord(StringRef Word) {
-    if (matches(Word, "-Bstatic -dn -non_shared -static"))
-      IsStatic.back() = true;
-    else if (matches(Word, "-Bdynamic -dy -call_shared"))
-      IsStatic.back() = false;
-    else if (Word == "--push-state")
-      IsStatic.push_back(IsStatic.back());
-    else if (Word == "--pop-state" && IsStatic.size() > 1)
-      IsStatic.pop_back();
-  }
-
-  std::string find(const std::string &Name) const {
-    Words Files = {"lib" + Name + ".so", "lib" + Name + ".a"};
-    if (Name.starts_with(':'))
-      Files = {Name.substr(1)};
-    else if (IsStatic.back())
-      Files.erase(Files.begin());
-    for (const std::string &Folder : Folders)
-      for (const std::string &File : Files)
-        if (isRegularFile(fs::path(Folder) / File))
-          return fs::path(Folder) / File;
-    return "";
-  }
-
-private:
-  Words Folders;
-  std::vector<bool> IsStatic;
-};
+bool namesOutput(const Argument &A) {
+  return A.Kind == ArgumentKind::Output || A.Kind == ArgumentKind::Dependency ||
+         (A.Kind == ArgumentKind::Flag &&
+          (classify(A.Text).Uses & WritesSideFile));
+}
 
 /// The start of a member's name in a copy of its archive. Two members may have
 /// had one name, which a linker's trace would not tell apart.
@@ -64,16 +41,22 @@ std::string memberPrefix(size_t Object) {
 
 } // namespace
 
-LinkInputs::LinkInputs(const Command &Line) {
+LinkInputs::LinkInputs(const Words &Compiler, const Command &Line,
+                       Scratch &Files)
+    : Compiler(Compiler), Line(Line), Files(Files) {
+  const auto AddForLinker = [&](const Argument &From, StringRef Given) {
+    for (const std::string &Word : expandResponseFiles({Given.str()}))
+      Pieces.push_back({&From, {Word}, true});
+  };
   for (const Argument &A : Line.Arguments)
     if (StringRef List = A.Text[0]; List.consume_front("-Wl,"))
       for (StringRef Word : llvm::split(List, ','))
-        Pieces.push_back({&A, {Word.str()}, true});
+        AddForLinker(A, Word);
     else if (List == "-Xlinker")
-      Pieces.push_back({&A, {A.Text[1]}, true});
+      AddForLinker(A, A.Text[1]);
     else
       Pieces.push_back({&A, A.Text});
-  LibrarySearch Libraries(Line);
+  LibrarySearch Search(Compiler, Line, Files);
   bool IsValue = false;
   for (Piece &P : Pieces) {
     if (!P.IsForLinker && P.From->Kind != ArgumentKind::OtherInput)
@@ -82,9 +65,9 @@ LinkInputs::LinkInputs(const Command &Line) {
     if (std::exchange(IsValue, matches(Word, "--exclude-libs -R --just-symbols "
                                              "-Map -soname -h -o -T")))
       continue;
-    Libraries.noteLinkerWord(Word);
+    Search.noteLinkerWord(Word);
     if (Word.starts_with("-l"))
-      P.File = addFile(Libraries.find(valueOf(P.Text, "-l")));
+      P.File = addFile(Search.find(valueOf(P.Text, "-l")));
     else if (!Word.starts_with('-'))
       P.File = addFile(Word);
   }
@@ -130,6 +113,25 @@ std::optional<size_t> LinkInputs::addFile(const std::string &Path) {
   return Paths.size() - 1;
 }
 
+bool LinkInputs::callRuntime() const {
+  const auto Calls = [](std::string_view Bytes) {
+    return refersTo(Bytes, "stencilc_");
+  };
+  const Command Empty;
+  LinkInputs Named(Compiler, Empty, Files);
+  LibrarySearch Search(Compiler, Line, Files);
+  for (const LinkedObject &Each : Objects) {
+    if (Calls(Each.Bytes))
+      return true;
+    for (const std::string &Word : wordsOfScript(Each.Bytes))
+      Named.addFile(Word.starts_with("-l") ? Search.find(Word.substr(2))
+                                           : Word);
+  }
+  return llvm::any_of(Named.Objects, [&](const LinkedObject &Each) {
+    return Calls(Each.Bytes);
+  });
+}
+
 bool LinkInputs::hasLinkerWord(std::string_view Patterns) const {
   return llvm::any_of(Pieces, [&](const Piece &P) {
     return (P.IsForLinker || P.Text[0] == "-z") &&
@@ -138,52 +140,56 @@ bool LinkInputs::hasLinkerWord(std::string_view Patterns) const {
 }
 
 /// The copy keeps the archive's name, by which --exclude-libs knows it.
-std::string LinkInputs::copyOfArchive(size_t File, const Words &Compiler,
-                                      Scratch &Files) const {
+std::string LinkInputs::copyOfArchive(size_t File) const {
   const std::string Copy =
       Files.makeFolder() / fs::path(Paths[File]).filename();
   const fs::path Folder = Files.makeFolder();
   const Captured Archiver =
       capture(Compiler + Words{"-print-prog-name=ar"}, Files);
-  Words Line = {Archiver.Status ? "ar"
-                                : StringRef(Archiver.Output).trim().str(),
-                "-qcs", Copy};
+  Words Archive = {Archiver.Status ? "ar"
+                                   : StringRef(Archiver.Output).trim().str(),
+                   "-qcs", Copy};
   for (size_t Number = 0; Number < Objects.size(); ++Number) {
     const LinkedObject &Member = Objects[Number];
     if (Member.File != File)
       continue;
-    Line.push_back(Folder / (memberPrefix(Number) + Member.Name));
-    writeFile(Line.back(), Member.Replacement.empty()
-                               ? std::string(Member.Bytes)
-                               : readFile(Member.Replacement).value_or(""));
+    Archive.push_back(Folder / (memberPrefix(Number) + Member.Name));
+    writeFile(Archive.back(), Member.Replacement.empty()
+                                  ? std::string(Member.Bytes)
+                                  : readFile(Member.Replacement).value_or(""));
   }
-  if (const Captured Made = capture(Line, Files); Made.Status)
+  if (const Captured Made = capture(Archive, Files); Made.Status)
     throw FatalError("cannot copy '" + Paths[File] + "': " + Made.Output);
   return Copy;
 }
 
 Words LinkInputs::argumentsWith(const std::map<size_t, std::string> &Copies,
                                 bool WithOutput) const {
-  Words Line;
+  Words All;
   for (const Piece &P : Pieces)
     if (P.File && Copies.contains(*P.File))
-      llvm::append_range(Line, Words{"-Xlinker", Copies.at(*P.File)});
+      llvm::append_range(All, Words{"-Xlinker", Copies.at(*P.File)});
     else if (Compiled.contains(P.From))
-      llvm::append_range(Line, Words{"-Xlinker", Compiled.at(P.From)});
+      llvm::append_range(All, Words{"-Xlinker", Compiled.at(P.From)});
     else if (P.IsForLinker)
-      llvm::append_range(Line, Words{"-Xlinker", P.Text[0]});
-    else if (WithOutput || (P.From->Kind != ArgumentKind::Output &&
-                            P.From->Kind != ArgumentKind::Dependency))
-      llvm::append_range(Line, P.Text);
-  return Line;
+      llvm::append_range(All, Words{"-Xlinker", P.Text[0]});
+    else if (WithOutput || !namesOutput(*P.From))
+      llvm::append_range(All, P.Text);
+  // In a command that names the C library itself, as libtool's do for C++, the
+  // runtime must come before it.
+  const auto Libc = llvm::find(llvm::reverse(All), "-lc");
+  All.insert(namesOwnLibraries(Line) && Libc != All.rend()
+                 ? std::prev(Libc.base())
+                 : All.end(),
+             Libraries.begin(), Libraries.end());
+  return All;
 }
 
-bool LinkInputs::findLoadedMembers(const Words &Compiler, const Words &Extra,
-                                   Scratch &Files) {
+bool LinkInputs::findLoadedMembers(const Words &Extra) {
   std::map<size_t, std::string> Copies;
   for (const LinkedObject &Each : Objects)
     if (Each.IsMember && !Each.Records.empty() && !Copies.contains(Each.File))
-      Copies[Each.File] = copyOfArchive(Each.File, Compiler, Files);
+      Copies[Each.File] = copyOfArchive(Each.File);
   if (Copies.empty())
     return true;
   // GNU ld names members only for a second -t.
@@ -199,13 +205,12 @@ bool LinkInputs::findLoadedMembers(const Words &Compiler, const Words &Extra,
   return Trace.Status == 0;
 }
 
-Words LinkInputs::arguments(const Words &Compiler, Scratch &Files) const {
+Words LinkInputs::arguments() const {
   std::map<size_t, std::string> Copies;
   for (const LinkedObject &Each : Objects)
     if (!Each.Replacement.empty() && !Copies.contains(Each.File))
-      Copies[Each.File] = Each.IsMember
-                              ? copyOfArchive(Each.File, Compiler, Files)
-                              : Each.Replacement;
+      Copies[Each.File] =
+          Each.IsMember ? copyOfArchive(Each.File) : Each.Replacement;
   return argumentsWith(Copies, /*WithOutput=*/true);
 }
 

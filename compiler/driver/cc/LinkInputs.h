@@ -24,21 +24,24 @@ struct LinkedObject {
 
 class LinkInputs {
 public:
-  /// Finds the files on the command line, after `-Wl,`, and for `-l` in the
-  /// folders of `-L`.
-  explicit LinkInputs(const Command &Line);
+  /// Finds the files on the command line, after `-Wl,`, and for `-l`.
+  LinkInputs(const Words &Compiler, const Command &Line, Scratch &Files);
 
   std::vector<LinkedObject> Objects;
   /// The paths of the objects to link in place of the command's sources.
   std::map<const Argument *, std::string> Compiled;
+  Words Libraries; ///< The arguments that add the runtime.
+
+  /// Whether some object calls the runtime, or a linker script names one that
+  /// does.
+  bool callRuntime() const;
 
   /// Sets `IsLoaded` by the linker's own trace of a trial link, if some record
   /// is in an archive. Returns false if that link fails.
-  bool findLoadedMembers(const Words &Compiler, const Words &Extra,
-                         Scratch &Files);
+  bool findLoadedMembers(const Words &Extra);
 
   /// The command's arguments, with the replacements made.
-  Words arguments(const Words &Compiler, Scratch &Files) const;
+  Words arguments() const;
 
   /// Whether one of the words for the linker matches one of the patterns.
   bool hasLinkerWord(std::string_view Patterns) const;
@@ -54,11 +57,13 @@ private:
 
   std::optional<size_t> addFile(const std::string &Path);
   std::optional<std::string_view> load(const std::string &Path);
-  std::string copyOfArchive(size_t File, const Words &Compiler,
-                            Scratch &Files) const;
+  std::string copyOfArchive(size_t File) const;
   Words argumentsWith(const std::map<size_t, std::string> &Copies,
                       bool WithOutput) const;
 
+  const Words &Compiler;
+  const Command &Line;
+  Scratch &Files;
   std::vector<Piece> Pieces;
   Words Paths; ///< Of the objects and archives.
   std::vector<std::unique_ptr<llvm::MemoryBuffer>> Buffers;

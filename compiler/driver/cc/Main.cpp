@@ -2,17 +2,17 @@
 // compiler, and add the runtime when they link. Neither loads Clang, so a
 // source without a pragma costs only one more small process.
 
-#include "driver/Files.h"
-#include "driver/Scan.h"
-#include "driver/Settings.h"
-#include "driver/cc/DependencyFile.h"
+#include "driver/Installation.h"
+#include "driver/cc/Compile.h"
+#include "driver/cc/Help.h"
 #include "driver/cc/Link.h"
-#include "driver/cc/ObjectFile.h"
+#include "driver/cc/SideFiles.h"
 #include "driver/cc/Transform.h"
 
 #include <algorithm>
 #include <csignal>
 #include <iostream>
+#include <sstream>
 #include <utility>
 
 namespace stencilc::driver::cc {
@@ -92,15 +92,6 @@ Settings checkedOptions(const Command &Line) {
   return Options;
 }
 
-std::string objectFor(const Command &Line, const Argument &Source,
-                      Scratch &Files) {
-  const fs::path Name =
-      fs::path(Source.Text[0]).filename().replace_extension(".o");
-  if (Line.Until == Goal::Link)
-    return Files.makeFolder() / Name;
-  return Line.Output.empty() ? Name.string() : Line.Output;
-}
-
 /// Whether the compiler is sure to reject the command. It is then run
 /// unchanged, so that the user sees the compiler's own message.
 bool isMalformed(const Command &Line) {
@@ -112,151 +103,138 @@ bool isMalformed(const Command &Line) {
   return Line.Until != Goal::Link && Line.inputCount() > 1;
 }
 
-bool linksRuntime(const Command &Line) {
-  for (const char *Flag :
-       {"-m32", "-mx32", "-m16", "-nostdlib", "-nodefaultlibs"})
-    if (Line.has(Flag))
-      return false;
-  // A command that only precompiles headers links nothing.
-  for (const Argument &A : Line.Arguments) {
+/// Whether the command has no input but headers, which it precompiles.
+bool linksNothing(const Command &Line) {
+  return std::ranges::none_of(Line.Arguments, [](const Argument &A) {
     const std::string Extension = fs::path(A.Text[0]).extension();
     const bool IsHeader =
         A.ForcedLanguage.ends_with("-header") ||
-        (A.ForcedLanguage == "none" && Extension.starts_with(".h"));
-    if (A.Kind == ArgumentKind::Source ||
-        (A.Kind == ArgumentKind::OtherInput && !IsHeader))
-      return true;
+        (A.ForcedLanguage == "none" && matches(Extension, ".h* .H"));
+    return A.Kind == ArgumentKind::Source ||
+           (A.Kind == ArgumentKind::OtherInput && !IsHeader) ||
+           matches(A.Text[0], "-Wl,* -Xlinker");
+  });
+}
+
+/// Whether the input is text that may call the runtime, but is never rewritten.
+bool isOtherText(const Argument &A) {
+  return A.Kind == ArgumentKind::OtherInput && A.isInputFile() &&
+         (A.ForcedLanguage != "none" ||
+          matches(fs::path(A.Text[0]).extension().string(),
+                  ".i .ii .s .S .m .mm .cu .hip .cppm .f* .F*"));
+}
+
+/// Puts standard input in a file, which both we and the compiler can read.
+std::string keepStandardInput(Scratch &Files) {
+  std::string Path = Files.makeFolder() / "input";
+  std::ostringstream Text;
+  Text << std::cin.rdbuf();
+  writeFile(Path, Text.str());
+  if (!std::freopen(Path.c_str(), "r", stdin))
+    throw FatalError("cannot read standard input");
+  return Path;
+}
+
+void scanInputs(Invocation &Call, Scratch &Files) {
+  const Flags Given = flagsOf(Call.Line);
+  for (const Argument &A : Call.Line.Arguments) {
+    const std::string &Path = A.Text[0];
+    if (Path != "-" && (A.Kind == ArgumentKind::Source || isOtherText(A)))
+      Call.Scans[Path] = scan(Path, Given);
+    else if (Path == "-" && isOtherText(A) &&
+             Call.Line.Until != Goal::Inspect && !Call.Scans.contains(Path))
+      Call.Scans[Path] = scan(keepStandardInput(Files), Given);
   }
-  return false;
 }
 
-bool isInput(const Argument &A) {
-  return (A.Kind == ArgumentKind::Source ||
-          A.Kind == ArgumentKind::OtherInput) &&
-         !A.Text[0].starts_with("-l");
+/// Reports the pragmas in text that goes straight to the compiler. Returns
+/// whether the command may go on.
+bool reportOtherText(const Invocation &Call) {
+  bool May = true;
+  for (const Argument &A : Call.Line.Arguments)
+    if (isOtherText(A) && !A.ForcedLanguage.ends_with("-header") &&
+        Call.scanOf(A).MayHavePragma)
+      May &= leaveAsWritten(A.Text[0] == "-" ? "<stdin>" : A.Text[0],
+                            Call.reporting(),
+                            {"only a file of C or C++ source is optimised",
+                             "compile the loop from such a file, without "
+                             "preprocessing it first"}) != Outcome::Failed;
+  return May;
 }
 
-/// The command for one of its inputs alone.
-Words withOnly(const Argument &Input, const Command &Line) {
-  Words Alone;
-  for (const Argument &A : Line.Arguments)
-    if (&A == &Input || !isInput(A))
-      Alone = Alone + A.Text;
-  return Alone;
-}
-
-void attachRecord(CompileRecord Compiled, const std::string &Path) {
-  std::error_code Ignored;
-  if (Compiled.Files.empty() || !fs::is_regular_file(Path, Ignored))
-    return;
-  std::string Object = readFile(Path).value_or("");
-  Compiled.Symbols = symbolsOf(Object);
-  if (const auto Whole =
-          withPayload(std::move(Object),
-                      encode(withoutMappedPrefixes(std::move(Compiled)))))
-    writeFile(fs::canonical(Path), *Whole);
-}
-
-/// Compiles a source into an object that has its record, or into assembly.
-int compileSource(const Words &Compiler, const Command &Line,
-                  const Argument &Source, const std::string &Object,
-                  const Settings &Options, Scratch &Files) {
-  const ScannedSource Scanned = scan(Source.Text[0], flagsOf(Line));
-  CompileRecord Compiled = recordOf(Compiler, Line, Source, Scanned, Files);
-  Outcome Result = Outcome::AsWritten;
-  Words Plain = Compiler + withOnly(Source, Line);
-  if (Line.Until == Goal::Link)
-    Plain = Compiler + Line.with(ArgumentKind::Flag) +
-            Words{"-c", "-x", Source.Language, Source.Text[0], "-o", Object};
-  Plain = Plain + ownHeaderFlags();
-  if (Options.Suggest || Scanned.MayHavePragma) {
-    Result = transformAndCompile(
-        {Compiler, askCompiler(Compiler, Line, Source.Language, Files), Line,
-         Source, Object, Options.Strict},
-        Compiled.AwaitsLink, Files);
-    Plain.emplace_back(IgnoreOurPragmas);
-  }
-  if (Result == Outcome::Failed)
-    return 1;
-  if (Result == Outcome::AsWritten) {
-    int Status = run(Plain, Files);
-    if (!Status && Line.Until == Goal::Link)
-      Status = writeDependencyFile(Compiler, Line, Source, {}, Files);
-    if (Status)
-      return Status;
-  }
-  if (Line.Until != Goal::Assembly)
-    attachRecord(std::move(Compiled), Object);
-  return 0;
-}
-
-/// Runs a command that makes one output for each input, or with -r joins them.
-int compileEach(const Words &Compiler, const Command &Line,
-                const Settings &Options, Scratch &Files) {
-  int Status = 0;
-  Words Joined = Compiler;
-  for (const Argument &A : Line.Arguments)
-    if (A.Kind == ArgumentKind::Source) {
-      const std::string Object = objectFor(Line, A, Files);
-      Status = std::max(
-          Status, compileSource(Compiler, Line, A, Object, Options, Files));
-      Joined = Joined + Words{"-Xlinker", Object};
-    } else if (isInput(A) && Line.Until != Goal::Link) {
-      Status = std::max(Status, run(Compiler + withOnly(A, Line), Files));
-    } else {
-      Joined = Joined + A.Text;
-    }
-  return Status || Line.Until != Goal::Link ? Status : run(Joined, Files);
-}
-
-int build(const Words &Compiler, const Command &Line, const Settings &Options,
-          Scratch &Files) {
-  if (Line.Until == Goal::Link && !Line.has("-r"))
-    return linkProgram(
-        Compiler, Line, Options,
-        linksRuntime(Line)
-            ? runtimeLibraries(openMPLibrary(Compiler, Line, Files),
-                               Options.Region.Mpi, Line.has("-shared"))
-            : Words{},
-        Files);
-  return Line.inputCount() ? compileEach(Compiler, Line, Options, Files)
-                           : run(Compiler + Line.all(), Files);
+void addMpiHeaders(Command &Line) {
+  const Words Folders = mpiIncludeFolders();
+  if (Folders.empty())
+    throw FatalError("--mpi needs a stencilc that was built with MPI; "
+                     "install libopenmpi-dev and build it again");
+  for (const std::string &Folder : Folders)
+    Line.append({"-isystem", Folder});
 }
 
 /// Runs a command that makes no code, such as -E.
-int inspect(const Words &Compiler, const Command &Line, const Settings &Options,
-            Scratch &Files) {
-  const auto Source = std::ranges::find_if(Line.Arguments, [&](auto &A) {
-    return A.Kind == ArgumentKind::Source &&
-           scan(A.Text[0], flagsOf(Line)).MayHavePragma;
-  });
-  if (Source == Line.Arguments.end())
-    return run(Compiler + Line.all(), Files);
+int inspect(const Invocation &Call, Scratch &Files) {
+  const Command &Line = Call.Line;
+  const auto Source = std::ranges::find_if(
+      Line.Arguments, [&](const Argument &A) { return Call.isMarked(A); });
+  if (Source == Line.Arguments.end()) {
+    const int Status = Call.runUnchanged(Files);
+    if (Line.has("--help"))
+      std::cout << Help;
+    return Status;
+  }
   const int Status =
-      run(Compiler + Line.all() + Words{IgnoreOurPragmas}, Files);
+      run(Call.Compiler + Line.all() + Words{IgnoreOurPragmas}, Files);
   const Words OtherForms = {"-M", "-MM", "-P", "-dM", "-###"};
-  if (!Status && Options.FpgaSim && Line.has("-E") &&
+  if (!Status && Call.Options.FpgaSim && Line.has("-E") &&
       std::ranges::none_of(OtherForms, [&](auto &F) { return Line.has(F); }))
-    appendFurtherInputs({Compiler,
-                         askCompiler(Compiler, Line, Source->Language, Files),
-                         Line, *Source, Line.Output},
-                        Files);
+    appendFurtherInputs(
+        {Call.Compiler,
+         askCompiler(Call.Compiler, Line, Source->Language, Files), Line,
+         *Source, Line.Output},
+        Files);
   return Status;
 }
 
-int wrap(Words Typed) {
-  Words Compiler = takeCompiler(Typed);
-  moveOwnFlags(Compiler, Typed);
-  Command Line = parseCommand(Typed, IsCxxDriver);
-  const Settings Options = checkedOptions(Line);
-  if (Options.Region.Mpi)
-    Line = parseCommand(Typed + mpiHeaderFlags(), IsCxxDriver);
-  Scratch Files;
-  if (Options.Help || Options.Version)
-    return run(Words{stencilcProgram()} + Line.StencilcOptions, Files);
+int build(Invocation Call, Scratch &Files) {
+  Command &Line = Call.Line;
+  if (Call.Options.Region.Mpi)
+    addMpiHeaders(Line);
+  scanInputs(Call, Files);
+  // A generated file includes our headers, and so does a user of the C
+  // interface.
+  if (Call.namesRuntime()) {
+    Line.append({"-idirafter", includeFolder()});
+    scanInputs(Call, Files);
+  }
   if (Line.Until == Goal::Inspect || isMalformed(Line))
-    return inspect(Compiler, Line, Options, Files);
-  return build(Compiler, Line, Options, Files);
+    return inspect(Call, Files);
+  if (linksNothing(Line))
+    return Call.runUnchanged(Files);
+  if (!reportOtherText(Call))
+    return 1;
+  const bool LinksProgram = Line.Until == Goal::Link && !Line.has("-r");
+  if (Call.hasMarkedSource() || (Line.Until == Goal::Link && !LinksProgram))
+    writeDatabaseEntry(Call.Compiler, Line, Files);
+  return LinksProgram ? linkProgram(Call, Files) : compileSources(Call, Files);
+}
+
+int wrap(Words Typed) {
+  Invocation Call{takeCompiler(Typed), {}};
+  moveOwnFlags(Call.Compiler, Typed);
+  Scratch Files;
+  try {
+    Call.Line = parseCommand(Typed, IsCxxDriver);
+  } catch (const MissingValue &) {
+    // The compiler is the judge: for some, -V has no value.
+    if (std::ranges::any_of(
+            Typed, [](auto &Word) { return Word.starts_with("-Xstencilc"); }))
+      throw;
+    return run(Call.Compiler + Typed, Files);
+  }
+  Call.Options = checkedOptions(Call.Line);
+  if (Call.Options.Help || Call.Options.Version)
+    return run(Words{stencilcProgram()} + Call.Line.StencilcOptions, Files);
+  return build(std::move(Call), Files);
 }
 
 } // namespace

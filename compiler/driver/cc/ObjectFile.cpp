@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
+#include <fstream>
 
 namespace stencilc::driver::cc {
 namespace {
@@ -115,6 +116,38 @@ ObjectSymbols symbolsOf(std::string_view Object) {
       !File.Sections.empty() &&
       !std::ranges::binary_search(Symbols.Weak, "__gnu_lto_slim");
   return Symbols;
+}
+
+bool refersTo(std::string_view Object, std::string_view Prefix) {
+  if (Object.starts_with(BitcodeMagic)) {
+    const std::string_view Payload = payloadOf(Object);
+    return StringRef(Object).drop_back(Payload.size()).contains(Prefix);
+  }
+  const ElfObject File(Object);
+  for (const Section &S : File.Sections) {
+    const StringRef Entries = File.contents(S);
+    if (File.nameOf(S).starts_with(".gnu.lto_.symtab") &&
+        Entries.contains(Prefix))
+      return true;
+    if (S.sh_type != elf::SHT_SYMTAB)
+      continue;
+    for (size_t At = 0; At < Entries.size(); At += sizeof(elf::Elf64_Sym))
+      if (const auto Symbol = readAt<elf::Elf64_Sym>(Entries, At);
+          Symbol.st_shndx == elf::SHN_UNDEF &&
+          File.stringAt(S.sh_link, Symbol.st_name).starts_with(Prefix))
+        return true;
+  }
+  return false;
+}
+
+bool isForThisMachine(const std::string &Path) {
+  const auto MachineOf = [](const std::string &File) {
+    std::string Start(sizeof(elf::Elf64_Ehdr), '\0');
+    std::ifstream(File).read(Start.data(), std::ssize(Start));
+    const auto Header = readAt<elf::Elf64_Ehdr>(Start, 0);
+    return Header.checkMagic() ? Header.e_machine : 0;
+  };
+  return MachineOf(Path) == MachineOf("/proc/self/exe");
 }
 
 std::optional<std::string> withPayload(std::string Object,

@@ -9,6 +9,13 @@ namespace stencilc::driver::cc {
 
 ObjectSymbols symbolsOf(std::string_view Object);
 
+/// Whether the object has an undefined symbol that starts with `Prefix`. Of one
+/// for link-time optimisation, it tells whether there is any such symbol.
+bool refersTo(std::string_view Object, std::string_view Prefix);
+
+/// Whether the file is an ELF file for the processor that runs this program.
+bool isForThisMachine(const std::string &Path);
+
 /// The object with the payload in a place that linkers leave out of a program,
 /// and that `ld -r` keeps. Returns nothing if its format is not known.
 std::optional<std::string> withPayload(std::string Object,

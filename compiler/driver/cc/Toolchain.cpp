@@ -1,85 +1,91 @@
 #include "driver/cc/Toolchain.h"
 
-#include "driver/Files.h"
+#include "driver/cc/ObjectFile.h"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Config/llvm-config.h>
 
 namespace stencilc::driver::cc {
-namespace {
 
 namespace fs = std::filesystem;
 using llvm::StringRef;
 
-/// A path relative to this program's folder, so that a prefix can be moved.
-fs::path installed(const char *Relative) {
-  return (fs::canonical("/proc/self/exe").parent_path() / Relative)
-      .lexically_normal();
+bool linksStatically(const Command &Line) {
+  return Line.has("-static") || Line.has("-static-pie");
 }
 
-} // namespace
+bool isCrossCompiler(const CompilerInfo &Info) {
+  const StringRef Target = Info.Target, Host = LLVM_HOST_TRIPLE;
+  return !Target.empty() && (Target.split('-').first != Host.split('-').first ||
+                             !Target.contains("linux") ||
+                             Target.contains("musl") != Host.contains("musl"));
+}
 
-Words openMPLibrary(const Words &Compiler, const Command &Line,
-                    Scratch &Files) {
-  Words Query = Compiler + Words{"-###", "-fopenmp", "/dev/null"};
+Words librarySearchFlags(const Command &Line) {
+  Words Chosen;
   for (const Argument &A : Line.Arguments)
     if (matches(A.Text[0],
                 "-target --target* --sysroot* -isysroot* -B* -specs* "
-                "--gcc-* --config* -fopenmp=* -L*"))
-      llvm::append_range(Query, A.Text);
-  const Words LinkLine = splitWords(capture(Query, Files).Output);
-  for (StringRef Library : LinkLine) {
-    if (Library != "-lgomp" && Library != "-lomp" && Library != "-liomp5")
+                "--gcc-* --config* -fopenmp=* -L* -Wl,-L* -fuse-ld=* "
+                "--ld-path=* -m32 -mx32 -m64 -static* -rtlib=* -unwindlib=*"))
+      llvm::append_range(Chosen, A.Text);
+  return Chosen;
+}
+
+std::vector<Words> plannedJobs(const Words &Compiler, const Words &Arguments,
+                               Scratch &Files) {
+  const Captured Plan = capture(Compiler + Words{"-###"} + Arguments, Files);
+  std::vector<Words> Jobs;
+  for (StringRef Line : llvm::split(Plan.Output, '\n'))
+    if (Line.starts_with(" ") && !Line.trim().empty() &&
+        !Line.starts_with(" ("))
+      Jobs.push_back(splitWords(Line.str()));
+  return Jobs;
+}
+
+Words openMPLibrary(const Words &Compiler, const CompilerInfo &Info,
+                    const Command &Line, Scratch &Files) {
+  const std::vector<Words> Jobs = plannedJobs(
+      Compiler, Words{"-fopenmp", "/dev/null"} + librarySearchFlags(Line),
+      Files);
+  const Words Link = Jobs.empty() ? Words{} : Jobs.back();
+  const auto Library = llvm::find_if(
+      Link, [](auto &Word) { return matches(Word, "-lgomp -lomp -liomp5"); });
+  if (Library == Link.end())
+    return {};
+  const std::string Name =
+      "lib" + Library->substr(2) + (linksStatically(Line) ? ".a" : ".so");
+  for (const std::string &Flag : Link) {
+    if (!Flag.starts_with("-L"))
       continue;
-    const std::string File = "lib" + Library.drop_front(2).str() + ".so";
-    for (StringRef Folder : LinkLine)
-      if (Folder.starts_with("-L") &&
-          fs::exists(fs::path(Folder.drop_front(2).str()) / File))
-        return {Folder.str(), Library.str()};
+    // Clang names its own folder of libraries for every target.
+    const fs::path File = fs::path(Flag.substr(2)) / Name;
+    if (fs::exists(File) && !(isCrossCompiler(Info) && isForThisMachine(File)))
+      return {Flag, *Library};
   }
   return {};
 }
 
-Words mpiHeaderFlags() {
-  if (StringRef(STENCILC_MPI_LIBRARIES).empty())
-    throw FatalError("--mpi needs a stencilc that was built with MPI; "
-                     "install libopenmpi-dev and build it again");
-  Words Flags = {"-isystem", includeFolder()};
-  for (StringRef Folder : llvm::split(STENCILC_MPI_INCLUDE_FOLDERS, '|'))
-    if (!Folder.empty())
-      llvm::append_range(Flags, Words{"-isystem", Folder.str()});
-  return Flags;
-}
-
-Words runtimeLibraries(const Words &OpenMP, bool WithMpi, bool IsShared) {
-  const fs::path Folder = installed(STENCILC_LIBRARY_FOLDER);
-  Words Linker = {"--push-state", "--as-needed",
-                  Folder / "libstencilc_spectral.a",
-                  Folder / "libstencilc_runtime.a"};
-  if (WithMpi) {
-    Linker.insert(Linker.begin() + 2, Folder / "libstencilc_mpi.a");
-    for (StringRef Word : llvm::split(STENCILC_MPI_LIBRARIES, '|'))
-      Linker.push_back(Word.str());
-    // The library wraps MPI_Init. A program must export that wrapper, since its
-    // shared libraries may call it, but a shared library must not.
-    if (IsShared)
-      Linker.emplace_back("--exclude-libs=libstencilc_mpi.a");
+Captured mergeObjects(const Words &Compiler, const CompilerInfo &Info,
+                      const Command &Line, const Words &Objects,
+                      const std::string &Output, Scratch &Files) {
+  // The linker is run itself: a wrapper such as mpicc would add its libraries.
+  const Words Flags = wordsFor(flagsOf(Line), ForQuery);
+  std::string Linker;
+  // Clang may link with a program that it does not call `ld`.
+  if (Info.isClang() && isCrossCompiler(Info))
+    for (const Words &Each : plannedJobs(
+             Compiler, librarySearchFlags(Line) + Words{"-r", "/dev/null"},
+             Files))
+      Linker = Each[0];
+  if (Linker.empty()) {
+    Captured Name =
+        capture(Compiler + Flags + Words{"-print-prog-name=ld"}, Files);
+    if (Name.Status)
+      return Name;
+    Linker = StringRef(Name.Output).trim().str();
   }
-  for (StringRef Word : llvm::split(STENCILC_SYSTEM_LIBRARIES, '|'))
-    Linker.push_back(Word.str());
-  // A shared library keeps its copy of the runtime to itself.
-  Linker = Linker + OpenMP +
-           Words{"--pop-state",
-                 "--exclude-libs=libstencilc_spectral.a:libstencilc_runtime.a"};
-  Words Flags;
-  for (const std::string &Word : Linker)
-    llvm::append_range(Flags, Words{"-Xlinker", Word});
-  return Flags;
+  return capture(Words{Linker, "-r"} + Objects + Words{"-o", Output}, Files);
 }
-
-Words ownHeaderFlags() { return {"-idirafter", includeFolder()}; }
-
-fs::path includeFolder() { return installed(STENCILC_INCLUDE_FOLDER); }
-
-fs::path stencilcProgram() { return installed("stencilc"); }
 
 } // namespace stencilc::driver::cc

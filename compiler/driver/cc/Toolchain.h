@@ -1,4 +1,4 @@
-// The user's compiler, and the parts of stencilc that lie beside this program.
+// What stencil-cc has to ask of the user's compiler, and of its linker.
 #ifndef STENCILC_DRIVER_CC_TOOLCHAIN_H
 #define STENCILC_DRIVER_CC_TOOLCHAIN_H
 
@@ -6,22 +6,29 @@
 
 namespace stencilc::driver::cc {
 
-/// Linker arguments for the compiler's OpenMP library; none if it has none.
-/// They replace -fopenmp, which would also enable the OpenMP pragmas in the
-/// user's source.
-Words openMPLibrary(const Words &Compiler, const Command &Line, Scratch &Files);
+/// Whether the command links no shared library.
+bool linksStatically(const Command &Line);
 
-/// Compiler arguments that link as much of the runtime as the objects use.
-Words runtimeLibraries(const Words &OpenMP, bool WithMpi, bool IsShared);
+/// Whether the compiler's programs run on another kind of system than ours.
+bool isCrossCompiler(const CompilerInfo &Info);
 
-/// The flags that find <mpi.h> and <stencilc/mpi.h>. Throws a FatalError if
-/// stencilc was built without MPI.
-Words mpiHeaderFlags();
-/// The flags that find our headers, for generated files and the C interface.
-Words ownHeaderFlags();
+/// The arguments that decide which libraries a link can find and use.
+Words librarySearchFlags(const Command &Line);
 
-std::filesystem::path includeFolder();
-std::filesystem::path stencilcProgram();
+/// The commands that the compiler would run for these arguments.
+std::vector<Words> plannedJobs(const Words &Compiler, const Words &Arguments,
+                               Scratch &Files);
+
+/// Linker arguments for the compiler's OpenMP library; none if it has none that
+/// the command can link. They replace -fopenmp, which would also enable the
+/// OpenMP pragmas in the user's source.
+Words openMPLibrary(const Words &Compiler, const CompilerInfo &Info,
+                    const Command &Line, Scratch &Files);
+
+/// Runs the target's `ld -r`.
+Captured mergeObjects(const Words &Compiler, const CompilerInfo &Info,
+                      const Command &Line, const Words &Objects,
+                      const std::string &Output, Scratch &Files);
 
 } // namespace stencilc::driver::cc
 

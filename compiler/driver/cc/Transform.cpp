@@ -2,8 +2,10 @@
 
 #include "driver/Files.h"
 #include "driver/Handover.h"
+#include "driver/Installation.h"
 #include "driver/Scan.h"
 #include "driver/cc/DependencyFile.h"
+#include "driver/cc/Toolchain.h"
 #include "driver/cc/Verilate.h"
 #include "driver/cc/WideKernels.h"
 
@@ -21,9 +23,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-Outcome leaveAsWritten(const Job &Work, const std::string &Cause,
+Outcome leaveAsWritten(const Job &Work, const Hindrance &Why,
                        const std::string &Details = "") {
-  return cc::leaveAsWritten(Work.Source.Text[0], Work.Strict, Cause, Details);
+  return cc::leaveAsWritten(Work.Source.Text[0], Work.Wanted, Why, Details);
 }
 
 Words stencilcCommand(const Job &Work, const fs::path &Folder) {
@@ -33,7 +35,37 @@ Words stencilcCommand(const Job &Work, const fs::path &Folder) {
   for (const std::string &Word : Work.Compiler)
     Line.push_back("--compiler=" + Word);
   return Line + Words{"--", "-x", Work.Source.Language} +
-         Work.Line.with(ArgumentKind::Flag);
+         flagsWithoutSideFiles(Work.Line);
+}
+
+/// The path as the last of the command's prefix maps that apply would have it.
+/// `Kind` is "debug" or "macro".
+std::string mappedPath(const Job &Work, const std::string &Kind,
+                       const std::string &Path) {
+  const Flags All = flagsOf(Work.Line);
+  for (const Flag &F : llvm::reverse(All)) {
+    const auto [Name, Map] = llvm::StringRef(F.name()).split('=');
+    const auto [Old, New] = Map.rsplit('=');
+    if (matches(Name, "-ffile-prefix-map -f" + Kind + "-prefix-map") &&
+        Path.starts_with(Old))
+      return New.str() + Path.substr(Old.size());
+  }
+  return Path;
+}
+
+/// Each descriptor names its loop's file for the log, as `__FILE__` would.
+std::string withMappedFileNames(const Job &Work, llvm::StringRef Kernels) {
+  constexpr llvm::StringRef Field = " .file =";
+  std::string Mapped;
+  for (size_t At = 0; (At = Kernels.find(Field)) != llvm::StringRef::npos;) {
+    At = Kernels.find('"', At) + 1;
+    const llvm::StringRef Path = Kernels.substr(At).split('"').first;
+    Mapped += Kernels.take_front(At);
+    const std::string New = mappedPath(Work, "macro", Path.str());
+    Mapped += New.find_first_of("\"\\") == std::string::npos ? New : Path.str();
+    Kernels = Kernels.drop_front(At + Path.size());
+  }
+  return Mapped += Kernels;
 }
 
 /// Flags for a translation unit whose object is merged with another by `ld -r`.
@@ -54,7 +86,7 @@ Words sourceFolderFlags(const Job &Work) {
 /// to the includes in other folders' headers, where a file beside the source
 /// could hide another of the same name.
 bool sourceFolderHidesHeader(const Job &Work, Scratch &Files) {
-  const Words Flags = Work.Line.with(ArgumentKind::Flag);
+  const Words Flags = flagsWithoutSideFiles(Work.Line);
   return filesRead(Work.Compiler + Flags, Work.Source, Files) !=
          filesRead(Work.Compiler + sourceFolderFlags(Work) + Flags, Work.Source,
                    Files);
@@ -70,17 +102,19 @@ Captured compileText(const Job &Work, const fs::path &Text, Scratch &Files) {
                         Source.filename();
   fs::create_directories(Copy.parent_path());
   fs::rename(Text, Copy);
+  fs::last_write_time(Copy, fs::last_write_time(Source)); // For __TIMESTAMP__.
 
   Words Line = Work.Compiler + sourceFolderFlags(Work);
   if (isatty(STDERR_FILENO))
     Line.emplace_back("-fdiagnostics-color=always");
-  const std::string Remap =
-      "-ffile-prefix-map=" + (Copy.parent_path() / "").string() + "=" +
-      (Source.parent_path() / "").string();
+  Line = Line + Work.Line.with(ArgumentKind::Flag) + Work.TextFlags +
+         mergedObjectFlags(Work);
+  for (const std::string Kind : {"debug", "macro"})
+    Line.push_back("-f" + Kind +
+                   "-prefix-map=" + (Copy.parent_path() / "").string() + "=" +
+                   mappedPath(Work, Kind, Source.parent_path() / ""));
   return capture(
-      Line + Work.Line.with(ArgumentKind::Flag) + mergedObjectFlags(Work) +
-          Words{Remap, "-x", Work.Source.Language, Copy, "-o", Work.Object},
-      Files);
+      Line + Words{"-x", Work.Source.Language, Copy, "-o", Work.Object}, Files);
 }
 
 /// Runs the commands side by side, and returns the result of one that fails.
@@ -103,19 +137,23 @@ Captured compileKernels(const Job &Work, const fs::path &Kernels,
                         const fs::path &Object, Scratch &Files) {
   Words Line = Work.Compiler + kernelFlags(flagsOf(Work.Line), Work.Info) +
                Words{"-isystem", includeFolder()} + mergedObjectFlags(Work);
-  if (openMPLibrary(Work.Compiler, Work.Line, Files).empty())
+  if (!openMPLibrary(Work.Compiler, Work.Info, Work.Line, Files).empty())
+    Line.emplace_back("-fopenmp");
+  else if (!Work.Wanted.Quiet)
     std::cerr << Work.Source.Text[0]
               << ": warning: stencils will run on one thread: '"
-              << Work.Compiler.back() << "' has no OpenMP library\n";
-  else
-    Line.emplace_back("-fopenmp");
+              << Work.Compiler.back()
+              << "' has no OpenMP library for this kind of link\n";
+  const std::string Text =
+      withMappedFileNames(Work, readFile(Kernels).value_or(""));
+  writeFile(Kernels, Text);
   const std::string Remap =
       "-ffile-prefix-map=" + Kernels.parent_path().string() + "=stencilc";
   const auto Into = [&](const fs::path &Output, const Words &More) {
     return Line + More + Words{Remap, "-x", "c", Kernels, "-o", Output};
   };
-  const std::optional<KernelCopies> Copies = widenKernels(
-      flagsOf(Work.Line), Work.Info, readFile(Kernels).value_or(""));
+  const std::optional<KernelCopies> Copies =
+      widenKernels(flagsOf(Work.Line), Work.Info, Text);
   if (!Copies)
     return capture(Into(Object, {}), Files);
   const fs::path Folder = Files.makeFolder();
@@ -124,8 +162,8 @@ Captured compileKernels(const Job &Work, const fs::path &Kernels,
       {Into(Portable, Copies->Portable), Into(Wide, Copies->Wide)}, Files);
   if (Both.Status)
     return Both;
-  return mergeObjects(Work.Compiler, Work.Line, {Portable, Wide}, Object,
-                      Files);
+  return mergeObjects(Work.Compiler, Work.Info, Work.Line, {Portable, Wide},
+                      Object, Files);
 }
 
 /// Adds `Kernels` to the object.
@@ -134,8 +172,8 @@ Captured merge(const Job &Work, const fs::path &Kernels, Scratch &Files) {
     return {};
   const fs::path Text = Files.makeFolder() / "text.o";
   fs::copy_file(Work.Object, Text);
-  return mergeObjects(Work.Compiler, Work.Line, {Text, Kernels}, Work.Object,
-                      Files);
+  return mergeObjects(Work.Compiler, Work.Info, Work.Line, {Text, Kernels},
+                      Work.Object, Files);
 }
 
 /// The strings in a file, each of which is ended by a zero byte.
@@ -148,10 +186,13 @@ Words readList(const fs::path &File) {
   return List;
 }
 
-Outcome compile(const Job &Work, const fs::path &Folder, Scratch &Files) {
+Outcome compile(const Job &Work, const fs::path &Folder,
+                const std::string &Messages, Scratch &Files) {
   if (sourceFolderHidesHeader(Work, Files))
-    return leaveAsWritten(Work, "a header beside the source has the name of "
-                                "another that it uses; rename one");
+    return leaveAsWritten(
+        Work,
+        {"a header beside the source has the name of another that it uses",
+         "rename one of the two headers"});
 
   // If a later step fails, the object is removed, or a build system would take
   // it as up to date without its kernels.
@@ -162,8 +203,13 @@ Outcome compile(const Job &Work, const fs::path &Folder, Scratch &Files) {
   });
   const Captured Text = compileText(Work, Folder / handover::Text, Files);
   if (Text.Status)
-    return leaveAsWritten(Work, "the compiler rejects the rewritten text",
-                          Text.Output);
+    return leaveAsWritten(
+        Work,
+        {"the compiler rejects the rewritten text",
+         "if the source compiles without stencil-cc, look for a condition near "
+         "the loop that tells the compiler from Clang, or for a warning that "
+         "-Werror makes fatal"},
+        Text.Output);
 
   const fs::path Kernels = Folder / "kernels.o";
   const bool HasKernels = fs::exists(Folder / handover::Kernels);
@@ -176,10 +222,13 @@ Outcome compile(const Job &Work, const fs::path &Folder, Scratch &Files) {
   if (HasKernels && !Step.Status)
     Step = merge(Work, Kernels, Files);
   if (Step.Status)
-    return leaveAsWritten(Work, "the compiler rejects the kernels",
-                          Step.Output);
+    return leaveAsWritten(
+        Work,
+        {"the compiler rejects the kernels",
+         "remove the flag that it names, if any; otherwise please report this"},
+        Step.Output);
 
-  std::cerr << Text.Output;
+  std::cerr << Messages << Text.Output;
   if (writeDependencyFile(Work.Compiler, Work.Line, Work.Source,
                           readList(Folder / handover::Inputs), Files))
     return Outcome::Failed;
@@ -189,52 +238,34 @@ Outcome compile(const Job &Work, const fs::path &Folder, Scratch &Files) {
 
 } // namespace
 
-Outcome leaveAsWritten(const std::string &Source, bool Strict,
-                       const std::string &Cause, const std::string &Details) {
-  std::cerr << Source + (Strict ? ": error" : ": warning") +
-                   ": stencils left as written: " + Cause + '\n' +
-                   (Strict ? Details : firstErrorAsNote(Details));
-  return Strict ? Outcome::Failed : Outcome::AsWritten;
-}
-
-Captured mergeObjects(const Words &Compiler, const Command &Line,
-                      const Words &Objects, const std::string &Output,
-                      Scratch &Files) {
-  // The linker is run itself: a wrapper such as mpicc would add its libraries.
-  Captured Linker = capture(Compiler + wordsFor(flagsOf(Line), ForQuery) +
-                                Words{"-print-prog-name=ld"},
-                            Files);
-  if (Linker.Status)
-    return Linker;
-  return capture(Words{llvm::StringRef(Linker.Output).trim().str(), "-r"} +
-                     Objects + Words{"-o", Output},
-                 Files);
-}
-
 Outcome compileHandedOver(const Job &Work, const fs::path &Folder,
-                          Scratch &Files) {
+                          const std::string &Messages, Scratch &Files) {
   for (const std::string &Path : readList(Folder / handover::Inputs))
     if (isSameFile(Path, Work.Line.Output))
       throw FatalError("the output '" + Path + "' is also an input");
   Job WithClauses = Work;
-  WithClauses.Strict |= fs::exists(Folder / handover::Strict);
-  return compile(WithClauses, Folder, Files);
+  WithClauses.Wanted.Strict |= fs::exists(Folder / handover::Strict);
+  return compile(WithClauses, Folder, Messages, Files);
 }
 
 Outcome transformAndCompile(const Job &Work, bool &AwaitsLink, Scratch &Files) {
-  if (const std::string Cause = whyNoKernels(Work.Line); !Cause.empty())
-    return leaveAsWritten(Work, Cause);
+  if (const std::optional<Hindrance> Why = whyNoKernels(Work.Line))
+    return leaveAsWritten(Work, *Why);
 
   const fs::path Folder = Files.makeFolder();
-  const int Status = run(stencilcCommand(Work, Folder), Files);
-  if (Status == Crashed)
-    return leaveAsWritten(Work, "stencilc crashed; please report this");
-  if (Status)
-    return Outcome::Failed;
-  AwaitsLink = fs::exists(Folder / handover::AwaitsLink);
-  return fs::exists(Folder / handover::Text)
-             ? compileHandedOver(Work, Folder, Files)
-             : Outcome::AsWritten;
+  const Captured Tool =
+      runStencilc(stencilcCommand(Work, Folder), Folder, Files);
+  AwaitsLink = !Tool.Status && fs::exists(Folder / handover::AwaitsLink);
+  if (!Tool.Status && fs::exists(Folder / handover::Text)) {
+    const Outcome Result = compileHandedOver(Work, Folder, Tool.Output, Files);
+    // The link would meet the same obstacle, and report it again.
+    AwaitsLink &= Result == Outcome::Compiled;
+    return Result;
+  }
+  std::cerr << Tool.Output;
+  if (Tool.Status == Crashed)
+    return leaveAsWritten(Work, stencilcCrashed());
+  return Tool.Status ? Outcome::Failed : Outcome::AsWritten;
 }
 
 void appendFurtherInputs(const Job &Work, Scratch &Files) {

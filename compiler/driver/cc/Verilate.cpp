@@ -2,6 +2,7 @@
 
 #include "driver/Files.h"
 #include "driver/Handover.h"
+#include "driver/Installation.h"
 
 #include <llvm/ADT/StringRef.h>
 

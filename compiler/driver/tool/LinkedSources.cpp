@@ -77,11 +77,6 @@ const frontend::Source &LinkedSources::source(size_t Number) {
   Read.Flags = parseFlags(Given, Info) + Words{"-x", Compiled.Language};
   Read.Directory = Compiled.Directory;
   Read.Meaning = dialectOf(Given, Info);
-  Read.RestoredIn = Compiled.RestoredIn;
-  if (!Read.RestoredIn.empty())
-    for (const Flag &Each : Given)
-      if (matches(Each.name(), "-ffile-prefix-map=* -fmacro-prefix-map=*"))
-        Read.Flags.push_back(Each.name());
   return Read;
 }
 

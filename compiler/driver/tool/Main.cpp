@@ -69,7 +69,7 @@ void checkPassNames(const ir::PassDumps &Dumps) {
 /// done without them, and the diagnostics wait until it is linked.
 void deferToLink(const TranslationUnit &Analyzed, const Settings &Options) {
   writeFile(Options.Handover + "/" + handover::AwaitsLink, "");
-  if (Options.Explain)
+  if (Options.Explain || (!Options.Quiet && !Options.Strict))
     say(Severity::Remark, {Analyzed.Parsed.Path},
         "a loop calls into another file, so it is optimised when stencil-cc "
         "links the program");
@@ -98,6 +98,9 @@ void writeSource(const TranslationUnit &Analyzed, const Settings &Options) {
 }
 
 bool compile(Settings Options) {
+  if (!Options.Handover.empty() &&
+      readFile(Options.Handover + "/" + handover::Terminal))
+    forceColor();
   checkPassNames(Options.Dumps);
   if (Options.Link)
     return optimizeProgram(Options);

@@ -5,7 +5,16 @@
 
 namespace stencilc::driver {
 
-bool messagesHaveColor() { return llvm::errs().has_colors(); }
+static bool IsColorForced = false;
+
+bool messagesHaveColor() { return IsColorForced || llvm::errs().has_colors(); }
+
+void forceColor() {
+  IsColorForced = true;
+  llvm::errs().enable_colors(true);
+  llvm::WithColor::setAutoDetectFunction(
+      [](const llvm::raw_ostream &) { return true; });
+}
 
 void say(Severity Level, const ir::Location &Where, const std::string &Text) {
   std::string Place = Where.File;

@@ -9,6 +9,8 @@ namespace stencilc::driver {
 enum class Severity { Error, Warning, Note, Remark };
 
 bool messagesHaveColor();
+/// For messages that reach a terminal by way of stencil-cc.
+void forceColor();
 
 void say(Severity Level, const ir::Location &Where, const std::string &Text);
 

@@ -10,6 +10,7 @@
 #include "driver/tool/Report.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/raw_ostream.h>
 
 #include <deque>
 
@@ -41,8 +42,10 @@ public:
     for (size_t Number = 0; Number < Units.size(); ++Number) {
       collectExports(Number);
       joinCallees(Number);
+      llvm::errs() << handover::MessageSeparator;
       Passed &= diagnoseUnit(Number);
     }
+    llvm::errs() << handover::MessageSeparator;
     if (Passed)
       handOverChanged();
     report(Passed);

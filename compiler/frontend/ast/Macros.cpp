@@ -63,13 +63,16 @@ static std::string useOf(const IdentifierInfo *Name, const MacroInfo &Macro) {
 }
 
 /// Whether the macro comes from the user's flags, so that its value is spelt
-/// alike under every compiler.
+/// alike under every compiler. One from a system header that -include names
+/// does not.
 static bool isFromUser(const Directives &D, const IdentifierInfo *Name) {
   const auto Entry = D.Initial.find(Name);
-  return Entry != D.Initial.end() && Name->getName() != "_OPENMP" &&
-         (!isReserved(Name->getName()) ||
-          D.PP->getSourceManager().isWrittenInCommandLineFile(
-              Entry->second->getDefinitionLoc()));
+  if (Entry == D.Initial.end() || Name->getName() == "_OPENMP")
+    return false;
+  const SourceManager &SM = D.PP->getSourceManager();
+  const SourceLocation Where = Entry->second->getDefinitionLoc();
+  return SM.isWrittenInCommandLineFile(Where) ||
+         (!isReserved(Name->getName()) && !SM.isInSystemHeader(Where));
 }
 
 static MacroInput inputOf(const Directives &D, const IdentifierInfo *Name) {
