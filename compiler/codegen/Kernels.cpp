@@ -3,6 +3,7 @@
 #include "codegen/c/Printer.h"
 #include "codegen/module/Region.h"
 #include "codegen/verilog/Simulation.h"
+#include "ir/Obstacles.h"
 #include "ir/Text.h"
 #include "kernel/Passes.h"
 #include "kernel/Verifier.h"
@@ -26,8 +27,8 @@ std::vector<std::string> passNames() {
 }
 
 ir::RejectReason overlongKernels(const ir::Region &R) {
-  return ir::tooLarge(R.Where,
-                      "its kernels would be more than a megabyte of C");
+  return refusal(ir::Obstacle::LongSweep, R.Where,
+                 "its kernels would be more than a megabyte of C");
 }
 
 /// The scalar functions are left out of dumps: few passes change them.
@@ -53,9 +54,9 @@ static std::optional<ir::RejectReason> runPasses(Module &Definitions,
       if (F->IsOverlong)
         return overlongKernels(R);
       if (const auto Broken = verify(*F, &Step == &Steps.back()))
-        return ir::internalError(R.Where,
-                                 ir::cat("after ", Step.Name, ", in ",
-                                         F->Name->Name, ": ", *Broken));
+        return refusal(ir::Obstacle::InternalError, R.Where,
+                       ir::cat("after ", Step.Name, ", in ", F->Name->Name,
+                               ": ", *Broken));
     }
     Dumps.after(Step.Name, [&] { return printKernelsOf(Definitions); });
   }

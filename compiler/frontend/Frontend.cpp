@@ -2,6 +2,7 @@
 
 #include "frontend/ast/Parse.h"
 #include "frontend/chains/Chains.h"
+#include "frontend/model/Diagnosis.h"
 #include "frontend/model/Search.h"
 #include "frontend/rewrite/CallSite.h"
 #include "frontend/rewrite/Linkage.h"
@@ -11,6 +12,7 @@
 #include "ir/Text.h"
 
 #include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 #include <algorithm>
 #include <filesystem>
@@ -73,7 +75,8 @@ public:
       if (Each.By == FoundLoop::Mark::None && !Input.Suggest)
         continue;
       std::optional<SourceLoop> Divisible;
-      MarkedLoop Loop = model(Each, Divisible);
+      const Node *Code = nullptr;
+      MarkedLoop Loop = model(Each, Divisible, Code);
       const bool IsTimeLoop = std::ranges::any_of(Loop.Regions, advancesInTime);
       if (Each.By == FoundLoop::Mark::None && IsTimeLoop)
         File.Suggested.push_back(std::move(Loop));
@@ -82,6 +85,8 @@ public:
         File.Loops.push_back(std::move(Loop));
       else
         continue;
+      if (Each.By != FoundLoop::Mark::None && File.Loops.back().Refused && Code)
+        ToDiagnose.emplace(File.Loops.size() - 1, Code);
       if (Divisible && Each.By != FoundLoop::Mark::None)
         Chains.divide(*Divisible);
       Taken.push_back(Each.Text);
@@ -96,6 +101,7 @@ public:
       }
     File.NeedsOtherSources &= !File.Loops.empty();
     finish();
+    diagnose();
     return std::move(File);
   }
 
@@ -131,11 +137,9 @@ private:
   void findIdleScops(const std::vector<Span> &Loops) {
     for (const Scop &Each : Main->scops())
       if (std::ranges::none_of(Loops, std::bind_front(&Span::meets, Each.Text)))
-        File.IdlePragmas.push_back(
-            {"idle-pragma", Each.Where,
-             "'#pragma scop' marks nothing: it holds no loop over time",
-             "put the markers round the loop that repeats these sweeps; "
-             "there is no remedy if they run only once"});
+        File.IdlePragmas.push_back(refusal(
+            Obstacle::IdleScop, Each.Where,
+            "'#pragma scop' marks nothing: it holds no loop over time"));
   }
 
   void addSources(const std::vector<Clause> &Clauses) {
@@ -286,15 +290,17 @@ private:
   }
 
   /// Models the loop as one region. If it is refused but may have chains, its
-  /// tree is left in `Divisible`.
+  /// tree is left in `Divisible`. `Tree` is set if it has one at all.
   MarkedLoop model(const FoundLoop &Candidate,
-                   std::optional<SourceLoop> &Divisible) {
+                   std::optional<SourceLoop> &Divisible, const Node *&Tree) {
     MarkedLoop Loop{Candidate.Where, Candidate.Clauses, File.Loops.size() + 1};
     if (const auto &NotApplicable = Input.Main.Meaning.NotApplicable) {
-      Loop.Refused = refusal("compiler-flag", Candidate.Where, *NotApplicable);
+      Loop.Refused =
+          refusal(Obstacle::CompilerFlag, Candidate.Where, *NotApplicable);
       return Loop;
     }
     const SourceLoop Lowered = Candidate.Lower();
+    Tree = Lowered.Loop;
     Loop.Refused = Lowered.Refused;
     if (Loop.Refused) {
       if (Lowered.Loop && Lowered.Loop->HasLabel &&
@@ -332,6 +338,20 @@ private:
     if (mayDivide(Code, Loop))
       Divisible = Lowered;
     return Loop;
+  }
+
+  /// Finds all the obstacles of the loops that are not one region. It comes
+  /// last, so that it cannot change any other result.
+  void diagnose() {
+    const llvm::SaveAndRestore Unchanged(File.NeedsOtherSources);
+    for (const auto &[Number, Code] : ToDiagnose) {
+      MarkedLoop &Loop = File.Loops[Number];
+      ir::RejectReason &First = Loop.Split ? *Loop.Split : *Loop.Refused;
+      Loop.FurtherObstacles =
+          findObstacles(*Code, First, Loop.Split.has_value());
+      First = Loop.FurtherObstacles.front();
+      Loop.FurtherObstacles.erase(Loop.FurtherObstacles.begin());
+    }
   }
 
   /// Lists the files and the macros that the results depend on.
@@ -376,6 +396,8 @@ private:
   std::deque<Further> Others;
   /// The source of each function that one file calls and another defines.
   std::map<const Function *, const Source *> Homes;
+  /// The trees of the refused loops, by their indices in `File.Loops`.
+  std::map<size_t, const Node *> ToDiagnose;
   ParsedFile File;
 };
 

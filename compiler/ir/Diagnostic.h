@@ -2,6 +2,8 @@
 #ifndef STENCILC_IR_DIAGNOSTIC_H
 #define STENCILC_IR_DIAGNOSTIC_H
 
+#include <compare>
+#include <optional>
 #include <string>
 #include <variant>
 
@@ -11,32 +13,26 @@ struct Location {
   std::string File;
   unsigned Line = 0;
   unsigned Column = 0;
+
+  auto operator<=>(const Location &) const = default;
 };
 
-/// Why a loop stays as written. The user sees it as a refusal.
+enum class Obstacle : unsigned char; // See Obstacles.h.
+
+/// Why a loop gains less than it might. `refusal` in Obstacles.h makes one.
 struct RejectReason {
   std::string Id; ///< Such as "opaque-call"; listed in docs/refusals.md.
   Location Where;
   std::string Cause;
   std::string Remedy; ///< The change that would make it work.
+  Obstacle Kind{};
 };
-
-/// The refusal of a loop that would take too long to compile.
-inline RejectReason tooLarge(const Location &Where, const std::string &Cause) {
-  return {"analysis-limit", Where, Cause,
-          "move the rare cases of a sweep into sweeps of their own"};
-}
-
-/// The refusal when a verifier finds that a pass has broken a contract.
-inline RejectReason internalError(const Location &Where,
-                                  const std::string &Cause) {
-  return {"internal-error", Where, Cause,
-          "this is a fault in stencilc; please report it"};
-}
 
 /// Why a method does not apply to a region that is otherwise fine.
 struct NotApplicable {
   std::string Cause;
+  /// What to report, if no method applies for this reason.
+  std::optional<Obstacle> Kind{};
 };
 
 template <typename T> using Result = std::variant<T, NotApplicable>;

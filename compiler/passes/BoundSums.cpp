@@ -6,6 +6,7 @@
 #include "analysis/RunAhead.h"
 #include "ir/Conditions.h"
 #include "ir/Errno.h"
+#include "ir/Obstacles.h"
 #include "ir/Text.h"
 #include "stencilc/region.h"
 
@@ -167,7 +168,8 @@ static Result<Sums> keepSourceOrder(Region &R) {
     const Reduction &F = R.Reductions[Number];
     if (F.Regrouped)
       return NotApplicable{
-          cat("'exact' cannot keep the rounding of the sum '", F.Name, "'")};
+          cat("'exact' cannot keep the rounding of the sum '", F.Name, "'"),
+          Obstacle::RegroupedSum};
     if (!isRealSum(F))
       continue;
     Planned.Each[Number].Taken = passes::Sum::Order::Source;
@@ -238,7 +240,8 @@ Result<Sums> boundSums(Region &R, const Freedoms &Allowed) {
     if (IsRegrouped(Number))
       return NotApplicable{cat("the loop stops on the sum '",
                                R.Reductions[Number].Name,
-                               "', whose rounding only 'relaxed' may change")};
+                               "', whose rounding only 'relaxed' may change"),
+                           Obstacle::RegroupedSum};
     Planned.Each[Number].Taken = passes::Sum::Order::Source;
   }
   if (!InOrder.empty() && !analysis::controlWaits(R))

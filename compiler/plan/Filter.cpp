@@ -4,6 +4,7 @@
 #include "analysis/Reductions.h"
 #include "analysis/RunAhead.h"
 #include "ir/Affine.h"
+#include "ir/Obstacles.h"
 #include "ir/Text.h"
 #include "plan/Descriptor.h"
 
@@ -19,30 +20,24 @@ static Location firstReductionIn(const Region &R) {
 }
 
 static RejectReason unsafeRunAhead(const Region &R, const std::string &Cause) {
-  return {"run-ahead", firstReductionIn(R),
-          "tiles cannot run ahead of the convergence test: " + Cause,
-          "mark an inner loop of several steps, and test after it"};
+  return refusal(Obstacle::RunAhead, firstReductionIn(R),
+                 "tiles cannot run ahead of the convergence test: " + Cause);
 }
 
 /// Why no two steps can run without the user's loop in between.
 static std::vector<RejectReason> obstaclesToRunsOfSteps(const Region &R) {
   if (constantOf(R.Steps) == 1)
-    return {{"one-step", R.Where, "the loop has only one step",
-             "put the pragma on the loop over all the steps"}};
+    return {refusal(Obstacle::OneStep, R.Where, "the loop has only one step")};
   std::vector<RejectReason> All;
   for (const SyncPoint &P : R.SyncPoints)
     if (constantOf(P.When).value_or(0) != 0)
-      All.push_back(
-          {"every-step", P.Where,
-           "the loop's own code must run between every two steps: " + P.What,
-           "do this only in some steps, as under 'if (t % 100 == "
-           "0)', or after the loop"});
+      All.push_back(refusal(
+          Obstacle::EveryStep, P.Where,
+          "the loop's own code must run between every two steps: " + P.What));
   if (const CarriedScalar *Late = analysis::findLateInput(R))
     All.push_back(
-        {"global-value", firstReductionIn(R),
-         cat("'", Late->Name, "' needs the whole of the step before"),
-         "there is no remedy if every step needs a new value; otherwise mark "
-         "an inner loop of the steps that can share one"});
+        refusal(Obstacle::GlobalValue, firstReductionIn(R),
+                cat("'", Late->Name, "' needs the whole of the step before")));
   if (analysis::controlReadsPastStop(R))
     All.push_back(unsafeRunAhead(
         R, "the loop's control reads a table, which may end where it stops"));
@@ -78,10 +73,8 @@ std::vector<RejectReason> obstaclesToTimeTiles(const Plan &P) {
     if (P.Asked.Forced && P.Asked.Forced->tilesTime() &&
         R.Stages[0].ReductionUpdates.empty())
       return {};
-    return {{"sum-order", firstReductionIn(R),
-             "every step needs a sum in the source's order",
-             "allow any order with the clause 'relaxed', "
-             "if the sum may differ by rounding"}};
+    return {refusal(Obstacle::SumOrder, firstReductionIn(R),
+                    "every step needs a sum in the source's order")};
   }
   if (constantOf(analysis::findDemand(R).Tested) == 1)
     if (const auto Unsafe = analysis::whyNoSpeculation(R))

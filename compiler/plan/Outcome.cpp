@@ -1,5 +1,6 @@
 #include "plan/Outcome.h"
 
+#include "ir/Obstacles.h"
 #include "plan/Filter.h"
 #include "tiling/Strategy.h"
 
@@ -15,14 +16,12 @@ static std::optional<ir::RejectReason> distantDependence(const Plan &P) {
   if (!Analyses.Hyperplanes.Legal.empty() ||
       (allowsChains(P) && Solve == All.end()))
     return std::nullopt;
-  return ir::RejectReason{
-      "distant-dependence",
+  return refusal(
+      ir::Obstacle::DistantDependence,
       Solve == All.end() ? P.Region.Where : P.Region.Stages[Solve->To].Where,
       Solve == All.end()
           ? Analyses.Hyperplanes.whyNot(schedule::axisNormal(0, 1))->Cause
-          : "this sweep carries values across the whole grid within a step",
-      "there is no remedy, since a tile across steps needs each point to "
-      "depend on nearby points alone"};
+          : "this sweep carries values across the whole grid within a step");
 }
 
 std::optional<ir::NotApplicable> whyNotSkipped(const Plan &P) {

@@ -54,7 +54,7 @@ void save(const double *u);
 // CHECK:      attempt 2:
 // CHECK:        assume u is an array
 // CHECK:        store<double>(u) = load<double>(u + 8) if insulated
-// CHECK-NEXT:   side exit if (t + 1) % 100 == 0: 'save' may have side effects
+// CHECK-NEXT:   side exit if (t + 1) % 100 == 0: 'save' may have side effects: its definition cannot be seen
 // CHECK:        continue if reduction0(from 0.0) > 1e-06
 // CHECK-NEXT:   outcome: a region
 void relax(double *u, int n, int insulated) {
@@ -96,7 +96,7 @@ void either(double *u, int n, int steps, int upwind) {
 #ifdef REFUSED
 // RUN: stencilc --dump-ir-after=evaluate %s -o %t.c -- -DREFUSED 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=REFUSED
-// REFUSED:      outcome: refused: 'save' may have side effects [opaque-call]
+// REFUSED:      outcome: refused: 'save' may have side effects: its definition cannot be seen [opaque-call]
 // REFUSED:      attempt 2: the time loop
 // REFUSED-NEXT:   unroll up to 32 trips
 // REFUSED:      attempt 1: the statements at line [[#@LINE+4]]

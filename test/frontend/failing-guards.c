@@ -15,7 +15,7 @@ void leaves_its_row(int n, int steps, double *u) {
 void reads_far_ahead(int n, int steps, double *u) {
 #pragma stencil
   for (int t = 0; t < steps; t++)
-    // CHECK: warning: {{.*}} elements of 'u' that are too far from its point [subscript]
+    // CHECK: warning: {{.*}} elements of 'u' that are no near neighbours of the one that it updates [subscript]
     for (int i = 0; i < n; i++)
       u[i] *= u[i + n / 2];
 }
@@ -29,7 +29,7 @@ static void check(int i, int size) {
 
 void fails_its_check(int steps, double *u) {
   int n = 1000, size = 500;
-  // CHECK: warning: {{.*}} its check 'assertion' would always fail [failing-guard]
+  // CHECK: warning: {{.*}} a check in a sweep fails for the sizes that the source gives [failing-guard]
 #pragma stencil
   for (int t = 0; t < steps; t++)
     for (int i = 1; i < n; i++) {

@@ -42,7 +42,7 @@ template <bool IsNoisy> void mixed(double *u, double *v) {
 #pragma stencil
   for (int t = 0; t < 20; t++) {
     for (int i = 1; i < Size - 1; i++)
-      // CHECK: :[[@LINE+1]]:{{.*}} 'rand' may have side effects
+      // CHECK: :[[@LINE+1]]:{{.*}} 'rand' gives numbers that depend on the order of the points
       v[i] = 0.5 * (u[i - 1] + u[i + 1]) + (IsNoisy ? rand() % 2 : 0);
     std::swap(u, v);
   }

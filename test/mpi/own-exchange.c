@@ -13,7 +13,7 @@ int main(int argc, char **argv) {
 #pragma stencil
   for (int t = 0; t < steps; t++) {
     // CHECK: :[[@LINE+3]]:7: remark: the loop is divided into chains: 'MPI_Sendrecv' passes messages between steps [own-exchange]
-    // CHECK-NEXT: note: call stencilc_slab_exchange from <stencilc/mpi.h> instead
+    // CHECK-NEXT: note: {{.*}} call stencilc_slab_exchange from <stencilc/mpi.h> instead
     if (rank > 0)
       MPI_Sendrecv(u + 1, 1, MPI_DOUBLE, rank - 1, 0, u, 1, MPI_DOUBLE, rank - 1, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
     if (rank + 1 < size)

@@ -2,6 +2,7 @@
 
 #include "codegen/verilog/Pattern.h"
 #include "ir/Errno.h"
+#include "ir/Obstacles.h"
 #include "ir/Printer.h"
 #include "ir/Text.h"
 
@@ -72,9 +73,8 @@ public:
   }
 
 private:
-  [[noreturn]] void reject(const std::string &What, const char *Remedy) const {
-    throw RejectReason{"fpga-pattern", S.Where,
-                       "a data path has no operator for " + What, Remedy};
+  [[noreturn]] void reject(const std::string &What, Obstacle Kind) const {
+    throw refusal(Kind, S.Where, "a data path has no operator for " + What);
   }
 
   void record(const Access &A, bool IsStore) {
@@ -133,8 +133,7 @@ private:
     if (Name == "fabs")
       return add(Form::Absolute, bitsOf(E), {valueOf(E->Operands[0])});
     if (Name != "fmax" && Name != "fmin")
-      reject(cat("the call to '", E->Callee, "'"),
-             "use only + - * /, comparisons, fabs, fmin and fmax on the grid");
+      reject(cat("the call to '", E->Callee, "'"), Obstacle::FpgaCall);
     // As in C, the result is the other operand if one is NaN.
     Expr A = E->Operands[0], B = E->Operands[1];
     return valueOf(
@@ -179,9 +178,9 @@ private:
       if (Part->Kind == Op::Counter)
         reject(cat("the counter along axis ", Part->Number, ", in '",
                    print(R, E), "'"),
-               "keep values that depend on the place in an array");
+               Obstacle::FpgaIntegers);
     reject(cat("the integer arithmetic in '", print(R, E), "'"),
-           "keep such values in an array of float or double");
+           Obstacle::FpgaIntegers);
   }
 
   int lower(Expr E) {
@@ -195,15 +194,14 @@ private:
     if (isInvariant(R, E) && (isReal(E->ValueType) || isTruthValue(E)))
       return weight(E);
     if (!(variation(R, E) & WithAnyAxis) && !isInvariant(R, E))
-      throw RejectReason{
-          "fpga-pattern", S.Where,
-          cat("the weight '", print(R, E), "' changes from step to step"),
-          "make it constant while the marked loop runs"};
+      throw refusal(
+          Obstacle::FpgaChangingWeight, S.Where,
+          cat("the weight '", print(R, E), "' changes from step to step"));
     if (E->Kind == Op::Lookup)
       reject(cat("the table '", R.Buffers[E->Number].Name, "'"),
-             "keep the weights in an array that covers the grid");
+             Obstacle::FpgaSmallArray);
     if (E->Kind == Op::Final)
-      reject("a loop within a point", "give it a short, constant length");
+      reject("a loop within a point", Obstacle::FpgaPointLoop);
     if (!isReal(E->ValueType))
       return lowerInteger(E);
     switch (E->Kind) {
@@ -276,13 +274,12 @@ std::variant<Dataflow, RejectReason> findDataflow(const Region &R) {
   fpga::Design &D = Flow.Design;
   D = fpga::describe(R.Axes, Flow.Accesses, Successors);
   if (D.Reads.empty())
-    return RejectReason{"fpga-pattern", R.Where, "the sweeps read no array",
-                        "remove the pragma"};
+    return refusal(Obstacle::FpgaNothingToStream, R.Where,
+                   "the sweeps read no array");
   constexpr size_t MostArrays = 256;
   if (R.Buffers.size() > MostArrays)
-    return RejectReason{"fpga-pattern", R.Where,
-                        cat("the loop has more than ", MostArrays, " arrays"),
-                        "split it into several"};
+    return refusal(Obstacle::FpgaChannels, R.Where,
+                   cat("the loop has more than ", MostArrays, " arrays"));
   for (Expr Weight : Flow.Weights)
     D.WeightBits.push_back(bitsOf(Weight));
   for (const DataPath &P : Flow.Paths)

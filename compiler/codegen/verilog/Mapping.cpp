@@ -1,6 +1,7 @@
 #include "codegen/verilog/Mapping.h"
 
 #include "ir/Affine.h"
+#include "ir/Obstacles.h"
 #include "ir/Text.h"
 
 #include <bit>
@@ -76,14 +77,12 @@ const Resource *shortage(const Resources &Used, const Resources &Capacity) {
   return nullptr;
 }
 
-const char *remedyFor(const Resource &Scarce, int Par) {
+Obstacle obstacleOf(const Resource &Scarce, int Par) {
   if (Scarce.Amount == &Resources::Channels)
-    return "use fewer arrays: each takes a channel to be read and one to be "
-           "written, and the links take four";
+    return Obstacle::FpgaChannels;
   if (Scarce.Amount == &Resources::BlockRams)
-    return "make the windows smaller, by giving the largest grid with --grid";
-  return Par > 1 ? "lower --fpga-par, or leave it off"
-                 : "simplify the loop, or use a larger device";
+    return Obstacle::FpgaWindows;
+  return Par > 1 ? Obstacle::FpgaDataPaths : Obstacle::FpgaDevice;
 }
 
 } // namespace
@@ -111,13 +110,12 @@ std::variant<Mapping, RejectReason> mapRegion(const Region &R,
       Scarce = Lacks(Par);
     const Resources Used = resourcesOf(M.Flow, Par);
     if (const Resource *Missing = Lacks(Par))
-      return RejectReason{
-          "fpga-resource", R.Where,
+      return refusal(
+          obstacleOf(*Missing, Par), R.Where,
           cat("with ", Par, Par > 1 ? " data paths" : " data path",
               " the design needs ", std::llround(Used.*Missing->Amount), " ",
               Missing->Name, ", and device '", Each.Name, "' has ",
-              static_cast<long long>(Each.Capacity.*Missing->Amount)),
-          remedyFor(*Missing, Par)};
+              static_cast<long long>(Each.Capacity.*Missing->Amount)));
     M.Fits.push_back({Used, Scarce           ? Scarce->Key
                             : Requested.Par  ? ""
                             : Par == MostPar ? "most"

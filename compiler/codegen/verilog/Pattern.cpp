@@ -1,6 +1,7 @@
 #include "codegen/verilog/Pattern.h"
 
 #include "ir/Affine.h"
+#include "ir/Obstacles.h"
 #include "ir/Printer.h"
 #include "ir/Text.h"
 #include "kernel/Effects.h"
@@ -25,8 +26,8 @@ struct StageChecker {
   const Region &R;
   const Stage &S;
 
-  RejectReason reject(const std::string &Cause, const char *Remedy) const {
-    return {"fpga-pattern", S.Where, Cause, Remedy};
+  RejectReason reject(const std::string &Cause, Obstacle Kind) const {
+    return refusal(Kind, S.Where, Cause);
   }
 
   std::string quote(const Access &A) const {
@@ -36,21 +37,21 @@ struct StageChecker {
   Applicability checkDomain() const {
     if (S.Points)
       return reject("a design cannot stream a list of points",
-                    "keep the sources in an array that covers the grid");
+                    Obstacle::FpgaPoints);
     if (!S.Congruences.empty())
       return reject("the sweep has a stride or a red-black colour",
-                    "visit every point, and write to a second array");
+                    Obstacle::FpgaStride);
     if (!S.ReductionUpdates.empty())
       return reject(cat("a design cannot hold the reduction '",
                         R.Reductions[S.ReductionUpdates[0].Reduction].Name,
                         "'"),
-                    "compute it outside the marked loop");
+                    Obstacle::FpgaHostValue);
     for (const Range &Along : S.Domain)
       if (Along.Lo.PerStep || Along.Hi.PerStep)
         return reject("the sweep's bounds change from step to step",
-                      "sweep the same box in every step");
+                      Obstacle::FpgaMovingBox);
     if (S.Stores.empty())
-      return reject("the sweep stores nothing", "remove it");
+      return reject("the sweep stores nothing", Obstacle::FpgaNothingToStream);
     return {};
   }
 
@@ -59,22 +60,21 @@ struct StageChecker {
     if (!isReal(B.Element))
       return reject(
           cat("'", B.Name, "' holds integers, of type ", spelling(B.Element)),
-          "use float or double");
+          Obstacle::FpgaIntegers);
     if (B.StepStride)
       return reject(cat("'", B.Name, "' is indexed by time"),
-                    "keep only the levels that a step needs, and swap them");
+                    Obstacle::FpgaHistory);
     for (int Axis = 0; Axis < R.Axes; ++Axis) {
       const Index::Form Kind = A.At[Axis].Kind;
       if (Kind != Index::Form::Plain)
-        return reject(
-            cat(quote(A), " has a ",
-                Kind == Index::Form::Wrapped ? "wrapped, periodic"
-                                             : nameOf(Kind),
-                " subscript"),
-            "read at constant offsets, from an array with boundary cells");
+        return reject(cat(quote(A), " has a ",
+                          Kind == Index::Form::Wrapped ? "wrapped, periodic"
+                                                       : nameOf(Kind),
+                          " subscript"),
+                      Obstacle::FpgaBoundary);
       if (!B.Stride[Axis] && isWritten(R, A.Buffer))
         return reject(cat("'", B.Name, "' is written, and lacks an axis"),
-                      "give it an element for every point");
+                      Obstacle::FpgaSmallArray);
     }
     return {};
   }
@@ -101,18 +101,18 @@ struct StageChecker {
     if (Each.Condition)
       return reject(
           cat("the store to ", quote(Each.Element), " is under a condition"),
-          "store at every point, and choose the value with '?:'");
+          Obstacle::FpgaConditionalStore);
     if (Each.Element.At != S.Stores[0].Element.At)
       return reject(cat("the sweep stores at two offsets, ",
                         quote(S.Stores[0].Element), " and ",
                         quote(Each.Element)),
-                    "split it into two sweeps");
+                    Obstacle::FpgaTwoOffsets);
     for (const Access &Loaded : loadsOf(S))
       if (Loaded.Buffer == Each.Element.Buffer &&
           seesNewValue(Loaded, Each.Element))
         return reject(cat(quote(Loaded), " is updated in place, so each point "
                                          "depends on one just before it"),
-                      "write to a second array, and swap the two");
+                      Obstacle::FpgaInPlace);
     return {};
   }
 
@@ -152,7 +152,7 @@ struct StageChecker {
         return reject(cat("'", print(R, E),
                           "' is evaluated only under a condition, and may not "
                           "be safe elsewhere"),
-                      "multiply by a mask in place of the test");
+                      Obstacle::FpgaConditionalLoad);
     return {};
   }
 
@@ -179,11 +179,9 @@ std::optional<RejectReason> checkPattern(const Region &R) {
   // The arrays stay on the devices while the steps run.
   for (const Access &A : controlLoadsOf(R))
     if (isWritten(R, A.Buffer))
-      return RejectReason{"fpga-pattern", R.Where,
-                          cat("the loop's control reads '",
-                              R.Buffers[A.Buffer].Name,
-                              "', which the sweeps write"),
-                          "read it outside the marked loop"};
+      return refusal(Obstacle::FpgaHostValue, R.Where,
+                     cat("the loop's control reads '", R.Buffers[A.Buffer].Name,
+                         "', which the sweeps write"));
   return std::nullopt;
 }
 

@@ -14,6 +14,7 @@
 
 #include "codegen/c/Layout.h"
 #include "driver/tool/Fpga.h"
+#include "ir/Obstacles.h"
 #include "ir/Printer.h"
 #include "ir/Text.h"
 #include "ir/Verifier.h"
@@ -56,13 +57,13 @@ checkSize(const std::vector<ir::Region> &Regions) {
                     std::ranges::count(Nodes, ir::Op::Select, &ir::Node::Kind);
     }
     if (BranchWork > MostBranchWork.of(R))
-      return ir::tooLarge(
-          R.Where, "its sweeps have too many conditions for their length");
+      return refusal(ir::Obstacle::LongSweep, R.Where,
+                     "its sweeps have too many conditions for their length");
     Total += Operations;
     if (Operations > MostOperations.of(R) || Total > 2 * MostOperations.of(R))
-      return ir::tooLarge(R.Where, "its sweeps have more than " +
-                                       std::to_string(MostOperations.of(R)) +
-                                       " operations");
+      return refusal(ir::Obstacle::LongSweep, R.Where,
+                     "its sweeps have more than " +
+                         std::to_string(MostOperations.of(R)) + " operations");
   }
   return std::nullopt;
 }
@@ -75,11 +76,11 @@ planRegions(const std::vector<ir::Region> &Regions, const ir::PassDumps &Dumps,
   for (const ir::Region &R : Regions) {
     Dumps.after("model", [&] { return ir::print(R); });
     if (const auto Broken = ir::verify(R))
-      return ir::internalError(R.Where, Broken->Cause);
+      return refusal(ir::Obstacle::InternalError, R.Where, Broken->Cause);
     ir::Result<plan::Plan> Planned = plan::makePlan(R, Result.Asked, Dumps);
     if (const auto *Limit = std::get_if<ir::NotApplicable>(&Planned))
-      return ir::RejectReason{"analysis-limit", R.Where, Limit->Cause,
-                              "simplify the loop, or split it into several"};
+      return refusal(Limit->Kind.value_or(ir::Obstacle::CrowdedStep), R.Where,
+                     Limit->Cause);
     Dumps.after("plan", [&] { return print(std::get<plan::Plan>(Planned)); });
     Result.Plans.push_back(std::get<plan::Plan>(std::move(Planned)));
   }
@@ -89,11 +90,10 @@ planRegions(const std::vector<ir::Region> &Regions, const ir::PassDumps &Dumps,
 std::optional<ir::RejectReason> mapRegions(const verilog::Request &Fpga,
                                            Loop &L) {
   if (L.Asked.Forced || L.Asked.Steady)
-    return ir::RejectReason{
-        "fpga-pattern", L.Where,
-        std::string("'") + (L.Asked.Steady ? "steady" : L.Asked.Forced->Name) +
-            "' runs only on a CPU",
-        "remove it, or the options for FPGAs"};
+    return refusal(ir::Obstacle::FpgaStrategy, L.Where,
+                   std::string("'") +
+                       (L.Asked.Steady ? "steady" : L.Asked.Forced->Name) +
+                       "' runs only on a CPU");
   for (const plan::Plan &P : L.Plans) {
     auto Mapped = verilog::mapRegion(P.Region, Fpga);
     if (const auto *Wrong = std::get_if<ir::RejectReason>(&Mapped))
@@ -166,11 +166,9 @@ Loop analyzeLoop(const frontend::MarkedLoop &Marked, Settings Options,
     Result.Refused = Marked.Split;
   if (!Result.Refused && !Marked.Exports.empty() && !Options.Output.empty() &&
       Options.Emit == Language::C)
-    Result.Refused = {
-        "hidden-variable", Marked.Where,
-        "the loop uses static variables of '" + Marked.Exports.begin()->first +
-            "'",
-        "give both files to one stencil-cc command, or remove 'static'"};
+    Result.Refused = refusal(ir::Obstacle::ForeignStatic, Marked.Where,
+                             "the loop uses static variables of '" +
+                                 Marked.Exports.begin()->first + "'");
   if (!Result.Refused && Fpga)
     Result.Refused = mapRegions(*Fpga, Result);
   if (!Result.Refused)

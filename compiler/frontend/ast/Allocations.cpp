@@ -84,7 +84,8 @@ Node *Lowering::allocationCall(const CallExpr &E, StringRef Name) {
   if (Element.isNull())
     Element = measuredType(*E.getArg(0), Context);
   if (Element.isNull())
-    return opaque("scratch-array", "no 'sizeof' tells what 'calloc' clears");
+    return opaque(Obstacle::ScratchArray,
+                  "no 'sizeof' tells what 'calloc' clears");
   return allocateBlock(
       binary(ir::Op::Multiply, lower(E.getArg(0)), lower(E.getArg(1))),
       Element);
@@ -102,7 +103,7 @@ Node *Lowering::newOrDelete(const Expr &E) {
   if (const auto *Delete = dyn_cast<CXXDeleteExpr>(&E)) {
     if (!Delete->isArrayForm() || !scalarType(Delete->getDestroyedType()) ||
         !isLibraryOperator(Delete->getOperatorDelete()))
-      return opaque("scratch-array", "an object is deleted");
+      return opaque(Obstacle::ObjectInStep, "an object is deleted");
     Node *Free =
         make(Form::Free, ir::Type::I32, {lower(Delete->getArgument())});
     Free->FreesOnlyTemporary = true;
@@ -119,7 +120,7 @@ Node *Lowering::newOrDelete(const Expr &E) {
       !scalarType(Element) || !isLibraryOperator(New.getOperatorNew()) ||
       (Value && !isa<ImplicitValueInitExpr>(Value) &&
        !(List && !List->getNumInits())))
-    return opaque("scratch-array", "an object is allocated");
+    return opaque(Obstacle::ObjectInStep, "an object is allocated");
   const QualType Size = Context.getSizeType();
   return allocateBlock(binary(ir::Op::Multiply,
                               convert(lower(*New.getArraySize()), Size),
@@ -155,7 +156,7 @@ Node *Lowering::allocateVector(Node *Target, Node *Bytes, QualType T) {
       {declare(Spare, {Allocation}),
        make(Form::If, ir::Type::I32,
             {Differs,
-             opaque("scratch-array", "the size of this vector changes"),
+             opaque(Obstacle::ScratchArray, "the size of this vector changes"),
              sequence({})}),
        objects(Form::Copy, Target, valueOf(Spare), T)});
 }
@@ -249,8 +250,8 @@ Node *Lowering::constructVector(Node *Target, const CXXConstructExpr &E) {
   if (Constructor.getPrimaryTemplate() || Given > 2 ||
       !E.getArg(0)->getType()->isIntegerType() ||
       (Given == 2 && scalarType(E.getArg(1)->getType()) != Type))
-    return opaque("scratch-array", "this constructor of a vector is not "
-                                   "modelled");
+    return opaque(Obstacle::ScratchArray, "this constructor of a vector is not "
+                                          "modelled");
   const Variable *Count = temporary(Context.getSizeType());
   const Variable *Bytes = temporary(Context.getSizeType());
   Node *First = make(Form::Load, Pointer, {Target});

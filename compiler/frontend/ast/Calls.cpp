@@ -160,10 +160,11 @@ Function *Lowering::function(const FunctionDecl &F) {
 
 Node *Lowering::invoke(const FunctionDecl &F, Nodes Arguments) {
   if (const auto Why = F.isWeak() ? std::nullopt : unmodelledAttribute(F))
-    return opaque("extension", *Why);
+    return opaque(Obstacle::Extension, *Why);
   if (F.isMultiVersion() && !F.isTargetClonesMultiVersion())
-    return opaque("opaque-call", "the processor decides which version of '" +
-                                     F.getNameAsString() + "' runs");
+    return opaque(Obstacle::IndirectCall,
+                  "the processor decides which version of '" +
+                      F.getNameAsString() + "' runs");
   for (const ParmVarDecl *Parameter : F.parameters())
     if (Node *Why = unlessCopiesMembers(Parameter->getType()))
       return Why;
@@ -202,7 +203,7 @@ Node *Lowering::ioCall(const CallExpr &E, const std::string &Name) {
   const FunctionDecl &F = *E.getDirectCallee();
   if (StringRef(Name).contains("printf") &&
       !onlyPrintsArguments(*E.getArg(F.getNumParams() - 1), Context))
-    return opaque("opaque-call",
+    return opaque(Obstacle::CallInEveryStep,
                   "the format of '" + Name +
                       "' may assign a variable, or read 'errno'");
   Nodes Arguments, Filled;
@@ -247,7 +248,9 @@ Node *Lowering::ioCall(const CallExpr &E, const std::string &Name) {
       Fill(Argument, Pointee);
     } else if (isOneOf(Name, "sprintf snprintf") && Argument == E.getArg(0)) {
       if (!Bare->getType()->isConstantArrayType())
-        return opaque("opaque-call", "'" + Name + "' is given a pointer");
+        return opaque(Obstacle::CallInEveryStep,
+                      "'" + Name +
+                          "' may write through a pointer that it is given");
       Fill(Argument, Bare->getType());
     } else if (Pointee.isNull()
                    ? isStandard(T, "basic_string") && Argument->isLValue()
@@ -255,7 +258,9 @@ Node *Lowering::ioCall(const CallExpr &E, const std::string &Name) {
       Arguments.push_back(lower(Argument));
       ReadsText = true;
     } else {
-      return opaque("opaque-call", "'" + Name + "' is given a pointer");
+      return opaque(Obstacle::CallInEveryStep,
+                    "'" + Name +
+                        "' may write through a pointer that it is given");
     }
   }
   Node *Call =
@@ -303,7 +308,7 @@ Node *Lowering::libraryCall(const CallExpr &E, const FunctionDecl &F) {
     return Call;
   }
   if (isOneOf(Name, "omp_get_thread_num omp_get_num_threads"))
-    return unknown(ir::Type::I32, "openmp-clause",
+    return unknown(ir::Type::I32, Obstacle::ThreadNumber,
                    "the result of '" + Name.str() + "' depends on the team");
   if (Node *Allocation = allocationCall(E, Name))
     return Allocation;
@@ -318,7 +323,7 @@ Node *Lowering::libraryCall(const CallExpr &E, const FunctionDecl &F) {
     const bool Clears = Name == "memset";
     if (!Type || (Clears && (!E.getArg(1)->EvaluateAsInt(Folded, Context) ||
                              Folded.Val.getInt() != 0)))
-      return opaque("unsupported-code", "only a '" + Name.str() +
+      return opaque(Obstacle::ByteCopy, "only a '" + Name.str() +
                                             "' that copies or clears an array "
                                             "of numbers is modelled");
     Node *Bytes = make(Clears ? Form::ClearBytes : Form::MoveBytes, *Type,
@@ -348,7 +353,8 @@ Node *Lowering::standardCall(const CallExpr &E, const FunctionDecl &F,
     Arguments.insert(Arguments.begin(), Member->getImplicitObjectArgument());
   if (Name == "is_constant_evaluated" &&
       !Context.getSourceManager().isInSystemHeader(E.getBeginLoc()))
-    return opaque("unsupported-code", "this differs in a constant expression");
+    return opaque(Obstacle::UnsupportedCode,
+                  "'is_constant_evaluated' is not modelled");
   if (Arguments.size() == 1 && E.isGLValue() &&
       isOneOf(Name, "move forward as_const move_if_noexcept"))
     return lower(Arguments[0]);
@@ -440,7 +446,8 @@ Node *Lowering::call(const CallExpr &E, Node *Result) {
       dyn_cast<MemberExpr>(E.getCallee()->IgnoreParenImpCasts());
   if (!isa<CXXMemberCallExpr>(E) &&
       (Through ? Through->getBase() : E.getCallee())->HasSideEffects(Context))
-    return opaque("unsupported-code", "naming this function has side effects");
+    return opaque(Obstacle::UnsupportedCode,
+                  "naming this function has side effects");
   const SourceManager &SM = Context.getSourceManager();
   Node *Modelled = isInCLibrary(*F, SM) ? libraryCall(E, *F) : nullptr;
   if (!Modelled && isInCLibrary(*F, SM))

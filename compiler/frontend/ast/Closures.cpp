@@ -56,7 +56,8 @@ Node *Lowering::captured(const ValueDecl *D) {
   if (D && Current.Loop)
     return valueOf(namedAlias(*D));
   if (!Current.Closure)
-    return opaque("unsupported-code", "this form of lambda is not modelled");
+    return opaque(Obstacle::UnsupportedCode,
+                  "this form of lambda is not modelled");
   Node *Address = field(sequence({Current.Closure}), *Field);
   const QualType T = Field->getType();
   return T->isReferenceType() || (!D && T->isPointerType())
@@ -100,7 +101,7 @@ Node *Lowering::closure(Node *Target, const LambdaExpr &E, bool OnlyLasting) {
       continue;
     Parts.push_back(
         Value ? initialise(field(Target, *Field), Field->getType(), Value)
-              : opaque("unsupported-type",
+              : opaque(Obstacle::UnsupportedType,
                        "a lambda captures a variable-length array"));
   }
   return sequence(Parts);

@@ -235,7 +235,7 @@ Lowering::Complex Lowering::partsOf(const Expr *E, Nodes &Before) {
     return complexAt(materialise(*E), T, Before);
   if (const auto *Member = dyn_cast<MemberExpr>(E))
     return complexAt(place(*Member), T, Before);
-  return {kept(opaque("unsupported-code",
+  return {kept(opaque(Obstacle::UnsupportedCode,
                       "this kind of complex expression is not modelled"),
                Context.DoubleTy, Before)};
 }

@@ -44,12 +44,14 @@ Node *Lowering::lower(const Expr *E) {
   llvm::SaveAndRestore Modes(Floating,
                              E->getFPFeaturesInEffect(Context.getLangOpts()));
   if (Depth > MaxExpressionDepth)
-    return opaque("limit", "the expression is nested more than " +
-                               std::to_string(MaxExpressionDepth) + " deep");
+    return opaque(Obstacle::DeepExpression,
+                  "the expression is nested more than " +
+                      std::to_string(MaxExpressionDepth) + " deep");
   if (++Current.Expressions > MaxExpressions)
-    return Current.TooLong = opaque(
-               "limit", "a loop or function has more than " +
-                            std::to_string(MaxExpressions) + " expressions");
+    return Current.TooLong =
+               opaque(Obstacle::LongStep, "a loop or function has more than " +
+                                              std::to_string(MaxExpressions) +
+                                              " expressions");
   if (const auto *Choice = dyn_cast<ConditionalOperator>(E)) {
     Node *Test = lower(Choice->getCond()), *Then = lower(Choice->getTrueExpr());
     return make(Form::If, Then->Type,
@@ -88,7 +90,11 @@ Node *Lowering::lower(const Expr *E) {
     return effects(Cast->getSubExpr());
   if (const auto Type = scalarType(E->getType()))
     return scalar(*E, *Type);
-  return unmodelledType(E->getType());
+  Nodes Operands;
+  if (isa<BinaryOperator, UnaryOperator, CastExpr>(E))
+    for (const Stmt *Operand : E->children())
+      Operands.push_back(lower(llvm::cast<Expr>(Operand)));
+  return unmodelledType(E->getType(), Operands);
 }
 
 /// Like `lower`, when the value is not wanted.
@@ -108,11 +114,12 @@ Node *Lowering::effects(const Expr *E) {
 
 Node *Lowering::field(Node *Object, const FieldDecl &Field) {
   if (Field.isBitField() || Field.getParent()->isUnion())
-    return opaque("unsupported-type", "bit-fields and unions are not modelled");
+    return opaque(Obstacle::SharedStorage,
+                  "bit-fields and unions are not modelled");
   if (const auto Why = unmodelledAttribute(Field))
-    return opaque("extension", *Why);
+    return opaque(Obstacle::Extension, *Why);
   if (const auto Why = unmodelledAttribute(*Field.getParent()))
-    return opaque("extension", *Why);
+    return opaque(Obstacle::Extension, *Why);
   noteType(recordType(*Field.getParent()));
   Node *Address =
       binary(ir::Op::Add, Object, constant(Context.getFieldOffset(&Field) / 8));
@@ -174,9 +181,10 @@ Node *Lowering::place(const Expr &E) {
   if (const auto *Literal = dyn_cast<CompoundLiteralExpr>(&E))
     return materialise(*Literal->getInitializer());
   if (isa<StringLiteral, PredefinedExpr>(E))
-    return unknown(Pointer, "unsupported-code",
+    return unknown(Pointer, Obstacle::UnsupportedCode,
                    "the text of a string is not modelled");
-  return opaque("unsupported-code", "this kind of expression is not modelled");
+  return opaque(Obstacle::UnsupportedCode,
+                "this kind of expression is not modelled");
 }
 
 Node *Lowering::load(const Expr &E) {
@@ -193,7 +201,7 @@ Node *Lowering::literal(const APValue &Value, ir::Type Type) {
   if (Value.isInt())
     return constant(Value.getInt().extOrTrunc(64).getSExtValue(), Type);
   if (!Value.isFloat())
-    return opaque("unsupported-code", "this constant is not modelled");
+    return opaque(Obstacle::UnsupportedCode, "this constant is not modelled");
   Node *Literal = make(Form::Constant, Type);
   Literal->Value = ir::real(Value.getFloat().convertToDouble(), Type);
   return Literal;
@@ -226,7 +234,8 @@ Node *Lowering::scalar(const Expr &E, ir::Type Type) {
       noteWrittenExtents(Size->getArgumentType());
     else if (Size->getTypeOfArgument()->isVariableArrayType() &&
              Size->getArgumentExpr()->HasSideEffects(Context))
-      return opaque("unsupported-code", "this 'sizeof' has side effects");
+      return opaque(Obstacle::UnsupportedCode,
+                    "this 'sizeof' has side effects");
     else if (!IsMain &&
              Size->getArgumentExpr()
                  ->IgnoreParens()
@@ -234,7 +243,7 @@ Node *Lowering::scalar(const Expr &E, ir::Type Type) {
                  .isMacroID() &&
              isa<StringLiteral>(Size->getArgumentExpr()->IgnoreParens()))
       return opaque(
-          "unsupported-code",
+          Obstacle::UnsupportedCode,
           "this text may hold the file's path, which the build chooses");
     else
       lower(Size->getArgumentExpr()); // Names the extents in its type.
@@ -251,7 +260,8 @@ Node *Lowering::scalar(const Expr &E, ir::Type Type) {
           ConceptSpecializationExpr, RequiresExpr>(E) &&
       E.EvaluateAsRValue(Folded, Context) && !Folded.HasSideEffects)
     return literal(Folded.Val, Type);
-  return opaque("unsupported-code", "this kind of expression is not modelled");
+  return opaque(Obstacle::UnsupportedCode,
+                "this kind of expression is not modelled");
 }
 
 Node::Rounding Lowering::rounding() const {
@@ -274,7 +284,7 @@ Node *Lowering::truth(Node *Value) {
 Node *Lowering::convert(Node *Value, QualType To) {
   const auto Type = scalarType(To);
   if (!Type)
-    return unmodelledType(To);
+    return unmodelledType(To, {Value});
   if (const auto *Enum = dyn_cast_or_null<EnumDecl>(To->getAsTagDecl()))
     To = Enum->getIntegerType();
   if (To->isBooleanType())
@@ -290,7 +300,8 @@ Node *Lowering::toBase(const CastExpr &E) {
   const bool IsDown = E.getCastKind() == CK_BaseToDerived;
   if (!IsDown && E.getCastKind() != CK_DerivedToBase &&
       E.getCastKind() != CK_UncheckedDerivedToBase)
-    return opaque("unsupported-code", "this kind of cast is not modelled");
+    return opaque(Obstacle::UnsupportedCode,
+                  "this kind of cast is not modelled");
   // The path leads from the derived class, whichever way the cast goes.
   const QualType From = IsDown ? E.getType() : E.getSubExpr()->getType();
   const CXXRecordDecl *Class = From->isPointerType()
@@ -299,7 +310,8 @@ Node *Lowering::toBase(const CastExpr &E) {
   int64_t Offset = 0;
   for (const CXXBaseSpecifier *Base : E.path()) {
     if (Base->isVirtual())
-      return opaque("unsupported-type", "virtual bases are not modelled");
+      return opaque(Obstacle::UnsupportedType,
+                    "virtual bases are not modelled");
     const CXXRecordDecl *Next = Base->getType()->getAsCXXRecordDecl();
     Offset += Context.getASTRecordLayout(Class)
                   .getBaseClassOffset(Next)
@@ -359,7 +371,7 @@ Node *Lowering::unaryOperator(const UnaryOperator &E, ir::Type Type) {
     return Operand;
   const bool IsNot = E.getOpcode() == UO_LNot;
   if (!IsNot && E.getOpcode() != UO_Minus && E.getOpcode() != UO_Not)
-    return opaque("unsupported-code", "this operator is not modelled");
+    return opaque(Obstacle::UnsupportedCode, "this operator is not modelled");
   Node *Applied = make(Form::Unary, IsNot ? ir::Type::I32 : Type, {Operand});
   Applied->Operator = IsNot                       ? ir::Op::Not
                       : E.getOpcode() == UO_Minus ? ir::Op::Negate
@@ -395,7 +407,7 @@ Node *Lowering::arithmetic(BinaryOperatorKind Kind, Node *Left,
       {BO_GT, Op::Greater},     {BO_GE, Op::GreaterEqual},
       {BO_EQ, Op::Equal},       {BO_NE, Op::NotEqual}};
   if (!Operators.contains(Kind))
-    return opaque("unsupported-code", "this operator is not modelled");
+    return opaque(Obstacle::UnsupportedCode, "this operator is not modelled");
   const Op Operator = Operators.at(Kind);
   if (Kind == BO_Add && RightType->isPointerType())
     return arithmetic(Kind, Right, RightType, Left, LeftType);
@@ -446,7 +458,8 @@ Node *Lowering::assignment(const Expr &E, Node *Target) {
     return complexAssignment(*Binary, Target);
   const auto Type = scalarType(T);
   if (!Type || T.isVolatileQualified())
-    return unmodelledType(T);
+    return unmodelledType(T, Binary ? Nodes{Target, lower(Binary->getRHS())}
+                                    : Nodes{Target});
   Node *Old = make(Form::Old, *Type), *Value = nullptr;
   if (const auto *Compound = dyn_cast<CompoundAssignOperator>(&E)) {
     const QualType Wide = Compound->getComputationLHSType();

@@ -67,7 +67,7 @@ std::optional<std::string> unmodelledAttribute(const Decl &D) {
 void Extensions::refuseFile(const std::string &What,
                             const ir::Location &Where) {
   if (!Refused)
-    Refused = refusal("extension", Where, What + " is not modelled");
+    Refused = refusal(Obstacle::Extension, Where, What + " is not modelled");
 }
 
 /// The options of GCC's `optimize`. One that gives the compiler more freedom is

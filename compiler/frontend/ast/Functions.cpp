@@ -29,23 +29,21 @@ std::vector<const Stmt *> enclosing(const Stmt *Inner, const Stmt *Outer) {
 std::optional<ir::RejectReason> Lowering::surroundingsOf(const Stmt &Loop) {
   if (!offsetOf(Preprocessed, Loop.getBeginLoc()))
     return refusal(
-        "included-file", Where,
+        Obstacle::IncludedFile, Where,
         "the loop is in a header that a flag, or a system header, includes");
   if (Current.Function->isDependentContext())
-    return ir::RejectReason{
-        "template", Where,
-        "this file has no instantiation of the loop's template",
-        "use the template in this file, or instantiate it explicitly"};
+    return refusal(Obstacle::UnusedTemplate, Where,
+                   "this file has no instantiation of the loop's template");
   if (Current.Function->isConstexpr() &&
       !isLambdaCallOperator(Current.Function))
-    return refusal("unsupported-code", Where,
+    return refusal(Obstacle::Constexpr, Where,
                    "the loop is in a constexpr function");
   if (Preprocessed.Extended.Refused)
     return Preprocessed.Extended.Refused;
   if (const auto Why = Current.Function->isWeak()
                            ? std::nullopt
                            : unmodelledAttribute(*Current.Function))
-    return refusal("extension", Where, *Why);
+    return refusal(Obstacle::Extension, Where, *Why);
   return openMPRound(enclosing(&Loop, Current.Function->getBody()));
 }
 
@@ -87,7 +85,8 @@ SourceLoop Lowering::loop(const Stmt &Loop, const FunctionDecl &Within) {
   if (isInstantiated(Within)) {
     auto Instance = instantiationOf(Within, Preprocessed);
     if (const auto *Why = std::get_if<std::string>(&Instance))
-      return {.Locals = {}, .Refused = refusal("template", Where, *Why)};
+      return {.Locals = {},
+              .Refused = refusal(Obstacle::TemplateCopy, Where, *Why)};
     Own = std::get<Instantiation>(std::move(Instance));
   }
   Current.Locals = localNamesOf(Within, Preprocessed);
@@ -120,10 +119,11 @@ SourceLoop Lowering::loop(const Stmt &Loop, const FunctionDecl &Within) {
   if (const Stmt *Label = entryInto(Loop, false);
       Label && &Loop != Within.getBody())
     Lowered.Refused =
-        refusal("control-flow", locate(Preprocessed, Label->getBeginLoc()),
+        refusal(Obstacle::Jump, locate(Preprocessed, Label->getBeginLoc()),
                 "a jump can enter the loop at this label");
   if (Current.TooLong)
-    Lowered.Refused = refusal("limit", Where, Current.TooLong->Cause);
+    Lowered.Refused =
+        refusal(Obstacle::LongStep, Where, Current.TooLong->Cause);
   return Lowered;
 }
 
@@ -152,9 +152,10 @@ void Lowering::define(const FunctionDecl &Definition, Function &Into) {
   }
   Nodes Parts;
   if (Preprocessed.Extended.Refused)
-    Parts.push_back(opaque("extension", Preprocessed.Extended.Refused->Cause));
+    Parts.push_back(
+        opaque(Obstacle::Extension, Preprocessed.Extended.Refused->Cause));
   if (const auto Why = unmodelledAttribute(Definition))
-    Parts.push_back(opaque("extension", *Why));
+    Parts.push_back(opaque(Obstacle::Extension, *Why));
   for (const ParmVarDecl *Parameter : Definition.parameters()) {
     bindExtents(Parameter->getType(), Parts);
     Variable *Var = variable(*Parameter);
@@ -174,12 +175,13 @@ void Lowering::define(const FunctionDecl &Definition, Function &Into) {
           Init->getInit()->HasSideEffects(Context) ||
           !Init->isBaseInitializer() ||
           !Init->getBaseClass()->getAsCXXRecordDecl()->isEmpty())
-        Parts.push_back(
-            Init->isMemberInitializer()
-                ? initialise(
-                      field(sequence({Current.This}), *Init->getMember()),
-                      Init->getMember()->getType(), Init->getInit())
-                : opaque("unsupported-code", "a base class is constructed"));
+        Parts.push_back(Init->isMemberInitializer()
+                            ? initialise(field(sequence({Current.This}),
+                                               *Init->getMember()),
+                                         Init->getMember()->getType(),
+                                         Init->getInit())
+                            : opaque(Obstacle::UnsupportedCode,
+                                     "a base class is constructed"));
   Parts.push_back(statement(Definition.getBody()));
   if (Definition.getBody())
     locateStatics(Definition);

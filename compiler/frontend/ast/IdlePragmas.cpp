@@ -1,5 +1,7 @@
 #include "frontend/ast/IdlePragmas.h"
 
+#include "ir/Obstacles.h"
+
 #include "clang/Basic/SourceManager.h"
 #include "clang/Lex/Pragma.h"
 #include "clang/Lex/Preprocessor.h"
@@ -39,15 +41,13 @@ misplacedPragmas(const Directives &D, const std::set<const Pragma *> &Claimed) {
   std::vector<ir::RejectReason> All;
   All.reserve(D.Misspelt.size());
   for (const Clause &Each : D.Misspelt)
-    All.push_back({"idle-pragma", Each.Where,
-                   "'#pragma " + Each.Name + "' marks nothing",
-                   "spell it '#pragma stencil'"});
+    All.push_back(refusal(ir::Obstacle::MisspeltPragma, Each.Where,
+                          "'#pragma " + Each.Name + "' marks nothing"));
   for (const Pragma &P : D.Pragmas)
     if (P.Name == "stencil" && !Claimed.contains(&P))
-      All.push_back({"idle-pragma", locate(D, P.Range.getBegin()),
-                     "'#pragma stencil' marks nothing: no loop follows it",
-                     "put it just before the 'for', 'while' or 'do' of the "
-                     "time loop"});
+      All.push_back(
+          refusal(ir::Obstacle::MisplacedPragma, locate(D, P.Range.getBegin()),
+                  "'#pragma stencil' marks nothing: no loop follows it"));
   return All;
 }
 

@@ -22,8 +22,9 @@ Node *Lowering::functionAddress(const FunctionDecl &F) {
                                 !Shared.StaticInMain.contains(Symbol));
   if (!Links || F.isMultiVersion() || F.isWeak() ||
       Context.getSourceManager().isInSystemHeader(F.getLocation()))
-    return opaque("opaque-call", "the address of '" + F.getNameAsString() +
-                                     "' is not modelled");
+    return opaque(Obstacle::IndirectCall, "the address of '" +
+                                              F.getNameAsString() +
+                                              "' is not modelled");
   Node *Call = invoke(F, {});
   if (Call->Kind != Form::Call)
     return Call;
@@ -43,7 +44,7 @@ Node *Lowering::functionAddress(const FunctionDecl &F) {
 Node *Lowering::virtualFunction(const CXXMethodDecl &Method, Node *Object) {
   auto *Tables = dyn_cast<ItaniumVTableContext>(Context.getVTableContext());
   if (!Tables || Tables->isRelativeLayout() || isa<CXXDestructorDecl>(Method))
-    return opaque("opaque-call", "this virtual call is not modelled");
+    return opaque(Obstacle::IndirectCall, "this virtual call is not modelled");
   noteType(recordType(*Method.getParent()));
   const int64_t Slot = Tables->getMethodVTableIndex(Method.getCanonicalDecl());
   return make(Form::Load, Pointer,
@@ -57,8 +58,9 @@ Node *Lowering::indirectCall(const CallExpr &E, Node *Result) {
   const QualType Type = E.getCallee()->getType();
   if (!Method && (Member || !Type->isFunctionPointerType() ||
                   !Type->getPointeeType()->isFunctionProtoType()))
-    return opaque("opaque-call", "which function this calls is known only at "
-                                 "run time");
+    return opaque(Obstacle::IndirectCall,
+                  "which function this calls is known only at "
+                  "run time");
   Nodes Before, Arguments, Callee;
   if (Result)
     Arguments.push_back(Result);

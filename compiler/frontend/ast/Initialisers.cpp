@@ -18,7 +18,7 @@ Node *Lowering::objects(Form Kind, Node *First, Node *Second, QualType T) {
 
 Node *Lowering::materialise(const Expr &E) {
   if (!IsSetUp && !onlyFreesVectors(Context, E.getType()))
-    return opaque("scratch-array", "a temporary is built and destroyed");
+    return opaque(Obstacle::ObjectInStep, "a temporary is built and destroyed");
   const Variable *Object = temporary(E.getType());
   return sequence({declare(Object),
                    initialise(addressOf(Object), E.getType(), &E),
@@ -75,7 +75,7 @@ Node *Lowering::unlessCopiesMembers(QualType T) {
   for (const CXXConstructorDecl *Each : Class->ctors())
     if (Each->isCopyOrMoveConstructor() && Each->isUserProvided() &&
         Each->isUsed() && !copiesMembers(*Each))
-      return opaque("unsupported-code",
+      return opaque(Obstacle::UnsupportedCode,
                     "the compiler may leave out this copy of a '" +
                         Class->getNameAsString() +
                         "', which does more than copy its members");
@@ -98,7 +98,8 @@ Node *Lowering::construct(Node *Target, const CXXConstructExpr &E) {
       Constructor.getParent()->isInStdNamespace())
     return sequence({});
   if (E.getType()->isArrayType() && !Constructor.isTrivial())
-    return opaque("unsupported-code", "an array of objects is constructed");
+    return opaque(Obstacle::UnsupportedCode,
+                  "an array of objects is constructed");
   Nodes Parts, Arguments = {Target};
   if (E.requiresZeroInitialization())
     Parts.push_back(clear(Target, *layoutOf(E.getType())));
@@ -166,7 +167,9 @@ Node *Lowering::initialise(Node *Target, QualType T, const Expr *Value) {
   if (T->isRecordType() &&
       (Value->isGLValue() || isa<ConditionalOperator>(Value)))
     return objects(Form::Copy, Target, lower(Value), T);
-  return opaque("unsupported-code", "this initialiser is not modelled");
+  if (!isAggregate(T))
+    return unmodelledType(T, {lower(Value)});
+  return opaque(Obstacle::UnsupportedCode, "this initialiser is not modelled");
 }
 
 Node *Lowering::initialiseList(Node *Target, const InitListExpr &List) {
@@ -177,7 +180,8 @@ Node *Lowering::initialiseList(Node *Target, const InitListExpr &List) {
   if ((!Record && !T->isArrayType()) || (Class && Class->getNumBases()) ||
       (List.hasArrayFiller() &&
        !isa<ImplicitValueInitExpr>(List.getArrayFiller())))
-    return opaque("unsupported-code", "this initialiser is not modelled");
+    return opaque(Obstacle::UnsupportedCode,
+                  "this initialiser is not modelled");
   if (Record) {
     for (const auto [Field, Value] :
          llvm::zip(Record->fields(), List.inits())) {
@@ -195,7 +199,8 @@ Node *Lowering::initialiseList(Node *Target, const InitListExpr &List) {
   for (const Expr *Value : List.inits()) {
     // A range of designators evaluates its value once.
     if (!Listed.insert(Value).second && Value->HasSideEffects(Context))
-      return opaque("unsupported-code", "this initialiser is not modelled");
+      return opaque(Obstacle::UnsupportedCode,
+                    "this initialiser is not modelled");
     Parts.push_back(initialise(binary(ir::Op::Add, Target, constant(Offset)),
                                Element, Value));
     Offset += layoutOf(Element)->Size;

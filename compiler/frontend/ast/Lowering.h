@@ -9,6 +9,7 @@
 
 #include "frontend/ast/Callees.h"
 #include "frontend/ast/Uses.h"
+#include "frontend/source/Refusals.h"
 
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/ExprCXX.h"
@@ -95,8 +96,8 @@ private:
 
   // Statements.cpp
   Node *make(Form Kind, ir::Type Type, Nodes Children = {});
-  Node *opaque(const char *Id, std::string Cause);
-  Node *unknown(ir::Type Type, const char *Id, std::string Cause);
+  Node *opaque(Obstacle Kind, std::string Cause);
+  Node *unknown(ir::Type Type, Obstacle Kind, std::string Cause);
   Node *constant(int64_t Value, ir::Type Type = ir::Type::I64);
   Node *binary(ir::Op Operator, const Node *Left, const Node *Right);
   Node *addressOf(const Variable *Var);
@@ -139,7 +140,7 @@ private:
   std::optional<ir::Type> scalarType(clang::QualType T) const;
   const Layout *layoutOf(clang::QualType T);
   void noteType(clang::QualType T);
-  Node *unmodelledType(clang::QualType T);
+  Node *unmodelledType(clang::QualType T, Nodes Parts = {});
   Node *sizeOf(clang::QualType T);
   void bindExtents(clang::QualType T, Nodes &Into);
   void spellExtents(const clang::VarDecl &D, const Variable &Var);

@@ -184,7 +184,7 @@ Node *Lowering::privatise(const ValueDecl &D, bool Copies) {
       (Copies ? IsLarge || !Copy
               : !copiesAsBytes(Context, T) ||
                     (Class && !Class->hasTrivialDefaultConstructor())))
-    return opaque("openmp-clause",
+    return opaque(Obstacle::OpenMPClause,
                   "a thread's own copy of '" + Own->Name + "' is not modelled");
   Current.Privates[&D] = Own;
   if (!Copies)
@@ -202,9 +202,9 @@ Node *Lowering::original(const ValueDecl &D) {
   const auto *Method = dyn_cast<CXXMethodDecl>(Current.Function);
   if (!Method || Method->getParent() != Field->getParent() ||
       Field->getType()->isReferenceType())
-    return opaque("openmp-clause", "a thread's own copy of '" +
-                                       D.getNameAsString() +
-                                       "' is not modelled");
+    return opaque(Obstacle::OpenMPClause, "a thread's own copy of '" +
+                                              D.getNameAsString() +
+                                              "' is not modelled");
   return field(sequence({Current.This}), *Field);
 }
 
@@ -215,8 +215,9 @@ Node *Lowering::gather(const ValueDecl &D, const std::string &Operator,
   const QualType T = D.getType().getNonReferenceType();
   const auto Type = scalarType(T);
   if (!Type || Type == Pointer)
-    return opaque("openmp-clause", "a reduction of '" + D.getNameAsString() +
-                                       "' is not modelled");
+    return opaque(Obstacle::OpenMPClause, "a reduction of '" +
+                                              D.getNameAsString() +
+                                              "' is not modelled");
   Node *Total = original(D);
   Before.push_back(privatise(D, false));
   if (!Current.Privates.contains(&D))
@@ -285,9 +286,10 @@ Node *Lowering::constructOf(const Directive &D, const Stmt &S,
       (Counters.contains(Name) && D.dividesLoop() ? Work : Before)
           .push_back(privatise(*Name, As == "firstprivate"));
     else if (As == "lastprivate" && !isPlainData(Context, Name->getType()))
-      Before.push_back(opaque("openmp-clause", "a thread's own copy of '" +
-                                                   Name->getNameAsString() +
-                                                   "' is not modelled"));
+      Before.push_back(
+          opaque(Obstacle::OpenMPClause, "a thread's own copy of '" +
+                                             Name->getNameAsString() +
+                                             "' is not modelled"));
     else if (!As.empty() && !isOneOf(As, "shared lastprivate") && !OnlyLanes)
       Gathers.push_back(gather(*Name, As, Before));
     else if (D.has("parallel") || llvm::is_contained(Current.TeamShares, Name))
@@ -323,13 +325,15 @@ Node *Lowering::directed(const Stmt &S, ArrayRef<const Pragma *> Pragmas) {
   if (Pragmas.empty())
     return bareStatement(S);
   const Pragma &P = *Pragmas.front();
-  const auto Fatal = [&](const char *Id, std::string Cause) {
-    Node *Why = opaque(Id, std::move(Cause));
+  const auto Fatal = [&](Obstacle Kind, std::string Cause) {
+    Node *Why = opaque(Kind, std::move(Cause));
     Why->Kind = Form::Fatal;
+    Why->HiddenParts = {bareStatement(S)};
     return Why;
   };
   if (P.Name == "acc" && Preprocessed.OpenACC)
-    return Fatal("offload", "this runs on a device");
+    return Fatal(Obstacle::Offload,
+                 "an OpenACC directive sends this to a device");
   if (P.Name != "omp" || (!Preprocessed.OpenMP && !Preprocessed.OpenMPSimd))
     return directed(S, Pragmas.drop_front());
   const Directive D(P);
@@ -337,9 +341,10 @@ Node *Lowering::directed(const Stmt &S, ArrayRef<const Pragma *> Pragmas) {
       isOneOf(P.Clauses[0].Name, "declare threadprivate"))
     return directed(S, Pragmas.drop_front());
   if (isOneOf(D.Unmodelled, "target teams"))
-    return Fatal("offload", "this runs on a device");
+    return Fatal(Obstacle::Offload,
+                 "an OpenMP directive sends this to a device");
   if (!D.Unmodelled.empty())
-    return Fatal("openmp-clause",
+    return Fatal(Obstacle::OpenMPClause,
                  "this use of OpenMP's '" + D.Unmodelled + "' is not modelled");
   const bool StandsAlone = D.has("barrier flush taskwait taskyield");
   // The time loop itself may be left to one thread, or be run by every thread.
@@ -348,7 +353,7 @@ Node *Lowering::directed(const Stmt &S, ArrayRef<const Pragma *> Pragmas) {
                    (D.Words.size() == 1 && D.Sharing.empty() &&
                     D.has("single master masked critical"))
                ? directed(S, Pragmas.drop_front())
-               : Fatal("openmp-team",
+               : Fatal(Obstacle::OpenMPTeam,
                        "an OpenMP team divides the time loop's steps");
   if (StandsAlone)
     return sequence(
@@ -373,7 +378,7 @@ Lowering::openMPRound(ArrayRef<const Stmt *> Enclosing) {
     if (P.Name == "omp" && llvm::any_of(P.Clauses, [](const Clause &C) {
           return C.Name == "variant";
         }))
-      return refusal("openmp-clause", P.Clauses[0].Where,
+      return refusal(Obstacle::OpenMPClause, P.Clauses[0].Where,
                      "'omp declare variant' is not modelled");
   for (const Stmt *S : Enclosing)
     for (const Pragma *P : pragmasBefore(Preprocessed, S->getBeginLoc())) {
@@ -405,7 +410,7 @@ Lowering::openMPRound(ArrayRef<const Stmt *> Enclosing) {
             }))
           continue;
         if (!IsAutomatic)
-          return refusal("openmp-clause", P->Clauses[0].Where,
+          return refusal(Obstacle::OpenMPClause, P->Clauses[0].Where,
                          "each thread has its own '" + Name->getNameAsString() +
                              "', which a called function would not see");
         Current.PrivateRound.insert(Name);

@@ -38,16 +38,16 @@ Node *Lowering::make(Form Kind, ir::Type Type, Nodes Children) {
   return &New;
 }
 
-Node *Lowering::opaque(const char *Id, std::string Cause) {
+Node *Lowering::opaque(Obstacle Kind, std::string Cause) {
   Node *New = make(Form::Opaque, ir::Type::I32);
-  New->RejectId = Id;
+  New->Obstacle = Kind;
   New->Cause = std::move(Cause);
   return New;
 }
 
 /// A value whose use is refused.
-Node *Lowering::unknown(ir::Type Type, const char *Id, std::string Cause) {
-  Node *New = opaque(Id, std::move(Cause));
+Node *Lowering::unknown(ir::Type Type, Obstacle Kind, std::string Cause) {
+  Node *New = opaque(Kind, std::move(Cause));
   New->Kind = Form::Unknown;
   New->Type = Type;
   return New;
@@ -218,8 +218,8 @@ Node *Lowering::bareStatement(const Stmt &S) {
   if (const auto *If = dyn_cast<IfStmt>(&S)) {
     if (If->isConsteval() &&
         !Context.getSourceManager().isInSystemHeader(S.getBeginLoc()))
-      return opaque("unsupported-code",
-                    "this differs in a constant expression");
+      return opaque(Obstacle::UnsupportedCode,
+                    "'if consteval' is not modelled");
     if (If->isConsteval())
       return statement(If->isNegatedConsteval() ? If->getThen()
                                                 : If->getElse());
@@ -262,13 +262,18 @@ Node *Lowering::bareStatement(const Stmt &S) {
     return make(isa<BreakStmt>(S) ? Form::Break : Form::Continue,
                 ir::Type::I32);
   if (const auto *Try = dyn_cast<CXXTryStmt>(&S); Try && WithSites) {
-    Node *Whole = opaque("unsupported-code", "'try' is not modelled");
+    Node *Whole = opaque(Obstacle::UnsupportedCode, "'try' is not modelled");
     Whole->InnerBlocks = {statement(Try->getTryBlock())};
     return Whole;
   }
   if (isa<GotoStmt, IndirectGotoStmt>(S))
-    return opaque("control-flow", "'goto' jumps elsewhere");
-  return opaque("unsupported-code", "this kind of statement is not modelled");
+    return opaque(Obstacle::Jump, "'goto' is not modelled");
+  return opaque(Obstacle::UnsupportedCode,
+                isa<AsmStmt>(S)      ? "inline assembly is not modelled"
+                : isa<CXXTryStmt>(S) ? "'try' is not modelled"
+                : isa<ForStmt, WhileStmt>(S)
+                    ? "a declaration in a loop's test is not modelled"
+                    : "this kind of statement is not modelled");
 }
 
 /// Notes the values of the counter in a loop such as `for (s = 0; s < 3; s++)`.
@@ -338,7 +343,8 @@ Node *Lowering::switchStatement(const SwitchStmt &S) {
   constexpr size_t MaxCases = 256;
   const auto *Body = dyn_cast<CompoundStmt>(S.getBody());
   if (!Body || S.getInit() || S.getConditionVariable())
-    return opaque("unsupported-code", "this form of 'switch' is not modelled");
+    return opaque(Obstacle::UnsupportedCode,
+                  "this form of 'switch' is not modelled");
   const Variable *Chosen = temporary(S.getCond()->getType());
   Nodes Statements;
   std::vector<std::pair<const SwitchCase *, size_t>> Labels;
@@ -354,11 +360,12 @@ Node *Lowering::switchStatement(const SwitchStmt &S) {
        Each = Each->getNextSwitchCase())
     ++Count;
   if (Count != Labels.size())
-    return opaque("control-flow", "a label of this 'switch' is inside another "
+    return opaque(Obstacle::Jump, "a label of this 'switch' is inside another "
                                   "statement");
   if (Count > MaxCases)
-    return opaque("limit", "this 'switch' has more than " +
-                               std::to_string(MaxCases) + " cases");
+    return opaque(Obstacle::LongSwitch, "this 'switch' has more than " +
+                                            std::to_string(MaxCases) +
+                                            " cases");
   const auto From = [&](size_t First) {
     return sequence({Statements.begin() + First, Statements.end()});
   };
@@ -372,7 +379,7 @@ Node *Lowering::switchStatement(const SwitchStmt &S) {
       continue;
     Node *Test =
         Case->getRHS()
-            ? opaque("unsupported-code", "case ranges are not modelled")
+            ? opaque(Obstacle::UnsupportedCode, "case ranges are not modelled")
             : binary(ir::Op::Equal, valueOf(Chosen),
                      convert(lower(Case->getLHS()), S.getCond()->getType()));
     Chain = make(Form::If, ir::Type::I32, {Test, From(First), Chain});
@@ -413,10 +420,11 @@ Node *Lowering::declaration(const Decl &D) {
   const QualType T = Declared->getType();
   if (!IsSetUp &&
       (!onlyFreesVectors(Context, T) || Declared->hasAttr<CleanupAttr>()))
-    return opaque("scratch-array", "'" + Declared->getNameAsString() +
-                                       "' is built and destroyed in each step");
+    return opaque(Obstacle::ObjectInStep,
+                  "'" + Declared->getNameAsString() +
+                      "' is built and destroyed in each step");
   if (const auto Why = unmodelledAttribute(D))
-    return opaque("extension", *Why);
+    return opaque(Obstacle::Extension, *Why);
   bindExtents(T, Parts);
   Variable *Var = variable(*Declared);
   if (T->isVariableArrayType())

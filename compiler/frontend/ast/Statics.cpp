@@ -56,8 +56,8 @@ static bool hasTextOfItsOwn(const FunctionDecl &F) {
 }
 
 Node *Lowering::initialiseStatic(const VarDecl &D) {
-  const std::string Cause =
-      "the static variable '" + D.getNameAsString() + "' is initialised";
+  const std::string Cause = "the static variable '" + D.getNameAsString() +
+                            "' is initialised at run time";
   const Stmt *Body = Current.Function->getBody();
   const Stmt *Group = IsMain ? declaringStatement(D, *Body) : nullptr;
   const auto Site = Group ? siteOf(Preprocessed, Group->getSourceRange(), false)
@@ -66,7 +66,7 @@ Node *Lowering::initialiseStatic(const VarDecl &D) {
       variable(D)->IsThreadLocal ||
       entryInto(*enclosing(Group, Body)[1], false) ||
       !hasTextOfItsOwn(*Current.Function))
-    return opaque("unsupported-code", Cause);
+    return opaque(Obstacle::StaticInitialiser, Cause);
   Variable *Reference = temporary(
       Context.getLValueReferenceType(D.getType().getNonReferenceType()));
   Reference->Name = D.getNameAsString();
@@ -76,7 +76,7 @@ Node *Lowering::initialiseStatic(const VarDecl &D) {
   Current.Initialised[&D] = Reference;
   return make(
       Form::If, ir::Type::I32,
-      {valueOf(Reference), sequence({}), opaque("control-flow", Cause)});
+      {valueOf(Reference), sequence({}), opaque(Obstacle::SomeSteps, Cause)});
 }
 
 } // namespace stencilc::frontend

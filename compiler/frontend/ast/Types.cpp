@@ -128,9 +128,13 @@ void Lowering::noteType(QualType T) {
   }
 }
 
-Node *Lowering::unmodelledType(QualType T) {
-  return opaque("unsupported-type",
-                "values of type '" + T.getAsString() + "' are not modelled");
+Node *Lowering::unmodelledType(QualType T, Nodes Parts) {
+  T.removeLocalConst();
+  Node *Why =
+      opaque(Obstacle::UnsupportedType,
+             "values of type '" + T.getAsString() + "' are not modelled");
+  Why->HiddenParts = std::move(Parts);
+  return Why;
 }
 
 Node *Lowering::sizeOf(QualType T) {
@@ -141,13 +145,14 @@ Node *Lowering::sizeOf(QualType T) {
     return constant(Context.getTypeSizeInChars(T).getQuantity());
   const VariableArrayType *Array = Context.getAsVariableArrayType(T);
   if (!Array || !Array->getSizeExpr())
-    return opaque("unsupported-type", "the size of this type is not known");
+    return opaque(Obstacle::UnsupportedType,
+                  "the size of this type is not known");
   const Expr *Size = Array->getSizeExpr();
   const auto Entry = Current.Extents.find(Size);
   if (Entry == Current.Extents.end()
           ? !isStable(*Size)
           : !Entry->second && Size->HasSideEffects(Context))
-    return opaque("hidden-variable",
+    return opaque(Obstacle::ArrayLength,
                   "the length of this array may have changed since its type "
                   "was declared");
   Node *Extent = Entry != Current.Extents.end() && Entry->second

@@ -254,7 +254,7 @@ Node *Lowering::named(const ValueDecl &D) {
   if (Current.Initialised.contains(&D))
     return valueOf(Current.Initialised.at(&D));
   if (const auto Why = unmodelledAttribute(D))
-    return opaque("extension", *Why);
+    return opaque(Obstacle::Extension, *Why);
   if (Node *InClosure = captured(&D))
     return InClosure;
   if (const auto *Binding = dyn_cast<BindingDecl>(&D)) {
@@ -266,9 +266,9 @@ Node *Lowering::named(const ValueDecl &D) {
                : lower(Binding->getBinding());
   }
   if (startsAtFirstUse(llvm::cast<VarDecl>(D)))
-    return opaque("opaque-call", "the first use of the thread-local '" +
-                                     D.getNameAsString() +
-                                     "' may run its initialiser");
+    return opaque(Obstacle::CallInEveryStep,
+                  "the first use of the thread-local '" + D.getNameAsString() +
+                      "' may run its initialiser");
   const Variable *Var = variable(llvm::cast<VarDecl>(D));
   return Var->IsReference ? valueOf(Var) : addressOf(Var);
 }

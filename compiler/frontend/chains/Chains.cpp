@@ -113,13 +113,13 @@ void ChainSearch::searchList(std::span<const Node *const> Statements,
   for (const Node *Each : Statements) {
     TriagedStatement &New = List.emplace_back(Runs.triage(*Each, At));
     if (holdsMarkedLoop(*Each))
-      New.Barrier = refusal("control-flow", Each->Where,
+      New.Barrier = refusal(Obstacle::NestedPragma, Each->Where,
                             "this loop has a pragma of its own");
     else if (Each->Structural && !New.Barrier && Nesting.depthOf(*Each) > 0)
       // Its arms' sweeps would be lost behind a side exit.
       New.Barrier = New.SideExit;
     if (Each->IsDeclaration && !MayDeclare)
-      New.Barrier = refusal("control-flow", Each->Where,
+      New.Barrier = refusal(Obstacle::Jump, Each->Where,
                             "a jump may pass over this declaration");
   }
   const auto IsBarrier = [](const TriagedStatement &Each) {

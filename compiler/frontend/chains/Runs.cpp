@@ -150,7 +150,7 @@ ChainOrReason RunFinder::model(Run Statements, const Place &At) {
   if ((Statements.size() > 1 &&
        Model.Versions.size() - Model.AliasedVersions > MaxVersionsOfRun) ||
       ((IsOneChoice || (At.IsFallback && !IsOneNest)) && mayNeverRun(Model)))
-    return refusal("limit", Statements.back().Code->Where,
+    return refusal(Obstacle::LongStep, Statements.back().Code->Where,
                    "a longer chain would depend on too many run-time choices");
   Model.SharesScope = std::ranges::any_of(
       Code.Children, [](const Node *Each) { return Each->IsDeclaration; });
@@ -228,7 +228,8 @@ ChainOrReason RunFinder::timeLoop(const Node &Statement, const Place &At) {
     return Rejected->Why;
   Chain Modelled{std::get<CallSiteModel>(std::move(Result))};
   if (!overwritesAnArray(Modelled.Model))
-    return refusal("loop-form", Statement.Where, "this is no time loop");
+    return refusal(Obstacle::InnerIteration, Statement.Where,
+                   "no sweep of this loop overwrites an array");
   Modelled.Loop.LastLine = Statement.Site->EndLine;
   return review(Statement, std::move(Modelled), At);
 }

@@ -64,7 +64,7 @@ TriagedStatement triage(const Node &Statement, SymbolTable &Symbols,
                         int64_t &Budget) {
   if (Statement.HasLabel)
     return {&Statement,
-            refusal("control-flow", Statement.Where, "a jump can arrive here")};
+            refusal(Obstacle::Jump, Statement.Where, "a jump can arrive here")};
   const int64_t Before = Budget;
   const std::variant<Trace, Rejection> Evaluated = [&] {
     const BudgetScope Scope(Budget, Statement.Where);
@@ -82,18 +82,18 @@ TriagedStatement triage(const Node &Statement, SymbolTable &Symbols,
       Step.Effects, [&](const Effect &Each) { return mayGain(Each, Step); });
   if (!Result.MayGain && !Step.IndirectCalls.empty())
     return {&Statement,
-            refusal("opaque-call", Statement.Where,
+            refusal(Obstacle::IndirectCall, Statement.Where,
                     "which function this calls is known only at run time")};
   Result.WasEvaluated = true;
   if (!Step.SideExits.empty())
     Result.SideExit = Step.SideExits[0].Why;
   if (const Sweep *Iteration = findIteration(Step, Symbols))
-    Result.Barrier =
-        refusal("loop-form", Iteration->Where, "this loop repeats its sweeps");
+    Result.Barrier = refusal(Obstacle::InnerIteration, Iteration->Where,
+                             "this loop repeats its sweeps within a step");
   const Sweep *Patches = findLoopOverPatches(Step, Symbols);
   Result.IsOverPatches = Patches;
   if (Patches)
-    Result.Barrier = refusal("loop-form", Patches->Where,
+    Result.Barrier = refusal(Obstacle::Patches, Patches->Where,
                              "each trip of this loop has a grid of its own");
   Result.Cost = Before - Budget;
   if (!NestsByDepth.empty()) {

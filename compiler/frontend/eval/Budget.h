@@ -29,7 +29,9 @@ public:
     Current->Left = Current->AtStart - Current->Used / Current->Discount;
     if (Current->Left < 0)
       refuse(
-          refusal("limit", Current->Loop, "the loop is too large to analyse"),
+          refusal(
+              Obstacle::LongStep, Current->Loop,
+              "this is too long to analyse, or has too many run-time options"),
           Rejection::Form::OutOfBudget);
   }
 

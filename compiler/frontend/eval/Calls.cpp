@@ -5,25 +5,58 @@
 #include "ir/Text.h"
 
 #include <algorithm>
-#include <array>
 #include <utility>
 
 namespace stencilc::frontend {
 
 constexpr size_t MaxCallDepth = 32;
 
+static bool startsWithOneOf(const std::string &Name,
+                            std::initializer_list<const char *> Prefixes) {
+  return std::ranges::any_of(
+      Prefixes, [&](const char *Prefix) { return Name.starts_with(Prefix); });
+}
+
 /// Whether it is one of the MPI functions that halos are exchanged with.
 static bool passesMessages(const std::string &Name) {
-  return std::ranges::any_of(
-      std::array{"MPI_Send", "MPI_Recv", "MPI_Isend", "MPI_Irecv", "MPI_Ssend",
-                 "MPI_Issend", "MPI_Bsend", "MPI_Start", "MPI_Neighbor_",
-                 "MPI_Ineighbor_", "MPI_Win_fence"},
-      [&](const char *Prefix) { return Name.starts_with(Prefix); });
+  return startsWithOneOf(Name,
+                         {"MPI_Send", "MPI_Recv", "MPI_Isend", "MPI_Irecv",
+                          "MPI_Ssend", "MPI_Issend", "MPI_Bsend", "MPI_Start",
+                          "MPI_Neighbor_", "MPI_Ineighbor_", "MPI_Win_fence"});
+}
+
+/// The refusal of a call that cannot be followed into its function.
+static ir::RejectReason whyNotInlined(const Node &Call, const Function &Callee,
+                                      const ir::Location &Where, bool InSweep) {
+  const std::string Name = "'" + Callee.Name + "'";
+  const Obstacle Unseen =
+      InSweep ? Obstacle::CallInSweep : Obstacle::CallInEveryStep;
+  if (Callee.Body)
+    return refusal(
+        Unseen, Where,
+        Name +
+            " takes a variable number of arguments, so it cannot be followed");
+  if (startsWithOneOf(Callee.Name,
+                      {"MPI_Allreduce", "MPI_Iallreduce", "MPI_Reduce",
+                       "MPI_Allgather", "MPI_Gather", "MPI_Scatter",
+                       "MPI_Alltoall", "MPI_Bcast", "MPI_Barrier"}))
+    return refusal(Obstacle::Collective, Where,
+                   Name + " involves all the ranks in this step");
+  if (!Call.CallsSystemHeader && !Callee.Name.starts_with("MPI_"))
+    return refusal(Obstacle::UndefinedCall, Where,
+                   Name +
+                       " may have side effects: its definition cannot be seen");
+  if (InSweep && startsWithOneOf(Callee.Name, {"rand", "drand48", "erand48",
+                                               "lrand48", "mrand48"}))
+    return refusal(Obstacle::RandomNumbers, Where,
+                   Name +
+                       " gives numbers that depend on the order of the points");
+  return refusal(Unseen, Where, Name + " may have side effects");
 }
 
 Expr Evaluator::exchange(const Node &N) {
   if (!Nesting.Loops.empty() || Nesting.Running != Threads::NoTeam)
-    refuse("opaque-call", where(N),
+    refuse(Obstacle::CallInEveryStep, where(N),
            "halos are exchanged inside a sweep or an OpenMP team");
   std::vector<Expr> Arguments = operands(N);
   if (Current.Live)
@@ -43,7 +76,7 @@ static IndirectCall describeCall(const Node &Call, const ir::Location &Where,
   IndirectCall Described;
   Described.Pointer = Pointer;
   Described.Why =
-      refusal("opaque-call", Where,
+      refusal(Obstacle::IndirectCall, Where,
               "which function this calls is known only at run time");
   const std::vector<const Node *> &Parts = Call.Children.back()->Children;
   for (size_t Index = 0; Index + 1 < Parts.size(); ++Index)
@@ -79,19 +112,18 @@ Expr Evaluator::call(const Node &N) {
       N.Children.size() == 3)
     return exchange(N);
   if (passesMessages(Callee.Name))
-    refuse("own-exchange", where(N),
+    refuse(Obstacle::OwnExchange, where(N),
            "'" + Callee.Name + "' passes messages between steps");
   if (!Callee.WhyUndefined.empty())
-    refuse("uncertain-definition", where(N), Callee.WhyUndefined);
+    refuse(Obstacle::UncertainDefinition, where(N), Callee.WhyUndefined);
   if (!Callee.Body ||
       Callee.Parameters.size() + IsIndirect != N.Children.size())
-    refuse("opaque-call", where(N),
-           "'" + Callee.Name + "' may have side effects");
+    refuse(whyNotInlined(N, Callee, where(N), !Nesting.Loops.empty()));
   if (!IsIndirect)
     Arguments = operands(N);
   if (std::ranges::count(Nesting.Calls, &Callee) ||
       Nesting.Calls.size() == MaxCallDepth)
-    refuse("limit", where(N),
+    refuse(Obstacle::Recursion, where(N),
            ir::cat("'", Callee.Name, "' is recursive, or more than ",
                    MaxCallDepth, " calls deep"));
   const size_t Declared = Nesting.Declared.size(), Mark = Pending.size();
@@ -102,7 +134,7 @@ Expr Evaluator::call(const Node &N) {
   for (size_t Index = 0; Index < Arguments.size(); ++Index) {
     const Variable &Parameter = *Callee.Parameters[Index];
     if (Parameter.TypeLayout->Kind != Layout::Form::Scalar)
-      refuse("unsupported-type", where(N),
+      refuse(Obstacle::UnsupportedType, where(N),
              "the type of '" + Parameter.Name + "' is not modelled");
     declare(Parameter);
     store(Symbols.address(Parameter),

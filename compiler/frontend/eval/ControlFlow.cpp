@@ -46,7 +46,10 @@ Expr Evaluator::runOrExit(const Node &N) {
 void Evaluator::jump(const Node &N) {
   if ((N.Kind == Form::Break && Nesting.Breakables == 0) ||
       (N.Kind == Form::Return && Nesting.Calls.empty()))
-    refuse(refusal("control-flow", N.Where, "this ends the time loop"),
+    refuse(Nesting.Loops.empty() ? refusal(Obstacle::ExitWithinStep, N.Where,
+                                           "this ends the time loop")
+                                 : refusal(Obstacle::EarlyExit, N.Where,
+                                           "this can end a sweep early"),
            Rejection::Form::LeavesTimeLoop);
   Expr Value = N.Children.empty() ? nullptr : run(*N.Children[0]);
   if (!Current.Live)
@@ -54,6 +57,7 @@ void Evaluator::jump(const Node &N) {
   ControlPath &Leaving = Pending.emplace_back(Current);
   Leaving.Value = Value;
   Leaving.Jump = N.Kind;
+  Leaving.JumpsAt = where(N);
   Current.Live = false;
 }
 
@@ -149,7 +153,9 @@ Expr Evaluator::branch(const Node &N) {
     Current.When.push_back(Arm == 1 ? Test : negation(Test));
     Starts.push_back(Result.Effects.size());
     const Node &Code = *N.Children[Arm];
-    Expr Value = Nesting.Loops.empty() ? runOrExit(Code) : runOrExclude(Code);
+    Expr Value = !Nesting.Loops.empty() ? runOrExclude(Code)
+                 : Waived               ? armOrExit(Code)
+                                        : runOrExit(Code);
     Current.Value = Value;
     Arms.push_back(std::move(Current));
   }

@@ -23,7 +23,8 @@ std::variant<Trace, Rejection> evaluateStep(const Node &Code,
       Evaluator Pass(Under, Symbols);
       Pass.Indexed = Indexed;
       auto Evaluated = catchRejection([&] { return Pass.step(Code); });
-      if (Pass.Indexed == Indexed)
+      if (Pass.Indexed == Indexed &&
+          !(Under.Waived && Under.Waived->takeRevision()))
         return Evaluated;
       Indexed = Pass.Indexed;
     }
@@ -32,6 +33,13 @@ std::variant<Trace, Rejection> evaluateStep(const Node &Code,
   // A team and spare blocks each cost something, so only a step that fails
   // without them gets them.
   const auto *Rejected = std::get_if<Rejection>(&Evaluated);
+  if (Assumed.Waived && !(Rejected && Rejected->endsAttempt())) {
+    Assumptions Wider = Assumed;
+    Wider.IsShared = Assumed.Waived->NeedsTeam;
+    Wider.HasSpares = Code.Kind == Node::Form::Loop &&
+                      Assumed.Waived->hasMet("scratch-array");
+    return Wider.IsShared || Wider.HasSpares ? Evaluate(Wider) : Evaluated;
+  }
   if (!Rejected)
     return Evaluated;
   Assumptions Wider = Assumed;
@@ -44,6 +52,8 @@ std::variant<Trace, Rejection> evaluateStep(const Node &Code,
 Trace Evaluator::step(const Node &Code) {
   IsTimeLoop = Code.Kind == Form::Loop;
   Result.IsShared = Assumed.IsShared;
+  if (Waived)
+    Waived->Met.clear();
   if (Assumed.IsShared)
     Nesting.Running = Threads::Every;
   if (Code.Kind == Form::Loop) {
@@ -57,10 +67,13 @@ Trace Evaluator::step(const Node &Code) {
   if (!Current.Live && !Result.SideExits.empty())
     refuse(Result.SideExits.back().Why);
   if (!Pending.empty())
-    refuse("control-flow", Code.Where, "the statement jumps out of itself");
+    refuse(Obstacle::ExitWithinStep, Code.Where,
+           "a 'break', 'continue' or 'return' leaves this statement");
   for (const auto &[Scalar, Value] : Current.Scalars)
     if (!isLocal(Scalar) && Value != Scalar)
       Result.Next[Scalar] = Value;
+  if (Waived)
+    meetLateReductions();
   settleSpares(Result, Symbols);
   settleWorkArrays(Result, WorkArrays, Symbols);
   Result.Locals = Locals;
@@ -74,7 +87,7 @@ const ir::Location &Evaluator::where(const Node &N) const {
 void Evaluator::spend(const Node &N) {
   BudgetScope::charge();
   if (++Work > MaxWork)
-    refuse(refusal("limit", where(N),
+    refuse(refusal(Obstacle::LongStep, where(N),
                    ir::cat("a step has more than ", MaxWork,
                            " operations once unrolled")),
            Rejection::Form::Fatal);
@@ -90,7 +103,8 @@ Evaluator::Checkpoint Evaluator::save() const {
           Result.Statements.size(),
           Pending.size(),
           StatementReads.size(),
-          MathCalls.size()};
+          MathCalls.size(),
+          Waived ? Waived->Met.size() : 0};
 }
 
 void Evaluator::restore(const Checkpoint &To) {
@@ -103,6 +117,8 @@ void Evaluator::restore(const Checkpoint &To) {
   Pending.resize(To.Pending);
   StatementReads.resize(To.Reads);
   MathCalls.resize(To.Calls);
+  if (Waived)
+    Waived->Met.resize(To.Obstacles);
 }
 
 /// Evaluates a node. The outermost node that a call site cannot take apart is
@@ -119,7 +135,9 @@ Expr Evaluator::run(const Node &N) {
       });
   if (!Nesting.InStatement && !HasParts && (!N.Structural || N.Site))
     return statement(N);
-  Expr Value = IsMaster ? run(*N.AsMaster) : compute(N);
+  Expr Value = IsMaster ? run(*N.AsMaster)
+               : Waived ? computeOrWaive(N)
+                        : compute(N);
   return Value ? Value : zero(N.Type);
 }
 
@@ -156,7 +174,7 @@ Expr Evaluator::compute(const Node &N) {
     return N.Value;
   case Form::Address:
     if (N.Var->IsThreadLocal && Nesting.Running != Threads::NoTeam)
-      refuse("openmp-clause", where(N),
+      refuse(Obstacle::ThreadLocal, where(N),
              "each thread of the team has its own '" + N.Var->Name + "'");
     if (const auto Own = WorkArrayOf.find(N.Var);
         Own != WorkArrayOf.end() && Own->second)
@@ -188,17 +206,17 @@ Expr Evaluator::compute(const Node &N) {
     return Call;
   }
   case Form::Unknown:
-    return Symbols.unknown(N.Type, refusal(N.RejectId, where(N), N.Cause), &N);
+    return unknown(N.Type, refusal(N.Obstacle, where(N), N.Cause), N);
   case Form::Opaque:
-    refuse(N.RejectId, where(N), N.Cause);
+    refuse(N.Obstacle, where(N), N.Cause);
   case Form::Fatal:
-    refuse(refusal(N.RejectId, where(N), N.Cause), Rejection::Form::Fatal);
+    refuse(refusal(N.Obstacle, where(N), N.Cause), Rejection::Form::Fatal);
   case Form::OpenMP:
     openMP(N);
     return nullptr;
   case Form::Exit:
     if (Nesting.Loops.empty())
-      refuse("control-flow", where(N), "the program may end here");
+      refuse(Obstacle::ExitWithinStep, where(N), "the program may end here");
     record(Effect::Form::Failure, N);
     Current.Live = false;
     return nullptr;
@@ -243,7 +261,7 @@ Expr Evaluator::compute(const Node &N) {
   case Form::If:
     return branch(N);
   case Form::Loop:
-    loop(N);
+    Waived ? loopOrWaive(N) : loop(N);
     return nullptr;
   case Form::Break:
   case Form::Continue:
@@ -272,7 +290,7 @@ Expr Evaluator::allocateOrFree(const Node &N) {
        (Nesting.Running == Threads::Every && !Assumed.IsShared)))
     return allocateWorkArray(Argument, N);
   if (!mayAllocate())
-    refuse("scratch-array", where(N),
+    refuse(Obstacle::ScratchArray, where(N),
            N.Kind == Form::Free ? "an array is freed here"
                                 : "an array is allocated here");
   if (N.Kind == Form::Allocate)

@@ -14,13 +14,14 @@
 #include "frontend/eval/Expander.h"
 #include "frontend/eval/Privatisation.h"
 #include "frontend/eval/Trace.h"
+#include "frontend/eval/Waivers.h"
 
 namespace stencilc::frontend {
 
 class Evaluator {
 public:
   Evaluator(const Assumptions &Assumed, SymbolTable &Symbols)
-      : Assumed(Assumed), Symbols(Symbols) {}
+      : Assumed(Assumed), Symbols(Symbols), Waived(Assumed.Waived) {}
   Trace step(const Node &Code);
 
   /// The local variables that are stored to at subscripts which are not
@@ -40,6 +41,7 @@ private:
     Expr Value = nullptr;
     /// The jump that it has taken, while it waits in `Pending`.
     Form Jump = Form::Sequence;
+    ir::Location JumpsAt{};
   };
   /// Where evaluation is in the program's structure.
   struct Position {
@@ -62,13 +64,16 @@ private:
     /// The loop whose iterations the team divides.
     const Node *Divided = nullptr;
     bool InStatement = false;
+    /// A refusal here need not be an obstacle, so only known ones are waived.
+    bool MayBeExcluded = false;
   };
   /// What `restore` needs to undo evaluation: the state, and the lengths of the
   /// lists.
   struct Checkpoint {
     ControlPath Current;
     Position Nesting;
-    size_t Effects, SideExits, IoCalls, Statements, Pending, Reads, Calls;
+    size_t Effects, SideExits, IoCalls, Statements, Pending, Reads, Calls,
+        Obstacles;
   };
   /// A call in a sweep that can set `errno`.
   struct MathCall {
@@ -157,6 +162,24 @@ private:
   // Unmodelled.cpp
   Expr runOrExclude(const Node &N);
 
+  // Waiving.cpp
+  bool mayWaive(const Rejection &Rejected) const;
+  void meet(const ir::RejectReason &Why);
+  Expr standIn(const Node &N, Type T);
+  Expr unknown(Type T, const ir::RejectReason &Why, const Node &N,
+               Expr Target = nullptr, int64_t Serial = 0);
+  Expr computeOrWaive(const Node &N);
+  Expr armOrExit(const Node &N);
+  void loopOrWaive(const Node &N);
+  void runOnce(const Node &N, bool ForgetsCounters);
+  void checkIsOverSpace(const Node &N, const Checkpoint &Before);
+  void meetCarried(const Node &N, Expr Scalar, Expr Initial,
+                   size_t FirstEffect);
+  void waiveRange(const Node &N, Sweep &Range);
+  bool isWaivedAccess(Expr Address, const ir::Location &Where);
+  void waiveReductions(Effect &Store, const Node &N);
+  void meetLateReductions();
+
   // Memory.cpp
   Expr load(Expr Address, Type T, const Node &N);
   Expr loadLocalArray(Expr Address, Expr Root, Type T, const Node &N);
@@ -189,6 +212,7 @@ private:
   Expr runSymbolically(const Node &N, ExprSet &Changed);
   ExprMap bound(const Node &N, Expr Test, const std::vector<Induction> &Steps,
                 const ExprMap &Before, Sweep &Into);
+  ir::RejectReason whyCarried(const Node &N, Expr Scalar);
   Expr lastValue(const Node &N, Expr Scalar, Expr Value, Expr Last, int Loop);
 
   // PointLoops.cpp
@@ -206,8 +230,9 @@ private:
   void clearWorkArray(Expr Address, Type T, int64_t Bytes, const Node &N);
   ExprSet carriedScalars(const ExprSet &Changed, const ExprMap &Meaning,
                          const ExprMap &Before, size_t FirstEffect);
-  ExprMap startCarrying(const ExprSet &Scalars, const Sweep &Range,
-                        const Node &N);
+  ExprMap
+  startCarrying(const std::map<Expr, ir::RejectReason, ir::ById> &Scalars,
+                const Sweep &Range, const Node &N);
   void carry(const ExprMap &Arrays, size_t FirstEffect, const Node &N,
              ExprMap &Meaning, ExprMap &After);
 
@@ -216,6 +241,7 @@ private:
 
   const Assumptions &Assumed;
   SymbolTable &Symbols;
+  Waivers *Waived;
   Trace Result;
   ControlPath Current;
   Position Nesting;

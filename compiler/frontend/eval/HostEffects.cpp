@@ -26,11 +26,16 @@ bool Evaluator::mayReplay(const Node &N, bool ReadsArrays) {
 
 Expr Evaluator::ioCall(const Node &N) {
   const bool Transfers = N.Moves != Node::Transfer::None;
-  const ir::RejectReason Why = refusal(
-      "opaque-call", where(N),
-      "'" + N.Name + (Transfers ? "' may have" : "' has") + " side effects");
   const bool InLoop = !Nesting.Loops.empty();
-  if (InLoop && (!mayReplay(N, true) || N.Moves > Node::Transfer::FromMemory))
+  const ir::RejectReason Why = refusal(
+      InLoop ? Obstacle::OutputInSweep : Obstacle::CallInEveryStep, where(N),
+      "'" + N.Name +
+          (InLoop ? "' has side effects at each point of a sweep"
+                  : "' has side effects that cannot wait until several steps "
+                    "are done"));
+  if ((InLoop &&
+       (!mayReplay(N, true) || N.Moves > Node::Transfer::FromMemory)) ||
+      (Waived && Waived->covers(Why)))
     refuse(Why);
   const std::vector<Expr> Arguments = operands(N);
   unsigned Bits = N.Moves == Node::Transfer::FromMemory ? OnRead : 0U;
@@ -46,7 +51,7 @@ Expr Evaluator::ioCall(const Node &N) {
   const int64_t Serial = std::ssize(Result.IoCalls) + 1;
   Expr Value = N.Moves == Node::Transfer::FromFile
                    ? Symbols.input(N, Serial)
-                   : Symbols.unknown(N.Type, Why, &N, nullptr, Serial);
+                   : unknown(N.Type, Why, N, nullptr, Serial);
   Result.IoCalls.push_back({Current.When, Arguments,
                             static_cast<int>(Result.Statements.size()), Why,
                             N.ReadsText, Stream, N.StreamIsFile, Value, &N,
@@ -67,7 +72,7 @@ void Evaluator::storeOnHost(Expr Address, Expr Value, const Node &N) {
   Store.When = Current.When;
   Store.Arguments = {Address, Value};
   Store.StatementId = Result.Statements.size();
-  Store.Why = refusal("reduction-use", where(N),
+  Store.Why = refusal(Obstacle::UnfinishedReduction, where(N),
                       "this stores a value that the same step computes");
   Store.Source = &N;
   Store.By = Nesting.Running;

@@ -106,11 +106,11 @@ bool Evaluator::unroll(const Node &N, int Trips) {
     if (Effects > 0 && Trips > mostTrips(N, Assumed, Nesting.Loops))
       return false;
     if (Effects > mostEffects(Trips) && !Assumed.Components.contains(&N))
-      refuse("limit", where(N),
+      refuse(Obstacle::LongStep, where(N),
              ir::cat("this loop has more than ", mostEffects(Trips),
                      " stores once unrolled"));
     if (Current.Scalars.size() > Scalars + MaxUnrolledScalars)
-      refuse("limit", where(N),
+      refuse(Obstacle::LongStep, where(N),
              ir::cat("this loop sets more than ", MaxUnrolledScalars,
                      " elements once unrolled"));
   }
@@ -120,7 +120,7 @@ bool Evaluator::unroll(const Node &N, int Trips) {
 
 int Evaluator::openSweep(const Node &N) {
   if (Nesting.Loops.size() == MaxLoopDepth)
-    refuse("limit", where(N),
+    refuse(Obstacle::ManyDimensions, where(N),
            ir::cat("loops are nested more than ", MaxLoopDepth, " deep"));
   Sweep &New = Result.Sweeps.emplace_back();
   New.Counter = Symbols.counter(Nesting.Loops.size());
@@ -154,8 +154,13 @@ Expr Evaluator::runSymbolically(const Node &N, ExprSet &Changed) {
     iterate(N);
     Test = N.TestsAfterBody ? run(*N.Children[0]) : Test;
     leaveScope(Before.Nesting.Declared.size());
+    if (Waived)
+      checkIsOverSpace(N, Before);
     if (Pending.size() > Before.Pending || !Current.Live)
-      refuse("control-flow", where(N), "this sweep can end early");
+      refuse(Obstacle::EarlyExit,
+             Pending.size() > Before.Pending ? Pending[Before.Pending].JumpsAt
+                                             : where(N),
+             "this can end a sweep early");
     const size_t Known = Changed.size();
     for (const auto &[Scalar, Value] : Current.Scalars)
       if (isAlive(Scalar) && Value != valueOf(Scalar, Before.Current.Scalars))
@@ -174,7 +179,7 @@ ExprMap Evaluator::bound(const Node &N, Expr Test,
                          const ExprMap &Before, Sweep &Into) {
   const int Depth = Nesting.Loops.size() - 1;
   const auto Fail = [&] {
-    refuse("loop-form", where(N),
+    refuse(Obstacle::TripCount, where(N),
            "the number of times that this loop runs is not known as it starts");
   };
   const auto Main = std::ranges::find_if(Steps, [&](const Induction &Each) {
@@ -261,6 +266,26 @@ ExprMap Evaluator::bound(const Node &N, Expr Test,
   return Closed;
 }
 
+/// The refusal of a scalar whose value from the previous iteration of the open
+/// sweep is needed.
+ir::RejectReason Evaluator::whyCarried(const Node &N, Expr Scalar) {
+  Expr Old = Symbols.previous(Scalar, Nesting.Loops.size() - 1);
+  const std::string Name = "'" + nameOf(Symbols, Scalar) + "'";
+  size_t Uses = 0, AsArm = 0;
+  for (Expr Part : ir::nodesOf({Current.Scalars[Scalar]})) {
+    const size_t Count = std::ranges::count(Part->Operands, Old);
+    Uses += Count;
+    AsArm += Part->Kind == Op::Select && Part->Operands[0] != Old ? Count : 0;
+  }
+  if (Uses > 0 && Uses == AsArm)
+    return refusal(Obstacle::UnsetScalar, where(N),
+                   Name + " is not set at every point of this sweep, so it may "
+                          "keep the value of an earlier point");
+  return refusal(
+      Obstacle::CarriedScalar, where(N),
+      Name + " carries a value from one point of this sweep to the next");
+}
+
 /// What a temporary holds after the sweep: its value at the last point. If that
 /// reads an array, it becomes a reduction with that one point.
 Expr Evaluator::lastValue(const Node &N, Expr Scalar, Expr Value, Expr Last,
@@ -276,12 +301,11 @@ Expr Evaluator::lastValue(const Node &N, Expr Scalar, Expr Value, Expr Last,
     return Value;
   }
   if (Bits & OnReduction || (Bits & OnRead && Symbols.isPointer(Scalar)))
-    return Symbols.unknown(Symbols.symbol(Scalar)->ValueType,
-                           refusal("carried-scalar", where(N),
-                                   "the last value of '" +
-                                       nameOf(Symbols, Scalar) +
-                                       "' in this sweep is used after it"),
-                           &N, Scalar);
+    return unknown(Symbols.symbol(Scalar)->ValueType,
+                   refusal(Obstacle::CarriedScalar, where(N),
+                           "the last value of '" + nameOf(Symbols, Scalar) +
+                               "' in this sweep is used after it"),
+                   N, Scalar);
   if (!(Bits & OnRead))
     return substitute(Value, Counter, Last);
   Effect &Sample = record(Effect::Form::ReductionUpdate, N);
@@ -342,6 +366,8 @@ void Evaluator::sweep(const Node &N, const ExprMap &CarriedIn) {
   Sweep Range = Result.Sweeps[Loop];
   Range.Checks = Checks;
   const ExprMap Closed = bound(N, Unchanged(Test), Steps, Before, Range);
+  if (Waived)
+    waiveRange(N, Range);
   Result.Sweeps[Loop] = Range;
   Meaning.insert(Closed.begin(), Closed.end());
 
@@ -349,8 +375,11 @@ void Evaluator::sweep(const Node &N, const ExprMap &CarriedIn) {
     if (const ExprSet Carried =
             carriedScalars(Changed, Meaning, Before, FirstEffect);
         !Carried.empty()) {
+      std::map<Expr, ir::RejectReason, ir::ById> Reasons;
+      for (Expr Scalar : Carried)
+        Reasons[Scalar] = whyCarried(N, Scalar);
       restore(*Start);
-      return sweep(N, startCarrying(Carried, Range, N));
+      return sweep(N, startCarrying(Reasons, Range, N));
     }
   ExprMap After;
   carry(CarriedIn, FirstEffect, N, Meaning, After);
@@ -358,13 +387,10 @@ void Evaluator::sweep(const Node &N, const ExprMap &CarriedIn) {
     Expr Old = Symbols.previous(Scalar, Depth);
     if (Meaning.contains(Old))
       continue;
-    Meaning[Old] = Symbols.unknown(
-        Symbols.symbol(Scalar)->ValueType,
-        refusal(
-            "carried-scalar", where(N),
-            "'" + nameOf(Symbols, Scalar) +
-                "' carries a value from one point of this sweep to the next"),
-        &N, Scalar);
+    if (Waived)
+      meetCarried(N, Scalar, valueOf(Scalar, Before), FirstEffect);
+    Meaning[Old] = unknown(Symbols.symbol(Scalar)->ValueType,
+                           whyCarried(N, Scalar), N, Scalar);
     if (contains(Current.Scalars[Scalar], Old)) {
       Expr Reduced = matchReduction(N, Scalar, valueOf(Scalar, Before));
       After[Scalar] = Reduced ? Reduced : Meaning[Old];

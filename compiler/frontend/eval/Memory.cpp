@@ -53,9 +53,12 @@ Expr Evaluator::valueOf(Expr Scalar, const ExprMap &Scalars) {
     return Entry->second;
   if (!isLocal(Scalar))
     return Scalar;
+  // A waived call may have set it.
+  if (Waived)
+    return Waived->standIn(nullptr, Scalar->ValueType, false);
   const Variable &Var = *Symbols.variableOf(Scalar);
   return Symbols.unknown(Symbols.symbol(Scalar)->ValueType,
-                         refusal("unsupported-code", Var.Where,
+                         refusal(Obstacle::Uninitialised, Var.Where,
                                  "'" + Var.Name + "' is read before it is set"),
                          nullptr, Scalar);
 }
@@ -74,9 +77,9 @@ Expr Evaluator::memberArray(Expr Address, const Layout *Object) {
 Expr Evaluator::loadLocalArray(Expr Address, Expr Root, Type T, const Node &N) {
   const int64_t Count = Symbols.symbol(Root)->TypeLayout->Size / sizeOf(T);
   if (Count == 0 || Count > MaxChoices)
-    refuse("scratch-array", where(N),
+    refuse(Obstacle::WorkArray, where(N),
            "'" + Symbols.variableOf(Root)->Name +
-               "' is an array inside the step");
+               "' is a local array whose subscripts are not constant");
   Expr Offset = substitute(Address, Root, ir::integer(0));
   Expr Value = nullptr;
   for (int64_t Bytes = (Count - 1) * sizeOf(T); Bytes >= 0;
@@ -141,7 +144,7 @@ void Evaluator::noteAccess(Expr Accessed, const Node &N) {
             : Entry->second != Accessed) {
     if (IsNew)
       LocalScalars.erase(Entry);
-    refuse("unsupported-type", where(N),
+    refuse(Obstacle::SharedStorage, where(N),
            "'" + Var->Name + "' is accessed as two types");
   }
 }
@@ -155,14 +158,16 @@ void Evaluator::requireStorage(Expr Address, const Node &N) {
     Indexed.insert(Symbols.variableOf(Root));
   for (Expr Part : ir::nodesOf({Address}))
     if (isLocal(Part) && !Symbols.symbol(Part, Symbol::Form::Scalar))
-      refuse("scratch-array", where(N),
+      refuse(Obstacle::WorkArray, where(N),
              "'" + Symbols.variableOf(Part)->Name +
-                 "' is an array inside the step");
+                 "' is a local array whose subscripts are not constant");
 }
 
 Expr Evaluator::load(Expr Address, Type T, const Node &N) {
   if (!Current.Live)
     return zero(T);
+  if (isWaivedAccess(Address, {}))
+    return standIn(N, T);
   const std::vector<Expr> &Operands = Address->Operands;
   // std::max and its like return a choice between references.
   if (Address->Kind == Op::Select &&
@@ -201,6 +206,8 @@ Expr Evaluator::load(Expr Address, Type T, const Node &N) {
       Symbols.read(Address, {Result.Effects.size(),
                              Nesting.Loops.empty() ? -1 : Nesting.Loops.back(),
                              T, where(N)});
+  if (isWaivedAccess(Address, Symbols.readInfo(Read).Where))
+    return standIn(N, T);
   noteAccess(Read, N);
   if (Nesting.Operators && T != Type::Pointer)
     Loads.push_back({Symbols.baseOf(Address), true});
@@ -232,17 +239,21 @@ void Evaluator::store(Expr Address, Expr Value, Type T, const Node &N) {
     Current.Scalars[Scalar] = Value;
     return;
   }
+  if (isWaivedAccess(Address, where(N)))
+    return Waived->loseArray(Symbols.baseOf(Address));
   requireStorage(Address, N);
   if (Nesting.Operators)
     Stores.push_back({{Symbols.baseOf(Address), true}, -1});
   if (T == Type::Pointer)
-    refuse("subscript", where(N),
+    refuse(Obstacle::MovingPointers, where(N),
            "a table of pointers changes within the step");
   if (isInHostArray(Address))
     return storeOnHost(Address, Value, N);
   Effect &Store = record(Effect::Form::Store, N);
   Store.Address = Address;
   Store.Value = Value;
+  if (Waived)
+    waiveReductions(Store, N);
 }
 
 /// The one type of number that fills an object, if there is one.
@@ -260,11 +271,13 @@ static std::optional<Type> soleElement(const Layout &Object) {
 void Evaluator::addParts(Expr Address, const Layout &Object, const Node &N,
                          std::vector<Part> &Into) {
   if (std::ssize(Into) > MaxObjectScalars)
-    refuse("limit", where(N), "a whole array is copied as a value");
+    refuse(Obstacle::LongStep, where(N),
+           "this copies an object of more than " +
+               std::to_string(MaxObjectScalars) + " members");
   if (Object.Kind == Layout::Form::Scalar)
     return Into.push_back({Address, Object.Scalar});
   if (Object.Kind == Layout::Form::Other || Object.Size == 0)
-    refuse("unsupported-type", where(N),
+    refuse(Obstacle::UnsupportedType, where(N),
            "an object of this type is not modelled");
   for (const Layout::Field &Field : Object.Fields) {
     Expr Inner = ir::plus(Address, Field.Offset);
@@ -316,10 +329,11 @@ Expr Evaluator::moveObject(const Node &N) {
     for (const auto &[Address, T, Count] : To)
       store(Address,
             N.FillsWithUnknown
-                ? Symbols.unknown(T,
-                                  refusal("opaque-call", where(N),
-                                          "this comes from a library"),
-                                  &N, Address, Result.IoCalls.size())
+                ? unknown(T,
+                          refusal(Obstacle::CallInEveryStep, where(N),
+                                  "the step uses the time or the text that "
+                                  "this call gives"),
+                          N, Address, Result.IoCalls.size())
                 : zero(T),
             T, N);
     return Target;

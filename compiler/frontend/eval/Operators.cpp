@@ -41,7 +41,7 @@ void Evaluator::inAnyOrder(const Node &N,
                                        Stores.begin() + OwnStores, Target,
                                        &Stored::Target)))
         refuse(
-            "evaluation-order", where(N),
+            Obstacle::EvaluationOrder, where(N),
             "the compiler decides whether this uses '" +
                 (Target.Symbol ? nameOf(Symbols, Target.Symbol) : "an array") +
                 "' before or after it changes");
@@ -87,7 +87,7 @@ static llvm::APFloat asFloat(Expr Constant) {
 
 static void requireRoundingFlag(const Node &N, const ir::Location &Where) {
   if (N.Rounds == Node::Rounding::ByPragma)
-    refuse("extension", Where,
+    refuse(Obstacle::RoundingPragma, Where,
            "a pragma lets the rounding of this constant change; "
            "-frounding-math would let the kernels follow it");
 }
@@ -115,9 +115,15 @@ static bool isSameInteger(Expr A, Expr B) {
 }
 
 Expr Evaluator::binary(const Node &N) {
-  const std::vector<Expr> Operands = operands(N);
+  std::vector<Expr> Operands = operands(N);
   if (!Current.Live)
     return nullptr;
+  // The type of code that is not modelled is not known.
+  for (const int Side : {0, 1})
+    if (const Type Other = Operands[1 - Side]->ValueType;
+        Waived && Operands[Side]->ValueType != Other &&
+        Waived->hasStandIn(Operands[Side]))
+      Operands[Side] = ir::convert(Operands[Side], Other);
   // Pointers at constant offsets from one root compare as their offsets do, as
   // with the two ends of an initialiser list.
   if (ir::isComparison(N.Operator) && N.Children[0]->Type == Type::Pointer)

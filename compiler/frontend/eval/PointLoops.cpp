@@ -231,6 +231,7 @@ bool Evaluator::runRounds(const Node &N) {
   ControlPath &Leaving = Pending.emplace_back(Current);
   Leaving.When.push_back(Returns);
   Leaving.Jump = Form::Return;
+  Leaving.JumpsAt = where(N);
   Leaving.Value =
       States.back().Local == Returned ? Finals.at(Returned) : nullptr;
   Current.When.push_back(negation(Returns));

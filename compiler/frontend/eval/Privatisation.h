@@ -23,6 +23,8 @@ struct WorkArray {
   bool IsPrivate = false;
   bool IsAllocated = false; ///< The source allocates it, and has not freed it.
   ir::Location Where{};
+  /// If it stands for a carried scalar, the refusal of that.
+  std::optional<ir::RejectReason> Carries{};
 };
 using WorkArraysByRoot = std::map<Expr, WorkArray, ir::ById>;
 
@@ -41,6 +43,11 @@ void privatiseArrays(Trace &Step, size_t FirstEffect,
 /// Refuses a work array that is left shared or that outlives its scope.
 void settleWorkArrays(Trace &Step, const WorkArraysByRoot &Declared,
                       SymbolTable &Symbols);
+
+/// If the effect is a recurrence within an array that every row uses again, the
+/// refusal of that array.
+std::optional<ir::RejectReason> whyNotWorkArray(const Effect &Store,
+                                                SymbolTable &Symbols);
 
 /// The table level and the typical size of the stride of a counter in an
 /// address, which order the axes of an array; none if it has no stride.

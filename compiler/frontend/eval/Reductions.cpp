@@ -274,4 +274,27 @@ Expr Evaluator::matchReduction(const Node &N, Expr Scalar, Expr Initial) {
                     Initial);
 }
 
+ir::RejectReason whyNotUsable(int ReductionId, const Effect &User,
+                              const Trace &Step) {
+  using Operator = ir::Reduction::Operator;
+  const SweepReduction &Used = Step.Reductions[ReductionId];
+  const std::string Name = Used.Name.empty() ? "a flag" : "'" + Used.Name + "'";
+  if (!User.Loops.empty() &&
+      std::ranges::any_of(Step.Effects, [&](const Effect &Each) {
+        return Each.ReductionId == ReductionId && !Each.Loops.empty() &&
+               Each.Loops[0] == User.Loops[0];
+      }))
+    return refusal(Obstacle::UnfinishedReduction, User.Where,
+                   "this uses " + Name + " in the loop nest that computes it");
+  const char *What = Used.IsSample || Used.Name.empty() ? "a result of"
+                     : Used.Kind == Operator::Sum       ? "a sum over"
+                     : Used.Kind == Operator::Maximum   ? "a maximum over"
+                                                        : "a minimum over";
+  return refusal(Obstacle::GlobalReduction,
+                 User.Loops.empty() ? User.Where
+                                    : Step.Sweeps[User.Loops[0]].Where,
+                 "this must wait for " + Name + ", " + What +
+                     " the whole of an earlier sweep");
+}
+
 } // namespace stencilc::frontend

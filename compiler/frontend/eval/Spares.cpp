@@ -87,7 +87,7 @@ void settleBlock(Spare &Block, Trace &Step, SymbolTable &Symbols) {
       Step.Next[Own] = Block.TradesWith = Holder;
       return;
     }
-  refuse("scratch-array", Block.Where,
+  refuse(Obstacle::ScratchArray, Block.Where,
          "the step neither frees this block, nor the one that it replaces");
 }
 
@@ -97,10 +97,10 @@ Expr addSpare(Trace &Step, Expr Bytes, const Node &Allocation,
               SymbolTable &Symbols) {
   static const SpareVariables Variables;
   if (Step.Spares.size() == MaxSpares)
-    refuse("limit", Allocation.Where,
+    refuse(Obstacle::ManyAllocations, Allocation.Where,
            ir::cat("a step allocates more than ", MaxSpares, " arrays"));
   if (Symbols.depends(Bytes) & ~OnScalar)
-    refuse("scratch-array", Allocation.Where,
+    refuse(Obstacle::ScratchArray, Allocation.Where,
            "the size of this array is not known when the step starts");
   const Variable &Var = Variables.All[Step.Spares.size()];
   Step.Spares.push_back({.Var = &Var,
@@ -117,7 +117,7 @@ void freeBlock(Trace &Step, Expr Block, const Node &Free,
       std::ranges::none_of(Step.Spares, [&](const Spare &Each) {
         return pointerOf(Each, 0, Symbols) == Block;
       }))
-    refuse("scratch-array", Free.Where,
+    refuse(Obstacle::ScratchArray, Free.Where,
            "the size of the array that this deletes is not known");
   Step.Freed.insert({Block, Free.Where});
 }
@@ -141,7 +141,7 @@ void settleSpares(Trace &Step, SymbolTable &Symbols) {
   for (Spare &Block : Step.Spares)
     (Block.IsVector ? settleVector : settleBlock)(Block, Step, Symbols);
   if (!Step.Freed.empty())
-    refuse("scratch-array", Step.Freed.begin()->second,
+    refuse(Obstacle::ScratchArray, Step.Freed.begin()->second,
            "the step frees a block, and allocates none in its place");
 }
 

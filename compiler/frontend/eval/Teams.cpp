@@ -16,17 +16,20 @@ namespace stencilc::frontend {
 using ReductionKind = ir::Reduction::Operator;
 
 static ir::RejectReason runByEveryThread(const ir::Location &Where) {
-  return refusal("openmp-team", Where, "every thread of the team runs this");
+  return refusal(Obstacle::OpenMPTeam, Where,
+                 "every thread of the team runs this");
 }
 
 void Evaluator::openMP(const Node &N) {
   // The call site would have to know which variables that team shares.
   if (Assumed.IsShared && N.IsInParallel && Nesting.Calls.empty())
-    refuse("openmp-team", N.Where, "this is only part of a parallel region");
+    refuse(Obstacle::OpenMPTeam, N.Where,
+           "this directive belongs to a parallel region that starts outside "
+           "this statement");
   if (Nesting.Running == Threads::NoTeam && N.Directive != Construct::Parallel)
-    refuse(refusal("openmp-team", N.Where,
-                   "this is shared by an OpenMP team that runs the "
-                   "whole time loop"),
+    refuse(refusal(Obstacle::OpenMPTeam, N.Where,
+                   "this directive belongs to an OpenMP team that starts "
+                   "outside the time loop"),
            Rejection::Form::Fatal);
   const Position Outer = Nesting;
   if (N.Directive == Construct::Parallel || N.Directive == Construct::Task) {
@@ -86,12 +89,11 @@ void Evaluator::forgetThreadsValues(const Node &N, const ExprMap &Before) {
   for (auto &[Scalar, Value] : Current.Scalars)
     if (isThreadsOwn(Scalar) &&
         !continues(Value, valueOf(Scalar, Before), Result.Reductions, Symbols))
-      Value = Symbols.unknown(
-          Symbols.symbol(Scalar)->ValueType,
-          refusal("openmp-team", where(N),
-                  "'" + nameOf(Symbols, Scalar) +
-                      "' depends on which thread does this work"),
-          &N, Scalar);
+      Value = unknown(Symbols.symbol(Scalar)->ValueType,
+                      refusal(Obstacle::OpenMPTeam, where(N),
+                              "'" + nameOf(Symbols, Scalar) +
+                                  "' depends on which thread does this work"),
+                      N, Scalar);
 }
 
 void Evaluator::workshare(const Node &N) {
@@ -118,7 +120,7 @@ void Evaluator::workshare(const Node &N) {
           std::ranges::any_of(ir::nodesOf({Part}), [&](Expr Each) {
             return reductionIdOf(Each) && contains(Value, Each);
           }))
-        refuse("openmp-team", where(N),
+        refuse(Obstacle::OpenMPTeam, where(N),
                "this uses only one thread's '" + nameOf(Symbols, Own) + "'");
   }
   forgetThreadsValues(N, Before);
@@ -151,7 +153,7 @@ void Evaluator::criticalSection(const Node &N) {
                                 valueOf(Scalar, Before.Current.Scalars))
                      : nullptr;
     if (!Whole)
-      refuse("openmp-clause", N.Where,
+      refuse(Obstacle::OpenMPClause, N.Where,
              "the way in which the threads' parts of '" +
                  nameOf(Symbols, Scalar) + "' are combined is not modelled");
     Current.Scalars[Scalar] = Whole;

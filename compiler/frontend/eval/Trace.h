@@ -224,6 +224,8 @@ struct UnrollLimits {
   int Storeless = 17; ///< With no stores: the taps of a filter.
 };
 
+class Waivers;
+
 /// What evaluation takes for granted: what earlier attempts have shown, and the
 /// values that this version of the loop is specialised for.
 struct Assumptions {
@@ -245,6 +247,9 @@ struct Assumptions {
   ExprSet ReplayedTests, HostArrays;
   /// The loops over components, which are unrolled whatever those limits are.
   std::set<const Node *> Components;
+  /// If set, evaluation goes on past obstacles, and its trace is of no use but
+  /// to find more of them.
+  Waivers *Waived = nullptr;
 
   Assumptions withSideExit(Expr Test, const ir::RejectReason &Why) const {
     Assumptions Revised = *this;
@@ -252,6 +257,10 @@ struct Assumptions {
     return Revised;
   }
 };
+
+/// The refusal of an effect that uses the result of a reduction.
+ir::RejectReason whyNotUsable(int ReductionId, const Effect &User,
+                              const Trace &Step);
 
 /// Evaluates the body, the increment and the test of a Loop node, or else one
 /// statement. It is rejected if every step meets code that is not modelled.

@@ -48,8 +48,10 @@ Expr Evaluator::runOrExclude(const Node &N) {
           Own, [&](Expr Test) { return Symbols.depends(Test) & OnRead; }))
     return run(N);
   const Checkpoint Before = save();
+  Nesting.MayBeExcluded = true;
   const std::variant<Expr, Rejection> Evaluated =
       catchRejection([&] { return run(N); });
+  Nesting.MayBeExcluded = Before.Nesting.MayBeExcluded;
   if (const Expr *Value = std::get_if<Expr>(&Evaluated))
     return *Value;
   const Rejection &Rejected = std::get<Rejection>(Evaluated);

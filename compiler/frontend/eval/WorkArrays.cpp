@@ -25,7 +25,8 @@ Expr Evaluator::addWorkArray(const std::string &Name, Expr Bytes,
   Expr Root = Symbols.workArray(Name);
   // Expansion may add one more for each.
   if (Symbols.workArrayOf(Root) > STENCILC_MAX_WORK_ARRAYS / 2)
-    refuse("limit", where(N), "the step has too many work arrays");
+    refuse(Obstacle::ManyAllocations, where(N),
+           "the step has too many work arrays");
   WorkArrays[Root] = {Nesting.Loops.size(), Bytes,
                       Nesting.Running != Threads::NoTeam ||
                           !Nesting.Loops.empty(),
@@ -103,17 +104,19 @@ ExprSet Evaluator::carriedScalars(const ExprSet &Changed,
 }
 
 /// Before a sweep over `Range`, gives each scalar a work array, and stores its
-/// value at the point before the first.
-ExprMap Evaluator::startCarrying(const ExprSet &Scalars, const Sweep &Range,
-                                 const Node &N) {
+/// value at the point before the first. Each comes with its refusal.
+ExprMap Evaluator::startCarrying(
+    const std::map<Expr, ir::RejectReason, ir::ById> &Scalars,
+    const Sweep &Range, const Node &N) {
   Expander Expand(Symbols);
   const Polynomial Ahead =
       Range.Descending ? Expand.exact(Range.Hi) : Expand.exact(Range.Lo) - 1;
   ExprMap Arrays;
-  for (Expr Scalar : Scalars) {
+  for (const auto &[Scalar, Why] : Scalars) {
     const Type T = Scalar->ValueType;
     Expr Root = Arrays[Scalar] =
         addWorkArray(nameOf(Symbols, Scalar), nullptr, N);
+    WorkArrays[Root].Carries = Why;
     const bool IsUnset = isLocal(Scalar) && !Current.Scalars.contains(Scalar);
     store(elementAt(Root, Ahead, T),
           IsUnset ? zero(T) : valueOf(Scalar, Current.Scalars), T, N);

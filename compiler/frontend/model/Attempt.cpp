@@ -1,6 +1,7 @@
 #include "frontend/model/Attempt.h"
 
 #include "frontend/eval/Names.h"
+#include "frontend/eval/Privatisation.h"
 #include "frontend/model/CarriedScalars.h"
 #include "frontend/model/Components.h"
 #include "frontend/model/Exchanges.h"
@@ -54,7 +55,7 @@ private:
     for (const auto &[Scalar, Value] : Current.Assumed.Constant)
       if (!isInvariantCondition(Scalar, Evolution, Symbols) ||
           Step.Next.contains(Scalar))
-        refuse("subscript", Current.Code.Where,
+        refuse(Obstacle::RunTimeOffset, Current.Code.Where,
                "the offset '" + nameOf(Symbols, Scalar) +
                    "' changes with time");
     for (const auto &[Test, Holds] : Current.Assumed.Tests)
@@ -79,10 +80,10 @@ private:
     if (Expr Test = MaySpecialise
                         ? invariantConditionIn(Step, Evolution, Symbols)
                         : nullptr)
-      return Specialisation{
-          Test,
-          {},
-          refusal("limit", Current.Code.Where, "the loop has too many modes")};
+      return Specialisation{Test,
+                            {},
+                            refusal(Obstacle::LongStep, Current.Code.Where,
+                                    "the loop has too many run-time options")};
     return std::nullopt;
   }
 
@@ -149,6 +150,11 @@ private:
     if (auto Revised =
             assumeOff(Work.Switches, Step, Current.Assumed, Rejected.Why))
       return Advice(std::move(*Revised));
+    for (const Effect &Each : Step.Effects)
+      if (const auto Why = Rejected.Why.Id == "subscript"
+                               ? whyNotWorkArray(Each, Symbols)
+                               : std::nullopt)
+        return Rejection{*Why};
     return Rejected;
   }
 
@@ -164,7 +170,7 @@ private:
 Outcome modelTrace(const Attempt &Current, Trace Step, SymbolTable &Symbols) {
   if (Step.Effects.empty())
     return Rejection{Step.SideExits.empty()
-                         ? refusal("no-sweep", Current.Code.Where,
+                         ? refusal(Obstacle::NoSweep, Current.Code.Where,
                                    "the loop holds no sweep over an array")
                          : Step.SideExits[0].Why};
   TraceModeller Modeller(Current, Step, Symbols);

@@ -214,10 +214,10 @@ void Buffers::checkAgainstSameRoot(const Subscript &Address,
     // What the step always does is right, and so an option is to blame.
     if (New.Switches.empty())
       Builder.assume(nullptr, Old.Switches);
-    refuse("subscript", Builder.Where,
-           "'" + Name +
-               "' is written, and is indexed here in another way "
-               "than elsewhere in the step");
+    refuse(
+        Obstacle::MixedLayout, Builder.Where,
+        "'" + Name +
+            "' is indexed here with other strides than elsewhere in the step");
   }
   for (const RotatingBuffer *Other : Others) {
     // Time levels lie whole extents apart. If the offset between the buffers
@@ -238,7 +238,7 @@ void Buffers::checkAgainstSameRoot(const Subscript &Address,
              New.Stride[Axis - 1] == New.Stride[Axis] * Polynomial::of(Scalar)))
           continue;
         const ir::RejectReason Why =
-            refusal("subscript", Builder.Where,
+            refusal(Obstacle::RunTimeOffset, Builder.Where,
                     "an offset into '" + Name + "' is known only at run time");
         // A size that multiplies the extent is no radius, but the length of a
         // row in a flat loop over all the rows.
@@ -285,7 +285,7 @@ void Buffers::addRotation(BufferShape &Shape,
       for (size_t Level = 1; Level < Levels.size(); ++Level)
         if (Levels[Level] !=
             (Level + 1 < Levels.size() ? 0 : Cycle[0][0].Levels.back()))
-          refuse("subscript", Builder.Where,
+          refuse(Obstacle::Subscript, Builder.Where,
                  "an offset into '" + Added.Name +
                      "' is in an inner table, or differs between time levels");
     }
@@ -311,10 +311,8 @@ DelinearisedAccess Buffers::create(const Subscript &Address, Type Element,
                                    const Coordinates &At, const Box &Points,
                                    Expr Item, bool IsWritten, bool IsLayer) {
   const AddressChain &First = Address.ByState[0];
-  const std::string Name = nameOf(Symbols, First.Root);
   const auto Fail = [&] {
-    refuse("subscript", Builder.Where,
-           "the subscripts of '" + Name + "' do not follow the loop counters");
+    refuse(whyNotAffine(Address, Builder.Where, Symbols));
   };
   const int Tables = First.Levels.size() - 1;
   BufferShape New{Element,
@@ -439,8 +437,7 @@ Expr Buffers::lookup(const Subscript &Address, Type Element, const Box &Points,
   if (First.Levels.size() != 1 || First.StepEntry ||
       !Address.Boundaries.empty() ||
       std::ranges::count(Address.ByState, First) != std::ssize(Address.ByState))
-    refuse("subscript", Builder.Where,
-           "the subscripts of '" + Name + "' do not follow the loop counters");
+    refuse(whyNotAffine(Address, Builder.Where, Symbols));
   // The size serves to check that no store reaches the table. By C's rules none
   // can if the pointer is restrict, or if no grid has the table's type.
   const bool IsPointerVariable =
@@ -462,7 +459,7 @@ Expr Buffers::lookup(const Subscript &Address, Type Element, const Box &Points,
   else if (const auto Last = largest(First.Levels[0], Points))
     Size = *Last + sizeOf(Element);
   else
-    refuse("table-size", Builder.Where,
+    refuse(Obstacle::TableSize, Builder.Where,
            "the size of '" + Name + "' is not known, so it may overlap a grid");
   ir::Buffer Added{Name, Element, Builder.pointer(Polynomial::of(First.Root))};
   Added.LookupBytes = Builder.index(*Size);

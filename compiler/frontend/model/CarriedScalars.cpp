@@ -74,7 +74,7 @@ void checkWorkArrays(const ir::Region &R) {
       if (const ir::Buffer &B = R.Buffers[Element.Buffer];
           isWorkArray(B) &&
           (Moves || B.StepStride || B.LookupBytes || !R.Exchanges.empty()))
-        refuse("scratch-array", S.Where,
+        refuse(Obstacle::WorkArray, S.Where,
                "the work array '" + B.Name +
                    "' changes its size, or is used between halo exchanges");
   }

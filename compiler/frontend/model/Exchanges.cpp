@@ -57,14 +57,14 @@ void translateExchanges(RegionContext &Context) {
   for (const auto &[Order, Call] : exchangesOf(Context.Step)) {
     Context.Builder.Where = Call->Where;
     if (All.size() == STENCILC_MAX_EXCHANGES)
-      refuse("limit", Call->Where,
+      refuse(Obstacle::LongStep, Call->Where,
              ir::cat("a step has more than ", All.size(), " exchanges"));
     const auto Translate = [&](Expr Argument) {
       Expr Resolved = Context.Evolution.resolve(Argument);
       Expr Value = Context.Builder.fromParameters(Resolved);
       Value = Value ? Value : throughTables(Resolved, Context);
       if (Value->Variation & ir::WithReduced)
-        refuse("reduction-use", Call->Where,
+        refuse(Obstacle::GlobalReduction, Call->Where,
                "this exchange depends on values in the grid");
       return ir::convert(Value, Type::I64);
     };
@@ -119,7 +119,7 @@ void placeExchanges(std::deque<StageWriter> &Stages, RegionContext &Context) {
       Next->Place += Stage.First.Order < Order;
       for (const StageAccess &Each : Stage.Accesses)
         if (Stage.First.Order > Order && Each.Order < Order)
-          refuse("loop-order", Each.Where,
+          refuse(Obstacle::ReadBeforeExchange, Each.Where,
                  ir::cat("this is read before the exchange at line ",
                          Call->Where.Line, ", and used after it"));
     }

@@ -55,7 +55,8 @@ void separateExtraComponents(std::vector<Nest> &Nests, RegionContext &Context) {
         !isInvariantCondition(Test, Context.Evolution, Context.Symbols))
       continue;
     const ir::RejectReason Why =
-        refusal("limit", Each.Action.Where, "the loop has too many modes");
+        refusal(Obstacle::LongStep, Each.Action.Where,
+                "the loop has too many run-time options");
     Context.AdviceOnRefusal = Specialisation{Test, {}, Why};
     refuse(Why);
   }

@@ -62,7 +62,9 @@ static std::optional<Advice> unifyAliases(const Node &Code, const Trace &Step,
       return Specialisation{
           Same,
           {},
-          refusal("limit", Code.Where, "too many arrays have two names")};
+          refusal(
+              Obstacle::LongStep, Code.Where,
+              "too many arrays are reached through two different pointers")};
     if (Outcome->second) {
       Assumptions Revised = Assumed;
       Revised.Equal[Root] = First;

@@ -35,23 +35,25 @@ public:
     for (const ir::Guard &Each : R.Guards)
       if (ir::constantOf(Rewriter(Known)(Each.Holds)) == 0 ||
           needsTinyGrid(Each.Holds) || contradictsEarlier(Each.Holds))
-        return ir::RejectReason{
-            "failing-guard", R.Where,
-            "its check '" + Each.Reason + "' would always fail",
-            "see that reason under Guards in the manual's accepted code"};
+        return refusal(
+            Obstacle::FailingGuard, R.Where,
+            Each.Reason == "assertion"
+                ? "a check in a sweep fails for the sizes that the source gives"
+                : "the run-time check '" + Each.Reason + "' would always fail");
     for (const auto &[Buffer, Boxes] : Accessed)
       if (const AccessedBox *Wide =
               ir::isWritten(R, Buffer) ? leavesRow(Boxes) : nullptr)
-        return refusal("subscript", Wide->In->Where,
+        return refusal(Obstacle::RowEnd, Wide->In->Where,
                        "an index of '" + R.Buffers[Wide->Buffer].Name +
                            "' runs past the end of its row");
     for (const auto &[First, Ours] : Accessed)
       for (const auto &[Second, Theirs] : Accessed)
         if (First != Second && ir::isWritten(R, First) &&
             overlap(Ours[0], Theirs[0]))
-          return refusal("subscript", Theirs[0].In->Where,
-                         "this reaches elements of '" + R.Buffers[First].Name +
-                             "' that are too far from its point");
+          return refusal(
+              Obstacle::Subscript, Theirs[0].In->Where,
+              "this reaches elements of '" + R.Buffers[First].Name +
+                  "' that are no near neighbours of the one that it updates");
     return std::nullopt;
   }
 

@@ -109,7 +109,7 @@ void specialiseGhostDepth(const std::vector<Nest> &Nests,
         continue;
       Specialisation Depths{Size,
                             {},
-                            refusal("subscript", Each.Action.Where,
+                            refusal(Obstacle::RunTimeOffset, Each.Action.Where,
                                     "how far this copy reaches depends on '" +
                                         nameOf(Context.Symbols, Size) + "'")};
       for (int Depth = 1; Depth <= MaxGhostDepth; ++Depth)

@@ -66,7 +66,7 @@ private:
   };
 
   [[noreturn]] void fail() const {
-    refuse("opaque-call", Builder.Where,
+    refuse(Obstacle::CallInEveryStep, Builder.Where,
            "the memory that this accesses is not known before its step");
   }
 

@@ -302,7 +302,8 @@ static std::optional<IterationMap> sparseMap(Nest &Placed,
     Test = substitute(Test, Counter, Value);
   if (std::ssize(Placed.Congruences) != (Loop.Stride != 1) ||
       depends(Context.Symbols, Loop.Hi - Loop.Lo) & Varying)
-    refuse("loop-form", Placed.Action.Where, "this list of points varies");
+    refuse(Obstacle::TripCount, Placed.Action.Where,
+           "the length or the stride of this list of points varies");
   Placed.Congruences.clear();
   Loop = {Counter,
           0,
@@ -432,10 +433,7 @@ IterationMap mapIterations(Nest &Placed, RegionContext &Context) {
       return {*Guess, *Guess, {}, *countersOf(*Guess, Points, Context.Symbols)};
     }
     if (Placed.Action.Address)
-      refuse("subscript", Placed.Action.Where,
-             "the subscripts of '" +
-                 nameOf(Context.Symbols, Address.ByState[0].Root) +
-                 "' do not follow the counters of all the loops round it");
+      refuse(whyNotAffine(Address, Placed.Action.Where, Context.Symbols));
   }
   Subscript None{{{nullptr, {0}}}, {}};
   for (const NestLoop &Loop : Placed.Loops)

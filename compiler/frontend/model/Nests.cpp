@@ -141,8 +141,8 @@ static void addStride(Nest &Into, NestLoop &Loop, RegionBuilder &Builder,
       Builder.require(Polynomial::of(Atom), boxOf(Into.Loops));
     }
   if (!Congruence || Spread >= Stride)
-    refuse("loop-form", Builder.Where,
-           "where this strided loop starts is not modelled");
+    refuse(Obstacle::VaryingBound, Builder.Where,
+           "the start of this strided loop varies from row to row");
   Into.Congruences.push_back(*Congruence);
 }
 
@@ -198,7 +198,7 @@ bool selectsPoints(const Effect &Action, const Trace &Step) {
 }
 
 [[noreturn]] static void refuseRange(const NestLoop &Loop, const Trace &Step) {
-  refuse("loop-form", Step.Sweeps[Loop.Source].Where,
+  refuse(Obstacle::VaryingBound, Step.Sweeps[Loop.Source].Where,
          "a bound of this loop varies from row to row, or unevenly in time");
 }
 
@@ -242,7 +242,8 @@ void makeBox(Nest &Changed, const Trace &Step, RegionBuilder &Builder,
   for (NestLoop &Loop : std::views::reverse(Changed.Loops)) {
     Builder.Where = Step.Sweeps[Loop.Source].Where;
     if (!Loop.Stride.constant())
-      refuse("loop-form", Builder.Where, "the stride of this loop varies");
+      refuse(Obstacle::TripCount, Builder.Where,
+             "the stride of this loop is not a constant");
     if (Loop.Stride != 1)
       addStride(Changed, Loop, Builder, Symbols);
   }
@@ -277,14 +278,14 @@ void excludeFailure(const Nest &Failure, RegionBuilder &Builder,
     if (Test != Failure.Action.When.back())
       narrow(Reached, Test, Builder, Symbols);
   if (Failure.Action.When.empty())
-    refuse("control-flow", Failure.Action.Where,
+    refuse(Obstacle::EarlyExit, Failure.Action.Where,
            "the program ends inside a sweep");
   for (Expr Needed : conjunctsOf(negation(Failure.Action.When.back()))) {
     if (!(Symbols.depends(Needed) & Varying))
       Builder.guard(Needed, "assertion");
     else if (Symbols.depends(Needed) & Varying & ~OnCounters ||
              !holdsThroughout(Needed, Reached, Builder, Symbols))
-      refuse("control-flow", Failure.Action.Where,
+      refuse(Obstacle::EarlyExit, Failure.Action.Where,
              "whether the program ends here is known only during the sweep");
   }
 }

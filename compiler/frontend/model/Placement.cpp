@@ -38,10 +38,10 @@ static std::vector<size_t> byWeight(const std::vector<Nest> &Nests,
 static size_t chooseAxes(const Nest &Largest, RegionContext &Context) {
   Context.Builder.assume(nullptr, Largest.Action.Switches);
   if (Largest.Loops.empty())
-    refuse("no-sweep", Context.Builder.Region.Where,
+    refuse(Obstacle::NoSweep, Context.Builder.Region.Where,
            "the loop holds no sweep over an array");
   if (Largest.Loops.size() > ir::MaxAxes)
-    refuse("limit", Largest.Action.Where,
+    refuse(Obstacle::ManyDimensions, Largest.Action.Where,
            "the grid has more than three dimensions");
   return Context.Builder.Region.Axes = Largest.Loops.size();
 }

@@ -67,8 +67,9 @@ Recurrences::Recurrences(const Trace &Step, bool Repeats,
 void Recurrences::refuseAsElement(Expr Scalar, const ExprSet &Roots) {
   Assumed.Arrays.insert(Roots.begin(), Roots.end());
   AdviceOnRefusal = Assumed;
-  refuse("subscript", Step.Effects[0].Where,
-         "'" + nameOf(Symbols, Scalar) + "' is an element of an array");
+  refuse(Obstacle::Subscript, Step.Effects[0].Where,
+         "'" + nameOf(Symbols, Scalar) +
+             "' is used both as a scalar and as an element of an array");
 }
 
 void Recurrences::startResolving() {
@@ -310,8 +311,9 @@ Expr Recurrences::periodicSymbolOf(Expr E) {
         Period);
     Inductions.push_back({Period, Reduce(*Rate), Initial});
     if (stateCount() > MaxStates)
-      refuse("limit", Step.Effects[0].Where,
-             "the arrays rotate in too many ways");
+      refuse(Obstacle::LongRotation, Step.Effects[0].Where,
+             "the arrays take more than " + std::to_string(MaxStates) +
+                 " steps to return to their first roles");
   }
   std::vector<Expr> Values;
   Values.reserve(Period);

@@ -83,9 +83,10 @@ Expr RegionBuilder::carry(Expr Scalar, Expr Initial) {
   if (IsNew) {
     const std::string Name = nameOf(Symbols, Scalar);
     if (Symbols.isPointer(Scalar))
-      refuse("subscript", Where,
-             "'" + Name +
-                 "' neither rotates nor advances evenly from step to step");
+      refuse(Obstacle::MovingPointers, Where,
+             "the pointer '" + Name +
+                 "' is neither swapped in a fixed cycle nor advanced by a "
+                 "constant in each step");
     Region.Carried.push_back({Name, Scalar->ValueType, uniform(Initial)});
     Expr Next = uniform(Evolution.resolve(Step.Next.at(Scalar)));
     Region.Carried[Number].Next = Next;
@@ -125,7 +126,7 @@ Expr RegionBuilder::reduction(Expr Result) {
   }
   if (Symbols.depends(Initial) & (OnReduction | OnCounters) ||
       (Symbols.depends(Initial) & OnRead))
-    refuse("reduction-use", Where,
+    refuse(Obstacle::UnfinishedReduction, Where,
            "'" + Added.Name + "' is used before it is complete");
   Region.Reductions.emplace_back();
   Added.Initial = uniform(Initial);
@@ -140,7 +141,7 @@ Expr RegionBuilder::reduction(Expr Result) {
 /// it is taken at the right moment of the step.
 Expr RegionBuilder::sample(Expr Read) {
   if (Symbols.isPointer(Read))
-    refuse("subscript", Symbols.readInfo(Read).Where,
+    refuse(Obstacle::Subscript, Symbols.readInfo(Read).Where,
            "a row's pointer is kept after the sweep");
   const auto [Entry, IsNew] = Sampled.insert({Read, Region.Reductions.size()});
   if (IsNew)
@@ -226,14 +227,14 @@ Expr RegionBuilder::translate(Expr E, Rewriter &Self) {
     return carry(S->Root, S->Root);
   case Form::Input:
     if (!Inputs.contains(E))
-      refuse("opaque-call", Where,
+      refuse(Obstacle::CallInEveryStep, Where,
              "'" + S->Origin->Name + "' may have side effects");
     return Inputs.at(E);
   case Form::Unknown:
     refuse(S->Why);
   default:
-    refuse("subscript", Where,
-           "a counter is used in a way that is not modelled");
+    refuse(Obstacle::Subscript, Where,
+           "a loop counter is used outside its sweep");
   }
 }
 
@@ -293,7 +294,7 @@ void RegionBuilder::guard(Expr Holds, const char *Reason) {
 void RegionBuilder::require(const Polynomial &Check, const Box &Over,
                             const char *Reason) {
   const auto Fail = [&] {
-    refuse("subscript", Where, "this index arithmetic may wrap round");
+    refuse(Obstacle::Subscript, Where, "this index arithmetic may wrap round");
   };
   for (Expr Atom : Check.atoms()) {
     const unsigned Bits = Symbols.depends(Atom) & Varying;
@@ -416,13 +417,13 @@ void RegionBuilder::listAddressTaken(const std::vector<Expr> &Premises) {
   for (Expr Scalar : Scalars) {
     const auto [Root, Offset] = Symbols.outermost(Scalar);
     if (!ByLocation.insert({{Root->Id, Offset}, Scalar}).second)
-      refuse("unsupported-type", Where,
+      refuse(Obstacle::SharedStorage, Where,
              "'" + nameOf(Symbols, Scalar) + "' is accessed as two types");
   }
   std::pair<unsigned, int64_t> End, ListedEnd;
   for (const auto &[Location, Scalar] : ByLocation) {
     if (Location < End)
-      refuse("unsupported-type", Where,
+      refuse(Obstacle::SharedStorage, Where,
              "'" + nameOf(Symbols, Scalar) + "' is accessed as two types");
     const int Bytes = sizeOf(Scalar->ValueType);
     End = {Location.first, Location.second + Bytes};

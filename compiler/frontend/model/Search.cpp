@@ -20,9 +20,6 @@ constexpr size_t MaxVersions = 16;
 /// Once a version has a stage with more loads, no larger radius gets a version.
 constexpr size_t MaxLoadsToGrow = 256;
 
-constexpr std::array<UnrollLimits, 3> Unrollings = {
-    {{}, {32, 32, 64}, {2, 2, 2}}};
-
 bool hasStageWithMoreLoads(const ir::Region &R, size_t Loads) {
   return std::ranges::any_of(R.Stages, [&](const ir::Stage &Each) {
     return ir::loadsOf(Each).size() > Loads;
@@ -77,7 +74,7 @@ public:
       : Symbols(Context.Symbols), CheckCallSite(Context.CheckCallSite),
         Dumps(Context.Dumps), Budget(Context.Budget),
         MostFailedVersions(Context.MostFailedVersions),
-        Aliases(Context.Aliases) {}
+        Aliases(Context.Aliases), Waived(Context.Waived) {}
 
   /// If all fail, the reason is the one under the usual limits.
   ModelOrRejection tryUnrollings(const Node &Code, const TextSite &Whole,
@@ -87,6 +84,7 @@ public:
       CallSiteModel Candidate{Whole, Body, {}};
       Assumptions Assumed;
       Assumed.Unroll = Limits;
+      Assumed.Waived = Waived;
       if (Code.Kind != Node::Form::Loop && !givesNewTrace(Code, Assumed))
         continue;
       std::optional<Rejection> Rejected =
@@ -171,8 +169,8 @@ private:
         return specialise(Code, Assumed, Conditions, *Split, Into);
       Assumed = std::get<Assumptions>(std::move(Next));
     }
-    return Rejection{
-        refusal("limit", Code.Where, "the loop has too many modes or arrays")};
+    return Rejection{refusal(Obstacle::LongStep, Code.Where,
+                             "the loop has too many run-time options")};
   }
 
   Outcome attempt(const Attempt &Current) {
@@ -248,6 +246,7 @@ private:
   int64_t &Budget;
   size_t MostFailedVersions;
   std::span<const ExprMap> Aliases;
+  Waivers *Waived;
   int Attempts = 0;
   size_t FailedVersions = 0;
   bool HasRadius = false;
@@ -262,13 +261,13 @@ ModelOrRejection modelTimeLoop(const Node &Statement,
   if (Statement.Kind == Node::Form::Fatal ||
       Statement.Kind == Node::Form::Opaque)
     return Rejection{
-        refusal(Statement.RejectId, Statement.Where, Statement.Cause),
+        refusal(Statement.Obstacle, Statement.Where, Statement.Cause),
         Rejection::Form::Fatal};
   const Node &Loop = *Statement.Children.back();
   if (!Statement.Site || !Loop.Children[1]->Site)
-    return Rejection{
-        refusal("macro-statement", Loop.Where,
-                "the loop or its body is no whole statement of this file")};
+    return Rejection{refusal(
+        Obstacle::MacroStatement, Loop.Where,
+        "the loop or its body is only part of what a macro expands to")};
   return Search(Context).tryUnrollings(Loop, *Statement.Site,
                                        *Loop.Children[1]->Site);
 }

@@ -10,6 +10,7 @@
 #include "frontend/model/Model.h"
 #include "ir/PassDumps.h"
 
+#include <array>
 #include <span>
 
 namespace stencilc::frontend {
@@ -24,6 +25,10 @@ using CallSiteCheck =
 /// The operations allowed for a marked loop as a whole; see eval/Budget.h.
 constexpr int64_t WholeLoopBudget = 12'000'000;
 
+/// The limits on unrolling that are tried, in order.
+constexpr std::array<UnrollLimits, 3> Unrollings = {
+    {{}, {32, 32, 64}, {2, 2, 2}}};
+
 struct SearchContext {
   SymbolTable &Symbols;
   CallSiteCheck CheckCallSite;
@@ -33,6 +38,7 @@ struct SearchContext {
   size_t MostFailedVersions = SIZE_MAX;
   /// Each says which pointers are equal in some runs, and gets its versions.
   std::span<const ExprMap> Aliases{};
+  Waivers *Waived = nullptr; ///< See `Assumptions::Waived`.
 };
 
 using ModelOrRejection = std::variant<CallSiteModel, Rejection>;

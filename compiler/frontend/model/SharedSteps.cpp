@@ -53,7 +53,7 @@ void checkTeamMeets(const Node &Code, const Assumptions &Assumed,
        })))
     return;
   refuse(
-      refusal("openmp-team", Code.Where,
+      refusal(Obstacle::OpenMPTeam, Code.Where,
               "an OpenMP team runs this, and no 'omp for' divides every step"),
       Code.Kind == Node::Form::Loop ? Rejection::Form::Unmodelled
                                     : Rejection::Form::Fatal);
@@ -96,7 +96,7 @@ void shareAmongTeam(const Node &Code, const Assumptions &Assumed,
     return Var && Var->IsThreadsOwn;
   };
   const auto Refuse = [&](Expr Scalar, const ir::Location &Where) {
-    refuse("openmp-team", Where,
+    refuse(Obstacle::OpenMPTeam, Where,
            "'" + nameOf(Symbols, Scalar) +
                "' may differ from thread to thread");
   };
@@ -115,7 +115,7 @@ void shareAmongTeam(const Node &Code, const Assumptions &Assumed,
                  Other.Source->Site->Text == Each.Site.Text;
         });
     if (!Each.Site.TypeName.empty())
-      refuse("openmp-team", Each.Where,
+      refuse(Obstacle::OpenMPTeam, Each.Where,
              "the team's sweeps are part of an expression");
     Each.ByOneThread = isConstruct(*Statement.Source, Construct::Loop) ||
                        isConstruct(*Statement.Source, Construct::Single);

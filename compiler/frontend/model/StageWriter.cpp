@@ -48,11 +48,12 @@ void StageWriter::writeDomain() {
     Stage.Points = {Context.Builder.index(First.Loops[0].Hi), {}};
     for (int Axis = 0; Axis < Axes; ++Axis) {
       if (depends(Context.Symbols, Map.Point[Axis]) & (OnStep | OnCarried))
-        refuse("subscript", First.Action.Where, "these points move with time");
+        refuse(Obstacle::MovingPoints, First.Action.Where,
+               "these points move with time");
       Stage.Points->Coordinate[Axis] = translate(Map.Point[Axis].expr());
     }
     if (!Accesses.empty())
-      refuse("subscript", First.Action.Where,
+      refuse(Obstacle::MovingPoints, First.Action.Where,
              "the step changes where these points are");
     return;
   }
@@ -150,8 +151,9 @@ StageWriter::choose(const Subscript &Address, Type Element, const Box &Where) {
       if (Shape.IsWritten && Map.Counter[Axis] &&
           reachesTooFar(Each.At[Axis] - Map.Position[Axis],
                         rangeOf(Map.Position[Axis], Where)))
-        refuse("limit", Context.Builder.Where,
-               ir::cat("the stencil's radius is more than ", MaxRadius));
+        refuse(Obstacle::WideStencil, Context.Builder.Where,
+               ir::cat("this neighbour is more than ", MaxRadius,
+                       " elements away along one axis"));
       if (isNear(Each.At[Axis], Map.Position[Axis]))
         Distance +=
             std::abs((Each.At[Axis] - Map.Position[Axis]).constantTerm());
@@ -278,7 +280,8 @@ ir::Index StageWriter::indexOf(const DelinearisedAccess &Located,
   if (Index.Kind == IndexForm::Plain)
     return Index;
   if (depends(Context.Symbols, Kept.First + Kept.Last * 2) & Varying)
-    refuse("subscript", Context.Builder.Where, "this edge moves with time");
+    refuse(Obstacle::MovingPoints, Context.Builder.Where,
+           "this edge moves with time");
   Context.Builder.require(Kept.Last - Kept.First, {}, "empty");
   Index.Lo = Context.Builder.index(Kept.First);
   Index.Hi = Context.Builder.index(Kept.Last + 1);
@@ -298,8 +301,9 @@ StageAccess StageWriter::access(const Subscript &Address, Type Element,
     Located = choose(Address, Element, Where);
   }
   if (!Located)
-    refuse("subscript", Context.Builder.Where,
-           "this element is too far from the point");
+    refuse(
+        Obstacle::Subscript, Context.Builder.Where,
+        "this element is no near neighbour of the one that the sweep updates");
   StageAccess Access{{Located->Buffer->Number, {}, Located->StepOffset},
                      Located->Buffer->Shape,
                      {}};
@@ -358,7 +362,8 @@ Expr StageWriter::read(Expr Read, const Box &Where) {
   const ReadInfo &Info = Context.Symbols.readInfo(Read);
   Context.Builder.Where = Info.Where;
   if (Context.Symbols.isPointer(Read))
-    refuse("subscript", Info.Where, "a row's pointer is used as a value");
+    refuse(Obstacle::Subscript, Info.Where,
+           "a row's pointer is used as a value");
   const bool IsWritten = Context.Evolution.isWritten(Read->Operands[0]);
   const Subscript Address = subscript(Read->Operands[0], Where);
   if (!IsWritten && !isLinear(Address, Context.Symbols) &&
@@ -403,15 +408,13 @@ Expr StageWriter::comparison(Expr E, const Box &Where) {
 Expr StageWriter::valueNode(Expr E, Rewriter &Self, const Box &Where) {
   SymbolTable &Symbols = Context.Symbols;
   if (Symbols.depends(E) & OnReduction && reductionIdOf(E))
-    refuse("reduction-use", Context.Builder.Where,
-           "this uses '" + Context.Step.Reductions[*reductionIdOf(E)].Name +
-               "', which a sweep of the same step computes");
+    refuse(whyNotUsable(*reductionIdOf(E), First.Action, Context.Step));
   if (!(Symbols.depends(E) & (OnCounters | OnRead | OnReduction)))
     return Context.Builder.uniform(E);
   if (Symbols.symbol(E, Symbol::Form::Counter)) {
     if (!Points.contains(E))
-      refuse("loop-form", Context.Builder.Where,
-             "the counter of a block is used");
+      refuse(Obstacle::Blocks, Context.Builder.Where,
+             "this depends on which block its point is in");
     return Rewriter([&](Expr Part, Rewriter &) {
       return Part->Variation & (ir::WithAnyAxis | ir::WithItem)
                  ? nullptr
@@ -499,10 +502,7 @@ bool StageWriter::add(const Nest &Next, const IterationMap &Own) {
   for (int Axis = 0; Axis < Context.Builder.Region.Axes; ++Axis)
     if (!isPlain(Store.Element) ||
         (Map.Counter[Axis] && Store.Shape->Stride[Axis] == 0))
-      refuse("subscript", Action.Where,
-             "the element of '" +
-                 nameOf(Context.Symbols, Address.ByState[0].Root) +
-                 "' that this stores does not follow the loop counters");
+      refuse(whyNotAffine(Address, Action.Where, Context.Symbols));
   Store.IsStore = true;
   Store.Order = StoreOrders.emplace_back(Next.Order);
   Accesses.push_back(Store);

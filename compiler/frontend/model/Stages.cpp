@@ -111,7 +111,7 @@ static void separate(const StageAccess &A, const StageAccess &B,
         Apart = ir::either(ir::binary(Op::Greater, Gap.expr(), ir::integer(0)),
                            Apart);
   if (ir::constantOf(Apart) == 0)
-    refuse("loop-order", B.Where,
+    refuse(Obstacle::LoopOrder, B.Where,
            ir::cat("this and line ", A.Where.Line, " touch '",
                    Context.Builder.Region.Buffers[A.Element.Buffer].Name,
                    "' in an order that separate sweeps would change"));
@@ -263,7 +263,7 @@ void buildStages(const Worklist &Work, RegionContext &Context) {
   const std::vector<Polynomial> Shared = sharedExtents(Nests);
   excludeFailures(Nests, Shared, Context);
   if (Nests.empty())
-    refuse("no-sweep", Context.Builder.Region.Where,
+    refuse(Obstacle::NoSweep, Context.Builder.Region.Where,
            "the loop holds no sweep over an array");
   const std::vector<IterationMap> Maps = placeNests(Nests, Shared, Context);
   Context.Builder.assume(nullptr);
@@ -277,7 +277,7 @@ void buildStages(const Worklist &Work, RegionContext &Context) {
         !Writers.back().add(Each, Maps[Number]))
       Writers.emplace_back(Each, Maps[Number], Context).add(Each, Maps[Number]);
     if (Writers.size() > MaxStages)
-      refuse("limit", Each.Action.Where,
+      refuse(Obstacle::LongStep, Each.Action.Where,
              ir::cat("a step has more than ", MaxStages, " stages"));
   }
   placeExchanges(Writers, Context);

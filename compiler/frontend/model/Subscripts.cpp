@@ -4,6 +4,8 @@
 // and remainder has a known outcome, so the address is linear there.
 #include "frontend/model/Subscripts.h"
 
+#include "frontend/eval/Names.h"
+
 #include <algorithm>
 
 namespace stencilc::frontend {
@@ -253,6 +255,24 @@ bool isLinear(const Subscript &Address, SymbolTable &Symbols) {
       });
 }
 
+ir::RejectReason whyNotAffine(const Subscript &Address,
+                              const ir::Location &Where, SymbolTable &Symbols) {
+  const AddressChain &First = Address.ByState[0];
+  const std::string Array = "'" + nameOf(Symbols, First.Root) + "'";
+  for (const Polynomial &Level : First.Levels)
+    for (Expr Part : ir::nodesOf({Level.expr()}))
+      if (Part->Kind == Op::Lookup && Symbols.depends(Part) & OnCounters)
+        return refusal(Obstacle::IndirectAccess, Where,
+                       Array + " is indexed by values from '" +
+                           nameOf(Symbols, Part) + "'");
+  return refusal(Obstacle::Subscript, Where,
+                 "the subscripts of " + Array +
+                     (isLinear(Address, Symbols)
+                          ? " do not follow the counters of the loops round "
+                            "it, one for each axis"
+                          : " are not loop counters plus constants"));
+}
+
 Subscript subscriptOf(Expr Address, const Box &Points, Recurrences &Evolution,
                       std::vector<Polynomial> &Checks, SymbolTable &Symbols,
                       const ir::Location &Where) {
@@ -276,8 +296,8 @@ Subscript subscriptOf(Expr Address, const Box &Points, Recurrences &Evolution,
             Boundaries = *Recognised;
           }
       if (!Linear || (State > 0 && Boundaries != Parsed.Boundaries))
-        refuse("subscript", Where,
-               "which array this is varies within the step");
+        refuse(Obstacle::MovingPointers, Where,
+               "which array this accesses varies from point to point");
       separateStepEntry(*Linear, Symbols);
       Checks.insert(Checks.end(), Expand.Checks.begin(), Expand.Checks.end());
       Parsed.Boundaries = Boundaries;

@@ -49,6 +49,10 @@ Subscript subscriptOf(Expr Address, const Box &Points, Recurrences &Evolution,
 /// Step.
 bool isLinear(const Subscript &Address, SymbolTable &Symbols);
 
+/// The refusal of an address that does not follow the counters of its loops.
+ir::RejectReason whyNotAffine(const Subscript &Address,
+                              const ir::Location &Where, SymbolTable &Symbols);
+
 /// If a read's address is linear but for a few layers at the faces, returns a
 /// selection among reads with linear addresses. Otherwise null.
 Expr readByLayers(Expr Read, const Box &Points, RegionBuilder &Builder,

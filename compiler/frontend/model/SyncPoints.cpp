@@ -34,16 +34,16 @@ public:
       Counts.emplace_back(1);
     for (Expr Test : Repeats ? conjunctsOf(Step.Continues) : PathCondition())
       if (ir::constantOf(Test).value_or(0) == 0)
-        addSyncPoint(
-            {{negation(Test)},
-             0,
-             -1,
-             refusal("control-flow", Builder.Region.Where, "the loop's test"),
-             true,
-             {}},
-            Step.Spares.empty() || isFromGrid(Test, Context)
-                ? Moment::AfterStages
-                : Moment::BeforeStages);
+        addSyncPoint({{negation(Test)},
+                      0,
+                      -1,
+                      refusal(Obstacle::ExitWithinStep, Builder.Region.Where,
+                              "the loop's test"),
+                      true,
+                      {}},
+                     Step.Spares.empty() || isFromGrid(Test, Context)
+                         ? Moment::AfterStages
+                         : Moment::BeforeStages);
     Builder.Where = Builder.Region.Where;
     if (Counts.empty())
       return;

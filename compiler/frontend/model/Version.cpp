@@ -150,11 +150,12 @@ private:
       if (!Step.Spares.empty())
         continue;
       if (Replaced && Each.Jumps)
-        refuse("control-flow", Each.Source->Where,
-               "this statement both works on a grid and jumps out of itself");
+        refuse(Obstacle::ExitWithinStep, Each.Source->Where,
+               "this statement both works on a grid and may 'break', "
+               "'continue' or 'return'");
       if (Replaced && !Each.Source->Site)
-        refuse("macro-statement", Each.Source->Where,
-               "this works on a grid, but is no whole statement of this file");
+        refuse(Obstacle::MacroStatement, Each.Source->Where,
+               "this sweep is only part of what a macro expands to");
     }
   }
 

@@ -75,7 +75,7 @@ std::optional<Advice> settleBranches(Trace &Step, Recurrences &Evolution,
             std::erase(Each.When, negation(Other.When.back())) > 0;
     if (Each.Loops.empty() || Each.Kind == Effect::Form::Failure)
       continue;
-    const ir::RejectReason Why = refusal("control-flow", Each.Where,
+    const ir::RejectReason Why = refusal(Obstacle::SomeSteps, Each.Where,
                                          "this sweep runs only in some steps");
     for (Expr Test : Each.When) {
       if (Symbols.depends(Test) & OnCounters)
@@ -108,7 +108,7 @@ std::optional<Assumptions> exitAtRareEffects(const Trace &Step,
           isRare(Test, Step, Evolution, Symbols) &&
           !Assumed.SideExitTests.contains(Test))
         return Assumed.withSideExit(
-            Test, refusal("control-flow", Each.Where,
+            Test, refusal(Obstacle::SomeSteps, Each.Where,
                           "it stores only in some steps, and " + Why.Cause));
   return std::nullopt;
 }
@@ -131,7 +131,7 @@ std::optional<Assumptions> exitAtRareRotations(const Trace &Step,
       if (isRare(Seldom, Step, Evolution, Symbols) &&
           !Assumed.SideExitTests.contains(Seldom))
         return Assumed.withSideExit(
-            Seldom, refusal("control-flow", Where,
+            Seldom, refusal(Obstacle::SomeSteps, Where,
                             "the arrays trade places otherwise in some steps"));
   }
   return std::nullopt;

@@ -40,7 +40,7 @@ void checkSpareSizes(RegionContext &Context) {
     if (!Each.IsVector &&
         Context.Symbols.depends(Context.Evolution.resolve(Each.Bytes)) &
             Varying)
-      refuse("scratch-array", Each.Where,
+      refuse(Obstacle::ScratchArray, Each.Where,
              "the size of this array changes from step to step");
 }
 

@@ -84,7 +84,7 @@ public:
 
   void write() {
     if (Team && !std::ranges::all_of(CallSite.Versions, &Version::IsShared))
-      refuse("openmp-team", CallSite.Versions[0].Region.Where,
+      refuse(Obstacle::OpenMPTeam, CallSite.Versions[0].Region.Where,
              "an OpenMP team shares this only in some of its modes");
     if (Team)
       Into.Declarations.insert(TeamMeeting::prototypes());

@@ -101,9 +101,10 @@ private:
     if (E->Kind == Op::Parameter || E->Kind == Op::Reduced)
       return Leaf(E);
     if (++Written > Longest)
-      refuse("limit", Where, "a scalar has too long a formula to write out");
+      refuse(Obstacle::LongStep, Where,
+             "a scalar has too long a formula to write out");
     if (isPartOfComplex(E))
-      refuse("unsupported-type", Where,
+      refuse(Obstacle::UnsupportedType, Where,
              "a sweep leaves the result of complex arithmetic in a scalar");
     std::vector<std::string> Operands;
     if (E->Kind == Op::Select) {
@@ -170,7 +171,7 @@ void Speller::checkMacros(const std::string &Text, size_t At) const {
   // Clang writes `bool` only where the macro stands for that type.
   for (const std::string &Word : std::set(Words.begin(), Words.end()))
     if (Word != "bool" && isMacro(Word, At))
-      refuse("hidden-variable", Where,
+      refuse(Obstacle::HidingMacro, Where,
              "the macro '" + Word +
                  "' would change the code that is added here");
 }
@@ -238,7 +239,8 @@ std::string Speller::globalAddress(const Variable &Var) {
   if (const auto End = declarationEndOf(Var); End && !Var.IsReference)
     return localStaticAddress(Var, *End);
   if (Var.GlobalName.empty() || Var.IsReference)
-    refuse("hidden-variable", Where, "'" + Var.Name + "' cannot be named here");
+    refuse(Obstacle::HiddenVariable, Where,
+           "'" + Var.Name + "' cannot be named here");
   const bool IsOurs =
       Var.StaticIn.empty()
           ? !Var.Spelling.empty() && !isMacro(Var.Name, File.Text.size())
@@ -300,7 +302,7 @@ void Speller::fixLayouts(Expr Symbol) {
     if (!Record->CaptureList)
       continue;
     if (Record->CaptureList->empty())
-      refuse("hidden-variable", Where,
+      refuse(Obstacle::LambdaCapture, Where,
              "a lambda holds its own copy of a variable, and does not list "
              "all its captures");
     const auto [Begin, End] = Record->CaptureDefault;

@@ -4,12 +4,14 @@
 #ifndef STENCILC_FRONTEND_SOURCE_REFUSALS_H
 #define STENCILC_FRONTEND_SOURCE_REFUSALS_H
 
-#include "ir/Diagnostic.h"
+#include "ir/Obstacles.h"
 
 #include <type_traits>
 #include <variant>
 
 namespace stencilc::frontend {
+
+using ir::Obstacle;
 
 /// Why some work was abandoned, and how much that rules out.
 struct Rejection {
@@ -31,14 +33,10 @@ struct Rejection {
   bool endsAttempt() const { return isFatal() || Kind == Form::OutOfBudget; }
 };
 
-/// A reason with the remedy that the catalogue in Refusals.cpp has for `Id`.
-ir::RejectReason refusal(const std::string &Id, const ir::Location &Where,
-                         const std::string &Cause);
-
 /// Abandons the work that the nearest `catchRejection` has started.
 [[noreturn]] void refuse(const ir::RejectReason &Why,
                          Rejection::Form Kind = Rejection::Form::Unmodelled);
-[[noreturn]] void refuse(const std::string &Id, const ir::Location &Where,
+[[noreturn]] void refuse(Obstacle Kind, const ir::Location &Where,
                          const std::string &Cause);
 
 /// What `Work` returns, or else why it was abandoned.

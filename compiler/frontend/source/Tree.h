@@ -211,8 +211,12 @@ struct Node {
   Function *Callee = nullptr;
   const Layout *TypeLayout = nullptr;
   std::string Name; ///< Of the function that a Math or an IoCall calls.
-  /// Of an Opaque, a Fatal or an Unknown: the refusal's id and its cause.
-  std::string RejectId, Cause;
+  /// Of an Opaque, a Fatal or an Unknown: the refusal's kind and its cause.
+  ir::Obstacle Obstacle{};
+  std::string Cause;
+  /// Of an Opaque or a Fatal: the parts of it that could be lowered. Only the
+  /// search for further obstacles enters them.
+  std::vector<const Node *> HiddenParts;
   /// Of an Assign: it yields the value that it replaces, as `i++` does.
   bool YieldsOldValue = false;
   bool TestsAfterBody = false; ///< Of a Loop: it is a `do` loop.

@@ -1,5 +1,6 @@
 #include "frontend/source/TreePrinter.h"
 
+#include "ir/Obstacles.h"
 #include "ir/Text.h"
 
 #include <algorithm>
@@ -199,8 +200,8 @@ private:
       return {"exit"};
     case Form::Opaque:
     case Form::Fatal:
-      return {cat(N.Kind == Form::Fatal ? "fatal[" : "opaque[", N.RejectId,
-                  ": ", N.Cause, "]")};
+      return {cat(N.Kind == Form::Fatal ? "fatal[" : "opaque[",
+                  refusal(N.Obstacle, {}, "").Id, ": ", N.Cause, "]")};
     case Form::Declare:
       return {cat("declare ", nameOf(*N.Var),
                   N.Children.empty() ? "" : " = " + Child(0).Text),
