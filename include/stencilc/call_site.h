@@ -23,6 +23,11 @@ void stencilc_release(void *spare);
 /* Whether a block from `malloc` has at least so many bytes. */
 int stencilc_block_holds(void *block, unsigned long long bytes);
 
+/* A loop that is divided into chains calls these when it is entered and left,
+ * for STENCILC_SUMMARY. `handle` points to what the first returned. */
+void *stencilc_begin_loop(const char *file, int line);
+void stencilc_end_loop(void **handle);
+
 /* Each thread of an OpenMP team that shares a loop has a seat: an array of so
  * many `long long`, zero when the loop is entered. Its words 0 to 2 are these.
  */

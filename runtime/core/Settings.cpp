@@ -78,6 +78,7 @@ static Settings readSettings() {
               readSetting("STENCILC_GROUP", parseCount, "a number of threads")
                   .value_or(0),
           .Verify = readSwitch("STENCILC_VERIFY"),
+          .Summary = readSwitch("STENCILC_SUMMARY"),
           .Progress = readSwitch("STENCILC_PROGRESS"),
           .Tune = readSwitch("STENCILC_TUNE"),
           .Probe = readSwitch("STENCILC_PROBE", true),

@@ -16,6 +16,7 @@ struct Settings {
   tiling::TileSizes Tile{}; ///< STENCILC_TILE; 0 where the predictor is free.
   int Group = 0;            ///< STENCILC_GROUP
   bool Verify = false;      ///< STENCILC_VERIFY
+  bool Summary = false;     ///< STENCILC_SUMMARY
   bool Progress = false;    ///< STENCILC_PROGRESS
   bool Tune = false;        ///< STENCILC_TUNE
   bool Probe = true;        ///< STENCILC_PROBE

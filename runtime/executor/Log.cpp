@@ -1,6 +1,7 @@
 #include "executor/Log.h"
 
 #include "base/Machine.h"
+#include "executor/Reasons.h"
 
 #include <cstdarg>
 #include <cstdio>
@@ -48,6 +49,10 @@ void LogLine::add(const char *Format, ...) {
   va_end(Values);
 }
 
+void LogLine::addReason(const char *Key, const char *Reason) {
+  add(" %s=%.*s", Key, static_cast<int>(wordOf(Reason).size()), Reason);
+}
+
 void printRecord(const stencilc_region &Region, const Record &Log) {
   // Such an invocation says nothing about the strategy that the region has.
   if (Log.Probes && Log.Updates == 0 && !Log.Reason)
@@ -84,10 +89,11 @@ void printRecord(const stencilc_region &Region, const Record &Log) {
       Line.add(" as-written=%lld", Log.Steps[tiling::AsWritten]);
   }
   Line.add(" seconds=%.6f", Seconds);
+  const double Updates = Log.Updates + Log.UpdatesAsWritten;
   if (Log.Updates > 0)
-    Line.add(" updates-per-second=%.4g", Log.Updates / Seconds);
+    Line.add(" updates-per-second=%.4g", Updates / Seconds);
   if (Log.UpdatesAtRest > 0)
-    Line.add(" at-rest=%.3f", Log.UpdatesAtRest / Log.Updates);
+    Line.add(" at-rest=%.3f", Log.UpdatesAtRest / Updates);
   if (Log.Times.Computing > 0)
     Line.add(" compute=%.6f idle=%.6f", Log.Times.Computing, Log.Times.Idle);
   Line.add("%s", Log.Ranks.c_str());
@@ -97,7 +103,7 @@ void printRecord(const stencilc_region &Region, const Record &Log) {
       Wanted && !appliesTo(Region, *Wanted))
     Line.add(" does-not-apply=%s", Wanted->Name);
   if (Log.Reason)
-    Line.add(" reason=%s", Log.Reason);
+    Line.addReason("reason", Log.Reason);
   if (Log.SkipReason && !Skipped)
     Line.add(" not-skipped=%s", Log.SkipReason);
   if (Log.Probes)

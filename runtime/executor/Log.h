@@ -31,10 +31,11 @@ private:
 struct Record {
   /// By strategy. Steps as written count only until the entry declines all.
   StepCounts Steps{};
-  Int Probes = 0; ///< Further steps, which ran as written to be timed.
-  Int Undone = 0; ///< Further steps, which tiles ran too soon or in vain.
-  double Updates = 0;
-  double UpdatesAtRest = 0; ///< Those among them that were left out.
+  Int Probes = 0;     ///< Further steps, which ran as written to be timed.
+  Int Undone = 0;     ///< Further steps, which tiles ran too soon or in vain.
+  double Updates = 0; ///< In batches.
+  double UpdatesAtRest = 0;    ///< Those among them that were left out.
+  double UpdatesAsWritten = 0; ///< Those of all other steps, probes included.
   double Start = 0;
   Configuration Longest{}; ///< Of the longest run of computed steps.
   Int LongestSteps = 0;
@@ -66,6 +67,8 @@ public:
   ~LogLine();
 
   [[gnu::format(printf, 2, 3)]] void add(const char *Format, ...);
+  /// Adds a pair with the reason's word: see Reasons.h.
+  void addReason(const char *Key, const char *Reason);
 
 private:
   char *Text = nullptr;

@@ -46,7 +46,7 @@ void runAsWritten(CallSite &Site, Int Steps) {
 /// begun, for at most `Most` steps in all. Returns how many those are.
 Int bypassLater(const RegionState &State, const stencilc_value *Parameters,
                 Int Steps, Int Most) {
-  if (State.Current || Steps < 1)
+  if (State.Current || State.Counted || Steps < 1)
     return 0;
   return Steps *
          AsWrittenAgain.open(*State.Region, Parameters, Steps, Most / Steps);
@@ -63,7 +63,13 @@ void backOff(CallSite &Site, double StepSeconds) {
   Site.Failures += std::max(1LL, Site.Granted);
 }
 
+void countReason(RegionState &State, const char *Reason) {
+  if (State.Counted)
+    State.Counted->noteReason(Reason);
+}
+
 void noteReason(RegionState &State, const char *Reason) {
+  countReason(State, Reason);
   if (settings().Log || settings().Verify || State.Current)
     invocationOf(State).decline(Reason);
 }
@@ -130,8 +136,10 @@ Int takeTurn(CallSite &Site, EntryState Entry, double StepSeconds,
   if (Entry.Share.Runs == Contender::AsWritten) {
     runAsWritten(Site, Entry.Share.Steps);
     restThreads();
-    if (Entry.Share.IsSample)
+    if (Entry.Share.IsSample) {
+      countReason(State, "probe");
       return 0;
+    }
     noteReason(State, "slower");
     State.Timer.noteBypassed(bypassLater(State, Entry.Parameters, Entry.Limit,
                                          Entry.Share.Steps - Entry.Limit));
@@ -140,12 +148,57 @@ Int takeTurn(CallSite &Site, EntryState Entry, double StepSeconds,
   Invocation &Own = invocationOf(State);
   const Int Steps = Own.advance(Entry, ExitValues);
   if (Steps == 0) {
+    countReason(State, Own.lastReason());
     backOff(Site, StepSeconds);
   } else {
     Site.Failures = 0;
     State.Timer.noteBatch(Steps, Own.lastBatch());
   }
   return Steps;
+}
+
+/// Checks the guards and the size, and takes a turn if they allow it.
+Int decide(CallSite &Site, const stencilc_value *Parameters, int Traps,
+           stencilc_value *ExitValues) {
+  RegionState &State = *Site.State;
+  const stencilc_region &Region = *State.Region;
+  if (const auto Answer = State.Current
+                              ? State.Current->verification().takeStep()
+                              : std::nullopt)
+    return *Answer;
+  if (!Parameters)
+    return decline(Site, Parameters, "no-kernel", true);
+  // The summary needs the domains even then, to give a rate.
+  const bool IsAsked = settings().Strategy == &tiling::AsWritten;
+  if (IsAsked && !settings().Summary)
+    return decline(Site, Parameters, "asked", true);
+
+  const stencilc_block Block = {Parameters, nullptr, nullptr, nullptr, 0};
+  if (const char *Failed =
+          Region.guards.check ? Region.guards.check(&Block, 0) : nullptr)
+    return decline(Site, Parameters, IsAsked ? "asked" : Failed, IsAsked);
+  const Int Limit = Region.control.steps
+                        ? std::min(Region.control.steps(&Block), Unbounded)
+                        : Unbounded;
+
+  Box Periods{};
+  Region.bounds(&Block, State.Bounds.data(), &Periods);
+  if (State.Counted)
+    State.Counted->noteDomains(State.Bounds, Limit);
+  if (IsAsked)
+    return decline(Site, Parameters, "asked", true);
+  const double StepSeconds = secondsAsWritten(Region, State.Bounds, Limit);
+  if (const double Seconds = StepSeconds * static_cast<double>(Limit);
+      State.Overheads.outweigh(Seconds) && !takesSmallLoop(State)) {
+    decline(Site, Parameters, "small", Limit > 1);
+    if (isBrieferThanAnEntry(Seconds))
+      bypassLater(State, Parameters, Limit, Unbounded);
+    return 0;
+  }
+  if (Limit < 1 || hasEmptyStage(Region, State.Bounds))
+    return decline(Site, Parameters, "empty-sweep", false, StepSeconds);
+  return takeTurn(Site, {Parameters, Limit, State.Bounds, Periods, Traps},
+                  StepSeconds, ExitValues);
 }
 
 [[gnu::noinline]] Int advance(CallSite &Site, const stencilc_region &Region,
@@ -158,38 +211,15 @@ Int takeTurn(CallSite &Site, EntryState Entry, double StepSeconds,
     return 0;
   RegionState &State = *Site.State;
   endTurn(Site);
-  if (const auto Answer = State.Current
-                              ? State.Current->verification().takeStep()
-                              : std::nullopt)
-    return *Answer;
-  if (!Parameters)
-    return decline(Site, Parameters, "no-kernel", true);
-  if (settings().Strategy == &tiling::AsWritten)
-    return decline(Site, Parameters, "asked", true);
-
-  const stencilc_block Block = {Parameters, nullptr, nullptr, nullptr, 0};
-  if (const char *Failed =
-          Region.guards.check ? Region.guards.check(&Block, 0) : nullptr)
-    return decline(Site, Parameters, Failed, false);
-  const Int Limit = Region.control.steps
-                        ? std::min(Region.control.steps(&Block), Unbounded)
-                        : Unbounded;
-
-  Box Periods{};
-  Region.bounds(&Block, State.Bounds.data(), &Periods);
-  const double StepSeconds = secondsAsWritten(Region, State.Bounds, Limit);
-  if (const double Seconds = StepSeconds * static_cast<double>(Limit);
-      State.Overheads.outweigh(Seconds) && !takesSmallLoop(State)) {
-    decline(Site, Parameters, "small", Limit > 1);
-    if (isBrieferThanAnEntry(Seconds))
-      bypassLater(State, Parameters, Limit, Unbounded);
-    return 0;
-  }
-  if (Limit < 1 || hasEmptyStage(Region, State.Bounds))
-    return decline(Site, Parameters, "empty-sweep", false, StepSeconds);
-  return takeTurn(Site,
-                  {Parameters, Limit, State.Bounds, Periods, Hidden.traps()},
-                  StepSeconds, ExitValues);
+  if (State.Counted)
+    State.Counted->endTurn(Site.Countdown);
+  else if (settings().Log || settings().Summary)
+    State.Counted.emplace(Region, Parameters);
+  const Int Steps = decide(Site, Parameters, Hidden.traps(), ExitValues);
+  if (State.Counted)
+    State.Counted->noteResult(State.Current ? &*State.Current : nullptr,
+                              Site.Countdown);
+  return Steps;
 }
 
 } // namespace
@@ -271,8 +301,15 @@ void stencilc_hold(void *invocation) {
   {
     const RuntimeArithmetic Hidden;
     endTurn(Site);
-    Site.State->Timer.endInvocation();
-    Site.State->Current.reset();
+    RegionState &State = *Site.State;
+    State.Timer.endInvocation();
+    if (State.Counted)
+      State.Counted->close(State.Current ? &*State.Current : nullptr,
+                           Site.Countdown);
+    else if (State.Current)
+      State.Current->finish(0);
+    State.Counted.reset();
+    State.Current.reset();
     giveBack(Site.State);
   }
   deliverEffects();

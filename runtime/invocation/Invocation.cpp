@@ -32,7 +32,8 @@ Invocation::Invocation(const stencilc_region &Region, RegionCache &Kept)
   MostThreads = Asked.Threads;
 }
 
-Invocation::~Invocation() {
+void Invocation::finish(double UpdatesAsWritten) {
+  Host.Log.UpdatesAsWritten = UpdatesAsWritten;
   for (Executor *Each : Chain)
     Each->finish(Host.Log);
   if (TeamHoldsSignals)
@@ -45,7 +46,15 @@ Invocation::~Invocation() {
     printRecord(Region, Host.Log);
 }
 
+const char *Invocation::strategySoFar() const {
+  // Some executors add their steps to the record only when they finish.
+  return Host.Log.Device || &mainStrategy(Host.Log) != &tiling::AsWritten
+             ? nameOfMainStrategy(Host.Log)
+             : Host.Chosen.Best.Strategy->Name;
+}
+
 Int Invocation::decline(const char *Reason, Int Steps) {
+  LastReason = Reason;
   Host.Log.Steps[tiling::AsWritten] += Steps;
   Host.Meter.ran(Steps);
   FollowsSample = false;
@@ -235,6 +244,7 @@ Int Invocation::runBatch(Batch Next, std::optional<Int> Agreed) {
 
 Int Invocation::advance(const EntryState &Entry, stencilc_value *ExitValues) {
   Instance &Inst = Host.Inst;
+  LastReason = "other-rank";
   Host.Meter.expect(Entry.Limit);
   beginTurn(Entry.Share);
   // A handler must not look at the arrays while some results are elsewhere.

@@ -28,7 +28,9 @@ class Invocation {
 public:
   Invocation(const stencilc_region &Region, RegionCache &Kept);
   Invocation(const Invocation &) = delete;
-  ~Invocation();
+
+  /// When the loop is left: ends the executors, and prints the log's line.
+  void finish(double UpdatesAsWritten);
 
   /// Runs one batch, and returns what a `stencilc_entry` does.
   Int advance(const EntryState &Entry, stencilc_value *ExitValues);
@@ -48,6 +50,11 @@ public:
   bool insists() const;
 
   bool hasRun() const { return Host.Log.Updates > 0; }
+  const Record &log() const { return Host.Log; }
+  /// The name of the main strategy, once a batch has run.
+  const char *strategySoFar() const;
+  /// Why the last call of `advance` ran no batch.
+  const char *lastReason() const { return LastReason; }
 
   Verification &verification() { return Verifier; }
   Replay &replay() { return Recorder; }
@@ -70,6 +77,7 @@ private:
   Pace Pacer;
   Turn Share;
   int MostThreads = 1;
+  const char *LastReason = nullptr;
   /// The last batch was cut short to be timed, after the executors that are not
   /// stepwise had declined it. They are not asked again so soon.
   bool FollowsSample = false;

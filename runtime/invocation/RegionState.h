@@ -3,7 +3,7 @@
 #ifndef STENCILC_RUNTIME_INVOCATION_REGIONSTATE_H
 #define STENCILC_RUNTIME_INVOCATION_REGIONSTATE_H
 
-#include "invocation/Invocation.h"
+#include "invocation/Account.h"
 #include "invocation/Referee.h"
 #include "predict/Original.h"
 
@@ -29,6 +29,8 @@ struct RegionState {
   Referee Timer;
   /// Absent if the invocation has needed neither a batch nor the log so far.
   std::optional<Invocation> Current;
+  /// Present during an invocation, if the log or the summary is asked for.
+  std::optional<Account> Counted;
 };
 
 /// The state that this thread last gave back for the region, or a new one; null

@@ -145,7 +145,7 @@ void Verification::report(const stencilc_region &Region, const Record &Log) {
              AsWrittenSeconds, OptimizedSeconds,
              AsWrittenSeconds / OptimizedSeconds);
   if (const char *Why = Ran ? NotCompared : Log.Reason)
-    Line.add(" not-compared=%s", Why);
+    Line.addReason("not-compared", Why);
 }
 
 } // namespace stencilc::runtime

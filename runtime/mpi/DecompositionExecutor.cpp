@@ -2,6 +2,7 @@
 // itself: whether and how to decompose a region, and when its data must move.
 #include "base/Machine.h"
 #include "core/Effects.h"
+#include "executor/Reasons.h"
 #include "mpi/Archive.h"
 #include "mpi/World.h"
 
@@ -331,7 +332,8 @@ void DecompositionExecutor::finish(Record &Log) {
     const char *Cause = WhyNotDecomposed     ? WhyNotDecomposed
                         : whyNotApplicable() ? whyNotApplicable()
                                              : Log.Reason;
-    Log.Ranks = std::string(" ranks=1 not-spread=") + (Cause ? Cause : "small");
+    Log.Ranks = " ranks=1 not-spread=";
+    Log.Ranks += wordOf(Cause ? Cause : "small");
     return;
   }
   Log.Steps[tiling::distributedStrategy()] += Tiled;

@@ -4,6 +4,7 @@
 #include "analysis/Reductions.h"
 #include "analysis/RunAhead.h"
 #include "codegen/module/Builder.h"
+#include "ir/Printer.h"
 
 namespace stencilc::codegen {
 
@@ -20,8 +21,9 @@ static Expr defineCheck(Module &Out, const ir::Region &R) {
                 {blockParameter(), stepParameter()},
                 "The first assumption that does not hold in a step, or null.");
   for (const ir::Guard &Each : R.Guards)
-    Check.add(If{unary(ir::Op::Not, Check.Lower(Each.Holds)),
-                 {Return{string(Each.Reason)}}});
+    Check.add(
+        If{unary(ir::Op::Not, Check.Lower(Each.Holds)),
+           {Return{string(Each.Reason + ": " + ir::print(R, Each.Holds))}}});
   Check.add(Return{integer(0, Int)});
   return Check.defineIn(Out);
 }
