@@ -185,7 +185,7 @@ constexpr Entry Table[] = {
     {"report", "json", AsOption, setReport,
      "Report for programs, on standard output"},
     {"suggest", "", AsOption, enable<&Settings::Suggest>,
-     "List the unmarked loops that could be optimised"},
+     "Rank the likely time loops of the sources or folders"},
     {"plot", "FILE.svg", AsOption, setPath<&Settings::Plot>,
      "Draw the tiles and their order"},
     {"dump-ir", "", AsOption, dumpModel,

@@ -6,6 +6,7 @@
 #include "frontend/model/Search.h"
 #include "frontend/rewrite/CallSite.h"
 #include "frontend/rewrite/Linkage.h"
+#include "frontend/rewrite/LoopTimer.h"
 #include "frontend/rewrite/Rewrite.h"
 #include "frontend/source/Refusals.h"
 #include "frontend/source/TreePrinter.h"
@@ -67,28 +68,26 @@ public:
     ChainSearch Chains = chainSearch(Loops);
     std::vector<Span> Taken;
     for (const FoundLoop &Each : Loops) {
-      if (Each.By != FoundLoop::Mark::Stencil &&
-          std::ranges::any_of(Taken, [&](Span Outer) {
-            return Outer != Each.Text && Outer.holds(Each.Text.Begin);
-          }))
-        continue;
-      if (Each.By == FoundLoop::Mark::None && !Input.Suggest)
+      if (Each.By == FoundLoop::Mark::None ||
+          (Each.By == FoundLoop::Mark::Scop &&
+           std::ranges::any_of(Taken, [&](Span Outer) {
+             return Outer != Each.Text && Outer.holds(Each.Text.Begin);
+           })))
         continue;
       std::optional<SourceLoop> Divisible;
       const Node *Code = nullptr;
       MarkedLoop Loop = model(Each, Divisible, Code);
-      const bool IsTimeLoop = std::ranges::any_of(Loop.Regions, advancesInTime);
-      if (Each.By == FoundLoop::Mark::None && IsTimeLoop)
-        File.Suggested.push_back(std::move(Loop));
-      else if (Each.By == FoundLoop::Mark::Stencil ||
-               (Each.By == FoundLoop::Mark::Scop && !isOverSpace(Loop)))
-        File.Loops.push_back(std::move(Loop));
-      else
+      if ((Each.By == FoundLoop::Mark::Scop && isOverSpace(Loop)) ||
+          (Input.Supposed && Input.Supposed->IsDoubtful &&
+           std::ranges::none_of(Loop.Regions, advancesInTime)))
         continue;
-      if (Each.By != FoundLoop::Mark::None && File.Loops.back().Refused && Code)
-        ToDiagnose.emplace(File.Loops.size() - 1, Code);
-      if (Divisible && Each.By != FoundLoop::Mark::None)
+      const size_t Number = File.Loops.size();
+      if (File.Loops.emplace_back(std::move(Loop)).Refused && Code)
+        ToDiagnose.emplace(Number, Code);
+      if (Divisible) {
         Chains.divide(*Divisible);
+        timeIfDivided(*Divisible, File.Loops[Number]);
+      }
       Taken.push_back(Each.Text);
     }
     findIdleScops(Taken);
@@ -268,6 +267,14 @@ private:
     if (Shared.Instantiations.contains(Text.Loop))
       Into.Instance = Shared.Instantiations.at(Text.Loop);
     return addCallSite(CallSite, Text.Locals, Symbols, File, Into);
+  }
+
+  void timeIfDivided(const SourceLoop &Text, MarkedLoop &Loop) {
+    if (!Loop.Split || Text.Refused || !Text.Loop->Site)
+      return;
+    if (Shared.Instantiations.contains(Text.Loop))
+      Loop.Instance = Shared.Instantiations.at(Text.Loop);
+    addLoopTimer(*Text.Loop->Site, File, Loop);
   }
 
   ChainSearch chainSearch(const std::vector<FoundLoop> &Loops) {

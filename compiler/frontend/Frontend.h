@@ -46,6 +46,13 @@ std::shared_ptr<ParseCache> makeParseCache();
 
 struct MarkedLoop;
 
+/// For --suggest: a loop that is taken to be the only one with a pragma.
+struct Supposition {
+  ir::Location Where; ///< Of its keyword. If it is blank, no loop is marked.
+  /// It is dropped unless it is one region, whose steps depend on each other.
+  bool IsDoubtful = false;
+};
+
 struct Request {
   Source Main;
   /// Other sources, whose functions may be inlined. They are parsed only when a
@@ -53,8 +60,7 @@ struct Request {
   /// clause adds to them, with Main's flags and relative to Main's folder.
   std::vector<Source> Further{};
   bool ColorDiagnostics = false;
-  /// Also try the loops that have no pragma, and fill `ParsedFile::Suggested`.
-  bool Suggest = false;
+  std::optional<Supposition> Supposed{};
   /// The symbols that the linker is told to replace. They are not inlined.
   std::set<std::string> Replaced{};
   /// If set, it takes the place of `Further` and of the clauses. It gives the
@@ -168,7 +174,6 @@ struct ParsedFile {
   std::vector<MarkedLoop> Loops; ///< In the order of the source.
   /// The pragmas that mark no loop.
   std::vector<ir::RejectReason> IdlePragmas;
-  std::vector<MarkedLoop> Suggested; ///< Unmarked loops that have regions.
   /// The functions of further sources whose bodies may hold chains: a source's
   /// `Source::key`, and their linkage names. That source should be parsed as
   /// `Request::Main` with them as `Request::Callees`, which may name yet more.

@@ -2,7 +2,8 @@
 
 #include "driver/Compiler.h"
 #include "driver/Files.h"
-#include "driver/tool/Database.h"
+#include "driver/Installation.h"
+#include "driver/tool/Folders.h"
 #include "driver/tool/Messages.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -48,7 +49,73 @@ void requireReadable(const std::string &Path) {
     throw FatalError("cannot read '" + Path + "': " + Why.message());
 }
 
+CompilerInfo compilerOf(const Settings &Options, const Command &Given) {
+  if (Options.Compiler.empty())
+    return {};
+  Scratch Files;
+  return askCompiler(Options.Compiler, Given, forcedLanguage(Given), Files);
+}
+
+FatalError notInDatabase(const std::string &Path, const Settings &Options) {
+  return FatalError("'" + Path + "' is not in the compilation database of '" +
+                    Options.Database + "'");
+}
+
+/// The compilations that a file or a folder on the command line stands for.
+std::vector<Compilation> entriesNamedBy(const std::string &Path,
+                                        const std::vector<Compilation> &Listed,
+                                        const Settings &Options) {
+  std::error_code Ignored;
+  const bool IsFolder = fs::is_directory(Path, Ignored);
+  if (!IsFolder)
+    requireReadable(Path);
+  if (Options.Database.empty())
+    return IsFolder ? sourcesUnder(Path) : std::vector{Compilation{Path}};
+  const std::string Inside = fs::canonical(Path, Ignored) / "";
+  std::vector<Compilation> Entries;
+  for (const Compilation &Entry : Listed)
+    if (IsFolder
+            ? fs::canonical(Entry.Path, Ignored).string().starts_with(Inside)
+            : isSameFile(Entry.Path, Path))
+      Entries.push_back(Entry);
+  if (Entries.empty())
+    throw notInDatabase(Path, Options);
+  return Entries;
+}
+
 } // namespace
+
+std::vector<ProjectSource> collectProject(const Settings &Options) {
+  std::vector<Compilation> Listed;
+  if (!Options.Database.empty())
+    Listed = readDatabase(Options.Database);
+  // A project's Makefile may leave MPI's folders to mpicc.
+  Words Typed = Options.CompilerFlags;
+  for (const std::string &Folder : mpiIncludeFolders())
+    llvm::append_range(Typed, Words{"-idirafter", Folder});
+  const Command Given = parseCommand(Typed, false);
+  const CompilerInfo Info = compilerOf(Options, Given);
+
+  std::vector<ProjectSource> Sources;
+  std::set<fs::path> Seen;
+  const auto Add = [&](const Compilation &Entry, bool IsWanted) {
+    if (std::error_code Ignored;
+        !Seen.insert(fs::weakly_canonical(Entry.Path, Ignored)).second)
+      return;
+    Sources.push_back({sourceOf(Entry, Given, Info), Options.Region, IsWanted});
+    Sources.back().Source.Key = Entry.Path;
+  };
+  for (const std::string &Path : Options.Sources)
+    for (const Compilation &Entry : entriesNamedBy(Path, Listed, Options))
+      Add(Entry, true);
+  for (const Compilation &Entry : Listed)
+    Add(Entry, Options.Sources.empty());
+  for (const std::string &Path : Options.FurtherSources) {
+    requireReadable(Path);
+    Add({Path}, false);
+  }
+  return Sources;
+}
 
 std::set<std::string> replacedSymbols(const Command &Line) {
   const std::string All = llvm::join(Line.with(ArgumentKind::LinkerFlag), ",");
@@ -83,9 +150,7 @@ std::vector<frontend::Request> collectInputs(const Settings &Options) {
   for (const std::string &Path : Options.Sources) {
     const Compilation First = EntriesFor(Path)[0];
     if (!Options.Database.empty() && !isAmong(Listed, Path))
-      throw FatalError("'" + Path +
-                       "' is not in the compilation database of '" +
-                       Options.Database + "'");
+      throw notInDatabase(Path, Options);
     if (!isAmong(Wanted, Path))
       Wanted.push_back(First);
   }
@@ -101,18 +166,13 @@ std::vector<frontend::Request> collectInputs(const Settings &Options) {
       llvm::append_range(Named, EntriesFor(Path));
 
   const Command Given = parseCommand(Options.CompilerFlags, false);
-  CompilerInfo Info;
-  if (!Options.Compiler.empty()) {
-    Scratch Files;
-    Info = askCompiler(Options.Compiler, Given, forcedLanguage(Given), Files);
-  }
+  const CompilerInfo Info = compilerOf(Options, Given);
 
   std::vector<frontend::Request> Requests;
   for (const Compilation &Main : Wanted) {
     frontend::Request &Next = Requests.emplace_back();
     Next.Main = sourceOf(Main, Given, Info);
     Next.ColorDiagnostics = messagesHaveColor();
-    Next.Suggest = Options.Suggest;
     Next.Replaced = replacedSymbols(Given);
     Next.Dumps = Options.Dumps;
     if (IsForWrapper)

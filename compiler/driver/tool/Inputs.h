@@ -4,7 +4,7 @@
 
 #include "driver/Command.h"
 #include "driver/Settings.h"
-#include "frontend/Frontend.h"
+#include "driver/tool/Project.h"
 
 namespace stencilc::driver {
 
@@ -12,6 +12,10 @@ namespace stencilc::driver {
 /// compilation database. The others that may be linked with it are there to
 /// inline from.
 std::vector<frontend::Request> collectInputs(const Settings &Options);
+
+/// For --suggest: the sources that are named or lie in a named folder, and all
+/// the others in the compilation database.
+std::vector<ProjectSource> collectProject(const Settings &Options);
 
 /// The symbols that `--wrap` and `--defsym` give another definition.
 std::set<std::string> replacedSymbols(const Command &Line);

@@ -64,8 +64,11 @@ void writeVerdict(json::OStream &Out, const Verdict &V) {
 }
 
 void writeLoop(json::OStream &Out, const Loop &L, const Verdict &V,
-               const char *IfPlanned, const plan::AssumedRun &Run) {
+               const char *IfPlanned, const plan::AssumedRun &Run,
+               size_t Rank = 0) {
   Out.object([&] {
+    if (Rank)
+      Out.attribute("rank", Rank);
     writeLocation(Out, L.Where);
     Out.attribute("status", L.Refused                     ? "refused"
                             : L.Plans.empty() && !L.Split ? "original"
@@ -90,9 +93,23 @@ void writeLoop(json::OStream &Out, const Loop &L, const Verdict &V,
   });
 }
 
+void writeSuggestions(json::OStream &Out, const std::list<Suggestion> &Offered,
+                      bool NearMisses, const plan::AssumedRun &Run) {
+  Out.attributeArray(NearMisses ? "near_misses" : "suggestions", [&] {
+    size_t Rank = 0;
+    for (const Suggestion &S : Offered) {
+      ++Rank;
+      if (S.isNearMiss() == NearMisses)
+        writeLoop(Out, S.Home->withChains(S.Number), S.Gain, "unmarked", Run,
+                  Rank);
+    }
+  });
+}
+
 } // namespace
 
 std::string reportAsJson(const std::vector<TranslationUnit> &Units,
+                         const std::list<Suggestion> &Offered,
                          const Settings &Options) {
   std::string Text;
   llvm::raw_string_ostream Stream(Text);
@@ -105,12 +122,10 @@ std::string reportAsJson(const std::vector<TranslationUnit> &Units,
             writeLoop(Out, U.withChains(Number), judge(U, Number), "optimized",
                       Options.Predicted);
     });
-    if (Options.Suggest)
-      Out.attributeArray("suggestions", [&] {
-        for (const TranslationUnit &U : Units)
-          for (const Loop &L : U.Suggested)
-            writeLoop(Out, L, judge(L), "unmarked", Options.Predicted);
-      });
+    if (Options.Suggest) {
+      writeSuggestions(Out, Offered, /*NearMisses=*/false, Options.Predicted);
+      writeSuggestions(Out, Offered, /*NearMisses=*/true, Options.Predicted);
+    }
   });
   return Text + "\n";
 }

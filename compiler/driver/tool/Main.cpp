@@ -106,8 +106,13 @@ bool compile(Settings Options) {
     return optimizeProgram(Options);
   if (Options.Sources.empty() && Options.Database.empty())
     throw FatalError("no source file; try --help");
-  const std::vector<frontend::Request> Inputs = collectInputs(Options);
   const bool WritesSource = Options.Handover.empty() && !onlyReports(Options);
+  std::optional<Project> Searched;
+  if (Options.Suggest && Options.Handover.empty())
+    Searched = readProject(collectProject(Options));
+  const std::vector<frontend::Request> Inputs =
+      Searched && !WritesSource ? Searched->markedInputs(Options)
+                                : collectInputs(Options);
   if (WritesSource && Inputs.size() != 1)
     throw FatalError("generated source comes from one file at a time; name "
                      "those to inline from with --with");
@@ -137,8 +142,12 @@ bool compile(Settings Options) {
     }
     Passed &= diagnose(U, Options);
   }
+  const std::list<Suggestion> Offered =
+      Searched ? suggest(*Searched, Options) : std::list<Suggestion>();
   if (Options.Report)
-    writeFile("-", reportAsJson(Units, Options));
+    writeFile("-", reportAsJson(Units, Offered, Options));
+  if (Searched && Searched->parsedCount() == 0)
+    throw FatalError("no source could be parsed");
   if (!Passed)
     return false;
   if (!Options.Handover.empty() && !Units[0].plans().empty())

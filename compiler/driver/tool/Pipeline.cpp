@@ -162,7 +162,8 @@ Loop analyzeLoop(const frontend::MarkedLoop &Marked, Settings Options,
                        ? Marked.Refused
                        : planRegions(Marked.Regions, Options.Dumps, Result);
   // Only stencil-cc can add to another source.
-  if (Marked.Split && Marked.Chains.empty() && Options.Handover.empty())
+  if (Marked.Split && Marked.Chains.empty() && Options.Handover.empty() &&
+      !Options.Link)
     Result.Refused = Marked.Split;
   if (!Result.Refused && !Marked.Exports.empty() && !Options.Output.empty() &&
       Options.Emit == Language::C)
@@ -303,12 +304,6 @@ TranslationUnit analyze(const frontend::Request &Input,
   for (Loop &L : Result.Loops)
     for (verilog::Mapping &M : L.Mappings)
       M.Name = "stencil" + std::to_string(Designs++);
-  for (const frontend::MarkedLoop &Unmarked : Result.Parsed.Suggested) {
-    Loop Tried{Unmarked.Where};
-    if (!planRegions(Unmarked.Regions, Options.Dumps, Tried) &&
-        !compileRegions(Options.Dumps, Tried) && !Tried.Plans.empty())
-      Result.Suggested.push_back(std::move(Tried));
-  }
   return Result;
 }
 
@@ -329,7 +324,7 @@ Generated generate(const TranslationUnit &Analyzed, bool IsKept) {
   std::vector<bool> Accepted;
   Accepted.reserve(Analyzed.Loops.size());
   for (const Loop &L : Analyzed.Loops)
-    Accepted.push_back(!L.Plans.empty());
+    Accepted.push_back(!L.Plans.empty() || L.isDivided());
   Generated Result;
   Result.Whole = Result.Text = frontend::rewrite(Analyzed.Parsed, Accepted);
 

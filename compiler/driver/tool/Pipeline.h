@@ -22,6 +22,7 @@ struct Loop {
   std::vector<verilog::Mapping> Mappings{};
   std::vector<codegen::CompiledRegion> Kernels{}; ///< One for each plan.
 
+  bool isDivided() const { return Split && !Refused; }
   /// Why `S` does not apply to every one of the plans.
   std::optional<ir::NotApplicable> whyNot(const tiling::Strategy &S) const;
 };
@@ -34,7 +35,6 @@ struct Diagnostic {
 struct TranslationUnit {
   frontend::ParsedFile Parsed;
   std::vector<Loop> Loops{}; ///< One for each of `Parsed.Loops`.
-  std::vector<Loop> Suggested{};
   /// Bad clauses, and requests that cannot be met.
   std::vector<Diagnostic> Diagnostics{};
   /// In a linked program: the sources that hold chains of its loops.

@@ -2,6 +2,7 @@
 
 #include "driver/Files.h"
 #include "driver/Handover.h"
+#include "driver/tool/CalleeHomes.h"
 #include "driver/tool/Inputs.h"
 #include "driver/tool/JsonReport.h"
 #include "driver/tool/LinkedSources.h"
@@ -41,7 +42,9 @@ public:
     bool Passed = true;
     for (size_t Number = 0; Number < Units.size(); ++Number) {
       collectExports(Number);
-      joinCallees(Number);
+      if (auto &Analyzed = Units[Number].Analyzed)
+        joinCallees(*Analyzed,
+                    std::bind_front(&WholeProgram::analysisOf, this));
       llvm::errs() << handover::MessageSeparator;
       Passed &= diagnoseUnit(Number);
     }
@@ -83,7 +86,6 @@ private:
     Unit &U = Units[Number];
     frontend::Request Input = Common;
     Input.Main = Sources.source(Number);
-    Input.Suggest = U.Options.Suggest && Sources.record(Number).AwaitsLink;
     Input.Dumps = U.Options.Dumps;
     Input.Callees = U.Callees;
     Input.CalleeClauses = U.CalleeClauses;
@@ -131,35 +133,9 @@ private:
                                                              Edits.end());
   }
 
-  /// Adds the sources that this one's callees lead to.
-  void findCalleeHomes(const TranslationUnit &Caller,
-                       std::vector<const TranslationUnit *> &Homes) const {
-    for (const auto &[Key, Names] : Caller.Parsed.Callees)
-      if (const auto &Home = Units[LinkedSources::numberOf(Key)].Analyzed;
-          Home && !llvm::is_contained(Homes, &*Home)) {
-        Homes.push_back(&*Home);
-        findCalleeHomes(*Home, Homes);
-      }
-  }
-
-  static bool hasChainOfCallee(const TranslationUnit *Home) {
-    return llvm::any_of(Home->Parsed.Loops, [](const auto &Marked) {
-      return Marked.Kind == frontend::MarkedLoop::Form::Callee &&
-             !Marked.Chains.empty();
-    });
-  }
-
-  void joinCallees(size_t Number) {
-    std::optional<TranslationUnit> &Analyzed = Units[Number].Analyzed;
-    if (!Analyzed)
-      return;
-    findCalleeHomes(*Analyzed, Analyzed->CalleeHomes);
-    if (llvm::any_of(Analyzed->CalleeHomes, hasChainOfCallee))
-      return;
-    for (auto &&[L, Marked] :
-         llvm::zip(Analyzed->Loops, Analyzed->Parsed.Loops))
-      if (L.Split && Marked.Chains.empty())
-        L.Refused = L.Split;
+  const TranslationUnit *analysisOf(const std::string &Key) const {
+    const auto &Home = Units[LinkedSources::numberOf(Key)].Analyzed;
+    return Home ? &*Home : nullptr;
   }
 
   bool diagnoseUnit(size_t Number) {
@@ -181,7 +157,9 @@ private:
   bool changes(size_t Number) const {
     const Unit &U = Units[Number];
     return !U.Exports.empty() ||
-           (U.Analyzed && !U.Analyzed->plans().empty() &&
+           (U.Analyzed &&
+            (!U.Analyzed->plans().empty() ||
+             llvm::any_of(U.Analyzed->Loops, std::mem_fn(&Loop::isDivided))) &&
             (Sources.record(Number).IsSource || !U.Callees.empty() ||
              !U.Analyzed->Parsed.InlinedFiles.empty()));
   }
@@ -217,11 +195,22 @@ private:
     handOver(*U.Analyzed, U.Options, Folder);
   }
 
+  std::list<Suggestion> suggestLoops(const Settings &Options) {
+    std::vector<ProjectSource> All;
+    All.reserve(Units.size());
+    for (size_t Number = 0; Number < Units.size(); ++Number)
+      All.push_back({Sources.source(Number), Units[Number].Options.Region,
+                     Link.Suggest || Units[Number].Options.Suggest});
+    return suggest(readProject(std::move(All)), Options);
+  }
+
   void report(bool Passed) {
     std::vector<TranslationUnit> Reported;
     Settings Options = Link;
     for (size_t Number = 0; Number < Units.size(); ++Number) {
       Unit &U = Units[Number];
+      Options.Suggest |= U.Options.Suggest;
+      Options.Report |= U.Options.Suggest && U.Options.Report;
       if (!U.Analyzed ||
           (!Sources.record(Number).AwaitsLink && U.Callees.empty()))
         continue;
@@ -230,8 +219,10 @@ private:
       if (Options.Plot.empty())
         Options.Plot = U.Options.Plot;
     }
+    const std::list<Suggestion> Offered =
+        Options.Suggest ? suggestLoops(Options) : std::list<Suggestion>();
     if (Options.Report)
-      writeFile("-", reportAsJson(Reported, Options));
+      writeFile("-", reportAsJson(Reported, Offered, Options));
     if (Passed && !Options.Plot.empty())
       writePlot(Reported, Options.Plot);
   }

@@ -119,9 +119,6 @@ bool diagnose(const TranslationUnit &Analyzed, const Settings &Options) {
     }
   for (const Diagnostic &M : Analyzed.Diagnostics)
     say(Severity::Error, M.Where, M.Text);
-  for (const Loop &L : Analyzed.Suggested)
-    say(Severity::Remark, L.Where,
-        "with '#pragma stencil' this loop would be " + describe(judge(L)));
   return Analyzed.Diagnostics.empty() && (Idle.empty() || !Options.Strict) &&
          llvm::none_of(Analyzed.Loops,
                        [](const Loop &L) { return L.Refused && L.Strict; });

@@ -5,6 +5,7 @@
 #include "frontend/ast/IdlePragmas.h"
 #include "frontend/ast/Lowering.h"
 #include "frontend/ast/Macros.h"
+#include "frontend/ast/Outliner.h"
 #include "frontend/ast/Templates.h"
 
 #include "clang/AST/ASTConsumer.h"
@@ -236,6 +237,23 @@ public:
     return Inputs;
   }
 
+  void markOnly(const ir::Location &Where) {
+    for (FoundLoop &Each : Loops) {
+      const bool IsIt =
+          std::tie(Where.Line, Where.Column, Where.File) ==
+          std::tie(Each.Where.Line, Each.Where.Column, Each.Where.File);
+      Each.By = IsIt ? FoundLoop::Mark::Stencil : FoundLoop::Mark::None;
+      Each.Clauses.clear();
+    }
+  }
+
+  void addOutline(outline::File &Into) {
+    for (const FoundLoop &Each : Loops)
+      if (Each.By != FoundLoop::Mark::None)
+        Into.Marked.push_back(Each.Where);
+    outlineFunctions(Compiler.getASTContext(), Preprocessed, Into);
+  }
+
 private:
   void findLoops() {
     forEachDefinition(Compiler.getASTContext(), [&](const FunctionDecl &F) {
@@ -322,8 +340,26 @@ std::unique_ptr<TranslationUnit> parseUnit(const Source &From, bool IsMain,
       Input.Parsed ? Input.Parsed->ByKey[From.key()] : Own;
   if (!Ast)
     Ast = parseSource(From, Input.ColorDiagnostics);
-  return std::make_unique<ClangUnit>(std::static_pointer_cast<ClangAst>(Ast),
-                                     From, IsMain, Shared);
+  auto Unit = std::make_unique<ClangUnit>(
+      std::static_pointer_cast<ClangAst>(Ast), From, IsMain, Shared);
+  if (Input.Supposed)
+    Unit->markOnly(Input.Supposed->Where);
+  return Unit;
+}
+
+outline::File outline::read(const Source &From) {
+  File Result{From.Directory, From.Path};
+  if (!From.Unreadable.empty()) {
+    Result.Errors = From.Unreadable;
+    return Result;
+  }
+  const std::shared_ptr<ClangAst> Ast = parseSource(From, /*Color=*/false);
+  Linker Unused;
+  if (Ast->IsValid)
+    ClangUnit(Ast, From, /*IsMain=*/true, Unused).addOutline(Result);
+  else
+    Result.Errors = Ast->Diagnostics;
+  return Result;
 }
 
 } // namespace stencilc::frontend
