@@ -16,7 +16,7 @@ stencilc_import(json nlohmann-json 3.11 HEADER nlohmann/json.hpp
 stencilc_import(fftw FFTW 3.3.9 HEADER fftw3.h LIBRARIES fftw3_threads fftw3
                 DECLARES planner_nthreads)
 
-# The linker's words that follow the runtime in a user's program. A library
+# The flags that follow the runtime in a user's program. A library
 # outside the system's folders is named by its path, since -L would also change
 # where the program's own libraries are found.
 set(STENCILC_SYSTEM_LIBRARIES "")
@@ -45,9 +45,9 @@ endif()
 list(APPEND STENCILC_SYSTEM_LIBRARIES ${cxx_library} -lm -ldl -lpthread)
 foreach(folder IN LISTS run_path)
   if(CMAKE_CROSSCOMPILING)
-    list(APPEND STENCILC_SYSTEM_LIBRARIES -rpath-link=${folder})
+    list(APPEND STENCILC_SYSTEM_LIBRARIES -Wl,-rpath-link,${folder})
   else()
-    list(APPEND STENCILC_SYSTEM_LIBRARIES -rpath=${folder})
+    list(APPEND STENCILC_SYSTEM_LIBRARIES -Wl,-rpath,${folder})
   endif()
 endforeach()
 

@@ -2,9 +2,7 @@
 # path, so a prefix can be moved, and the build tree serves as a prefix too.
 include(CMakePackageConfigHelpers)
 
-list(TRANSFORM STENCILC_SYSTEM_LIBRARIES PREPEND -Wl, REGEX ^-rpath
-     OUTPUT_VARIABLE system_libraries)
-list(JOIN system_libraries " " system_libraries)
+list(JOIN STENCILC_SYSTEM_LIBRARIES " " system_libraries)
 list(JOIN STENCILC_MPI_LIBRARIES "," mpi_libraries)
 list(JOIN MPI_C_INCLUDE_DIRS " -I" mpi_folders)
 set(package_folder ${PROJECT_BINARY_DIR}/lib/cmake/stencilc)
@@ -17,28 +15,12 @@ if(MPI_FOUND)
   configure_file(cmake/stencilc-mpi.pc.in lib/pkgconfig/stencilc-mpi.pc @ONLY)
 endif()
 
-# What stencil-cc adds to a command, one word a line. The paths are not compiled
-# in, so that a package manager can relocate them, and so that the runtime for
-# another target brings its own.
-set(word_files "")
-function(stencilc_write_words name)
-  list(JOIN ARGN "\n" text)
-  file(CONFIGURE OUTPUT lib/${name} CONTENT "${text}\n" @ONLY)
-  set(word_files ${word_files} ${PROJECT_BINARY_DIR}/lib/${name} PARENT_SCOPE)
-endfunction()
-stencilc_write_words(libstencilc_runtime.link ${STENCILC_SYSTEM_LIBRARIES})
-if(MPI_FOUND)
-  stencilc_write_words(libstencilc_mpi.link ${STENCILC_MPI_LIBRARIES})
-  stencilc_write_words(libstencilc_mpi.include ${MPI_C_INCLUDE_DIRS})
-endif()
-
 if(NOT PROJECT_IS_TOP_LEVEL)
   include(${package_folder}/stencilcConfig.cmake)
   return()
 endif()
 
 install(TARGETS ${STENCILC_LIBRARIES} ARCHIVE DESTINATION lib)
-install(FILES ${word_files} DESTINATION lib)
 install(DIRECTORY include/stencilc DESTINATION include)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/lib/cmake
                   ${PROJECT_BINARY_DIR}/lib/pkgconfig DESTINATION lib)

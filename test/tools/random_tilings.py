@@ -13,6 +13,7 @@ from pathlib import Path
 
 import probe
 import same_as_plain
+from same_as_plain import EMULATOR
 
 STRATEGIES = ["sweep", "rect", "partial-diamond", "diamond", "mwd", "nonconvex", "packed"]
 
@@ -28,7 +29,7 @@ def check(given: list[str], shapes: int, trials: int, seed: int, folder: Path) -
         for _ in range(trials):
             extents = [chance.randint(3, 20), chance.randint(3, 20), chance.randint(3, 70)]
             arguments = [str(word) for word in [shape, *extents, chance.randint(1, 25)]]
-            reference = probe.run([plain, *arguments]).stdout
+            reference = probe.run([*EMULATOR, plain, *arguments]).stdout
             for strategy in STRATEGIES:
                 sizes = [chance.choice([0, chance.randint(1, 40)]) for _ in range(4)]
                 settings = {
@@ -37,7 +38,7 @@ def check(given: list[str], shapes: int, trials: int, seed: int, folder: Path) -
                     "STENCILC_GROUP": str(chance.randint(0, 4)),
                     "OMP_NUM_THREADS": str(chance.randint(1, 8)),
                 }
-                done = probe.run([transformed, *arguments], STENCILC_LOG="1", **settings)
+                done = probe.run([*EMULATOR, transformed, *arguments], STENCILC_LOG="1", **settings)
                 if done.stdout != reference:
                     raise probe.Failure(f"results differ for {' '.join(arguments)} with {settings}")
                 used |= probe.strategies_in(done.stderr)

@@ -20,7 +20,9 @@ from pathlib import Path
 
 import probe
 
-FLAGS = ["-O2", "-march=native", "-ffp-contract=off", probe.INCLUDE]
+# The command that runs programs for another processor, where a folder's tests have one.
+EMULATOR = shlex.split(os.environ.get("TEST_EMULATOR", ""))
+FLAGS = ["-O2", *([] if EMULATOR else ["-march=native"]), "-ffp-contract=off", probe.INCLUDE]
 
 
 def split_runs(words: list[str]) -> list[list[str]]:
@@ -80,10 +82,12 @@ def check(command_line: list[str], folder: Path) -> None:
         expected = stated[-1] if stated else options.expect
         any_expectation |= bool(expected)
         arguments = [word for word in run if not word.startswith("--expect=")]
-        reference = probe.run([plain, *arguments]).stdout
+        reference = probe.run([*EMULATOR, plain, *arguments]).stdout
         for threads in options.threads.split(","):
             print(f"run {' '.join(arguments)} on {threads} threads", flush=True)
-            done = probe.run([transformed, *arguments], STENCILC_LOG="1", OMP_NUM_THREADS=threads)
+            done = probe.run(
+                [*EMULATOR, transformed, *arguments], STENCILC_LOG="1", OMP_NUM_THREADS=threads
+            )
             print(done.stderr, end="", flush=True)
             if "--exact" in words:
                 probe.require_identical(reference, done.stdout)
