@@ -37,6 +37,15 @@ bool hasPragma(StringRef Text) {
   return false;
 }
 
+bool startsLineWithPragma(StringRef Text) {
+  for (size_t At = 0;
+       (At = Text.find("#pragma stencil", At)) != StringRef::npos; ++At)
+    if (const StringRef Before = Text.take_front(At).rtrim(" \t");
+        Before.empty() || Before.ends_with("\n"))
+      return true;
+  return false;
+}
+
 struct SearchPath {
   std::string Path;
   bool IsSystem = false;
@@ -106,7 +115,9 @@ public:
       Result.Files.push_back(
           {File.Path, readFile(File.Path).value_or(""), File.IsSystem});
       const std::string Text = withoutContinuations(Result.Files.back().Text);
-      Result.MayHavePragma |= !File.IsSystem && hasPragma(Text);
+      // A library's header is not rewritten, but its pragma is to be reported.
+      Result.MayHavePragma |=
+          File.IsSystem ? startsLineWithPragma(Text) : hasPragma(Text);
       for (const char *Name : {"stencilc_", "<stencilc/", "\"stencilc/"})
         Result.NamesRuntime |= StringRef(Text).contains(Name);
       const StringRef Folder = llvm::sys::path::parent_path(File.Path);

@@ -40,6 +40,22 @@ std::vector<const Function *> functionsCalledBy(const Node &Root) {
   return Called;
 }
 
+/// The text with the folders that -ffile-prefix-map and its like name replaced,
+/// so that our symbols do not depend on where a program is built.
+std::string withMappedPrefixes(std::string Text,
+                               const std::vector<std::string> &Flags) {
+  for (const llvm::StringRef Flag : Flags) {
+    const auto [Name, Map] = Flag.split('=');
+    const auto [Old, New] = Map.rsplit('=');
+    if (!Name.ends_with("-prefix-map") || !Old.starts_with("/"))
+      continue;
+    for (size_t At = 0; (At = Text.find(Old, At)) != std::string::npos;
+         At += New.size())
+      Text.replace(At, Old.size(), New);
+  }
+  return Text;
+}
+
 /// One call of `parse`: the main file, and the other sources that it needs.
 class Session {
 public:
@@ -56,11 +72,8 @@ public:
     Main->describe(File);
     if (File.Failed)
       return std::move(File);
-    File.Identity += ir::join(Input.Main.Flags);
-    if (const std::string &Scratch = Input.Main.RestoredIn; !Scratch.empty())
-      for (size_t At = 0;
-           (At = File.Identity.find(Scratch)) != std::string::npos;)
-        File.Identity.erase(At, Scratch.size());
+    File.Identity = withMappedPrefixes(
+        File.Identity + ir::join(Input.Main.Flags), Input.Main.Flags);
     const std::vector<FoundLoop> Loops = Main->loops();
     for (const FoundLoop &Each : Loops)
       if (!Input.Definers)

@@ -33,9 +33,6 @@ struct Source {
   /// Tells it from the program's other sources, where `Path` may not.
   std::string Key{};
   std::string Unreadable{}; ///< Why it must not be parsed, if it must not.
-  /// A scratch folder that its paths start with, and that the output must not
-  /// depend on.
-  std::string RestoredIn{};
 
   const std::string &key() const { return Key.empty() ? Path : Key; }
 };

@@ -18,7 +18,7 @@ those need. A program with no such loop is linked as the compiler links it.
   STENCILC_CXX        The compiler of stencil-c++; the default is c++
   STENCILC_RUNTIME    The prefix of a runtime that was built for another target
 
-A program links FFTW if it has a loop whose steps can be skipped by a transform.
+A program links FFTW if it has a loop whose steps can be skipped.
 FFTW is under the GNU General Public License (GPL), which then applies when you
 distribute that program. '-Xstencilc --explain' says whether a loop needs FFTW,
 and with '-Xstencilc --no-fast-forward' none does.

@@ -100,7 +100,7 @@ std::optional<std::string> tryToLink(const Words &Compiler, const Command &Line,
     return std::nullopt;
   for (StringRef Message : llvm::split(Probe.Output, '\n'))
     for (const char *Start : {"cannot find", "unable to find", "undefined ",
-                              "file in wrong format", "relocation "})
+                              "file in wrong format", "relocation ", "Using '"})
       if (const size_t At = Message.find(Start); At != StringRef::npos)
         return Message.substr(At).split(": No such").first.str();
   return "the linker rejects it";

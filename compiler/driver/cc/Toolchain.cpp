@@ -26,7 +26,8 @@ Words librarySearchFlags(const Command &Line) {
   for (const Argument &A : Line.Arguments)
     if (matches(A.Text[0],
                 "-target --target* --sysroot* -isysroot* -B* -specs* "
-                "--gcc-* --config* -fopenmp=* -L* -Wl,-L* -fuse-ld=* "
+                "--gcc-* --config* -fopenmp=* -L* -Wl,-L* -Wl,--fatal-warnings "
+                "-fuse-ld=* "
                 "--ld-path=* -m32 -mx32 -m64 -static* -rtlib=* -unwindlib=*"))
       llvm::append_range(Chosen, A.Text);
   return Chosen;

@@ -142,8 +142,9 @@ Captured compileKernels(const Job &Work, const fs::path &Kernels,
   else if (!Work.Wanted.Quiet)
     std::cerr << Work.Source.Text[0]
               << ": warning: stencils will run on one thread: '"
-              << Work.Compiler.back()
-              << "' has no OpenMP library for this kind of link\n";
+              << Work.Compiler.back() << "' has no "
+              << (linksStatically(Work.Line) ? "static " : "")
+              << "OpenMP library\n";
   const std::string Text =
       withMappedFileNames(Work, readFile(Kernels).value_or(""));
   writeFile(Kernels, Text);
