@@ -22,7 +22,7 @@ declare -A conda_packages=(
   [runtime]='fftw>=3.3.9=nompi* libhwloc>=2.5 libstdcxx'
   [tools]='cmake>=3.25 ninja python>=3.11 clangdev=22 llvmdev=22 clang=22=*nocfg* lld=22 lit
     isl>=0.25 nlohmann_json>=3.11 eigen>=3.4 gtest>=1.12 make pkg-config git meson ccache'
-  [compiler]='gxx=12 sysroot_linux-64=2.17'
+  [compiler]='gxx=12 sysroot_linux-64=2.28'
   [lint]='clang-tools=19 shellcheck ruff=0.8 mypy=1.14'
 )
 conda_folder=$PWD/build/conda
@@ -105,7 +105,7 @@ use_conda() {
   cmake_options+=("-DCMAKE_PREFIX_PATH=$conda_folder/runtime;$conda_folder/tools")
   # The system's compiler is preferred, since it suits the system's MPI.
   if ! has_recent_compiler; then
-    [[ $HOSTTYPE == x86_64 ]] || conda_packages[compiler]="gxx=12 sysroot_linux-$HOSTTYPE=2.17"
+    [[ $HOSTTYPE == x86_64 ]] || conda_packages[compiler]="gxx=12 sysroot_linux-$HOSTTYPE=2.28"
     install_conda compiler
     cmake_options+=("-DCMAKE_C_COMPILER=$conda_folder/compiler/bin/$HOSTTYPE-conda-linux-gnu-gcc"
       "-DCMAKE_CXX_COMPILER=$conda_folder/compiler/bin/$HOSTTYPE-conda-linux-gnu-g++")

@@ -15,6 +15,7 @@
 #include <new>
 #include <optional>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 #include <utility>
 
@@ -125,7 +126,7 @@ void Team::survey(const stencilc_openmp &OpenMP) {
     onOpenMPTeam(OpenMP, [&](int Thread) {
       NotePlace(Thread);
       ++Came;
-      New += std::ranges::count(Older, gettid()) == 0;
+      New += std::ranges::count(Older, syscall(SYS_gettid)) == 0;
     });
     Inherited.release();
     Borrows = New != Came - 1;

@@ -6,6 +6,7 @@
 #include <cstdio>
 #include <fstream>
 #include <sstream>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 namespace stencilc::runtime {
@@ -62,7 +63,8 @@ fs::path prepareFolder(const fs::path &Path) try {
 void replaceFile(const fs::path &Path, std::string_view Text) {
   prepareFolder(Path);
   const fs::path Target = targetOf(Path);
-  const fs::path Draft = Target.string() + ".new" + std::to_string(gettid());
+  const fs::path Draft =
+      Target.string() + ".new" + std::to_string(syscall(SYS_gettid));
   FILE *File = std::fopen(Draft.c_str(), "we");
   if (!File)
     failWith(errno);
