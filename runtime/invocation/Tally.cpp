@@ -8,7 +8,8 @@
 namespace stencilc::runtime {
 namespace {
 
-/// A part or a reason with less of its loop's time is not named.
+/// A part with less of its loop's time is not named, nor is so little of it
+/// that ran as written.
 constexpr double NotableShare = 0.02;
 constexpr size_t MostParts = 5;
 
@@ -142,12 +143,17 @@ private:
   static std::string remarkOn(const Row &R) {
     if (R.Reasons.empty())
       return "";
-    const auto [Why, Seconds] = largestOf(R.Reasons);
+    double Seconds = 0;
+    for (const auto &Each : R.Reasons)
+      Seconds += Each.second;
+    const auto [Main, Most] = largestOf(R.Reasons);
+    const std::string Why =
+        (Most < Seconds / 2 ? "partly because " : "because ") + Main;
     if (R.Strategies.empty())
-      return "  because " + Why;
+      return "  " + Why;
     if (Seconds < NotableShare * R.Seconds)
       return "";
-    return formatted("  %.0f%% as written, because %s",
+    return formatted("  %.0f%% as written, %s",
                      100 * std::min(Seconds / R.Seconds, 1.0), Why.c_str());
   }
 

@@ -3,6 +3,7 @@
 #include "driver/Files.h"
 #include "frontend/suggest/Definitions.h"
 
+#include <llvm/ADT/ArrayRef.h>
 #include <llvm/ADT/STLExtras.h>
 
 #include <filesystem>
