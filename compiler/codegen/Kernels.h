@@ -23,6 +23,9 @@ std::variant<CompiledRegion, ir::RejectReason>
 compileRegion(const plan::Plan &P, const verilog::Mapping *Fpga,
               const ir::PassDumps &Dumps);
 
+/// Sets the name by which the log knows the region's source file.
+void setFileName(CompiledRegion &Region, const std::string &Name);
+
 /// The names that `compileRegion` dumps its results under, in order.
 std::vector<std::string> passNames();
 

@@ -311,6 +311,18 @@ Words flagsWithoutSideFiles(const Command &Line) {
   return Kept;
 }
 
+std::string mappedPath(const Words &Flags, const std::string &Kind,
+                       const std::string &Path) {
+  for (const StringRef Word : llvm::reverse(Flags)) {
+    const auto [Name, Map] = Word.split('=');
+    const auto [Old, New] = Map.rsplit('=');
+    if (matches(Name, "-ffile-prefix-map -f" + Kind + "-prefix-map") &&
+        Path.starts_with(Old))
+      return New.str() + Path.substr(Old.size());
+  }
+  return Path;
+}
+
 bool namesOwnLibraries(const Command &Line) {
   return Line.has("-nostdlib") || Line.has("-nodefaultlibs") ||
          Line.has("-nolibc");

@@ -51,6 +51,11 @@ std::optional<std::string> firstUnsupportedFlag(const Flags &All);
 /// They serve for a further run of the compiler, which must leave no trace.
 Words flagsWithoutSideFiles(const Command &Line);
 
+/// The path under the last of the flags' prefix maps that applies. `Kind` is
+/// "debug" or "macro", and -ffile-prefix-map is of both kinds.
+std::string mappedPath(const Words &Flags, const std::string &Kind,
+                       const std::string &Path);
+
 /// Why the marked loops of a whole source stay as written.
 struct Hindrance {
   std::string Cause, Remedy;

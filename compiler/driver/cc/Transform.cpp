@@ -38,36 +38,6 @@ Words stencilcCommand(const Job &Work, const fs::path &Folder) {
          flagsWithoutSideFiles(Work.Line);
 }
 
-/// The path as the last of the command's prefix maps that apply would have it.
-/// `Kind` is "debug" or "macro".
-std::string mappedPath(const Job &Work, const std::string &Kind,
-                       const std::string &Path) {
-  const Flags All = flagsOf(Work.Line);
-  for (const Flag &F : llvm::reverse(All)) {
-    const auto [Name, Map] = llvm::StringRef(F.name()).split('=');
-    const auto [Old, New] = Map.rsplit('=');
-    if (matches(Name, "-ffile-prefix-map -f" + Kind + "-prefix-map") &&
-        Path.starts_with(Old))
-      return New.str() + Path.substr(Old.size());
-  }
-  return Path;
-}
-
-/// Each descriptor names its loop's file for the log, as `__FILE__` would.
-std::string withMappedFileNames(const Job &Work, llvm::StringRef Kernels) {
-  constexpr llvm::StringRef Field = " .file =";
-  std::string Mapped;
-  for (size_t At = 0; (At = Kernels.find(Field)) != llvm::StringRef::npos;) {
-    At = Kernels.find('"', At) + 1;
-    const llvm::StringRef Path = Kernels.substr(At).split('"').first;
-    Mapped += Kernels.take_front(At);
-    const std::string New = mappedPath(Work, "macro", Path.str());
-    Mapped += New.find_first_of("\"\\") == std::string::npos ? New : Path.str();
-    Kernels = Kernels.drop_front(At + Path.size());
-  }
-  return Mapped += Kernels;
-}
-
 /// Flags for a translation unit whose object is merged with another by `ld -r`.
 Words mergedObjectFlags(const Job &Work) {
   Words Flags = {"-c", "-fno-lto"};
@@ -112,7 +82,8 @@ Captured compileText(const Job &Work, const fs::path &Text, Scratch &Files) {
   for (const std::string Kind : {"debug", "macro"})
     Line.push_back("-f" + Kind +
                    "-prefix-map=" + (Copy.parent_path() / "").string() + "=" +
-                   mappedPath(Work, Kind, Source.parent_path() / ""));
+                   mappedPath(Work.Line.with(ArgumentKind::Flag), Kind,
+                              Source.parent_path() / ""));
   return capture(
       Line + Words{"-x", Work.Source.Language, Copy, "-o", Work.Object}, Files);
 }
@@ -145,16 +116,13 @@ Captured compileKernels(const Job &Work, const fs::path &Kernels,
               << Work.Compiler.back() << "' has no "
               << (linksStatically(Work.Line) ? "static " : "")
               << "OpenMP library\n";
-  const std::string Text =
-      withMappedFileNames(Work, readFile(Kernels).value_or(""));
-  writeFile(Kernels, Text);
   const std::string Remap =
       "-ffile-prefix-map=" + Kernels.parent_path().string() + "=stencilc";
   const auto Into = [&](const fs::path &Output, const Words &More) {
     return Line + More + Words{Remap, "-x", "c", Kernels, "-o", Output};
   };
-  const std::optional<KernelCopies> Copies =
-      widenKernels(flagsOf(Work.Line), Work.Info, Text);
+  const std::optional<KernelCopies> Copies = widenKernels(
+      flagsOf(Work.Line), Work.Info, readFile(Kernels).value_or(""));
   if (!Copies)
     return capture(Into(Object, {}), Files);
   const fs::path Folder = Files.makeFolder();

@@ -13,6 +13,7 @@
 #include "driver/tool/Pipeline.h"
 
 #include "codegen/c/Layout.h"
+#include "driver/Flags.h"
 #include "driver/tool/Fpga.h"
 #include "ir/Obstacles.h"
 #include "ir/Printer.h"
@@ -239,6 +240,17 @@ void checkRequests(TranslationUnit &Unit) {
   }
 }
 
+/// Makes the kernels name their source as `__FILE__` would.
+void applyPrefixMaps(const Words &Flags, TranslationUnit &Unit) {
+  for (Loop &L : Unit.Loops)
+    for (size_t Number = 0; Number < L.Kernels.size(); ++Number) {
+      const std::string &File = L.Plans[Number].Region.Where.File;
+      if (const std::string Name = mappedPath(Flags, "macro", File);
+          Name != File)
+        codegen::setFileName(L.Kernels[Number], Name);
+    }
+}
+
 } // namespace
 
 std::optional<ir::NotApplicable> Loop::whyNot(const tiling::Strategy &S) const {
@@ -300,6 +312,7 @@ TranslationUnit analyze(const frontend::Request &Input,
   for (const frontend::MarkedLoop &Marked : Result.Parsed.Loops)
     Back.take(Marked, Result);
   checkRequests(Result);
+  applyPrefixMaps(Input.Main.Flags, Result);
   int Designs = 0;
   for (Loop &L : Result.Loops)
     for (verilog::Mapping &M : L.Mappings)
