@@ -13,7 +13,6 @@
 #include <dirent.h>
 #include <mutex>
 #include <new>
-#include <optional>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -142,35 +141,32 @@ std::mutex IdleMutex;
 Team *IdleTeams = nullptr;
 thread_local bool HasLeased = false; ///< Since `restThreads`.
 
-/// A team for as long as it lives: the caller's last one, if that is idle.
-class Lease {
-public:
-  explicit Lease(const stencilc_openmp &OpenMP) {
-    {
-      const std::lock_guard Lock(IdleMutex);
-      Team **Link = &IdleTeams;
-      while (*Link && (*Link)->Caller != callerId() && (*Link)->Next)
-        Link = &(*Link)->Next;
-      if (*Link)
-        Taken.reset(std::exchange(*Link, (*Link)->Next));
-    }
-    if (!Taken)
-      Taken = std::make_unique<Team>();
-    HasLeased = true;
-    Taken->update(OpenMP);
-  }
-  Lease(const Lease &) = delete;
-  ~Lease() {
+struct MakeIdle {
+  void operator()(Team *Leased) const {
     const std::lock_guard Lock(IdleMutex);
-    Taken->Next = IdleTeams;
-    IdleTeams = Taken.release();
+    Leased->Next = std::exchange(IdleTeams, Leased);
   }
-
-  Team *operator->() const { return Taken.get(); }
-
-private:
-  std::unique_ptr<Team> Taken;
 };
+using Lease = std::unique_ptr<Team, MakeIdle>;
+
+/// A team for as long as the result lives: the caller's last one, if that is
+/// idle.
+Lease leaseTeam(const stencilc_openmp &OpenMP) {
+  std::unique_ptr<Team> Taken;
+  {
+    const std::lock_guard Lock(IdleMutex);
+    Team **Link = &IdleTeams;
+    while (*Link && (*Link)->Caller != callerId() && (*Link)->Next)
+      Link = &(*Link)->Next;
+    if (*Link)
+      Taken.reset(std::exchange(*Link, (*Link)->Next));
+  }
+  if (!Taken)
+    Taken = std::make_unique<Team>();
+  HasLeased = true;
+  Taken->update(OpenMP);
+  return Lease(Taken.release());
+}
 
 /// At exit and in dlclose, after the program's own destructors. A forked child
 /// has none of the threads.
@@ -222,7 +218,7 @@ int threadsThatCanRun(const stencilc_openmp *OpenMP, int Wanted) try {
     return std::min(Own, Wanted);
   // OpenMP, or the program, may have bound each thread to a place of its own.
   if (OpenMP->get_level() == 0)
-    if (const Lease Mine(*OpenMP); !Mine->Borrows)
+    if (const Lease Mine = leaseTeam(*OpenMP); !Mine->Borrows)
       return OpenMP->get_proc_bind() != 0
                  ? std::clamp(Mine->Processors, Own, Wanted)
                  : Own;
@@ -244,7 +240,7 @@ void restThreads() {
 
 bool holdSignalsOnTeam(const stencilc_openmp &OpenMP, bool Holds) try {
   if (isForkedChild() ||
-      (Holds && (OpenMP.get_level() > 0 || !Lease(OpenMP)->Borrows)))
+      (Holds && (OpenMP.get_level() > 0 || !leaseTeam(OpenMP)->Borrows)))
     return false;
   onOpenMPTeam(OpenMP, [&](int Thread) {
     if (Thread > 0)
@@ -269,14 +265,14 @@ void stencilc_run_on_threads(const stencilc_openmp *OpenMP, int Threads,
   // A nested team has threads of its own, in its part of the places.
   if (OpenMP->get_level() > 0)
     return runOnOpenMP(*OpenMP, Threads, Shared);
-  std::optional<Lease> Mine;
+  Lease Mine;
   try {
-    Mine.emplace(*OpenMP);
+    Mine = leaseTeam(*OpenMP);
   } catch (const std::bad_alloc &) {
     return Work(Context);
   }
-  if ((*Mine)->Borrows)
+  if (Mine->Borrows)
     runOnOpenMP(*OpenMP, Threads, Shared);
   else
-    (*Mine)->Own.run(Threads, Job::run, &Shared);
+    Mine->Own.run(Threads, Job::run, &Shared);
 }

@@ -19,13 +19,16 @@ def optional_parts(build: Path, search_path: str) -> list[Part]:
         return all(shutil.which(program, path=search_path) for program in programs)
 
     def links(compiler: str, *flags: str) -> bool:
-        return has(compiler) and not subprocess.run(
+        if not has(compiler):
+            return False
+        done = subprocess.run(
             [compiler, "-x", "c", "-", *flags, "-o", os.devnull],
             input=b"int main(void) { return 0; }",
             env=os.environ | {"PATH": search_path},
             capture_output=True,
             check=False,
-        ).returncode
+        )
+        return done.returncode == 0
 
     return [
         Part(
