@@ -333,6 +333,9 @@ std::optional<Hindrance> whyNoKernels(const Command &Line) {
   if (Line.Until == Goal::Assembly)
     return {{"-S has no room for the kernels, which are a unit of their own",
              "compile with -c, and read the code with 'objdump -d'"}};
+  if (matches(Line.Output, "- /dev/stdout") && Line.Until == Goal::Object)
+    return {{"the kernels cannot join an object on standard output",
+             "write the object to a file"}};
   if (Line.has("-emit-llvm"))
     return {{"the kernels cannot follow -emit-llvm",
              "compile to an object, with -flto if need be"}};

@@ -6,11 +6,11 @@
 
 #if LLVM_VERSION_MAJOR >= 22
 #include <clang/Options/Options.h>
-#define STENCILC_CLANG_OPTIONS <clang/Options/Options.inc>
+#define STENCILC_CLANG_OPTIONS "clang/Options/Options.inc"
 using namespace clang::options;
 #else
 #include <clang/Driver/Options.h>
-#define STENCILC_CLANG_OPTIONS <clang/Driver/Options.inc>
+#define STENCILC_CLANG_OPTIONS "clang/Driver/Options.inc"
 using namespace clang::driver::options;
 #endif
 

@@ -132,8 +132,9 @@ RuntimeLibraries findRuntime(const Words &Compiler, const CompilerInfo &Info,
     // its shared libraries may call it, but a shared library must not.
     const Words Arguments =
         asCompilerArguments(Linker + Ending, WithMpi && Line.has("-shared"));
-    if (IsOrdinary ||
-        !(Complaint = tryToLink(Compiler, Line, Arguments, Files)))
+    if (!IsOrdinary)
+      Complaint = tryToLink(Compiler, Line, Arguments, Files);
+    if (!Complaint)
       return {Arguments, !OpenMP.empty()};
   }
   const std::string Remedy =
