@@ -14,7 +14,7 @@ constexpr double NotableShare = 0.02;
 constexpr size_t MostParts = 5;
 
 /// The sum of some tallies.
-struct Row {
+struct TableRow {
   std::string Name;
   Int Entries = 0;
   double Seconds = 0;
@@ -48,7 +48,7 @@ public:
       : Now(Now), RunSeconds(RunSeconds) {}
 
   std::string write(const Tallies &Loops) {
-    Row Elsewhere{"their parts, called elsewhere"};
+    TableRow Elsewhere{"their parts, called elsewhere"};
     for (const auto *Each : byTime(Loops)) {
       if (std::ranges::any_of(Loops, [&](const auto &Other) {
             return Other.second.Parts.contains(Each->first);
@@ -60,12 +60,12 @@ public:
     if (Elsewhere.Entries)
       Rows.push_back(Elsewhere);
     size_t Width = 0;
-    for (const Row &Each : Rows)
+    for (const TableRow &Each : Rows)
       Width = std::max(Width, Each.Name.size());
     std::string Text = formatted("stencilc: %-*s %8s  %-15s %9s %6s %10s\n",
                                  static_cast<int>(Width), "loop", "entries",
                                  "strategy", "seconds", "share", "updates/s");
-    for (const Row &Each : Rows)
+    for (const TableRow &Each : Rows)
       Text += format(Each, static_cast<int>(Width));
     return Text;
   }
@@ -83,7 +83,7 @@ private:
     return Sorted;
   }
 
-  void addSteps(const Tally &From, Row &Into) const {
+  void addSteps(const Tally &From, TableRow &Into) const {
     if (const Outcome &Steps = From.Optimized; Steps.Updates > 0) {
       const double Seconds = Steps.Time.seconds(Now);
       Into.Strategies[From.Strategies.empty()
@@ -102,24 +102,24 @@ private:
     }
   }
 
-  void add(const Tally &From, Row &Into) const {
+  void add(const Tally &From, TableRow &Into) const {
     Into.Entries += From.Entries;
     Into.Seconds += From.Time.seconds(Now);
     addSteps(From, Into);
   }
 
-  Row rowOf(const Entry &Place, const char *Margin) const {
+  TableRow rowOf(const Entry &Place, const char *Margin) const {
     const auto &[Line, File] = Place.first;
-    Row New{formatted("%s%s:%d", Margin, File.c_str(), Line)};
+    TableRow New{formatted("%s%s:%d", Margin, File.c_str(), Line)};
     add(Place.second, New);
     return New;
   }
 
   void addLoop(const Entry &Place) {
     const Tally &Loop = Place.second;
-    Row Whole = rowOf(Place, "");
-    std::vector<Row> Below;
-    Row Rest;
+    TableRow Whole = rowOf(Place, "");
+    std::vector<TableRow> Below;
+    TableRow Rest;
     for (const Entry *Part : byTime(Loop.Parts)) {
       addSteps(Part->second, Whole);
       if (Below.size() < MostParts &&
@@ -140,7 +140,7 @@ private:
   }
 
   /// How much of the time went on steps as written, and the main reason.
-  static std::string remarkOn(const Row &R) {
+  static std::string remarkOn(const TableRow &R) {
     if (R.Reasons.empty())
       return "";
     double Seconds = 0;
@@ -157,7 +157,7 @@ private:
                      100 * std::min(Seconds / R.Seconds, 1.0), Why.c_str());
   }
 
-  std::string format(const Row &R, int Width) const {
+  std::string format(const TableRow &R, int Width) const {
     const std::string Strategy =
         R.Strategies.empty() ? "as written" : largestOf(R.Strategies).first;
     const std::string Rate =
@@ -171,7 +171,7 @@ private:
   }
 
   double Now, RunSeconds;
-  std::vector<Row> Rows;
+  std::vector<TableRow> Rows;
 };
 
 } // namespace
