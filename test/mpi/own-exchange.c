@@ -12,7 +12,7 @@ int main(int argc, char **argv) {
   double *u = grid(n + 2, rank, 0, 1), *v = grid(n + 2, rank, 0, 1);
 #pragma stencil
   for (int t = 0; t < steps; t++) {
-    // CHECK: :[[@LINE+3]]:7: remark: the loop is divided into chains: 'MPI_Sendrecv' passes messages between steps [own-exchange]
+    // CHECK: :[[@LINE+3]]:7: warning: stencil only swept: 'MPI_Sendrecv' passes messages between steps [own-exchange]
     // CHECK-NEXT: note: {{.*}} call stencilc_slab_exchange from <stencilc/mpi.h> instead
     if (rank > 0)
       MPI_Sendrecv(u + 1, 1, MPI_DOUBLE, rank - 1, 0, u, 1, MPI_DOUBLE, rank - 1, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
