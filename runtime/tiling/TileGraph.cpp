@@ -93,7 +93,7 @@ std::vector<System> boundsOfDimensions(const IterationSpace &Space,
 bool enumerate(const Tiling &T, const std::vector<System> &Bounds,
                TileIndex Tile, size_t Level, size_t MostTiles,
                std::vector<TileIndex> &Tiles) {
-  if (Level >= std::min(T.Dimensions.size(), Tile.size())) {
+  if (Level == T.Dimensions.size() || Level >= MaxDimensions) {
     Tiles.push_back(Tile);
     return Tiles.size() <= MostTiles;
   }
