@@ -9,8 +9,8 @@
 #include "driver/cc/Verilate.h"
 #include "driver/cc/WideKernels.h"
 
-#include <llvm/ADT/ScopeExit.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FileUtilities.h>
 #include <llvm/Support/raw_ostream.h>
 #include <llvm/Support/xxhash.h>
 
@@ -165,11 +165,10 @@ Outcome compile(const Job &Work, const fs::path &Folder,
 
   // If a later step fails, the object is removed, or a build system would take
   // it as up to date without its kernels.
-  auto Discard = llvm::make_scope_exit([&] {
-    std::error_code Ignored;
-    if (fs::is_regular_file(Work.Object, Ignored))
-      fs::remove(Work.Object, Ignored);
-  });
+  std::error_code Ignored;
+  const fs::file_status Before = fs::status(Work.Object, Ignored);
+  llvm::FileRemover Discard(Work.Object.c_str(),
+                            !fs::exists(Before) || fs::is_regular_file(Before));
   const Captured Text = compileText(Work, Folder / handover::Text, Files);
   if (Text.Status)
     return leaveAsWritten(
@@ -201,7 +200,7 @@ Outcome compile(const Job &Work, const fs::path &Folder,
   if (writeDependencyFile(Work.Compiler, Work.Line, Work.Source,
                           readList(Folder / handover::Inputs), Files))
     return Outcome::Failed;
-  Discard.release();
+  Discard.releaseFile();
   return Outcome::Compiled;
 }
 
