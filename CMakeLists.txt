@@ -12,6 +12,11 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_COMPILE_WARNING_AS_ERROR ${STENCILC_WERROR})
 add_compile_options(-Wall -Wextra)
+if(CMAKE_BUILD_TYPE AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU"
+   AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  # Above -O1, GCC 12 finds an impossible overlap inside `"text" + std::string`.
+  add_compile_options(-Wno-restrict)
+endif()
 
 # The build tree has the layout of an installed prefix.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)

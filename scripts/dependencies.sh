@@ -18,10 +18,11 @@ debian_optional_packages=(ccache dpkg-dev file g++-aarch64-linux-gnu libomp-19-d
 # Users' programs have the libraries of `runtime` on their run path, so it holds
 # nothing else. The Clang without a configuration uses the system's C library.
 # The formatter is version 19 everywhere, since versions differ in their layout.
+# Eigen 5's headers draw warnings from GCC.
 declare -A conda_packages=(
   [runtime]='fftw>=3.3.9=nompi* libhwloc>=2.5 libstdcxx'
   [tools]='cmake>=3.25 ninja python>=3.11 clangdev=22 llvmdev=22 clang=22=*nocfg* lld=22 lit
-    isl>=0.25 nlohmann_json>=3.11 eigen>=3.4 gtest>=1.12 make pkg-config git meson ccache'
+    isl>=0.25 nlohmann_json>=3.11 eigen=3.4 gtest>=1.12 make pkg-config git meson ccache'
   [compiler]='gxx=12 sysroot_linux-64=2.28'
   [lint]='clang-tools=19 shellcheck ruff=0.8 mypy=1.14'
 )

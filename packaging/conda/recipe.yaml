@@ -38,7 +38,7 @@ requirements:
     - libhwloc >=2.5
     - libstdcxx
     - nlohmann_json >=3.11
-    - eigen >=3.4
+    - eigen 3.4.*
   run:
     # Clang's built-in headers.
     - clang-${{ llvm }}
