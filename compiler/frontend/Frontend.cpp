@@ -368,7 +368,15 @@ private:
       MarkedLoop &Loop = File.Loops[Number];
       ir::RejectReason &First = Loop.Split ? *Loop.Split : *Loop.Refused;
       Loop.FurtherObstacles =
-          findObstacles(*Code, First, Loop.Split.has_value());
+          findObstacles(*Code, First, Loop.Split.has_value(), Input.Dumps);
+      for (ir::RejectReason &Why : Loop.FurtherObstacles)
+        if (Why.Kind == Obstacle::InnerIteration &&
+            std::ranges::any_of(File.Loops, [&](const MarkedLoop &Inner) {
+              return Inner.Kind == MarkedLoop::Form::Loop &&
+                     Inner.Where == Why.Where;
+            }))
+          Why = refusal(Obstacle::NestedPragma, Why.Where,
+                        "this loop has a pragma of its own");
       First = Loop.FurtherObstacles.front();
       Loop.FurtherObstacles.erase(Loop.FurtherObstacles.begin());
     }
@@ -423,7 +431,9 @@ private:
 
 } // namespace
 
-std::vector<std::string> passNames() { return {LowerPass, EvaluatePass}; }
+std::vector<std::string> passNames() {
+  return {LowerPass, EvaluatePass, DiagnosePass};
+}
 
 ParsedFile parse(const Request &Input) { return Session(Input).run(); }
 

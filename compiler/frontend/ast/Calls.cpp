@@ -145,6 +145,7 @@ Function *Lowering::function(const FunctionDecl &F) {
   if (!Known) {
     Known = &Shared.Trees.Functions.emplace_back();
     Known->Name = F.getNameAsString();
+    Known->IsVariadic = F.isVariadic();
     Known->Define = [this, &F](Function &Into) {
       const FunctionDecl *Definition = nullptr;
       if (F.hasBody(Definition) && !Definition->isWeak() && !F.isVariadic())

@@ -46,8 +46,14 @@ misplacedPragmas(const Directives &D, const std::set<const Pragma *> &Claimed) {
   for (const Pragma &P : D.Pragmas)
     if (P.Name == "stencil" && !Claimed.contains(&P))
       All.push_back(
-          refusal(ir::Obstacle::MisplacedPragma, locate(D, P.Range.getBegin()),
-                  "'#pragma stencil' marks nothing: no loop follows it"));
+          D.PP->getSourceManager().isInSystemHeader(P.Range.getBegin())
+              ? refusal(ir::Obstacle::IncludedFile,
+                        locate(D, P.Range.getBegin()),
+                        "'#pragma stencil' marks nothing: a system header is "
+                        "not rewritten")
+              : refusal(ir::Obstacle::MisplacedPragma,
+                        locate(D, P.Range.getBegin()),
+                        "'#pragma stencil' marks nothing: no loop follows it"));
   return All;
 }
 

@@ -30,7 +30,7 @@ ChainSearch::ChainSearch(const Request &Input, ParsedFile &File,
 void ChainSearch::Findings::add(const Findings &Other) {
   Chains.insert(Other.Chains.begin(), Other.Chains.end());
   CombinesCells |= Other.CombinesCells;
-  Refers |= Other.Refers;
+  Referrals += Other.Referrals;
 }
 
 /// Runs a search on behalf of the file's last loop, and records the results in
@@ -41,7 +41,7 @@ void ChainSearch::findChains(const std::function<void()> &Search) {
   Found = {};
   Runs.Budget = ChainsBudget;
   Search();
-  if (!Found.CombinesCells && !Found.Refers &&
+  if (!Found.CombinesCells && Found.Referrals == 0 &&
       File.Loops[Count - 1].Kind == MarkedLoop::Form::Loop) {
     File.Loops.resize(Count);
     Searched = Earlier;
@@ -49,7 +49,7 @@ void ChainSearch::findChains(const std::function<void()> &Search) {
   }
   MarkedLoop &Owner = File.Loops[Count - 1];
   Owner.Chains.assign(Found.Chains.begin(), Found.Chains.end());
-  Owner.HasChainsElsewhere = Found.Refers;
+  Owner.HasChainsElsewhere = Found.Referrals > 0;
   Owner.Unmodelled = std::exchange(Unmodelled, {});
 }
 
@@ -182,6 +182,17 @@ void ChainSearch::searchParts(const Node &Statement, const Place &At) {
   }
 }
 
+/// Whether it is a loop nest for output: one that was refused for a call, and
+/// that assigns to no array.
+static bool onlyPrints(const TriagedStatement &Statement) {
+  bool Stores = false;
+  forEachNode(*Statement.Code, [&](const Node &Part) {
+    Stores |= Part.Kind == Node::Form::Assign &&
+              Part.Children[0]->Kind != Node::Form::Address;
+  });
+  return !Stores && Statement.Barrier->Kind == Obstacle::OutputInSweep;
+}
+
 /// Searches a statement that is in no chain.
 void ChainSearch::searchInside(const TriagedStatement &Statement,
                                const Place &At) {
@@ -199,10 +210,13 @@ void ChainSearch::searchInside(const TriagedStatement &Statement,
       addInnerLoop(Code, At))
     return;
   const size_t Chains = Found.Chains.size(), Known = Unmodelled.size();
+  const int Referrals = Found.Referrals;
   descend(Code, At);
   // Of a nest that has no chain inside, the outermost cause is the true one.
-  if (Statement.Barrier && Chains == Found.Chains.size() && !At.IsFallback &&
-      (IsLoop || Code.HasDirective) && Nesting.depthOf(Code) > 1) {
+  if (Statement.Barrier && Chains == Found.Chains.size() &&
+      Referrals == Found.Referrals && !At.IsFallback &&
+      !onlyPrints(Statement) && (IsLoop || Code.HasDirective) &&
+      Nesting.depthOf(Code) > 1) {
     Unmodelled.resize(Known);
     Unmodelled.push_back(*Statement.Barrier);
   }
@@ -291,7 +305,7 @@ void ChainSearch::searchBody(Function &Callee, const Place &At) {
   if (Nesting.depthOf(Callee) <= (At.Guess == SingleAxis::MayBeRow ? 1 : 0))
     return;
   if (Refer(Callee)) {
-    Found.Refers = true;
+    ++Found.Referrals;
     return;
   }
   const ir::Location &Where = Callee.Where;

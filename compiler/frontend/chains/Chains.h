@@ -65,7 +65,7 @@ private:
   struct Findings {
     std::set<size_t> Chains; ///< Indices in `ParsedFile::Loops`.
     bool CombinesCells = false;
-    bool Refers = false; ///< It has passed some function on to another source.
+    int Referrals = 0; ///< The calls that it has passed on to other sources.
     void add(const Findings &Other);
   };
   Findings Found;

@@ -11,13 +11,18 @@ namespace stencilc::frontend {
 /// Finds a loop round sweeps that stores to the same elements in each trip. As
 /// a time loop of its own it gets time tiles, which unrolling would not give.
 static const Sweep *findIteration(const Trace &Step, SymbolTable &Symbols) {
+  // As the loops within a block do.
+  const auto StartsAnew = [&](int Loop) {
+    return Symbols.depends(Step.Sweeps[Loop].Lo) & OnCounter0;
+  };
   std::map<int, bool> Repeats;
   for (const Effect &Each : Step.Effects)
     if (Each.Address && Each.Loops.size() > 1)
       Repeats.emplace(Each.Loops[0], true);
   for (const Effect &Each : Step.Effects)
     if (Each.Address && !Each.Loops.empty() &&
-        Symbols.depends(Each.Address) & OnCounter0)
+        (Symbols.depends(Each.Address) & OnCounter0 ||
+         std::ranges::any_of(Each.Loops, StartsAnew)))
       Repeats[Each.Loops[0]] = false;
   for (const auto &[Loop, IsIteration] : Repeats)
     if (IsIteration)

@@ -31,11 +31,10 @@ static ir::RejectReason whyNotInlined(const Node &Call, const Function &Callee,
   const std::string Name = "'" + Callee.Name + "'";
   const Obstacle Unseen =
       InSweep ? Obstacle::CallInSweep : Obstacle::CallInEveryStep;
-  if (Callee.Body)
-    return refusal(
-        Unseen, Where,
-        Name +
-            " takes a variable number of arguments, so it cannot be followed");
+  if (Callee.Body || (Callee.IsVariadic && !Call.CallsSystemHeader))
+    return refusal(InSweep ? Obstacle::OutputInSweep : Unseen, Where,
+                   Name + " may have side effects: a function with a variable "
+                          "number of arguments is not followed");
   if (startsWithOneOf(Callee.Name,
                       {"MPI_Allreduce", "MPI_Iallreduce", "MPI_Reduce",
                        "MPI_Allgather", "MPI_Gather", "MPI_Scatter",

@@ -73,7 +73,7 @@ Trace Evaluator::step(const Node &Code) {
     if (!isLocal(Scalar) && Value != Scalar)
       Result.Next[Scalar] = Value;
   if (Waived)
-    meetLateReductions();
+    settleReductions();
   settleSpares(Result, Symbols);
   settleWorkArrays(Result, WorkArrays, Symbols);
   Result.Locals = Locals;

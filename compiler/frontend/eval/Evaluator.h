@@ -169,6 +169,7 @@ private:
   Expr unknown(Type T, const ir::RejectReason &Why, const Node &N,
                Expr Target = nullptr, int64_t Serial = 0);
   Expr computeOrWaive(const Node &N);
+  void forgetArguments(const Node &Call);
   Expr armOrExit(const Node &N);
   void loopOrWaive(const Node &N);
   void runOnce(const Node &N, bool ForgetsCounters);
@@ -178,7 +179,8 @@ private:
   void waiveRange(const Node &N, Sweep &Range);
   bool isWaivedAccess(Expr Address, const ir::Location &Where);
   void waiveReductions(Effect &Store, const Node &N);
-  void meetLateReductions();
+  bool readsGrid(int ReductionId);
+  void settleReductions();
 
   // Memory.cpp
   Expr load(Expr Address, Type T, const Node &N);
@@ -260,6 +262,9 @@ private:
   WorkArraysByRoot WorkArrays;
   /// For each local variable that may become a work array: its root, or null.
   std::map<const Variable *, Expr> WorkArrayOf;
+  /// The refusals of the scalars that some path through the open sweeps leaves
+  /// unset.
+  std::map<Expr, ir::RejectReason, ir::ById> UnsetScalars;
   int64_t Work = 0;
   bool IsTimeLoop = false;
 };

@@ -30,7 +30,7 @@ Expr Evaluator::ioCall(const Node &N) {
   const ir::RejectReason Why = refusal(
       InLoop ? Obstacle::OutputInSweep : Obstacle::CallInEveryStep, where(N),
       "'" + N.Name +
-          (InLoop ? "' has side effects at each point of a sweep"
+          (InLoop ? "' has side effects, inside a loop of the step"
                   : "' has side effects that cannot wait until several steps "
                     "are done"));
   if ((InLoop &&

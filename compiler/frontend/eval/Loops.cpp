@@ -179,6 +179,11 @@ ExprMap Evaluator::bound(const Node &N, Expr Test,
                          const ExprMap &Before, Sweep &Into) {
   const int Depth = Nesting.Loops.size() - 1;
   const auto Fail = [&] {
+    // A value that is not modelled, such as a thread's number, may be to blame.
+    for (Expr Part : Depth == 0 ? ir::nodesOf({Test}) : std::vector<Expr>()) {
+      const Symbol *Old = Symbols.symbol(Part, Symbol::Form::Previous);
+      Symbols.requireKnown(Old ? valueOf(Old->Root, Current.Scalars) : Part);
+    }
     refuse(Obstacle::TripCount, where(N),
            "the number of times that this loop runs is not known as it starts");
   };
@@ -278,9 +283,14 @@ ir::RejectReason Evaluator::whyCarried(const Node &N, Expr Scalar) {
     AsArm += Part->Kind == Op::Select && Part->Operands[0] != Old ? Count : 0;
   }
   if (Uses > 0 && Uses == AsArm)
-    return refusal(Obstacle::UnsetScalar, where(N),
-                   Name + " is not set at every point of this sweep, so it may "
-                          "keep the value of an earlier point");
+    UnsetScalars.emplace(
+        Scalar,
+        refusal(Obstacle::UnsetScalar, where(N),
+                Name + " is not set at every point of this sweep, so it may "
+                       "keep the value of an earlier point"));
+  // The outer loops carry such a scalar only because the inner one does.
+  if (UnsetScalars.contains(Scalar))
+    return UnsetScalars.at(Scalar);
   return refusal(
       Obstacle::CarriedScalar, where(N),
       Name + " carries a value from one point of this sweep to the next");
@@ -452,8 +462,10 @@ void Evaluator::sweep(const Node &N, const ExprMap &CarriedIn) {
                            std::ref(Explain));
   }
   Nesting.Loops.pop_back();
-  if (Depth == 0)
+  if (Depth == 0) {
+    UnsetScalars.clear();
     privatiseArrays(Result, FirstEffect, WorkArrays, Symbols);
+  }
   for (const auto &[Scalar, Value] : After) {
     // A loop with no effects, such as a checksum of a grid, would run as
     // written. If its result is unknown, so are the arrays that it reads, and

@@ -350,37 +350,6 @@ void privatiseArrays(Trace &Step, size_t FirstEffect,
         .run();
 }
 
-std::optional<ir::RejectReason> whyNotWorkArray(const Effect &Store,
-                                                SymbolTable &Symbols) {
-  if (Store.Loops.size() < 2 || !Store.Address ||
-      Symbols.depends(Store.Address) & OnCounter0)
-    return std::nullopt;
-  Expr Root = Symbols.rooted(Store.Address).Root;
-  if (!Root || std::ranges::none_of(addressesOf(Store), [&](Expr Address) {
-        return Address != Store.Address && Symbols.rooted(Address).Root == Root;
-      }))
-    return std::nullopt;
-  return refusal(Obstacle::RowRecurrence, Store.Where,
-                 "'" + nameOf(Symbols, Root) +
-                     "' is used again for every row or column, and its "
-                     "elements are computed from each other");
-}
-
-/// Refuses a private array that could not be expanded.
-[[noreturn]] static void refuseShared(const Trace &Step, Expr Root,
-                                      const WorkArray &Array,
-                                      SymbolTable &Symbols) {
-  if (Array.Carries)
-    refuse(*Array.Carries);
-  for (const Effect &Each : Step.Effects)
-    if (Each.Address && Symbols.rooted(Each.Address).Root == Root)
-      if (const auto Why = whyNotWorkArray(Each, Symbols))
-        refuse(*Why);
-  refuse(Obstacle::WorkArray, Array.Where,
-         "the rows or columns cannot each be given their own copy of '" +
-             nameOf(Symbols, Root) + "'");
-}
-
 void settleWorkArrays(Trace &Step, const WorkArraysByRoot &Declared,
                       SymbolTable &Symbols) {
   if (Declared.empty())
@@ -412,7 +381,10 @@ void settleWorkArrays(Trace &Step, const WorkArraysByRoot &Declared,
              "this allocation is not freed within its sweep");
     if (std::ranges::any_of(Read, IsInIt)) {
       if (Array.IsPrivate)
-        refuseShared(Step, Root, Array, Symbols);
+        refuse(Array.Carries.value_or(refusal(
+            Obstacle::WorkArray, Array.Where,
+            "the rows or columns cannot each be given their own copy of '" +
+                nameOf(Symbols, Root) + "'")));
       continue;
     }
     // Reads know their place by the number of an effect, so none is erased.

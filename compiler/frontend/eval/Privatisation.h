@@ -44,11 +44,6 @@ void privatiseArrays(Trace &Step, size_t FirstEffect,
 void settleWorkArrays(Trace &Step, const WorkArraysByRoot &Declared,
                       SymbolTable &Symbols);
 
-/// If the effect is a recurrence within an array that every row uses again, the
-/// refusal of that array.
-std::optional<ir::RejectReason> whyNotWorkArray(const Effect &Store,
-                                                SymbolTable &Symbols);
-
 /// The table level and the typical size of the stride of a counter in an
 /// address, which order the axes of an array; none if it has no stride.
 std::optional<std::pair<int, double>> strideRank(Expr Address, Expr Counter,

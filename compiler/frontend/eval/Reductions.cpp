@@ -279,11 +279,11 @@ ir::RejectReason whyNotUsable(int ReductionId, const Effect &User,
   using Operator = ir::Reduction::Operator;
   const SweepReduction &Used = Step.Reductions[ReductionId];
   const std::string Name = Used.Name.empty() ? "a flag" : "'" + Used.Name + "'";
-  if (!User.Loops.empty() &&
-      std::ranges::any_of(Step.Effects, [&](const Effect &Each) {
-        return Each.ReductionId == ReductionId && !Each.Loops.empty() &&
-               Each.Loops[0] == User.Loops[0];
-      }))
+  const auto IsInSameNest = [&](const Effect &Each) {
+    return Each.ReductionId == ReductionId && !Each.Loops.empty() &&
+           !User.Loops.empty() && Each.Loops[0] == User.Loops[0];
+  };
+  if (Used.IsAbsorbed || std::ranges::any_of(Step.Effects, IsInSameNest))
     return refusal(Obstacle::UnfinishedReduction, User.Where,
                    "this uses " + Name + " in the loop nest that computes it");
   const char *What = Used.IsSample || Used.Name.empty() ? "a result of"

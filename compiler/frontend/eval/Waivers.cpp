@@ -11,10 +11,12 @@ bool isSameObstacle(const ir::RejectReason &A, const ir::RejectReason &B) {
   switch (A.Kind) {
   case Obstacle::OwnExchange:
     return true;
+  case Obstacle::GlobalReduction:
+    return A.Cause == B.Cause || A.Where == B.Where;
   case Obstacle::UnsupportedType:
   case Obstacle::SharedStorage:
   case Obstacle::Extension:
-  case Obstacle::GlobalReduction:
+
   case Obstacle::UndefinedCall:
   case Obstacle::UncertainDefinition:
   case Obstacle::ThreadLocal:

@@ -18,6 +18,7 @@ struct MetObstacle {
   ir::RejectReason Why;
   PathCondition When; ///< The tests that lead to it.
   bool InSweep = false;
+  int ReductionId = -1; ///< The reduction that it waits for, if any.
 };
 
 /// Whether a user would take the two for one obstacle. One change removes all
@@ -53,7 +54,7 @@ public:
   /// What the latest evaluation has passed, in order.
   std::vector<MetObstacle> Met;
   /// The loops round sweeps that are no axes of a grid: inner iterations, and
-  /// loops over patches. Their bodies are evaluated once.
+  /// loops over patches or blocks. Their bodies are evaluated once.
   std::map<const Node *, Obstacle> OuterLoops;
   /// The jumps that end sweeps early. They are noted, and not taken.
   std::map<ir::Location, ir::RejectReason> EarlyExits;

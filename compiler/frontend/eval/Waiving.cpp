@@ -4,6 +4,7 @@
 #include "frontend/eval/Names.h"
 
 #include <algorithm>
+#include <bit>
 #include <span>
 #include <utility>
 
@@ -37,6 +38,19 @@ Expr Evaluator::unknown(Type T, const ir::RejectReason &Why, const Node &N,
              : Symbols.unknown(T, Why, &N, Target, Serial);
 }
 
+/// Gives stand-ins to the variables that a call may set through its arguments.
+void Evaluator::forgetArguments(const Node &Call) {
+  for (const Node *Argument : Call.Children) {
+    const Layout *Object =
+        Argument->Kind == Form::Address ? Argument->Var->TypeLayout : nullptr;
+    if (!Object || Object->Kind != Layout::Form::Scalar ||
+        !isReal(Object->Scalar))
+      continue;
+    if (Expr Scalar = scalarAt(Symbols.address(*Argument->Var), Object->Scalar))
+      Current.Scalars[Scalar] = standIn(*Argument, Object->Scalar);
+  }
+}
+
 Expr Evaluator::computeOrWaive(const Node &N) {
   if (const auto Exit = Waived->EarlyExits.find(where(N));
       Exit != Waived->EarlyExits.end() && !Nesting.LibraryCall &&
@@ -53,10 +67,16 @@ Expr Evaluator::computeOrWaive(const Node &N) {
   const int Operators = Nesting.Operators;
   const size_t Targets = Nesting.Targets.size(), Calls = Nesting.Calls.size(),
                Loops = Nesting.Loops.size();
+  const size_t IndirectCalls = Result.IndirectCalls.size();
   const ir::Location *LibraryCall = Nesting.LibraryCall;
   const std::variant<Expr, Rejection> Computed =
       catchRejection([&] { return compute(N); });
-  if (const Expr *Value = std::get_if<Expr>(&Computed))
+  const Expr *Value = std::get_if<Expr>(&Computed);
+  if (N.Kind == Form::Call && !Nesting.Loops.empty() &&
+      (!Value ||
+       (N.Callee->IsIndirect && Result.IndirectCalls.size() > IndirectCalls)))
+    forgetArguments(N);
+  if (Value)
     return *Value;
   const Rejection &Rejected = std::get<Rejection>(Computed);
   Nesting.LibraryCall = LibraryCall;
@@ -79,25 +99,38 @@ Expr Evaluator::computeOrWaive(const Node &N) {
 /// Whether it is part of a sweep that computes something, and not a mere copy.
 static bool computesGrid(const Effect &Action, SymbolTable &Symbols) {
   return Action.Address && !Action.Loops.empty() &&
-         Action.Value->Operands.size() > 1 &&
+         isReal(Action.Value->ValueType) && Action.Value->Operands.size() > 1 &&
          Symbols.depends(Action.Value) & OnRead;
 }
 
-/// Evaluates an arm of a branch outside the sweeps. If it has obstacles but no
-/// sweeps, as output has, it would be a side exit and holds nothing back.
+/// Evaluates an arm of a branch outside the sweeps. Its obstacles hold nothing
+/// back if it ends the time loop, or if it has no sweeps, as output has none.
 Expr Evaluator::armOrExit(const Node &N) {
   const Checkpoint Before = save();
   Expr Value = runOrExit(N);
-  if (Waived->Met.size() == Before.Obstacles ||
-      std::ranges::any_of(
-          std::span(Result.Effects).subspan(Before.Effects),
-          [&](const Effect &Each) { return computesGrid(Each, Symbols); }))
+  if (Waived->Met.size() == Before.Obstacles)
     return Value;
   const ir::RejectReason Why = Waived->Met[Before.Obstacles].Why;
-  if (Waived->covers(Why))
+  const auto Effects = std::span(Result.Effects).subspan(Before.Effects);
+  const bool EndsLoop = !Current.Live &&
+                        Result.SideExits.size() > Before.SideExits &&
+                        Result.SideExits.back().LeavesLoop;
+  if (Waived->covers(Why) ||
+      (!EndsLoop && std::ranges::any_of(Effects, [&](const Effect &Each) {
+        return computesGrid(Each, Symbols);
+      })))
     return Value;
+  // A side exit would hide that the arm passes on the result of a reduction.
+  if (Current.Live && Effects.empty() &&
+      std::ranges::any_of(Current.Scalars, [&](const auto &Entry) {
+        return Symbols.depends(Entry.second) & OnReduction &&
+               Entry.second != valueOf(Entry.first, Before.Current.Scalars);
+      })) {
+    Waived->Met.resize(Before.Obstacles);
+    return Value;
+  }
   restore(Before);
-  takeSideExit(Why, false);
+  takeSideExit(Why, EndsLoop);
   return zero(N.Type);
 }
 
@@ -105,6 +138,10 @@ static ir::RejectReason whyNoAxis(Obstacle Kind, const ir::Location &Where,
                                   bool InSweep) {
   if (Kind == Obstacle::Patches)
     return refusal(Kind, Where, "each trip of this loop has a grid of its own");
+  if (Kind == Obstacle::Blocks)
+    return refusal(Kind, Where,
+                   "this loop takes the grid block by block, through work "
+                   "arrays that all the blocks share");
   return InSweep ? refusal(Obstacle::IterationOverRow, Where,
                            "this loop repeats its work on a row of the grid")
                  : refusal(Kind, Where,
@@ -129,7 +166,7 @@ void Evaluator::loopOrWaive(const Node &N) {
     if (!Rejected)
       return;
     Nesting = Before.Nesting;
-    if (!mayWaive(*Rejected))
+    if (!Waived->OuterLoops.contains(&N) && !mayWaive(*Rejected))
       refuse(Rejected->Why, Rejected->Kind);
     restore(Before);
     const ir::RejectReason &Why = Rejected->Why;
@@ -161,8 +198,33 @@ void Evaluator::runOnce(const Node &N, bool ForgetsCounters) {
   arrive(Form::Break, Mark, Entry);
 }
 
+/// The effects within more than `Depth` loops whose arithmetic runs over most
+/// axes, and the copies over as many. The others update edges or coefficients.
+static std::vector<const Effect *> mainEffects(std::span<const Effect> Effects,
+                                               size_t Depth,
+                                               SymbolTable &Symbols) {
+  const auto AxesOf = [&](const Effect &Each) {
+    int Axes = 0;
+    if (Each.Value && Each.Loops.size() > Depth)
+      for (Expr Address : addressesOf(Each))
+        Axes = std::max(Axes,
+                        std::popcount(Symbols.depends(Address) & OnCounters));
+    return Axes;
+  };
+  int Most = 1;
+  for (const Effect &Each : Effects)
+    if (Each.Value && Each.Value->Operands.size() > 1)
+      Most = std::max(Most, AxesOf(Each));
+  std::vector<const Effect *> Main;
+  for (const Effect &Each : Effects)
+    if (AxesOf(Each) >= Most)
+      Main.push_back(&Each);
+  return Main;
+}
+
 /// After one symbolic iteration of the open sweep, refuses it if the sweeps
-/// within it cover the same elements in each trip, or have bounds of their own.
+/// within it cover the same elements in each trip, work on a block in
+/// arrays that all blocks share, or have bounds of their own.
 void Evaluator::checkIsOverSpace(const Node &N, const Checkpoint &Before) {
   const size_t Depth = Before.Nesting.Loops.size();
   const auto Moves = [&](Expr E) {
@@ -177,25 +239,39 @@ void Evaluator::checkIsOverSpace(const Node &N, const Checkpoint &Before) {
   const auto IsReadAnew = [&](Expr Part) {
     return Part->Kind == Op::Lookup && Moves(Part);
   };
-  bool HasSweep = false, AnyMoves = false, HasPatches = false;
-  for (const Effect &Each : std::span(Result.Effects).subspan(Before.Effects)) {
-    if (Each.Loops.size() < Depth + 2 || !Each.Value)
-      continue;
-    HasSweep |= Each.Address && Symbols.depends(Each.Address) & OnCounters;
-    HasPatches |=
-        Each.Loops.size() > Depth + 2 &&
-        std::ranges::any_of(ir::nodesOf({Result.Sweeps[Each.Loops.back()].Hi}),
-                            IsReadAnew);
-    for (const int Inner : std::span(Each.Loops).subspan(Depth + 1))
-      AnyMoves |= Moves(Result.Sweeps[Inner].Lo);
-    for (Expr Address : addressesOf(Each))
-      AnyMoves |= Symbols.depends(Address) & OnCounters && Moves(Address);
+  const bool HasPatches = std::ranges::any_of(
+      std::span(Result.Sweeps).subspan(Nesting.Loops.back()),
+      [&](const Sweep &Inner) {
+        return std::cmp_greater(Symbols.symbol(Inner.Counter)->Offset,
+                                Depth + 1) &&
+               std::ranges::any_of(ir::nodesOf({Inner.Hi}), IsReadAnew);
+      });
+  bool Overwrites = false, AnyMoves = false, HasBlocks = false;
+  for (const Effect *Each :
+       mainEffects(std::span(Result.Effects).subspan(Before.Effects), Depth + 1,
+                   Symbols)) {
+    bool StartMoves = false, EndMoves = false;
+    for (const int Inner : std::span(Each->Loops).subspan(Depth + 1)) {
+      StartMoves |= Moves(Result.Sweeps[Inner].Lo);
+      EndMoves |= Moves(Result.Sweeps[Inner].Hi);
+    }
+    const auto Follows = [&](Expr Address) {
+      return Symbols.depends(Address) & OnCounters &&
+             (StartMoves || Moves(Address));
+    };
+    const bool StaysPut = Each->Address &&
+                          Symbols.depends(Each->Address) & OnCounters &&
+                          !Follows(Each->Address);
+    Overwrites |= StaysPut;
+    AnyMoves |= std::ranges::any_of(addressesOf(*Each), Follows);
+    HasBlocks |= StaysPut && EndMoves && Each->Loops.size() > Depth + 2;
   }
-  if ((!HasPatches && (!HasSweep || AnyMoves)) || Nesting.MayBeExcluded ||
+  if ((!HasPatches && !(AnyMoves ? HasBlocks : Overwrites)) ||
       Nesting.LibraryCall)
     return;
-  const Obstacle Kind =
-      HasPatches ? Obstacle::Patches : Obstacle::InnerIteration;
+  const Obstacle Kind = HasPatches ? Obstacle::Patches
+                        : AnyMoves ? Obstacle::Blocks
+                                   : Obstacle::InnerIteration;
   Waived->OuterLoops.emplace(&N, Kind);
   refuse(whyNoAxis(Kind, where(N), Depth > 0));
 }
@@ -254,7 +330,7 @@ void Evaluator::waiveReductions(Effect &Store, const Node &N) {
     const ir::RejectReason Why =
         whyNotUsable(*reductionIdOf(Used), Store, Result);
     if (Why.Kind == Obstacle::GlobalReduction && !Store.Loops.empty())
-      meet(Why);
+      Waived->Met.push_back({Why, Current.When, true, *reductionIdOf(Used)});
     else if (!Waived->covers(Why))
       continue;
     StandIns[Used] = Waived->standIn(&N, Used->ValueType, false);
@@ -263,12 +339,39 @@ void Evaluator::waiveReductions(Effect &Store, const Node &N) {
     Store.Value = Rewriter(StandIns)(Store.Value);
 }
 
-/// At the end of the step, notes the reductions that the next step's sweeps
-/// use.
-void Evaluator::meetLateReductions() {
+/// Whether the reduction is over an array that the step may change.
+bool Evaluator::readsGrid(int ReductionId) {
+  ExprSet Written;
+  for (const Effect &Each : Result.Effects)
+    if (Expr Base = Each.Address ? Symbols.baseOf(Each.Address) : nullptr)
+      Written.insert(Base);
+  return std::ranges::any_of(Result.Effects, [&](const Effect &Each) {
+    const auto IsInGrid = [&](Expr Address) {
+      // A member of a large object describes a patch, and not a cell.
+      const auto Stride = Each.Loops.size() == 1
+                              ? strideRank(Address, Symbols.counter(0), Symbols)
+                              : std::nullopt;
+      if (Stride && Stride->second > MaxComponents * sizeof(double))
+        return false;
+      Expr Base = Symbols.baseOf(Address);
+      return !Base || Written.contains(Base) || Result.Next.contains(Base);
+    };
+    return Each.ReductionId == ReductionId &&
+           (Waived->hasStandIn(Each.Value) ||
+            std::ranges::any_of(addressesOf(Each), IsInGrid));
+  });
+}
+
+/// At the end of the step, forgets the reductions that are over no grid, and
+/// notes those that the next step's sweeps use.
+void Evaluator::settleReductions() {
+  std::erase_if(Waived->Met, [&](const MetObstacle &Each) {
+    return Each.ReductionId >= 0 && !readsGrid(Each.ReductionId);
+  });
   for (const auto &[Scalar, Next] : Result.Next) {
-    const std::vector<Expr> Results = reductionsIn(Next, Result, Symbols);
-    if (Results.empty())
+    if (std::ranges::none_of(
+            reductionsIn(Next, Result, Symbols),
+            [&](Expr Each) { return readsGrid(*reductionIdOf(Each)); }))
       continue;
     const auto User = std::ranges::find_if(
         Result.Effects, [&, Scalar = Scalar](const Effect &Each) {

@@ -1,10 +1,10 @@
 #include "frontend/model/Attempt.h"
 
 #include "frontend/eval/Names.h"
-#include "frontend/eval/Privatisation.h"
 #include "frontend/model/CarriedScalars.h"
 #include "frontend/model/Components.h"
 #include "frontend/model/Exchanges.h"
+#include "frontend/model/MixedLayouts.h"
 #include "frontend/model/SharedSteps.h"
 #include "frontend/model/Switches.h"
 #include "frontend/model/Version.h"
@@ -150,11 +150,9 @@ private:
     if (auto Revised =
             assumeOff(Work.Switches, Step, Current.Assumed, Rejected.Why))
       return Advice(std::move(*Revised));
-    for (const Effect &Each : Step.Effects)
-      if (const auto Why = Rejected.Why.Id == "subscript"
-                               ? whyNotWorkArray(Each, Symbols)
-                               : std::nullopt)
-        return Rejection{*Why};
+    if (Rejected.Why.Kind == Obstacle::MixedLayout ||
+        Rejected.Why.Kind == Obstacle::WideStencil)
+      return Rejection{explainMixedLayout(Rejected.Why, Step, Symbols)};
     return Rejected;
   }
 

@@ -2,8 +2,10 @@
 
 #include "frontend/eval/Budget.h"
 #include "frontend/eval/Expander.h"
+#include "frontend/eval/TracePrinter.h"
 #include "frontend/eval/Waivers.h"
 #include "frontend/model/Search.h"
+#include "ir/Text.h"
 
 #include <algorithm>
 
@@ -24,7 +26,7 @@ bool waitsForWholeGrid(const ir::RejectReason &Why) {
 bool isOuterLoop(const ir::RejectReason &Why) {
   return Why.Kind == Obstacle::InnerIteration ||
          Why.Kind == Obstacle::IterationOverRow ||
-         Why.Kind == Obstacle::Patches;
+         Why.Kind == Obstacle::Patches || Why.Kind == Obstacle::Blocks;
 }
 
 /// Whether it speaks of the step as a whole. It then says nothing of a step
@@ -44,8 +46,9 @@ bool mayDependOnUnrolling(const MetObstacle &Met) {
 
 class Diagnosis {
 public:
-  Diagnosis(const Node &Statement, const ir::RejectReason &First)
-      : Statement(Statement), First(First) {}
+  Diagnosis(const Node &Statement, const ir::RejectReason &First,
+            const ir::PassDumps &Dumps)
+      : Statement(Statement), First(First), Dumps(Dumps) {}
 
   std::vector<ir::RejectReason> run(bool HasChains) {
     const bool IsWhole = survey();
@@ -53,9 +56,15 @@ public:
     const bool MayBeConsequence =
         std::ranges::any_of(Waived.Known, isOuterLoop) &&
         First.Id != "opaque-call" && First.Id != "own-exchange";
-    if (!MayBeConsequence)
+    // A label is no further obstacle than the jump to it.
+    const bool IsTarget = First.Kind == Obstacle::Jump &&
+                          std::ranges::count(Waived.Known, Obstacle::Jump,
+                                             &ir::RejectReason::Kind);
+    if (!MayBeConsequence && !IsTarget)
       add(First);
-    if (IsWhole)
+    // Of an outer loop only one trip is left. Its chains have their own
+    // refusals.
+    if (IsWhole && std::ranges::none_of(Waived.Known, isOuterLoop))
       modelTheRest();
     std::vector<ir::RejectReason> All = Waived.Known;
     const auto Main =
@@ -118,6 +127,16 @@ private:
     Assumed.Waived = &Waived;
     const auto Evaluated = evaluateStep(Loop, Assumed, Symbols);
     const auto *Step = std::get_if<Trace>(&Evaluated);
+    Dumps.after(DiagnosePass, [&] {
+      std::string Text =
+          Step
+              ? printTrace(*Step, Symbols)
+              : "  refused: " + std::get<Rejection>(Evaluated).Why.Cause + "\n";
+      for (const MetObstacle &Each : Waived.Met)
+        Text += ir::cat("  waived at line ", Each.Why.Where.Line, ": ",
+                        Each.Why.Cause, "\n");
+      return Text;
+    });
     std::vector<MetObstacle> Met = Waived.Met;
     std::erase_if(Met, [&](const MetObstacle &Each) {
       if (!Step)
@@ -128,7 +147,8 @@ private:
     if (Step)
       Effects = Step->Effects.size();
     else if (const auto &Why = std::get<Rejection>(Evaluated).Why;
-             !isAboutWholeStep(Why))
+             !isAboutWholeStep(Why) && !Waived.hasMet(Why.Id) &&
+             !Waived.hasMet("limit"))
       Met.push_back({Why, {}, true});
     return Met;
   }
@@ -172,6 +192,7 @@ private:
 
   const Node &Statement;
   const ir::RejectReason &First;
+  const ir::PassDumps &Dumps;
   SymbolTable Symbols;
   Waivers Waived{Symbols};
   int64_t SurveyBudget = DiagnosisBudget;
@@ -183,13 +204,14 @@ private:
 
 std::vector<ir::RejectReason> findObstacles(const Node &Statement,
                                             const ir::RejectReason &First,
-                                            bool HasChains) {
+                                            bool HasChains,
+                                            const ir::PassDumps &Dumps) {
   // The back end's refusals come after the whole step has been modelled.
   if (Statement.Kind != Node::Form::Block ||
       Statement.Children.back()->Kind != Node::Form::Loop ||
       First.Id.starts_with("fpga-") || First.Id == "analysis-limit")
     return {First};
-  return Diagnosis(Statement, First).run(HasChains);
+  return Diagnosis(Statement, First, Dumps).run(HasChains);
 }
 
 } // namespace stencilc::frontend

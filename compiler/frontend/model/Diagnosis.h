@@ -9,8 +9,12 @@
 #define STENCILC_FRONTEND_MODEL_DIAGNOSIS_H
 
 #include "frontend/source/Tree.h"
+#include "ir/PassDumps.h"
 
 namespace stencilc::frontend {
+
+/// The name under which the search dumps its traces.
+constexpr const char *DiagnosePass = "diagnose";
 
 /// The obstacles of a loop that was refused for the reason `First`: the main
 /// one, and then the others in the order of the source. `First` is among them
@@ -18,7 +22,8 @@ namespace stencilc::frontend {
 /// loop's sweeps are optimised all the same.
 std::vector<ir::RejectReason> findObstacles(const Node &Statement,
                                             const ir::RejectReason &First,
-                                            bool HasChains);
+                                            bool HasChains,
+                                            const ir::PassDumps &Dumps);
 
 } // namespace stencilc::frontend
 

@@ -197,7 +197,14 @@ bool selectsPoints(const Effect &Action, const Trace &Step) {
   return !isSample(Action, Step) && Action.Kind != Effect::Form::Failure;
 }
 
-[[noreturn]] static void refuseRange(const NestLoop &Loop, const Trace &Step) {
+[[noreturn]] static void refuseRange(const NestLoop &Loop, const Trace &Step,
+                                     SymbolTable &Symbols) {
+  if (depends(Symbols, Loop.Lo) & depends(Symbols, Loop.Hi) & OnCounters &&
+      !(depends(Symbols, Loop.Lo) & OnRead) &&
+      (Loop.Hi - Loop.Lo).constant() > UnrollLimits().Inner)
+    refuse(Obstacle::Blocks, Step.Sweeps[Loop.Source].Where,
+           "this loop runs over one block, and the blocks cannot be merged "
+           "into one sweep");
   refuse(Obstacle::VaryingBound, Step.Sweeps[Loop.Source].Where,
          "a bound of this loop varies from row to row, or unevenly in time");
 }
@@ -225,7 +232,7 @@ Nest nestOf(const Effect &Source, const Trace &Step, Recurrences &Evolution,
     for (const Polynomial &Part : {Loop.Lo, Loop.Hi, Loop.Stride}) {
       Symbols.requireKnown(Part.expr());
       if (depends(Symbols, Part) & Varying & ~(OnCounters | OnStep))
-        refuseRange(Loop, Step);
+        refuseRange(Loop, Step, Symbols);
     }
   const Box Written = boxOf(Built.Loops);
   // An empty loop has no last point to take a value from.
@@ -251,7 +258,7 @@ void makeBox(Nest &Changed, const Trace &Step, RegionBuilder &Builder,
     for (const Polynomial &End : {Loop.Lo, Loop.Hi})
       if (!End.coefficient(ir::step()).constant() ||
           depends(Symbols, End.with(ir::step(), 0)) & Varying)
-        refuseRange(Loop, Step);
+        refuseRange(Loop, Step, Symbols);
   Builder.Where = Changed.Action.Where;
 
   Box Points = boxOf(Changed.Loops);

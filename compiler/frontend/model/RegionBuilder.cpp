@@ -124,10 +124,15 @@ Expr RegionBuilder::reduction(Expr Result) {
                  Term.By == Threads::Divided;
         });
   }
-  if (Symbols.depends(Initial) & (OnReduction | OnCounters) ||
-      (Symbols.depends(Initial) & OnRead))
+  if (Symbols.depends(Initial) & OnCounters)
     refuse(Obstacle::UnfinishedReduction, Where,
            "'" + Added.Name + "' is used before it is complete");
+  if (const unsigned Bits = Symbols.depends(Initial);
+      Bits & (OnRead | OnReduction))
+    refuse(Obstacle::ReductionStart, Where,
+           "the reduction '" + Added.Name + "' starts from " +
+               (Bits & OnRead ? "an element of an array"
+                              : "the result of another"));
   Region.Reductions.emplace_back();
   Added.Initial = uniform(Initial);
   Added.NeedsOrderedValues |=

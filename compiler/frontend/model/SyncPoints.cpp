@@ -33,7 +33,9 @@ public:
     if (!Repeats)
       Counts.emplace_back(1);
     for (Expr Test : Repeats ? conjunctsOf(Step.Continues) : PathCondition())
-      if (ir::constantOf(Test).value_or(0) == 0)
+      if (ir::constantOf(Test) == 0)
+        Counts.emplace_back(1);
+      else if (!ir::constantOf(Test))
         addSyncPoint({{negation(Test)},
                       0,
                       -1,

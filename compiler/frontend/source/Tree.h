@@ -140,6 +140,7 @@ struct Function {
   /// call is a Sequence: the addresses of the likely callees, and then the
   /// pointer.
   bool IsIndirect = false;
+  bool IsVariadic = false;
   ir::Location Where; ///< Of the definition.
   /// Lowers the body again, as text that can take call sites. Empty if it is
   /// not the main file's to change.
