@@ -8,7 +8,13 @@
 
 namespace stencilc::runtime {
 
-constexpr size_t MostProbes = 1 << 18, MostLoggedBytes = 1 << 24;
+constexpr size_t MostLoggedBytes = 1 << 24;
+
+/// A probe costs as much as some tens of updates, so the log pays only for a
+/// small part of a large grid.
+static double mostProbes(const Box &Grid) {
+  return std::clamp<double>(pointsIn(Grid) / 16, 1 << 13, 1 << 18);
+}
 
 AddressSet::AddressSet(std::vector<AddressRange> Unsorted) {
   std::ranges::sort(Unsorted, {}, &AddressRange::Begin);
@@ -25,6 +31,13 @@ bool AddressSet::meets(AddressRange Other) const {
   return First != Ranges.end() && First->Begin < Other.End;
 }
 
+bool AddressSet::holds(AddressRange Other) const {
+  const auto First =
+      std::ranges::upper_bound(Ranges, Other.Begin, {}, &AddressRange::End);
+  return First != Ranges.end() && First->Begin <= Other.Begin &&
+         Other.End <= First->End;
+}
+
 Int WriteLog::turnOf(Int Step, int Stage, bool ByStep) const {
   const Int Period = Inst->Region->period;
   return (ByStep ? Period + Step : Step % Period) * Inst->Region->stage_count +
@@ -35,6 +48,8 @@ Int WriteLog::turnOf(Int Step, int Stage, bool ByStep) const {
 void WriteLog::findProbes(const Search &For, const Box &Points) {
   const stencilc_buffer &Buffer = Inst->buffers()[For.Store.buffer];
   const stencilc_array &Array = Inst->Arrays[For.Store.buffer];
+  if (Room < 0)
+    return;
   int Axis = 0;
   while (Axis < MaxAxes && extentOf(Points, Axis) == 1)
     ++Axis;
@@ -45,14 +60,20 @@ void WriteLog::findProbes(const Search &For, const Box &Points) {
     for (int Inner = Axis; Inner < MaxAxes; ++Inner)
       (Array.stride[Inner] < 0 ? Hull.Begin : Hull.End) +=
           Array.stride[Inner] * (extentOf(Points, Inner) - 1);
-    if (!For.Watched.meets(Hull) || Probes.size() > MostProbes)
+    if (!For.Watched.meets(Hull))
       return;
-    if (Axis == MaxAxes)
+    if (pointsIn(Points) > Room && For.Watched.holds(Hull)) {
+      Room = -1;
+      return;
+    }
+    if (Axis == MaxAxes) {
+      --Room;
       return Probes.push_back(
           {turnOf(For.Step, For.Store.stage, Buffer.by_step),
            {Points.lo[0], Points.lo[1], Points.lo[2]},
            memoryAt(First),
            Buffer.element_size});
+    }
   }
   findProbes(For, partOf(Points, Axis, 0, 2));
   findProbes(For, partOf(Points, Axis, 1, 2));
@@ -62,6 +83,8 @@ Int WriteLog::watch(const Instance &Bound, const AddressSet &Watched,
                     Int Steps) {
   Inst = &Bound;
   Probes.clear();
+  // Storage that is indexed by time needs probes of its own for each step.
+  Room = growsWithTime(Bound) ? 1 << 18 : mostProbes(Bound.Space.Hull);
   const Int Period = Inst->Region->period;
   for (const stencilc_access &A : Inst->accesses()) {
     if (A.kind != STENCILC_STORE || Watched.empty())
@@ -78,7 +101,7 @@ Int WriteLog::watch(const Instance &Bound, const AddressSet &Watched,
         findProbes({A, Watched, Step, 0}, Points);
     }
   }
-  if (Probes.size() > MostProbes)
+  if (Room < 0)
     return 0;
   std::ranges::sort(Probes, {}, [](const Probe &Each) {
     return std::pair(Each.Turn, Each.At[0]);

@@ -23,6 +23,7 @@ class AddressSet {
 public:
   explicit AddressSet(std::vector<AddressRange> Unsorted);
   bool meets(AddressRange Other) const;
+  bool holds(AddressRange Other) const;
   bool empty() const { return Ranges.empty(); }
 
 private:
@@ -74,6 +75,8 @@ private:
 
   const Instance *Inst = nullptr;
   std::vector<Probe> Probes; ///< Sorted by turn, and then along axis 0.
+  /// How many more there may be; negative once there are too many.
+  double Room = 0;
   std::vector<char> Values;
   Int Replayed = 0; ///< The stages that have stored again, over all steps.
 };

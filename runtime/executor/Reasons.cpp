@@ -17,7 +17,7 @@ constexpr Meaning Meanings[] = {
     {"edges-meet", "the updates of the grid's edges touch each other"},
     {"empty", "a loop or a row has too few points"},
     {"empty-sweep", "a sweep has no points"},
-    {"host-statement", "a statement needs the arrays before the step's sweeps"},
+    {"host-statement", "a statement besides the sweeps needs the grid in those steps"},
     {"index-leaves-row", "an index runs from one row into the next"},
     {"index-range", "an index could wrap round or leave its assumed range"},
     {"index-table", "a table of neighbours does not hold the assumed formula"},

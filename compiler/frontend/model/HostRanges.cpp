@@ -22,6 +22,17 @@ bool isKnownAhead(Expr E, RegionContext &Context) {
          });
 }
 
+/// The degree of a size in the values that are not constants.
+int runTimeFactors(Expr Size) {
+  if (ir::constantOf(Size))
+    return 0;
+  if (Size->Kind == Op::Convert)
+    return runTimeFactors(Size->Operands[0]);
+  if (Size->Kind != Op::Multiply)
+    return 1;
+  return runTimeFactors(Size->Operands[0]) + runTimeFactors(Size->Operands[1]);
+}
+
 class RangeWriter {
 public:
   RangeWriter(const Assumptions &Assumed, RegionContext &Context)
@@ -119,9 +130,27 @@ private:
     if (Call.Source->Moves != Node::Transfer::FromMemory ||
         isInOwnScalar(Arguments[0]))
       return;
-    add(Arguments[0], ir::binary(Op::Multiply, Arguments[1], Arguments[2]),
-        false, At);
+    Expr Bytes = ir::binary(Op::Multiply, Arguments[1], Arguments[2]);
+    if (isWholeGrid(Arguments[0], Bytes, Call.Loop >= 0))
+      refuse(Call.Why);
+    add(Arguments[0], Bytes, false, At);
     notePlace(Call.EffectsBefore, At);
+  }
+
+  /// Logging every store would cost far more than tiles save, so such output
+  /// had better end a tile. A block counts as the grid if it has as many
+  /// run-time sizes as that has axes, or if it is a large constant.
+  bool isWholeGrid(Expr Address, Expr Bytes, bool InLoop) {
+    constexpr int64_t LongestRow = 256 << 10;
+    int Axes = 0;
+    for (const Effect &Each : Step.Effects)
+      Axes = std::max(Axes, static_cast<int>(Each.Loops.size()));
+    if (Axes < 2 ||
+        !Context.Evolution.isWritten(Context.Evolution.resolve(Address)))
+      return false;
+    const std::optional<int64_t> Constant = ir::constantOf(Bytes);
+    return Constant ? *Constant > LongestRow
+                    : runTimeFactors(Bytes) + InLoop >= Axes;
   }
 
   /// Whether the address lies in a variable that the step declares, or in one
