@@ -73,7 +73,7 @@ ArgumentKind kindOf(const Option &Parsed) {
     return ArgumentKind::Language;
   // Despite their groups, these bear on how a source is compiled again.
   if (IsAnyOf({OPT_emit_llvm, OPT_coverage, OPT_specs_EQ, OPT_static,
-               OPT_static_pie, OPT_fuse_ld_EQ, OPT_ld_path_EQ}))
+               OPT_static_pie, OPT_fuse_ld_EQ, OPT_ld_path_EQ, OPT_undef}))
     return ArgumentKind::Flag;
   if (IsAnyOf({OPT_Action_Group, OPT_M, OPT_MM, OPT__HASH_HASH_HASH,
                OPT__analyze, OPT_emit_ast}))
