@@ -109,7 +109,7 @@ public:
           Lower && !Input.Main.Meaning.NotApplicable) {
         Function &Callee = Shared.Trees.Functions.emplace_back();
         Lower(Callee);
-        Chains.searchCallee(Callee);
+        Chains.searchCallee(Callee, Name);
       }
     File.NeedsOtherSources &= !File.Loops.empty();
     finish();
@@ -283,7 +283,7 @@ private:
   }
 
   void timeIfDivided(const SourceLoop &Text, MarkedLoop &Loop) {
-    if (!Loop.Split || Text.Refused || !Text.Loop->Site)
+    if (!Loop.Split || Text.Refused || !Text.Loop->Site || Text.HasComputedJump)
       return;
     if (Shared.Instantiations.contains(Text.Loop))
       Loop.Instance = Shared.Instantiations.at(Text.Loop);
@@ -300,11 +300,14 @@ private:
         if (C.Name == "exact" || C.Name == "no-fast-forward")
           File.CalleeClauses.insert(C.Name);
     }
-    const auto Refer = [this](const Function &Callee) {
-      if (Homes.contains(&Callee))
-        File.Callees[Homes.at(&Callee)->key()].insert(
-            Shared.Symbols.at(&Callee).Name);
-      return Homes.contains(&Callee);
+    const auto Refer =
+        [this](const Function &Callee) -> std::optional<ForeignFunction> {
+      if (!Homes.contains(&Callee))
+        return std::nullopt;
+      ForeignFunction Foreign{Homes.at(&Callee)->key(),
+                              Shared.Symbols.at(&Callee).Name};
+      File.Callees[Foreign.Home].insert(Foreign.LinkName);
+      return Foreign;
     };
     return {Input, File, Marked, std::bind_front(&Session::place, this), Refer};
   }

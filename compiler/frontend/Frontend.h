@@ -108,6 +108,14 @@ struct Wrapper {
   std::vector<std::string> Before{}, After{};
 };
 
+/// A function that a further source defines.
+struct ForeignFunction {
+  std::string Home; ///< That source's `Source::key`.
+  std::string LinkName;
+
+  auto operator<=>(const ForeignFunction &) const = default;
+};
+
 /// A marked loop, or a chain of one: see chains/Chains.h.
 struct MarkedLoop {
   ir::Location Where; ///< Of the loop's keyword.
@@ -132,7 +140,9 @@ struct MarkedLoop {
   /// Its chains, as indices in `ParsedFile::Loops`. Loops that call the same
   /// function share that function's.
   std::vector<size_t> Chains{};
-  bool HasChainsElsewhere = false; ///< It has added to `ParsedFile::Callees`.
+  /// The functions of other sources that may hold further chains of it.
+  std::set<ForeignFunction> Callees{};
+  std::string LinkName{}; ///< Of a `Form::Callee`.
   /// Why each loop nest that is in none of its chains stays as written.
   std::vector<ir::RejectReason> Unmodelled{};
   /// Of a chain: where it ends, and why, unless its block ends there.

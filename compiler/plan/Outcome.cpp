@@ -49,11 +49,13 @@ Assessment assess(const Plan &P) {
   if (ir::constantOf(R.Steps) != 1)
     if (const auto Distant = distantDependence(P))
       Result.Obstacles.push_back(*Distant);
-  if (P.Asked.Forced == &tiling::Sweep)
+  const bool AsksForSweeps = P.Asked.Forced == &tiling::Sweep;
+  if (AsksForSweeps || (!P.Asked.Tile.empty() && P.Asked.Tile[0] == 1))
     Result.Obstacles.clear();
   else if (Result.Obstacles.empty())
     Result.Computed = Outcome::Tiled;
-  else if (allowsChains(P) && Result.Sweeps > 1)
+  if (Result.Computed == Outcome::Swept && !AsksForSweeps && allowsChains(P) &&
+      Result.Sweeps > 1)
     Result.Computed = Outcome::TiledWithinStep;
   return Result;
 }

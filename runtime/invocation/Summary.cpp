@@ -164,8 +164,9 @@ void Visit::enter(double Now) try {
   Epoch = Process.Epoch;
   IsOutermost = !Outermost.Loop || Outermost.Epoch != Epoch;
   // A recursive call, or another version of the same loop, is no part of it.
-  if (!IsOutermost && ByPlace::View(Line, File) !=
-                          ByPlace::View(Outermost.Line, Outermost.File))
+  if (!IsOutermost && ((Outermost.Loop->IsDivided && Kind != Form::Divided) ||
+                       ByPlace::View(Line, File) !=
+                           ByPlace::View(Outermost.Line, Outermost.File)))
     Outer = Outermost.Loop;
   if (IsOutermost && Kind == Form::OneStep && Process.Divided) {
     Outer = Process.Divided;

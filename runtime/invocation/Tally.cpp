@@ -51,7 +51,7 @@ public:
     TableRow Elsewhere{"their parts, called elsewhere"};
     for (const auto *Each : byTime(Loops)) {
       if (std::ranges::any_of(Loops, [&](const auto &Other) {
-            return Other.second.Parts.contains(Each->first);
+            return &Other != Each && Other.second.Parts.contains(Each->first);
           }))
         add(Each->second, Elsewhere);
       else

@@ -130,6 +130,8 @@ void Verification::report(const stencilc_region &Region, const Record &Log) {
   const bool Ran = &mainStrategy(Log) != &tiling::AsWritten || Log.Device;
   LogLine Line("verify ", Region);
   Line.add(" used=%s compared-steps=%lld", nameOfMainStrategy(Log), Compared);
+  if (const Int AsWritten = Log.Steps[tiling::AsWritten]; Ran && AsWritten)
+    Line.add(" as-written=%lld", AsWritten);
   if (Compared)
     Line.add(" largest-difference=%.3g relative=%.3g worst-cell=%.3g", Largest,
              Relative, WorstCell);

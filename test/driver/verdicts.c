@@ -2,12 +2,13 @@
 // RUN: stencil-cc -c %s -o %t.o 2>&1 | FileCheck %s --implicit-check-not=warning: --implicit-check-not=remark:
 // RUN: stencil-cc -Xstencilc --quiet -c %s -o %t.o 2>&1 | count 0
 // RUN: stencilc --report=json --quiet %s | grep -o '"verdict": "[a-z-]*' | cut -d'"' -f4 | xargs \
-// RUN:   | grep -x 'skipped tiled tiled-within-step swept left tiled-within-step swept left'
+// RUN:   | grep -x 'skipped tiled tiled-within-step swept left tiled-within-step swept swept swept left'
 
 // An error is never silenced.
 // RUN: not stencilc --strict --quiet %s 2>&1 | FileCheck %s --check-prefix=STRICT --implicit-check-not=remark:
 // STRICT: error: stencil left as written: 'rand'
 // STRICT: error: '#pragma stencil' marks nothing
+// STRICT-NOT: scop
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -94,12 +95,31 @@ void inner_iteration(int n, int steps, double (*p)[n], double (*q)[n]) {
   }
 }
 
+void writes_the_grid(int n, int steps, double *u, double *v, FILE *out) {
+#pragma stencil
+  for (int t = 0; t < steps; t++) {
+    for (int i = 1; i < n - 1; i++)
+      for (int j = 0; j < n; j++)
+        v[i * n + j] = u[(i - 1) * n + j] * u[(i + 1) * n + j];
+    SWAP(u, v);
+    // CHECK: :[[@LINE+1]]:5: warning: stencil only swept: {{.*}}'fwrite'
+    fwrite(u, sizeof *u, n * n, out);
+  }
+}
+
 void on_request(int n, int steps, double *u, double *v) {
   // CHECK: :[[@LINE+2]]:3: remark: stencil swept, as asked
 #pragma stencil strategy(sweep)
   for (int t = 0; t < steps; t++) {
     for (int i = 1; i < n - 1; i++)
       v[i] = u[i - 1] + u[i + 1];
+    SWAP(u, v);
+  }
+  // CHECK: :[[@LINE+2]]:3: remark: stencil swept, as asked
+#pragma stencil tile(1, 100)
+  for (int t = 0; t < steps; t++) {
+    for (int i = 1; i < n - 1; i++)
+      v[i] = u[i - 1] * u[i + 1];
     SWAP(u, v);
   }
   // CHECK: :[[@LINE+2]]:3: remark: stencil left as written, as asked

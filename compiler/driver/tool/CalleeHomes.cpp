@@ -4,32 +4,32 @@
 
 namespace stencilc::driver {
 
-/// Adds the sources that this one's callees lead to.
-static void findCalleeHomes(const TranslationUnit &Caller,
-                            const HomeFinder &HomeOf,
-                            std::vector<const TranslationUnit *> &Homes) {
-  for (const auto &[Key, Names] : Caller.Parsed.Callees)
-    if (const TranslationUnit *Home = HomeOf(Key);
-        Home && !llvm::is_contained(Homes, Home)) {
-      Homes.push_back(Home);
-      findCalleeHomes(*Home, HomeOf, Homes);
-    }
-}
-
-static bool hasChainOfCallee(const TranslationUnit *Home) {
-  return llvm::any_of(Home->Parsed.Loops, [](const auto &Marked) {
-    return Marked.Kind == frontend::MarkedLoop::Form::Callee &&
-           !Marked.Chains.empty();
-  });
+/// Adds the functions of other sources that `Caller` reaches, directly or not.
+static void findCallees(const frontend::MarkedLoop &Caller,
+                        const HomeFinder &HomeOf,
+                        std::vector<CalleeAtHome> &Into) {
+  for (const auto &[Key, LinkName] : Caller.Callees) {
+    const TranslationUnit *Home = HomeOf(Key);
+    if (!Home)
+      continue;
+    for (const frontend::MarkedLoop &Body : Home->Parsed.Loops)
+      if (Body.LinkName == LinkName &&
+          std::ranges::count(Into, &Body, &CalleeAtHome::Body) == 0) {
+        Into.push_back({Home, &Body});
+        findCallees(Body, HomeOf, Into);
+      }
+  }
 }
 
 void joinCallees(TranslationUnit &Caller, const HomeFinder &HomeOf) {
-  findCalleeHomes(Caller, HomeOf, Caller.CalleeHomes);
-  if (llvm::any_of(Caller.CalleeHomes, hasChainOfCallee))
-    return;
-  for (auto &&[L, Marked] : llvm::zip(Caller.Loops, Caller.Parsed.Loops))
-    if (L.Split && Marked.Chains.empty())
+  for (auto &&[L, Marked] : llvm::zip(Caller.Loops, Caller.Parsed.Loops)) {
+    findCallees(Marked, HomeOf, L.Callees);
+    if (L.Split && Marked.Chains.empty() &&
+        llvm::all_of(L.Callees, [](const CalleeAtHome &Each) {
+          return Each.Body->Chains.empty();
+        }))
       L.Refused = L.Split;
+  }
 }
 
 } // namespace stencilc::driver

@@ -9,7 +9,7 @@ namespace stencilc::driver {
 /// Gives the analysis of the source with that `frontend::Source::key`, or null.
 using HomeFinder = std::function<const TranslationUnit *(const std::string &)>;
 
-/// Once all sources have been analysed: fills `Caller.CalleeHomes`, and refuses
+/// Once all sources have been analysed: fills each `Loop::Callees`, and refuses
 /// the divided loops that have turned out to have no chain anywhere.
 void joinCallees(TranslationUnit &Caller, const HomeFinder &HomeOf);
 

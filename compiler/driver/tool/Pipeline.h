@@ -8,6 +8,14 @@
 
 namespace stencilc::driver {
 
+struct TranslationUnit;
+
+/// A function that a loop reaches in another source, as analysed there.
+struct CalleeAtHome {
+  const TranslationUnit *Home = nullptr;
+  const frontend::MarkedLoop *Body = nullptr;
+};
+
 /// What became of one loop.
 struct Loop {
   ir::Location Where;
@@ -18,6 +26,7 @@ struct Loop {
   std::optional<ir::RejectReason> Refused{};
   /// Why it is divided into chains, if it is. Each of those is a Loop too.
   std::optional<ir::RejectReason> Split{};
+  std::vector<CalleeAtHome> Callees{}; ///< See CalleeHomes.h.
   /// One for each plan, if the target is a cluster of FPGAs.
   std::vector<verilog::Mapping> Mappings{};
   std::vector<codegen::CompiledRegion> Kernels{}; ///< One for each plan.
@@ -37,8 +46,6 @@ struct TranslationUnit {
   std::vector<Loop> Loops{}; ///< One for each of `Parsed.Loops`.
   /// Bad clauses, and requests that cannot be met.
   std::vector<Diagnostic> Diagnostics{};
-  /// In a linked program: the sources that hold chains of its loops.
-  std::vector<const TranslationUnit *> CalleeHomes{};
 
   std::vector<plan::Plan> plans() const;
   /// A marked loop, with the plans of its chains if it is divided. The chain

@@ -111,15 +111,19 @@ bool diagnose(const TranslationUnit &Analyzed, const Settings &Options) {
     return diagnoseParseFailure(Analyzed.Parsed, Options);
   announce(Analyzed, Options);
   const std::vector<ir::RejectReason> &Idle = Analyzed.Parsed.IdlePragmas;
-  if (Options.Strict || !Options.Quiet)
-    for (const ir::RejectReason &Why : Idle) {
-      say(Options.Strict ? Severity::Error : Severity::Warning, Why.Where,
+  // Pluto's markers may be there for Pluto, round code that is no stencil.
+  const auto IsError = [&](const ir::RejectReason &Why) {
+    return Options.Strict && Why.Kind != ir::Obstacle::IdleScop;
+  };
+  for (const ir::RejectReason &Why : Idle)
+    if (IsError(Why) || !Options.Quiet) {
+      say(IsError(Why) ? Severity::Error : Severity::Warning, Why.Where,
           withId(Why));
       say(Severity::Note, Why.Where, Why.Remedy);
     }
   for (const Diagnostic &M : Analyzed.Diagnostics)
     say(Severity::Error, M.Where, M.Text);
-  return Analyzed.Diagnostics.empty() && (Idle.empty() || !Options.Strict) &&
+  return Analyzed.Diagnostics.empty() && llvm::none_of(Idle, IsError) &&
          llvm::none_of(Analyzed.Loops,
                        [](const Loop &L) { return L.Refused && L.Strict; });
 }

@@ -109,7 +109,7 @@ std::string describeComputed(const Verdict &V) {
     return "tiled across steps";
   if (V.Computed == Outcome::TiledWithinStep)
     return "tiled within a step" + describeShares(V);
-  return ir::cat(V.TiledSweeps    ? "mostly swept"
+  return ir::cat(V.TiledSweeps    ? "tiled only in part"
                  : V.fallsShort() ? "only swept"
                                   : "swept",
                  describeShares(V), Asked);
@@ -155,11 +155,8 @@ Verdict judge(const TranslationUnit &Unit, size_t Number) {
   for (const ir::RejectReason &Why : Marked.FurtherObstacles)
     addObstacle(V, Why);
   addChains(V, Unit, Marked);
-  if (Marked.HasChainsElsewhere)
-    for (const TranslationUnit *Home : Unit.CalleeHomes)
-      for (const MarkedLoop &Callee : Home->Parsed.Loops)
-        if (Callee.Kind == MarkedLoop::Form::Callee)
-          addChains(V, *Home, Callee);
+  for (const auto &[Home, Body] : L.Callees)
+    addChains(V, *Home, *Body);
   weighChains(V);
   moveRepeatsLast(V.Obstacles);
   return V;

@@ -119,6 +119,14 @@ struct ExitCounter {
 
 } // namespace
 
+bool hasComputedJump(const Stmt &S) {
+  const auto *Assembly = dyn_cast<GCCAsmStmt>(&S);
+  return isa<IndirectGotoStmt>(S) || (Assembly && Assembly->isAsmGoto()) ||
+         llvm::any_of(S.children(), [](const Stmt *Child) {
+           return Child && hasComputedJump(*Child);
+         });
+}
+
 const Stmt *entryInto(const Stmt &S, bool InSwitch) {
   if (isa<LabelStmt>(S) || (isa<SwitchCase>(S) && !InSwitch))
     return &S;

@@ -12,6 +12,9 @@ namespace stencilc::frontend {
 /// something other than induction variables such as the step or the time.
 int dataExitsOf(const clang::Stmt &Loop, clang::ASTContext &Context);
 
+/// Whether the statement holds a `goto *p` or an `asm goto`.
+bool hasComputedJump(const clang::Stmt &S);
+
 /// A label in the statement that a jump from outside it could reach.
 const clang::Stmt *entryInto(const clang::Stmt &S, bool InSwitch);
 

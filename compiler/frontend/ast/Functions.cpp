@@ -112,6 +112,7 @@ SourceLoop Lowering::loop(const Stmt &Loop, const FunctionDecl &Within) {
                dataExitsOf(*S, Context);
       });
   Lowered.Loop = statement(&Loop);
+  Lowered.HasComputedJump = hasComputedJump(Loop);
   locateStatics(Within);
   if (Own)
     Shared.Instantiations[Lowered.Loop] = *Own;

@@ -31,6 +31,7 @@ void ChainSearch::Findings::add(const Findings &Other) {
   Chains.insert(Other.Chains.begin(), Other.Chains.end());
   CombinesCells |= Other.CombinesCells;
   Referrals += Other.Referrals;
+  Callees.insert(Other.Callees.begin(), Other.Callees.end());
 }
 
 /// Runs a search on behalf of the file's last loop, and records the results in
@@ -49,7 +50,7 @@ void ChainSearch::findChains(const std::function<void()> &Search) {
   }
   MarkedLoop &Owner = File.Loops[Count - 1];
   Owner.Chains.assign(Found.Chains.begin(), Found.Chains.end());
-  Owner.HasChainsElsewhere = Found.Referrals > 0;
+  Owner.Callees = Found.Callees;
   Owner.Unmodelled = std::exchange(Unmodelled, {});
 }
 
@@ -77,14 +78,15 @@ void ChainSearch::divide(const SourceLoop &Lowered) {
     searchCalls(*Loop.Children[2], At);
   });
   if (MarkedLoop &Divided = File.Loops[Owner];
-      !Divided.Chains.empty() || Divided.HasChainsElsewhere)
+      !Divided.Chains.empty() || !Divided.Callees.empty())
     Divided.Split = std::exchange(Divided.Refused, std::nullopt);
 }
 
-void ChainSearch::searchCallee(Function &Callee) {
+void ChainSearch::searchCallee(Function &Callee, const std::string &LinkName) {
   File.Loops.push_back({.Where = Callee.Where,
                         .Number = File.Loops.size() + 1,
-                        .Kind = MarkedLoop::Form::Callee});
+                        .Kind = MarkedLoop::Form::Callee,
+                        .LinkName = LinkName});
   Nesting.depthOf(Callee);
   Aliases.addCalls(*Callee.Body);
   findChains([&] { searchBody(Callee, {}); });
@@ -304,7 +306,8 @@ void ChainSearch::searchCalls(const Node &Code, const Place &At) {
 void ChainSearch::searchBody(Function &Callee, const Place &At) {
   if (Nesting.depthOf(Callee) <= (At.Guess == SingleAxis::MayBeRow ? 1 : 0))
     return;
-  if (Refer(Callee)) {
+  if (const auto Foreign = Refer(Callee)) {
+    Found.Callees.insert(*Foreign);
     ++Found.Referrals;
     return;
   }

@@ -24,8 +24,9 @@ bool mayDivide(const Node &Code, const MarkedLoop &Loop);
 class ChainSearch {
 public:
   /// If another source defines the function, notes it in `ParsedFile::Callees`
-  /// and returns true.
-  using Referral = std::function<bool(const Function &)>;
+  /// and returns it.
+  using Referral =
+      std::function<std::optional<ForeignFunction>(const Function &)>;
 
   /// `Marked` is the text of the file's marked loops, which no chain may hold.
   ChainSearch(const Request &Input, ParsedFile &File, std::vector<Span> Marked,
@@ -38,7 +39,7 @@ public:
   void divide(const SourceLoop &Lowered);
   /// Appends an entry for a function that another source's loop calls, and its
   /// chains, if it has any.
-  void searchCallee(Function &Callee);
+  void searchCallee(Function &Callee, const std::string &LinkName);
 
 private:
   void findChains(const std::function<void()> &Search);
@@ -66,6 +67,7 @@ private:
     std::set<size_t> Chains; ///< Indices in `ParsedFile::Loops`.
     bool CombinesCells = false;
     int Referrals = 0; ///< The calls that it has passed on to other sources.
+    std::set<ForeignFunction> Callees; ///< The functions of those calls.
     void add(const Findings &Other);
   };
   Findings Found;

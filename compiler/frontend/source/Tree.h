@@ -315,6 +315,8 @@ struct SourceLoop {
   const Node *Loop = nullptr;
   std::vector<Declaration> Locals; ///< The names that may hide others there.
   std::optional<ir::RejectReason> Refused;
+  /// Clang lets no such jump leave the scope of a variable with a clean-up.
+  bool HasComputedJump = false;
 };
 
 /// Calls `Visit` once on a node and on each below it, without entering callees.
