@@ -113,3 +113,16 @@ void through_a_branch(int count, int steps, const struct Patch *patches) {
     }
   }
 }
+
+// A variable that a refused call sets does not come from the previous point.
+extern void (*differentiate)();
+void set_by_a_call(int n, int steps, double u[n][n]) {
+  double slope;
+#pragma stencil
+  for (int t = 0; t < steps; t++)
+    ROWS COLUMNS {
+      // CHECK: :[[@LINE+1]]:7: warning: {{.*}} known only at run time [opaque-call]
+      differentiate(i, j, &slope);
+      u[j][i] += slope;
+    }
+}

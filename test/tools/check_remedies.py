@@ -49,7 +49,9 @@ class Outcome:
 
 
 def read_catalogue(path: Path) -> dict[str, Obstacle]:
-    entries = re.findall(r'^OBSTACLE\((\w+), "([\w-]+)",((?:\s*"[^"]*")+)\)', path.read_text(), re.M)
+    entries = re.findall(
+        r'^OBSTACLE\((\w+), "([\w-]+)",((?:\s*"[^"]*")+)\)', path.read_text(), re.M
+    )
     if len(entries) != path.read_text().count("\nOBSTACLE("):
         sys.exit(f"{path}: some entry is not a name, an id and a remedy")
     return {
@@ -82,12 +84,17 @@ def one_side(patch: str, sign: str) -> str:
 def compile_case(text: str, prelude: Path) -> Outcome:
     words = " ".join(re.findall(r"^ *\$ (.*)", text, re.M)).split()
     goal = re.findall(r"^-> (.*)", text, re.M)
-    main, *others = re.split(r"^@@ (.*)\n", re.sub(r"^( *\$|->) .*", "", text, flags=re.M), flags=re.M)
+    main, *others = re.split(
+        r"^@@ (.*)\n", re.sub(r"^( *\$|->) .*", "", text, flags=re.M), flags=re.M
+    )
     if not re.search(r"#pragma (sten|scop)", text):
         before, _, step = main.rpartition("%%")
         main = before + TIME_LOOP % step
     source = "case.cpp" if "c++" in words else "case.c"
-    files = {source: '#include "grids.h"\n' + main, **dict(zip(others[::2], others[1::2]))}
+    files = {
+        source: '#include "grids.h"\n' + main,
+        **dict(zip(others[::2], others[1::2], strict=True)),
+    }
     with tempfile.TemporaryDirectory() as folder:
         shutil.copy(prelude, folder)
         for name, content in files.items():
@@ -150,7 +157,9 @@ def main() -> None:
     prelude = options.cases / "grids.h"
     with ThreadPoolExecutor(2) as pool:
         results = pool.map(lambda case: check(catalogue[case[0]], case[1], prelude), cases)
-        faults += [f"{name}: {fault}" for (name, _), fault in zip(cases, results) if fault]
+        faults += [
+            f"{name}: {fault}" for (name, _), fault in zip(cases, results, strict=True) if fault
+        ]
     if faults:
         sys.exit("\n".join(faults))
     print(f"{len(cases)} cases hold")

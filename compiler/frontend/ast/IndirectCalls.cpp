@@ -57,10 +57,13 @@ Node *Lowering::indirectCall(const CallExpr &E, Node *Result) {
   const auto *Member = dyn_cast<CXXMemberCallExpr>(&E);
   const QualType Type = E.getCallee()->getType();
   if (!Method && (Member || !Type->isFunctionPointerType() ||
-                  !Type->getPointeeType()->isFunctionProtoType()))
-    return opaque(Obstacle::IndirectCall,
-                  "which function this calls is known only at "
-                  "run time");
+                  !Type->getPointeeType()->isFunctionProtoType())) {
+    Node *Why = opaque(Obstacle::IndirectCall,
+                       "which function this calls is known only at run time");
+    for (const Expr *Each : E.arguments())
+      Why->HiddenParts.push_back(argument(Each));
+    return Why;
+  }
   Nodes Before, Arguments, Callee;
   if (Result)
     Arguments.push_back(Result);

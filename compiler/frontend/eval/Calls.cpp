@@ -28,7 +28,11 @@ static bool passesMessages(const std::string &Name) {
 /// The refusal of a call that cannot be followed into its function.
 static ir::RejectReason whyNotInlined(const Node &Call, const Function &Callee,
                                       const ir::Location &Where, bool InSweep) {
-  const std::string Name = "'" + Callee.Name + "'";
+  // The name of a library's own helper would mean nothing to the user.
+  const std::string Name =
+      Call.CallsSystemHeader && Callee.Name.starts_with("_")
+          ? "this call of the library"
+          : "'" + Callee.Name + "'";
   const Obstacle Unseen =
       InSweep ? Obstacle::CallInSweep : Obstacle::CallInEveryStep;
   if (Callee.Body || (Callee.IsVariadic && !Call.CallsSystemHeader))
@@ -128,6 +132,8 @@ Expr Evaluator::call(const Node &N) {
   const size_t Declared = Nesting.Declared.size(), Mark = Pending.size();
   const PathCondition Entry = Current.When;
   const ir::Location *Outer = Nesting.LibraryCall;
+  if (!Outer)
+    Nesting.TestsBeforeLibrary = Entry.size();
   Nesting.LibraryCall = N.CallsSystemHeader ? &where(N) : nullptr;
   Nesting.Calls.push_back(&Callee);
   for (size_t Index = 0; Index < Arguments.size(); ++Index) {

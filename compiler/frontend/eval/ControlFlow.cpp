@@ -22,7 +22,10 @@ void Evaluator::takeSideExit(const ir::RejectReason &Why, bool LeavesLoop) {
 /// Evaluates code that may be conditional. If it is refused and only some steps
 /// reach it, its evaluation is undone and the path ends in a side exit.
 Expr Evaluator::runOrExit(const Node &N) {
-  if (!Nesting.Loops.empty() || Current.When.empty() || !Current.Live)
+  // What a library's function always does is waived at the user's call of it.
+  const size_t Given =
+      Waived && Nesting.LibraryCall ? Nesting.TestsBeforeLibrary : 0;
+  if (!Nesting.Loops.empty() || Current.When.size() <= Given || !Current.Live)
     return run(N);
   for (const auto &[Taken, Why] : Assumed.SideExitTests)
     for (Expr Test : Current.When)

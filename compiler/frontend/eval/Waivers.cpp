@@ -5,14 +5,20 @@
 
 namespace stencilc::frontend {
 
+bool waitsForWholeGrid(const ir::RejectReason &Why) {
+  return Why.Kind == Obstacle::GlobalReduction ||
+         Why.Kind == Obstacle::GlobalValue;
+}
+
 bool isSameObstacle(const ir::RejectReason &A, const ir::RejectReason &B) {
+  if (waitsForWholeGrid(A) && waitsForWholeGrid(B))
+    return A.Cause == B.Cause || A.Where == B.Where;
   if (A.Kind != B.Kind)
     return A.Id == B.Id && A.Where == B.Where && A.Cause == B.Cause;
   switch (A.Kind) {
   case Obstacle::OwnExchange:
     return true;
-  case Obstacle::GlobalReduction:
-    return A.Cause == B.Cause || A.Where == B.Where;
+
   case Obstacle::UnsupportedType:
   case Obstacle::SharedStorage:
   case Obstacle::Extension:

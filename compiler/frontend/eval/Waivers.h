@@ -21,6 +21,9 @@ struct MetObstacle {
   int ReductionId = -1; ///< The reduction that it waits for, if any.
 };
 
+/// Whether it is a sweep that needs a reduction over an earlier one.
+bool waitsForWholeGrid(const ir::RejectReason &Why);
+
 /// Whether a user would take the two for one obstacle. One change removes all
 /// the uses of a type, for example, wherever they are.
 bool isSameObstacle(const ir::RejectReason &A, const ir::RejectReason &B);

@@ -40,7 +40,8 @@ Expr Evaluator::unknown(Type T, const ir::RejectReason &Why, const Node &N,
 
 /// Gives stand-ins to the variables that a call may set through its arguments.
 void Evaluator::forgetArguments(const Node &Call) {
-  for (const Node *Argument : Call.Children) {
+  for (const Node *Argument :
+       Call.Kind == Form::Call ? Call.Children : Call.HiddenParts) {
     const Layout *Object =
         Argument->Kind == Form::Address ? Argument->Var->TypeLayout : nullptr;
     if (!Object || Object->Kind != Layout::Form::Scalar ||
@@ -72,9 +73,11 @@ Expr Evaluator::computeOrWaive(const Node &N) {
   const std::variant<Expr, Rejection> Computed =
       catchRejection([&] { return compute(N); });
   const Expr *Value = std::get_if<Expr>(&Computed);
-  if (N.Kind == Form::Call && !Nesting.Loops.empty() &&
-      (!Value ||
-       (N.Callee->IsIndirect && Result.IndirectCalls.size() > IndirectCalls)))
+  if (!Nesting.Loops.empty() &&
+      (N.Kind == Form::Opaque ||
+       (N.Kind == Form::Call &&
+        (!Value || (N.Callee->IsIndirect &&
+                    Result.IndirectCalls.size() > IndirectCalls)))))
     forgetArguments(N);
   if (Value)
     return *Value;
@@ -121,7 +124,7 @@ Expr Evaluator::armOrExit(const Node &N) {
       })))
     return Value;
   // A side exit would hide that the arm passes on the result of a reduction.
-  if (Current.Live && Effects.empty() &&
+  if (Current.Live &&
       std::ranges::any_of(Current.Scalars, [&](const auto &Entry) {
         return Symbols.depends(Entry.second) & OnReduction &&
                Entry.second != valueOf(Entry.first, Before.Current.Scalars);

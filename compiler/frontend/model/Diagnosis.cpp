@@ -18,11 +18,6 @@ constexpr int64_t DiagnosisBudget = 8'000'000;
 constexpr size_t MostEffectsToModel = 256;
 constexpr int MostRounds = 12;
 
-bool waitsForWholeGrid(const ir::RejectReason &Why) {
-  return Why.Kind == Obstacle::GlobalReduction ||
-         Why.Kind == Obstacle::GlobalValue;
-}
-
 bool isOuterLoop(const ir::RejectReason &Why) {
   return Why.Kind == Obstacle::InnerIteration ||
          Why.Kind == Obstacle::IterationOverRow ||
@@ -155,12 +150,15 @@ private:
 
   /// Adds what evaluation meets. Returns whether the rest is worth modelling.
   bool survey() {
-    std::optional<size_t> Effects, OtherEffects;
+    std::optional<size_t> Effects;
     std::vector<MetObstacle> Met = evaluate(Unrollings[0], Effects);
     for (const UnrollLimits &Limits : std::span(Unrollings).subspan(1)) {
       if (std::ranges::none_of(Met, mayDependOnUnrolling))
         break;
+      std::optional<size_t> OtherEffects;
       const std::vector<MetObstacle> Others = evaluate(Limits, OtherEffects);
+      if (!OtherEffects)
+        break;
       std::erase_if(Met, [&](const MetObstacle &Each) {
         return mayDependOnUnrolling(Each) &&
                std::ranges::none_of(Others, [&](const MetObstacle &Other) {
