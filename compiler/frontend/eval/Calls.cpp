@@ -25,14 +25,13 @@ static bool passesMessages(const std::string &Name) {
                           "MPI_Neighbor_", "MPI_Ineighbor_", "MPI_Win_fence"});
 }
 
-/// The refusal of a call that cannot be followed into its function.
+/// The refusal of a call that cannot be followed into its function. Within a
+/// library, `Written` is the function that the user has called, and otherwise
+/// it is `Callee`.
 static ir::RejectReason whyNotInlined(const Node &Call, const Function &Callee,
+                                      const Function &Written,
                                       const ir::Location &Where, bool InSweep) {
-  // The name of a library's own helper would mean nothing to the user.
-  const std::string Name =
-      Call.CallsSystemHeader && Callee.Name.starts_with("_")
-          ? "this call of the library"
-          : "'" + Callee.Name + "'";
+  const std::string Name = "'" + Written.Name + "'";
   const Obstacle Unseen =
       InSweep ? Obstacle::CallInSweep : Obstacle::CallInEveryStep;
   if (Callee.Body || (Callee.IsVariadic && !Call.CallsSystemHeader))
@@ -121,7 +120,9 @@ Expr Evaluator::call(const Node &N) {
     refuse(Obstacle::UncertainDefinition, where(N), Callee.WhyUndefined);
   if (!Callee.Body ||
       Callee.Parameters.size() + IsIndirect != N.Children.size())
-    refuse(whyNotInlined(N, Callee, where(N), !Nesting.Loops.empty()));
+    refuse(whyNotInlined(
+        N, Callee, Nesting.LibraryCall ? *Nesting.LibraryFunction : Callee,
+        where(N), !Nesting.Loops.empty()));
   if (!IsIndirect)
     Arguments = operands(N);
   if (std::ranges::count(Nesting.Calls, &Callee) ||
@@ -132,8 +133,10 @@ Expr Evaluator::call(const Node &N) {
   const size_t Declared = Nesting.Declared.size(), Mark = Pending.size();
   const PathCondition Entry = Current.When;
   const ir::Location *Outer = Nesting.LibraryCall;
-  if (!Outer)
+  if (!Outer) {
+    Nesting.LibraryFunction = &Callee;
     Nesting.TestsBeforeLibrary = Entry.size();
+  }
   Nesting.LibraryCall = N.CallsSystemHeader ? &where(N) : nullptr;
   Nesting.Calls.push_back(&Callee);
   for (size_t Index = 0; Index < Arguments.size(); ++Index) {

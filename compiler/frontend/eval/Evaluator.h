@@ -53,6 +53,7 @@ private:
     /// The user's call of a system header's function, while inside that
     /// function.
     const ir::Location *LibraryCall = nullptr;
+    const Function *LibraryFunction = nullptr; ///< What it calls.
     size_t TestsBeforeLibrary = 0; ///< How many tests lead to that call.
     int Breakables = 0;
     /// How many operators are having their operands evaluated.
