@@ -23,7 +23,8 @@ add_library(stencilc_wrapper STATIC ${sources})
 target_link_libraries(
   stencilc_wrapper PUBLIC stencilc_driver ${LLVM_LIBRARY_DIR}/libLLVMOption.a
                           ${LLVM_LIBRARY_DIR}/libLLVMSupport.a
-                          ${LLVM_LIBRARY_DIR}/libLLVMDemangle.a)
+                          ${LLVM_LIBRARY_DIR}/libLLVMDemangle.a Threads::Threads
+                          ${CMAKE_DL_LIBS})
 
 foreach(wrapper stencil-cc stencil-c++)
   add_executable(${wrapper} cc/Main.cpp)

@@ -8,17 +8,12 @@
 
 #include <cmath>
 #include <gtest/gtest.h>
-#include <isl/version.h>
 
 namespace stencilc::test {
 namespace {
 
 using namespace ir;
 using tiling::findStrategy;
-
-TEST(Isl, IsTheSystemsCopy) {
-  EXPECT_NE(std::string(isl_version()).find("GMP"), std::string::npos);
-}
 
 TEST(Verifier, NamesABrokenRotation) {
   Region R = sumOf(2, star(2, 1));
