@@ -1,5 +1,5 @@
 // After a region, a forked child can start OpenMP and run another region.
-// RUN: for cc in gcc clang; do \
+// RUN: for cc in gcc %if libomp %{ clang %} ; do \
 // RUN:   env STENCILC_CC=$cc stencil-cc -O2 -fopenmp %s %S/Inputs/spin-up.c -o %t || exit 1; \
 // RUN:   for bind in false true; do \
 // RUN:     env OMP_NUM_THREADS=2 OMP_PROC_BIND=$bind STENCILC_LOG=1 %t 2>&1 | FileCheck %s || exit 1; \

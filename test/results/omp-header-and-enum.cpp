@@ -1,5 +1,5 @@
 // Either compiler's omp.h is read, and a scoped enumeration is passed on.
-// RUN: for cxx in g++ clang++; do env STENCILC_CXX=$cxx %same-as-plain --exact --strict -fopenmp %s || exit 1; done
+// RUN: for cxx in g++ %if libomp %{ clang++ %} ; do env STENCILC_CXX=$cxx %same-as-plain --exact --strict -fopenmp %s || exit 1; done
 #include <cstdio>
 #include <omp.h>
 
