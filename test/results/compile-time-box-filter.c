@@ -1,7 +1,7 @@
 // A 3-D box gets kernels for small radii only. Larger ones run as written.
 // RUN: ulimit -t 60 && %same-as-plain --exact %s -- 1
 // RUN: stencilc --explain-all %s 2>&1 | FileCheck %s
-// CHECK-COUNT-3: 3-D stencil of
+// CHECK-COUNT-3: remark: 3-D stencil of
 // CHECK-NOT: 3-D stencil of
 #include <stdio.h>
 #include <stdlib.h>

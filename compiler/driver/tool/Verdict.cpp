@@ -60,7 +60,17 @@ void addChains(Verdict &V, const TranslationUnit &Unit,
   }
 }
 
-/// A divided loop counts as tiled within a step if an inner time loop is tiled,
+/// An inner time loop that repeats a stencil, which a loop over sources does
+/// not. Null if none is tiled.
+const Part *findTiledSolver(const Verdict &V) {
+  const auto Solver = llvm::find_if(V.Parts, [](const Part &P) {
+    return P.isInnerLoop() && P.Gain.Computed == Outcome::Tiled &&
+           P.Plan->Traits.AccuracyOrder > 0;
+  });
+  return Solver == V.Parts.end() ? nullptr : &*Solver;
+}
+
+/// A divided loop counts as tiled within a step if a solver in it is tiled,
 /// since that takes most of a step's time, or else if half of its sweeps are.
 void weighChains(Verdict &V) {
   std::ranges::stable_sort(V.Parts, std::greater(), rankOf);
@@ -74,8 +84,7 @@ void weighChains(Verdict &V) {
   const size_t Nests = V.Sweeps + V.NestsAsWritten, Tiled = V.TiledSweeps;
   if (V.Parts.empty())
     V.Computed = Outcome::Left;
-  else if (V.Parts[0].Gain.Computed == Outcome::Tiled ||
-           (Tiled > 0 && 2 * Tiled >= Nests))
+  else if (findTiledSolver(V) || (Tiled > 0 && 2 * Tiled >= Nests))
     V.Computed = Outcome::TiledWithinStep;
   else
     V.Computed = Outcome::Swept;
@@ -84,9 +93,8 @@ void weighChains(Verdict &V) {
 /// How much of a divided loop is tiled, in brackets, unless all of it is.
 std::string describeShares(const Verdict &V) {
   std::vector<std::string> Shares;
-  const Part &Best = V.Parts[0];
-  if (Best.isInnerLoop() && Best.Gain.Computed == Outcome::Tiled) {
-    const ir::Location &Inner = Best.Chain->Where;
+  if (const Part *Solver = findTiledSolver(V)) {
+    const ir::Location &Inner = Solver->Chain->Where;
     Shares.push_back(ir::cat(
         "across the iterations at ",
         Inner.File == V.Subject->Where.File ? "line " : Inner.File + ":",
