@@ -2,7 +2,7 @@
 // RUN: stencil-cc -c %s -o %t.o 2>&1 | FileCheck %s --implicit-check-not=warning: --implicit-check-not=remark:
 // RUN: stencil-cc -Xstencilc --quiet -c %s -o %t.o 2>&1 | count 0
 // RUN: stencilc --report=json --quiet %s | grep -o '"verdict": "[a-z-]*' | cut -d'"' -f4 | xargs \
-// RUN:   | grep -x 'skipped tiled tiled-within-step swept left tiled-within-step swept swept swept left'
+// RUN:   | grep -x 'skipped tiled tiled-within-step swept left tiled-within-step left swept swept swept left'
 
 // An error is never silenced.
 // RUN: not stencilc --strict --quiet %s 2>&1 | FileCheck %s --check-prefix=STRICT --implicit-check-not=remark:
@@ -92,6 +92,21 @@ void inner_iteration(int n, int steps, double (*p)[n], double (*q)[n]) {
     for (int i = 1; i < n - 1; i++)
       for (int j = 1; j < n - 1; j++)
         q[i][j] = p[i][j + 1] - p[i][j - 1];
+  }
+}
+
+// A tiled loop over sources does not make up for the sweep.
+void only_sources(int n, int steps, int count, double (*u)[n], double (*v)[n], double (*w)[n]) {
+#pragma stencil
+  for (int t = 0; t < steps; t++) {
+    for (int i = 1; i < n - 1; i++)
+      for (int j = 1; j < n - 1; j++)
+        // CHECK: :[[@LINE+1]]:{{[0-9]+}}: warning: stencil left as written: 'rand'
+        v[i][j] = u[i - 1][j] + u[i + 1][j] + rand();
+    for (int k = 0; k < count; k++)
+      for (int i = 0; i < 4; i++)
+        for (int j = 0; j < count; j++)
+          u[i][j] += w[i][j];
   }
 }
 

@@ -60,12 +60,16 @@ void addChains(Verdict &V, const TranslationUnit &Unit,
   }
 }
 
-/// An inner time loop that repeats a stencil, which a loop over sources does
-/// not. Null if none is tiled.
+/// An inner loop that repeats no stencil, as one over sources does. Its work is
+/// small beside a sweep of the grid.
+bool isMinor(const Part &P) {
+  return P.isInnerLoop() && P.Plan->Traits.AccuracyOrder == 0;
+}
+
+/// An inner time loop whose iterations are tiled; null if there is none.
 const Part *findTiledSolver(const Verdict &V) {
   const auto Solver = llvm::find_if(V.Parts, [](const Part &P) {
-    return P.isInnerLoop() && P.Gain.Computed == Outcome::Tiled &&
-           P.Plan->Traits.AccuracyOrder > 0;
+    return P.isInnerLoop() && P.Gain.Computed == Outcome::Tiled && !isMinor(P);
   });
   return Solver == V.Parts.end() ? nullptr : &*Solver;
 }
@@ -75,6 +79,8 @@ const Part *findTiledSolver(const Verdict &V) {
 void weighChains(Verdict &V) {
   std::ranges::stable_sort(V.Parts, std::greater(), rankOf);
   for (const Part &P : V.Parts) {
+    if (isMinor(P))
+      continue;
     V.Sweeps += P.Gain.Sweeps;
     V.TiledSweeps += P.Gain.Computed > Outcome::Swept ? P.Gain.Sweeps : 0;
     if (P.isInnerLoop() && P.Gain.Computed < Outcome::Tiled)
@@ -82,7 +88,7 @@ void weighChains(Verdict &V) {
         addObstacle(V, Why);
   }
   const size_t Nests = V.Sweeps + V.NestsAsWritten, Tiled = V.TiledSweeps;
-  if (V.Parts.empty())
+  if (V.Parts.empty() || (V.Sweeps == 0 && V.NestsAsWritten > 0))
     V.Computed = Outcome::Left;
   else if (findTiledSolver(V) || (Tiled > 0 && 2 * Tiled >= Nests))
     V.Computed = Outcome::TiledWithinStep;
