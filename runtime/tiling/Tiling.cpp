@@ -14,9 +14,11 @@ static bool isDiagonal(const Hyperplane &H) {
 }
 
 /// The sum of two opposite hyperplanes depends on the step alone, so their cuts
-/// bound a tile's steps. The time hyperplane is its own opposite.
-static Range stepsOfTile(const Tiling &T, const TileIndex &Tile, int Stages) {
-  Range Steps = Everything;
+/// bound a tile's steps. The time hyperplane is its own opposite. Calls `Visit`
+/// with the bound from each such pair.
+template <typename Function>
+static void forEachStepBound(const Tiling &T, const TileIndex &Tile, int Stages,
+                             Function Visit) {
   for (size_t I = 0; I < T.Dimensions.size(); ++I)
     for (size_t J = I; J < T.Dimensions.size(); ++J) {
       const TileDimension &A = T.Dimensions[I], &B = T.Dimensions[J];
@@ -28,8 +30,14 @@ static Range stepsOfTile(const Tiling &T, const TileIndex &Tile, int Stages) {
       const Int Lo = A.edge(Tile[I]) + B.edge(Tile[J]) - MostA - MostB;
       const Int Hi =
           A.edge(Tile[I] + 1) + B.edge(Tile[J] + 1) - 2 - LeastA - LeastB;
-      Steps = Steps & Range{ceilDiv(Lo, Rate), floorDiv(Hi, Rate) + 1};
+      Visit(Range{ceilDiv(Lo, Rate), floorDiv(Hi, Rate) + 1});
     }
+}
+
+static Range stepsOfTile(const Tiling &T, const TileIndex &Tile, int Stages) {
+  Range Steps = Everything;
+  forEachStepBound(T, Tile, Stages,
+                   [&](Range Bound) { Steps = Steps & Bound; });
   return Steps;
 }
 
@@ -112,14 +120,17 @@ void listBoxes(const IterationSpace &Space, const Tiling &T,
 }
 
 size_t mostBoxes(const IterationSpace &Space, const Tiling &T, Int Steps) {
-  const Range Own = stepsOfTile(T, {}, Space.stages());
+  // The bounds overlap by more in some tiles than in others, so only the length
+  // of each is common to all. Another tile can be wider by one in each
+  // dimension, and can start between two steps.
+  forEachStepBound(T, {}, Space.stages(), [&](Range Bound) {
+    Steps = std::min(Steps, Bound.Hi - Bound.Lo + 3);
+  });
   Int Stairs = 1;
   for (const TileDimension &D : T.Dimensions)
     if (isDiagonal(D.Plane))
       Stairs = std::min(D.Span, Space.extent(0)) + 1;
-  // Another tile can be wider by one in each dimension, and can start between
-  // two steps.
-  return std::clamp(Own.Hi - Own.Lo + 3, 1LL, Steps) * Space.stages() * Stairs;
+  return std::max(Steps, 1LL) * Space.stages() * Stairs;
 }
 
 Int mostLag(const Hyperplane &H, int Stages, Int Steps) {
