@@ -3,7 +3,10 @@
 // RUN: for flags in -DSTENCILC_VECTOR_BYTES={16,32} -masm=intel --cc=clang; do \
 // RUN:   %same-as-plain --exact --strict --strategy=sweep $flags %s -- 6 133 3 -- 5 34 2 -- 4 3 2; \
 // RUN: done
-// RUN: %same-as-plain --exact --strict --strategy=sweep --cc=clang -mno-evex512 %s -- 6 133 3
+// Some releases of Clang can have the masks of AVX-512 without its widest vectors.
+// RUN: if clang -mno-evex512 -E -x c /dev/null > /dev/null 2>&1; then \
+// RUN:   %same-as-plain --exact --strict --strategy=sweep --cc=clang -mno-evex512 %s -- 6 133 3; \
+// RUN: fi
 // RUN: stencilc --exact %s -o - -- %probe | grep -v '^ *//' | FileCheck %s
 // CHECK-LABEL: The loop at line
 // CHECK:       STENCILC_ALL(

@@ -42,11 +42,11 @@
 // LOAD: summed.c:8 1 as written
 // LOAD-NEXT: unloaded
 
-// The log's rate counts the steps that ran as written: here, the probes.
-// RUN: env STENCILC_LOG=1 STENCILC_PROBE=1 %t rate 2>&1 | python3 -c 'import sys; \
+// The log's rate counts the steps that ran as written: here, one in fifty.
+// RUN: env STENCILC_LOG=1 %t rate 2>&1 | python3 -c 'import sys; \
 // RUN:   log = dict(pair.split("=") for pair in sys.stdin.readline().split()[1:]); \
 // RUN:   steps = float(log["seconds"]) * float(log["updates-per-second"]) / 400**2; \
-// RUN:   assert "probes" in log and abs(steps - 450) < 0.5, (steps, log)'
+// RUN:   assert log["as-written"] == "9" and abs(steps - 450) < 0.5, (steps, log)'
 #include <dlfcn.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -107,6 +107,7 @@ int main(int argc, char **argv) {
     dlclose(library);
     fputs("unloaded\n", stderr);
   } else if (!strcmp(argv[1], "rate")) {
-    whole(402, 450, 402, u, v);
+    void interrupted(int n, int steps, double *u, double *v);
+    interrupted(402, 450, u, v);
   }
 }

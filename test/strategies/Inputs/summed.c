@@ -39,3 +39,16 @@ void guarded(int n, int steps, unsigned shift, double *u, double *v) {
     u = v, v = old;
   }
 }
+
+void interrupted(int n, int steps, double *u, double *v) {
+#pragma stencil no-fast-forward
+  for (int t = 0; t < steps; t++) {
+    if (t % 50 == 7)
+      srand(t);
+    for (int i = 1; i < n - 1; i++)
+      for (int j = 1; j < n - 1; j++)
+        v[i * n + j] = 0.5 * (u[(i - 1) * n + j] + u[i * n + j + 1]);
+    double *old = u;
+    u = v, v = old;
+  }
+}
